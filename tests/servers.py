@@ -1,4 +1,4 @@
-"""Real Redis, MariaDB and PostgreSQL servers, on loopback and in temporary folders."""
+"""Real Redis, MariaDB, PostgreSQL and nginx servers, on loopback and in temporary folders."""
 
 import contextlib
 import itertools
@@ -15,6 +15,9 @@ import psycopg
 import pymysql
 import pytest
 import redis
+import sqlalchemy
+
+from storyfold.db.database import Database
 
 _names = itertools.count()
 
@@ -58,13 +61,29 @@ def eventually(condition, seconds=20):
     return value
 
 
+@contextlib.contextmanager
+def write_locked(url):
+    """Holds what every writer of a newsroom or a board needs, as another process would."""
+    database = Database(url)
+    with contextlib.ExitStack() as stack:
+        stack.callback(database.close)
+        connection = stack.enter_context(database._engine.connect())
+        if database.dialect == "sqlite":
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        for table in {"storyfold_boards", "storyfold_newsroom"}:
+            if sqlalchemy.inspect(connection).has_table(table):
+                connection.exec_driver_sql(f"UPDATE {table} SET latest = latest")
+        yield
+
+
 class Server:
     user = None
     stop_signal = signal.SIGKILL
 
-    def __init__(self):
+    def __init__(self, *options):
+        """The options are added to the server's command."""
         self.port, self.folder = free_port(), Path(tempfile.mkdtemp(prefix="storyfold-test-"))
-        self.process = None
+        self.process, self.options = None, options
 
     def __enter__(self):
         try:
@@ -83,7 +102,7 @@ class Server:
         pass
 
     def start(self):
-        self.process = self.run(self.command())
+        self.process = self.run([*self.command(), *self.options])
         eventually(self._answers, 60)
 
     def stop(self):
@@ -106,7 +125,7 @@ class Server:
         assert self.process.poll() is None, (self.folder / "output").read_text()
         try:
             self.ask("SELECT 1")
-        except (redis.RedisError, pymysql.Error, psycopg.Error):
+        except (redis.RedisError, pymysql.Error, psycopg.Error, OSError):
             return False
         return True
 
@@ -197,3 +216,23 @@ class PostgreSQL(Server):
     def ask(self, statement):
         with psycopg.connect(f"{self.address}:{self.port}/postgres", autocommit=True) as connection:
             connection.execute(statement)
+
+
+class Nginx(Server):
+    stop_signal = signal.SIGTERM
+
+    def __init__(self):
+        super().__init__()
+        self.url, self.locations = f"http://127.0.0.1:{self.port}", ""
+
+    def command(self):
+        kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        folders = "".join(f"{kind}_temp_path {kind};" for kind in kinds)
+        site = f"server {{ listen 127.0.0.1:{self.port};\n{self.locations}\n}}"
+        (self.folder / "nginx.conf").write_text(
+            f"daemon off; master_process off; pid pid; events {{}} http {{ access_log off; {folders} {site} }}"
+        )
+        return [program("nginx"), "-p", self.folder, "-c", "nginx.conf", "-e", "stderr"]
+
+    def ask(self, _):
+        socket.create_connection(("127.0.0.1", self.port)).close()

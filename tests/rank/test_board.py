@@ -48,8 +48,8 @@ def test_one_bad_vote_is_named_and_stops_its_batch(vote, message):
         ({"formula": "window", "window": 24}, "timedelta"),
         ({"formula": "window", "window": 9 * DAY, "retention": DAY}, "longer retention"),
         ({"store": "mongodb://u:secret@host/x"}, r"'mongodb://\*\*\*@host/x' is not a database"),
-        ({"store": "redis://127.0.0.1:1/0?ssl=true"}, "is no Redis URL"),
-        ({"store": "mysql://127.0.0.1:1/x?ssl-mode=REQUIRED"}, "Take that parameter out"),
+        ({"store": "redis://127.0.0.1:1/0?db=first"}, "is no Redis URL"),
+        ({"store": "mysql://127.0.0.1:1/x?colour=red"}, "Take that parameter out"),
         ({"backup": "sqlite://"}, "backup is for a Redis store"),
     ],
 )

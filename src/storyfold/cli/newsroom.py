@@ -39,7 +39,7 @@ class Where:
     ] = None
 
     def desk(self, *, create: bool = True) -> "Desk":
-        from storyfold.db.database import missing_file
+        from storyfold.db.engines import missing_file
         from storyfold.newsroom.desk import Desk
 
         if not create and (path := missing_file(self.db)):

@@ -7,6 +7,22 @@ from typing import Any
 import sqlalchemy as sa
 
 from storyfold.db.database import slices
+from storyfold.errors import InputError
+
+_STATEMENT = 2000  # bytes around a row's texts
+_ESCAPED = "\0\n\r\x1a\\'\""
+
+
+class RowTooLargeError(InputError):
+    """A row is more than the server takes in one statement."""
+
+    def __init__(self, position: int, size: int, limit: int) -> None:
+        self.position = position
+        self.reason = (
+            f"takes {size / 2**20:.1f} MB, and the database accepts {limit / 2**20:.3g} MB at a "
+            "time. Shorten it, or raise the server's max_allowed_packet."
+        )
+        super().__init__(f"A row {self.reason}")
 
 
 def insert_rows(
@@ -18,7 +34,22 @@ def insert_rows(
 ) -> None:
     """Each row has a value for every column, in order. With `replace`, it may overwrite a row."""
     if rows:
+        if connection.dialect.name == "mysql":
+            _refuse_too_large(connection, rows)
         connection.exec_driver_sql(_statement(table, connection.dialect, replace), list(rows))
+
+
+def _refuse_too_large(connection: sa.Connection, rows: Sequence[tuple[Any, ...]]) -> None:
+    """MariaDB hangs up on such a row, and the driver then reports only a lost connection."""
+    if "packet" not in connection.info:
+        connection.info["packet"] = connection.scalar(sa.text("SELECT @@max_allowed_packet"))
+    limit = connection.info["packet"]
+    for position, row in enumerate(rows):
+        texts = [cell for cell in row if isinstance(cell, str)]
+        if 4 * sum(map(len, texts)) + _STATEMENT > limit:
+            size = sum(len(text.encode()) + sum(map(text.count, _ESCAPED)) for text in texts)
+            if size + _STATEMENT > limit:
+                raise RowTooLargeError(position, size, limit)
 
 
 @lru_cache(maxsize=64)

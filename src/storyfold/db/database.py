@@ -2,65 +2,80 @@
 
 import math
 import os
+import re
 import sqlite3
 import threading
-import time
 import weakref
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from pathlib import Path
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
+from storyfold.db.engines import CONNECTIONS, LOCK_SECONDS, address_of, engine_for, is_in_memory
 from storyfold.errors import InputError, StoreError, without_secrets
 
 Value = TypeVar("Value")
 
-_DRIVERS = {
-    "sqlite": "sqlite",
-    "mysql": "mysql+pymysql",
-    "mariadb": "mysql+pymysql",
-    "postgresql": "postgresql+psycopg",
-    "postgres": "postgresql+psycopg",
+_MOMENT = 0.05  # seconds; enough for another short transaction to end
+_WRITERS = CONNECTIONS // 2  # at once, so that those who wait for a lock leave readers a connection
+# By what the driver says, the remedy.
+_REMEDIES = {
+    r"database is locked|lock (wait )?timeout": (
+        "Another process has been writing for long. Try again once it is done"
+    ),
+    r"max_allowed_packet": "Raise the server's max_allowed_packet",
+    r"certificate|ssl (is|was) required|tls": (
+        "Check that the server offers TLS, and that its certificate is for this host and from "
+        "the authority that the URL names (sslrootcert)"
+    ),
 }
-_LOCK_SECONDS = 30  # a writer's wait for its turn; in MariaDB, also for any answer
+_in_a_hurry = ContextVar("in_a_hurry", default=False)
 _open: "weakref.WeakSet[Database]" = weakref.WeakSet()
+
+
+@contextmanager
+def without_waiting() -> Iterator[None]:
+    """Within this, a write that would have to wait for another writer raises StoreError instead."""
+    token = _in_a_hurry.set(True)
+    try:
+        yield
+    finally:
+        _in_a_hurry.reset(token)
 
 
 class Database:
     """Safe to share between threads, and to use after a fork."""
 
     def __init__(self, url: str | os.PathLike[str], timeout: float = 5.0) -> None:
-        address = _address(url)
+        address = address_of(url)
         self.shown = without_secrets(os.fspath(url))
         self.dialect = address.get_backend_name()
-        self._in_memory = self.dialect == "sqlite" and address.database in (None, "", ":memory:")
-        self._engine = sa.create_engine(
-            address, hide_parameters=True, **self._options(math.ceil(timeout))
-        )
-        if self.dialect == "sqlite":
-            sa.event.listen(self._engine, "connect", _prepare_sqlite)
-        self._turn = threading.RLock()
+        self._in_memory = is_in_memory(address)
+        self._engine = engine_for(self.shown, address, math.ceil(timeout))
+        self._writers = self._queue_of_writers()
         _open.add(self)
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
         """A transaction that is on disk when the block ends."""
-        # SQLite's own wait polls, and may starve a thread; a lock queues them.
-        turn = self._turn if self.dialect == "sqlite" else nullcontext()
-        with turn, self._connected() as connection:
-            if self.dialect == "sqlite":
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-            elif self.dialect == "postgresql":  # here, since poolers refuse it as an option
-                connection.exec_driver_sql(f"SET LOCAL lock_timeout = '{_LOCK_SECONDS}s'")
-            yield connection
-            connection.commit()
+        hurried, writers = _in_a_hurry.get(), self._writers
+        if not (writers.acquire(timeout=_MOMENT) if hurried else writers.acquire()):
+            raise StoreError(f"{self.shown}: another thread is writing. Try again.")
+        try:
+            with self._connected() as connection, self._lock_wait(connection, hurried):
+                if self.dialect == "sqlite":
+                    connection.exec_driver_sql("BEGIN IMMEDIATE")
+                yield connection
+                connection.commit()
+        finally:
+            writers.release()
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
-        """A transaction that sees one moment."""
-        turn: AbstractContextManager[Any] = self._turn if self._in_memory else nullcontext()
+        """A transaction that sees one moment, and waits for no writer."""
+        turn: AbstractContextManager[Any] = self._writers if self._in_memory else nullcontext()
         with turn, self._connected() as connection:
             if self.dialect == "sqlite":
                 connection.exec_driver_sql("BEGIN")
@@ -80,6 +95,30 @@ class Database:
     def close(self) -> None:
         self._engine.dispose()
 
+    def _queue_of_writers(self) -> "threading.RLock | threading.Semaphore":
+        # SQLite's own wait polls, and may starve a thread; a lock queues them.
+        return threading.RLock() if self.dialect == "sqlite" else threading.Semaphore(_WRITERS)
+
+    @contextmanager
+    def _lock_wait(self, connection: sa.Connection, hurried: bool) -> Iterator[None]:
+        """Limit the time for which this transaction waits for a lock."""
+        seconds = _MOMENT if hurried else LOCK_SECONDS
+        if self.dialect == "postgresql":  # here, since poolers refuse it as an option
+            connection.exec_driver_sql(f"SET LOCAL lock_timeout = '{seconds * 1000:.0f}ms'")
+        if self.dialect == "postgresql" or not hurried:
+            yield
+            return
+        if self.dialect == "sqlite":
+            setting, short, usual = "PRAGMA busy_timeout", int(seconds * 1000), LOCK_SECONDS * 1000
+        else:  # in whole seconds; MySQL makes this 1
+            setting, short, usual = "SET innodb_lock_wait_timeout", 0, LOCK_SECONDS - 2
+        connection.exec_driver_sql(f"{setting} = {short}")
+        try:
+            yield
+        finally:
+            with suppress(sa.exc.SQLAlchemyError):  # a connection that broke is not used again
+                connection.exec_driver_sql(f"{setting} = {usual}")
+
     @contextmanager
     def _connected(self) -> Iterator[sa.Connection]:
         try:
@@ -87,43 +126,31 @@ class Database:
                 yield connection
         except (sa.exc.DBAPIError, sa.exc.TimeoutError, sqlite3.Error) as error:
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
-            remedy = (
-                "its folder exists and is writable, that the disk has room, and that it is an "
-                "SQLite file"
-                if self.dialect == "sqlite"
-                else "the server runs and has room, that the database exists, and that the URL is right"
+            raise StoreError(f"{self.shown}: {cause}. {self._remedy(cause)}.") from error
+
+    def _remedy(self, cause: str) -> str:
+        for sign, remedy in _REMEDIES.items():
+            if re.search(rf"\b(?:{sign})\b", cause, re.I):
+                return remedy
+        if self.dialect == "sqlite":
+            return (
+                "Check that its folder exists and is writable, that the disk has room, and that "
+                "it is an SQLite file"
             )
-            raise StoreError(f"{self.shown}: {cause}. Check that {remedy}.") from error
+        return (
+            "Check that the server runs and has room, that the database exists, and that the URL "
+            "is right"
+        )
 
     def _connect(self) -> sa.Connection:
         try:
             return self._engine.connect()
-        except TypeError as error:
-            raise InputError(
-                f"{self.shown}: {error}. Take that parameter out of the URL."
-            ) from None
-
-    def _options(self, timeout: int) -> dict[str, Any]:
-        driver: dict[str, Any]
-        if self.dialect == "sqlite":
-            pool = {"poolclass": sa.StaticPool} if self._in_memory else {"max_overflow": -1}
-            driver = {"timeout": _LOCK_SECONDS, "isolation_level": None, "check_same_thread": False}
-            return {"connect_args": driver, **pool}
-        if self.dialect == "mysql":
-            patience = {"read_timeout": _LOCK_SECONDS, "write_timeout": _LOCK_SECONDS}
-            driver = {"charset": "utf8mb4", "connect_timeout": timeout, **patience}
-        else:
-            driver = {
-                "client_encoding": "utf8",
-                "connect_timeout": timeout,
-                "tcp_user_timeout": 1000 * _LOCK_SECONDS,
-            }
-        return {
-            "connect_args": driver,
-            "isolation_level": "READ COMMITTED",
-            "pool_pre_ping": True,
-            "max_overflow": 20,
-        }
+        except sa.exc.ProgrammingError as error:
+            if "connection option" not in (cause := str(error.orig).strip()):
+                raise
+        except (TypeError, ValueError, AttributeError, NotImplementedError) as error:
+            cause = str(error).removeprefix("Connection.__init__() got an ")
+        raise InputError(f"{self.shown}: {cause}. Take that parameter out of the URL.")
 
 
 def slices(values: Sequence[Value], size: int = 500) -> Iterator[Sequence[Value]]:
@@ -131,47 +158,9 @@ def slices(values: Sequence[Value], size: int = 500) -> Iterator[Sequence[Value]
     return (values[start : start + size] for start in range(0, len(values), size))
 
 
-def missing_file(url: str) -> str | None:
-    """The path of a SQLite database that opening would create."""
-    address = _address(url)
-    is_missing = (
-        address.get_backend_name() == "sqlite" and not Path(address.database or ".").exists()
-    )
-    return address.database if is_missing else None
-
-
-def _address(url: str | os.PathLike[str]) -> sa.URL:
-    text = os.fspath(url) if isinstance(url, str | os.PathLike) else ""
-    if text and "://" not in text and not text.startswith(tuple(f"{name}:" for name in _DRIVERS)):
-        return sa.URL.create("sqlite", database=text)
-    try:
-        address = sa.make_url(text)
-        return address.set(drivername=_DRIVERS[address.get_backend_name()])
-    except (sa.exc.ArgumentError, KeyError, ValueError):
-        raise InputError(
-            f"{without_secrets(str(url))!r} is not a database. Give a file's path, or a URL such as "
-            "sqlite:///news.db, mysql://user:password@host/name or postgresql://user@host/name."
-        ) from None
-
-
-def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
-    # Changing to WAL does not wait for a lock as other statements do.
-    deadline = time.monotonic() + _LOCK_SECONDS
-    while True:
-        try:
-            connection.execute("PRAGMA journal_mode=WAL")
-            break
-        except sqlite3.OperationalError as error:
-            if "locked" not in str(error) or time.monotonic() > deadline:
-                raise
-            time.sleep(0.01)
-    connection.execute("PRAGMA synchronous=FULL")
-    connection.execute("PRAGMA cache_size=-32768")
-
-
 def _forget_connections() -> None:
     for database in _open:
-        database._turn = threading.RLock()
+        database._writers = database._queue_of_writers()
         if not database._in_memory:
             database._engine.dispose(close=False)
 

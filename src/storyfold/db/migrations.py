@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from storyfold.db.database import Database
 from storyfold.errors import StoreError
 
+_PATIENCE = 25  # seconds; less than a connection waits for an answer
 _one_thread = threading.Lock()  # Alembic keeps the running migration in a global
 
 
@@ -30,7 +31,7 @@ def migrate(database: Database, chain: Chain) -> None:
             "to open it."
         )
     if stored < chain.latest:
-        with database.writing() as connection, _alone(connection, chain.version_table):
+        with database.writing() as connection, _alone(database, connection, chain.version_table):
             _upgrade(connection, chain)
 
 
@@ -63,14 +64,19 @@ def _upgrade(connection: sa.Connection, chain: Chain) -> None:
 
 
 @contextmanager
-def _alone(connection: sa.Connection, name: str) -> Iterator[None]:
+def _alone(database: Database, connection: sa.Connection, name: str) -> Iterator[None]:
     """Keep other processes out. In SQLite, the transaction already does."""
     if connection.dialect.name == "postgresql":
         connection.execute(sa.select(sa.func.pg_advisory_xact_lock(zlib.crc32(name.encode()))))
     if connection.dialect.name != "mysql":
         yield
         return
-    connection.execute(sa.select(sa.func.get_lock(name, 25)))
+    # It gives 0 when the time is up, and NULL if the server ended the wait.
+    if not connection.scalar(sa.select(sa.func.get_lock(name, _PATIENCE))):
+        raise StoreError(
+            f"{database.shown}: another process is making or migrating Storyfold's tables, and "
+            f"has not finished in {_PATIENCE} s. Try again once it has."
+        )
     try:
         yield
         connection.commit()

@@ -37,7 +37,8 @@ def top(store: Store, count: int, now: float, *, given: bool) -> list[Standing]:
         return sorted(_standings(born, settings, then))[:count]
     best, stale = _walk(store, page, count)
     if len(stale) > count + 16:
-        with suppress(StoreError):  # the list is right without it; a full disk can still be read
+        # The list is right without it: a store that is full or locked can still be read.
+        with suppress(StoreError):
             for start in range(0, len(stale), _MOST_PAGE):
                 store.tighten(stale[start : start + _MOST_PAGE], 0 if given else now - SKEW)
         # An item that rose during so long a walk may have slipped past it; the next one is short.

@@ -67,7 +67,10 @@ class Store(Source, Protocol):
     def page(self, now: float, size: int, after: Any) -> Page: ...
 
     def tighten(self, names: Sequence[str], time: float) -> None:
-        """Make these items' bounds afresh, for `time` or the mark, whichever is later."""
+        """Make these items' bounds afresh, for `time` or the mark, whichever is later.
+
+        Readers call this, so it raises StoreError rather than wait for a writer.
+        """
 
     def close(self) -> None: ...
 

@@ -10,10 +10,9 @@ from pathlib import Path
 from typing import Any
 
 import redis
-from redis.backoff import NoBackoff
-from redis.retry import Retry
 
-from storyfold.errors import InputError, StoreError, without_secrets
+from storyfold.errors import StoreError, without_secrets
+from storyfold.rank.redis.urls import connection_arguments
 
 _SCRIPT = b"\n".join(
     Path(__file__).with_name(f"{part}.lua").read_bytes() for part in ("tally", "ledger", "calls")
@@ -32,20 +31,7 @@ class Link:
         self._start = b"$7\r\nEVALSHA\r\n" + _bulk(_SHA) + _bulk(b"1") + _bulk(key.encode())
         self._idle: list[Any] = []
         self._process = os.getpid()
-        try:
-            self._pool = redis.ConnectionPool.from_url(
-                url,
-                socket_timeout=timeout,
-                socket_connect_timeout=timeout,
-                retry=Retry(NoBackoff(), 0),
-                protocol=2,
-            )
-            # Checks the URL's parameters.
-            self._pool.connection_class(**self._pool.connection_kwargs)
-        except (ValueError, TypeError):
-            raise InputError(
-                f"{self.shown} is no Redis URL. Write it like redis://host:6379/0."
-            ) from None
+        self._kind, self._arguments = connection_arguments(url, timeout)
 
     def script(self, *arguments: Any, server: str | None = None) -> Any:
         """Run the board's script; if `server` is given, only on that run of the server."""
@@ -97,9 +83,10 @@ class Link:
             self.close()
             if again and not isinstance(error, redis.TimeoutError):
                 return self._ask(request, server, again=False)
+            tls = ", that it offers TLS, that its certificate fits ssl_ca_certs and the host,"
             raise StoreError(
-                f"{self.shown}: {str(error).rstrip('.')}. Check that Redis runs and that the URL "
-                "is right."
+                f"{self.shown}: {str(error).rstrip('.')}. Check that Redis runs"
+                f"{tls if self._kind is redis.SSLConnection else ''} and that the URL is right."
             ) from error
         self._idle.append(connection)
         return reply
@@ -110,7 +97,7 @@ class Link:
         try:
             return self._idle.pop()
         except IndexError:
-            connection = self._pool.connection_class(**self._pool.connection_kwargs)
+            connection = self._kind(**self._arguments)
         try:
             connection.send_command("INFO", "server")
             self.server = connection.read_response().partition(b"run_id:")[2][:40].decode()

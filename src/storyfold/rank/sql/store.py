@@ -8,7 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from storyfold.db.database import Database, slices
+from storyfold.db.database import Database, slices, without_waiting
 from storyfold.db.migrations import migrate
 from storyfold.errors import StoreError
 from storyfold.rank.settings import Settings, from_text
@@ -142,7 +142,7 @@ class SqlStore:
         return Page(view.state, now, [-row.minus_bound for row in rows], found, last)
 
     def tighten(self, names: Sequence[str], time: float) -> None:
-        with self.turn() as turn, turn.ledger() as ledger:
+        with without_waiting(), self.turn() as turn, turn.ledger() as ledger:
             ledger.mark = max(ledger.mark, time)
             ledger.tighten(names)
 
