@@ -10,6 +10,8 @@ from datetime import timedelta
 from numbers import Integral, Real
 from pathlib import Path
 
+_LONGEST_URL = 4000
+
 
 class StoryfoldError(Exception):
     """Anything that Storyfold refuses or cannot do."""
@@ -94,8 +96,11 @@ def length_of_time(name: str, value: object, shortest: float = 1) -> float:
 
 def without_secrets(url: str) -> str:
     """The URL as it may be shown or logged: no user, password or query values."""
+    # The patterns are quadratic, and no real address is so long. What is cut off may be a password.
+    if len(url) > _LONGEST_URL:
+        return f"{url[:12].partition(':')[0]}:…"
     url = re.sub(r"(?<=://)[^/]*@|(?<=://)[^/:]*:(?!\d*(?:/|$)).*@", "***@", url, count=1)
-    return re.sub(r"([?&;][^=&#]*=)[^&#]*", r"\1***", url)
+    return re.sub(r"([?&;][^=&#]*+=)[^&#]*", r"\1***", url)
 
 
 def one_of(name: str, value: object, choices: Collection[str]) -> str:

@@ -6,6 +6,8 @@ sent again under a new title repeats too, but what repeats is what the title is 
 """
 
 from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
@@ -58,8 +60,12 @@ class Boilerplate:
             *(a.tolist() for a in (owners[first], starts[first], ends.values[last])), strict=True
         )
         cleaned = list(bodies)
-        for owner, start, stop in reversed(list(places)):
-            cleaned[owner] = f"{cleaned[owner][:start]}\n{cleaned[owner][stop:]}".strip()
+        for owner, cuts in groupby(places, itemgetter(0)):
+            kept, done = [], 0
+            for _, start, stop in cuts:
+                kept.append(bodies[owner][done:start])
+                done = stop
+            cleaned[owner] = "\n".join([*kept, bodies[owner][done:]]).strip()
         return cleaned
 
     def stock(self) -> Array:

@@ -2,9 +2,10 @@
 
 import ipaddress
 import re
-from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
+from urllib.parse import parse_qsl, unquote, urlencode
 
 from storyfold.errors import InputError, without_secrets
+from storyfold.text.urls import split_url
 
 _TRACKING = re.compile(
     r"utm_.*|at_(?:medium|campaign)|mc_[ce]id|(?:fb|g|d|ms|y)clid|igshid|ocid|cmpid|smid|spm|ref_src|_ga"
@@ -14,7 +15,7 @@ _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 def is_web(url: str) -> bool:
     try:
-        parts = urlsplit(url)
+        parts = split_url(url)
         return (
             url[:8].lower().startswith(("http://", "https://"))
             and bool(parts.hostname)
@@ -30,7 +31,7 @@ def web_address(text: str) -> str:
     url = re.sub(r"^feed:(//)?", "", text.strip())
     if not re.match(r"[a-zA-Z][\w+-]*:(?!\d)", url):
         url = f"https://{url}"
-    if not is_web(url) or len(url) > 4000 or " " in urlsplit(url).netloc:
+    if not is_web(url) or len(url) > 4000 or " " in split_url(url).netloc:
         raise InputError(
             f"{without_secrets(text)!r:.100} is not a web address. Give one that starts with "
             "http:// or https://."
@@ -42,7 +43,7 @@ def canonical(url: str) -> str:
     """Less what differs between two links to one page: scheme, "www.", tracking and a last slash."""
     if not is_web(url):
         return url
-    parts = urlsplit(url)
+    parts = split_url(url)
     query = sorted(
         pair
         for pair in parse_qsl(parts.query, True, encoding="latin-1")

@@ -1,27 +1,33 @@
 """From a site's address to its feed."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
-from html.parser import HTMLParser
-from urllib.parse import urljoin
 
 from storyfold.errors import InputError, without_secrets
 from storyfold.feeds.fetching import Fetcher, FetchError
 from storyfold.files.feed_documents import feed_text, is_feed
+from storyfold.text.html_parser import Listener, parse_html
+from storyfold.text.urls import join_url
 
 _TYPES = re.compile(r"application/(rss\+xml|atom\+xml|rdf\+xml|feed\+json)")
 _USUAL_PATHS = ("/feed", "/rss", "/feed.xml", "/rss.xml", "/atom.xml", "/index.xml", "/feed.json")
 
 
-class _Links(HTMLParser):
+class _Links(Listener):
     def __init__(self) -> None:
-        super().__init__()
         self.found: list[str] = []
 
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        given = {name: value or "" for name, value in attrs}
-        if tag == "link" and given.get("href") and _TYPES.match(given.get("type", "").lower()):
-            self.found.append(given["href"])
+    def opened(self, name: str, attributes: Mapping[str, str]) -> None:
+        is_feed_link = name == "link" and _TYPES.match(attributes.get("type", "").lower())
+        if is_feed_link and attributes.get("href"):
+            self.found.append(attributes["href"])
+
+
+def feed_links(page: str) -> list[str]:
+    """The first few that a page names, those of comments last."""
+    parse_html(page[:500_000], links := _Links())
+    return sorted(links.found[:5], key=lambda link: "comments" in link)
 
 
 async def discover(fetcher: Fetcher, url: str) -> str:
@@ -32,12 +38,9 @@ async def discover(fetcher: Fetcher, url: str) -> str:
         raise InputError(f"{without_secrets(url)}: {error} Check the address.") from None
     if is_feed(text := feed_text(page.content or b"", page.charset)):
         return url
-    links = _Links()
-    with suppress(AssertionError):  # how the parser rejects a malformed declaration
-        links.feed(text[:500_000])
-    for link in (*sorted(links.found[:5], key=lambda link: "comments" in link), *_USUAL_PATHS):
+    for link in (*feed_links(text), *_USUAL_PATHS):
         with suppress(FetchError, ValueError):
-            found = await fetcher.get(address := urljoin(page.url, link), trusted=url)
+            found = await fetcher.get(address := join_url(page.url, link), trusted=url)
             if is_feed(feed_text(found.content or b"", found.charset)):
                 return address
     raise InputError(

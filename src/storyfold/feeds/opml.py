@@ -1,19 +1,16 @@
 """Lists of subscriptions, as feed readers exchange them. Folders are sections."""
 
-import re
-from collections.abc import Iterable
-from contextlib import suppress
-from html import unescape
-from html.parser import HTMLParser
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 from xml.etree import ElementTree
 
 from storyfold.errors import InputError, warn
 from storyfold.feeds.addresses import web_address
 from storyfold.files.feed_documents import feed_text
+from storyfold.text.html_parser import Listener, parse_html
 from storyfold.text.xml import xml_safe
 
-_ATTRIBUTE = re.compile(r"""([\w:]+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
+_LONGEST_SECTION = 100
 
 
 class Subscription(NamedTuple):
@@ -23,37 +20,28 @@ class Subscription(NamedTuple):
     site: str = ""
 
 
-class _Outlines(HTMLParser):
-    """Not an XML parser, since exported lists are full of bare ampersands."""
+class _Outlines(Listener):
+    """Read as HTML, since exported lists are full of bare ampersands."""
 
     def __init__(self) -> None:
-        super().__init__()
         self.found: list[Subscription] = []
-        self._folders: list[str] = []
+        self._sections = [""]  # one for each outline that is open
 
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        if tag != "outline":
+    def opened(self, name: str, attributes: Mapping[str, str]) -> None:
+        if name != "outline":
             return
-        # Read again, since HTML's rules take the "&copy" of "&copy=1" for an entity.
-        written = _ATTRIBUTE.findall(self.get_starttag_text() or "")
-        given = {
-            name.lower(): re.sub(r"&#?\w+;", lambda e: unescape(e[0]), one + other)
-            for name, one, other in written
-        }
-        title = given.get("title") or given.get("text", "")
-        if url := given.get("xmlurl", "").strip():
+        title, section = attributes.get("title") or attributes.get("text", ""), self._sections[-1]
+        if url := attributes.get("xmlurl", "").strip():
             # Some readers repeat the address.
             title = "" if title.strip() in url and "/" in title else title
-            self.found.append(
-                Subscription(
-                    url, title, "/".join(filter(None, self._folders)), given.get("htmlurl", "")
-                )
-            )
-        self._folders.append("" if url else title)
+            self.found.append(Subscription(url, title, section, attributes.get("htmlurl", "")))
+        else:
+            section = "/".join(filter(None, (section, title)))[:_LONGEST_SECTION]
+        self._sections.append(section)
 
-    def handle_endtag(self, tag: str) -> None:
-        if tag == "outline" and self._folders:
-            self._folders.pop()
+    def closed(self, name: str) -> None:
+        if name == "outline":
+            self._sections.pop()
 
 
 def read_opml(name: str, data: bytes) -> list[Subscription]:
@@ -62,8 +50,7 @@ def read_opml(name: str, data: bytes) -> list[Subscription]:
         raise InputError(
             f"{name}: not OPML, or cut off. Export the subscriptions from your feed reader again."
         )
-    with suppress(AssertionError):  # how the parser rejects a malformed declaration
-        outlines.feed(text)
+    parse_html(text, outlines)
     subscriptions = []
     for found in outlines.found:
         try:

@@ -1,12 +1,12 @@
 """Which column holds what, told by its usual English, Korean and Chinese names."""
 
 import re
-import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from storyfold.errors import InputError
 from storyfold.files.table import Table
+from storyfold.text.unicode import normalize
 
 Names = Mapping[str, Sequence[str]]
 
@@ -56,7 +56,7 @@ VOTE: Names = {
 
 def plain(name: object) -> str:
     """A column's name without its letter case, spacing, punctuation or a note in brackets."""
-    folded = unicodedata.normalize("NFKC", str(name)).casefold()
+    folded = normalize("NFKC", str(name)).casefold()
     return re.sub(r"(?<=\w)\s*\([^()]*\)\s*$|[\W_]", "", folded)
 
 

@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from typing import Any
-from urllib.parse import urljoin
 
 from storyfold import dates
 from storyfold.errors import InputError
@@ -16,12 +15,14 @@ from storyfold.files import encodings, limits
 from storyfold.files.table import as_text
 from storyfold.model import Article
 from storyfold.text.language import language_of
+from storyfold.text.markup import Plain, from_declared_text, from_html, from_undeclared
 from storyfold.text.news import readable
+from storyfold.text.urls import join_url
 
 _DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
 _DECLARED = re.compile(rb"""\A\s*<\?xml[^>]*encoding=["']([\w.:-]+)""")
 _ROOT = re.compile(r"<((?:\w+:)?(?:rss|feed|RDF|entry))[\s>]")
-_ENTITY = re.compile(r"""<!ENTITY\s[^"'>]*("[^"]*"|'[^']*')""")
+_ENTITY = re.compile(r"""<!ENTITY\s[^"'<>]*+("[^"]*+"|'[^']*+')""")
 # A time that names no zone is the publisher's own, and these countries have only one.
 _ZONES = {"ko": "Asia/Seoul", "zh": "Asia/Shanghai", "ja": "Asia/Tokyo"}
 
@@ -68,7 +69,7 @@ def parse_feed(name: str, text: str, base: str = "", zone: tzinfo | None = None)
         Article(
             id=id_.strip(),
             title=_line(own),
-            body=_plain(body),
+            body=_lines(body),
             url=_absolute(base or site, url),
             outlet=_line(source or title),
         )
@@ -93,7 +94,7 @@ def parse_feed(name: str, text: str, base: str = "", zone: tzinfo | None = None)
 
 
 def _xml_feed(name: str, text: str) -> Iterator[tuple[str, ...]]:
-    """The title and site; then each entry's id, title, body, link, source and date."""
+    """The title and site; then each entry's id, title, body, link, source and date. No markup is left."""
     import feedparser
 
     root = _ROOT.search(text)
@@ -112,9 +113,11 @@ def _xml_feed(name: str, text: str) -> Iterator[tuple[str, ...]]:
         raise InputError(
             f"{name}: the feed is too broken to read ({type(error).__name__}). Tell its publisher."
         ) from None
-    yield parsed.feed.get("title", ""), parsed.feed.get("link", "")
+    is_atom = parsed.get("version", "").startswith("atom")
+    yield _text_of(parsed.feed.get("title_detail"), is_atom), parsed.feed.get("link", "")
     for entry in parsed.entries:
-        bodies = [part.get("value", "") for part in entry.get("content", ())]
+        summary, contents = entry.get("summary_detail", {}), entry.get("content", ())
+        body = max([summary, *contents], key=lambda part: len(part.get("value", "")))
         links = [link.get("href", "") for link in entry.get("links", ())]
         # feedparser takes any id for the link, though it may be no address at all.
         link = (
@@ -124,15 +127,23 @@ def _xml_feed(name: str, text: str) -> Iterator[tuple[str, ...]]:
         )
         yield (
             entry.get("id", ""),
-            entry.get("title", ""),
-            max([entry.get("summary", ""), *bodies], key=len),
+            _text_of(entry.get("title_detail"), is_atom),
+            _text_of(body, is_atom or (body is not summary and "html" in body.get("type", ""))),
             link or next(filter(None, links), ""),
-            entry.get("source", {}).get("title", ""),
+            from_undeclared(entry.get("source", {}).get("title", "")),
             next(
                 filter(None, (dict.get(entry, key) for key in ("published", "updated", "created"))),
                 "",
             ),
         )
+
+
+def _text_of(part: Any, is_declared: bool) -> str:
+    """RSS does not say whether a title or a description is HTML; feedparser's type is a guess there."""
+    value, kind = (part or {}).get("value", ""), (part or {}).get("type", "")
+    if kind.endswith("xml") or (is_declared and "html" in kind):
+        return from_html(value)
+    return from_declared_text(value) if is_declared else from_undeclared(value)
 
 
 def _json_feed(name: str, text: str) -> Iterator[tuple[str, ...]]:
@@ -141,13 +152,17 @@ def _json_feed(name: str, text: str) -> Iterator[tuple[str, ...]]:
 
     try:
         document = json.loads(text, strict=False)
-        yield first(document, "title"), first(document, "home_page_url")
+        yield from_declared_text(first(document, "title")), first(document, "home_page_url")
         for item in document["items"]:
-            body = first(item, "content_text", "content_html", "summary")
+            body = (
+                from_declared_text(first(item, "content_text"))
+                or from_html(first(item, "content_html"))
+                or from_declared_text(first(item, "summary"))
+            )
             date = first(item, "date_published", "date_modified")
             yield (
                 first(item, "id"),
-                first(item, "title"),
+                from_declared_text(first(item, "title")),
                 body,
                 first(item, "url", "external_url"),
                 "",
@@ -159,12 +174,12 @@ def _json_feed(name: str, text: str) -> Iterator[tuple[str, ...]]:
         ) from None
 
 
-def _plain(markup: str) -> str:
-    return "\n".join(filter(None, map(_spaced, readable(markup).split("\n"))))
+def _lines(text: str) -> Plain:
+    return Plain("\n".join(filter(None, map(_spaced, readable(Plain(text)).split("\n")))))
 
 
-def _line(markup: str) -> str:
-    return _spaced(readable(markup))
+def _line(text: str) -> Plain:
+    return Plain(_spaced(readable(Plain(text))))
 
 
 def _spaced(text: str) -> str:
@@ -173,6 +188,6 @@ def _spaced(text: str) -> str:
 
 def _absolute(base: str, url: str) -> str:
     try:
-        return urljoin(base, url.strip()) if url.strip() else ""
+        return join_url(base, url.strip()) if url.strip() else ""
     except ValueError:
         return ""

@@ -1,12 +1,12 @@
 """Counts as pages and spreadsheets show them: 1,234 or 1.2K or 3만."""
 
 import re
-import unicodedata
 from typing import Any
 
 from storyfold import dates
 from storyfold.errors import InputError
 from storyfold.files.table import Table
+from storyfold.text.unicode import normalize
 
 _UNITS = {"k": 1e3, "천": 1e3, "千": 1e3, "만": 1e4, "万": 1e4, "萬": 1e4, "w": 1e4, "m": 1e6}
 # A count is whole, so three digits after a point or a comma are thousands.
@@ -17,7 +17,7 @@ _COUNT = re.compile(rf"(\d{{1,12}}(?:[.,]\d+)?(?:e\+?\d)?) ?([{''.join(_UNITS)}]
 def counts_of(table: Table, column: Any, *, blank: int) -> list[int]:
     counts = []
     for row, cell in enumerate(table.texts(column), 1):
-        text = unicodedata.normalize("NFKC", cell).strip().lower()
+        text = normalize("NFKC", cell).strip().lower()
         if _GROUPED.fullmatch(text):
             text = re.sub(r"\D", "", text)
         if found := _COUNT.fullmatch(text):

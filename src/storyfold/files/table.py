@@ -10,6 +10,7 @@ from typing import Any
 
 from storyfold.errors import InputError
 from storyfold.model import is_missing
+from storyfold.text.markup import Plain
 
 Row = Mapping[Any, Any]
 _INNER = ("name", "rendered", "title", "main", "text", "content", "value")
@@ -68,6 +69,8 @@ def joined(tables: Sequence[Table]) -> Table:
 
 def as_text(cell: object) -> str:
     """A cell as it is read for an article."""
+    if isinstance(cell, Plain):
+        return cell
     if is_missing(cell):
         return ""
     if isinstance(cell, float) and cell.is_integer():  # a column of whole numbers with a gap

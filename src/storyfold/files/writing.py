@@ -21,7 +21,7 @@ from storyfold.files.table import Table, cell_text, dumps
 from storyfold.files.xlsx import write_xlsx
 
 _FORMULA = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
-_NUMBER = re.compile(r"[+-]?\d*[.,]?\d*([eE][+-]?\d+)?%?")
+_NUMBER = re.compile(r"[+-]?\d*+[.,]?\d*+([eE][+-]?\d++)?%?")
 
 
 @dataclass(frozen=True)

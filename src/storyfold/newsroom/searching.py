@@ -1,13 +1,13 @@
 """Finding stories by words. Korean and Chinese have no spaces to go by, so those match anywhere."""
 
 import re
-import unicodedata
 from itertools import islice
 from typing import Any
 
 import sqlalchemy as sa
 
 from storyfold.newsroom.tables import articles, stories, texts
+from storyfold.text.unicode import normalize
 
 _CJK = "\u1100-\u11ff\u3041-\u30ff\u3400-\u9fff\uac00-\ud7a3"
 _TERM = re.compile(f"[{_CJK}]+|[^\\W_{_CJK}]+")
@@ -37,7 +37,7 @@ def matching(connection: sa.Connection, query: str, shown: Any, enough: int) -> 
 
 def _in_bodies(connection: sa.Connection, query: str) -> set[int]:
     """LIKE narrows them down, and a pattern then minds the ends of words."""
-    typed = _TERM.findall(unicodedata.normalize("NFKC", query))[:_MOST_TERMS]
+    typed = _TERM.findall(normalize("NFKC", query))[:_MOST_TERMS]
     body = texts.c.body if connection.dialect.name == "sqlite" else sa.func.lower(texts.c.body)
     # SQLite ignores the case of ASCII letters only.
     spellings = (
@@ -67,7 +67,7 @@ def _in_bodies(connection: sa.Connection, query: str) -> set[int]:
 
 
 def _terms(text: str) -> list[str]:
-    return list(dict.fromkeys(_TERM.findall(unicodedata.normalize("NFKC", text).casefold())))
+    return list(dict.fromkeys(_TERM.findall(normalize("NFKC", text).casefold())))
 
 
 def _pattern(term: str) -> str:

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from statistics import median_low
 from typing import NamedTuple
-from urllib.parse import urlsplit
+
+from storyfold.text.urls import split_url
 
 # As on Hacker News, the first to post has one point, which the gravity formula takes off again. So
 # one outlet alone scores nothing, however many articles it has.
@@ -39,6 +40,6 @@ def coverage(articles: Iterable[tuple[str, float, bool]]) -> Coverage:
 def outlet_of(outlet: str, url: str) -> str:
     """The outlet's name, or else its site's."""
     try:
-        return outlet or (urlsplit(url).hostname or "").removeprefix("www.")
+        return outlet or (split_url(url).hostname or "").removeprefix("www.")
     except ValueError:
         return ""

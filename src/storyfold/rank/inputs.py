@@ -2,12 +2,12 @@
 
 import os
 import re
-import unicodedata
 from dataclasses import dataclass
 from datetime import datetime
 from numbers import Integral
 
 from storyfold.errors import InputError
+from storyfold.text.unicode import normalize
 
 NAME_BYTES, VOTER_BYTES, BOARD_BYTES = 1000, 255, 100
 EARLIEST, _LATEST = 365 * 86400, 7_258_118_400  # 1971 and 2200
@@ -54,8 +54,8 @@ def written(text: str) -> str:
 
 def normalized(text: str) -> tuple[str, str]:
     """A search term in the form that is counted, and as it is shown."""
-    shown = " ".join(unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).split())
-    return unicodedata.normalize("NFKC", shown.casefold()), shown
+    shown = " ".join(normalize("NFKC", _INVISIBLE.sub("", text)).split())
+    return normalize("NFKC", shown.casefold()), shown
 
 
 def seconds(what: str, time: object) -> float:

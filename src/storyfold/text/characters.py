@@ -1,13 +1,14 @@
 """The table that folds a character (NFKC, letter case) and says what kind it is, in one look-up."""
 
 import re
-import unicodedata
 import zlib
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+
+from storyfold.text.unicode import normalize
 
 PATH = Path(__file__).with_name("characters.zlib")
 
@@ -33,4 +34,4 @@ def character_table() -> NDArray[np.uint32]:
 
 def composed(text: str) -> str:
     """The part of normalising that cannot be done one character at a time."""
-    return unicodedata.normalize("NFKC", INVISIBLE.sub("", text))
+    return normalize("NFKC", INVISIBLE.sub("", text))

@@ -4,26 +4,13 @@ Rules look only at the start and the end of a body, and each needs positive evid
 equals sign, a bracket or the word "copyright" in the article itself is left alone.
 """
 
-import html
 import re
-import unicodedata
+
+from storyfold.text.markup import from_undeclared
+from storyfold.text.unicode import normalize
 
 _HEAD = 400  # a byline may follow a subheading or a photo caption
 _TAIL = 500
-
-_TAG_NAMES = (
-    "a|abbr|article|aside|b|blockquote|body|br|button|caption|center|cite|code|dd|div|dl|dt|em|"
-    "figcaption|figure|font|footer|form|h[1-6]|head|header|hr|html|i|iframe|img|input|li|link|main|"
-    "mark|meta|nav|ol|p|picture|pre|section|small|source|span|strong|sub|sup|table|tbody|td|th|"
-    "thead|time|title|tr|u|ul|video|wbr"
-)
-_TAG = re.compile(rf"</?({_TAG_NAMES})(?:\s[^<>]*=[^<>]*+)?\s*/?>|<!doctype[^<>]*+>", re.I)
-_MARKUP = re.compile("<[/!a-zA-Z]")
-_INLINE = frozenset("a abbr b cite code em font i mark small span strong sub sup u wbr".split())
-_HIDDEN = re.compile(r"<(script|style)\b[^<>]*+>.*?(?:</\1\s*>|\Z)|<!--.*?(?:-->|\Z)", re.I | re.S)
-_CLOSED = re.compile("</(?:script|style)|-->", re.I)  # prose may mention a tag, but never closes it
-# With the semicolon only: "R&D&copy=1" holds no entity.
-_ENTITY = re.compile(r"&(?:amp;)?(#?\w{1,32});")
 
 _LABEL = r"[\[【〔][^\[\]【】〔〕]{1,24}[\]】〕]"
 _EDITION = r"[(<（〈]\s?(?:종합|속보|상보|단독|영상|포토|사진|전문|\d보|组?图|组图|视频|全文)\s?(?:\d보)?\s?[)>）〉]"
@@ -31,6 +18,7 @@ _PREFIX = (
     r"(?i:breaking(?: news)?|exclusive|update[ d]?\d*|watch|video|live|photos?|just in|corrected"
     r"|快讯|独家|突发|原标题)\s?(?:[:：|!！]|-(?= )|(?<=[A-Z\d])-(?=[A-Z]))"
 )
+_CLOSERS = tuple("]】〕)>）〉")
 _TITLE_START = re.compile(rf"(?:\s*(?:{_LABEL}|{_EDITION}|{_PREFIX}))+\s*")
 _TITLE_END = re.compile(rf"(?:{_LABEL}|{_EDITION})$")
 _KINDS = (
@@ -96,13 +84,10 @@ _SIGN_OFF = re.compile(
 
 def readable(text: str) -> str:
     """The text as a reader would see it: no HTML, and Hangul composed."""
-    if "&" in text:
-        text = _ENTITY.sub(_unescaped, text)
-    if "<" in text and _MARKUP.search(text) and (_TAG.search(text) or _CLOSED.search(text)):
-        text = _TAG.sub(_space_for, _HIDDEN.sub(" ", text))
+    text = from_undeclared(text)
     if _WIDE.search(text, 0, 100):  # the kernels fold these too; here it is for the patterns' sake
-        text = _WIDE.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), text)
-    return text if unicodedata.is_normalized("NFC", text) else unicodedata.normalize("NFC", text)
+        text = _WIDE.sub(lambda wide: normalize("NFKC", wide[0]), text)
+    return normalize("NFC", text)
 
 
 def clean_title(title: str, outlet: str = "", *, boldly: bool = False) -> str:
@@ -115,8 +100,8 @@ def clean_title(title: str, outlet: str = "", *, boldly: bool = False) -> str:
     starts, ends = (_TITLE_START, _TITLE_END) if boldly else (_SURE_START, _SURE_END)
     if start := starts.match(title):
         title = title[start.end() :]
-    while title.endswith(tuple("]】〕)>）〉")) and (end := ends.search(title[-30:])):
-        title = title[: -len(end[0])].rstrip()
+    if title.endswith(_CLOSERS):
+        title = _without_last_labels(title, ends)
     site = _SITE_NAME.search(title[-44:])
     if site and (
         _names_outlet(site[1], outlet)
@@ -139,6 +124,13 @@ def clean_body(body: str, title: str = "") -> str:
     return body
 
 
+def _without_last_labels(title: str, label: re.Pattern[str]) -> str:
+    stop = len(title)
+    while found := label.search(title, max(stop - 30, 0), stop):
+        stop = found.start() - title.endswith(" ", 0, found.start())
+    return title[:stop]
+
+
 def _korean_byline(body: str) -> re.Match[str] | None:
     for word in _REPORTERS:
         if (at := body.find(word, 0, _HEAD)) >= 0:
@@ -151,15 +143,6 @@ def _after_opening(body: str) -> str:
     while start < _HEAD and (opening := _OPENING.match(body, start, start + _HEAD)):
         start = opening.end()
     return body[start:].strip()
-
-
-def _unescaped(entity: re.Match[str]) -> str:
-    name = f"&{entity[1]};"
-    return entity[0] if (char := html.unescape(name)).endswith(";") and len(char) > 1 else char
-
-
-def _space_for(tag: re.Match[str]) -> str:
-    return "" if (tag[1] or "").lower() in _INLINE else "\n"
 
 
 def _names_outlet(name: str, outlet: str) -> bool:

@@ -12,6 +12,7 @@ import jinja2
 
 from storyfold.feeds.addresses import is_web
 from storyfold.text.language import language_of
+from storyfold.text.markup import Plain
 from storyfold.text.news import readable
 
 LANGUAGES = {"en": "English", "ko": "한국어", "zh": "中文"}
@@ -54,7 +55,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        finalize=lambda value: _TURNING.sub("", value) if type(value) is str else value,
+        finalize=lambda value: _TURNING.sub("", value) if type(value) in (str, Plain) else value,
     )
     environment.tests["web"] = is_web
     environment.filters.update(

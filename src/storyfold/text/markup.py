@@ -1,0 +1,163 @@
+"""From markup to plain text, once, and only where it is markup: prose may mention a tag."""
+
+import html
+import re
+from collections.abc import Mapping
+from typing import SupportsIndex
+
+from storyfold.text.html_parser import Listener, parse_html
+
+_BLOCKS = frozenset(
+    """address article aside audio blockquote body br button caption center dd details dialog div dl
+    dt fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr html img input
+    legend li link main menu meta nav noscript ol option p picture pre section select source summary
+    table tbody td textarea tfoot th thead title tr ul video""".split()
+)
+_UNSEEN = frozenset("iframe noembed noframes script style svg template".split())
+_ELEMENTS = (_BLOCKS | _UNSEEN).union(
+    """a abbr acronym area b base bdi bdo big canvas cite code col colgroup data del dfn em embed
+    font i ins kbd label map mark nobr object param q rp rt ruby s samp small span strike strong
+    sub sup time track tt u var wbr""".split()
+)
+_SWALLOWING = _UNSEEN | {"textarea", "title"}  # left open, they take all that follows
+_SELDOM_CLOSED = frozenset(("br", "hr", "li", "p"))
+
+_TAG = re.compile(r"<(?P<slash>/?)(?P<name>[a-zA-Z][^\s/<>]*+)(?P<rest>[^<>]*+)(?P<end>>?)")
+_ATTRIBUTE = re.compile(r"""=\s?["']|(?i:src|href)=""")
+_DECLARATION = re.compile(r"<!doctype\s|<!--", re.I)
+_BEFORE_WORD, _AFTER_WORD = " \"'`(“‘", " \"'`)”’.,;:!?"
+_ESCAPED_START = re.compile(r"\s*+&lt;[a-zA-Z]")
+# With the semicolon only: "R&D&copy=1" holds no entity. Crawlers often escape quotes twice.
+_ENTITY = re.compile(r"&(?:amp;(?!(?:lt|gt|amp);))?(#?\w{1,32});")
+# In what is declared plain, a name such as &amp; may be what the text is about. A number is not.
+_SURE_ENTITY = re.compile(r"(?=&(?![lg]t;))(?:(?<=\w)|(?=&#|&\w{1,32};\w))&(#?\w{1,32});")
+
+
+class Plain(str):
+    """Text whose markup has been read, or that never had any. A "<" in it is only a character."""
+
+    __slots__ = ()
+
+    def __getitem__(self, key: SupportsIndex | slice) -> "Plain":
+        return Plain(super().__getitem__(key))
+
+
+def from_html(markup: str) -> str:
+    """The text of what a format declares to be HTML. Each block starts a line."""
+    closed = _closed_in(markup)
+
+    def mended(tag: re.Match[str]) -> str:
+        if _is_text(tag, closed):
+            return f"&lt;{tag[0][1:]}"
+        # The parser drops an end tag that closes nothing, and would join the words around it.
+        return f"{tag[0]}\n" if tag["slash"] and tag["name"].lower() in _BLOCKS else tag[0]
+
+    reader = _VisibleText()
+    parse_html(_TAG.sub(mended, markup), reader)
+    return "".join(reader.parts).strip()
+
+
+def from_declared_text(text: str) -> str:
+    """The text of what a format declares to be plain. Only a plainly wrong label is overruled."""
+    if _is_wrapped(text):
+        return from_html(text)
+    return _SURE_ENTITY.sub(_decoded, text) if "&" in text else text
+
+
+def from_undeclared(text: str) -> str:
+    """The text of what may be HTML or not, such as a cell of a crawl."""
+    if isinstance(text, Plain):
+        return text
+    if "<" in text and _is_markup(text):
+        return from_html(text)
+    if "&" not in text:
+        return text
+    if _ESCAPED_START.match(text) and _is_wrapped(whole := html.unescape(text)):
+        return from_html(whole)
+    return _ENTITY.sub(_decoded, text)
+
+
+class _VisibleText(Listener):
+    def __init__(self) -> None:
+        self.parts: list[str] = []
+        self._unseen = 0
+
+    def opened(self, name: str, attributes: Mapping[str, str]) -> None:
+        self._unseen += name in _UNSEEN
+        self._break_at(name)
+
+    def closed(self, name: str) -> None:
+        self._unseen -= name in _UNSEEN
+        self._break_at(name)
+
+    def text(self, text: str) -> None:
+        if not self._unseen:
+            self.parts.append(text)
+
+    def _break_at(self, name: str) -> None:
+        if name in _BLOCKS or name in _UNSEEN:
+            self.parts.append("\n")
+
+
+def _is_markup(text: str) -> bool:
+    """Whether any tag is used as one, and not just named."""
+    if (found := _DECLARATION.search(text)) and (found[0] != "<!--" or "-->" in text):
+        return True
+    closed, breaks = _closed_in(text), 0
+    for tag in _TAG.finditer(text):
+        name = tag["name"].lower()
+        if not tag["end"] or (name not in _ELEMENTS and name not in closed):
+            continue
+        has_attribute = bool(_ATTRIBUTE.search(tag["rest"]))
+        breaks += name == "br"
+        if _stands_as_word(tag):
+            is_used = breaks > 1 or (has_attribute and (name in closed or name == "img"))
+        elif has_attribute or name in closed:
+            is_used = True
+        else:  # a few words in brackets, such as <Li Foundation>, are no tag
+            is_bare = "=" in tag["rest"] or not tag["rest"].strip(" /")
+            is_used = is_bare and (name in _SELDOM_CLOSED or not tag.start())
+        if is_used:
+            return True
+    return bool(closed) and _is_wrapped(text)
+
+
+def _is_text(tag: re.Match[str], closed: set[str]) -> bool:
+    """Whether a "<" within markup was meant as a character, so that the parser would lose words."""
+    name, text = tag["name"].lower(), tag.string
+    if _ATTRIBUTE.search(tag["rest"]):
+        return False
+    if not tag["end"]:  # if a <b then
+        return True
+    if name in closed or (tag["rest"] == "/" or tag["rest"].endswith(" /")):
+        return False
+    if name in _SWALLOWING:  # a real one, cut off before its end, follows another tag
+        before = text[max(tag.start() - 20, 0) : tag.start()].rstrip()
+        return before[-1:] not in ">" or text.startswith(" ", tag.end())
+    return name not in _ELEMENTS  # <Parasite>, <news@example.com>
+
+
+def _is_wrapped(text: str) -> bool:
+    """Whether it opens with an element that it closes, and ends on a tag."""
+    first = _TAG.match(text := text.strip())
+    if not first or not text.endswith(">"):
+        return False
+    name = first["name"].lower()
+    is_sure = name in _BLOCKS or bool(_ATTRIBUTE.search(first["rest"]))
+    return is_sure and name in _closed_in(text)
+
+
+def _closed_in(text: str) -> set[str]:
+    if "</" not in text:
+        return set()
+    return {tag["name"].lower() for tag in _TAG.finditer(text) if tag["slash"] and tag["end"]}
+
+
+def _stands_as_word(tag: re.Match[str]) -> bool:
+    text, start, end = tag.string, tag.start(), tag.end()
+    return text[max(start - 1, 0) : start] in _BEFORE_WORD and text[end : end + 1] in _AFTER_WORD
+
+
+def _decoded(entity: re.Match[str]) -> str:
+    char = html.unescape(f"&{entity[1]};")
+    return entity[0] if char.endswith(";") and len(char) > 1 else char

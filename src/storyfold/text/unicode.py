@@ -1,0 +1,26 @@
+"""Unicode normalisation in linear time.
+
+Python puts a run of combining marks in order by insertion, which is quadratic in the run. Here long
+runs are sorted first, so the result is the same.
+"""
+
+import re
+import unicodedata
+from itertools import groupby
+from typing import Literal
+
+# Holds every character that decomposes into marks alone.
+_LONG_RUN = re.compile(r"[\W\uff9e\uff9f]{32,}")
+
+
+def normalize(form: Literal["NFC", "NFKC"], text: str) -> str:
+    if unicodedata.is_normalized(form, text):
+        return text
+    apart: Literal["NFD", "NFKD"] = "NFD" if form == "NFC" else "NFKD"
+
+    def in_order(run: re.Match[str]) -> str:
+        decomposed = "".join(unicodedata.normalize(apart, char) for char in run[0])
+        parts = groupby(decomposed, lambda char: unicodedata.combining(char) > 0)
+        return "".join("".join(sorted(part, key=unicodedata.combining)) for _, part in parts)
+
+    return unicodedata.normalize(form, _LONG_RUN.sub(in_order, text))
