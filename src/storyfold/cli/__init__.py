@@ -1,8 +1,10 @@
 """Thin commands. Each imports its work only when run, so that --help is instant."""
 
+import errno
 import sys
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -42,10 +44,29 @@ def main(arguments: list[str] | None = None) -> None:
         warnings.simplefilter("always", StoryfoldWarning)
         warnings.showwarning = lambda message, *_, **__: terminal.note(f"Note: {message}")
         try:
-            app(arguments, prog_name="storyfold")
+            _run(arguments)
         except StoryfoldError as error:
             terminal.note(f"Error: {error}")
             sys.exit(1)
         except MemoryError:
             terminal.note("Error: out of memory. Split the input, or use a larger machine.")
             sys.exit(1)
+
+
+def _run(arguments: list[str] | None) -> None:
+    """Files explain their own failures; this does it for output that the shell sends to one."""
+    try:
+        try:
+            app(arguments, prog_name="storyfold")
+        finally:
+            with suppress(BrokenPipeError):
+                sys.stdout.flush()
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        with suppress(OSError):
+            sys.stdout.close()  # or Python would try again as it exits
+        raise StoryfoldError(
+            f"{error.filename or 'The output'} cannot be written ({error.strerror}). Make room "
+            "on its disk, or write elsewhere."
+        ) from None

@@ -2,22 +2,25 @@
 
 import json
 import time
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from typer import Argument, Option, Typer
 
 from storyfold.cli import options, terminal
 from storyfold.cli.board_options import Formula, LogReading, Place, Rules, StoredRules
 from storyfold.cli.options import bundled
-from storyfold.errors import InputError
+from storyfold.errors import InputError, UnknownError
 
 if TYPE_CHECKING:
     from storyfold.rank.board import Board
 
 app = Typer(no_args_is_help=True, help="Rank anything by votes that fade with time.")
+Result = TypeVar("Result")
 Name = Annotated[str, Argument(help="The board's name.", metavar="BOARD")]
 
 
@@ -26,6 +29,23 @@ def _opened(name: str, place: Place, *settings: Any, create: bool = False) -> "B
 
     given = {key: value for each in settings for key, value in each.options().items()}
     return Board(name, **asdict(place), **given, create=create)
+
+
+def _rehearsed(
+    name: str, place: Place, formula: Formula, rules: Rules, work: Callable[["Board"], Result]
+) -> Result:
+    """Do the work on the board, which is made or changed only if all of the work is accepted."""
+    from storyfold.rank.inner import settings_of
+    from storyfold.rank.rehearsal import Rehearsal
+    from storyfold.rank.settings import Settings
+
+    stored, given = Settings(), formula.options() | rules.options()
+    del given["change_settings"]
+    with suppress(UnknownError), _opened(name, place) as board:
+        stored = settings_of(board)
+    work(Rehearsal(name, stored.changed(given)))
+    with _opened(name, place, formula, rules, create=True) as board:
+        return work(board)
 
 
 @app.command()
@@ -44,13 +64,15 @@ def vote(
     withdraw: Annotated[bool, Option("--withdraw", help="Take the vote back.")] = False,
 ) -> None:
     """Record one vote. The board is made if it is new."""
-    with _opened(name, place, formula, rules, create=not withdraw) as board:
-        if withdraw:
-            found = board.withdraw(item, voter=voter, action=action, key=key)
-            terminal.note("Withdrawn." if found else "There is no such vote.")
-        else:
-            counted = board.vote(item, voter=voter, action=action, at=at, key=key, count=count)
-            terminal.note("Counted." if counted else "Not counted again.")
+    who: dict[str, Any] = {"voter": voter, "action": action, "key": key}
+    if withdraw:
+        with _opened(name, place, formula, rules) as board:
+            terminal.note("Withdrawn." if board.withdraw(item, **who) else "There is no such vote.")
+    else:
+        counted = _rehearsed(
+            name, place, formula, rules, lambda board: board.vote(item, at=at, count=count, **who)
+        )
+        terminal.note("Counted." if counted else "Not counted again.")
 
 
 @app.command()
@@ -104,9 +126,10 @@ def import_(
     from storyfold.rank.logs import import_log
 
     with terminal.working():
-        log = reading.log(files)
-        with _opened(name, place, formula, rules, create=True) as board:
-            counted = import_log(board, log, ", ".join(map(str, files)))
+        log, source = reading.log(files), ", ".join(map(str, files))
+        counted = _rehearsed(
+            name, place, formula, rules, lambda board: import_log(board, log, source)
+        )
     terminal.note(f"{counted:,} of {len(log.votes):,} rows of votes counted.")
 
 

@@ -96,14 +96,16 @@ def add(
     """Store articles in the newsroom and group them. Adding a file again changes nothing."""
     from storyfold.files.columns import ARTICLE
     from storyfold.newsroom.arrivals import arrivals_of
+    from storyfold.newsroom.record import setting_changes
+    from storyfold.newsroom.subscriptions import section_named
 
+    settings, section = setting_changes(**asdict(keeping)), section_named(section)
     with terminal.working():
         table = reading.table(files, ARTICLE).without(COLUMNS)
         arrivals, roles = arrivals_of(table, reading.layout(), time.time(), use_ids=not no_ids)
         reading.say(len(table.rows), roles.mapping)
         with closing(where.desk()) as desk:
-            desk.record.configure(**asdict(keeping))
-            added = desk.add(arrivals, section)
+            added = desk.add(arrivals, section, settings=settings)
     barred = f", {added.deleted:,} left out as deleted" if added.deleted else ""
     stories = len(set(added.story_ids) - {None})
     terminal.note(

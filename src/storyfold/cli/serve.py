@@ -52,13 +52,15 @@ def serve(
         with closing(where.desk(create=False)) as desk:
             return terminal.say(token_of(desk)[0])
     chosen = Options(boards_only, public_url, rate_limit, title, demo)
+    server.check_proxies(proxy or [])
     with server.listening_socket(host, port) as listener, ExitStack() as temporary:
         if demo:
             where = Where(
                 f"{temporary.enter_context(tempfile.TemporaryDirectory(prefix='storyfold-'))}/demo.db"
             )
-        site = Site(where.desk(), chosen)
-        site.desk.record.configure(**asdict(keeping), poll_every=poll_every)
+        desk = where.desk()
+        desk.record.configure(**asdict(keeping), poll_every=poll_every)
+        site = Site(desk, chosen)
         if demo:
             with terminal.working():
                 fill(site.desk)

@@ -12,7 +12,7 @@ from storyfold.distributed.slices import reader_of
 from storyfold.distributed.survey import Job
 from storyfold.sketch.kernel import Array
 from storyfold.sketch.ragged import end_to_end
-from storyfold.stories.grouping import Space
+from storyfold.stories.grouping import Holds, Space
 from storyfold.stories.rows import Profiles, taken
 
 
@@ -46,7 +46,7 @@ def join(cut: int, job: Job, plan: Plan, total: int) -> None:
         merged = space.grouped(
             labelled,
             np.isin(parts, _crossing(sides, plan, cut)) & ~np.isin(labelled, ones),
-            np.zeros(len(parts), np.bool_),
+            Holds.none(len(parts)),
         )
         _, firsts, kinds = np.unique(merged, return_index=True, return_inverse=True)
         ones, others = np.append(ones, parts), np.append(others, parts[firsts][kinds])

@@ -8,6 +8,7 @@ from contextlib import suppress
 from storyfold.errors import InputError
 from storyfold.feeds.fetching import Fetcher, FetchError
 from storyfold.files.feed_documents import feed_text
+from storyfold.text.markup import Plain
 
 SUMMARY = 1000  # characters; a shorter body is taken for one
 _SECONDS = 120  # for all of one poll's pages
@@ -38,6 +39,6 @@ async def full_texts(fetcher: Fetcher, urls: Sequence[str], trusted: str) -> dic
 def _extracted(page: bytes, charset: str | None) -> str:
     import trafilatura
 
-    return str(
+    return Plain(
         trafilatura.extract(feed_text(page[: 4 << 20], charset), include_comments=False) or ""
     )

@@ -22,6 +22,14 @@ def name_of_link(url: str) -> str:
     return digest("link", canonical(url))
 
 
+def are_unlike(one: str, other: str) -> bool:
+    """Whether two titles have so little in common that neither is an edit of the other."""
+    ours, theirs = (
+        {text[at : at + 3] for at in range(len(text) - 2)} for text in (one.lower(), other.lower())
+    )
+    return len(ours & theirs) < min(len(ours), len(theirs)) / 4
+
+
 def identities(feed: int, site: str, items: Sequence[Article], shared: set[str]) -> list[Identity]:
     """`shared` holds the links and ids that this feed has given to several items, and is added to."""
     rows = [

@@ -1,5 +1,6 @@
 """Writing xlsx. Text is always typed as text, so nothing can become a formula."""
 
+import io
 import math
 from collections.abc import Mapping
 from datetime import UTC, date, datetime
@@ -15,7 +16,8 @@ _ROWS, _CHARACTERS = 1_048_575, 32_767  # Excel's limits
 def write_xlsx(stream: BinaryIO, path: Path, tables: Mapping[str, Table]) -> None:
     import xlsxwriter
 
-    book = xlsxwriter.Workbook(stream, {"in_memory": True, "use_zip64": True})
+    # Packed in memory: XlsxWriter turns a failed write into its own error, and then writes again.
+    book = xlsxwriter.Workbook(packed := io.BytesIO(), {"in_memory": True, "use_zip64": True})
     # So reruns give the same bytes.
     book.set_properties({"created": datetime(2000, 1, 1, tzinfo=UTC)})
     bold = book.add_format({"bold": True})
@@ -44,6 +46,7 @@ def write_xlsx(stream: BinaryIO, path: Path, tables: Mapping[str, Table]) -> Non
                         dated if isinstance(row.get(column), date) else None,
                     )
     book.close()
+    stream.write(packed.getbuffer())
     if cut:
         warn(
             f"{path}: {cut:,} cells were cut to the {_CHARACTERS:,} characters that Excel allows. "

@@ -19,7 +19,7 @@ class Arrival(NamedTuple):
     name: str
     article: Article
     time: float  # its own if it has a believable one
-    dated: bool
+    guessed_at: float | None  # the clock's time, if `time` is not its own
     digest: str
     cells: str | None = None
     alias: str = ""  # the name that it would have had in other company
@@ -47,9 +47,8 @@ def arrivals_of(
         apart = f"{name}~{digest(article.title or article.body)[:8]}"
         own, alias = (name, apart) if meanings[name] == 1 else (apart, name)
         mark = digest(cells, article.body, article.published)
-        arrivals.append(
-            Arrival(own, article, time if time <= now else usual, time <= now, mark, cells, alias)
-        )
+        time, guessed_at = (time, None) if time <= now else (usual, now)
+        arrivals.append(Arrival(own, article, time, guessed_at, mark, cells, alias))
     return arrivals, roles
 
 

@@ -1,16 +1,14 @@
 """The newsroom's parts, joined. The server and the commands work here; `Newsroom` is its public face."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from os import PathLike
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
-from storyfold import progress
 from storyfold.db.bulk import rows_where
-from storyfold.db.database import slices
 from storyfold.errors import InputError, UnknownError, without_secrets
 from storyfold.model import Member, Story
 from storyfold.newsroom.arrivals import Arrival
@@ -31,9 +29,10 @@ from storyfold.newsroom.record import (
 from storyfold.newsroom.subscriptions import Subscriptions, section_named
 from storyfold.newsroom.tables import articles
 from storyfold.rank.explanation import Explanation
-from storyfold.rank.inner import latest_of
+from storyfold.rank.inner import latest_of, vote_for, withdrawal_from
 from storyfold.rank.inputs import normalized, seconds
 from storyfold.rank.opening import is_redis
+from storyfold.rank.store import Change
 from storyfold.stories.cards import Card
 
 Result = TypeVar("Result")
@@ -58,18 +57,20 @@ class Desk:
         self.subscriptions = Subscriptions(self.record)
 
     def add(
-        self, arrivals: Sequence[Arrival], section: str = "", patience: float = float("inf")
+        self,
+        arrivals: Sequence[Arrival],
+        section: str = "",
+        patience: float = float("inf"),
+        settings: Mapping[str, float] | None = None,
     ) -> Added:
-        """Accept articles, and wait so many seconds for them to be grouped."""
-        outcomes: Counter[str] = Counter()
-        ticket, section = 0, section_named(section)
-        names: list[str] = []
-        for some in slices(arrivals, 5000):
-            progress.report("Storing", outcomes.total(), len(arrivals))
-            with self.record.turn() as turn:
-                ticket, known = turn.row.ticket, recognised(turn.connection, some)
-                outcomes.update(accept(turn, known, section=section))
-            names += [arrival.name for arrival in known]
+        """Accept the articles and the settings, all or none, and wait so many seconds for grouping."""
+        section = section_named(section)
+        with self.record.turn() as turn:
+            ticket, known = turn.row.ticket, recognised(turn.connection, arrivals)
+            outcomes = Counter(accept(turn, known, section=section))
+            if settings:
+                turn.configure(settings)
+        names = [arrival.name for arrival in known]
         self.grouper.nudge()
         if patience:
             self.grouper.finish(ticket, patience)
@@ -132,20 +133,21 @@ class Desk:
             return bool(story_row(connection, story).hidden)
 
     def vote(self, story: str, *, undo: bool = False, **vote: Any) -> bool:
-        """A vote on an archive is cast at the archive's time, so that it stays one."""
-        with self.record.database.reading() as connection:
-            name = story_name(story_row(connection, story).id)
-        board = self.heat.stories
-        done = (
-            board.withdraw(name, **vote) if undo else board.vote(name, at=self.moment(None), **vote)
-        )
-        self.record.changes += done
-        return done
+        if undo:
+            change = withdrawal_from(self.heat.stories, self._present_name(story), **vote)
+            return self.heat.story_votes.cast(change)
+        return self.heat.story_votes.cast(self._vote_for(story, **vote))
+
+    def vote_soon(self, story: str, *, voter: str, action: str) -> None:
+        """For a reader, who must not be kept waiting if the store is busy."""
+        self.heat.story_votes.cast_soon(self._vote_for(story, voter=voter, action=action))
 
     def count_search(self, query: str, voter: str | None) -> None:
+        """Never waits for the store."""
         term, shown = normalized(query)
         if 0 < len(term) <= _LONGEST_TERM:
-            self.heat.searches.vote(storable(shown), voter=voter)
+            change = vote_for(self.heat.searches, storable(shown), voter=voter)
+            self.heat.search_votes.cast_soon(change)
 
     def close(self) -> None:
         try:
@@ -153,3 +155,11 @@ class Desk:
             self.heat.close()
         finally:
             self.record.database.close()
+
+    def _vote_for(self, story: str, **vote: Any) -> Change:
+        """A vote on an archive is cast at the archive's time, so that it stays one."""
+        return vote_for(self.heat.stories, self._present_name(story), at=self.moment(None), **vote)
+
+    def _present_name(self, story: str) -> str:
+        with self.record.database.reading() as connection:
+            return story_name(story_row(connection, story).id)

@@ -1,4 +1,4 @@
-"""An editor's changes. Each pins its stories, and the engine never merges two that are pinned."""
+"""An editor's changes. Each pins its stories, which limits what the engine may merge."""
 
 from collections.abc import Iterable
 from typing import Any

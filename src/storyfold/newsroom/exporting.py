@@ -43,10 +43,10 @@ def _table(connection: sa.Connection) -> Table:
     }
     rows: list[Row] = []
     names, fields, added = [], [], []
-    for *article, cells in connection.execute(
+    for article in connection.execute(
         with_bodies().add_columns(texts.c.cells).order_by(articles.c.id)
     ):
-        member, story = member_of(article), article[8]
+        member, story, cells = member_of(article), article.story_id, article.cells
         row, body_column = (
             json.loads(cells)
             if cells

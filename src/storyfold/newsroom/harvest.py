@@ -1,22 +1,25 @@
 """From a feed's items to stored articles, taking each item once."""
 
 import json
+import math
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from storyfold.db.bulk import change_where, insert_rows, rows_where
-from storyfold.feeds.identity import digest, identities
+from storyfold.feeds.identity import are_unlike, digest, identities
 from storyfold.files.feed_documents import FeedDocument
 from storyfold.model import Article
 from storyfold.newsroom.arrivals import Arrival
 from storyfold.newsroom.intake import NEW, accept
-from storyfold.newsroom.members import with_bodies
+from storyfold.newsroom.members import member_of, with_bodies
 from storyfold.newsroom.record import Turn
 from storyfold.newsroom.tables import articles, credits, sightings
 from storyfold.rank.coverage import outlet_of
+from storyfold.text.markup import from_undeclared
 
+_WRONG_ZONE = 14 * 3600  # seconds; an item dated up to so far ahead does say that it is of today
 _REMEMBERED = 30 * 86400  # seconds for which an item that has left its feed is still known
 
 
@@ -58,25 +61,17 @@ def harvest_of(
         if (old := stored.get(name)) and not seen_before:
             credited.append(old.id)
         elif old:  # another feed, or the page itself, may have given more than this summary
-            body = old.body if len(old.body) > 2 * len(item.body) else item.body
-            arrivals.append(
-                Arrival(
-                    name, replace(item, id="", body=body, outlet=old.outlet), old.time, False, mark
-                )
-            )
+            longer = len(old.body) > 2 * len(item.body)
+            body = from_undeclared(member_of(old).body) if longer else item.body
+            edited = replace(item, id="", body=body, outlet=old.outlet)
+            arrivals.append(Arrival(name, edited, old.time, now, mark))
         elif not seen_before:  # else it was pruned
             outlet = item.outlet if item.outlet != document.title else feed.title or document.title
             outlet = "" if "://" in outlet else outlet  # a feed's address may hold a secret
-            time = min(item.published.timestamp() if item.published else now, now)
-            arrivals.append(
-                Arrival(
-                    name,
-                    replace(item, id="", outlet=outlet_of(outlet, item.url)),
-                    time,
-                    False,
-                    mark,
-                )
-            )
+            new = replace(item, id="", outlet=outlet_of(outlet, item.url))
+            time = item.published.timestamp() if item.published else math.inf
+            guessed_at = None if time <= now + _WRONG_ZONE else now
+            arrivals.append(Arrival(name, new, min(time, now), guessed_at, mark))
     fresh = [
         row
         for mark, row in marks.items()
@@ -100,11 +95,7 @@ def _reused_mark(
     if len(own) < 3 or len(known) != 1 or known[0] == own[0]:
         return None
     title = connection.scalar(sa.select(articles.c.title).filter_by(name=seen[known[0]].name)) or ""
-    old, new = (
-        {text[at : at + 3] for at in range(len(text) - 2)}
-        for text in (title.lower(), item.title.lower())
-    )
-    return known[0] if len(old & new) < min(len(old), len(new)) / 4 or not title else None
+    return known[0] if not title or are_unlike(title, item.title) else None
 
 
 def store(turn: Turn, feed: sa.Row[Any], harvest: Harvest) -> int:

@@ -1,22 +1,25 @@
 """The newsroom's two boards: stories, which the outbox keeps in step, and search terms."""
 
+from contextlib import ExitStack
 from datetime import timedelta
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from storyfold.db.bulk import change_where, rows_where
-from storyfold.errors import UnknownError
-from storyfold.newsroom.record import Record, story_name
-from storyfold.newsroom.tables import outbox, stories
+from storyfold.errors import StoreError, UnknownError
+from storyfold.newsroom.record import ARCHIVE, Record, story_name
+from storyfold.newsroom.tables import newsroom, outbox, stories
+from storyfold.newsroom.votes import VoteQueue
 from storyfold.rank.board import Board
-from storyfold.rank.inner import apply_changes
+from storyfold.rank.inner import apply_changes, backed_up_history, history_of, latest_of, rewind
 from storyfold.rank.inputs import EARLIEST
 from storyfold.rank.opening import Address
 from storyfold.rank.store import Change
 
 PREFIX = "storyfold."  # of the names of the newsroom's own boards
 TRENDS = 30
+_TRIES = 5
 _TREND = timedelta(hours=1)
 
 
@@ -36,6 +39,8 @@ class Heat:
         self.searches = self._board(
             "searches", formula="decay", normalize=True, min_voters=2, retention=timedelta(days=7)
         )
+        self.story_votes = VoteQueue(self.stories, self._count_change)
+        self.search_votes = VoteQueue(self.searches, lambda: None)
 
     def flush(self) -> None:
         """Give the board the present state of each story in the outbox. Safe to repeat or cut short."""
@@ -44,19 +49,16 @@ class Heat:
                 queued = connection.execute(outbox.select().limit(20_000)).all()
             if not queued:
                 return
-            numbers, sent = [row.story_id for row in queued], None
-            # Another process may send a newer state first; then this one must not have the last word.
-            while (changes := self._changes(numbers)) != sent:
-                clock = self._record.now()
-                apply_changes(
-                    self.stories,
-                    [c if c[0] == "remove" else (*c[:2], clock, *c[2:]) for c in changes],
-                )
-                sent = changes
+            numbers = [row.story_id for row in queued]
+            self._send_for_good(numbers)
+            # Left there by a guessed time, before dated articles showed the newsroom to be older.
+            reached = latest_of(self.stories)
+            if reached and reached.timestamp() > self._record.row().latest + ARCHIVE:
+                rewind(self.stories)
             with self._record.database.writing() as connection:
                 done = outbox.delete().where(outbox.c.version <= max(row.version for row in queued))
                 change_where(connection, done, outbox.c.story_id, numbers)
-            self._record.changes += 1
+            self._count_change()
 
     def trending(self) -> list[Trend]:
         now = self._record.clock()
@@ -76,10 +78,30 @@ class Heat:
         ]
 
     def close(self) -> None:
-        try:
-            self.stories.close()
-        finally:
-            self.searches.close()
+        with ExitStack() as closing:
+            for each in (self.searches, self.stories, self.search_votes, self.story_votes):
+                closing.callback(each.close)
+
+    def _count_change(self) -> None:
+        self._record.changes += 1
+
+    def _send_for_good(self, numbers: list[int]) -> None:
+        """Return once SQL has the stories' state: what is in Redis alone may yet be lost."""
+        for _ in range(_TRIES):
+            history, sent = history_of(self.stories), None
+            # Another process may send a newer state first; then this one must not have the last word.
+            while (changes := self._changes(numbers)) != sent:
+                clock = self._record.now()
+                apply_changes(
+                    self.stories,
+                    [c if c[0] == "remove" else (*c[:2], clock, *c[2:]) for c in changes],
+                )
+                sent = changes
+            if backed_up_history(self.stories) == history:
+                return
+        raise StoreError(
+            "Redis keeps losing the stories' board. Set maxmemory-policy to noeviction."
+        )
 
     def _board(self, name: str, **settings: Any) -> Board:
         """The settings are those of a new board. The owner may have tuned them since."""
@@ -102,6 +124,7 @@ class Heat:
             )
         )
         with self._record.database.reading() as connection:
+            latest = connection.execute(sa.select(newsroom.c.latest)).scalar_one()
             rows = {row.id: row for row in rows_where(connection, query, stories.c.id, numbers)}
             merged = {row.id: row.merged_into for row in rows.values() if row.merged_into}
             rows.update(
@@ -113,9 +136,9 @@ class Heat:
         ]
         for number in sorted({*numbers, *rows} - merged.keys()):
             if (row := rows.get(number)) and row.size:
-                changes.append(
-                    ("add", story_name(number), max(row.born, EARLIEST), row.coverage, None)
-                )
+                # A later birth, which only a guess can be, would move the board's own time.
+                born = max(min(row.born, latest), EARLIEST)
+                changes.append(("add", story_name(number), born, row.coverage, None))
                 changes += [("block", story_name(number), row.hidden)] * row.pinned
             else:
                 changes.append(("remove", story_name(number)))

@@ -6,13 +6,19 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from storyfold.db.bulk import insert_rows, rows_where
+from storyfold import progress
+from storyfold.db.bulk import RowTooLargeError, insert_rows, rows_where
+from storyfold.db.database import slices
 from storyfold.errors import InputError
+from storyfold.feeds.identity import are_unlike
 from storyfold.newsroom.arrivals import Arrival
+from storyfold.newsroom.present import update_present
 from storyfold.newsroom.record import Turn, storable
 from storyfold.newsroom.tables import articles, credits, deleted, texts
-from storyfold.rank.inputs import EARLIEST
+from storyfold.text.markup import Plain
 
+_STEP = 5000  # rows between reports of progress
+_STRANGERS = 5  # fewer may be articles that were rewritten
 NEW, UPDATED, UNCHANGED, DELETED = "new", "updated", "unchanged", "deleted"
 
 
@@ -50,7 +56,7 @@ def recognised(connection: sa.Connection, arrivals: Sequence[Arrival]) -> list[A
 def accept(
     turn: Turn, arrivals: Sequence[Arrival], *, feed: int = 0, section: str = ""
 ) -> list[str]:
-    """Store what is new or edited, and give each arrival's outcome."""
+    """Store what is new or edited, and give each arrival's outcome. Call it once a turn."""
     connection, names = turn.connection, [arrival.name for arrival in arrivals]
     known = {
         row.name: row for row in rows_where(connection, articles.select(), articles.c.name, names)
@@ -58,27 +64,55 @@ def accept(
     barred = {row.name for row in rows_where(connection, deleted.select(), deleted.c.name, names)}
     _refuse_strangers(arrivals, known)
     ticket, outcomes = turn.take("ticket"), []
-    ids, rows, bodies = {name: row.id for name, row in known.items()}, {}, {}
-    for name, article, time, dated, mark, cells, _ in arrivals:
-        old = known.get(name)
-        if name in barred or name in rows or (old and old.digest == mark):
+    ids = {name: row.id for name, row in known.items()}
+    changed: dict[str, Arrival] = {}
+    for arrival in arrivals:
+        name, old = arrival.name, known.get(arrival.name)
+        if name in barred or name in changed or (old and old.digest == arrival.digest):
             outcomes.append(DELETED if name in barred else UNCHANGED)
             continue
         outcomes.append(UPDATED if old else NEW)
         ids[name] = old.id if old else turn.take("next_article")
-        time = old.time if old and not dated else time
-        place = (old.story_id, old.original, old.similarity) if old else (None, None, None)
-        fields = map(storable, (article.title, article.outlet, article.url))
-        rows[name] = (ids[name], name, *fields, time, mark, ticket, *place)
-        bodies[name] = (ids[name], cells, storable(article.body))
-        turn.values["latest"] = max(turn.values.get("latest", turn.row.latest), time, EARLIEST)
-    insert_rows(connection, articles, list(rows.values()), replace=True)
-    insert_rows(connection, texts, list(bodies.values()), replace=True)
+        changed[name] = arrival
+    for step, some in enumerate(slices(list(changed.values()), _STEP)):
+        progress.report("Storing", step * _STEP, len(changed))
+        rows = [_row(each, ids[each.name], ticket, known.get(each.name)) for each in some]
+        bodies = [(ids[each.name], each.cells, storable(each.article.body)) for each in some]
+        try:
+            insert_rows(connection, articles, rows, replace=True)
+            insert_rows(connection, texts, bodies, replace=True)
+        except RowTooLargeError as error:
+            large = some[error.position]
+            raise InputError(
+                f"Row {arrivals.index(large) + 1:,}, {large.article.title!r:.40}, {error.reason}"
+            ) from None
+    if changed:
+        update_present(turn, (each.time for each in changed.values() if each.guessed_at is None))
     if feed or section:
         insert_rows(
             connection, credits, [(id_, feed, section) for id_ in ids.values()], replace=True
         )
     return outcomes
+
+
+def _row(arrival: Arrival, id_: int, ticket: int, old: sa.Row[Any] | None) -> tuple[Any, ...]:
+    """An edit keeps the article's place, and its time too unless it brings a date."""
+    article = arrival.article
+    timed = old if old and arrival.guessed_at is not None else arrival
+    place = (old.story_id, old.original, old.similarity) if old else (None, None, None)
+    fields = map(storable, (article.title, article.outlet, article.url))
+    is_plain = isinstance(article.title, Plain)
+    return (
+        id_,
+        arrival.name,
+        *fields,
+        timed.time,
+        arrival.digest,
+        ticket,
+        *place,
+        timed.guessed_at,
+        is_plain,
+    )
 
 
 def _refuse_strangers(arrivals: Sequence[Arrival], known: dict[str, sa.Row[Any]]) -> None:
@@ -89,15 +123,18 @@ def _refuse_strangers(arrivals: Sequence[Arrival], known: dict[str, sa.Row[Any]]
         if arrival.article.id and arrival.name in known
     ]
     strangers = [
-        new.id
+        (new, old)
         for new, old in pairs
         if set(new.title.split()).isdisjoint(old.title.split())
         or (new.url, new.outlet) != (old.url, old.outlet)
         if new.title != old.title and not (new.url and new.url == old.url)
     ]
-    if len(strangers) >= max(5, len(pairs) / 2):
+    # Among many rows that are the same articles, a few others count only if there is no doubt.
+    if len(strangers) < len(pairs) / 2:
+        strangers = [(new, old) for new, old in strangers if are_unlike(new.title, old.title)]
+    if len(strangers) >= _STRANGERS:
         raise InputError(
-            f'{len(strangers):,} ids, such as "{strangers[0]:.40}", already belong to quite other '
-            "articles. Give ids "
-            "that differ between files, or none (--no-ids)."
+            f'{len(strangers):,} ids, such as "{strangers[0][0].id:.40}", already belong to quite '
+            "other articles, so nothing was stored. Give ids that differ between files, or none "
+            "(--no-ids)."
         )

@@ -67,15 +67,16 @@ class Listing:
             else {}
         )
         # Seen from long after the latest article, all are cold, and keep their order.
-        is_current = bool(scores) and now.timestamp() < self._record.row().latest + ARCHIVE
+        latest = self._record.row().latest
+        is_current = bool(scores) and now.timestamp() < latest + ARCHIVE
         numbers = [number for number, score in scores.items() if score >= COLD * is_current]
         listed = set(numbers)
         with self._database.reading() as connection:
             if len(numbers) < end:
                 order = (column.desc() for column in _ORDERS.get(sort, _ORDERS["newest"]))
-                rest = sa.select(stories.c.id).where(
-                    wanted.clause(), stories.c.first_at + 0 <= now.timestamp()
-                )
+                rest = sa.select(stories.c.id).where(wanted.clause())
+                if now < moment_of(latest):  # an archive's undated stories lie after its present
+                    rest = rest.where(stories.c.first_at + 0 <= now.timestamp())
                 numbers += [
                     n
                     for n in connection.scalars(rest.order_by(*order).limit(end + len(numbers)))

@@ -60,10 +60,13 @@ class Live:
             self.engine.load(
                 sorted(found, key=lambda member: (member.published, member.row)), placements
             )
-        pinned = sa.select(stories.c.id).where(stories.c.pinned)
-        self.engine.pinned.update(
-            row.id for row in rows_where(connection, pinned, stories.c.id, numbers)
+        pinned = sa.select(stories.c.id, stories.c.hidden, stories.c.retitled).where(
+            stories.c.pinned
         )
+        for row in rows_where(connection, pinned, stories.c.id, numbers):
+            self.engine.pinned.add(row.id)
+            if row.hidden or row.retitled:
+                self.engine.marked.add(row.id)
 
     def _around(self, times: Iterable[float]) -> set[int]:
         steps = {math.floor(time / self._step) for time in times}

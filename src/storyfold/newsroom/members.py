@@ -1,7 +1,7 @@
 """Stored articles, read back."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import sqlalchemy as sa
@@ -10,6 +10,7 @@ from storyfold.db.bulk import rows_where
 from storyfold.model import Member
 from storyfold.newsroom.record import moment_of
 from storyfold.newsroom.tables import articles, texts
+from storyfold.text.markup import Plain
 
 
 def with_bodies(characters: int | None = None) -> Any:
@@ -18,19 +19,19 @@ def with_bodies(characters: int | None = None) -> Any:
     return sa.select(articles, body.label("body")).join(texts, texts.c.article_id == articles.c.id)
 
 
-def member_of(row: Sequence[Any]) -> Member:
+def member_of(row: sa.Row[Any]) -> Member:
     """From a row of `with_bodies`."""
-    number, name, title, outlet, url, time, _, _, _, original, similarity, body = row
+    text = Plain if row.is_plain else str
     return Member(
-        id=name,
-        title=title,
-        body=body,
-        outlet=outlet,
-        url=url,
-        published=moment_of(time),
-        row=number,
-        duplicate_of=original,
-        similarity=similarity,
+        id=row.name,
+        title=text(row.title),
+        body=text(row.body),
+        outlet=row.outlet,
+        url=row.url,
+        published=moment_of(row.time),
+        row=row.id,
+        duplicate_of=row.original,
+        similarity=row.similarity,
     )
 
 

@@ -12,18 +12,22 @@ from storyfold.newsroom.tables import articles, credits, kept, stories, texts
 
 
 def prune(turn: Turn, retention: float) -> list[int]:
-    """Delete the stories whose last article is a retention older than the newsroom's latest.
+    """Delete the stories whose last article is a retention older than the latest dated one.
 
-    A story that a reader has saved stays. Gives those that were deleted.
+    No guessed time has a say: an undated article counts as of the day it came, the latest that it
+    can be. A story that a reader has saved stays. Gives those that were deleted.
     """
     if not retention:
         return []
-    connection = turn.connection
+    connection, horizon = turn.connection, turn.row.latest_dated - retention
     expired = sa.select(stories.c.id).where(
-        stories.c.last_at < turn.row.latest - retention,
+        stories.c.last_at < horizon,
         stories.c.merged_into.is_(None),
         ~sa.exists().where(kept.c.story_id == stories.c.id, kept.c.action == "collect"),
-        ~sa.exists().where(articles.c.story_id == stories.c.id, articles.c.waiting > 0),
+        ~sa.exists().where(
+            articles.c.story_id == stories.c.id,
+            sa.or_(articles.c.waiting > 0, articles.c.guessed_at >= horizon),
+        ),
     )
     if numbers := list(connection.scalars(expired.limit(20_000))):
         delete_articles(

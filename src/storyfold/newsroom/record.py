@@ -3,7 +3,7 @@
 import json
 import re
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime, timedelta
@@ -44,6 +44,9 @@ class Turn:
         self.values[counter] = value + 1
         return value
 
+    def configure(self, changes: Mapping[str, float]) -> None:
+        self.values["settings"] = json.dumps(asdict(replace(settings_in(self.row), **changes)))
+
 
 class Record:
     def __init__(
@@ -66,19 +69,11 @@ class Record:
             return connection.execute(newsroom.select()).one()
 
     def configure(self, *, tightness: float | None = None, **times: timedelta | None) -> None:
-        """None leaves a setting as it is."""
-        changes = {
-            name: length_of_time(name, time, 0 if name == "retention" else 1)
-            for name, time in times.items()
-            if time is not None
-        }
-        if tightness is not None:
-            changes["tightness"] = number("tightness", tightness, 0.25, 4)
-        if changes:
+        """None leaves a setting as it is. Nothing is written if nothing changes."""
+        changes, stored = setting_changes(tightness=tightness, **times), settings_in(self.row())
+        if replace(stored, **changes) != stored:
             with self.turn() as turn:
-                turn.values["settings"] = json.dumps(
-                    asdict(replace(settings_in(turn.row), **changes))
-                )
+                turn.configure(changes)
 
     @contextmanager
     def turn(self) -> Iterator[Turn]:
@@ -96,8 +91,23 @@ class Record:
             "token": "",
             "holder": "",
             "lease_until": 0,
+            "latest_dated": 0,
         }
         self.database.insert_once(newsroom.insert().values(id=1, **counters, **new))
+
+
+def setting_changes(
+    *, tightness: float | None = None, **times: timedelta | None
+) -> dict[str, float]:
+    """The settings that are given, checked."""
+    changes = {
+        name: length_of_time(name, time, 0 if name == "retention" else 1)
+        for name, time in times.items()
+        if time is not None
+    }
+    if tightness is not None:
+        changes["tightness"] = number("tightness", tightness, 0.25, 4)
+    return changes
 
 
 def settings_in(row: sa.Row[Any]) -> Settings:

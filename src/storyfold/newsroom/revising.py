@@ -14,9 +14,10 @@ from storyfold.newsroom.record import Turn, story_name
 from storyfold.newsroom.searching import searchable
 from storyfold.newsroom.tables import articles, kept, outbox, stories
 from storyfold.rank.coverage import coverage, outlet_of
-from storyfold.stories.cards import LEAD, Card, card_of
+from storyfold.stories.cards import LEAD, Card, Headline, card_of
 from storyfold.stories.summary import summarised
 
+_LONGEST, _LONGEST_URL = 2000, 20_000  # characters
 _PLACE = articles.update().where(articles.c.name == sa.bindparam("article"))
 _STORED = [field.name for field in fields(Card) if field.name not in ("id", "heat", "hidden")]
 
@@ -36,7 +37,7 @@ def place(turn: Turn, placed: Mapping[str, tuple[int, str | None, float | None]]
 
 
 def end(turn: Turn, merged: Mapping[int, int], *, by_editor: bool = False) -> None:
-    """Point ended stories at their survivors, which inherit what an editor did to them."""
+    """Point ended stories at their survivors, which keep their own title and stay hidden or shown."""
     connection = turn.connection
     for old in rows_where(connection, stories.select(), stories.c.id, merged):
         survivor = stories.update().where(stories.c.id == merged[old.id])
@@ -46,14 +47,7 @@ def end(turn: Turn, merged: Mapping[int, int], *, by_editor: bool = False) -> No
             .values(merged_into=merged[old.id])
         )
         if old.pinned or by_editor:
-            hidden = {"hidden": True} if old.hidden and not by_editor else {}
-            connection.execute(
-                survivor.values(
-                    pinned=True,
-                    retitled=sa.func.coalesce(stories.c.retitled, old.retitled),
-                    **hidden,
-                )
-            )
+            connection.execute(survivor.values(pinned=True))
         if keepers := connection.execute(kept.select().where(kept.c.story_id == old.id)).all():
             insert_rows(
                 connection,
@@ -97,7 +91,7 @@ def announce(turn: Turn, numbers: Iterable[int]) -> None:
 
 
 def _derived(story: Story, retitled: str | None) -> tuple[Any, ...]:
-    card = card_of(story)
+    card = _bounded(card_of(story))
     card = replace(card, title=retitled) if retitled else card
     covered = coverage(
         (outlet_of(m.outlet, m.url) or m.id, m.published.timestamp(), m.duplicate_of is not None)
@@ -117,4 +111,20 @@ def _derived(story: Story, retitled: str | None) -> tuple[Any, ...]:
         card.language,
         words,
         text,
+    )
+
+
+def _bounded(card: Card) -> Card:
+    """A card repeats its articles' fields. Were it too large to store, all grouping would stop."""
+
+    def headline(whole: Headline) -> Headline:
+        url = whole.url if len(whole.url) <= _LONGEST_URL else ""
+        return Headline(whole.article, whole.outlet[:_LONGEST], whole.title[:_LONGEST], url)
+
+    return replace(
+        card,
+        title=card.title[:_LONGEST],
+        outlets=[outlet[:_LONGEST] for outlet in card.outlets],
+        lead=headline(card.lead),
+        others=list(map(headline, card.others)),
     )

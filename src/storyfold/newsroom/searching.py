@@ -6,6 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from storyfold.errors import InputError
 from storyfold.newsroom.tables import articles, stories, texts
 from storyfold.text.unicode import normalize
 
@@ -13,6 +14,7 @@ _CJK = "\u1100-\u11ff\u3041-\u30ff\u3400-\u9fff\uac00-\ud7a3"
 _TERM = re.compile(f"[{_CJK}]+|[^\\W_{_CJK}]+")
 _UNSPACED = re.compile(f"[{_CJK}]")
 _MOST_TERMS, _MOST_FOUND = 64, 500
+_LONGEST_QUERY = 10_000  # characters; SQLite takes no longer pattern
 BODIES = 20_000  # the latest articles, whose bodies are searched too
 
 
@@ -23,6 +25,8 @@ def searchable(text: str) -> str:
 
 def matching(connection: sa.Connection, query: str, shown: Any, enough: int) -> list[int]:
     """The `shown` stories with every term: those with them in a headline first, the weightier first."""
+    if len(query) > _LONGEST_QUERY:
+        raise InputError(f"The query has {len(query):,} characters. Give up to {_LONGEST_QUERY:,}.")
     if not (terms := _terms(query)[:_MOST_TERMS]):
         return []
     listed = sa.select(stories.c.id, stories.c.size, stories.c.last_at).where(shown)

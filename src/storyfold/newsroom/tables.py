@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from storyfold.db.migrations import Chain
 from storyfold.db.types import TABLE_OPTIONS, LongText, Serial, exact
 
-CHAIN = Chain(Path(__file__).parent, "storyfold_newsroom_version", 1)
+CHAIN = Chain(Path(__file__).parent, "storyfold_newsroom_version", 2)
 metadata = sa.MetaData()
 
 
@@ -25,11 +25,12 @@ newsroom = sa.Table(
     metadata,
     _key("id", sa.Integer()),
     *_required(settings=LongText, secret=exact(100), token=exact(100)),
-    *_required(latest=sa.Double),  # the latest article's time
+    *_required(latest=sa.Double),  # the newsroom's own time; see present.py
     *_required(ticket=sa.BigInteger),  # rises with each acceptance of articles
     *_required(version=sa.BigInteger),  # rises with each change to the stories
     *_required(next_article=sa.BigInteger, next_story=sa.BigInteger),
     *_required(holder=exact(100), lease_until=sa.Double),
+    *_required(latest_dated=sa.Double),  # the latest date that an article brought itself; or 0
     **TABLE_OPTIONS,
 )
 
@@ -44,6 +45,8 @@ articles = sa.Table(
     sa.Column("story_id", sa.BigInteger),
     sa.Column("original", exact(1100)),
     sa.Column("similarity", sa.Double),
+    sa.Column("guessed_at", sa.Double),  # when it came, if `time` is not a date of its own
+    *_required(is_plain=sa.Boolean),  # whether the markup of its title and body has been read
     sa.Index("storyfold_articles_waiting", "waiting", "time"),
     sa.Index("storyfold_articles_time", "time", "story_id"),
     sa.Index("storyfold_articles_story", "story_id"),
@@ -119,6 +122,15 @@ kept = sa.Table(
     _key("story_id", sa.BigInteger()),
     *_required(time=sa.Double),
     sa.Index("storyfold_kept_story", "story_id"),
+    **TABLE_OPTIONS,
+)
+
+# The owner's sessions that were ended before their time.
+sign_outs = sa.Table(
+    "storyfold_sign_outs",
+    metadata,
+    _key("session", exact(64)),
+    *_required(until=sa.Double),
     **TABLE_OPTIONS,
 )
 

@@ -133,9 +133,7 @@ class Board:
         self, item: str, *, voter: str | None = None, action: str = "click", key: str | None = None
     ) -> bool:
         """Take back a voter's votes of one action, or the vote with a key. False if there was none."""
-        if voter is None and key is None:
-            raise InputError("withdraw needs to know whose vote it is. Give voter or key.")
-        return self._change("withdraw", self._name(item), self._action(action), *_who(voter, key))
+        return self._change(*self._withdrawal(item, voter, action, key))
 
     def add(
         self,
@@ -260,6 +258,11 @@ class Board:
         name, spelling = self._spelt(item)
         time = now if at is None else min(seconds("at", at), now)
         return "vote", name, self._action(action), *_who(voter, key), time, count, spelling
+
+    def _withdrawal(self, item: str, voter: str | None, action: str, key: str | None) -> Change:
+        if voter is None and key is None:
+            raise InputError("withdraw needs to know whose vote it is. Give voter or key.")
+        return "withdraw", self._name(item), self._action(action), *_who(voter, key)
 
     def _addition(
         self,

@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 
 from storyfold.rank.board import Board
 from storyfold.rank.inputs import written
-from storyfold.rank.store import Change
+from storyfold.rank.settings import Settings
+from storyfold.rank.store import Change, History
 
 
 def births_of(board: Board) -> dict[str, datetime]:
@@ -23,6 +24,45 @@ def latest_of(board: Board) -> datetime | None:
     return datetime.fromtimestamp(latest, UTC) if latest else None
 
 
-def apply_changes(board: Board, changes: Sequence[Change]) -> None:
-    """Changes of any kinds, in order and in batches."""
-    board._cast(list(changes))
+def settings_of(board: Board) -> Settings:
+    return board._store.state().settings
+
+
+def vote_for(
+    board: Board,
+    item: str,
+    *,
+    voter: str | None = None,
+    action: str = "click",
+    key: str | None = None,
+    at: datetime | None = None,
+) -> Change:
+    """The change that `Board.vote` would make now. It is checked, and safe to apply twice."""
+    return board._ballot(board._now(), item, voter, action, at, key, 1)
+
+
+def withdrawal_from(
+    board: Board, item: str, *, voter: str | None, action: str, key: str | None = None
+) -> Change:
+    return board._withdrawal(item, voter, action, key)
+
+
+def apply_changes(board: Board, changes: Sequence[Change]) -> int:
+    """Changes of any kinds, in order and in batches. Gives how many had an effect."""
+    return board._cast(list(changes))
+
+
+def history_of(board: Board) -> History | None:
+    """Stays the same as long as Redis loses nothing. None for a board that has no backup."""
+    return board._store.history()
+
+
+def backed_up_history(board: Board) -> History | None:
+    """Bring the backup up to date. It then has every change made since this history was first given."""
+    board._store.sync()
+    return board._store.history()
+
+
+def rewind(board: Board) -> None:
+    """Take the board's own time back to its latest vote or birth, after births were moved back."""
+    board._store.rewind()

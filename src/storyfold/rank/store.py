@@ -40,6 +40,13 @@ class Page(NamedTuple):
     after: Any  # where the next page starts
 
 
+class History(NamedTuple):
+    """Names a stretch of time in which a Redis with a backup has lost nothing."""
+
+    recoveries: int  # times that this process found it restarted, emptied or behind
+    epoch: int  # rises when any process refills it
+
+
 class Source(Protocol):
     """A board that can be read whole."""
 
@@ -71,6 +78,15 @@ class Store(Source, Protocol):
 
         Readers call this, so it raises StoreError rather than wait for a writer.
         """
+
+    def sync(self) -> None:
+        """Bring the backup, if there is one, up to date."""
+
+    def history(self) -> History | None:
+        """None if there is no backup."""
+
+    def rewind(self) -> None:
+        """Lower `latest` to the latest vote or birth that is left, if the board is kept in SQL."""
 
     def close(self) -> None: ...
 

@@ -10,7 +10,7 @@ from storyfold.copies.reprints import find_reprints, sharing_samples
 from storyfold.model import Article
 from storyfold.sketch.kernel import Array, together
 from storyfold.sketch.ragged import end_to_end
-from storyfold.stories.grouping import Settings, Space
+from storyfold.stories.grouping import Holds, Settings, Space
 from storyfold.stories.reader import FORMULAIC, Reader
 from storyfold.stories.rows import Places, Profiles, Rows, Texts, taken
 
@@ -42,6 +42,8 @@ class Engine:
         self.settings = settings or Settings()
         self.next_story = next_story
         self.pinned: set[int] = set()  # two pinned stories are never merged
+        # Pinned stories that are hidden or retitled. Only articles that are new may join them.
+        self.marked: set[int] = set()
         self.reader = reader or Reader()
         self._arrived = 0
         self._arrival_of: dict[str, int] = {}
@@ -58,8 +60,11 @@ class Engine:
         """
         edited = self._rows_of(article.id for article in articles)
         stories = self.rows.places.stories
-        stays = ~np.isin(stories[edited], np.delete(stories, edited)) | self._is_pinned()[edited]
+        stays = (
+            ~np.isin(stories[edited], np.delete(stories, edited)) | self._is_in(self.pinned)[edited]
+        )
         kept = dict(zip(self.rows.texts.ids[edited[stays]], stories[edited[stays]], strict=True))
+        is_edit = np.array([article.id in self._arrival_of for article in articles], np.bool_)
         orphans = self._drop(edited)
         before = self.rows.places
         texts = self._append(articles, [kept.get(article.id, _UNPLACED) for article in articles])
@@ -69,7 +74,9 @@ class Engine:
         )
         moved, lookalikes = folded
         self._append_profiles(profiles, lookalikes)
-        merged = self._regroup(fresh | moved)
+        placed = np.concatenate([np.ones(len(before.arrivals), np.bool_), is_edit])
+        holds = Holds(self._is_in(self.pinned), self._is_in(self.marked), placed)
+        merged = self._regroup(fresh | moved, holds)
         # A copy that an editor has parted from its original stays an original.
         arrivals, stories, originals, similarities = self.rows.places
         parted = stories != stories[self.rows.original_rows()]
@@ -103,6 +110,7 @@ class Engine:
 
     def evict(self, stories: Sequence[int]) -> None:
         self.pinned -= set(stories)
+        self.marked -= set(stories)
         self._drop(np.flatnonzero(np.isin(self.rows.places.stories, stories)))
 
     def stories(self) -> set[int]:
@@ -163,10 +171,10 @@ class Engine:
         places.originals[rows], places.similarities[rows] = originals, found.similarity
         return moved, rows[lookalike]
 
-    def _regroup(self, fresh: Array) -> dict[int, int]:
+    def _regroup(self, fresh: Array, holds: Holds) -> dict[int, int]:
         """Group the fresh rows with the stories around their time. Gives the stories that merged."""
         texts, profiles, places = self.rows
-        labels = self._with_copies_together(fresh)
+        labels = self._with_copies_together(fresh, holds)
         times, horizon = texts.times[fresh], self.settings.horizon
         around = np.ones(len(self), np.bool_)
         if len(times) and not np.isnan(times).any():
@@ -174,7 +182,7 @@ class Engine:
             around = np.isin(labels, labels[near | fresh])
         rows = np.flatnonzero(around)
         space = Space(taken(profiles, rows), texts.times[rows], self.reader.rarity, self.settings)
-        labels = space.grouped(labels[rows], fresh[rows], self._is_pinned()[rows])
+        labels = space.grouped(labels[rows], fresh[rows], taken(holds, rows))
 
         old, unnamed = places.stories[rows], np.iinfo(np.int64).max
         names = np.full(labels.max(initial=-1) + 1, unnamed)
@@ -188,17 +196,15 @@ class Engine:
         self.pinned = {merged.get(story, story) for story in self.pinned}
         return merged
 
-    def _with_copies_together(self, fresh: Array) -> Array:
+    def _with_copies_together(self, fresh: Array, holds: Holds) -> Array:
         """A label for each row: its story, or its own if it has none, joined with its original's."""
         stories, originals = self.rows.places.stories, self.rows.original_rows()
         labels = np.where(stories == _UNPLACED, self.next_story + np.arange(len(self)), stories)
-        labels = np.where(stories == _UNPLACED, labels[originals], labels)
-        pinned = set(self.pinned)
+        labels = np.where(holds.placed, labels, labels[originals])
         for row in np.flatnonzero(fresh & (labels != labels[originals])):
             keep, drop = sorted((int(labels[row]), int(labels[originals[row]])))
-            if keep not in pinned or drop not in pinned:
+            if not holds.part(labels == keep, labels == drop):
                 labels[labels == drop] = keep
-                pinned |= {keep} if drop in pinned else set()
         return labels
 
     def _stories_within(self, start: float, stop: float) -> Array:
@@ -206,8 +212,8 @@ class Engine:
         times, stories = self.rows.texts.times, self.rows.places.stories
         return np.isin(stories, stories[~((times < start) | (times > stop))])
 
-    def _is_pinned(self) -> Array:
-        return np.isin(self.rows.places.stories, np.fromiter(self.pinned, np.int64))
+    def _is_in(self, stories: set[int]) -> Array:
+        return np.isin(self.rows.places.stories, np.fromiter(stories, np.int64))
 
     def _rows_of(self, ids: Iterable[str]) -> Array:
         arrivals = {self._arrival_of[article] for article in ids if article in self._arrival_of}

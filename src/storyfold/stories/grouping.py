@@ -28,6 +28,27 @@ class Settings(NamedTuple):
         return 3 * self.window
 
 
+class Holds(NamedTuple):
+    """For each article, what keeps its group from merging."""
+
+    pinned: Array  # its story is an editor's work; two such never merge
+    marked: Array  # its story is hidden or retitled, and so takes in no article that is `placed`
+    placed: Array  # it has been in a story, where readers may have seen it
+
+    @classmethod
+    def none(cls, count: int) -> "Holds":
+        return cls(*np.zeros((3, count), np.bool_))
+
+    def part(self, one: Array, two: Array) -> bool:
+        """Whether the articles marked in `one` are held apart from those in `two`."""
+        barred = (
+            (self.pinned, self.pinned),
+            (self.marked, self.placed),
+            (self.placed, self.marked),
+        )
+        return any(ours[one].any() and theirs[two].any() for ours, theirs in barred)
+
+
 class Space:
     """Some articles as unit vectors over their own small vocabulary."""
 
@@ -44,8 +65,8 @@ class Space:
         self._bars, self._formulaic = profiles.bars * settings.tightness, profiles.formulaic
         self._times, self.window = times, settings.window
 
-    def grouped(self, labels: Array, fresh: Array, pinned: Array) -> Array:
-        """New labels. Articles that share a label stay together, and two pinned groups apart.
+    def grouped(self, labels: Array, fresh: Array, holds: Holds) -> Array:
+        """New labels. Articles that share a label stay together, and those that are held apart.
 
         Only groups with a `fresh` article look for partners.
         """
@@ -54,7 +75,7 @@ class Space:
             if not fresh.any():
                 break
             labels, times = self._in_order_of_time(labels)
-            sums, groups, subjects = self._summed(labels, pinned, caution)
+            sums, groups, subjects = self._summed(labels, holds, caution)
             scales = scale(sums.squares, groups.sizes, groups.bars)
             askers = np.unique(labels[fresh])
             near = neighbours(sums, scales, times, askers, self._vocabulary, self.window)
@@ -66,12 +87,12 @@ class Space:
     def closeness(self, one: Array, two: Array) -> float:
         """The score of the articles marked in `one` against those in `two`; they merge from 1."""
         labels = np.where(one, 0, np.where(two, 1, 2))
-        sums, groups, subjects = self._summed(labels, np.zeros(len(labels), np.bool_), 1)
+        sums, groups, subjects = self._summed(labels, Holds.none(len(labels)), 1)
         dense, scores = np.zeros(self._vocabulary, np.float32), np.zeros(1, np.float32)
         return score(sums, groups, subjects, 0, np.ones(1, np.int32), scores, dense, self.window)[0]
 
     def _summed(
-        self, labels: Array, pinned: Array, caution: float
+        self, labels: Array, holds: Holds, caution: float
     ) -> tuple[vectors.Vectors, Groups, Array]:
         """The vectors, totals and subjects of groups that are numbered from 0."""
         dated = ~np.isnan(self._times)
@@ -80,7 +101,7 @@ class Space:
             self._bars * caution,
             np.nan_to_num(self._times),
             dated,
-            pinned,
+            *holds,
         )
         groups = Groups(*(np.bincount(labels, addend) for addend in (*addends, self._formulaic)))
         members, bounds = np.lexsort((-self._formulaic, labels)), bounds_of(np.bincount(labels))

@@ -22,7 +22,9 @@ class Groups(NamedTuple):
     bars: Array  # the similarity that each article asks of a partner
     times: Array
     dated: Array
-    pinned: Array  # two pinned groups never merge
+    pinned: Array  # these three are those of `Holds`
+    marked: Array
+    placed: Array
     formulaic: Array  # how sure it is that each article fills in a form
 
 
@@ -140,7 +142,11 @@ def score(
                 if theirs[at] == subjects[group]:
                     mention = max(mention, heavy[at] / groups.sizes[other])
             value *= 1 - doubt * max(1 - mention / _MENTION, 0)
-        if groups.pinned[group] and groups.pinned[other]:
+        if (
+            (groups.pinned[group] and groups.pinned[other])
+            or (groups.marked[group] and groups.placed[other])
+            or (groups.placed[group] and groups.marked[other])
+        ):
             value = 0.0
         scores[place] = value if value > 0.4 else 0
         if value > best:

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 from prometheus_client import CollectorRegistry, ProcessCollector
@@ -19,6 +19,7 @@ from storyfold.web.api import articles, batch, boards, feeds, stories
 from storyfold.web.api.conventions import ERRORS
 from storyfold.web.cache import Cache
 from storyfold.web.gate import Gate
+from storyfold.web.lanes import Lanes, reserve_threads
 from storyfold.web.pages import api_docs, owner, reading, voting
 from storyfold.web.pages.visit import Visit
 from storyfold.web.site import Site
@@ -29,6 +30,7 @@ _log = logging.getLogger("storyfold")
 def create_app(site: Site) -> FastAPI:
     @asynccontextmanager
     async def running(_: FastAPI) -> AsyncIterator[None]:
+        reserve_threads()
         if not site.options.boards_only:
             site.desk.grouper.start()
             site.poller.start()
@@ -43,6 +45,7 @@ def create_app(site: Site) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
+        dependencies=[Depends(Lanes())],
     )
     app.state.site, app.state.registry = site, CollectorRegistry()
     app.state.registry.register(health.Gauges(site))

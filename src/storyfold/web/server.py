@@ -28,8 +28,7 @@ def listening_socket(host: str, port: int) -> socket.socket:
     return listener
 
 
-def run(site: Site, listener: socket.socket, proxies: Sequence[str]) -> None:
-    """Until SIGINT or SIGTERM. There is no access log: addresses hold what readers search for."""
+def check_proxies(proxies: Sequence[str]) -> None:
     for proxy in proxies:
         try:
             ipaddress.ip_network(proxy)
@@ -38,6 +37,10 @@ def run(site: Site, listener: socket.socket, proxies: Sequence[str]) -> None:
                 f"--proxy is {proxy!r}. Give an address such as 127.0.0.1, or a network such as "
                 "10.0.0.0/8."
             ) from None
+
+
+def run(site: Site, listener: socket.socket, proxies: Sequence[str]) -> None:
+    """Until SIGINT or SIGTERM. There is no access log: addresses hold what readers search for."""
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     # A request takes the interpreter back after each call to the database. While articles are being
     # grouped, it would wait the default 5 ms every time.

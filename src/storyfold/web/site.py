@@ -4,18 +4,21 @@ import hmac
 import os
 import secrets
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 from fastapi import Depends, HTTPException, Request
 
-from storyfold.errors import InputError, whole_number
+from storyfold.errors import InputError, UnknownError, whole_number
 from storyfold.feeds.addresses import is_web
 from storyfold.newsroom.desk import Desk
 from storyfold.newsroom.heat import PREFIX
 from storyfold.newsroom.polling import Poller
 from storyfold.rank.board import Board
+from storyfold.rank.rehearsal import Rehearsal
+from storyfold.rank.settings import Settings
 from storyfold.web.throttle import Throttle, Turnstile, network_of
 
 MOST_BYTES, MOST_ANONYMOUS_BYTES, MOST_ROWS = 32 << 20, 2 << 20, 10_000
@@ -88,6 +91,14 @@ class Site:
                     board.close()
         return self._boards[name]
 
+    def board_for(self, name: str, work: Callable[[Board], object]) -> Board:
+        """A board that is new is made only if it would accept the work."""
+        try:
+            return self.board(name)
+        except UnknownError:
+            work(Rehearsal(name, Settings()))
+            return self.board(name, create=True)
+
     def close(self) -> None:
         self.poller.stop()
         for board in self._boards.values():
@@ -99,6 +110,8 @@ def token_of(desk: Desk) -> tuple[str, bool]:
     """STORYFOLD_TOKEN, or else the stored one, and whether that was made just now."""
     if given := os.environ.get("STORYFOLD_TOKEN", "").strip():
         return given, False
+    if stored := desk.record.row().token:
+        return stored, False
     with desk.record.turn() as turn:
         turn.values["token"] = token = turn.row.token or secrets.token_urlsafe(24)
     return token, not turn.row.token

@@ -20,7 +20,7 @@ from storyfold.rank.redis.link import Unready
 from storyfold.rank.redis.store import Call, Head, Position, Reader, RedisStore, encoded, to_the_end
 from storyfold.rank.settings import Settings, from_text
 from storyfold.rank.sql.store import SqlStore
-from storyfold.rank.store import Change, contents
+from storyfold.rank.store import Change, History, contents
 
 _log = logging.getLogger("storyfold")
 _PAUSE = 0.5  # seconds between copies
@@ -39,6 +39,7 @@ class BackedUpStore(RedisStore):
         self._sql = SqlStore(name, backup, timeout)
         self._closed = threading.Event()
         self._copier: threading.Thread | None = None
+        self._recoveries = 0
 
     def open(self, settings: Settings | None) -> Settings | None:
         if self.head() is None and self._sql.open(settings) is None:
@@ -67,6 +68,16 @@ class BackedUpStore(RedisStore):
             with self.lease() as call:
                 self._repair(call)
 
+    def history(self) -> History:
+        self.state()  # an ordinary call, and so one that notices a loss
+        head = self.head()
+        return History(self._recoveries, head.position.epoch if head else 0)
+
+    def rewind(self) -> None:
+        self.sync()
+        self._sql.rewind()
+        self.sync()
+
     def restore(self) -> None:
         """Replace whatever Redis has with the backup."""
         if self._sql.row() is None:
@@ -78,6 +89,7 @@ class BackedUpStore(RedisStore):
             self._refill(call)
 
     def _recover(self) -> None:
+        self._recoveries += 1
         self.link.command("PING")
         server = self.link.server
         self.sync()

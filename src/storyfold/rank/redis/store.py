@@ -13,7 +13,7 @@ from urllib.parse import quote
 from storyfold.errors import StoreError, warn
 from storyfold.rank.redis.link import Link, Unready
 from storyfold.rank.settings import Settings, from_text
-from storyfold.rank.store import Change, Page, State
+from storyfold.rank.store import Change, History, Page, State
 from storyfold.rank.tally import Ballot, Facts, Item
 
 Call = Callable[..., Any]  # runs the script: the call's name, then its arguments
@@ -120,6 +120,15 @@ class RedisStore(Reader):
 
     def tighten(self, names: Sequence[str], time: float) -> None:
         self._ordinary("tighten", time, *names)
+
+    def sync(self) -> None:
+        pass
+
+    def history(self) -> History | None:
+        return None
+
+    def rewind(self) -> None:
+        pass
 
     def close(self) -> None:
         self.link.close()

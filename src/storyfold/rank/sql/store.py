@@ -15,7 +15,7 @@ from storyfold.rank.settings import Settings, from_text
 from storyfold.rank.sql.ledger import Ledger
 from storyfold.rank.sql.shelf import BALLOT_COLUMNS, ITEM_COLUMNS, Shelf, item_of
 from storyfold.rank.sql.tables import CHAIN, boards, items, votes
-from storyfold.rank.store import Change, Page, State
+from storyfold.rank.store import Change, History, Page, State
 from storyfold.rank.tally import Ballot, Facts
 
 _BOARD = sa.select(boards).where(boards.c.name == sa.bindparam("board"))
@@ -68,8 +68,7 @@ class Turn:
                     self.apply(some)
 
     def configure(self, settings: Settings) -> None:
-        while self._sweep(500):  # or a longer retention would bring back what happens to be left
-            pass
+        self._sweep_all()
         self.state = self.state._replace(settings=settings)
         self.values["settings"] = settings.text()
         names = self.connection.scalars(
@@ -79,10 +78,27 @@ class Turn:
             with self.ledger() as ledger:
                 ledger.recount(some)
 
+    def rewind(self) -> None:
+        times = (
+            sa.select(sa.func.max(column)).where(column.table.c.board_id == self.row.id)
+            for column in (items.c.created, votes.c.cast_at)
+        )
+        latest = max(self.connection.scalar(query) or 0.0 for query in times)
+        if latest < self.state.latest:
+            self._sweep_all()
+            self.state = self.state._replace(latest=latest, mark=latest)
+            self.configure(self.state.settings)
+            self.values["diverged"] = self.row.position is not None
+
     def clear(self) -> None:
         for table in (votes, items):
             self.connection.execute(table.delete().where(table.c.board_id == self.row.id))
         self.state = self.state._replace(latest=0.0, mark=0.0)
+
+    def _sweep_all(self) -> None:
+        """Before the horizon moves back, which would revive whatever happens to be left."""
+        while self._sweep(500):
+            pass
 
     def _sweep(self, size: int) -> bool:
         horizon = self.state.latest - self.state.settings.retention
@@ -145,6 +161,16 @@ class SqlStore:
         with without_waiting(), self.turn() as turn, turn.ledger() as ledger:
             ledger.mark = max(ledger.mark, time)
             ledger.tighten(names)
+
+    def sync(self) -> None:
+        pass
+
+    def history(self) -> History | None:
+        return None
+
+    def rewind(self) -> None:
+        with self.turn() as turn:
+            turn.rewind()
 
     def facts(self, name: str | None = None) -> Iterator[Facts]:
         query = sa.select(*ITEM_COLUMNS[: len(Facts._fields)]).where(

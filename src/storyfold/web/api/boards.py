@@ -86,10 +86,9 @@ def vote(
     votes: Annotated[Annotated[list[Vote], Field(max_length=MOST_ROWS)] | Vote, Body()],
 ) -> Counted:
     """Record a vote, or a list of them. A board that is new is made with the default settings."""
+    given = list(map(dict, votes if isinstance(votes, list) else [votes]))
     with collected_warnings() as notes:
-        counted = site.board(name, create=True).vote_many(
-            map(dict, votes if isinstance(votes, list) else [votes])
-        )
+        counted = site.board_for(name, lambda board: board.vote_many(given)).vote_many(given)
     return Counted(counted=counted, notes=notes)
 
 
@@ -128,7 +127,8 @@ def add_items(
     items: Annotated[Annotated[list[Item], Field(max_length=MOST_ROWS)] | Item, Body()],
 ) -> None:
     """Add an item or a list of them, or change their birth times, base points or penalties."""
-    site.board(name, create=True).add_many(map(dict, items if isinstance(items, list) else [items]))
+    given = list(map(dict, items if isinstance(items, list) else [items]))
+    site.board_for(name, lambda board: board.add_many(given)).add_many(given)
 
 
 @router.get("/items")

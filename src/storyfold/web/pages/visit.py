@@ -5,13 +5,14 @@ import hmac
 import re
 import secrets
 import time
-from functools import cache
+from functools import cache, cached_property
 from typing import Annotated, Any
 from urllib.parse import urlencode
 
 from fastapi import Depends, Form, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
+from storyfold.newsroom.sign_outs import has_signed_out, sign_out
 from storyfold.web.rendering import FOLDER, LANGUAGES, Words, render
 from storyfold.web.site import Site, address_of
 
@@ -26,14 +27,20 @@ class Visit:
         self.desk, self.address = self.site.desk, address_of(request)
         known = self._signed("reader")
         self.is_known, self.reader = bool(known), known or secrets.token_hex(12)
-        until = self._signed("owner", self.site.token)
-        self.is_owner = until.isdecimal() and int(until) > time.time()
+        # When it runs out, and after a dash what tells it from others.
+        self._session = self._signed("owner", self.site.token)
+        self._until = int(self._session.partition("-")[0] or 0)
         asked = re.findall(
             r"(?:^|,)\s*([a-z]{2})\b", request.headers.get("accept-language", "").lower()
         )
         wishes = (request.query_params.get("ui"), request.cookies.get("storyfold_ui"), *asked, "en")
         self.language = next(wish for wish in wishes if wish in LANGUAGES)
         self.t = Words(self.language)
+
+    @cached_property
+    def is_owner(self) -> bool:
+        """Asks the database, if there is a cookie to ask about."""
+        return self._until > time.time() and not has_signed_out(self.desk.record, self._session)
 
     @property
     def form_key(self) -> str:
@@ -89,14 +96,14 @@ class Visit:
 
     def sign_in(self, response: Response) -> None:
         """A new token signs everyone out."""
-        self._set(
-            response,
-            "owner",
-            self._sign("owner", str(int(time.time()) + _SIGNED_IN), self.site.token),
-            _SIGNED_IN,
-        )
+        if not self.is_owner:  # a second session would leave the first with no way to end it
+            session = f"{int(time.time()) + _SIGNED_IN}-{secrets.token_hex(12)}"
+            self._set(response, "owner", self._sign("owner", session, self.site.token), _SIGNED_IN)
 
     def sign_out(self, response: Response) -> None:
+        """Any copy of the cookie stops working too."""
+        if self.is_owner:
+            sign_out(self.desk.record, self._session, self._until)
         self._set(response, "owner", "", 0)
 
     def _sign(self, name: str, value: str, salt: str = "") -> str:
@@ -133,7 +140,7 @@ async def _visit(request: Request) -> Visit:
     return Visit(request)
 
 
-async def _posted(request: Request, form_key: Annotated[str, Form()] = "") -> Visit:
+def _posted(request: Request, form_key: Annotated[str, Form()] = "") -> Visit:
     visit = Visit(request)
     if visit.is_foreign or not visit.is_known or not _same(form_key, visit.form_key):
         raise HTTPException(403, visit.t("stale_form"))

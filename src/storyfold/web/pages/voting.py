@@ -22,10 +22,10 @@ def open_article(visit: Viewing, article: str) -> Response:
     _refuse_if_hidden(visit, story)
     if not is_web(member.url):
         raise UnknownError(visit.t("no_link"))
-    if story:
+    if story and _may_vote(visit, story):
         # The reader gets the article even if the vote cannot be kept.
         with suppress(StoryfoldError):
-            _vote(visit, story, "click")
+            visit.desk.vote_soon(story, voter=visit.reader, action="click")
     return RedirectResponse(member.url, 303, {"Cache-Control": "no-store"})
 
 
@@ -41,8 +41,8 @@ def keep(
     story = keeping.keep(visit.desk.record, visit.reader, action, id, undo=undo)
     if undo:
         visit.desk.vote(story, voter=visit.reader, action=action, undo=True)
-    else:
-        _vote(visit, story, action)
+    elif _may_vote(visit, story):
+        visit.desk.vote(story, voter=visit.reader, action=action)
     return visit.go(back)
 
 
@@ -51,11 +51,10 @@ def _refuse_if_hidden(visit: Visit, story: str | None) -> None:
         raise UnknownError(visit.t("hidden_story"))
 
 
-def _vote(visit: Visit, story: str, action: str) -> None:
+def _may_vote(visit: Visit, story: str) -> bool:
     site = visit.site
-    if (
+    return (
         visit.is_person
         and site.turnstile.admits(visit.address, story, visit.reader)
         and not site.throttle.wait(("votes", visit.address), _COST)
-    ):
-        visit.desk.vote(story, voter=visit.reader, action=action)
+    )
