@@ -54,9 +54,11 @@ def storyfold_command():
 @pytest.fixture(scope="session")
 def data():
     """The folder of real data sets, which is not part of the repository."""
-    if "STORYFOLD_DATA" not in os.environ:
-        pytest.skip("set STORYFOLD_DATA to the folder of real data sets")
-    return Path(os.environ["STORYFOLD_DATA"])
+    folder = os.environ.get("STORYFOLD_DATA")
+    with servers.needed():
+        if not folder or not Path(folder).is_dir():
+            raise servers.Missing("set STORYFOLD_DATA to the folder of real data sets")
+    return Path(folder)
 
 
 def _server_fixture(name, kind):

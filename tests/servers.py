@@ -23,12 +23,12 @@ _names = itertools.count()
 
 
 class Missing(Exception):
-    """A program that the tests need is not installed."""
+    """A program or the data that the tests need is not here."""
 
 
 @contextlib.contextmanager
 def needed():
-    """A missing program skips a test on a developer's machine, and fails it in CI."""
+    """What is missing skips a test on a developer's machine, and fails it in CI."""
     try:
         yield
     except Missing as missing:

@@ -1,8 +1,13 @@
+import ast
+import inspect
+import os
 import re
 import shlex
 import subprocess
 import sys
+import textwrap
 import zipfile
+from dataclasses import dataclass
 
 import pytest
 from samples import ROOT
@@ -26,11 +31,38 @@ def test_boards_and_reading_a_newsroom_load_no_numba():
     assert "numba" not in loaded_by("import storyfold.web.app")
 
 
-def test_every_public_name_exists_and_is_documented():
-    reference = (ROOT / "docs" / "reference.md").read_text("utf-8")
-    for name in storyfold.__all__:
-        assert getattr(storyfold, name).__doc__
-        assert f"`{name}" in reference
+def undocumented(value):
+    """Read from the source, since dataclasses and named tuples make up a __doc__ of their own."""
+    (node,) = ast.parse(textwrap.dedent(inspect.getsource(value))).body
+    methods = (each for each in node.body if isinstance(each, ast.FunctionDef))
+    public = [node, *(each for each in methods if inspect.isclass(value) and each.name[0] != "_")]
+    return [each.name for each in public if not ast.get_docstring(each)]
+
+
+def test_the_check_for_docstrings_is_not_fooled_by_a_dataclass():
+    @dataclass
+    class Bare:
+        field: int
+
+        def method(self):
+            pass
+
+    assert Bare.__doc__
+    assert undocumented(Bare) == ["Bare", "method"]
+
+
+@pytest.mark.parametrize("name", storyfold.__all__)
+def test_every_public_name_exists_and_is_documented(name):
+    assert undocumented(getattr(storyfold, name)) == []
+    assert re.search(rf"`{name}[`(]", (ROOT / "docs" / "reference.md").read_text("utf-8"))
+
+
+def test_in_ci_the_tests_on_real_data_fail_without_it():
+    command = [sys.executable, "-m", "pytest", "-q", "tests/test_accuracy.py::test_copies"]
+    for ci, outcome in (("true", "1 error"), ("", "1 skipped")):
+        env = {**os.environ, "CI": ci, "STORYFOLD_DATA": ""}
+        ran = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True)
+        assert outcome in ran.stdout
 
 
 def test_the_wheel_is_pure_python_and_holds_every_file(tmp_path):

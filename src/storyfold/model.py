@@ -40,6 +40,7 @@ class Story:
 
     @property
     def size(self) -> int:
+        """The number of its articles, copies included."""
         return len(self.members)
 
 

@@ -6,6 +6,7 @@ import threading
 import time
 from contextlib import closing
 from functools import partial
+from html import escape
 
 import pytest
 from samples import DAY, HOUR, NOON, about, rss
@@ -152,13 +153,37 @@ def test_future_items_get_the_time_first_seen_and_old_ones_stay_old(reader, cloc
 
 def test_a_pruned_item_that_is_still_in_its_feed_does_not_come_back(reader, clock):
     reader.desk.record.configure(retention=3 * DAY)
-    reader.subscribe("/a", rss(item("old")))
+    reader.subscribe("/a", rss(item("old", pubDate=NOON)))
     reader.poll()
     clock.now += 50 * DAY
+    new = item("new", pubDate=clock.now)
     for edit in ({}, {}, {"description": "edited"}):
-        assert [row["url"] for row in reader.poll(a=rss(item("old", **edit), item("new")))] == [
-            "https://example.com/new"
-        ]
+        assert [
+            row["url"] for row in reader.poll(a=rss(item("old", pubDate=NOON, **edit), new))
+        ] == ["https://example.com/new"]
+
+
+def test_an_undated_item_gets_the_time_first_seen_but_leaves_an_archive_one(reader):
+    then = NOON - 400 * DAY
+    reader.desk.record.configure(retention=3 * DAY)
+    reader.subscribe("/a", rss(item("old", pubDate=then)))
+    reader.poll()
+    rows = reader.poll(a=rss(item("undated"), item("future", pubDate=NOON + 30 * DAY)))
+    assert [row["published"] for row in rows] == [then, NOON, NOON]
+    assert reader.desk.moment(None) == then
+    reader.poll(a=rss(item("in another zone", pubDate=NOON + 9 * HOUR)))
+    assert reader.desk.moment(None) == NOON
+
+
+def test_markup_is_read_once_on_the_way_from_a_feed_to_a_card(sql_url, clock, website):
+    text = "Write <b>bold</b> and &lt; as here"
+    written = f"<![CDATA[<p>{escape(text)}</p>]]>"
+    with closing(Desk(sql_url, clock=clock)) as desk:
+        reader = Reader(desk, website)
+        reader.subscribe("/a", rss(item("a", title=written, description=f"So: {written}")))
+        assert [row["title"] for row in reader.poll()] == [text]
+        (card,) = desk.listing.cards("heat", Filter(), 9, 0, NOON)
+        assert (card.title, card.snippet) == (text, f"So: {text}")
 
 
 def test_conditional_requests_redirects_and_passwords(reader, website):

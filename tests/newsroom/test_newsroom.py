@@ -21,28 +21,6 @@ from storyfold import InputError, Newsroom, UnknownError
 ROWS = invented()
 
 
-@pytest.fixture(params=["sqlite", "mariadb", "postgresql", "sqlite redis"])
-def opened(request, url_of, clock):
-    """Opens one newsroom again and again, as a restart would."""
-    db, *redis = map(url_of, request.param.split())
-    clock.now, rooms = NOON + DAY, []
-
-    def reopen(**settings):
-        if rooms:
-            rooms.pop().close()
-        rooms.append(Newsroom(db, redis=next(iter(redis), None), clock=clock, **settings))
-        return rooms[0]
-
-    yield reopen
-    rooms[0].close()
-
-
-@pytest.fixture
-def room(tmp_path, clock):
-    with Newsroom(tmp_path / "news.db", clock=clock) as room:
-        yield room
-
-
 def ids(stories):
     return [story.id for story in stories]
 
@@ -178,7 +156,7 @@ def test_memory_and_storage_level_off(tmp_path, clock):
     with Newsroom(tmp_path / "news.db", clock=clock, window=DAY, retention=10 * DAY) as room:
         for day in range(30):
             clock.now += DAY
-            room.add([about(f"{day} {n // 2}", n) for n in range(10)])
+            room.add([about(f"{day} {n // 2}", n, published=clock.now) for n in range(10)])
             live.append(room._desk.grouper.live_articles)
             stored.append(len(room.stories(999, sort="newest")))
         assert (max(live), max(stored)) == (40, 55)

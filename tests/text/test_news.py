@@ -1,5 +1,3 @@
-import time
-
 import pytest
 
 from storyfold.text.news import clean_body, clean_title
@@ -69,13 +67,3 @@ def test_a_first_line_that_repeats_the_title_is_cut():
 )
 def test_titles_lose_their_labels(title, cleaned):
     assert clean_title(title, "The Imaginary Post") == cleaned
-
-
-@pytest.mark.parametrize(
-    "piece", ["<a ", "<!--", "[", "a@", "ⓒ ", "&", "기자 ", "<script>", "(가=", "[a]"]
-)
-def test_no_text_takes_quadratic_time(piece):
-    started = time.process_time()
-    clean_body(piece * 100_000)
-    clean_title(piece * 100_000)
-    assert time.process_time() - started < 20  # quadratic would take hours

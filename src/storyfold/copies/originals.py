@@ -35,6 +35,7 @@ class Copies:
 
     @property
     def is_copy(self) -> NDArray[np.bool_]:
+        """For each text, whether its original is another."""
         return np.not_equal(self.original, np.arange(len(self.original)))
 
 

@@ -113,7 +113,8 @@ def surveyed(cluster: Cluster, partitions: Sequence[Partition], job: Job, work: 
 
 def _read(partition: Partition, job: Job, work: Work) -> Seen:
     table = partition.table(job.layout)
-    filled = {name: table.has_values(name) for name in table.columns}
+    with_values = table.with_values(table.columns)
+    filled = {name: name in with_values for name in table.columns}
     try:
         articles = articles_of(roles := job.roles(table), roles.texts("id"))
     except InputError:

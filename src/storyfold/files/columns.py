@@ -56,7 +56,7 @@ VOTE: Names = {
 
 def plain(name: object) -> str:
     """A column's name without its letter case, spacing, punctuation or a note in brackets."""
-    folded = normalize("NFKC", str(name)).casefold()
+    folded = normalize("NFKC", str(name)[:1000]).casefold()
     return re.sub(r"(?<=\w)\s*\([^()]*\)\s*$|[\W_]", "", folded)
 
 
@@ -73,7 +73,8 @@ def find_columns(table: Table, known: Names, named: Mapping[str, Any]) -> dict[s
     for role, usual in known.items():
         free = [column for column in usual_columns(table, usual) if column not in found.values()]
         if free and role not in found:
-            found[role] = next(filter(table.has_values, free), free[0])
+            filled = table.with_values(free) if free[1:] else ()
+            found[role] = next((column for column in free if column in filled), free[0])
     return {role: found[role] for role in known if role in found}
 
 

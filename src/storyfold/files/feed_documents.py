@@ -11,7 +11,8 @@ from typing import Any
 
 from storyfold import dates
 from storyfold.errors import InputError
-from storyfold.files import encodings, limits
+from storyfold.files import encodings
+from storyfold.files.feed_limits import within_limits
 from storyfold.files.table import as_text
 from storyfold.model import Article
 from storyfold.text.language import language_of
@@ -22,7 +23,6 @@ from storyfold.text.urls import join_url
 _DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
 _DECLARED = re.compile(rb"""\A\s*<\?xml[^>]*encoding=["']([\w.:-]+)""")
 _ROOT = re.compile(r"<((?:\w+:)?(?:rss|feed|RDF|entry))[\s>]")
-_ENTITY = re.compile(r"""<!ENTITY\s[^"'<>]*+("[^"]*+"|'[^']*+')""")
 # A time that names no zone is the publisher's own, and these countries have only one.
 _ZONES = {"ko": "Asia/Seoul", "zh": "Asia/Shanghai", "ja": "Asia/Tokyo"}
 
@@ -100,10 +100,10 @@ def _xml_feed(name: str, text: str) -> Iterator[tuple[str, ...]]:
     root = _ROOT.search(text)
     if root and f"</{root[1]}" not in text[-4096:]:
         raise InputError(f"{name}: the feed is cut off before its end. Fetch or copy it again.")
-    if max(map(len, _ENTITY.findall(text)), default=0) * text.count("&") > limits.RECORD:
-        raise limits.too_compressed(name)
+    # A first line of our own, since feedparser's search for a declaration is slow on a long one.
+    declared = f'<?xml version="1.0"?>\n{within_limits(name, _DECLARATION.sub("", text).strip())}'
     # Given bytes or a string, feedparser opens the file or address that they spell.
-    document = io.BytesIO(_DECLARATION.sub("", text).strip().encode(errors="replace"))
+    document = io.BytesIO(declared.encode(errors="replace"))
     headers = {"content-type": "application/xml; charset=utf-8"}
     try:
         parsed = feedparser.parse(

@@ -31,10 +31,17 @@ class Table:
     def texts(self, column: Any) -> list[str]:
         return [cell if type(cell) is str else as_text(cell) for cell in self.cells(column)]
 
-    def has_values(self, column: Any) -> bool:
+    def with_values(self, columns: Iterable[Any]) -> set[Any]:
+        """Those of these columns that have a value. By row, since each may have columns of its own."""
+        wanted = set(columns)
         if self.filled is not None:
-            return column in self.filled
-        return any(as_text(row.get(column)) for row in self.rows)
+            return wanted.intersection(self.filled)
+        empty = set(wanted)
+        for row in self.rows:
+            empty -= {name for name in row if name in empty and as_text(row[name])}
+            if not empty:
+                break
+        return wanted - empty
 
     def without(self, columns: Iterable[Any]) -> "Table":
         if not (dropped := set(columns) & set(self.columns)):

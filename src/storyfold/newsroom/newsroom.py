@@ -53,7 +53,7 @@ class Newsroom:
         """Store rows, as `group` takes them, and return once they are in stories.
 
         An article is known by its id, or else its link. Adding it again changes nothing, unless it
-        was edited.
+        was edited. A call that is refused stores nothing.
         """
         layout = layout_of(columns, timezone, date_order)
         arrivals, _ = arrivals_of(table_of(rows).without(COLUMNS), layout, self._desk.record.now())
@@ -105,10 +105,11 @@ class Newsroom:
         return self._desk.vote(story, voter=voter, action=action)
 
     def withdraw(self, story: str, *, voter: str, action: str = "click") -> bool:
+        """Take back a voter's vote of one action. False if there was none."""
         return self._desk.vote(story, voter=voter, action=action, undo=True)
 
     def merge(self, story: str, *, into: str) -> None:
-        """Its articles, votes and id all lead to the other story from now on."""
+        """Its articles, votes and id lead to the other story, which keeps its title and visibility."""
         self._desk.edit(lambda turn: editing.merge(turn, story, into))
 
     def split(self, story: str, articles: Iterable[str]) -> str:
@@ -120,10 +121,11 @@ class Newsroom:
         self._desk.edit(lambda turn: editing.mark(turn, story, retitled=editing.title_of(title)))
 
     def hide(self, story: str) -> None:
-        """Keep a story off lists and searches, along with whatever joins it later."""
+        """Keep a story off lists and searches, along with the new articles that join it later."""
         self._desk.edit(lambda turn: editing.mark(turn, story, hidden=True))
 
     def unhide(self, story: str) -> None:
+        """Show a hidden story again, with the votes that it had."""
         self._desk.edit(lambda turn: editing.mark(turn, story, hidden=False))
 
     def delete(self, article: str) -> None:
@@ -131,6 +133,7 @@ class Newsroom:
         self._desk.edit(lambda turn: editing.delete(turn, article, self._desk.record.now()))
 
     def close(self) -> None:
+        """Record the votes that still wait for the store, and let go of the connections."""
         self._desk.close()
 
     def __enter__(self) -> Self:

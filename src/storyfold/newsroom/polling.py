@@ -16,6 +16,7 @@ import sqlalchemy as sa
 from storyfold import dates
 from storyfold.errors import StoreError, StoryfoldError
 from storyfold.feeds.addresses import web_address
+from storyfold.feeds.child_process import read_in_child
 from storyfold.feeds.discovery import discover
 from storyfold.feeds.fetching import Fetched, Fetcher, FetchError
 from storyfold.feeds.full_text import SUMMARY, full_texts
@@ -116,9 +117,8 @@ class Poller:
         zone = dates.zone_named(feed.timezone) if feed.timezone else None
         # Articles' links are public; the feed's secrets are not.
         base = re.sub(r"(?<=://)[^/]*@|\?.*", "", fetched.url)
-        document = parse_feed(
-            "The answer", feed_text(fetched.content or b"", fetched.charset), base, zone
-        )
+        text = feed_text(fetched.content or b"", fetched.charset)
+        document = read_in_child(parse_feed, "The answer", text, base, zone)
         with self._record.database.reading() as connection:
             return document, harvest.harvest_of(connection, feed, document, self._record.now())
 

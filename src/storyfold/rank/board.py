@@ -168,6 +168,7 @@ class Board:
         self._change("block", self._name(item), self._now(), True)
 
     def unblock(self, item: str) -> None:
+        """Let a blocked item back on the list, with all its votes."""
         self._change("block", self._name(item), self._now(), False)
 
     def top(self, count: int = 10, *, offset: int = 0, now: datetime | None = None) -> list[Ranked]:

@@ -77,6 +77,7 @@ _HANGUL = re.compile("[가-힣]")
 _TEASER = re.compile("[▶☞]")
 _LAST_SENTENCE = re.compile(r'.*(?:다\.|[。\n]|\.[ "”])', re.S)
 _WIDE = re.compile("[０-９Ａ-Ｚａ-ｚ]")
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF10, 0xFF5B) if _WIDE.match(chr(code))}
 _SIGN_OFF = re.compile(
     rf"@|{_REPORTER}\W*$|^\W*(?:Reuters?|REUTERS?)\W*$|^[(（]?(?:校对|编辑|责编)\s?[:：]"
 )
@@ -86,7 +87,7 @@ def readable(text: str) -> str:
     """The text as a reader would see it: no HTML, and Hangul composed."""
     text = from_undeclared(text)
     if _WIDE.search(text, 0, 100):  # the kernels fold these too; here it is for the patterns' sake
-        text = _WIDE.sub(lambda wide: normalize("NFKC", wide[0]), text)
+        text = text.translate(_NARROW)
     return normalize("NFC", text)
 
 

@@ -1,0 +1,37 @@
+"""A full disk gives one line, and leaves no file behind."""
+
+import resource
+import subprocess
+import sys
+
+import pytest
+from samples import INVENTED
+
+
+def run(*arguments, **options):
+    command = [sys.executable, "-m", "storyfold", *map(str, arguments)]
+    return subprocess.run(command, stderr=subprocess.PIPE, text=True, **options)
+
+
+@pytest.fixture(scope="module")
+def db(tmp_path_factory, storyfold_command):
+    storyfold_command("add", INVENTED, "--db", db := tmp_path_factory.mktemp("full") / "news.db")
+    return db
+
+
+@pytest.mark.parametrize("ending", ["xlsx", "xlsx.gz", "csv", "json", "parquet", "html"])
+def test_a_file(ending, tmp_path, storyfold_command):
+    arguments = ("group", INVENTED, "-o", out := tmp_path / f"out.{ending}")
+    assert storyfold_command(*arguments).code == 0  # and the kernels are compiled
+    out.unlink()
+    ran = run(*arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999)))
+    assert ran.stderr.splitlines()[-1].startswith(f"Error: {out}: cannot be written")
+    assert (ran.returncode, "Traceback" in ran.stderr, list(tmp_path.iterdir())) == (1, False, [])
+
+
+@pytest.mark.parametrize("command", ["top", "top --json", "export", "export -o -.xlsx"])
+def test_standard_output(command, db):
+    with open("/dev/full", "wb") as full:  # noqa: PTH123
+        ran = run(*command.split(), "--db", db, stdout=full)
+    assert ran.stderr.splitlines()[-1].startswith("Error: The output cannot be written")
+    assert (ran.returncode, "Traceback" in ran.stderr) == (1, False)

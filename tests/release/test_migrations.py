@@ -1,0 +1,93 @@
+"""The newsroom of format 1, on each database, with what a guessed time had done to it."""
+
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+import sqlalchemy as sa
+from samples import DAY, NOON, Clock, about
+
+from storyfold import Newsroom
+from storyfold.db.database import Database
+from storyfold.db.migrations import migrate
+from storyfold.newsroom import tables
+from storyfold.rank.sql import tables as board_tables
+
+FOLDER = Path(__file__).with_name("format_1")
+STORIES = json.loads((FOLDER / "expected.json").read_text("utf-8"))["stories"]
+LATER = NOON + 400 * DAY
+CLOCKS_GUESS = LATER.timestamp() + 0.123456
+
+
+@pytest.fixture
+def old(sql_url, tmp_path):
+    """A database with the sample's rows in the tables of format 1."""
+    (sample := tmp_path / "sample.db").write_bytes(
+        gzip.decompress((FOLDER / "storyfold.db.gz").read_bytes())
+    )
+    source, target = Database(sample), Database(sql_url)
+    migrate(target, tables.CHAIN._replace(latest=1))
+    migrate(target, board_tables.CHAIN._replace(latest=1))
+    with source.reading() as reading, target.writing() as writing:
+        for name in sa.inspect(reading).get_table_names():
+            table = sa.Table(name, sa.MetaData(), autoload_with=reading)
+            rows = [tuple(row) for row in reading.execute(table.select())]
+            if rows and not name.endswith("_version"):
+                marks = ", ".join(["?" if target.dialect == "sqlite" else "%s"] * len(rows[0]))
+                writing.exec_driver_sql(f"INSERT INTO {name} VALUES ({marks})", rows)
+    source.close()
+    yield target
+    target.close()
+
+
+def add_as_format_1_did(database, number, time, cells):
+    with database.writing() as connection:
+        connection.execute(
+            sa.text(
+                "INSERT INTO storyfold_articles (id, name, title, outlet, url, time, digest, waiting) "
+                "VALUES (:id, :name, :title, '', '', :time, '', 1)"
+            ),
+            {"id": number, "name": f"n{number}", "title": about(number)["title"], "time": time},
+        )
+        connection.execute(
+            sa.text("INSERT INTO storyfold_texts VALUES (:id, :cells, '')"),
+            {"id": number, "cells": cells and json.dumps([cells, None])},
+        )
+        connection.execute(
+            sa.text("UPDATE storyfold_newsroom SET latest = :time WHERE latest < :time"),
+            {"time": time},
+        )
+
+
+def check_stories(room):
+    found = [(s.id, s.title, [m.id for m in s.members], s.heat) for s in room.stories()]
+    assert found == [(*story[:3], pytest.approx(story[3])) for story in STORIES]
+
+
+def test_it_opens_whole_even_after_a_migration_was_cut_short(old, sql_url):
+    for _ in range(2):
+        with Newsroom(sql_url, clock=Clock(NOON + DAY)) as room:
+            check_stories(room)
+        with old.writing() as connection:
+            connection.exec_driver_sql("UPDATE storyfold_newsroom_version SET version_num = '1'")
+
+
+def test_guesses_are_told_from_dates_and_delete_nothing_afterwards(old, sql_url):
+    stored = {
+        9001: (CLOCKS_GUESS, {"title": "A row of 2027"}),
+        9002: (CLOCKS_GUESS, None),
+        9003: (NOON.timestamp(), {"title": "Among dated rows"}),
+        9004: (NOON.timestamp() - 0.876544, {"date": "2026-03-02T11:59:59.123456Z"}),
+        9005: (NOON.timestamp(), None),
+    }
+    for number, (time, cells) in stored.items():
+        add_as_format_1_did(old, number, time, cells)
+    with Newsroom(sql_url, clock=Clock(LATER + DAY), retention=30 * DAY) as room:
+        room.add([about("undated")])
+        assert {story[0] for story in STORIES} < {story.id for story in room.stories()}
+        assert room.stories()[0].heat > 0.1
+    with old.reading() as connection:
+        rows = connection.execute(tables.articles.select().where(tables.articles.c.id > 9000)).all()
+    assert {row.id for row in rows if row.guessed_at} == {9001, 9002, 9003}
+    assert {row.id for row in rows if row.is_plain} == {9002, 9005}

@@ -1,0 +1,80 @@
+"""Whatever outside text holds, its readers answer, and in linear time.
+
+benchmarks/bench_shapes.py measures the growth. Here a reader must only not hang.
+"""
+
+import faulthandler
+import time
+import unicodedata
+
+import pytest
+import shapes
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from samples import rss
+
+from storyfold import InputError
+from storyfold.feeds import child_process
+from storyfold.files.feed_documents import parse_feed
+from storyfold.text.unicode import normalize
+
+PIECES = """< > </ /> <!-- --> <![CDATA[ ]]> <? ?> <!DOCTYPE <!ENTITY [ ] ( ) 【 】 & &amp; &#1 &#x110000;
+&#0; &lt; ; = " ' : / // @ ? # % , . - + a b p br div script style svg title link item entry outline
+xmlUrl xml:base type html xhtml content pubDate http:// http://[ 0 1 12 31 2026 99999 T Z pm mar 년 오후
+年 기자 속보 ⓒ 다. { } \\ \x00 \ud800 \u0301 \u0316 \u200b \ufdfa Ａ İ""".split()
+soups = st.lists(st.sampled_from([*PIECES, " ", "\n", "\r", "\t"]), max_size=40).map("".join)
+TEXT_READERS = [name for name in shapes.READERS if name != "group rows"]
+
+
+@pytest.mark.parametrize("name", TEXT_READERS)
+@settings(max_examples=150)
+@given(soup=soups, data=st.data())
+def test_any_text_is_read_or_refused_in_words(name, soup, data):
+    """The soup goes into a shape, so that it reaches the inside of a feed, a list or a link."""
+    reader, own = shapes.READERS[name]
+    frame = own[data.draw(st.sampled_from(sorted(own)))](40)
+    cut = data.draw(st.integers(0, len(frame)))
+    shapes.read(reader, frame[:cut] + soup + frame[cut:])
+
+
+@pytest.mark.parametrize("name", shapes.READERS)
+def test_no_shape_hangs_a_reader(name):
+    reader, own = shapes.READERS[name]
+    for shape, make in own.items():
+        shapes.read(reader, make(100))  # compiles
+        text, started = make(200_000), time.process_time()
+        shapes.read(reader, text)
+        assert time.process_time() - started < 8, shape  # each of the quadratic ones took longer
+
+
+@given(
+    st.lists(
+        st.text("\u0301\u0316\u0344\u0f73\u0f71\uff9e\u0327\u20e3!", min_size=20, max_size=70)
+        | st.text("aeカｶ\u1100\u1161ǖ ", max_size=3)
+    )
+)
+def test_normalising_gives_what_python_does(parts):
+    for form in ("NFC", "NFKC"):
+        assert normalize(form, "".join(parts)) == unicodedata.normalize(form, "".join(parts))
+
+
+def test_elements_that_are_not_read_change_nothing():
+    item = {"title": "<![CDATA[The <author> tag]]>", "link": "https://example.com/a"}
+    more = {"author": "<name>N</name><uri>https://example.com/n</uri>", "category": "World"}
+    (article,) = parse_feed("feed", rss({**item, **more})).articles
+    assert (article.title, article.url) == ("The <author> tag", "https://example.com/a")
+
+
+def test_a_child_that_takes_too_long_is_ended(monkeypatch):
+    monkeypatch.setattr(child_process, "_SECONDS", 1)
+    marks = "a" + shapes.MARKS * 500_000
+    monkeypatch.setattr(child_process, "_SECONDS_PER_MB", 0)
+    with pytest.raises(InputError, match="could not be read in 1 seconds"):
+        child_process.read_in_child(unicodedata.normalize, "NFC", marks)
+
+
+def test_a_child_that_crashes_or_refuses_is_explained():
+    with pytest.raises(InputError, match="exit code"):
+        child_process.read_in_child(faulthandler._sigsegv)
+    with pytest.raises(InputError, match="not an RSS"):
+        child_process.read_in_child(parse_feed, "feed", "<html>")
