@@ -3,7 +3,9 @@
 benchmarks/bench_shapes.py measures the growth. Here a reader must only not hang.
 """
 
+import asyncio
 import faulthandler
+import os
 import time
 import unicodedata
 
@@ -65,16 +67,26 @@ def test_elements_that_are_not_read_change_nothing():
     assert (article.title, article.url) == ("The <author> tag", "https://example.com/a")
 
 
+def in_child(*call):
+    return asyncio.run(child_process.read_in_child(*call))
+
+
+def test_children_are_used_again():
+    children = {in_child(os.getpid) for _ in range(20)}
+    assert len(children) <= 4
+    assert os.getpid() not in children
+
+
 def test_a_child_that_takes_too_long_is_ended(monkeypatch):
     monkeypatch.setattr(child_process, "_SECONDS", 1)
     marks = "a" + shapes.MARKS * 500_000
     monkeypatch.setattr(child_process, "_SECONDS_PER_MB", 0)
     with pytest.raises(InputError, match="could not be read in 1 seconds"):
-        child_process.read_in_child(unicodedata.normalize, "NFC", marks)
+        in_child(unicodedata.normalize, "NFC", marks)
 
 
 def test_a_child_that_crashes_or_refuses_is_explained():
     with pytest.raises(InputError, match="exit code"):
-        child_process.read_in_child(faulthandler._sigsegv)
+        in_child(faulthandler._sigsegv)
     with pytest.raises(InputError, match="not an RSS"):
-        child_process.read_in_child(parse_feed, "feed", "<html>")
+        in_child(parse_feed, "feed", "<html>")

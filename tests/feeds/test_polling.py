@@ -135,8 +135,10 @@ def test_a_feeds_address_never_becomes_an_outlets_name(reader, website):
 def test_an_item_that_misses_one_poll_is_still_remembered(reader, clock):
     reader.desk.record.configure(retention=3 * DAY)
     reader.subscribe("/a", "")
+    items = {}
     for topics in (["old"], ["old", "b"], ["c"], ["old", "c"]):
-        rows = reader.poll(a=rss(*map(item, topics)))
+        listed = [items.setdefault(topic, item(topic, pubDate=clock.now)) for topic in topics]
+        rows = reader.poll(a=rss(*listed))
         clock.now += 40 * DAY if topics == ["old"] else 4 * DAY
     assert [row["url"] for row in rows] == ["https://example.com/c"]
 

@@ -86,7 +86,8 @@ def test_guesses_are_told_from_dates_and_delete_nothing_afterwards(old, sql_url)
     with Newsroom(sql_url, clock=Clock(LATER + DAY), retention=30 * DAY) as room:
         room.add([about("undated")])
         assert {story[0] for story in STORIES} < {story.id for story in room.stories()}
-        assert room.stories()[0].heat > 0.1
+        heats = {story.id: story.heat for story in room.stories()}
+        assert heats[STORIES[0][0]] == pytest.approx(STORIES[0][3])
     with old.reading() as connection:
         rows = connection.execute(tables.articles.select().where(tables.articles.c.id > 9000)).all()
     assert {row.id for row in rows if row.guessed_at} == {9001, 9002, 9003}

@@ -89,6 +89,8 @@ def test_what_a_feed_declares_is_believed_and_not_read_again(text):
         ("<p hidden class=a>one<svg><path d='M0'/><title>x</title></svg>", "one"),
         ("<p>one</p><style>p > a {}</style><script>if (a<b) x('</p>')</script>", "one"),
         ("<p>one</p><script>cut('off", "one"),
+        ('<svg width="9">one<iframe src="/a">two', "one two"),
+        ('<p>one<iframe src="/a"/>two<script src="/a.js">three</p>', "one two three"),
         ("<p>Add a <script> tag, then <Parasite></p>", "Add a <script> tag, then <Parasite>"),
         ("<p>if a <b then c</p>", "if a <b then c"),
         ("&lt;p&gt;one &amp;amp; two&lt;/p&gt;", "one & two"),

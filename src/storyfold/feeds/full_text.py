@@ -13,7 +13,7 @@ from storyfold.text.markup import Plain
 
 SUMMARY = 1000  # characters; a shorter body is taken for one
 _SECONDS = 120  # for fetching all of one poll's pages
-_AT_ONCE = 16  # pages to a child process, which takes a second to start
+_AT_ONCE = 16  # pages that are held in memory
 _LONGEST_PAGE = 4 << 20  # bytes
 
 
@@ -43,7 +43,7 @@ async def full_texts(fetcher: Fetcher, urls: Sequence[str], trusted: str) -> dic
                 await asyncio.gather(*(fetch(url, pages) for url in urls[start : start + _AT_ONCE]))
         if pages:
             with suppress(InputError):  # their items keep their summaries
-                found |= await asyncio.to_thread(read_in_child, _extracted, pages)
+                found |= await read_in_child(_extracted, pages)
     return found
 
 

@@ -101,7 +101,8 @@ class Poller:
             )
             if fetched.content is None:
                 return await asyncio.to_thread(self._succeeded, feed, fetched, None)
-            document, found = await asyncio.to_thread(self._read, feed, fetched)
+            document = await _document_in(feed, fetched)
+            found = await asyncio.to_thread(self._harvest_of, feed, document)
             if feed.full_text:
                 found = await _with_full_texts(fetcher, feed, found)
             return await asyncio.to_thread(self._succeeded, feed, fetched, (document, found))
@@ -113,14 +114,9 @@ class Poller:
             await asyncio.to_thread(self._failed, feed, error)
             return 0
 
-    def _read(self, feed: sa.Row[Any], fetched: Fetched) -> tuple[FeedDocument, harvest.Harvest]:
-        zone = dates.zone_named(feed.timezone) if feed.timezone else None
-        # Articles' links are public; the feed's secrets are not.
-        base = re.sub(r"(?<=://)[^/]*@|\?.*", "", fetched.url)
-        text = feed_text(fetched.content or b"", fetched.charset)
-        document = read_in_child(parse_feed, "The answer", text, base, zone)
+    def _harvest_of(self, feed: sa.Row[Any], document: FeedDocument) -> harvest.Harvest:
         with self._record.database.reading() as connection:
-            return document, harvest.harvest_of(connection, feed, document, self._record.now())
+            return harvest.harvest_of(connection, feed, document, self._record.now())
 
     def _succeeded(
         self, feed: sa.Row[Any], fetched: Fetched, read: tuple[FeedDocument, harvest.Harvest] | None
@@ -184,6 +180,14 @@ class Poller:
                 "next_poll": due,
             }
             turn.connection.execute(feeds.update().filter_by(id=feed.id).values(values))
+
+
+async def _document_in(feed: sa.Row[Any], fetched: Fetched) -> FeedDocument:
+    zone = dates.zone_named(feed.timezone) if feed.timezone else None
+    # Articles' links are public; the feed's secrets are not.
+    base = re.sub(r"(?<=://)[^/]*@|\?.*", "", fetched.url)
+    text = await asyncio.to_thread(feed_text, fetched.content or b"", fetched.charset)
+    return await read_in_child(parse_feed, "The answer", text, base, zone)
 
 
 async def _with_full_texts(

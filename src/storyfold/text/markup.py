@@ -49,6 +49,8 @@ def from_html(markup: str) -> str:
     def mended(tag: re.Match[str]) -> str:
         if _is_text(tag, closed):
             return f"&lt;{tag[0][1:]}"
+        if _swallows_words(tag, closed):
+            return "\n"
         # The parser drops an end tag that closes nothing, and would join the words around it.
         return f"{tag[0]}\n" if tag["slash"] and tag["name"].lower() in _BLOCKS else tag[0]
 
@@ -135,6 +137,14 @@ def _is_text(tag: re.Match[str], closed: set[str]) -> bool:
         before = text[max(tag.start() - 20, 0) : tag.start()].rstrip()
         return before[-1:] not in ">" or text.startswith(" ", tag.end())
     return name not in _ELEMENTS  # <Parasite>, <news@example.com>
+
+
+def _swallows_words(tag: re.Match[str], closed: set[str]) -> bool:
+    """Whether it is left open, and would hide what follows though that is not its own code."""
+    name = tag["name"].lower()
+    if name not in _SWALLOWING or name in closed or not tag["end"]:
+        return False
+    return name not in ("script", "style") or "src=" in tag["rest"].lower()
 
 
 def _is_wrapped(text: str) -> bool:
