@@ -71,7 +71,9 @@ class Keeping:
     retention: Annotated[
         Any,
         options.span(
-            "Delete stories this much older than the latest; 0d keeps all.", "0d", "Stored settings"
+            "Delete stories this much older than the latest dated article; 0d keeps all.",
+            "0d",
+            "Stored settings",
         ),
     ] = None
 
