@@ -178,6 +178,13 @@ def _shared_passages(size):
     ]
 
 
+def _searched(text):
+    """A body, and a query that is nearly all of it."""
+    with storyfold.Newsroom("sqlite://") as room:
+        room.add([{"title": "Bridge closed", "body": text}])
+        room.search(f"{text[: len(text) // 2]}z")
+
+
 def _written(text):
     write_to(io.BytesIO(), Path("out.csv"), Output(of_rows("rows", [{"title": text}])))
 
@@ -197,6 +204,8 @@ ROWS = {
     ],
 }
 
+_UNBROKEN = ("one long word", "Chinese with no break", "ligatures that expand", "combining marks")
+
 # For each reader, its function and its shapes.
 READERS = {
     "clean a body": (clean_body, TEXTS),
@@ -205,6 +214,7 @@ READERS = {
     "read declared text": (from_declared_text, TEXTS),
     "find a page's feeds": (feed_links, TEXTS),
     "index for search": (searchable, TEXTS),
+    "add and search": (_searched, {name: TEXTS[name] for name in _UNBROKEN}),
     "count a search": (normalized, TEXTS),
     "write a cell": (_written, TEXTS),
     "dedupe": (lambda text: storyfold.dedupe([text, text + "x"]), TEXTS),

@@ -25,7 +25,7 @@ PIECES = """< > </ /> <!-- --> <![CDATA[ ]]> <? ?> <!DOCTYPE <!ENTITY [ ] ( ) �
 xmlUrl xml:base type html xhtml content pubDate http:// http://[ 0 1 12 31 2026 99999 T Z pm mar 년 오후
 年 기자 속보 ⓒ 다. { } \\ \x00 \ud800 \u0301 \u0316 \u200b \ufdfa Ａ İ""".split()
 soups = st.lists(st.sampled_from([*PIECES, " ", "\n", "\r", "\t"]), max_size=40).map("".join)
-TEXT_READERS = [name for name in shapes.READERS if name != "group rows"]
+TEXT_READERS = [name for name in shapes.READERS if name not in ("group rows", "add and search")]
 
 
 @pytest.mark.parametrize("name", TEXT_READERS)

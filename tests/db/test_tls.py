@@ -139,6 +139,15 @@ def test_redis_checks_the_authority_and_the_host(redis, form):
             works(f"{start}ssl_ca_certs={folder}/{authority}.pem")
 
 
+@pytest.mark.parametrize(
+    "option",
+    ["ssl_keyfile=/key.pem", "ssl_ca_data=é", "ssl_min_version=999", "socket_read_size=-1"],
+)
+def test_a_redis_option_that_fails_only_on_connecting_is_explained(redis, option):
+    with pytest.raises(InputError, match="an option in the URL"):
+        works(f"rediss://{redis[0]}?ssl_cert_reqs=none&{option}")
+
+
 def test_a_redis_without_tls_is_refused(url_of):
     url = url_of("redis")
     assert works(f"{url}?ssl=false&decode_responses=True&protocol=3")

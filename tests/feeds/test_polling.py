@@ -13,7 +13,7 @@ from samples import DAY, HOUR, NOON, about, rss
 from servers import eventually
 from serving import Website
 
-from storyfold import InputError
+from storyfold import InputError, Newsroom
 from storyfold.feeds.addresses import canonical, is_public
 from storyfold.feeds.fetching import Fetcher
 from storyfold.feeds.opml import Subscription
@@ -186,6 +186,9 @@ def test_markup_is_read_once_on_the_way_from_a_feed_to_a_card(sql_url, clock, we
         assert [row["title"] for row in reader.poll()] == [text]
         (card,) = desk.listing.cards("heat", Filter(), 9, 0, NOON)
         assert (card.title, card.snippet) == (text, f"So: {text}")
+    with Newsroom(sql_url) as room:
+        (member,) = room.story(card.id).members
+        assert type(member.title) is type(member.body) is str
 
 
 def test_conditional_requests_redirects_and_passwords(reader, website):

@@ -47,6 +47,26 @@ def test_an_archive_that_follows_an_undated_row_is_one_too(opened, alone):
     assert heats(opened())["small-0"] > alone["small-0"]
 
 
+def test_a_vote_on_an_undated_story_is_kept_and_does_not_end_the_archive(opened, alone):
+    room = opened()
+    story = room.add([about("undated")]).story_ids[0]
+    room.vote(story, voter="u", action="collect")
+    room.add(ARCHIVE)
+    found = heats(room := opened())
+    assert found.pop("undated-0") > 0
+    assert found == alone
+    assert room.withdraw(story, voter="u", action="collect")
+
+
+def test_an_archive_with_many_undated_rows_of_its_own_stays_one(room, clock):
+    room.add([*ARCHIVE, *(about(f"blank {n}") for n in range(110))])
+    before = heats(room)["wide-0"]
+    for rows in ([about(f"late {n}") for n in range(200)], [about("one")]):
+        clock.now += 4 * DAY
+        room.add(rows)
+        assert heats(room)["wide-0"] == before > 0
+
+
 def test_the_undated_stories_get_their_own_age_when_the_archive_ends(room, clock):
     room.add(ARCHIVE)
     room.add([about("undated", n) for n in range(2)])

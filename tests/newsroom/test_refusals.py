@@ -26,13 +26,11 @@ def test_in_python(sql_url):
         assert titles(room) == {row["title"] for row in (*STORED, about("last"))}
 
 
-def test_strangers_among_many_known_rows_are_refused_but_edits_are_not(room):
-    chinese = [{"id": f"zh{n}", "title": f"云临高铁第{n}号车站今日正式开通"} for n in range(9)]
-    room.add(STORED + chinese + FRESH[:99])
+def test_strangers_after_many_known_rows_are_refused_but_a_few_rewritten_ones_are_not(room):
+    room.add(STORED + FRESH)
     with pytest.raises(InputError, match="10 ids"):
-        room.add(STRANGERS + FRESH[:99])
-    edited = [{**row, "title": row["title"] + "运营"} for row in chinese]
-    assert room.add(edited + FRESH[:99]).updated == 9
+        room.add(FRESH + STRANGERS)
+    assert room.add(STRANGERS + FRESH[:99]).updated == 10
 
 
 def test_in_the_command_not_even_its_settings(storyfold_command, tmp_path):

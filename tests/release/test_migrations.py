@@ -84,6 +84,7 @@ def test_guesses_are_told_from_dates_and_delete_nothing_afterwards(old, sql_url)
     for number, (time, cells) in stored.items():
         add_as_format_1_did(old, number, time, cells)
     with Newsroom(sql_url, clock=Clock(LATER + DAY), retention=30 * DAY) as room:
+        assert room.stories()[0].heat == pytest.approx(STORIES[0][3])
         room.add([about("undated")])
         assert {story[0] for story in STORIES} < {story.id for story in room.stories()}
         heats = {story.id: story.heat for story in room.stories()}

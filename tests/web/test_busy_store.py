@@ -3,11 +3,12 @@
 import re
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from samples import about
-from servers import eventually, write_locked
+from servers import Redis, eventually, write_locked
 from serving import Served
 
 from storyfold import Newsroom
@@ -53,6 +54,25 @@ def test_a_server_starts_and_commands_read_under_the_lock(url_of, storyfold_comm
         assert "Marlow" in storyfold_command("export", "--db", db).out
         with Served("--db", db, "--tightness", 2, token="") as server:
             assert "Marlow" in server.client().get("/").text
+
+
+@pytest.mark.parametrize("is_lost", [False, True], ids=["a vote not yet copied", "emptied"])
+def test_with_redis_reading_does_not_wait_for_its_backup(url_of, is_lost):
+    db = url_of("sqlite")
+    with Redis() as redis, Newsroom(db, redis=(url := redis.fresh_url())) as room:
+        story = room.add([ROW, about("a", 1, title=ROW["title"])]).story_ids[0]
+        with write_locked(db):
+            room.vote(story, voter="u")
+            if is_lost:
+                redis.ask("FLUSHALL")
+            started = time.monotonic()
+            with Newsroom(db, redis=url) as another:
+                for each in (room, another):
+                    assert each.stories()[0].heat > 0
+                    assert each.story(story).heat > 0
+            assert room.search("bridge", voter="u")
+            assert time.monotonic() - started < PROMPT
+        eventually(lambda: "click" in room._desk.story(story)[2].votes)
 
 
 def test_a_program_that_ends_without_closing_still_has_its_search_counted(url_of):

@@ -158,8 +158,11 @@ def backup(
     follow: Annotated[bool, Option("--follow", help="Keep copying until stopped.")] = False,
 ) -> None:
     """Bring a Redis board's SQL backup up to date, or start one."""
+    from storyfold.rank.inner import backed_up_history
+
     _needs_backup(place)
-    with _opened(name, place):
+    with _opened(name, place) as board:
+        backed_up_history(board)
         while follow:
             time.sleep(60)
     terminal.note("The backup is up to date.")

@@ -17,6 +17,7 @@ from storyfold.newsroom.heat import Heat
 from storyfold.newsroom.intake import DELETED, NEW, UNCHANGED, UPDATED, Added, accept, recognised
 from storyfold.newsroom.listing import Listing, card_in, story_of
 from storyfold.newsroom.members import member_of, members_of, with_bodies
+from storyfold.newsroom.present import update_present, was_ended_by_guess
 from storyfold.newsroom.record import (
     ARCHIVE,
     Record,
@@ -55,6 +56,11 @@ class Desk:
         self.grouper = Grouper(self.record, self.heat)
         self.listing = Listing(self.record, self.heat)
         self.subscriptions = Subscriptions(self.record)
+        row = self.record.row()
+        with self.record.database.reading() as connection:
+            needs_mending = was_ended_by_guess(connection, row)
+        if needs_mending:
+            self.edit(update_present)
 
     def add(
         self,

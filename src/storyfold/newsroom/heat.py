@@ -52,9 +52,10 @@ class Heat:
             numbers = [row.story_id for row in queued]
             self._send_for_good(numbers)
             # Left there by a guessed time, before dated articles showed the newsroom to be older.
-            reached = latest_of(self.stories)
-            if reached and reached.timestamp() > self._record.row().latest + ARCHIVE:
-                rewind(self.stories)
+            reached, present = latest_of(self.stories), self._record.row().latest
+            if reached and reached.timestamp() > present + ARCHIVE:
+                self.story_votes.send()  # or one sent again would bring its old time back
+                rewind(self.stories, present)
             with self._record.database.writing() as connection:
                 done = outbox.delete().where(outbox.c.version <= max(row.version for row in queued))
                 change_where(connection, done, outbox.c.story_id, numbers)

@@ -10,14 +10,13 @@ from storyfold import progress
 from storyfold.db.bulk import RowTooLargeError, insert_rows, rows_where
 from storyfold.db.database import slices
 from storyfold.errors import InputError
-from storyfold.feeds.identity import are_unlike
 from storyfold.newsroom.arrivals import Arrival
 from storyfold.newsroom.present import update_present
 from storyfold.newsroom.record import Turn, storable
 from storyfold.newsroom.tables import articles, credits, deleted, texts
 from storyfold.text.markup import Plain
 
-_STEP = 5000  # rows between reports of progress
+_STEP = 5000  # rows
 _STRANGERS = 5  # fewer may be articles that were rewritten
 NEW, UPDATED, UNCHANGED, DELETED = "new", "updated", "unchanged", "deleted"
 
@@ -62,7 +61,8 @@ def accept(
         row.name: row for row in rows_where(connection, articles.select(), articles.c.name, names)
     }
     barred = {row.name for row in rows_where(connection, deleted.select(), deleted.c.name, names)}
-    _refuse_strangers(arrivals, known)
+    for some in slices(arrivals, _STEP):  # or the known rows of a large call would hide them
+        _refuse_strangers(some, known)
     ticket, outcomes = turn.take("ticket"), []
     ids = {name: row.id for name, row in known.items()}
     changed: dict[str, Arrival] = {}
@@ -123,18 +123,15 @@ def _refuse_strangers(arrivals: Sequence[Arrival], known: dict[str, sa.Row[Any]]
         if arrival.article.id and arrival.name in known
     ]
     strangers = [
-        (new, old)
+        new.id
         for new, old in pairs
         if set(new.title.split()).isdisjoint(old.title.split())
         or (new.url, new.outlet) != (old.url, old.outlet)
         if new.title != old.title and not (new.url and new.url == old.url)
     ]
-    # Among many rows that are the same articles, a few others count only if there is no doubt.
-    if len(strangers) < len(pairs) / 2:
-        strangers = [(new, old) for new, old in strangers if are_unlike(new.title, old.title)]
-    if len(strangers) >= _STRANGERS:
+    if len(strangers) >= max(_STRANGERS, len(pairs) / 2):
         raise InputError(
-            f'{len(strangers):,} ids, such as "{strangers[0][0].id:.40}", already belong to quite '
+            f'{len(strangers):,} ids, such as "{strangers[0]:.40}", already belong to quite '
             "other articles, so nothing was stored. Give ids that differ between files, or none "
             "(--no-ids)."
         )

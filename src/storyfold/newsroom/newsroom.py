@@ -1,6 +1,7 @@
 """Stored stories, for Python programs."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from datetime import datetime, timedelta, tzinfo
 from os import PathLike
 from typing import Any, Literal, Self
@@ -76,14 +77,15 @@ class Newsroom:
         With no article from the last three days, `now` is by default the latest article's time.
         """
         wanted = Filter(section, language, min_size, hidden=hidden)
-        return self._desk.stories(
+        stories = self._desk.stories(
             self._desk.listing.cards(sort, wanted, count, offset, self._desk.moment(now))
         )
+        return list(map(_for_callers, stories))
 
     def story(self, id: str) -> Story:
         """The story with this id, or the one that it was merged into."""
         card, members, _ = self._desk.story(id)
-        return story_of(card, members)
+        return _for_callers(story_of(card, members))
 
     def search(
         self, query: str, count: int = 30, *, offset: int = 0, voter: str | None = None
@@ -94,7 +96,7 @@ class Newsroom:
         cards = self._desk.listing.found(query, Filter(), count, offset)
         if cards and not offset:
             self._desk.count_search(query, voter)
-        return self._desk.stories(cards)
+        return list(map(_for_callers, self._desk.stories(cards)))
 
     def trending(self, count: int = 10) -> list[Ranked]:
         """The search terms that at least two voters have used lately."""
@@ -144,3 +146,9 @@ class Newsroom:
 
     def __repr__(self) -> str:
         return f"<Newsroom at {self._desk.record.database.shown}>"
+
+
+def _for_callers(story: Story) -> Story:
+    """With ordinary strings in place of `Plain`, since some serialisers refuse a subclass."""
+    members = (replace(each, title=str(each.title), body=str(each.body)) for each in story.members)
+    return replace(story, members=tuple(members))

@@ -6,7 +6,6 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from storyfold.errors import InputError
 from storyfold.newsroom.tables import articles, stories, texts
 from storyfold.text.unicode import normalize
 
@@ -14,7 +13,9 @@ _CJK = "\u1100-\u11ff\u3041-\u30ff\u3400-\u9fff\uac00-\ud7a3"
 _TERM = re.compile(f"[{_CJK}]+|[^\\W_{_CJK}]+")
 _UNSPACED = re.compile(f"[{_CJK}]")
 _MOST_TERMS, _MOST_FOUND = 64, 500
-_LONGEST_QUERY = 10_000  # characters; SQLite takes no longer pattern
+_LONGEST_TERM = (
+    100  # characters that are compared; LIKE takes its pattern's length times the text's
+)
 BODIES = 20_000  # the latest articles, whose bodies are searched too
 
 
@@ -25,9 +26,7 @@ def searchable(text: str) -> str:
 
 def matching(connection: sa.Connection, query: str, shown: Any, enough: int) -> list[int]:
     """The `shown` stories with every term: those with them in a headline first, the weightier first."""
-    if len(query) > _LONGEST_QUERY:
-        raise InputError(f"The query has {len(query):,} characters. Give up to {_LONGEST_QUERY:,}.")
-    if not (terms := _terms(query)[:_MOST_TERMS]):
+    if not (terms := _shortened(_terms(query))):
         return []
     listed = sa.select(stories.c.id, stories.c.size, stories.c.last_at).where(shown)
     found = _weightiest(
@@ -41,7 +40,7 @@ def matching(connection: sa.Connection, query: str, shown: Any, enough: int) -> 
 
 def _in_bodies(connection: sa.Connection, query: str) -> set[int]:
     """LIKE narrows them down, and a pattern then minds the ends of words."""
-    typed = _TERM.findall(normalize("NFKC", query))[:_MOST_TERMS]
+    typed = _shortened(_TERM.findall(normalize("NFKC", query)))
     body = texts.c.body if connection.dialect.name == "sqlite" else sa.func.lower(texts.c.body)
     # SQLite ignores the case of ASCII letters only.
     spellings = (
@@ -72,6 +71,10 @@ def _in_bodies(connection: sa.Connection, query: str) -> set[int]:
 
 def _terms(text: str) -> list[str]:
     return list(dict.fromkeys(_TERM.findall(normalize("NFKC", text).casefold())))
+
+
+def _shortened(terms: list[str]) -> list[str]:
+    return [term[:_LONGEST_TERM] for term in terms[:_MOST_TERMS]]
 
 
 def _pattern(term: str) -> str:

@@ -29,7 +29,7 @@ class VoteQueue:
         self._history = history_of(board)
         self._waiting: list[Change] = []
         self._uncopied: list[Change] = []
-        self._lock = threading.Lock()
+        self._lock, self._sending = threading.Lock(), threading.Lock()
         self._closed = threading.Event()
         self._thread: threading.Thread | None = None
         self._is_full = False
@@ -53,6 +53,11 @@ class VoteQueue:
             except StoreError:
                 pass
         self._hold(self._waiting, change)
+
+    def send(self) -> None:
+        """Send what waits, and forget what the backup has."""
+        with self._sending:
+            self._send()
 
     def close(self) -> None:
         self._closed.set()
@@ -82,7 +87,7 @@ class VoteQueue:
                 deadline = deadline or time.monotonic() + _LAST_TRIES
             try:
                 with without_waiting():
-                    self._send()
+                    self.send()
             except StoreError as error:
                 if deadline and time.monotonic() > deadline:
                     return self._give_up(error)

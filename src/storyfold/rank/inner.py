@@ -63,6 +63,6 @@ def backed_up_history(board: Board) -> History | None:
     return board._store.history()
 
 
-def rewind(board: Board) -> None:
-    """Take the board's own time back to its latest vote or birth, after births were moved back."""
-    board._store.rewind()
+def rewind(board: Board, time: float) -> None:
+    """After births were moved back to a time, take later votes and the board's own time there too."""
+    board._store.rewind(time)

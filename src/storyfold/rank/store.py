@@ -85,8 +85,8 @@ class Store(Source, Protocol):
     def history(self) -> History | None:
         """None if there is no backup."""
 
-    def rewind(self) -> None:
-        """Lower `latest` to the latest vote or birth that is left, if the board is kept in SQL."""
+    def rewind(self, time: float) -> None:
+        """Move later votes back to a time, and `latest` with them, if the board is kept in SQL."""
 
     def close(self) -> None: ...
 

@@ -24,7 +24,14 @@ _SELDOM_CLOSED = frozenset(("br", "hr", "li", "p"))
 
 _TAG = re.compile(r"<(?P<slash>/?)(?P<name>[a-zA-Z][^\s/<>]*+)(?P<rest>[^<>]*+)(?P<end>>?)")
 _ATTRIBUTE = re.compile(r"""=\s?["']|(?i:src|href)=""")
-_DECLARATION = re.compile(r"<!doctype\s|<!--", re.I)
+_ONLY_ATTRIBUTES = re.compile(r"(?:\s++[\w-]++=\S++)++[\s/]*+")
+_JOINER = r" ?(?:and|or|to|와|과|和|与|\.\.\.|…) ?"  # as in "between <b> and </b>"
+_JOINED = re.compile(f">{_JOINER}$")
+_DOCTYPE = re.compile(r"\s*+(?:<\?xml[^>]*+>\s*+)?<!doctype\s", re.I)
+_COMMENT = re.compile(f"<!--(?!{_JOINER}-->)")
+_SENTENCE_END = re.compile(r"""[.!?。！？]["”’]? ?$""")
+_NEW_LINE = re.compile(r" (?!태그|요소|标签|元素)[^\W\d_a-z]")
+_WORD = re.compile(r"[a-zA-Z]{2}")
 _BEFORE_WORD, _AFTER_WORD = " \"'`(“‘", " \"'`)”’.,;:!?"
 _ESCAPED_START = re.compile(r"\s*+&lt;[a-zA-Z]")
 # With the semicolon only: "R&D&copy=1" holds no entity. Crawlers often escape quotes twice.
@@ -103,25 +110,61 @@ class _VisibleText(Listener):
 
 def _is_markup(text: str) -> bool:
     """Whether any tag is used as one, and not just named."""
-    if (found := _DECLARATION.search(text)) and (found[0] != "<!--" or "-->" in text):
+    if _DOCTYPE.match(text) or (_COMMENT.search(text) and "-->" in text):
         return True
-    closed, breaks = _closed_in(text), 0
+    closed = _closed_in(text)
+    seen: set[str] = set()
     for tag in _TAG.finditer(text):
         name = tag["name"].lower()
-        if not tag["end"] or (name not in _ELEMENTS and name not in closed):
+        if name not in _ELEMENTS and name not in closed:
             continue
-        has_attribute = bool(_ATTRIBUTE.search(tag["rest"]))
-        breaks += name == "br"
-        if _stands_as_word(tag):
-            is_used = breaks > 1 or (has_attribute and (name in closed or name == "img"))
-        elif has_attribute or name in closed:
-            is_used = True
-        else:  # a few words in brackets, such as <Li Foundation>, are no tag
-            is_bare = "=" in tag["rest"] or not tag["rest"].strip(" /")
-            is_used = is_bare and (name in _SELDOM_CLOSED or not tag.start())
+        if not tag["end"]:  # a summary may be cut off within a tag
+            is_used = tag.end() == len(text) and bool(_ATTRIBUTE.search(tag["rest"]))
+        elif _stands_as_word(tag):
+            is_used = _is_used_between_words(tag, name in closed, name in seen)
+        else:
+            is_used = name in closed or _is_used_unclosed(tag)
         if is_used:
             return True
+        seen.add(name)
     return bool(closed) and _is_wrapped(text)
+
+
+def _is_used_between_words(tag: re.Match[str], is_closed: bool, is_seen: bool) -> bool:
+    """That is where prose names a tag, so it takes more evidence."""
+    name, text = tag["name"].lower(), tag.string
+    before = text[max(tag.start() - 12, 0) : tag.start()]
+    if _ATTRIBUTE.search(tag["rest"]) and (is_closed or name == "img" or "://" in tag["rest"]):
+        return True
+    if tag["slash"] and is_seen:
+        return name not in _SWALLOWING and not _JOINED.search(before)
+    if name == "br" and is_seen:
+        return True
+    is_break = name in _SELDOM_CLOSED and tag["name"] != "P"  # which is a ticker as well
+    starts_line = _SENTENCE_END.search(before) or (before and _NEW_LINE.match(text, tag.end()))
+    return is_break and _is_bare(tag) and bool(starts_line)
+
+
+def _is_used_unclosed(tag: re.Match[str]) -> bool:
+    """For a tag that touches a word."""
+    name, text = tag["name"].lower(), tag.string
+    if _ATTRIBUTE.search(tag["rest"]) or _ONLY_ATTRIBUTES.fullmatch(tag["rest"]):
+        return True
+    if not _is_bare(tag):
+        return False
+    if tag["name"] == "P" and text[tag.end() : tag.end() + 1] in _AFTER_WORD:  # Box<P>
+        return False
+    if name in _SELDOM_CLOSED:
+        return True
+    if not tag.start():
+        return name in _BLOCKS or tag["name"].islower()  # not <TIME>지
+    # As in a summary that was cut off before the end tag.
+    return tag["name"].islower() and name not in _SWALLOWING and bool(_WORD.match(text, tag.end()))
+
+
+def _is_bare(tag: re.Match[str]) -> bool:
+    """A few words in brackets, such as <Li Foundation>, are no tag."""
+    return "=" in tag["rest"] or not tag["rest"].strip(" /")
 
 
 def _is_text(tag: re.Match[str], closed: set[str]) -> bool:

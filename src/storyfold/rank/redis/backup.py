@@ -9,21 +9,32 @@ import logging
 import os
 import secrets
 import threading
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext, suppress
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
-from storyfold.db.database import Database
+from storyfold.db.database import Database, without_waiting
 from storyfold.errors import StoreError
 from storyfold.rank.redis.link import Unready
 from storyfold.rank.redis.store import Call, Head, Position, Reader, RedisStore, encoded, to_the_end
 from storyfold.rank.settings import Settings, from_text
 from storyfold.rank.sql.store import SqlStore
-from storyfold.rank.store import Change, History, contents
+from storyfold.rank.store import Change, History, Page, State, contents
+from storyfold.rank.tally import Ballot, Facts
 
 _log = logging.getLogger("storyfold")
 _PAUSE = 0.5  # seconds between copies
+
+
+class _Stranded(StoreError):
+    """Redis has to be refilled, and another writer holds the backup."""
+
+
+class _InBackup(NamedTuple):
+    """A place in the backup's list, which means nothing to Redis."""
+
+    after: Any
 
 
 class BackedUpStore(RedisStore):
@@ -40,42 +51,75 @@ class BackedUpStore(RedisStore):
         self._closed = threading.Event()
         self._copier: threading.Thread | None = None
         self._recoveries = 0
+        self._checked_server = ""  # so that the first call compares Redis with the backup
+        self._has_written = False
 
     def open(self, settings: Settings | None) -> Settings | None:
         if self.head() is None and self._sql.open(settings) is None:
             return None
-        self._recover()
+        stored = self.state().settings
         self._keep_copying()
-        return self.state().settings
+        return stored
 
     def apply(self, changes: Sequence[Change]) -> list[int]:
+        self._has_written = True
         self._keep_copying()
         return super().apply(changes)
+
+    def configure(self, settings: Settings) -> None:
+        self._has_written = True
+        self._ordinary("state")
+        super().configure(settings)
+
+    def state(self) -> State:
+        with suppress(_Stranded):
+            return super().state()
+        return self._sql.state()
+
+    def page(self, now: float, size: int, after: Any) -> Page:
+        """If Redis is lost between two pages, the list starts again."""
+        if not isinstance(after, _InBackup):
+            with suppress(_Stranded):
+                return super().page(now, size, after)
+            after = _InBackup(None)
+        page = self._sql.page(now, size, after.after)
+        return page._replace(after=page.after and _InBackup(page.after))
+
+    def facts(self, name: str | None = None) -> Iterator[Facts]:
+        return self._readable().facts(name)
+
+    def ballots(self, name: str | None = None) -> Iterator[Ballot]:
+        return self._readable().ballots(name)
 
     def close(self) -> None:
         self._closed.set()
         try:
             if self._copier:
                 self._copier.join()
-                self.sync()
+                with nullcontext() if self._has_written else suppress(StoreError):
+                    self._copy_now()
         finally:
             self._sql.close()
             super().close()
 
     def sync(self) -> None:
         """Bring the backup up to date, or Redis if it is the one that is behind."""
-        if not self._catch_up():
-            with self.lease() as call:
-                self._repair(call)
+        if self._catch_up():
+            return
+        if self._sql.row():
+            with self._sql.turn():  # wait for other writers now, and not while holding the lease
+                pass
+        with self.lease() as call:
+            self._repair(call)
 
     def history(self) -> History:
         self.state()  # an ordinary call, and so one that notices a loss
         head = self.head()
         return History(self._recoveries, head.position.epoch if head else 0)
 
-    def rewind(self) -> None:
+    def rewind(self, time: float) -> None:
         self.sync()
-        self._sql.rewind()
+        self._sql.rewind(time)
         self.sync()
 
     def restore(self) -> None:
@@ -88,12 +132,38 @@ class BackedUpStore(RedisStore):
         with self.lease() as call:
             self._refill(call)
 
+    def _readable(self) -> Reader | SqlStore:
+        with suppress(_Stranded):
+            self._read("state")
+            return Reader(self._read)
+        return self._sql
+
+    def _read(self, name: str, *arguments: Any) -> Any:
+        """Never waits for a writer of the backup."""
+        with suppress(Unready):
+            return self.link.script(name, self._seen, *arguments, server=self._checked_server)
+        row = self._sql.row()
+        if row and row.position and not self._fits() and self._sql.is_held():
+            raise _Stranded(f"{self.place}: it waits to be refilled. Try again soon.")
+        self._recover()
+        return self._ordinary(name, *arguments)
+
     def _recover(self) -> None:
         self._recoveries += 1
         self.link.command("PING")
         server = self.link.server
-        self.sync()
+        if not self._fits():
+            self.sync()
         self._checked_server, self._seen = server, 0
+
+    def _fits(self) -> bool:
+        """Whether Redis is open and has all that the backup has. Writes nothing."""
+        return self._catch_up(only_compare=True)
+
+    def _copy_now(self) -> None:
+        """A process that only reads helps with copying, but does not wait to."""
+        with nullcontext() if self._has_written else without_waiting():
+            self.sync()
 
     def _keep_copying(self) -> None:
         # A forked child has no threads but its own.
@@ -107,16 +177,18 @@ class BackedUpStore(RedisStore):
         failing = False
         while not self._closed.wait(_PAUSE):
             try:
-                self.sync()
+                self._copy_now()
                 failing = False
             except StoreError as error:
+                if not self._has_written and self._sql.is_held():
+                    continue
                 if not failing:
                     _log.warning(
                         "The backup is falling behind, and will catch up when it can. %s", error
                     )
                 failing = True
 
-    def _catch_up(self, *, frozen: bool = False) -> bool:
+    def _catch_up(self, *, frozen: bool = False, only_compare: bool = False) -> bool:
         """Copy the log as far as it went on entry. False if the two sides do not fit together."""
         goal = None
         while (row := self._sql.row()) and row.position:
@@ -127,7 +199,7 @@ class BackedUpStore(RedisStore):
                     return False
                 continue  # another copier was at work
             self._known, goal = head, goal or head.position
-            if copied[1:3] >= goal[1:3]:
+            if only_compare or copied[1:3] >= goal[1:3]:
                 return not row.diverged
             self._copy(row.position, copied, head.entries)
         return False

@@ -11,7 +11,7 @@ from typing import Any
 
 import redis
 
-from storyfold.errors import StoreError, without_secrets
+from storyfold.errors import InputError, StoreError, without_secrets
 from storyfold.rank.redis.urls import connection_arguments
 
 _SCRIPT = b"\n".join(
@@ -97,12 +97,20 @@ class Link:
         try:
             return self._idle.pop()
         except IndexError:
-            connection = self._kind(**self._arguments)
+            return self._new_connection()
+
+    def _new_connection(self) -> Any:
         try:
+            connection = self._kind(**self._arguments)
             connection.send_command("INFO", "server")
             self.server = connection.read_response().partition(b"run_id:")[2][:40].decode()
         except redis.exceptions.NoPermissionError:
             self.server = os.urandom(8).hex()
+        except (TypeError, ValueError, OverflowError):
+            raise InputError(
+                f"{self.shown}: an option in the URL cannot be used, or needs another. Correct it "
+                "or take it out."
+            ) from None
         return connection
 
 

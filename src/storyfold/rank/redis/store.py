@@ -77,7 +77,7 @@ class Reader:
 
 class RedisStore(Reader):
     def __init__(self, name: str, url: str, timeout: float, prefix: str) -> None:
-        super().__init__(self._ordinary)
+        super().__init__(self._read)
         self.link = Link(url, f"{prefix}:{{{quote(name, safe='')}}}", timeout)
         self.place = f'{self.link.shown}, board "{name}"'
         self._known: Head | None = None
@@ -113,13 +113,13 @@ class RedisStore(Reader):
         return outcomes
 
     def page(self, now: float, size: int, after: Any) -> Page:
-        reply, entries, rows = self._ordinary("page", now, size, *(after or ()))
+        reply, entries, rows = self._read("page", now, size, *(after or ()))
         state, bounds = _state(reply), [-float(bound) for bound in entries[1::2]]
         last = (entries[-1], entries[-2]) if len(rows) == size else None
         return Page(state, max(now, state.mark), bounds, list(map(_item, rows)), last)
 
     def tighten(self, names: Sequence[str], time: float) -> None:
-        self._ordinary("tighten", time, *names)
+        self._read("tighten", time, *names)
 
     def sync(self) -> None:
         pass
@@ -127,7 +127,7 @@ class RedisStore(Reader):
     def history(self) -> History | None:
         return None
 
-    def rewind(self) -> None:
+    def rewind(self, time: float) -> None:
         pass
 
     def close(self) -> None:
@@ -153,6 +153,9 @@ class RedisStore(Reader):
         """Make every item's sums and bound afresh, and open the board again."""
         to_the_end(call, "recount")
         call("thaw")
+
+    def _read(self, name: str, *arguments: Any) -> Any:
+        return self._ordinary(name, *arguments)
 
     def _ordinary(self, name: str, *arguments: Any) -> Any:
         for _ in range(5):

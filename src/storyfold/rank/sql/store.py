@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import groupby, islice
 from typing import Any
 
@@ -78,17 +78,19 @@ class Turn:
             with self.ledger() as ledger:
                 ledger.recount(some)
 
-    def rewind(self) -> None:
+    def rewind(self, time: float) -> None:
+        self._sweep_all()
+        # Shifted and not set, since a vote's time is part of its key.
+        late = votes.update().where(votes.c.board_id == self.row.id, votes.c.cast_at > time)
+        self.connection.execute(late.values(cast_at=votes.c.cast_at - (self.state.latest - time)))
         times = (
             sa.select(sa.func.max(column)).where(column.table.c.board_id == self.row.id)
             for column in (items.c.created, votes.c.cast_at)
         )
         latest = max(self.connection.scalar(query) or 0.0 for query in times)
-        if latest < self.state.latest:
-            self._sweep_all()
-            self.state = self.state._replace(latest=latest, mark=latest)
-            self.configure(self.state.settings)
-            self.values["diverged"] = self.row.position is not None
+        self.state = self.state._replace(latest=latest, mark=latest)
+        self.configure(self.state.settings)
+        self.values["diverged"] = self.row.position is not None
 
     def clear(self) -> None:
         for table in (votes, items):
@@ -168,9 +170,15 @@ class SqlStore:
     def history(self) -> History | None:
         return None
 
-    def rewind(self) -> None:
+    def rewind(self, time: float) -> None:
         with self.turn() as turn:
-            turn.rewind()
+            turn.rewind(time)
+
+    def is_held(self) -> bool:
+        """Whether a write would have to wait for another writer."""
+        with suppress(StoreError), without_waiting(), self.turn():
+            return False
+        return True
 
     def facts(self, name: str | None = None) -> Iterator[Facts]:
         query = sa.select(*ITEM_COLUMNS[: len(Facts._fields)]).where(
