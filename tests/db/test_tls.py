@@ -141,11 +141,17 @@ def test_redis_checks_the_authority_and_the_host(redis, form):
 
 @pytest.mark.parametrize(
     "option",
-    ["ssl_keyfile=/key.pem", "ssl_ca_data=é", "ssl_min_version=999", "socket_read_size=-1"],
+    ["ssl_keyfile=/", "ssl_ca_data=é", "ssl_min_version=999", "socket_read_size=-1"],
 )
 def test_a_redis_option_that_fails_only_on_connecting_is_explained(redis, option):
     with pytest.raises(InputError, match="an option in the URL"):
         works(f"rediss://{redis[0]}?ssl_cert_reqs=none&{option}")
+
+
+@pytest.mark.parametrize("store", ["redis", "mariadb", "postgresql"])
+def test_a_switch_with_no_value_asks_for_tls(url_of, store):
+    with pytest.raises(StoreError, match="TLS"):
+        works(f"{url_of(store)}?ssl")
 
 
 def test_a_redis_without_tls_is_refused(url_of):
@@ -169,6 +175,9 @@ def test_a_redis_without_tls_is_refused(url_of):
         ("mysql://127.0.0.1:1/x?connect_timeout=secret", "cannot be used"),
         ("mysql://127.0.0.1:1/x?compress=true", "compress"),
         ("postgresql://127.0.0.1:1/x?colour=secret", "colour"),
+        ("rediss://127.0.0.1:1/0?ssl_ca_certs=/nowhere.pem", "no file at ssl_ca_certs"),
+        ("redis://127.0.0.1:1/news", "is a number"),
+        ("sqlite://?sslmode=require", "no TLS"),
         ("sqlite://?timeout=secret", "cannot be used"),
     ],
 )

@@ -5,11 +5,12 @@ import logging
 import threading
 import time
 from contextlib import closing
+from datetime import UTC, datetime
 from functools import partial
 from html import escape
 
 import pytest
-from samples import DAY, HOUR, NOON, about, rss
+from samples import DAY, HOUR, INVENTED, NOON, about, invented, rss
 from servers import eventually
 from serving import Website
 
@@ -173,8 +174,36 @@ def test_an_undated_item_gets_the_time_first_seen_but_leaves_an_archive_one(read
     rows = reader.poll(a=rss(item("undated"), item("future", pubDate=NOON + 30 * DAY)))
     assert [row["published"] for row in rows] == [then, NOON, NOON]
     assert reader.desk.moment(None) == then
-    reader.poll(a=rss(item("in another zone", pubDate=NOON + 9 * HOUR)))
-    assert reader.desk.moment(None) == NOON
+    assert len(reader.poll(a=rss(item("in another zone", pubDate=NOON + 9 * HOUR)))) == 4
+    assert reader.desk.moment(None) == then
+
+
+def test_a_feed_that_is_always_some_hours_ahead_keeps_a_newsroom_live(reader, clock):
+    reader.subscribe("/a", rss(item("first", pubDate=NOON)))
+    for day in range(6):
+        reader.poll()
+        clock.now += DAY
+        reader.poll(a=rss(item(f"day-{day}", pubDate=clock.now + 9 * HOUR)))
+    assert reader.desk.moment(None) == clock.now
+
+
+def test_an_export_that_is_added_again_keeps_guesses_for_guesses(
+    website, storyfold_command, tmp_path
+):
+    website.pages["/feed"] = rss(item("undated"))
+    one, two, out = (tmp_path / name for name in ("one.db", "two.db", "all.csv"))
+    storyfold_command("add", INVENTED, "--db", one, "--retention", "30d")
+    storyfold_command("feeds", "add", f"{website.url}/feed", "--db", one)
+    storyfold_command("feeds", "poll", "--db", one)
+    storyfold_command("export", "-o", out, "--db", one)
+    for db in (one, two):
+        storyfold_command("add", out, "--db", db, "--retention", "30d")
+        with Newsroom(db) as room:
+            assert sum(story.size for story in room.stories()) == len(invented()) + 1
+    website.pages["/feed"] = rss(item("dated", pubDate=datetime.now(UTC)))
+    said = storyfold_command("feeds", "poll", "--db", one).err
+    dated = [row for row in invented() if row["published"]]
+    assert f"retention deleted {len(dated)} old articles" in said
 
 
 def test_markup_is_read_once_on_the_way_from_a_feed_to_a_card(sql_url, clock, website):

@@ -96,6 +96,10 @@ def test_what_a_feed_declares_is_believed_and_not_read_again(text):
         ("Acme <font color=red>wins", "Acme wins"),
         ("Acme <strong>wins", "Acme wins"),
         ('Shares rose <img src="a.j', "Shares rose"),
+        (
+            "<p><Table for Six> and <A Quiet Place> <a>open</a></p>",
+            "<Table for Six> and <A Quiet Place> open",
+        ),
         ("one <!-- ad --> two", "one two"),
         ("one</p>two", "one two"),
         ("one<o:p></o:p> <del>two</del><my-ad></my-ad>", "one two"),

@@ -40,6 +40,16 @@ def test_signing_out_ends_that_session_on_every_server_and_no_other(sql_url):
         assert (is_owner(server, laptop.cookies), is_owner(server, copy)) == (True, False)
 
 
+def test_signing_out_does_not_wait_for_a_writer(url_of):
+    with Served("--db", db := url_of("sqlite")) as server, Served("--db", db) as other:
+        post(laptop := server.client(), "/owner/sign-in", token=TOKEN)
+        copy = dict(laptop.cookies)
+        with servers.write_locked(db):
+            assert post(laptop, "/owner/sign-out").status_code == 303
+            assert not is_owner(server, copy)
+        servers.eventually(lambda: not is_owner(other, copy))
+
+
 @pytest.fixture(
     scope="module", params=list(zip(["", "/news"], EXAMPLES, strict=True)), ids=["root", "path"]
 )
@@ -96,6 +106,7 @@ def test_the_owner_can_sign_in_through_the_proxy(proxied):
     client = server.client()
     client.base_url = nginx.url + path
     assert client.get(nginx.url + path, follow_redirects=True).is_success
+    assert client.get(f"{nginx.url}{path}?sort=newest", follow_redirects=True).url.query
     assert client.get("/static/style.css").is_success
     assert post(client, "/owner/sign-in", token=TOKEN).headers["location"] == f"{path}/owner"
     assert client.get("/owner/opml").is_success

@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from storyfold.cli import options, terminal
-from storyfold.cli.newsroom import Where
+from storyfold.cli.newsroom import Where, note_pruned
 from storyfold.cli.options import bundled
 from storyfold.errors import without_secrets
 
@@ -130,10 +130,13 @@ def poll(
     from storyfold.newsroom.polling import Poller
 
     with terminal.working(), closing(where.desk(create=False)) as desk:
+        before = desk.article_count()
         new = Poller(desk).poll_now(list(map(desk.subscriptions.known, ids)) if ids else None)
         desk.settle()
+        pruned = before + new - desk.article_count()
         failing = sum(bool(feed.failures) for feed in desk.subscriptions.all())
     terminal.note(
-        f"{new:,} new articles."
+        f"{new:,} new article{'s' * (new != 1)}."
         + f" {failing:,} feeds are failing; see `storyfold feeds list`." * bool(failing)
     )
+    note_pruned(pruned)

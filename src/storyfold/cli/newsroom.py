@@ -107,13 +107,21 @@ def add(
         arrivals, roles = arrivals_of(table, reading.layout(), time.time(), use_ids=not no_ids)
         reading.say(len(table.rows), roles.mapping)
         with closing(where.desk()) as desk:
+            before = desk.article_count()
             added = desk.add(arrivals, section, settings=settings)
+            pruned = before + added.new - desk.article_count()
     barred = f", {added.deleted:,} left out as deleted" if added.deleted else ""
     stories = len(set(added.story_ids) - {None})
     terminal.note(
         f"{added.new:,} new, {added.updated:,} updated, {added.unchanged:,} already "
         f"there{barred}; in {stories:,} stories."
     )
+    note_pruned(pruned)
+
+
+def note_pruned(count: int) -> None:
+    if count > 0:
+        terminal.note(f"The retention deleted {count:,} old articles. --retention 0d keeps all.")
 
 
 @bundled(where=Where)

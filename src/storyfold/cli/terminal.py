@@ -22,6 +22,11 @@ _PATIENCE = 0.5  # seconds before a progress bar appears
 
 def prepare() -> None:
     """A terminal that cannot show Hangul gets question marks, not a crash."""
+    own = sys.__stdout__
+    if own and own is sys.stdout and isinstance(own.buffer, io.FileIO):
+        # Unbuffered (python -u), a write that the disk takes only part of raises nothing.
+        whole = io.BufferedWriter(io.FileIO(own.fileno(), "w", closefd=False))
+        sys.stdout = io.TextIOWrapper(whole, own.encoding, line_buffering=True)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

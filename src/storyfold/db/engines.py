@@ -1,6 +1,7 @@
 """From a path or a URL to an SQLAlchemy engine."""
 
 import os
+import re
 import sqlite3
 import time
 from pathlib import Path
@@ -13,6 +14,7 @@ from storyfold.errors import InputError, without_secrets
 
 LOCK_SECONDS = 30  # a writer's wait for its turn; in MariaDB, also for any answer
 CONNECTIONS = 25  # to a server, at most
+_BARE_SWITCH = re.compile(r"([?&](?:ssl|tls))(?=&|$)", re.I)  # which SQLAlchemy would drop
 _DRIVERS = {
     "sqlite": "sqlite",
     "mysql": "mysql+pymysql",
@@ -27,7 +29,7 @@ def address_of(url: str | os.PathLike[str]) -> sa.URL:
     if text and "://" not in text and not text.startswith(tuple(f"{name}:" for name in _DRIVERS)):
         return sa.URL.create("sqlite", database=text)
     try:
-        address = sa.make_url(text)
+        address = sa.make_url(_BARE_SWITCH.sub(r"\1=true", text))
         return address.set(drivername=_DRIVERS[address.get_backend_name()])
     except (sa.exc.ArgumentError, KeyError, ValueError):
         raise InputError(
@@ -53,6 +55,8 @@ def engine_for(place: str, address: sa.URL, timeout: int) -> sa.Engine:
     """`place` names the database in messages."""
     try:
         if address.get_backend_name() == "sqlite":
+            if asked := [name for name in address.query if re.search("ssl|tls", name, re.I)]:
+                raise InputError(f"{place}: SQLite has no TLS. Take {asked[0]} out of the URL.")
             return _sqlite_engine(address)
         return _server_engine(place, address, timeout)
     except InputError:

@@ -14,6 +14,8 @@ from storyfold.model import Article
 from storyfold.newsroom.record import storable
 from storyfold.rank.inputs import stored
 
+GUESSED = "published_guessed"  # the column in which an export marks the times that are guesses
+
 
 class Arrival(NamedTuple):
     name: str
@@ -48,6 +50,8 @@ def arrivals_of(
         own, alias = (name, apart) if meanings[name] == 1 else (apart, name)
         mark = digest(cells, article.body, article.published)
         time, guessed_at = (time, None) if time <= now else (usual, now)
+        if str(row.get(GUESSED)).strip().lower() == "yes":
+            guessed_at = now
         arrivals.append(Arrival(own, article, time, guessed_at, mark, cells, alias))
     return arrivals, roles
 

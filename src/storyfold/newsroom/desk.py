@@ -27,6 +27,7 @@ from storyfold.newsroom.record import (
     story_name,
     story_row,
 )
+from storyfold.newsroom.sign_outs import SignOuts
 from storyfold.newsroom.subscriptions import Subscriptions, section_named
 from storyfold.newsroom.tables import articles
 from storyfold.rank.explanation import Explanation
@@ -56,6 +57,7 @@ class Desk:
         self.grouper = Grouper(self.record, self.heat)
         self.listing = Listing(self.record, self.heat)
         self.subscriptions = Subscriptions(self.record)
+        self.sign_outs = SignOuts(self.record)
         row = self.record.row()
         with self.record.database.reading() as connection:
             needs_mending = was_ended_by_guess(connection, row)
@@ -91,6 +93,10 @@ class Desk:
             outcome: outcomes[outcome] for outcome in (NEW, UPDATED, UNCHANGED, DELETED)
         }
         return Added(ids=names, story_ids=list(map(found.get, names)), **counts)
+
+    def article_count(self) -> int:
+        with self.record.database.reading() as connection:
+            return connection.execute(sa.select(sa.func.count()).select_from(articles)).scalar_one()
 
     def settle(self) -> None:
         """Return once everything accepted so far is grouped and ranked."""

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from storyfold.batch.columns import COLUMNS
 from storyfold.files.table import Row, Table, of_rows
 from storyfold.model import Story
+from storyfold.newsroom.arrivals import GUESSED
 from storyfold.newsroom.desk import Desk
 from storyfold.newsroom.listing import cards_of
 from storyfold.newsroom.members import member_of, with_bodies
@@ -52,6 +53,8 @@ def _table(connection: sa.Connection) -> Table:
             if cells
             else ({name: getattr(member, name) for name in _FIELDS}, None)
         )
+        if not cells and article.guessed_at is not None:  # or adding it again would make it a date
+            row[GUESSED] = "yes"
         rows.append(row if body_column is None else {**row, body_column: member.body})
         names.append(member.id)
         fields.append({name: getattr(member, name) for name in _FIELDS[1:]})

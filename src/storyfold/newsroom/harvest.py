@@ -14,12 +14,12 @@ from storyfold.model import Article
 from storyfold.newsroom.arrivals import Arrival
 from storyfold.newsroom.intake import NEW, accept
 from storyfold.newsroom.members import member_of, with_bodies
-from storyfold.newsroom.record import Turn
-from storyfold.newsroom.tables import articles, credits, sightings
+from storyfold.newsroom.record import ARCHIVE, Turn
+from storyfold.newsroom.tables import articles, credits, newsroom, sightings
 from storyfold.rank.coverage import outlet_of
 from storyfold.text.markup import from_undeclared
 
-_WRONG_ZONE = 14 * 3600  # seconds; an item dated up to so far ahead does say that it is of today
+_WRONG_ZONE = 14 * 3600  # seconds
 _REMEMBERED = 30 * 86400  # seconds for which an item that has left its feed is still known
 
 
@@ -56,6 +56,9 @@ def harvest_of(
         row.name: row
         for row in rows_where(connection, with_bodies(), articles.c.name, [c[0] for c in changed])
     }
+    # A feed that is always some hours ahead keeps a newsroom live, but does not end an archive.
+    is_live = connection.execute(sa.select(newsroom.c.latest_dated)).scalar_one() >= now - ARCHIVE
+    believed = now + _WRONG_ZONE if is_live else now
     arrivals, credited = [], []
     for name, item, mark, seen_before in changed:
         if (old := stored.get(name)) and not seen_before:
@@ -70,7 +73,7 @@ def harvest_of(
             outlet = "" if "://" in outlet else outlet  # a feed's address may hold a secret
             new = replace(item, id="", outlet=outlet_of(outlet, item.url))
             time = item.published.timestamp() if item.published else math.inf
-            guessed_at = None if time <= now + _WRONG_ZONE else now
+            guessed_at = None if time <= believed else now
             arrivals.append(Arrival(name, new, min(time, now), guessed_at, mark))
     fresh = [
         row

@@ -84,7 +84,7 @@ def accept(
         except RowTooLargeError as error:
             large = some[error.position]
             raise InputError(
-                f"Row {arrivals.index(large) + 1:,}, {large.article.title!r:.40}, {error.reason}"
+                f"Row {arrivals.index(large) + 1:,}, {large.article.title[:40]!r}, {error.reason}"
             ) from None
     if changed:
         update_present(turn, (each.time for each in changed.values() if each.guessed_at is None))
@@ -133,5 +133,5 @@ def _refuse_strangers(arrivals: Sequence[Arrival], known: dict[str, sa.Row[Any]]
         raise InputError(
             f'{len(strangers):,} ids, such as "{strangers[0]:.40}", already belong to quite '
             "other articles, so nothing was stored. Give ids that differ between files, or none "
-            "(--no-ids)."
+            "(on the command line, --no-ids)."
         )

@@ -1,5 +1,6 @@
 """Deleting articles, and the stories that are past the retention."""
 
+import logging
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +10,8 @@ from storyfold.db.bulk import change_where, rows_where
 from storyfold.newsroom import revising
 from storyfold.newsroom.record import Turn
 from storyfold.newsroom.tables import articles, credits, kept, stories, texts
+
+_log = logging.getLogger("storyfold")
 
 
 def prune(turn: Turn, retention: float) -> list[int]:
@@ -30,12 +33,10 @@ def prune(turn: Turn, retention: float) -> list[int]:
         ),
     )
     if numbers := list(connection.scalars(expired.limit(20_000))):
-        delete_articles(
-            connection,
-            rows_where(
-                connection, sa.select(articles.c.id, articles.c.name), articles.c.story_id, numbers
-            ),
-        )
+        named = sa.select(articles.c.id, articles.c.name)
+        rows = rows_where(connection, named, articles.c.story_id, numbers)
+        delete_articles(connection, rows)
+        _log.info("The retention deleted %d articles.", len(rows))
         for column in (stories.c.merged_into, stories.c.id, kept.c.story_id):
             change_where(connection, column.table.delete(), column, numbers)
         revising.announce(turn, numbers)

@@ -31,6 +31,7 @@ _DOCTYPE = re.compile(r"\s*+(?:<\?xml[^>]*+>\s*+)?<!doctype\s", re.I)
 _COMMENT = re.compile(f"<!--(?!{_JOINER}-->)")
 _SENTENCE_END = re.compile(r"""[.!?。！？]["”’]? ?$""")
 _NEW_LINE = re.compile(r" (?!태그|요소|标签|元素)[^\W\d_a-z]")
+_TITLE = re.compile(r"<[A-Z][a-z]*+ (?=[^=]*[a-z])[^=/]++")  # <Table for Six>, <A Quiet Place>
 _WORD = re.compile(r"[a-zA-Z]{2}")
 _BEFORE_WORD, _AFTER_WORD = " \"'`(“‘", " \"'`)”’.,;:!?"
 _ESCAPED_START = re.compile(r"\s*+&lt;[a-zA-Z]")
@@ -173,6 +174,8 @@ def _is_text(tag: re.Match[str], closed: set[str]) -> bool:
     if _ATTRIBUTE.search(tag["rest"]):
         return False
     if not tag["end"]:  # if a <b then
+        return True
+    if _TITLE.fullmatch(tag[0]):
         return True
     if name in closed or (tag["rest"] == "/" or tag["rest"].endswith(" /")):
         return False

@@ -76,7 +76,7 @@ def _refused(request: Request, error: Exception) -> Response:
     elif isinstance(error, StoreError):
         _log.error("%s", error)  # it names the database, which is not for everyone
         status = 503
-        message = "The database is away or full. Nothing is lost by trying again."
+        message = "The database or Redis is away, busy or full. Nothing is lost by trying again."
         headers = {"Retry-After": "2"}
     if "text/html" in request.headers.get("accept", "") and not request.url.path.startswith(
         "/api/"

@@ -42,6 +42,7 @@ def check_proxies(proxies: Sequence[str]) -> None:
 def run(site: Site, listener: socket.socket, proxies: Sequence[str]) -> None:
     """Until SIGINT or SIGTERM. There is no access log: addresses hold what readers search for."""
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("storyfold").setLevel(logging.INFO)
     # A request takes the interpreter back after each call to the database. While articles are being
     # grouped, it would wait the default 5 ms every time.
     sys.setswitchinterval(0.0002)

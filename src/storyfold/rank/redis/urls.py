@@ -1,6 +1,7 @@
 """From a Redis URL to the arguments of its connections."""
 
 import ssl
+from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
@@ -25,6 +26,7 @@ _IGNORED = frozenset(
     """max_connections timeout health_check_interval retry_on_timeout retry_on_error protocol
     decode_responses encoding encoding_errors""".split()
 )
+_FILES = ("ssl_ca_certs", "ssl_ca_path", "ssl_certfile", "ssl_keyfile")
 _SWITCHES = ("ssl", "tls")
 _CHECKS = {"none": ssl.CERT_NONE, "optional": ssl.CERT_OPTIONAL, "required": ssl.CERT_REQUIRED}
 
@@ -46,7 +48,9 @@ def connection_arguments(url: str, timeout: float) -> tuple[Any, dict[str, Any]]
     except (ValueError, TypeError):
         raise InputError(f"{shown} is no Redis URL. Write it like redis://host:6379/0.") from None
     kind = given.pop("connection_class", redis.Connection)
-    switches = {str(given.pop(name, "false")).lower() for name in _SWITCHES}
+    if kind is not redis.UnixDomainSocketConnection and urlsplit(url).path.strip("/0123456789"):
+        raise InputError(f"{shown}: a Redis database is a number. Write it like redis://host/0.")
+    switches = {str(given.pop(name, name in names)).lower() for name in _SWITCHES}
     if switches - {"false", "0", "no", "off"} or names & _TLS:
         if kind is redis.UnixDomainSocketConnection:
             raise InputError(f"{shown}: a Unix socket has no TLS. Write it like rediss://host/0.")
@@ -70,6 +74,9 @@ def _checks(shown: str, given: dict[str, Any]) -> dict[str, Any]:
     asked = str(given.get("ssl_cert_reqs", "required")).lower().removeprefix("cert_")
     if asked not in _CHECKS:
         raise InputError(f"{shown}: the value of ssl_cert_reqs is unknown. Give required or none.")
+    for name in _FILES:
+        if name in given and not Path(given[name]).exists():
+            raise InputError(f"{shown}: there is no file at {name}. Correct its path.")
     return {
         "ssl_cert_reqs": _CHECKS[asked],
         "ssl_check_hostname": asked != "none" and given.get("ssl_check_hostname", True),

@@ -12,7 +12,6 @@ from urllib.parse import urlencode
 from fastapi import Depends, Form, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from storyfold.newsroom.sign_outs import has_signed_out, sign_out
 from storyfold.web.rendering import FOLDER, LANGUAGES, Words, render
 from storyfold.web.site import Site, address_of
 
@@ -40,7 +39,7 @@ class Visit:
     @cached_property
     def is_owner(self) -> bool:
         """Asks the database, if there is a cookie to ask about."""
-        return self._until > time.time() and not has_signed_out(self.desk.record, self._session)
+        return self._until > time.time() and self._session not in self.desk.sign_outs
 
     @property
     def form_key(self) -> str:
@@ -103,7 +102,7 @@ class Visit:
     def sign_out(self, response: Response) -> None:
         """Any copy of the cookie stops working too."""
         if self.is_owner:
-            sign_out(self.desk.record, self._session, self._until)
+            self.desk.sign_outs.add(self._session, self._until)
         self._set(response, "owner", "", 0)
 
     def _sign(self, name: str, value: str, salt: str = "") -> str:
