@@ -95,6 +95,8 @@ def _server_engine(place: str, address: sa.URL, timeout: int) -> sa.Engine:
         connect_args=driver,
         isolation_level="READ COMMITTED",
         pool_pre_ping=True,
+        # Closing a connection rolls it back. The pool would again, and log a traceback if cut off.
+        pool_reset_on_return=None,
         pool_size=5,
         max_overflow=CONNECTIONS - 5,
     )
