@@ -32,7 +32,7 @@ class Reader:
     def __init__(self, desk, website):
         self.desk = desk
         self.website = website
-        self.poller = Poller(desk, partial(Fetcher, to_loopback, 1.5))
+        self.poller = Poller(desk, partial(Fetcher, to_loopback))
 
     def subscribe(self, path, page, section="", **options):
         self.website.pages[path.partition("?")[0]] = page
@@ -273,6 +273,8 @@ def dribble():
 )
 def test_a_failure_is_visible_and_keeps_its_secret(reader, caplog, page, error, wait):
     caplog.set_level(logging.DEBUG)
+    if error == "No whole answer":
+        reader.poller = Poller(reader.desk, partial(Fetcher, to_loopback, seconds=1.5))
     reader.subscribe("/a?key=secret", page)
     assert reader.poll() == []
     (feed,) = reader.feeds

@@ -245,9 +245,8 @@ def _try(server, cases):
     def call(case):
         if "/stories/{id}" in case.path and len(str(case.body)) % 3:
             case.path_parameters["id"] = "s1"
-        answer = case.call(
-            base_url=server.url, headers={"Authorization": server.owner.headers["Authorization"]}
-        )
+        headers = {"Authorization": server.owner.headers["Authorization"]}
+        answer = case.call(base_url=server.url, headers=headers, timeout=120)  # it may compile
         assert answer.status_code < 500, server.log
 
     # A route with no input has no wrong input.
