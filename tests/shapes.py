@@ -204,7 +204,7 @@ ROWS = {
     ],
 }
 
-_UNBROKEN = ("one long word", "Chinese with no break", "ligatures that expand", "combining marks")
+UNBROKEN = ("one long word", "Chinese with no break", "ligatures that expand", "combining marks")
 
 # For each reader, its function and its shapes.
 READERS = {
@@ -214,7 +214,7 @@ READERS = {
     "read declared text": (from_declared_text, TEXTS),
     "find a page's feeds": (feed_links, TEXTS),
     "index for search": (searchable, TEXTS),
-    "add and search": (_searched, {name: TEXTS[name] for name in _UNBROKEN}),
+    "add and search": (_searched, {name: TEXTS[name] for name in UNBROKEN}),
     "count a search": (normalized, TEXTS),
     "write a cell": (_written, TEXTS),
     "dedupe": (lambda text: storyfold.dedupe([text, text + "x"]), TEXTS),

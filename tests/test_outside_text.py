@@ -26,6 +26,9 @@ xmlUrl xml:base type html xhtml content pubDate http:// http://[ 0 1 12 31 2026 
 年 기자 속보 ⓒ 다. { } \\ \x00 \ud800 \u0301 \u0316 \u200b \ufdfa Ａ İ""".split()
 soups = st.lists(st.sampled_from([*PIECES, " ", "\n", "\r", "\t"]), max_size=40).map("".join)
 TEXT_READERS = [name for name in shapes.READERS if name not in ("group rows", "add and search")]
+# These begin with readers that get every shape themselves, so a few shapes try the rest of them.
+WHOLE_JOBS = ("dedupe", "group by a body", "group by a title", "read a feed's item")
+FEW = (*shapes.UNBROKEN, "an open tag with attributes", "escaped tags", "many attributes")
 
 
 @pytest.mark.parametrize("name", TEXT_READERS)
@@ -42,9 +45,9 @@ def test_any_text_is_read_or_refused_in_words(name, soup, data):
 @pytest.mark.parametrize("name", shapes.READERS)
 def test_no_shape_hangs_a_reader(name):
     reader, own = shapes.READERS[name]
-    for shape, make in own.items():
-        shapes.read(reader, make(100))  # compiles
-        text, started = make(200_000), time.process_time()
+    for shape in FEW if name in WHOLE_JOBS else own:
+        shapes.read(reader, own[shape](100))  # compiles
+        text, started = own[shape](200_000), time.process_time()
         shapes.read(reader, text)
         assert time.process_time() - started < 8, shape  # each of the quadratic ones took longer
 

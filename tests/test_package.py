@@ -60,7 +60,7 @@ def test_every_public_name_exists_and_is_documented(name):
 def test_in_ci_the_tests_on_real_data_fail_without_it():
     command = [sys.executable, "-m", "pytest", "-q", "tests/test_accuracy.py::test_copies"]
     for ci, outcome in (("true", "1 error"), ("", "1 skipped")):
-        env = {**os.environ, "CI": ci, "STORYFOLD_DATA": ""}
+        env = {**os.environ, "CI": ci, "STORYFOLD_DATA": "", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
         ran = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True)
         assert outcome in ran.stdout
 
