@@ -32,12 +32,12 @@ def seconds(reader, texts):
     return (time.perf_counter() - started) / len(texts)
 
 
-def growth(reader, make):
+def growth(reader, make, short=SHORT, turns=9):
     """The ratio and the long time. Ten short texts stand against one long one, in turns."""
-    shorts, long = [make(SHORT) for _ in range(10)], make(LONG)
+    shorts, long = [make(short) for _ in range(10)], make(10 * short)
     shapes.read(reader, make(100))
     short_time = long_time = float("inf")
-    for turn in range(9):
+    for turn in range(turns):
         short_time = min(short_time, seconds(reader, shorts))
         long_time = min(long_time, seconds(reader, [long]))
         # Best times settle as runs are added, so a pair that looks slow gets more of them.
@@ -65,8 +65,19 @@ def readers(wanted):
             worst = max(ratios, key=ratios.get, default="all under 2 ms")
             figures = (statistics.median(ratios.values()), ratios[worst]) if ratios else ()
             row(name, len(own), *([f"{each:.1f}" for each in figures] or "--"), worst, slowest)
-            missed += [f"{name}, {s}: {ratio:.1f}" for s, ratio in ratios.items() if ratio > TARGET]
-    print(f"\nOver {TARGET}:", "; ".join(missed) or "none")
+            missed += [(name, s, *found[s]) for s, ratio in ratios.items() if ratio > TARGET]
+    return missed
+
+
+def longer(missed):
+    """A cost that grows too fast stays over the target. A step in the cost of memory does not."""
+    table(
+        f"Over {TARGET}", "reader", "shape", "ratio", "seconds", f"{10 * LONG:,} against {LONG:,}"
+    )
+    for name, shape, ratio, taken in missed:
+        reader, own = shapes.READERS[name]
+        further, _ = growth(reader, own[shape], short=LONG, turns=4)
+        row(name, shape, f"{ratio:.1f}", taken, f"{further:.1f}")
 
 
 def server():
@@ -77,6 +88,7 @@ def server():
     ):
         served.api("POST", "group", [{"title": "Warm up", "body": "\u0301 <b>x</b>"}])
         reader, found = served.client(), []
+        reader.get("/")  # compiles the templates
         for shape, make in shapes.TEXTS.items():
             body = make(1_900_000 * 1000 // len(make(1000).encode()))
             post = threading.Thread(target=served.api, args=("POST", "group", [{"body": body}]))
@@ -90,6 +102,6 @@ def server():
 
 
 if __name__ == "__main__":
-    readers("".join(sys.argv[1:]))
+    longer(readers("".join(sys.argv[1:])))
     if len(sys.argv) == 1:
         server()
