@@ -18,7 +18,7 @@ from samples import rss
 from storyfold import InputError
 from storyfold.feeds import child_process
 from storyfold.files.feed_documents import parse_feed
-from storyfold.text.unicode import normalize
+from storyfold.text.unicode import normalize, single_spaced
 
 PIECES = """< > </ /> <!-- --> <![CDATA[ ]]> <? ?> <!DOCTYPE <!ENTITY [ ] ( ) 【 】 & &amp; &#1 &#x110000;
 &#0; &lt; ; = " ' : / // @ ? # % , . - + a b p br div script style svg title link item entry outline
@@ -61,6 +61,12 @@ def test_no_shape_hangs_a_reader(name):
 def test_normalising_gives_what_python_does(parts):
     for form in ("NFC", "NFKC"):
         assert normalize(form, "".join(parts)) == unicodedata.normalize(form, "".join(parts))
+
+
+@given(st.lists(st.tuples(st.text("a가 \n\x1c\u3000\u200b", max_size=3), st.integers(1, 12_000))))
+def test_a_long_text_is_spaced_as_a_short_one(runs):
+    text = "".join(piece * times for piece, times in runs)
+    assert single_spaced(text).split(" ") == (text.split() or [""])
 
 
 def test_elements_that_are_not_read_change_nothing():

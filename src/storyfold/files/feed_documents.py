@@ -18,6 +18,7 @@ from storyfold.model import Article
 from storyfold.text.language import language_of
 from storyfold.text.markup import Plain, from_declared_text, from_html, from_undeclared
 from storyfold.text.news import readable
+from storyfold.text.unicode import single_spaced
 from storyfold.text.urls import join_url
 
 _DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
@@ -175,15 +176,11 @@ def _json_feed(name: str, text: str) -> Iterator[tuple[str, ...]]:
 
 
 def _lines(text: str) -> Plain:
-    return Plain("\n".join(filter(None, map(_spaced, readable(Plain(text)).split("\n")))))
+    return Plain("\n".join(filter(None, map(single_spaced, readable(Plain(text)).split("\n")))))
 
 
 def _line(text: str) -> Plain:
-    return Plain(_spaced(readable(Plain(text))))
-
-
-def _spaced(text: str) -> str:
-    return " ".join(text.split())
+    return Plain(single_spaced(readable(Plain(text))))
 
 
 def _absolute(base: str, url: str) -> str:

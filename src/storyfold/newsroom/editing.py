@@ -12,6 +12,7 @@ from storyfold.newsroom import revising
 from storyfold.newsroom.pruning import delete_articles
 from storyfold.newsroom.record import Turn, settings_in, storable, story_name, story_row
 from storyfold.newsroom.tables import articles, deleted, stories
+from storyfold.text.unicode import single_spaced
 
 
 def merge(turn: Turn, story: str, into: str) -> str:
@@ -74,7 +75,7 @@ def title_of(text: str | None) -> str | None:
         raise InputError(
             "A title is text of up to 400 characters. Shorten it, or give none for the automatic one."
         )
-    return " ".join(storable(text or "").split()) or None
+    return single_spaced(storable(text or "")) or None
 
 
 def delete(turn: Turn, name: str, now: float) -> None:

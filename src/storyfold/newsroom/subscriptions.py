@@ -16,6 +16,7 @@ from storyfold.feeds.identity import digest
 from storyfold.feeds.opml import Subscription, opml_of
 from storyfold.newsroom.record import Record, moment_of, storable
 from storyfold.newsroom.tables import credits, feeds, sightings
+from storyfold.text.unicode import single_spaced
 
 GONE = 1e12  # the next poll of a feed that said it is gone for good
 _CLAIM = 300.0  # seconds for which a feed is left to the process that took it
@@ -44,7 +45,7 @@ class Feed:
 def section_named(text: str) -> str:
     if not isinstance(text, str) or len(text) > 100:
         raise InputError(f"section is {text!r:.40}. Give a name of up to 100 characters.")
-    return " ".join(storable(text).split())
+    return single_spaced(storable(text))
 
 
 def wait_after(failures: int, every: float, asked: float = 0) -> float:

@@ -7,7 +7,7 @@ from datetime import datetime
 from numbers import Integral
 
 from storyfold.errors import InputError
-from storyfold.text.unicode import normalize
+from storyfold.text.unicode import normalize, single_spaced
 
 NAME_BYTES, VOTER_BYTES, BOARD_BYTES = 1000, 255, 100
 EARLIEST, _LATEST = 365 * 86400, 7_258_118_400  # 1971 and 2200
@@ -54,7 +54,7 @@ def written(text: str) -> str:
 
 def normalized(text: str) -> tuple[str, str]:
     """A search term in the form that is counted, and as it is shown."""
-    shown = " ".join(normalize("NFKC", _INVISIBLE.sub("", text)).split())
+    shown = single_spaced(normalize("NFKC", _INVISIBLE.sub("", text)))
     return normalize("NFKC", shown.casefold()), shown
 
 

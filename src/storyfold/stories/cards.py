@@ -8,6 +8,7 @@ from typing import NamedTuple
 from storyfold.model import Member, Story
 from storyfold.text.language import language_of
 from storyfold.text.news import clean_body, clean_title
+from storyfold.text.unicode import single_spaced
 
 BINS = 16
 LEAD = 800  # characters of a body that a card needs
@@ -87,7 +88,7 @@ def card_of(story: Story) -> Card:
 def _snippet(members: list[Member], title: str) -> str:
     """The opening of the first article that opens on its report, not on a photo's caption."""
     openings = (
-        " ".join(clean_body(member.body[:LEAD], title).split()) for member in members if member.body
+        single_spaced(clean_body(member.body[:LEAD], title)) for member in members if member.body
     )
     first = next(openings, "")
     text = next(

@@ -8,6 +8,7 @@ from operator import attrgetter
 from storyfold.model import Article, Member, Story
 from storyfold.text.keywords import title_words, without_particle
 from storyfold.text.news import clean_body, clean_title
+from storyfold.text.unicode import single_spaced
 
 _KEYWORDS = 5
 _MOST_TITLES = 200  # read of one story
@@ -63,7 +64,7 @@ def _read(members: Sequence[Member]) -> tuple[dict[str, Words], Counter[str]]:
     """The distinct titles with their words, and for each word how widely the story uses it."""
     titled = [member for member in members if member.title.strip()]
     if not titled:
-        lead = " ".join(clean_body(max(members, key=lambda m: len(m.body)).body).split())
+        lead = single_spaced(clean_body(max(members, key=lambda m: len(m.body)).body))
         excerpt = lead if len(lead) <= _EXCERPT else lead[:_EXCERPT] + "…"
         return {excerpt: (words := _words(excerpt))}, Counter(list(words))
     titled = titled[:: len(titled) // _MOST_TITLES + 1]

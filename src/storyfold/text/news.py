@@ -7,7 +7,7 @@ equals sign, a bracket or the word "copyright" in the article itself is left alo
 import re
 
 from storyfold.text.markup import from_undeclared
-from storyfold.text.unicode import normalize
+from storyfold.text.unicode import normalize, single_spaced
 
 _HEAD = 400  # a byline may follow a subheading or a photo caption
 _TAIL = 500
@@ -97,7 +97,7 @@ def clean_title(title: str, outlet: str = "", *, boldly: bool = False) -> str:
     `boldly` also cuts what only looks like those, and may be a company or a team. That is right for
     weighing terms, but not for showing a title or for calling two the same.
     """
-    whole = title = " ".join(readable(title).split())
+    whole = title = single_spaced(readable(title))
     starts, ends = (_TITLE_START, _TITLE_END) if boldly else (_SURE_START, _SURE_END)
     if start := starts.match(title):
         title = title[start.end() :]

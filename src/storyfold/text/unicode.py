@@ -1,4 +1,4 @@
-"""Unicode normalisation in linear time.
+"""Normalising characters and spaces, in linear time.
 
 Python puts a run of combining marks in order by insertion, which is quadratic in the run. Here long
 runs are sorted first, so the result is the same.
@@ -11,6 +11,8 @@ from typing import Literal
 
 # Holds every character that decomposes into marks alone.
 _LONG_RUN = re.compile(r"[\W\uff9e\uff9f]{32,}")
+_PIECE_SIZE = 10_000  # characters
+_PIECE = re.compile(rf".{{1,{_PIECE_SIZE}}}\S*", re.S)
 
 
 def normalize(form: Literal["NFC", "NFKC"], text: str) -> str:
@@ -24,3 +26,11 @@ def normalize(form: Literal["NFC", "NFKC"], text: str) -> str:
         return "".join("".join(sorted(part, key=unicodedata.combining)) for _, part in parts)
 
     return unicodedata.normalize(form, _LONG_RUN.sub(in_order, text))
+
+
+def single_spaced(text: str) -> str:
+    """A long text goes in pieces, since a list of all its words takes many times its memory."""
+    if len(text) <= _PIECE_SIZE:
+        return " ".join(text.split())
+    pieces = (" ".join(piece.split()) for piece in _PIECE.findall(text))
+    return " ".join(filter(None, pieces))
