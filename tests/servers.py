@@ -159,6 +159,8 @@ class MariaDB(Server):
         return [
             "--no-defaults",
             f"--datadir={self.folder}/data",
+            # A starting server deletes the temporary tables it finds, which crashes their owner.
+            f"--tmpdir={self.folder}",
             "--innodb-log-file-size=16M",
             *as_root,
         ]
