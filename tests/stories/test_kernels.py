@@ -13,8 +13,10 @@ from hypothesis import strategies as st
 from samples import made_up_words, partition
 
 from storyfold import Article
-from storyfold.stories import merging, terms, vectors
 from storyfold.stories.engine import Engine
+from storyfold.stories.features import terms
+from storyfold.stories.features.weights import keep_top
+from storyfold.stories.linkage import merging
 
 
 @pytest.mark.parametrize(
@@ -39,7 +41,7 @@ def test_title_terms_weigh_most_and_body_terms_fade():
 @given(st.lists(st.integers(0, 50), max_size=60), st.integers(1, 20))
 def test_keep_top_keeps_the_highest(values, most):
     chosen = np.empty(most, np.int64)
-    count = vectors.keep_top(np.array(values, np.float32), most, chosen)
+    count = keep_top(np.array(values, np.float32), most, chosen)
     assert sorted(values[at] for at in chosen[:count]) == sorted(filter(None, values))[-most:]
 
 

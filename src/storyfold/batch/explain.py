@@ -10,16 +10,17 @@ from storyfold.model import Article
 from storyfold.sketch.shingles import shared_count
 from storyfold.sketch.simhash import hamming, simhash
 from storyfold.stories.engine import Engine
-from storyfold.stories.grouping import Settings, Space
-from storyfold.stories.neighbours import nearness
-from storyfold.stories.terms import READ, terms_of
+from storyfold.stories.features.terms import READ, terms_of
+from storyfold.stories.linkage.neighbours import nearness
+from storyfold.stories.linkage.space import Space
+from storyfold.stories.settings import GroupingSettings
 from storyfold.text.keywords import title_words, without_particle
 
 _SHOWN_TERMS = 12
 
 
 def explained(
-    articles: Sequence[Article], first: str, second: str, settings: Settings
+    articles: Sequence[Article], first: str, second: str, settings: GroupingSettings
 ) -> list[tuple[str, str]]:
     """Labelled findings on two articles, each named by its id or else its row number."""
     rows = [_row_of(articles, name) for name in (first, second)]

@@ -14,10 +14,10 @@ from storyfold.files.roles import layout_of
 from storyfold.model import Article
 from storyfold.rank.settings import Settings as BoardSettings
 from storyfold.stories.engine import Engine, Placement
-from storyfold.stories.grouping import Settings
-from storyfold.stories.titles import Recipe
+from storyfold.stories.settings import GroupingSettings
+from storyfold.stories.title_recipe import Recipe
 
-_WINDOW = timedelta(seconds=Settings().window)
+_WINDOW = timedelta(seconds=GroupingSettings().window)
 
 
 def group(
@@ -66,12 +66,12 @@ def group(
 
 
 def placer(
-    method: str, settings: Settings, **recipe: Any
+    method: str, settings: GroupingSettings, **recipe: Any
 ) -> Callable[[Sequence[Article]], list[Placement]]:
     """The function that gives each article its story and original, by the chosen method."""
     given = {name: value for name, value in recipe.items() if value is not None}
     if one_of("method", method, ("terms", "titles")) == "titles":
-        if settings != Settings():
+        if settings != GroupingSettings():
             raise InputError(
                 "tightness and window do not apply to the titles method. Leave them out."
             )
@@ -88,5 +88,7 @@ def placer(
     return place
 
 
-def settings_of(tightness: float, window: timedelta) -> Settings:
-    return Settings(length_of_time("window", window), number("tightness", tightness, 0.25, 4))
+def settings_of(tightness: float, window: timedelta) -> GroupingSettings:
+    return GroupingSettings(
+        length_of_time("window", window), number("tightness", tightness, 0.25, 4)
+    )

@@ -6,8 +6,8 @@ import numpy as np
 
 from storyfold.batch.statistics import copies_in
 from storyfold.model import Member, Story
-from storyfold.stories.reader import Reader
-from storyfold.stories.terms import SLOTS
+from storyfold.stories.features.reader import Reader
+from storyfold.stories.features.terms import SLOTS
 
 _MOST_READ = 20_000  # articles, from the first stories on
 

@@ -53,14 +53,14 @@ def evaluate(
     from storyfold.batch.group import placer, settings_of
     from storyfold.batch.result import Grouping
     from storyfold.files.columns import column_named
-    from storyfold.stories.grouping import Settings
+    from storyfold.stories.settings import GroupingSettings
 
     settings = settings_of(tightness, window)
     with terminal.working():
         sheet = reading.articles(files)
         table, articles = sheet.table, sheet.articles
         labels = table.texts(column_named(table, label_column, "--label-column"))
-        if story_column or ("story_id" in table.columns and settings == Settings()):
+        if story_column or ("story_id" in table.columns and settings == GroupingSettings()):
             column = column_named(table, story_column or "story_id", "--story-column")
             terminal.note(f'Scoring the column "{column}".')
             found = [cell or a.id for cell, a in zip(table.texts(column), articles, strict=True)]

@@ -15,14 +15,16 @@ from storyfold.distributed.plan import Plan, hours_of, plan_of
 from storyfold.distributed.scratch import as_bytes, as_texts
 from storyfold.distributed.survey import Job, Survey
 from storyfold.model import Member
-from storyfold.stories.cards import LEAD
-from storyfold.stories.grouping import Settings
+from storyfold.stories.settings import GroupingSettings
 from storyfold.stories.summary import summarised
+from storyfold.stories.summary.cards import LEAD
 
 first_work = hours_of
 
 
-def finish(cluster: Cluster, survey: Survey, folder: str, settings: Settings) -> tuple[int, int]:
+def finish(
+    cluster: Cluster, survey: Survey, folder: str, settings: GroupingSettings
+) -> tuple[int, int]:
     """Gives how many copies and stories there are."""
     job, plan = survey.job, plan_of(sum(survey.results, Counter()), settings)
     each = range(plan.slices)

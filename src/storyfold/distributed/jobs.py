@@ -12,7 +12,7 @@ from storyfold.distributed.output import Draft, drafting
 from storyfold.distributed.partitions import partitions_of
 from storyfold.distributed.survey import Job, Survey, Work, surveyed
 from storyfold.files.roles import Layout
-from storyfold.stories.grouping import Settings
+from storyfold.stories.settings import GroupingSettings
 
 _FEWEST_SHARDS, _MOST_SHARDS = 4, 1024
 
@@ -42,7 +42,7 @@ def run_dedupe(assignment: Assignment, method: Method, *, only_originals: bool) 
         )
 
 
-def run_group(assignment: Assignment, settings: Settings) -> Outcome:
+def run_group(assignment: Assignment, settings: GroupingSettings) -> Outcome:
     with _started(assignment, group.first_work) as (cluster, survey, draft):
         return _outcome(survey, draft, *group.finish(cluster, survey, draft.url, settings))
 

@@ -12,8 +12,8 @@ from storyfold.distributed.slices import reader_of
 from storyfold.distributed.survey import Job
 from storyfold.sketch.kernel import Array
 from storyfold.sketch.ragged import end_to_end
-from storyfold.stories.grouping import Holds, Space
-from storyfold.stories.rows import Profiles, taken
+from storyfold.stories.linkage.space import Holds, Space
+from storyfold.stories.state import Profiles, taken
 
 
 def join(cut: int, job: Job, plan: Plan, total: int) -> None:

@@ -9,7 +9,7 @@ from storyfold.distributed.survey import Job
 from storyfold.errors import InputError
 from storyfold.model import Article
 from storyfold.sketch.kernel import Array
-from storyfold.stories.grouping import Settings
+from storyfold.stories.settings import GroupingSettings
 
 _HOUR = 3600
 _MOST_ROWS, _FEWEST_SLICES, _MOST_UNDATED = 100_000, 6, 100_000
@@ -19,7 +19,7 @@ class Plan(NamedTuple):
     """A slice owns the time between two cuts, and also sees a horizon beyond each, and all undated rows."""
 
     cuts: list[float]
-    settings: Settings
+    settings: GroupingSettings
 
     @property
     def slices(self) -> int:
@@ -34,7 +34,7 @@ def hours_of(_: Job, __: int, articles: list[Article]) -> Counter[int | None]:
     return Counter(int(a.published.timestamp() // _HOUR) if a.published else None for a in articles)
 
 
-def plan_of(hours: Counter[Any], settings: Settings) -> Plan:
+def plan_of(hours: Counter[Any], settings: GroupingSettings) -> Plan:
     """It depends on the times alone, and so not on the partitions or the workers."""
     rows = hours.total()
     if (undated := hours.pop(None, 0)) > min(rows / 2, _MOST_UNDATED):

@@ -14,9 +14,9 @@ from storyfold.distributed.survey import Job
 from storyfold.model import Article
 from storyfold.sketch.kernel import Array
 from storyfold.stories.engine import Engine
-from storyfold.stories.reader import Reader
-from storyfold.stories.rows import taken
-from storyfold.stories.terms import terms_of
+from storyfold.stories.features.reader import Reader
+from storyfold.stories.features.terms import terms_of
+from storyfold.stories.state import taken
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _TEXTS = ("id", "title", "body", "outlet")

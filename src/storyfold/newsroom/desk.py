@@ -35,7 +35,7 @@ from storyfold.rank.inner import latest_of, vote_for, withdrawal_from
 from storyfold.rank.inputs import normalized, seconds
 from storyfold.rank.opening import is_redis
 from storyfold.rank.store import Change
-from storyfold.stories.cards import Card
+from storyfold.stories.summary.cards import Card
 
 Result = TypeVar("Result")
 _LONGEST_TERM = 60

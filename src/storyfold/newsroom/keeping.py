@@ -8,7 +8,7 @@ from storyfold.db.bulk import insert_rows
 from storyfold.newsroom.listing import cards_of
 from storyfold.newsroom.record import Record, story_name, story_row
 from storyfold.newsroom.tables import kept
-from storyfold.stories.cards import Card
+from storyfold.stories.summary.cards import Card
 
 
 def keep(record: Record, reader: str, action: str, story: str, *, undo: bool) -> str:

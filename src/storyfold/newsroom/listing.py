@@ -15,7 +15,7 @@ from storyfold.newsroom.heat import Heat
 from storyfold.newsroom.record import ARCHIVE, Record, moment_of, storable, story_name
 from storyfold.newsroom.searching import matching
 from storyfold.newsroom.tables import articles, credits, stories
-from storyfold.stories.cards import Card, Headline
+from storyfold.stories.summary.cards import Card, Headline
 
 _ORDERS = {
     "newest": (stories.c.first_at, stories.c.id),

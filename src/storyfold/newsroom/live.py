@@ -11,8 +11,8 @@ from storyfold.model import Member
 from storyfold.newsroom.members import members_of
 from storyfold.newsroom.record import Settings
 from storyfold.newsroom.tables import articles, stories
-from storyfold.stories import grouping
 from storyfold.stories.engine import Engine, Placement
+from storyfold.stories.settings import GroupingSettings
 
 _STEPS = 8  # time is loaded and evicted in steps, this many to the engine's horizon
 
@@ -23,7 +23,7 @@ class Live:
     def __init__(self, settings: Settings, version: int, next_story: int) -> None:
         self.settings, self.version = settings, version
         self.engine = Engine(
-            grouping.Settings(settings.window, settings.tightness), next_story=next_story
+            GroupingSettings(settings.window, settings.tightness), next_story=next_story
         )
         self._step = self.engine.settings.horizon / _STEPS
         self._loaded: set[int] = set()

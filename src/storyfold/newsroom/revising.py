@@ -14,8 +14,8 @@ from storyfold.newsroom.record import Turn, story_name
 from storyfold.newsroom.searching import searchable
 from storyfold.newsroom.tables import articles, kept, outbox, stories
 from storyfold.rank.coverage import coverage, outlet_of
-from storyfold.stories.cards import LEAD, Card, Headline, card_of
 from storyfold.stories.summary import summarised
+from storyfold.stories.summary.cards import LEAD, Card, Headline, card_of
 
 _LONGEST, _LONGEST_URL = 2000, 20_000  # characters
 _PLACE = articles.update().where(articles.c.name == sa.bindparam("article"))

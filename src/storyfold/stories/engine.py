@@ -10,9 +10,10 @@ from storyfold.copies.reprints import find_reprints, sharing_samples
 from storyfold.model import Article
 from storyfold.sketch.kernel import Array, together
 from storyfold.sketch.ragged import end_to_end
-from storyfold.stories.grouping import Holds, Settings, Space
-from storyfold.stories.reader import FORMULAIC, Reader
-from storyfold.stories.rows import Places, Profiles, Rows, Texts, taken
+from storyfold.stories.features.reader import FORMULAIC, Reader
+from storyfold.stories.linkage.space import Holds, Space
+from storyfold.stories.settings import GroupingSettings
+from storyfold.stories.state import Places, Profiles, Rows, Texts, taken
 
 _UNPLACED = 0
 
@@ -37,9 +38,13 @@ class Engine:
     """
 
     def __init__(
-        self, settings: Settings | None = None, *, next_story: int = 1, reader: Reader | None = None
+        self,
+        settings: GroupingSettings | None = None,
+        *,
+        next_story: int = 1,
+        reader: Reader | None = None,
     ) -> None:
-        self.settings = settings or Settings()
+        self.settings = settings or GroupingSettings()
         self.next_story = next_story
         self.pinned: set[int] = set()  # two pinned stories are never merged
         # Pinned stories that are hidden or retitled. Only articles that are new may join them.

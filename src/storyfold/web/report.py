@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from storyfold.batch import statistics
 from storyfold.batch.review import weakest_copies, weakest_members
 from storyfold.model import Story
-from storyfold.stories.cards import card_of
 from storyfold.stories.summary import folded
+from storyfold.stories.summary.cards import card_of
 from storyfold.text.language import language_of
 from storyfold.web.rendering import FOLDER, LANGUAGES, render
 

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from storyfold.model import Member
 from storyfold.newsroom.record import moment_of
-from storyfold.stories.cards import Card
+from storyfold.stories.summary.cards import Card
 
 
 class Article(BaseModel):

@@ -10,8 +10,8 @@ from fastapi.responses import PlainTextResponse
 from storyfold.errors import UnknownError
 from storyfold.newsroom import keeping
 from storyfold.newsroom.listing import COLD, Filter
-from storyfold.stories.cards import Card
 from storyfold.stories.summary import folded
+from storyfold.stories.summary.cards import Card
 from storyfold.web.pages.visit import Viewing, Visit
 from storyfold.web.site import COST_OF_SEARCH
 

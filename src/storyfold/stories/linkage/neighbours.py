@@ -4,7 +4,8 @@ import numpy as np
 
 from storyfold.sketch.kernel import Array, in_spans, kernel
 from storyfold.sketch.ragged import Ragged
-from storyfold.stories.vectors import Vectors, keep_top, spans
+from storyfold.stories.features.weights import keep_top, spans
+from storyfold.stories.linkage.vectors import Vectors
 
 NEIGHBOURS = 16
 _KEY_TERMS = 40  # of each group, indexed and looked up

@@ -8,9 +8,9 @@ from storyfold import progress
 from storyfold.copies.boilerplate import Boilerplate
 from storyfold.copies.reprints import sampled
 from storyfold.model import Article
-from storyfold.stories.rows import Profiles, Texts, strings
-from storyfold.stories.terms import IN_TITLE, OPENS_BODY, OPENS_TITLE, terms_of
-from storyfold.stories.vectors import Rarity
+from storyfold.stories.features.terms import IN_TITLE, OPENS_BODY, OPENS_TITLE, terms_of
+from storyfold.stories.features.weights import TermWeights
+from storyfold.stories.state import Profiles, Texts, strings
 from storyfold.text.news import clean_body, clean_title
 
 # The similarity asked of a partner. Headlines share few terms even when they tell one event.
@@ -25,7 +25,7 @@ class Reader:
 
     def __init__(self) -> None:
         self.boilerplate = Boilerplate()
-        self.rarity = Rarity()
+        self.rarity = TermWeights()
 
     def texts(self, articles: Sequence[Article]) -> Texts:
         titles, whole = [], []

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from storyfold.sketch.kernel import Array, kernel
-from storyfold.stories.neighbours import nearness
-from storyfold.stories.vectors import GROUP_WIDTH, Vectors, gather, keep_top, store
+from storyfold.stories.features.weights import keep_top
+from storyfold.stories.linkage.neighbours import nearness
+from storyfold.stories.linkage.vectors import GROUP_WIDTH, Vectors, gather, store
 
 _LINKS = 48  # neighbours remembered of a group
 # A large story's vector is well measured, so a stray article may join it with a little less.

@@ -6,26 +6,18 @@ import numpy as np
 
 from storyfold.sketch.kernel import Array
 from storyfold.sketch.ragged import bounds_of
-from storyfold.stories import vectors
-from storyfold.stories.merging import Groups, merge, scale, score
-from storyfold.stories.neighbours import neighbours
-from storyfold.stories.rows import Profiles
+from storyfold.stories.features.weights import TermWeights
+from storyfold.stories.linkage import vectors
+from storyfold.stories.linkage.merging import Groups, merge, scale, score
+from storyfold.stories.linkage.neighbours import neighbours
+from storyfold.stories.settings import GroupingSettings
+from storyfold.stories.state import Profiles
 
 # A merged group may have neighbours that none of its parts had; few are left after two looks.
 _LOOKS = 5
 # A small batch cannot wait for the articles that would show two events to be two, and a merge is
 # for good. So the smaller its share of the live articles, the more it asks.
 _STREAM_CAUTION = 0.15
-
-
-class Settings(NamedTuple):
-    window: float = 2.5 * 86400  # seconds apart at which similarity is halved
-    tightness: float = 1.0  # a factor on every bar
-
-    @property
-    def horizon(self) -> float:
-        """Seconds apart beyond which articles have nothing to do with each other."""
-        return 3 * self.window
 
 
 class Holds(NamedTuple):
@@ -53,7 +45,7 @@ class Space:
     """Some articles as unit vectors over their own small vocabulary."""
 
     def __init__(
-        self, profiles: Profiles, times: Array, rarity: vectors.Rarity, settings: Settings
+        self, profiles: Profiles, times: Array, rarity: TermWeights, settings: GroupingSettings
     ) -> None:
         self._terms, slots = vectors.renumbered(profiles.slots, profiles.weights)
         self._vocabulary = len(slots) + 1  # the last term is in no vector: it stands for none

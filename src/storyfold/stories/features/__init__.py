@@ -1,0 +1,1 @@
+"""From an article to what grouping compares: its cleaned text, terms and weights."""

@@ -1,0 +1,1 @@
+"""From vectors to groups: propose neighbours, and merge the most alike."""

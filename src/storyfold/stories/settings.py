@@ -1,0 +1,13 @@
+"""What a user may set about grouping."""
+
+from typing import NamedTuple
+
+
+class GroupingSettings(NamedTuple):
+    window: float = 2.5 * 86400  # seconds apart at which similarity is halved
+    tightness: float = 1.0  # a factor on every bar
+
+    @property
+    def horizon(self) -> float:
+        """Seconds apart beyond which articles have nothing to do with each other."""
+        return 3 * self.window

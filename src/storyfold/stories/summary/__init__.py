@@ -1,0 +1,5 @@
+"""What a story says about itself."""
+
+from storyfold.stories.summary.story import by_time, folded, summarised
+
+__all__ = ["by_time", "folded", "summarised"]
