@@ -28,6 +28,7 @@ class Placement(NamedTuple):
 class Changes:
     placed: dict[str, Placement] = field(default_factory=dict)  # articles that are new or moved
     merged: dict[int, int] = field(default_factory=dict)  # a story that ended -> its survivor
+    languages: dict[str, str] = field(default_factory=dict)  # of the articles that were added
 
 
 class Engine:
@@ -86,7 +87,9 @@ class Engine:
         arrivals, stories, originals, similarities = self.rows.places
         parted = stories != stories[self.rows.original_rows()]
         originals[parted], similarities[parted] = arrivals[parted], 1
-        return self._changes(before, merged)
+        changes = self._changes(before, merged)
+        changes.languages = dict(zip(texts.ids, texts.languages, strict=True))
+        return changes
 
     def remove(self, ids: Iterable[str]) -> Changes:
         """Forget articles. Their copies get a new original."""

@@ -13,9 +13,12 @@ from storyfold.sketch.ragged import Ragged
 class Texts(NamedTuple):
     """Cleaned articles."""
 
-    ids: Array  # these three hold Python strings
-    titles: Array
+    ids: Array  # these six hold Python strings
+    titles: Array  # in one spelling, as are the bodies
     bodies: Array
+    languages: Array
+    outlets: Array
+    given_titles: Array  # as they came, with their labels
     times: Array  # seconds since the epoch; NaN if unknown
     stock: Array  # the share of the body that was boilerplate
     samples: Samples

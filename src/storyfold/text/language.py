@@ -1,20 +1,122 @@
-"""Which language a text is in, as far as its script tells."""
+"""Which language a text is in, as an ISO 639 code or "other"."""
 
 import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 
-_SCRIPTS = {
-    "ko": re.compile("[\uac00-\ud7a3\u1100-\u11ff]"),
-    "ja": re.compile("[\u3041-\u30fa]"),
-    "zh": re.compile("[\u4e00-\u9fff]"),
-    "en": re.compile("[A-Za-z]+"),
-    "other": re.compile(r"[^\W\d_A-Za-z\u1100-\u11ff\u3041-\u30fa\u4e00-\u9fff\uac00-\ud7a3]{2,}"),
-}
+import pycld2
+
+UNKNOWN = "other"
+SAMPLE = 240  # characters of a text that are read
+
+_SHORT = 160  # characters; the detector is seldom wrong about a longer text
+_OUTLET_SHARE = 0.7  # of its items, for an outlet to count as writing in one language
+_RARE = 0.02  # a language with less than this share of a script's texts may be a wrong guess
+_MOST_OUTLETS = 50_000
+
+_HANGUL = re.compile("[\uac00-\ud7a3\u1100-\u11ff]+")
+_KANA = re.compile("[\u3041-\u30fa]+")
+_HAN = re.compile("[\u4e00-\u9fff]+")
+_EAST_ASIAN = re.compile("[\uac00-\ud7a3\u1100-\u11ff\u3041-\u30fa\u4e00-\u9fff]")
+_SPACED_WORD = re.compile("[A-Za-z\u00c0-\u0dff]{2,}")
+# The detector refuses a text with any of these.
+_REFUSED = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe-\U0010ffff]")
+_CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh"} | dict.fromkeys(
+    ("un", "xxx", "xx-Bugi", "xx-Goth", "zzp", "tlh"), UNKNOWN
+)
+_DETECTOR_CODES = {"he": "iw", "jv": "jw"}
 
 
 def language_of(text: str) -> str:
-    """ko, ja, zh, en (for any language in Latin letters) or other."""
-    counts = {language: len(script.findall(text[:4000])) for language, script in _SCRIPTS.items()}
-    for borrower in ("ko", "ja"):  # both write with Chinese characters too
-        if 10 * counts[borrower] > counts["zh"]:
-            counts[borrower], counts["zh"] = counts[borrower] + counts["zh"], 0
-    return max(counts, key=counts.__getitem__) if any(counts.values()) else "other"
+    """The best guess from the text alone."""
+    sample = text[:SAMPLE]
+    return _by_script(sample) or _detected(sample, guess=True)
+
+
+class Languages:
+    """Tells texts' languages, and learns which are usual, at each outlet and in all.
+
+    A headline is too short to be sure of, so what is usual decides a close call.
+    """
+
+    def __init__(self) -> None:
+        self._at_outlet: dict[str, Counter[str]] = defaultdict(Counter)
+        self._in_script: dict[str, Counter[str]] = defaultdict(Counter)
+        self._scripts: dict[str, str] = {}  # of each language, as first seen
+
+    def of(self, texts: Sequence[str], outlets: Sequence[str]) -> list[str]:
+        samples = [text[:SAMPLE] for text in texts]
+        found = [_by_script(sample) or _detected(sample) for sample in samples]
+        self._learn(samples, found, outlets)
+        return list(map(self._settled, samples, found, outlets))
+
+    def _learn(self, samples: list[str], found: list[str], outlets: Sequence[str]) -> None:
+        if len(self._at_outlet) > _MOST_OUTLETS:
+            self._at_outlet.clear()
+        for sample, language, outlet in zip(samples, found, outlets, strict=True):
+            if language == UNKNOWN:
+                continue
+            if language not in self._scripts:
+                self._scripts[language] = _script_of(sample, language)
+            self._in_script[self._scripts[language]][language] += 1
+            if outlet:
+                self._at_outlet[outlet][language] += 1
+
+    def _settled(self, sample: str, found: str, outlet: str) -> str:
+        if found != UNKNOWN and len(sample) > _SHORT:
+            return found
+        usual = self._usual_at(outlet)
+        if usual == found != UNKNOWN:
+            return found
+        script = _script_of(sample, found)
+        if self._scripts.get(usual) == script:
+            if script == "CJK":  # Japanese may do without kana, but Chinese never has it
+                return usual if found == "zh" else found
+            leaning = _detected(sample, hint=usual)
+            return usual if leaning == UNKNOWN else leaning
+        if found == UNKNOWN:
+            found = _detected(sample, guess=True)
+        seen = self._in_script[script]
+        if script != "CJK" and seen[found] < max(_RARE * seen.total(), 1) and seen:
+            usual = seen.most_common(1)[0][0]
+            leaning = _detected(sample, hint=usual)
+            return usual if leaning == UNKNOWN else leaning
+        return found
+
+    def _usual_at(self, outlet: str) -> str:
+        seen = self._at_outlet.get(outlet)
+        if seen and seen.total() > 1:
+            language = max(seen, key=seen.__getitem__)
+            if seen[language] >= _OUTLET_SHARE * seen.total():
+                return language
+        return UNKNOWN
+
+
+def _by_script(sample: str) -> str:
+    """Korean, Japanese or Chinese, if its characters outnumber other scripts' words."""
+    if sample.isascii() or not _EAST_ASIAN.search(sample):
+        return ""
+    sample = sample[:100]
+    hangul, kana, han = (len("".join(run.findall(sample))) for run in (_HANGUL, _KANA, _HAN))
+    east_asian = hangul + kana + han
+    if 4 * east_asian < len(sample) and east_asian < len(_SPACED_WORD.findall(sample)):
+        return ""
+    # Both of the others write with Chinese characters too.
+    if 10 * hangul > han and hangul >= kana:
+        return "ko"
+    return "ja" if 10 * kana > han else "zh" if han else ""
+
+
+def _detected(sample: str, *, guess: bool = False, hint: str | None = None) -> str:
+    options = {"hintLanguage": _DETECTOR_CODES.get(hint, hint)} if hint else {}
+    clean = _REFUSED.sub(" ", sample)
+    _, _, (best, *_) = pycld2.detect(clean, isPlainText=True, bestEffort=guess, **options)
+    return _CODES.get(best[1], str(best[1]))
+
+
+def _script_of(sample: str, language: str) -> str:
+    if language in ("ko", "ja", "zh"):
+        return "CJK"
+    letters = sorted(filter(str.isalpha, sample))
+    return unicodedata.name(letters[len(letters) // 2], "").partition(" ")[0] if letters else ""

@@ -8,10 +8,13 @@ from storyfold import progress
 from storyfold.copies.boilerplate import Boilerplate
 from storyfold.copies.reprints import sampled
 from storyfold.model import Article
+from storyfold.sketch.spelling import all_respelled
 from storyfold.stories.features.terms import IN_TITLE, OPENS_BODY, OPENS_TITLE, terms_of
 from storyfold.stories.features.weights import TermWeights
 from storyfold.stories.state import Profiles, Texts, strings
+from storyfold.text.language import SAMPLE, Languages
 from storyfold.text.news import clean_body, clean_title
+from storyfold.text.spelling import respelled
 
 # The similarity asked of a partner. Headlines share few terms even when they tell one event.
 _HEADLINE_BAR, _ARTICLE_BAR = 0.178, 0.305
@@ -25,6 +28,7 @@ class Reader:
 
     def __init__(self) -> None:
         self.boilerplate = Boilerplate()
+        self.languages = Languages()
         self.rarity = TermWeights()
 
     def texts(self, articles: Sequence[Article]) -> Texts:
@@ -34,16 +38,24 @@ class Reader:
                 progress.report("Cleaning", number, len(articles))
             titles.append(clean_title(article.title, article.outlet, boldly=True))
             whole.append(clean_body(article.body, titles[-1]))
-        bodies = self.boilerplate.stripped(titles, whole, [a.outlet for a in articles])
+        outlets = [article.outlet for article in articles]
+        openings = [f"{title} {body[:SAMPLE]}" for title, body in zip(titles, whole, strict=True)]
+        languages = self.languages.of(openings, outlets)
+        titles, whole = all_respelled(titles), all_respelled(whole)
+        bodies = self.boilerplate.stripped(titles, whole, outlets)
         stock = [1 - (len(b) + 1) / (len(w) + 1) for b, w in zip(bodies, whole, strict=True)]
         times = [a.published.timestamp() if a.published else np.nan for a in articles]
         # Only a bare headline's own words decide whether it is a copy.
         headlines = [
-            clean_title(a.title, a.outlet) if len(b) < 200 else ""
+            respelled(clean_title(a.title, a.outlet)) if len(b) < 200 else ""
             for a, b in zip(articles, bodies, strict=True)
         ]
         ids = [article.id for article in articles]
-        columns = (*map(strings, (ids, titles, bodies)), np.array(times), np.array(stock))
+        columns = (
+            *map(strings, (ids, titles, bodies, languages, outlets, [a.title for a in articles])),
+            np.array(times),
+            np.array(stock),
+        )
         return Texts(*columns, sampled(headlines, bodies))  # type: ignore[call-arg, arg-type]
 
     def profiles(self, texts: Texts) -> Profiles:
