@@ -10,6 +10,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 INVENTED = ROOT / "examples" / "invented-news.csv"
+INPUTS = ROOT / "tests" / "inputs"
 # The sample's row numbers, story by story.
 INVENTED_STORIES = [
     [1, 2, 3, 4, 5, 6], [7, 8, 9], [10], [11, 12, 13, 14], [15, 16], [17],
@@ -89,4 +90,16 @@ def about(topic, number=0, **fields):
         "title": " ".join(words),
         "outlet": f"Outlet {number}",
         **fields,
+    }
+
+
+def five_articles():
+    """For each language five rows, of which the first two and the next two are one story each."""
+    lines = (INPUTS / "five-articles.txt").read_text("utf-8").splitlines()[1:]
+    return {
+        lines[at]: [
+            dict(zip(("title", "body"), line.split(" | "), strict=True), id=f"{lines[at]}-{number}")
+            for number, line in enumerate(lines[at + 1 : at + 6])
+        ]
+        for at in range(0, len(lines), 6)
     }

@@ -24,10 +24,10 @@ from storyfold.files.reading import table_in
 from storyfold.files.table import of_rows
 from storyfold.files.writing import Output, write_to
 from storyfold.newsroom.searching import searchable
-from storyfold.rank.coverage import outlet_of
 from storyfold.rank.inputs import normalized
 from storyfold.text.markup import from_declared_text, from_html
 from storyfold.text.news import clean_body, clean_title
+from storyfold.text.outlets import outlet_of
 
 
 def repeated(start, piece, end=""):

@@ -23,6 +23,7 @@ class Member(Article):
     row: int  # its number in the input, from 1
     duplicate_of: str | None = None  # the id of its original, if it is a copy
     similarity: float | None = None  # to that original
+    language: str = ""  # an ISO 639 code such as "fr", or "other"; empty while it is not known
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -37,6 +38,7 @@ class Story:
     last: datetime | None
     members: tuple[Member, ...] = field(repr=False)
     heat: float = 0.0
+    language: str = ""  # that of most of its articles
 
     @property
     def size(self) -> int:

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
-from samples import DAY, NOON, Clock, about
+from samples import DAY, NOON, Clock, about, five_articles
 
 from storyfold import Newsroom
 from storyfold.db.database import Database
 from storyfold.db.migrations import migrate
 from storyfold.newsroom import tables
+from storyfold.newsroom.listing import Filter
 from storyfold.rank.sql import tables as board_tables
 
 FOLDER = Path(__file__).with_name("format_1")
@@ -93,3 +94,23 @@ def test_guesses_are_told_from_dates_and_delete_nothing_afterwards(old, sql_url)
         rows = connection.execute(tables.articles.select().where(tables.articles.c.id > 9000)).all()
     assert {row.id for row in rows if row.guessed_at} == {9001, 9002, 9003}
     assert {row.id for row in rows if row.is_plain} == {9002, 9005}
+
+
+def test_stored_articles_get_their_languages_and_cards_their_first_outlet(old, sql_url):
+    french = five_articles()["fr"][4]
+    with old.writing() as connection:
+        article = "(SELECT id FROM storyfold_articles WHERE name = 'invented-17')"
+        connection.execute(
+            sa.text(f"UPDATE storyfold_texts SET body = :body WHERE article_id = {article}"), french
+        )
+        connection.execute(
+            sa.text("UPDATE storyfold_articles SET title = :title WHERE name = 'invented-17'"),
+            french,
+        )
+    with Newsroom(sql_url, clock=Clock(NOON + DAY)) as room:
+        check_stories(room)
+        (story,) = room.stories(language="fr")
+        assert [(m.id, m.language) for m in story.members] == [("invented-17", "fr")]
+        assert {m.language for s in room.stories() for m in s.members} == {"en", "fr", "ko", "zh"}
+        (card,) = room._desk.listing.cards("size", Filter(language="en"), 1, 0, NOON + DAY)
+        assert (card.first_outlet, card.reprints) == (card.outlets[0], 1)

@@ -36,13 +36,6 @@ def about(name, *topics):
     return Article(id=name, title=" ".join(w for topic in topics for w in made_up_words(6, topic)))
 
 
-_LOOSE = pytest.mark.xfail(
-    reason="row 14, a loose follow-up, does not reach the higher bar of a small batch",
-    raises=AssertionError,
-    strict=True,
-)
-
-
 def in_batches(size, step):
     mirror = Mirror()
     for start in range(0, len(ARTICLES), size):
@@ -52,21 +45,10 @@ def in_batches(size, step):
 
 @pytest.mark.parametrize(
     ("size", "step"),
-    [pytest.param(1, 1, marks=_LOOSE), (1, -1), (4, 1), (4, -1), (27, 1), (27, -1)],
+    [(1, 1), (1, -1), (4, 1), (4, -1), (27, 1), (27, -1)],
 )
 def test_batches_of_any_size_and_order_give_the_same_stories(size, step):
     assert partition(map(in_batches(size, step).story, ARTICLES)) == INVENTED_STORIES
-
-
-@pytest.mark.parametrize("step", [1, -1])
-def test_one_at_a_time_the_rows_but_the_loose_follow_up_give_their_stories(step):
-    mirror, firm = Mirror(), [article for article in ARTICLES if article is not ARTICLES[13]]
-    for article in firm[::step]:
-        mirror.add([article])
-    found = {tuple(a.id for a in firm if mirror.story(a) == mirror.story(own)) for own in firm}
-    assert found == {
-        tuple(ARTICLES[row - 1].id for row in story if row != 14) for story in INVENTED_STORIES
-    }
 
 
 @pytest.mark.parametrize("size", [1, 4, 27])

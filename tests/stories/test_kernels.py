@@ -14,28 +14,58 @@ from samples import made_up_words, partition
 
 from storyfold import Article
 from storyfold.stories.engine import Engine
-from storyfold.stories.features import terms
-from storyfold.stories.features.weights import keep_top
-from storyfold.stories.linkage import merging
+from storyfold.stories.features import spotting, terms
+from storyfold.stories.features.weights import TermWeights, keep_top
+from storyfold.stories.linkage import scoring
+from storyfold.stories.linkage.space import Space
+from storyfold.text.language import NUMBERS
+
+
+def spotted(text, language, kinds):
+    found = spotting.spot([text], np.array([NUMBERS[language]]))
+    return found.hashes.values[np.isin(found.kinds, kinds)].tolist()
 
 
 @pytest.mark.parametrize(
-    ("text", "expected"),
+    ("language", "text", "expected"),
     [
-        ("The cities STOPPED voting, votes", ["city", "stop", "vot", "vot"]),
-        ("International rate: 1,250.5 in 2026.", ["intern", "rat", "1250.5", "2026"]),
-        ("한국은행이 금리 인하했다", ["한국", "국은", "은행", "행이", "금리", "인하", "하했"]),
-        ("央行的利率GDP增长", ["央行", "利率", "gdp", "增长"]),
+        ("en", "The cities STOPPED voting, votes", ["city", "stop", "vot", "vot"]),
+        ("en", "International rate: 1,250.5 in 2026.", ["intern", "rat", "1250.5", "2026"]),
+        ("fr", "Le but de la saison", ["but", "saison"]),
+        (
+            "ko",
+            "한국은행이 금리 인하했다",
+            ["한국", "국은", "은행", "행이", "금리", "인하", "하했"],
+        ),
+        ("zh", "央行的利率GDP增长", ["央行", "利率", "gdp", "增长"]),
+        ("th", "ดาวหาง ชน", ["ดาวห", "าวหา", "วหาง", "ชน"]),
     ],
 )
-def test_terms_are_stems_numbers_and_character_pairs(text, expected):
-    assert terms.spot([text]).hashes.values.tolist() == list(map(twins.token_hash, expected))
+def test_terms_are_stems_numbers_and_runs_of_characters(language, text, expected):
+    kinds = [spotting.NUMBER, spotting.WORD, spotting.PAIR]
+    assert spotted(text, language, kinds) == list(map(twins.token_hash, expected))
+
+
+def test_forms_of_a_word_share_its_root_and_han_characters_count_alone():
+    first, second, other = spotted("мосту мостами мороз", "ru", [spotting.ROOT])
+    assert first == second != other
+    assert spotted("橋の上", "ja", [spotting.CHARACTER]) == list(map(twins.token_hash, "橋上"))
 
 
 def test_title_terms_weigh_most_and_body_terms_fade():
-    found = terms.terms_of(["bridge"], ["ship " + "the " * 99 + "fog bridge"])
-    expected = [math.log1p(terms.TITLE_WEIGHT + 1 / 2.01), math.log1p(1), math.log1p(0.5)]
-    assert found.weights.tolist() == pytest.approx(expected)
+    body = "ship " + "the " * (int(terms.HALF_WEIGHT_AT) - 1) + "fog bridge"
+    found = terms.terms_of(["bridge"], [body], np.array([NUMBERS["en"]]))
+    sums = [terms.TITLE_WEIGHT + 1 / (2 + 1 / terms.HALF_WEIGHT_AT), 1, 0.5]
+    assert found.weights.tolist() == pytest.approx(np.repeat(np.log1p(sums), 2))
+
+
+def test_a_term_is_rare_or_common_in_each_language_apart():
+    titles = ["marlow alpha"] * 50 + ["marlow alpha", *["alpha"] * 49]
+    languages = np.repeat([NUMBERS["fr"], NUMBERS["en"]], 50)
+    found, weights = terms.terms_of(titles, [""] * 100, languages), TermWeights()
+    weights.count(found)
+    marlow = np.repeat(found.slots.values[0], 2)
+    assert weights.shares(marlow, languages[49:51]).tolist() == [1, 1 / 50]
 
 
 @given(st.lists(st.integers(0, 50), max_size=60), st.integers(1, 20))
@@ -60,24 +90,33 @@ def test_merging_agrees_with_trying_every_pair(seed):
     placed = engine.add(
         [Article(id=str(n), title=" ".join(t)) for n, t in enumerate(titles)]
     ).placed
-    profiles, rarity = engine.rows.profiles, engine.reader.rarity
-    weights = profiles.weights * rarity.worth(rarity.counts[profiles.slots])
-    weights /= np.linalg.norm(weights, axis=1, keepdims=True)
+    profiles = engine.rows.profiles
+    space = Space(profiles, engine.rows.texts.times, engine.reader.weights, engine.settings)
     groups = {
         (row + 1,): Counter(
-            {s: float(w) for s, w in zip(profiles.slots[row], weights[row], strict=True) if w}
+            {s: float(w) for s, w in zip(profiles.slots[row], space.weights[row], strict=True) if w}
         )
         for row in range(40)
     }
 
+    def mean_of(ends, rows):
+        return np.interp(np.mean([profiles.fullness[row - 1] for row in rows]), (0, 1), ends)
+
+    def scale(rows):
+        spread = len(rows) / math.hypot(*groups[rows].values())
+        bar = np.mean([space.bars[row - 1] for row in rows])
+        return spread ** mean_of(scoring.CENTROID, rows) / len(rows) / math.sqrt(bar)
+
     def score(pair):
         a, b = (groups[each] for each in pair)
-        if len(a.keys() & b.keys()) < 2:
+        products = {term: a[term] * b[term] for term in a.keys() & b.keys()}
+        if sum(term % 2 == 0 for term in products) < 2:
             return 0
-        small, large = sorted(map(len, pair))
-        lengths = math.hypot(*a.values()) * math.hypot(*b.values())
-        likeness = sum(a[term] * b[term] for term in a) / math.sqrt(lengths * small * large)
-        return likeness * (1 + merging.LOPSIDED * (1 - small / large) ** 4) / profiles.bars[0]
+        small, large = sorted(pair, key=len)
+        dot = sum(products.values())
+        size = 1 + mean_of(scoring.LOPSIDED, large) * (1 - len(small) / len(large)) ** 4
+        breadth = 1 - scoring.NARROW * (max(products.values()) / dot - scoring.USUAL_SHARE)
+        return dot * scale(small) * scale(large) * size * breadth
 
     while len(groups) > 1 and score(best := max(combinations(groups, 2), key=score)) >= 1:
         groups[tuple(sorted(best[0] + best[1]))] = groups.pop(best[0]) + groups.pop(best[1])

@@ -4,7 +4,7 @@ import re
 import tomllib
 
 import pytest
-from samples import ROOT, about
+from samples import ROOT, about, five_articles
 from serving import Served
 
 
@@ -143,3 +143,16 @@ def test_every_word_is_there_in_three_languages_with_the_same_blanks():
         for key, texts in words.items()
     }
     assert [key for key, each in blanks.items() if len(each) != 3 or len(set(each)) != 1] == []
+
+
+def test_the_front_page_has_a_tab_for_each_language_and_no_first_outlet_on_a_tie(server):
+    french = [row | {"outlet": f"Journal {n}"} for n, row in enumerate(five_articles()["fr"])]
+    server.api("POST", "articles", [*french, {"title": "Twin pandas were born at the zoo today"}])
+    pages = {code: server.client().get(f"/?language={code}").text for code in ("en", "fr")}
+    assert ">Français</a>" in pages["en"]
+    assert ["Clairval" in page.partition('class="side"')[0] for page in pages.values()] == [
+        False,
+        True,
+    ]
+    assert "2 outlets" in pages["fr"]
+    assert "First:" not in pages["fr"]

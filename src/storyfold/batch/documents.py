@@ -42,11 +42,9 @@ def _story_table(stories: Sequence[Story]) -> Table:
 
 def story_document(story: Story) -> dict[str, Any]:
     """A story as it is written in JSON."""
-    shown = ("id", "row", "title", "outlet", "url", "published", "duplicate_of")
+    shown = ("id", "row", "title", "outlet", "url", "published", "duplicate_of", "language")
+    own = ("id", "title", "size", "heat", "keywords", "outlets", "first", "last", "language")
     return {
-        **{
-            name: getattr(story, name)
-            for name in ("id", "title", "size", "heat", "keywords", "outlets", "first", "last")
-        },
+        **{name: getattr(story, name) for name in own},
         "members": [{name: getattr(member, name) for name in shown} for member in story.members],
     }

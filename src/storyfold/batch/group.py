@@ -13,7 +13,7 @@ from storyfold.files.frames import table_of
 from storyfold.files.roles import layout_of
 from storyfold.model import Article
 from storyfold.rank.settings import Settings as BoardSettings
-from storyfold.stories.engine import Engine, Placement
+from storyfold.stories.engine import Changes, Engine
 from storyfold.stories.settings import GroupingSettings
 from storyfold.stories.title_recipe import Recipe
 
@@ -67,8 +67,8 @@ def group(
 
 def placer(
     method: str, settings: GroupingSettings, **recipe: Any
-) -> Callable[[Sequence[Article]], list[Placement]]:
-    """The function that gives each article its story and original, by the chosen method."""
+) -> Callable[[Sequence[Article]], Changes]:
+    """The function that gives each article its story, original and language, by the chosen method."""
     given = {name: value for name, value in recipe.items() if value is not None}
     if one_of("method", method, ("terms", "titles")) == "titles":
         if settings != GroupingSettings():
@@ -80,12 +80,7 @@ def placer(
         raise InputError(
             f"{', '.join(given)}: only for the titles method. Choose it, or leave that out."
         )
-
-    def place(articles: Sequence[Article]) -> list[Placement]:
-        placed = Engine(settings).add(articles).placed
-        return [placed[article.id] for article in articles]
-
-    return place
+    return lambda articles: Engine(settings).add(articles)
 
 
 def settings_of(tightness: float, window: timedelta) -> GroupingSettings:

@@ -9,7 +9,7 @@ from storyfold.files.articles import Sheet
 from storyfold.files.columns import column_named
 from storyfold.files.numbers import counts_of
 from storyfold.model import Story
-from storyfold.rank.coverage import coverage, outlet_of
+from storyfold.rank.coverage import Told, coverage
 from storyfold.rank.settings import POINT, Settings
 from storyfold.rank.tally import Item
 
@@ -55,8 +55,6 @@ def heats(stories: Sequence[Story], votes: Sequence[float], settings: Settings) 
     members = [member for story in stories for member in story.members]
     times = sorted(member.published.timestamp() for member in members if member.published)
     now = _latest(times)
-    # With no outlets to tell apart, each article is a voice of its own.
-    named = len({outlet_of(member.outlet, member.url) for member in members}) > 1
     scores = []
     for story in stories:
         unknown = (
@@ -67,8 +65,7 @@ def heats(stories: Sequence[Story], votes: Sequence[float], settings: Settings) 
             for m in story.members
         ]
         covered = coverage(
-            (outlet_of(m.outlet, m.url) if named else m.id, time, m.duplicate_of is not None)
-            for m, time in told
+            Told(m.outlet or m.id, time, m.duplicate_of is not None) for m, time in told
         )
         item = Item(story.id, covered.born, newest=covered.born)
         for time, points in (

@@ -1,7 +1,6 @@
 """The result of grouping a set of rows."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -10,17 +9,17 @@ from storyfold.batch.heat import Order
 from storyfold.files.articles import Sheet
 from storyfold.files.frames import extended_like
 from storyfold.model import Member, Story
-from storyfold.stories.engine import Placement
+from storyfold.stories.engine import Changes
 from storyfold.stories.summary import summarised
 
 
 class Grouping:
     """What `group` found. `story_ids` has one id for each row, in the rows' order."""
 
-    def __init__(
-        self, rows: Any, sheet: Sheet, placements: Sequence[Placement], order: Order | None = None
-    ) -> None:
+    def __init__(self, rows: Any, sheet: Sheet, found: Changes, order: Order | None = None) -> None:
+        placements = [found.placed[article.id] for article in sheet.articles]
         self._rows, self._sheet, self._placements = rows, sheet, placements
+        self._languages = found.languages
         self._order = order or Order()
         largest_first = Counter(place.story for place in placements).most_common()
         self._names = {story: f"s{rank}" for rank, (story, _) in enumerate(largest_first, 1)}
@@ -45,6 +44,7 @@ class Grouping:
                     row=row,
                     duplicate_of=place.original,
                     similarity=rounded(place.similarity),
+                    language=self._languages[article.id],
                 )
             )
         return self._order.sorted(summarised(groups))

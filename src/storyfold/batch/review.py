@@ -29,9 +29,9 @@ def weakest_members(stories: Sequence[Story], count: int) -> list[tuple[Member, 
     if not pairs:
         return []
     reader, groups = Reader(), np.array(labels)
-    slots, weights, *_ = reader.profiles(reader.texts([member for member, _ in pairs]))
-    weights = weights * reader.rarity.worth(reader.rarity.counts[slots])
-    weights /= np.linalg.norm(weights, axis=1, keepdims=True) + 1e-9
+    profiles = reader.profiles(reader.texts([member for member, _ in pairs]))
+    slots = profiles.slots
+    weights = reader.weights.unit_rows(slots, profiles.weights, profiles.languages, profiles.powers)
     _, cells = np.unique(groups[:, None] * SLOTS + slots, return_inverse=True)
     with_story = (
         weights * np.bincount(cells.ravel(), weights.ravel())[cells.reshape(slots.shape)]

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta, tzinfo
 from typing import NamedTuple
 
 from storyfold.model import Member, Story
+from storyfold.stories.summary.origins import first_outlet, reprints_in
 
 Bars = list[tuple[str, int]]
 
@@ -20,6 +21,7 @@ _SIZES = {1: "1", 2: "2", 3: "3–4", 5: "5–9", 10: "10–19", 20: "20–49", 
 class Totals(NamedTuple):
     articles: int
     copies: int
+    reprints: int
     stories: int
     outlets: int
     undated: int
@@ -32,7 +34,7 @@ class Outlet(NamedTuple):
     first: int  # stories that it had before any other outlet
     shared: int  # stories that it and others had
     articles: int
-    copies: int
+    reprints: int
 
 
 def totals(stories: Sequence[Story]) -> Totals:
@@ -43,6 +45,7 @@ def totals(stories: Sequence[Story]) -> Totals:
     return Totals(
         len(members),
         copies,
+        sum(len(reprints_in(story.members)) for story in stories),
         len(stories),
         len(named),
         len(members) - len(times),
@@ -79,32 +82,29 @@ def sizes(stories: Sequence[Story]) -> Bars:
 
 
 def outlets(stories: Sequence[Story]) -> list[Outlet]:
-    """Those that are most often first, first. A tie in time, as with dates by day, counts for none."""
-    first: Counter[str] = Counter()
-    for story in stories:
-        earliest = {
-            member.outlet
-            for member in story.members
-            if member.published and member.published == story.first
-        }
-        if len(story.outlets) > 1 and len(earliest) == 1:
-            first[earliest.pop()] += 1
+    """Those that are most often first, first."""
+    first = Counter(first_outlet(story.members) for story in stories if len(story.outlets) > 1)
     shared = Counter(
         outlet for story in stories if len(story.outlets) > 1 for outlet in story.outlets
     )
     members = [member for story in stories for member in story.members if member.outlet]
-    copies = Counter(member.outlet for member in members if member.duplicate_of is not None)
+    reprinted = Counter(copy.outlet for story in stories for copy, _ in reprints_in(story.members))
     rows = (
-        Outlet(name, first[name], shared[name], n, copies[name])
+        Outlet(name, first[name], shared[name], n, reprinted[name])
         for name, n in Counter(m.outlet for m in members).items()
     )
     return sorted(rows, key=lambda row: (-row.first, -row.articles))
 
 
 def reprints(stories: Sequence[Story]) -> list[tuple[tuple[str, str], int]]:
-    """How often one outlet had a copy of another's article."""
-    pairs = ((copy.outlet, original.outlet) for copy, original in copies_in(stories))
-    return Counter(pair for pair in pairs if all(pair) and pair[0] != pair[1]).most_common()
+    """How often one outlet reprinted another, where it can be told which of the two was first."""
+    pairs = (
+        (copy.outlet, original.outlet)
+        for story in stories
+        for copy, original in reprints_in(story.members)
+        if copy.outlet and first_outlet([original, copy]) == original.outlet
+    )
+    return Counter(pairs).most_common()
 
 
 def copies_in(stories: Sequence[Story]) -> list[tuple[Member, Member]]:

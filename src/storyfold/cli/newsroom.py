@@ -135,7 +135,7 @@ def top(
     ] = None,
     section: Annotated[str | None, Option(help="Only this section.")] = None,
     language: Annotated[
-        str | None, Option(metavar="ko|zh|ja|en|other", help="Only this language.")
+        str | None, Option(metavar="CODE", help="Only this language, such as ko, en or fr.")
     ] = None,
     now: options.Now = None,
     as_json: options.Json = False,

@@ -32,8 +32,8 @@ def finish(
     cluster.run("Cleaning", slices.learn_stock, each, job, plan)
     cluster.run("Weighing", slices.count_terms, each, job, plan)
     cluster.run("Weighing", slices.sum_terms, [job], plan)
-    cluster.run("Grouping", slices.group, each, job, plan, survey.rows)
-    cluster.run("Joining", join, each[:-1], job, plan, survey.rows)
+    cluster.run("Grouping", slices.group, each, job, plan)
+    cluster.run("Joining", join, each[:-1], job, plan)
     (stories,) = cluster.run("Numbering", _number, [job], plan)
     cluster.run("Collecting", _scatter_members, each, job, plan)
     cluster.run("Naming", _name, range(job.shards), job, plan)
@@ -105,10 +105,9 @@ def _name(shard: int, job: Job, plan: Plan) -> None:
         )
     table = pa.concat_tables(tables).sort_by([("time", "ascending"), ("row", "ascending")])
     names, groups = [f"s{number}" for number in table["story"].to_pylist()], defaultdict(list)
-    for name, title, body, outlet in zip(
-        names, *(as_texts(table[n]) for n in ("title", "body", "outlet")), strict=True
-    ):
-        groups[name].append(Member(title=title, body=body, outlet=outlet, row=0))
+    texts = (as_texts(table[name]) for name in ("title", "body", "outlet", "language"))
+    for name, title, body, outlet, language in zip(names, *texts, strict=True):
+        groups[name].append(Member(title=title, body=body, outlet=outlet, language=language, row=0))
     titles, rows = {story.id: story.title for story in summarised(groups)}, table["row"].to_numpy()
     columns = {
         "row": rows & 0xFFFFFFFF,

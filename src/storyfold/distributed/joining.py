@@ -16,7 +16,7 @@ from storyfold.stories.linkage.space import Holds, Space
 from storyfold.stories.state import Profiles, taken
 
 
-def join(cut: int, job: Job, plan: Plan, total: int) -> None:
+def join(cut: int, job: Job, plan: Plan) -> None:
     """Find the pairs of stories, from the slices either side of a cut, that are one."""
     sides = [
         job.scratch.arrays("seen", range(n, n + 1), 0, "row", "time", "story")
@@ -38,7 +38,7 @@ def join(cut: int, job: Job, plan: Plan, total: int) -> None:
         space = Space(
             end_to_end(profiles),
             np.concatenate(times),
-            reader_of(job, plan, total).rarity,
+            reader_of(job, plan, counted=True).weights,
             plan.settings,
         )
         # Only what the two slices disagreed about is left to decide.

@@ -14,8 +14,8 @@ from storyfold.distributed.survey import Job
 from storyfold.model import Article
 from storyfold.sketch.kernel import Array
 from storyfold.stories.engine import Engine
-from storyfold.stories.features.reader import Reader
-from storyfold.stories.features.terms import terms_of
+from storyfold.stories.features.reader import Reader, terms_in
+from storyfold.stories.features.weights import Counts, TermWeights
 from storyfold.stories.state import taken
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
@@ -70,23 +70,23 @@ def learn_stock(number: int, job: Job, plan: Plan) -> None:
 
 def count_terms(number: int, job: Job, plan: Plan) -> None:
     texts = reader_of(job, plan).texts(articles_in(number, job, plan, own_only=True)[0])
-    slots, counts = np.unique(
-        terms_of(texts.titles.tolist(), texts.bodies.tolist()).slots.values, return_counts=True
-    )
-    job.scratch.keep("terms", number, slot=slots, count=counts.astype(np.int32))
+    (weights := TermWeights()).count(terms_in(texts))
+    for kind, counts in weights.counts._asdict().items():
+        places = np.flatnonzero(counts)
+        job.scratch.keep(f"counted_{kind}", number, place=places, count=counts[places])
 
 
 def sum_terms(job: Job, plan: Plan) -> None:
-    counts = Reader().rarity.counts
-    for _, table in job.scratch.gather("terms", plan.slices):
-        counts[table["slot"].to_numpy()] += table["count"].to_numpy()
-    job.scratch.keep("rarity", 0, count=counts)
+    for kind, counts in TermWeights().counts._asdict().items():
+        for _, table in job.scratch.gather(f"counted_{kind}", plan.slices):
+            counts[table["place"].to_numpy()] += table["count"].to_numpy()
+        job.scratch.keep(f"all_{kind}", 0, count=counts)
 
 
-def group(number: int, job: Job, plan: Plan, total: int) -> None:
+def group(number: int, job: Job, plan: Plan) -> None:
     articles, rows, times = articles_in(number, job, plan)
     engine = Engine(
-        plan.settings, next_story=(number << 32) + 1, reader=reader_of(job, plan, total)
+        plan.settings, next_story=(number << 32) + 1, reader=reader_of(job, plan, counted=True)
     )
     placed = engine.add(articles).placed
     places = [placed[article.id] for article in articles]
@@ -96,6 +96,7 @@ def group(number: int, job: Job, plan: Plan, total: int) -> None:
         "copies",
         number,
         duplicate_of=as_bytes(places[row].original or "" for row in own.tolist()),
+        language=as_bytes(engine.rows.texts.languages[own]),
         similarity=pa.array(
             [rounded(places[row].similarity) for row in own.tolist()], pa.float64()
         ),
@@ -106,14 +107,15 @@ def group(number: int, job: Job, plan: Plan, total: int) -> None:
     )
 
 
-def reader_of(job: Job, plan: Plan, total: int = 0) -> Reader:
+def reader_of(job: Job, plan: Plan, *, counted: bool = False) -> Reader:
     """One that knows what all slices have learnt, as it would on one machine."""
     reader = Reader()
     reader.boilerplate.adopt(
         job.scratch.arrays("stock", plan.slices, 0, "passage")[0].astype(np.uint64)
     )
-    if total:
-        reader.rarity.fix(job.scratch.arrays("rarity", 1, 0, "count")[0], total)
+    if counted:
+        counts = (job.scratch.arrays(f"all_{kind}", 1, 0, "count")[0] for kind in Counts._fields)
+        reader.weights.fix(Counts(*counts))
     return reader
 
 

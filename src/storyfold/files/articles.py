@@ -5,11 +5,12 @@ from typing import Any
 
 from storyfold import dates
 from storyfold.errors import InputError, warn
-from storyfold.files.columns import ARTICLE, listed
+from storyfold.files.columns import ARTICLE, PUBLISHER_LINKS, listed, usual_columns
 from storyfold.files.roles import Layout, Roles
 from storyfold.files.table import Row, Table, as_text
 from storyfold.model import Article
-from storyfold.text.language import language_of
+from storyfold.text.language import commonest_language
+from storyfold.text.outlets import outlet_of
 
 
 @dataclass(frozen=True)
@@ -46,13 +47,12 @@ def articles_of(roles: Roles, ids: list[str]) -> list[Article]:
                 f"{part.name}: no title or body column among {listed(part.columns)}. "
                 "Name one with --title-column or --body-column (in Python, columns=)."
             )
-    titles, bodies, outlets, urls = map(roles.texts, ("title", "body", "outlet", "url"))
-    sample = " ".join(title or body[:40] for title, body in zip(titles[:100], bodies, strict=False))
-    times = roles.times("published", chinese=language_of(sample) == "zh")
+    titles, bodies, urls = map(roles.texts, ("title", "body", "url"))
+    outlets = _outlets(roles, urls)
+    sample = (title or body[:100] for title, body in zip(titles[:100], bodies, strict=False))
+    times = roles.times("published", chinese=commonest_language(sample) == "zh")
     found = [
-        Article(
-            id=id_, title=title, body=body, outlet=outlet.strip(), url=url.strip(), published=time
-        )
+        Article(id=id_, title=title, body=body, outlet=outlet, url=url.strip(), published=time)
         for id_, title, body, outlet, url, time in zip(
             ids, titles, bodies, outlets, urls, times, strict=True
         )
@@ -66,6 +66,18 @@ def articles_of(roles: Roles, ids: list[str]) -> list[Article]:
     return found
 
 
+def _outlets(roles: Roles, urls: list[str]) -> list[str]:
+    """Each row's outlet by name, or else by the publisher's link, or else by its own."""
+    links: list[str] = []
+    for part, _ in roles.parts:
+        columns = usual_columns(part, PUBLISHER_LINKS)
+        links += part.texts(columns[0]) if columns else [""] * len(part.rows)
+    return [
+        outlet_of(name.strip(), link.strip()) or outlet_of("", url.strip())
+        for name, link, url in zip(roles.texts("outlet"), links, urls, strict=True)
+    ]
+
+
 def _otherwise(article: Article, part: Table, row: Row, layout: Layout) -> Article:
     """A table that joins several crawls has this row's text under other names."""
     cells = {name: cell for name, cell in row.items() if as_text(cell)}
@@ -75,6 +87,7 @@ def _otherwise(article: Article, part: Table, row: Row, layout: Layout) -> Artic
     }
     if not texts["title"] and not texts["body"]:
         return article
+    texts["outlet"] = outlet_of(texts["outlet"], texts["url"])
     written = cells.get(own.mapping.get("published", [None])[0])
     return replace(
         article, **texts, published=article.published or dates.parse(written, layout.dialect)

@@ -37,6 +37,10 @@ ARTICLE: Names = {
     }.items()
 }
 
+# Where a portal gives its own link, one of these may hold the publisher's.
+PUBLISHER_LINKS = """originallink originalurl origlink origurl publisherurl publisherlink sourceurl
+    sourcelink canonicalurl externalurl 원문링크 원문주소 原文链接 原文連結 原文地址""".split()
+
 VOTE: Names = {
     role: names.split()
     for role, names in {

@@ -15,7 +15,7 @@ from storyfold.files import encodings
 from storyfold.files.feed_limits import within_limits
 from storyfold.files.table import as_text
 from storyfold.model import Article
-from storyfold.text.language import language_of
+from storyfold.text.language import commonest_language
 from storyfold.text.markup import Plain, from_declared_text, from_html, from_undeclared
 from storyfold.text.news import readable
 from storyfold.text.unicode import single_spaced
@@ -76,9 +76,7 @@ def parse_feed(name: str, text: str, base: str = "", zone: tzinfo | None = None)
         )
         for id_, own, body, url, source, _ in entries
     ]
-    language = language_of(
-        " ".join(article.title or article.body[:100] for article in articles[:50])
-    )
+    language = commonest_language(each.title or each.body[:100] for each in articles[:50])
     dialect = dates.Dialect(
         zone or dates.zone_named(_ZONES.get(language, "UTC")), chinese=language == "zh"
     )

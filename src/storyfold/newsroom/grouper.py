@@ -160,6 +160,7 @@ class Grouper:
             if (turn.row.version, turn.row.holder) != (live.version, self._lease.holder):
                 return False
             revising.place(turn, changes.placed)
+            revising.record_languages(turn, changes.languages)
             # One that was edited meanwhile has a later ticket, and goes on waiting.
             for ticket, run in groupby(batch, lambda article: article.waiting):
                 done = (

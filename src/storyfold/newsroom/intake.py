@@ -112,6 +112,7 @@ def _row(arrival: Arrival, id_: int, ticket: int, old: sa.Row[Any] | None) -> tu
         *place,
         timed.guessed_at,
         is_plain,
+        old.language if old else "",
     )
 
 

@@ -16,6 +16,7 @@ from storyfold.newsroom.record import ARCHIVE, Record, moment_of, storable, stor
 from storyfold.newsroom.searching import matching
 from storyfold.newsroom.tables import articles, credits, stories
 from storyfold.stories.summary.cards import Card, Headline
+from storyfold.text.language import UNKNOWN
 
 _ORDERS = {
     "newest": (stories.c.first_at, stories.c.id),
@@ -27,6 +28,8 @@ SORTS = ("heat", *_ORDERS)
 # only one outlet has. A story of two outlets falls to it in three days.
 COLD = 0.002
 _DEEPEST = 4000  # places of the board searched for a filter's stories; after them, the newest
+_NOT_OTHER = ("en", "ja", "ko", "zh")  # the filter "other" has always meant all but these
+_STRAY_LANGUAGE = 0.001  # of the stories
 _CARDS = sa.select(stories.c.id, stories.c.hidden, stories.c.card)
 
 
@@ -41,8 +44,10 @@ class Filter:
     def clause(self) -> sa.ColumnElement[bool]:
         # The sum keeps SQLite from choosing the index on size for a list in another order.
         terms = [stories.c.size + 0 >= max(self.min_size, 1), stories.c.hidden == self.hidden]
-        if self.language:
-            terms.append(stories.c.language == storable(self.language))
+        if self.language == UNKNOWN:
+            terms.append(stories.c.language.not_in(_NOT_OTHER))
+        elif self.language:
+            terms.append(stories.c.language == storable(self.language.lower()))
         if self.since:
             terms.append(stories.c.last_at >= self.since.timestamp())
         if self.section:
@@ -100,12 +105,16 @@ class Listing:
             )
 
     def languages(self) -> list[str]:
-        """Of the latest stories."""
+        """Of the latest stories, the commonest first, less those that may be wrong guesses."""
         latest = (
             sa.select(stories.c.language).order_by(stories.c.last_at.desc()).limit(5000).subquery()
         )
+        query = sa.select(latest.c.language, sa.func.count()).group_by(latest.c.language)
         with self._database.reading() as connection:
-            return sorted(set(connection.scalars(sa.select(latest).distinct())) - {""})
+            counts = {code: count for code, count in connection.execute(query) if code}
+        least = _STRAY_LANGUAGE * sum(counts.values())
+        shown = (code for code, count in counts.items() if count >= least and code != UNKNOWN)
+        return sorted(shown, key=lambda code: (-counts[code], code))
 
     def _hottest(self, wanted: Filter, end: int, now: datetime) -> dict[int, float]:
         depth = end
@@ -169,4 +178,5 @@ def story_of(card: Card, members: Sequence[Member]) -> Story:
         last=moment_of(card.last or 0),
         members=tuple(members),
         heat=card.heat,
+        language=card.language,
     )

@@ -11,6 +11,7 @@ from storyfold.model import Member
 from storyfold.newsroom.record import moment_of
 from storyfold.newsroom.tables import articles, texts
 from storyfold.text.markup import Plain
+from storyfold.text.outlets import outlet_of
 
 
 def with_bodies(characters: int | None = None) -> Any:
@@ -26,12 +27,13 @@ def member_of(row: sa.Row[Any]) -> Member:
         id=row.name,
         title=text(row.title),
         body=text(row.body),
-        outlet=row.outlet,
+        outlet=outlet_of(row.outlet, row.url),
         url=row.url,
         published=moment_of(row.time),
         row=row.id,
         duplicate_of=row.original,
         similarity=row.similarity,
+        language=row.language,
     )
 
 

@@ -13,12 +13,12 @@ from storyfold.newsroom.members import members_of
 from storyfold.newsroom.record import Turn, story_name
 from storyfold.newsroom.searching import searchable
 from storyfold.newsroom.tables import articles, kept, outbox, stories
-from storyfold.rank.coverage import coverage, outlet_of
+from storyfold.rank.coverage import Told, coverage
 from storyfold.stories.summary import summarised
 from storyfold.stories.summary.cards import LEAD, Card, Headline, card_of
 
 _LONGEST, _LONGEST_URL = 2000, 20_000  # characters
-_PLACE = articles.update().where(articles.c.name == sa.bindparam("article"))
+_BY_NAME = articles.update().where(articles.c.name == sa.bindparam("article"))
 _STORED = [field.name for field in fields(Card) if field.name not in ("id", "heat", "hidden")]
 
 
@@ -33,7 +33,12 @@ def place(turn: Turn, placed: Mapping[str, tuple[int, str | None, float | None]]
         for name, (story, original, similarity) in placed.items()
     ]
     if rows:
-        turn.connection.execute(_PLACE, rows)
+        turn.connection.execute(_BY_NAME, rows)
+
+
+def record_languages(turn: Turn, languages: Mapping[str, str]) -> None:
+    if rows := [{"article": name, "language": code} for name, code in languages.items()]:
+        turn.connection.execute(_BY_NAME, rows)
 
 
 def end(turn: Turn, merged: Mapping[int, int], *, by_editor: bool = False) -> None:
@@ -94,7 +99,7 @@ def _derived(story: Story, retitled: str | None) -> tuple[Any, ...]:
     card = _bounded(card_of(story))
     card = replace(card, title=retitled) if retitled else card
     covered = coverage(
-        (outlet_of(m.outlet, m.url) or m.id, m.published.timestamp(), m.duplicate_of is not None)
+        Told(m.outlet or m.id, m.published.timestamp(), m.duplicate_of is not None)
         for m in story.members
         if m.published
     )
@@ -125,6 +130,7 @@ def _bounded(card: Card) -> Card:
         card,
         title=card.title[:_LONGEST],
         outlets=[outlet[:_LONGEST] for outlet in card.outlets],
+        first_outlet=card.first_outlet and card.first_outlet[:_LONGEST],
         lead=headline(card.lead),
         others=list(map(headline, card.others)),
     )

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from storyfold.db.migrations import Chain
 from storyfold.db.types import TABLE_OPTIONS, LongText, Serial, exact
 
-CHAIN = Chain(Path(__file__).parent, "storyfold_newsroom_version", 2)
+CHAIN = Chain(Path(__file__).parent, "storyfold_newsroom_version", 3)
 metadata = sa.MetaData()
 
 
@@ -47,6 +47,7 @@ articles = sa.Table(
     sa.Column("similarity", sa.Double),
     sa.Column("guessed_at", sa.Double),  # when it came, if `time` is not a date of its own
     *_required(is_plain=sa.Boolean),  # whether the markup of its title and body has been read
+    *_required(language=exact(8)),  # empty until it is grouped
     sa.Index("storyfold_articles_waiting", "waiting", "time"),
     sa.Index("storyfold_articles_time", "time", "story_id"),
     sa.Index("storyfold_articles_story", "story_id"),

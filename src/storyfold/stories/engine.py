@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.copies.reprints import find_reprints, sharing_samples
+from storyfold.copies.reprints import sharing_samples
 from storyfold.model import Article
 from storyfold.sketch.kernel import Array, together
 from storyfold.sketch.ragged import end_to_end
-from storyfold.stories.features.reader import FORMULAIC, Reader
+from storyfold.stories.features.forms import FORMULAIC
+from storyfold.stories.features.reader import Reader
+from storyfold.stories.folding import folded
 from storyfold.stories.linkage.space import Holds, Space
 from storyfold.stories.settings import GroupingSettings
 from storyfold.stories.state import Places, Profiles, Rows, Texts, taken
@@ -75,10 +77,10 @@ class Engine:
         before = self.rows.places
         texts = self._append(articles, [kept.get(article.id, _UNPLACED) for article in articles])
         fresh = np.arange(len(self)) >= len(before.arrivals)
-        profiles, folded = together(
+        profiles, refolded = together(
             lambda: self.reader.profiles(texts), lambda: self._fold(fresh, orphans)
         )
-        moved, lookalikes = folded
+        moved, lookalikes = refolded
         self._append_profiles(profiles, lookalikes)
         placed = np.concatenate([np.ones(len(before.arrivals), np.bool_), is_edit])
         holds = Holds(self._is_in(self.pinned), self._is_in(self.marked), placed)
@@ -139,7 +141,8 @@ class Engine:
 
     def _append_profiles(self, added: Profiles, lookalikes: Array) -> None:
         profiles = end_to_end([self.rows.profiles, added])
-        profiles.formulaic[lookalikes[profiles.subjects[lookalikes] >= 0]] = FORMULAIC
+        named = lookalikes[profiles.subjects[lookalikes] >= 0]
+        profiles.formulaic[named] = profiles.lookalikes[named] = FORMULAIC
         self.rows = self.rows._replace(profiles=profiles)
 
     def _drop(self, rows: Array) -> Array:
@@ -165,19 +168,11 @@ class Engine:
         moved = fresh | np.isin(places.arrivals, orphans)
         touched = moved | sharing_samples(texts.samples, moved)
         rows = np.flatnonzero(np.isin(places.originals, places.originals[touched]))
-        rows = rows[np.argsort(texts.times[rows], kind="stable")]
-        some = taken(texts, rows)
-        found, lookalike = find_reprints(
-            some.titles.tolist(),
-            some.bodies.tolist(),
-            some.times,
-            some.samples,
-            self.settings.horizon,
-        )
-        originals = places.arrivals[rows[found.original]]
+        found = folded(taken(texts, rows), self.settings.horizon)
+        originals = places.arrivals[rows[found.originals]]
         moved[rows] |= places.originals[rows] != originals
-        places.originals[rows], places.similarities[rows] = originals, found.similarity
-        return moved, rows[lookalike]
+        places.originals[rows], places.similarities[rows] = originals, found.similarities
+        return moved, rows[found.lookalikes]
 
     def _regroup(self, fresh: Array, holds: Holds) -> dict[int, int]:
         """Group the fresh rows with the stories around their time. Gives the stories that merged."""
@@ -189,7 +184,7 @@ class Engine:
             near = self._stories_within(times.min() - horizon, times.max() + horizon)
             around = np.isin(labels, labels[near | fresh])
         rows = np.flatnonzero(around)
-        space = Space(taken(profiles, rows), texts.times[rows], self.reader.rarity, self.settings)
+        space = Space(taken(profiles, rows), texts.times[rows], self.reader.weights, self.settings)
         labels = space.grouped(labels[rows], fresh[rows], taken(holds, rows))
 
         old, unnamed = places.stories[rows], np.iinfo(np.int64).max

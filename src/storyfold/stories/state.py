@@ -13,12 +13,14 @@ from storyfold.sketch.ragged import Ragged
 class Texts(NamedTuple):
     """Cleaned articles."""
 
-    ids: Array  # these six hold Python strings
+    ids: Array  # these seven hold Python strings
     titles: Array  # in one spelling, as are the bodies
     bodies: Array
     languages: Array
     outlets: Array
-    given_titles: Array  # as they came, with their labels
+    given_titles: Array  # as they came, with their labels...
+    given_leads: Array  # ...and datelines
+    is_sure: Array  # of the language
     times: Array  # seconds since the epoch; NaN if unknown
     stock: Array  # the share of the body that was boilerplate
     samples: Samples
@@ -29,9 +31,15 @@ class Profiles(NamedTuple):
 
     slots: Array  # a row of terms for each article...
     weights: Array  # ...and their weights, before rarity, which changes as articles arrive
+    languages: Array  # by number
+    is_sure: Array
+    outlets: Array  # a hash of its name, or -1
+    fullness: Array  # from 0 for a headline to 1 for a full article
+    powers: Array  # to which rarity is taken
     bars: Array  # the similarity that the article asks of a partner
     subjects: Array  # the slot of what its title names, or -1
     formulaic: Array  # how sure it is that the article fills in a form, from 0 to 1
+    lookalikes: Array  # the same, once another article is seen to fill it in with other facts
 
 
 class Places(NamedTuple):

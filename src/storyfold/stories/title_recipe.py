@@ -8,15 +8,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from storyfold.copies.dedupe import Method
 from storyfold.errors import share, whole_number
 from storyfold.model import Article
 from storyfold.sketch.shingles import Shingler
-from storyfold.stories.engine import Placement
+from storyfold.stories.engine import Changes, Placement
 from storyfold.stories.summary import by_time
 from storyfold.text.characters import composed
+from storyfold.text.language import SAMPLE, Languages
 from storyfold.text.news import clean_body, clean_title
 
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|【[^【】]*】|（[^（）]*）")
@@ -36,9 +35,8 @@ class Recipe:
         share("title_threshold", self.title_threshold)
         whole_number("rounds", self.rounds, 0, 100)
 
-    def place(self, articles: Sequence[Article]) -> list[Placement]:
-        order = sorted(range(len(articles)), key=lambda row: by_time(articles[row]))
-        ordered = [articles[row] for row in order]
+    def place(self, articles: Sequence[Article]) -> Changes:
+        ordered = sorted(articles, key=by_time)
         bodies = [_BRACKETED.sub("", clean_body(article.body)) for article in ordered]
         bodies = [body if _WORD.search(body) else "" for body in bodies]
         copies = Method(self.body_threshold, Shingler("char", self.shingle_size)).copies(bodies)
@@ -53,7 +51,13 @@ class Recipe:
             else Placement(stories[row])
             for row, original in enumerate(copies.original.tolist())
         ]
-        return [placed[place] for place in np.argsort(order).tolist()]
+        ids = [article.id for article in ordered]
+        openings = [f"{article.title} {article.body[:SAMPLE]}" for article in ordered]
+        languages = Languages().of(openings, [article.outlet for article in ordered])
+        return Changes(
+            placed=dict(zip(ids, placed, strict=True)),
+            languages=dict(zip(ids, languages, strict=True)),
+        )
 
     def _merged(self, labels: list[int], words: list[list[str]]) -> list[int]:
         for turn in range(self.rounds):

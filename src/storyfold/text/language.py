@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import pycld2
 
@@ -26,12 +27,33 @@ _CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh"} | dict.fromkeys(
     ("un", "xxx", "xx-Bugi", "xx-Goth", "zzp", "tlh"), UNKNOWN
 )
 _DETECTOR_CODES = {"he": "iw", "jv": "jw"}
+# The detector mixes these up even in long texts, and they share most words.
+_TWINS = {"bs": "hr", "sr": "hr", "sr-ME": "hr", "ms": "id", "nn": "no", "gl": "pt", "sco": "en"}
+
+LANGUAGES = sorted({_CODES.get(code, code) for _, code in pycld2.LANGUAGES} | {UNKNOWN})
+# For arrays. Twins have one number, so that their articles are counted and grouped together.
+NUMBERS = {code: LANGUAGES.index(_TWINS.get(code, code)) for code in LANGUAGES}
+
+
+class Guess(NamedTuple):
+    language: str
+    is_sure: bool
 
 
 def language_of(text: str) -> str:
     """The best guess from the text alone."""
     sample = text[:SAMPLE]
     return _by_script(sample) or _detected(sample, guess=True)
+
+
+def commonest_language(texts: Iterable[str]) -> str:
+    counts = Counter(language_of(text) for text in texts if text)
+    return max(counts, key=counts.__getitem__, default=UNKNOWN)
+
+
+def is_east_asian(text: str) -> bool:
+    """Whether it is in Korean, Japanese or Chinese, whose characters are wide and say more."""
+    return bool(_by_script(text))
 
 
 class Languages:
@@ -46,6 +68,9 @@ class Languages:
         self._scripts: dict[str, str] = {}  # of each language, as first seen
 
     def of(self, texts: Sequence[str], outlets: Sequence[str]) -> list[str]:
+        return [guess.language for guess in self.guesses(texts, outlets)]
+
+    def guesses(self, texts: Sequence[str], outlets: Sequence[str]) -> list[Guess]:
         samples = [text[:SAMPLE] for text in texts]
         found = [_by_script(sample) or _detected(sample) for sample in samples]
         self._learn(samples, found, outlets)
@@ -58,31 +83,29 @@ class Languages:
             if language == UNKNOWN:
                 continue
             if language not in self._scripts:
-                self._scripts[language] = _script_of(sample, language)
+                self._scripts[language] = "" if _by_script(sample) else _script_of(sample)
             self._in_script[self._scripts[language]][language] += 1
             if outlet:
                 self._at_outlet[outlet][language] += 1
 
-    def _settled(self, sample: str, found: str, outlet: str) -> str:
-        if found != UNKNOWN and len(sample) > _SHORT:
-            return found
+    def _settled(self, sample: str, found: str, outlet: str) -> Guess:
+        if found in ("ko", "ja") or (found != UNKNOWN and len(sample) > _SHORT):
+            return Guess(found, True)
         usual = self._usual_at(outlet)
+        if found == "zh":  # a Japanese headline may do without kana
+            return Guess("ja", False) if usual == "ja" else Guess(found, usual == found)
         if usual == found != UNKNOWN:
-            return found
-        script = _script_of(sample, found)
+            return Guess(found, True)
+        if not (script := _script_of(sample)):
+            return Guess(UNKNOWN, False)
         if self._scripts.get(usual) == script:
-            if script == "CJK":  # Japanese may do without kana, but Chinese never has it
-                return usual if found == "zh" else found
-            leaning = _detected(sample, hint=usual)
-            return usual if leaning == UNKNOWN else leaning
-        if found == UNKNOWN:
-            found = _detected(sample, guess=True)
+            leaning = _leaning(sample, usual)
+            return Guess(leaning, leaning == usual)
+        guess = _detected(sample, guess=True) if found == UNKNOWN else found
         seen = self._in_script[script]
-        if script != "CJK" and seen[found] < max(_RARE * seen.total(), 1) and seen:
-            usual = seen.most_common(1)[0][0]
-            leaning = _detected(sample, hint=usual)
-            return usual if leaning == UNKNOWN else leaning
-        return found
+        if seen and seen[guess] < max(_RARE * seen.total(), 1):
+            return Guess(_leaning(sample, max(seen, key=seen.__getitem__)), False)
+        return Guess(guess, found != UNKNOWN and seen[found] > 1)
 
     def _usual_at(self, outlet: str) -> str:
         seen = self._at_outlet.get(outlet)
@@ -115,8 +138,12 @@ def _detected(sample: str, *, guess: bool = False, hint: str | None = None) -> s
     return _CODES.get(best[1], str(best[1]))
 
 
-def _script_of(sample: str, language: str) -> str:
-    if language in ("ko", "ja", "zh"):
-        return "CJK"
+def _leaning(sample: str, usual: str) -> str:
+    """The usual language, unless the text shows another even to a detector that expects that one."""
+    found = _detected(sample, hint=usual)
+    return usual if found == UNKNOWN else found
+
+
+def _script_of(sample: str) -> str:
     letters = sorted(filter(str.isalpha, sample))
     return unicodedata.name(letters[len(letters) // 2], "").partition(" ")[0] if letters else ""

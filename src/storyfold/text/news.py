@@ -31,6 +31,9 @@ _SURE_END = re.compile(rf"(?:{_SURE_LABEL}|{_EDITION})$")
 _NEWSY = re.compile(
     r"\b(?:News|Times|Post|Journal|Herald|Tribune|Daily|Online|Press|Reuters|Guardian|Bloomberg|Magazine|CNN|BBC|NPR)\b|\.(?:com|org|net|co)\b"
 )
+_BAR_BEFORE = re.compile(r"(?: [-–—·•/] | ?[|｜丨_] ?)$")
+_BAR_AFTER = re.compile(r" ?[-–—·•/|｜丨_:：,，(（]")
+_LETTERS = re.compile(r"[^\W_]+")
 _SITE_NAME = re.compile(r"(?: [-|–—] |_)([^-|–—_]{2,40})$")
 
 _REPORTERS = ("기자", "특파원", "통신원")
@@ -53,6 +56,7 @@ _OPENING = re.compile(
     r"|[(（][^()（）]{0,8}[记記]者[^()（）]{1,24}[)）]"
     r")\s*"
 )
+_LINK = re.compile(r"https?://[!-~]+")
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@(?:[\w-]+(?:\.[\w-]+)+|(?![\w-]))", re.A)
 
 # Each notice is found by a fixed piece of it, since `find` is far quicker than a pattern.
@@ -103,6 +107,7 @@ def clean_title(title: str, outlet: str = "", *, boldly: bool = False) -> str:
         title = title[start.end() :]
     if title.endswith(_CLOSERS):
         title = _without_last_labels(title, ends)
+    title = _before_own_name(title, outlet)
     site = _SITE_NAME.search(title[-44:])
     if site and (
         _names_outlet(site[1], outlet)
@@ -112,9 +117,16 @@ def clean_title(title: str, outlet: str = "", *, boldly: bool = False) -> str:
     return title or whole
 
 
+def without_dateline(title: str) -> str:
+    """A wire's one-line item opens as a body does."""
+    return _after_opening(title).lstrip("，,:：") or title
+
+
 def clean_body(body: str, title: str = "") -> str:
     """Without its byline, addresses and footer, and without a first line that repeats the title."""
     body = _without_footer(readable(body).strip())
+    if "://" in body:
+        body = _LINK.sub(" ", body)
     if "@" in body:
         body = _without_addresses(body)
     if byline := _korean_byline(body):
@@ -123,6 +135,24 @@ def clean_body(body: str, title: str = "") -> str:
     if title and body.startswith(title + "\n"):
         body = _after_opening(body[len(title) :])
     return body
+
+
+def only_repeats(body: str, title: str, outlet: str) -> bool:
+    """Whether a body is just its title again, as an aggregator gives it, perhaps with the outlet."""
+    if not body or len(body) > len(title) + len(outlet) + 20:
+        return False
+    said = "".join(_LETTERS.findall(f"{title} {outlet}".lower()))
+    return all(word in said for word in _LETTERS.findall(body.lower()))
+
+
+def _before_own_name(title: str, outlet: str) -> str:
+    """An outlet's name after a bar or a dash may have a slogan after it."""
+    at = title.rfind(outlet, 8) if len(outlet) > 2 else -1
+    if at > 0 and (bar := _BAR_BEFORE.search(title, at - 3, at)):
+        rest = title[at + len(outlet) :]
+        if not rest or _BAR_AFTER.match(rest):
+            return title[: bar.start()]
+    return title
 
 
 def _without_last_labels(title: str, label: re.Pattern[str]) -> str:

@@ -47,6 +47,11 @@ def _words() -> dict[str, list[str]]:
 
 
 @cache
+def _language_names() -> dict[str, str]:
+    return tomllib.loads((FOLDER / "languages.toml").read_text("utf-8"))
+
+
+@cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(FOLDER / "templates"),
@@ -60,6 +65,7 @@ def _environment() -> jinja2.Environment:
     environment.tests["web"] = is_web
     environment.filters.update(
         lang=_lang,
+        language_name=_language_name,
         readable=readable,
         clock=_clock,
         number="{:,}".format,
@@ -71,6 +77,11 @@ def _environment() -> jinja2.Environment:
 def _lang(text: str) -> str:
     """For the lang attribute, by which browsers break lines and choose Han glyphs."""
     return language_of(text[:120]).replace("other", "und")
+
+
+def _language_name(code: str) -> str:
+    """In that language, which is the one that its readers look for."""
+    return _language_names().get(code, code)
 
 
 def _clock(time: datetime | float, zone: tzinfo | None = None, form: str = "%Y-%m-%d %H:%M") -> str:

@@ -10,7 +10,6 @@ from storyfold.batch.review import weakest_copies, weakest_members
 from storyfold.model import Story
 from storyfold.stories.summary import folded
 from storyfold.stories.summary.cards import card_of
-from storyfold.text.language import language_of
 from storyfold.web.rendering import FOLDER, LANGUAGES, render
 
 _POLICY = "default-src 'none'; img-src data:; base-uri 'none'"
@@ -20,8 +19,8 @@ MOST_STORIES, MOST_REPORTS = 1000, 12  # listed, and listed of each
 def report_of(
     name: str, stories: Sequence[Story], listed: Sequence[Story], language: str | None
 ) -> str:
-    """The figures are of all `stories`. Unless a language is given, it is that of most headlines."""
-    spoken = Counter(language_of(story.title) for story in stories[:200])
+    """The figures are of all `stories`. Unless a language is given, it is that of most stories."""
+    spoken = Counter(story.language for story in stories[:200])
     language = language or max(LANGUAGES, key=spoken.__getitem__)
     style, script = (
         (FOLDER / "static" / part).read_text("utf-8") for part in ("style.css", "report.js")

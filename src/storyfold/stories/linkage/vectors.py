@@ -41,17 +41,22 @@ def renumbered(slots: Array, weights: Array) -> tuple[Array, Array]:
 
 
 @kernel
-def unit_rows(terms: Array, weights: Array, worth: Array) -> Array:
-    """The weights times their terms' worth, each row scaled to length 1."""
-    scaled = np.empty(weights.shape, np.float32)
-    for row in range(len(terms)):
-        square = 1e-12
-        for at in range(WIDTH):
-            scaled[row, at] = weights[row, at] * worth[terms[row, at]]
-            square += scaled[row, at] ** 2
-        for at in range(WIDTH):
-            scaled[row, at] /= np.sqrt(square)
-    return scaled
+def likeness_to_all(
+    terms: Array, weights: Array, members: Array, bounds: Array, vocabulary: int
+) -> Array:
+    """For each row, the sum of its dot products with the other rows of its part."""
+    dense, sums = np.zeros(vocabulary, np.float32), np.zeros(len(terms))
+    for part in range(len(bounds) - 1):
+        rows = members[bounds[part] : bounds[part + 1]]
+        for row in rows:
+            for at in range(WIDTH):
+                dense[terms[row, at]] += weights[row, at]
+        for row in rows:
+            for at in range(WIDTH):
+                sums[row] += weights[row, at] * (dense[terms[row, at]] - weights[row, at])
+        if len(rows):
+            dense[:] = 0
+    return sums
 
 
 @kernel

@@ -6,7 +6,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from storyfold.model import Member, Story
-from storyfold.text.language import language_of
+from storyfold.stories.summary.origins import first_outlet, reprints_in
+from storyfold.text.language import is_east_asian
 from storyfold.text.news import clean_body, clean_title
 from storyfold.text.unicode import single_spaced
 
@@ -33,6 +34,8 @@ class Card:
     outlets: list[str]  # in the order in which they published
     size: int
     copies: int
+    reprints: int  # the copies that are not an outlet repeating itself
+    first_outlet: str | None  # None if that cannot be told
     first: float | None  # seconds since the epoch
     last: float | None
     language: str
@@ -74,9 +77,11 @@ def card_of(story: Story) -> Card:
         outlets=list(story.outlets),
         size=len(members),
         copies=sum(member.duplicate_of is not None for member in members),
+        reprints=len(reprints_in(members)),
+        first_outlet=first_outlet(members),
         first=times[0] if times else None,
         last=times[-1] if times else None,
-        language=language_of(story.title),
+        language=story.language,
         snippet=_snippet([lead, *(member for member, _ in ranked[:6])], story.title),
         lead=Headline(lead.id, lead.outlet, story.title, lead.url),
         others=others,
@@ -96,11 +101,7 @@ def _snippet(members: list[Member], title: str) -> str:
         first,
     )
     # Korean and Chinese characters are twice as wide, and say more.
-    most = (
-        _SNIPPET
-        if text[:40].isascii() or language_of(text[:80]) in ("en", "other")
-        else _SNIPPET // 2
-    )
+    most = _SNIPPET // 2 if is_east_asian(text) else _SNIPPET
     if len(text) <= most:
         return text
     return text[: max(text.rfind(" ", 0, most), most - 20)].rstrip(" ,，、") + "…"

@@ -17,6 +17,7 @@ class Article(BaseModel):
     published: datetime | None
     duplicate_of: str | None
     similarity: float | None
+    language: str = Field(description="An ISO 639 code, or other. Empty until it is grouped.")
 
 
 class WholeArticle(Article):

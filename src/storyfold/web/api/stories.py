@@ -52,7 +52,10 @@ def list_stories(
     count: Count = 30,
     offset: Offset = 0,
     section: str | None = None,
-    language: Annotated[str | None, Query(description="ko, zh, ja, en or other.")] = None,
+    language: Annotated[
+        str | None,
+        Query(description="A code such as fr; other is all but en, ja, ko and zh."),
+    ] = None,
     min_size: Annotated[int, Query(ge=1, le=10**6)] = 1,
     since: Annotated[
         AwareDatetime | None, Query(description="Only stories with an article from this time on.")

@@ -1,8 +1,9 @@
-"""Learn each outlet's stock passages from repetition, and take them out.
+"""Learn stock passages from repetition, and take them out.
 
-A passage (a sentence or a line) is boilerplate once two articles of one outlet, under different
-titles, carry it in a stretch of repeated text that has nothing to do with their titles. A report
-sent again under a new title repeats too, but what repeats is what the title is about.
+A passage (a sentence or a line) is boilerplate once two articles of one outlet, or three of any,
+carry it under different titles in a stretch of repeated text that has nothing to do with those
+titles. So are a footer, a consent notice and a crawler's error line. A report sent again under a new
+title repeats too, but what repeats is what the title is about.
 """
 
 from collections.abc import Sequence
@@ -11,15 +12,17 @@ from operator import itemgetter
 
 import numpy as np
 
-from storyfold.sketch.kernel import GOLDEN, Array, in_chunks, kernel, mix
+from storyfold.sketch.kernel import GOLDEN, Array, chunk_cuts, in_chunks, in_spans, kernel, mix
 from storyfold.sketch.ragged import Ragged, bounds_of, stacked
 from storyfold.sketch.sets import digests, distinct, found_in
 from storyfold.sketch.tokens import code_points, hashed
-from storyfold.sketch.words import words
+from storyfold.stories.features.spotting import content_words
 from storyfold.text.characters import CODE, LETTER, character_table
 
-# How far a passage has come. `_titles` holds the title of its first article, then its first witness.
-_FREE, _SEEN, _REPEATED, _WITNESSED, _STOCK = range(5)
+# How far a passage has come. `_titles` holds its first article's mark, then its latest witness's.
+_FREE, _SEEN, _REPEATED, _WITNESSED, _WITNESSED_TWICE, _STOCK = range(6)
+_OUTLET_BITS = np.uint64(32)  # a mark is a title's hash above an outlet's
+_NOTICE = 400  # characters; in a body of one such line, codes and numbers may vary
 _SLOTS = 1 << 20
 _ON_TOPIC = 0.2  # a stretch with this share of a title's words belongs to the article
 
@@ -31,7 +34,7 @@ class Boilerplate:
         self._clear(_SLOTS)
 
     def stripped(
-        self, titles: Sequence[str], bodies: Sequence[str], outlets: Sequence[str]
+        self, titles: Sequence[str], bodies: Sequence[str], outlets: Sequence[str], languages: Array
     ) -> list[str]:
         """Learn from these articles, and give their bodies without boilerplate."""
         hashes, ends = (
@@ -39,11 +42,11 @@ class Boilerplate:
         )
         owners = hashes.owners
         starts = np.where(np.diff(owners, prepend=-1), 0, np.roll(ends.values, 1))
-        subjects = distinct(words(titles))
-        names = digests(*subjects)[owners]
+        subjects = _words_of(titles, languages)
+        marks = digests(*subjects) << _OUTLET_BITS | hashed([outlets]).values >> _OUTLET_BITS
+        names = marks[owners]
         self._make_room(len(owners))
-        keys = hashes.values + hashed([outlets]).values[owners]
-        slots = _record(keys, names, self._keys, self._titles, self._states)
+        slots = _record(hashes.values, names, self._keys, self._titles, self._states)
         self._used += len(slots)
 
         repeated = self._states[slots] >= _REPEATED
@@ -52,7 +55,10 @@ class Boilerplate:
             *(a.tolist() for a in (owners[first], starts[first], ends.values[last])), strict=True
         )
         stretches = [bodies[owner][start:stop] for owner, start, stop in places]
-        astray = _share_of(subjects.take(owners[first]), stretches) < _ON_TOPIC
+        astray = (
+            _share_of(subjects.take(owners[first]), _words_of(stretches, languages[owners[first]]))
+            < _ON_TOPIC
+        )
         _witness(first[astray], last[astray], slots, names, self._titles, self._states)
 
         first, last = _stretches(self._states[slots] == _STOCK, owners)
@@ -104,10 +110,16 @@ def _stretches(marked: Array, owners: Array) -> tuple[Array, Array]:
     return np.flatnonzero(opens), np.flatnonzero(closes)
 
 
-def _share_of(wanted: Ragged, texts: Sequence[str]) -> Array:
-    """The share of each row of words that its text has."""
-    known = stacked(in_chunks(lambda chunk: distinct(words(chunk)), texts, "Cleaning"))
-    return wanted.where(found_in(wanted, np.arange(len(texts)), known)).sizes / wanted.sizes
+def _words_of(texts: Sequence[str], languages: Array) -> Ragged:
+    def chunk(start: int, stop: int) -> Ragged:
+        return distinct(content_words(texts[start:stop], languages[start:stop]))
+
+    return stacked(in_spans(chunk, chunk_cuts(texts), "Cleaning"))
+
+
+def _share_of(wanted: Ragged, known: Ragged) -> Array:
+    """The share of each row of words that is in the same row of `known`."""
+    return wanted.where(found_in(wanted, np.arange(len(wanted.sizes)), known)).sizes / wanted.sizes
 
 
 @kernel
@@ -118,9 +130,12 @@ def _cut(codes: Array, bounds: Array, table: Array) -> tuple[Array, Array, Array
     for text in range(len(counts)):
         own = codes[bounds[text] : bounds[text + 1]]
         state, letters, first = np.uint64(0), 0, count
+        code_end, is_notice = 0, len(own) <= _NOTICE and not (own == 10).any()
         for at in range(len(own)):
             code, entry = own[at], table[own[at]]
-            letter = entry & LETTER != 0
+            if is_notice and (at == 0 or not 32 < own[at - 1] < 127):
+                code_end = _end_of_code(own, at)
+            letter = (entry & LETTER != 0) & (at >= code_end)
             state = (state ^ np.uint64(entry & CODE)) * GOLDEN if letter else state
             letters += letter
             if (code == 10) | (code == 46) | (code == 0x3002) | (at == len(own) - 1):
@@ -137,6 +152,16 @@ def _cut(codes: Array, bounds: Array, table: Array) -> tuple[Array, Array, Array
 
 
 @kernel
+def _end_of_code(text: Array, start: int) -> int:
+    """Where the ASCII word at `start` ends, if it has a digit, a slash or an equals sign; else 0."""
+    stop, is_code = start, False
+    while stop < len(text) and 32 < text[stop] < 127:
+        is_code |= 47 <= text[stop] <= 57 or text[stop] == 61
+        stop += 1
+    return stop * is_code
+
+
+@kernel
 def _record(passages: Array, names: Array, keys: Array, titles: Array, states: Array) -> Array:
     slots = np.empty(len(passages), np.int64)
     for at in range(len(passages)):
@@ -145,7 +170,7 @@ def _record(passages: Array, names: Array, keys: Array, titles: Array, states: A
             slot = (slot + 1) & (len(keys) - 1)
         if states[slot] == _FREE:
             keys[slot], titles[slot], states[slot] = passages[at], names[at], _SEEN
-        elif states[slot] == _SEEN and titles[slot] != names[at]:
+        elif states[slot] == _SEEN and (titles[slot] ^ names[at]) >> _OUTLET_BITS:
             states[slot] = _REPEATED
         slots[at] = slot
     return slots
@@ -158,7 +183,12 @@ def _witness(
     for stretch in range(len(first)):
         for at in range(first[stretch], last[stretch] + 1):
             slot = slots[at]
+            difference = titles[slot] ^ names[at]
             if states[slot] == _REPEATED:
                 titles[slot], states[slot] = names[at], _WITNESSED
-            elif titles[slot] != names[at]:
-                states[slot] = _STOCK
+            elif states[slot] != _STOCK and difference >> _OUTLET_BITS:
+                is_one_outlet = difference << _OUTLET_BITS == 0
+                titles[slot], states[slot] = (
+                    names[at],
+                    _STOCK if is_one_outlet else states[slot] + 1,
+                )

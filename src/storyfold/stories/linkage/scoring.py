@@ -1,0 +1,169 @@
+"""How well two groups of articles go together. They merge from a score of 1."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from storyfold.sketch.kernel import Array, kernel
+from storyfold.stories.linkage.neighbours import nearness
+from storyfold.stories.linkage.vectors import Vectors
+
+# Each of these pairs is for headlines and for full articles, whose vectors hold less noise.
+CENTROID = (0.73, 0.58)  # from average linkage (0) to the cosine of centroids (1)
+LOPSIDED = (0.58, 0.48)  # a large story is well measured, so a stray article may join it with less
+ONE_OUTLET = (0.92, 0.8)  # an outlet's articles are alike in style whatever they tell
+# Likeness that rests on one term is worth less, from a usual share of 0.2.
+NARROW, USUAL_SHARE = 0.58, 0.2
+FOREIGN = 0.45  # the factor between two languages; not 0, since even a sure guess may be wrong
+_MENTION = 0.045  # the mean weight of a term that most of a group's articles mention
+_BOTH_WAYS = 0.7  # how far, within one outlet, each group must mention the other's subject
+_OTHERS_FORM = 0.2  # the weight of a sign of a form between outlets, which seldom share one
+NO_OUTLET, SEVERAL_OUTLETS = -1, -2
+_WORTH_KEEPING = 0.4  # a lower score will hardly reach 1 as the groups grow
+FACTORS = 7
+
+
+class Factors(NamedTuple):
+    """A score is their product."""
+
+    wording: float  # the likeness of their terms, over the bar
+    time: float
+    size: float
+    breadth: float  # low if they share only one word, or little else
+    form: float  # low if one fills in a form, and the other does not name its subject
+    language: float
+    outlet: float
+
+
+class Groups(NamedTuple):
+    """Sums over each group's articles, so that merging is adding."""
+
+    sizes: Array
+    bars: Array  # the similarity that each article asks of a partner
+    times: Array
+    dated: Array
+    pinned: Array  # these three are those of `Holds`
+    marked: Array
+    placed: Array
+    formulaic: Array  # how sure it is that each article fills in a form
+    lookalikes: Array  # the same, if another article was seen to fill it in with other facts
+    sure: Array  # of its language
+    fullness: Array  # from 0 for a headline to 1 for a full article
+
+
+class Traits(NamedTuple):
+    """What a merged group takes from one of its parts."""
+
+    subjects: Array  # the term that its most formulaic article is about
+    languages: Array
+    outlets: Array  # the number of its one outlet, or NO_OUTLET or SEVERAL_OUTLETS
+
+
+class Rules(NamedTuple):
+    window: float
+    is_evidence: Array  # for each term, whether sharing it counts as sharing a word
+
+
+@kernel
+def scale(square: Any, size: Any, bars: Any, fullness: Any) -> Any:
+    """The factor by which a group's sum gives a dot product of 1 just at the bar."""
+    centroid = _between(CENTROID, fullness / size)
+    return (size * size / (square + 1e-12)) ** (centroid / 2) / np.sqrt(size * bars)
+
+
+@kernel
+def _between(ends: tuple[float, float], share: Any) -> Any:
+    return ends[0] + (ends[1] - ends[0]) * share
+
+
+@kernel
+def score(
+    vectors: Vectors,
+    groups: Groups,
+    traits: Traits,
+    rules: Rules,
+    group: int,
+    rivals: Array,
+    scores: Array,
+    dense: Array,
+    factors: Array,
+) -> tuple[float, int, float]:
+    """Fill in the rivals' scores, and the last one's `Factors`.
+
+    Gives the best score, its group and their plain dot product.
+    """
+    terms, weights, starts, stops, squares = vectors
+    subjects, languages, outlets = traits
+    sizes, bars, fullness = groups.sizes, groups.bars, groups.fullness
+    for at in range(starts[group], stops[group]):
+        dense[terms[at]] = weights[at]
+    own = scale(squares[group], sizes[group], bars[group], fullness[group])
+    time = groups.times[group] / groups.dated[group]
+    best, partner, overlap = 0.0, -1, 0.0
+    for place in range(len(rivals)):
+        other, dot, most = int(rivals[place]), np.float32(0), np.float32(0)
+        theirs, heavy = terms[starts[other] : stops[other]], weights[starts[other] : stops[other]]
+        for at in range(len(theirs)):
+            product = dense[np.uint32(theirs[at])] * heavy[at]
+            dot, most = dot + product, max(most, product)
+        wording = dot * own * scale(squares[other], sizes[other], bars[other], fullness[other])
+        near = nearness(time, groups.times[other] / groups.dated[other], rules.window)
+        small, large = (group, other) if sizes[group] < sizes[other] else (other, group)
+        lopsided = _between(LOPSIDED, fullness[large] / sizes[large])
+        size = 1 + lopsided * (1 - sizes[small] / sizes[large]) ** 4
+        breadth = 1 - NARROW * (most / (dot + 1e-12) - USUAL_SHARE)
+        is_foreign = languages[group] != languages[other]
+        language = FOREIGN if is_foreign and groups.sure[group] and groups.sure[other] else 1.0
+        is_one_outlet = outlets[group] == outlets[other] >= 0
+        fuller = max(fullness[group] / sizes[group], fullness[other] / sizes[other])
+        outlet = _between(ONE_OUTLET, fuller) if is_one_outlet else 1.0
+        value = wording * near * size * breadth * language * outlet
+        # One word in common is chance, but worth remembering: either group may yet gain a second.
+        if value > 0.99 and _shared(dense, theirs, rules.is_evidence) < 2:
+            breadth, value = breadth * 0.99 / value, 0.99
+        form = 1.0
+        doubt = max(groups.formulaic[group] / sizes[group], groups.formulaic[other] / sizes[other])
+        if doubt > 0 and value > _WORTH_KEEPING:
+            if not is_one_outlet and outlets[group] != NO_OUTLET != outlets[other]:
+                seen = groups.lookalikes[group] / sizes[group]
+                doubt = max(doubt * _OTHERS_FORM, seen, groups.lookalikes[other] / sizes[other])
+            ours, mention = dense[subjects[other]] / sizes[group], 0.0
+            for at in range(len(theirs)):
+                if theirs[at] == subjects[group]:
+                    mention = heavy[at] / sizes[other]
+            form = _form(value, doubt, ours, mention, _BOTH_WAYS * is_one_outlet)
+            value *= form
+        if (
+            (groups.pinned[group] and groups.pinned[other])
+            or (groups.marked[group] and groups.placed[other])
+            or (groups.placed[group] and groups.marked[other])
+        ):
+            value = 0.0
+        factors[0], factors[1], factors[2] = wording, near, size
+        factors[3], factors[4], factors[5], factors[6] = breadth, form, language, outlet
+        scores[place] = value if value > _WORTH_KEEPING else 0
+        if value > best:
+            best, partner, overlap = value, other, np.float64(dot)
+    for at in range(starts[group], stops[group]):
+        dense[terms[at]] = 0
+    return best, partner, overlap
+
+
+@kernel
+def _form(value: float, doubt: float, ours: float, theirs: float, both_ways: float) -> float:
+    """The factor for a form, from the mean weight that each group gives the other's subject."""
+    mentions = (min(max(ours, theirs) / _MENTION, 1.0), min(min(ours, theirs) / _MENTION, 1.0))
+    factor = 1 - doubt * (1 - _between(mentions, both_ways))
+    # Two of one form are far above the bar, and must not get past it by that.
+    return float(factor ** max(value, 1.0))
+
+
+@kernel
+def _shared(dense: Array, terms: Array, is_evidence: Array) -> int:
+    """How many of the terms that are evidence have weight, counted up to two."""
+    count = 0
+    for term in terms:
+        count += (dense[term] > 0) & is_evidence[term]
+        if count == 2:
+            break
+    return count

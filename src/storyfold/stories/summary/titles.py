@@ -1,0 +1,60 @@
+"""The words of a story's titles, and how widely the story uses each."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from storyfold.model import Member
+from storyfold.text.korean import without_particle
+from storyfold.text.news import clean_body, clean_title, without_dateline
+from storyfold.text.unicode import single_spaced
+from storyfold.text.words import title_words, word_key
+
+_MOST_TITLES = 200  # read of one story
+_LONGEST_TITLE, _EXCERPT = 400, 80  # characters
+
+Words = dict[str, str]  # a word's key -> the word as written
+
+
+class Titles(NamedTuple):
+    words: dict[str, Words]  # of each distinct title, the earliest first
+    votes: Counter[str]  # for each word, the outlets or titles that use it
+
+
+def titles_of(members: Sequence[Member], language: str) -> Titles:
+    titled = [member for member in members if member.title.strip()]
+    if not titled:
+        lead = single_spaced(clean_body(max(members, key=lambda member: len(member.body)).body))
+        excerpt = lead if len(lead) <= _EXCERPT else lead[:_EXCERPT] + "…"
+        whole = excerpt if excerpt == lead else excerpt.rpartition(" ")[0] or excerpt
+        words = _words(whole, language)
+        return Titles({excerpt: words}, Counter(list(words)))
+    titled = titled[:: len(titled) // _MOST_TITLES + 1]
+    cleaned = [(member.outlet, clean_title(member.title, member.outlet)) for member in titled]
+    titles = {title: _words(title, language) for _, title in cleaned}
+    if language == "ko":
+        titles = _without_particles(titles)
+    # An outlet counts once for a word, so that its hundred photo captions do not name the story.
+    voters = {outlet for outlet, _ in cleaned}
+    said = dict.fromkeys(
+        (outlet if len(voters) > 2 else title, word)
+        for outlet, title in cleaned
+        for word in titles[title]
+    )
+    return Titles(titles, Counter(word for _, word in said))
+
+
+def _words(title: str, language: str) -> Words:
+    found = title_words(without_dateline(title[:_LONGEST_TITLE]), language)
+    return {word_key(word): word for word in found}
+
+
+def _without_particles(titles: dict[str, Words]) -> dict[str, Words]:
+    """A last syllable that may be a particle is one if the word is also seen without it."""
+    seen = {key for words in titles.values() for key in words}
+
+    def bare(key: str, written: str) -> tuple[str, str]:
+        stem = without_particle(key)
+        return (stem, written[:-1]) if stem != key and stem in seen else (key, written)
+
+    return {title: dict(map(bare, words, words.values())) for title, words in titles.items()}

@@ -1,0 +1,139 @@
+"""What stands around the news, or stands in for it, joins no stories and makes no copies."""
+
+import pytest
+from samples import INPUTS, five_articles, invented, partition, read_csv
+
+from storyfold import Article, group
+from storyfold.stories.engine import Engine
+from storyfold.stories.features import furniture
+
+TITLES = [
+    "Otters return to the river",
+    "Choir wins a regional prize",
+    "Museum buys rare clock",
+    "Nurses plan strike over pay",
+]
+NOTICE = "Nous et nos partenaires utilisons des traceurs pour mesurer le trafic de la page et pour la publicité."
+
+
+@pytest.fixture(params=["alone", "amid other news"])
+def grouped(request):
+    """Gives the rows' stories, and the row numbers of their originals."""
+
+    def run(rows):
+        rows = [{**row, "id": str(number)} for number, row in enumerate(rows, 1)]
+        others = [] if request.param == "alone" else invented()[:17]
+        table = group(rows + others).table()[: len(rows)]
+        copies = {int(row["id"]): int(row["duplicate_of"]) for row in table if row["duplicate_of"]}
+        return partition(row["story_id"] for row in table), copies
+
+    return run
+
+
+def all_apart(rows):
+    return [[row] for row in range(1, len(rows) + 1)], {}
+
+
+@pytest.mark.parametrize(
+    ("name", "copies"),
+    [
+        ("function-words", {}),
+        ("site-suffix", {}),
+        ("one-title-for-all", {}),
+        ("stock-body-many-outlets", {}),
+        ("sports-template", {}),
+        ("traditional-simplified", {2: 1, 4: 3}),
+        ("keywords-cut", {}),
+    ],
+)
+def test_files_are_grouped_as_labelled(grouped, name, copies):
+    rows = read_csv(INPUTS / f"{name}.csv")
+    assert grouped(rows) == (partition(row["true_story"] for row in rows), copies)
+
+
+@pytest.mark.parametrize(
+    ("name", "count"), [("wire-prefix.csv", 4), ("aggregator-source-in-body.xml", 5)]
+)
+def test_each_item_is_a_story(storyfold_command, tmp_path, name, count):
+    storyfold_command("group", INPUTS / name, "-o", tmp_path / "out.csv")
+    rows = read_csv(tmp_path / "out.csv")
+    assert len({row["story_id"] for row in rows}) == len(rows) == count
+
+
+@pytest.mark.parametrize("outlet", ["Courier", ""])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{} | Your trusted source for valley news since 1902",
+        "{} – Fenwick Courier – Local – Latest valley headlines",
+        "{}: everything you need to know",
+        "{}_新闻频道_星河在线门户网站",
+        "Invented Wire Service, April {day}: {}",
+        "星河通讯社4月{day}日电，{}",
+        "Valley Morning News Briefing - {}",
+    ],
+)
+def test_a_slogan_or_dateline_on_every_title_joins_nothing(grouped, form, outlet):
+    rows = [{"title": form.format(t, day=6 + n), "outlet": outlet} for n, t in enumerate(TITLES)]
+    assert grouped(rows) == all_apart(rows)
+
+
+def test_titles_under_a_slogan_still_join_their_stories(grouped):
+    rows = [{"title": f"{t} | Your trusted source for valley news", "outlet": "A"} for t in TITLES]
+    rows += [{"title": "Rare clock goes to museum", "outlet": "B"}]
+    assert grouped(rows)[0] == [[1], [2], [3, 5], [4]]
+
+
+def test_an_outlets_name_and_slogan_are_cut_from_its_first_title():
+    engine = Engine()
+    for title in TITLES:
+        slogan = f"{title} | Courier - your trusted source for valley news"
+        engine.add([Article(id=title, title=slogan, outlet="Courier")])
+    assert len(engine.stories()) == len(TITLES)
+
+
+def test_a_start_that_names_the_event_is_no_furniture(grouped):
+    angles = ["captain arrested", "commuters face long delays", "mayor promises an inquiry"]
+    rows = [{"title": f"Marlow harbour bridge crash: {a}", "outlet": "Courier"} for a in angles]
+    rows += [{"title": "Ship crash shuts Marlow harbour bridge", "outlet": "Wire"}]
+    assert grouped(rows)[0] == [[1, 2, 3, 4]]
+
+
+@pytest.mark.parametrize("outlets", ["AAAA", "ABCD", ["", "", "", ""]])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Please enable JavaScript and cookies to continue reading this page.",
+        "Download failed with 40{n} Client Error: Forbidden for url: https://site{n}.example/{slug}",
+        "HTTPSConnectionPool(host='s{n}.example', port=443): Read timed out after {n}012 ms of waiting",
+        "본문을 가져오지 못했습니다. 잠시 뒤 다시 시도해 주세요. (오류 50{n})",
+        "{title}  Fenwick Valley Evening Courier",
+    ],
+)
+def test_a_body_that_is_a_notice_or_an_error_is_no_text(grouped, body, outlets):
+    suffix = " - Fenwick Valley Evening Courier" * ("{title}" in body)
+    rows = [
+        {
+            "title": title + suffix,
+            "body": body.format(n=n, slug=title.replace(" ", "-"), title=title),
+            "outlet": outlet,
+        }
+        for n, (title, outlet) in enumerate(zip(TITLES, outlets, strict=True))
+    ]
+    assert grouped(rows) == all_apart(rows)
+
+
+def test_function_words_do_not_make_a_notice_part_of_its_article(grouped):
+    titles = [row["title"] for row in five_articles()["fr"][::2]]
+    rows = [{"title": title, "body": NOTICE, "outlet": title[-5:]} for title in titles]
+    assert grouped(rows) == all_apart(rows)
+
+
+def test_what_is_learnt_of_titles_is_bounded_and_keeps_the_furniture(monkeypatch):
+    monkeypatch.setattr(furniture, "_MOST_PARTS", 80)
+    learnt = furniture.Furniture()
+    learnt.stripped([f"{title} | Valley news" for title in TITLES], [""] * 4, ["A"] * 4)
+    for number in range(200):
+        learnt.stripped([f"Item: part {'x' * number}"], [""], [f"Outlet {number}"])
+    assert len(learnt._parts) < 90
+    assert learnt.stripped(["Comet seen | Valley news"], [""], ["A"]) == ["Comet seen"]

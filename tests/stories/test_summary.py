@@ -1,0 +1,157 @@
+"""What a story says about itself: keywords, outlets, who was first and who reprinted."""
+
+import json
+
+import pytest
+from samples import INPUTS, five_articles, read_csv
+
+from storyfold import group
+from storyfold.batch import statistics
+from storyfold.stories.summary.cards import card_of
+from storyfold.text.outlets import outlet_of
+from storyfold.text.words import title_words
+
+REPORT = (
+    "the city will shut its swimming pool for three months after cracks were found in the roof. "
+    "Engineers will inspect the building, and members will get the rest of their fees back."
+)
+
+
+def stories_in(storyfold_command, tmp_path, name):
+    storyfold_command("group", INPUTS / name, "-o", tmp_path / "out.json")
+    return json.loads((tmp_path / "out.json").read_text("utf-8"))
+
+
+def story_of(*rows):
+    day = {
+        "title": "Garam shuts swimming pool",
+        "body": f"On Monday {REPORT}",
+        "date": "2025-03-03",
+    }
+    (story,) = group(day | row for row in rows).stories
+    return story
+
+
+@pytest.mark.parametrize(
+    ("language", "title", "words"),
+    [
+        ("hi", "सूरजपुर के बाजार में भीषण आग", "सूरजपुर बाजार भीषण आग"),
+        ("ta", "சென்னையில் கனமழை", "சென்னையில் கனமழை"),
+        ("ar", "حَرِيق في سوق الواحة", "حَرِيق سوق الواحة"),
+        ("he", 'צה"ל תקף את העיר', 'צה"ל תקף העיר'),
+        ("fr", "Le prix de l’énergie dans le sud", "prix énergie sud"),
+        ("tr", "Erdoğan'ın Ankara ziyareti", "Erdoğan Ankara ziyareti"),
+        ("en", "JAPAN OUTPUT RISES 2.5 PCT TO 30 MLN TONNES", "JAPAN OUTPUT RISES TONNES"),
+        ("en", "O'Brien's 10 km race", "O'Brien race"),
+        ("ko", "대통령은 그렇게 말했다…국회에서 예산안을 꼼꼼히 심사", "대통령 국회 예산안 심사"),
+        ("zh", "财联社：区块链公司为什么上市", "财联社 区块链 公司 上市"),
+        ("zh", "國際機場擴建", "國際 機場 擴建"),
+        ("ja", "ロシアが核使用基準引き下げ", "ロシア 核使用基準"),
+    ],
+)
+def test_the_words_of_a_title_are_whole_and_name_something(language, title, words):
+    assert title_words(title, language) == words.split()
+
+
+@pytest.mark.parametrize("language", sorted(five_articles().keys() - {"ja", "th"}))
+def test_keywords_are_whole_words_of_the_titles(language):
+    for story in group(five_articles()[language]).stories:
+        written = {
+            w for m in story.members for w in m.title.replace("’", " ").replace("'", " ").split()
+        }
+        assert set() < set(story.keywords) <= written
+
+
+def test_a_wires_dateline_gives_no_keyword():
+    keywords = {
+        word for s in group(read_csv(INPUTS / "wire-prefix.csv")).stories for word in s.keywords
+    }
+    assert "机场" in keywords
+    assert [word for word in keywords if set(word) & set("星河社讯")] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "outlets"),
+    [
+        ("mobile-amp-links.csv", ["harbourpost.example"]),
+        ("portal-link-as-outlet.json", ["paper0.example", "paper1.example", "paper2.example"]),
+    ],
+)
+def test_an_outlet_is_its_publishers_site(storyfold_command, tmp_path, name, outlets):
+    assert stories_in(storyfold_command, tmp_path, name)[0]["outlets"] == outlets
+
+
+@pytest.mark.parametrize(
+    ("name", "url", "outlet"),
+    [
+        ("", "https://news.paper.co.kr/a", "paper.co.kr"),
+        ("", "https://one.blogspot.com/a", "one.blogspot.com"),
+        ("", "https://m-paper-com.cdn.ampproject.org/c/s/m.paper.com/a", "paper.com"),
+        ("", "http://127.0.0.1:8000/a", "127.0.0.1"),
+        ("", "http://[broken", ""),
+        ("m.paper.co.uk", "", "paper.co.uk"),
+        ("Paper.com", "https://portal.example/a", "Paper.com"),
+    ],
+)
+def test_the_outlet_of_a_link(name, url, outlet):
+    assert outlet_of(name, url) == outlet
+
+
+def test_a_credit_makes_the_agency_the_original(storyfold_command, tmp_path):
+    (story,) = stories_in(storyfold_command, tmp_path, "credited-source.csv")
+    assert [member["duplicate_of"] for member in story["members"]] == ["2", None]
+    assert story["outlets"] == ["한빛통신", "누리일보"]
+
+
+@pytest.mark.parametrize(
+    ("paper", "wire"),
+    [
+        ({"body": f"Norwire reported that {REPORT}"}, {}),
+        ({"body": f"According to NORWIRE, {REPORT}"}, {"outlet": "The Norwire"}),
+        ({"body": f"GARAM (Norwire) - {REPORT}"}, {"outlet": "norwire.example"}),
+        ({"body": f"据星河社报道，{REPORT}"}, {"outlet": "星河社"}),
+        ({}, {"title": "Exclusive: Garam shuts swimming pool"}),
+        ({}, {"title": "[단독] Garam shuts swimming pool"}),
+    ],
+)
+def test_on_one_day_a_credit_or_an_exclusive_says_who_was_first(paper, wire):
+    wire = {"outlet": "Norwire"} | wire
+    story = story_of({"outlet": "Paper"} | paper, wire)
+    assert [member.duplicate_of for member in story.members] == ["2", None]
+    assert card_of(story).first_outlet == wire["outlet"]
+    assert statistics.reprints([story]) == [(("Paper", wire["outlet"]), 1)]
+
+
+@pytest.mark.parametrize(
+    "paper",
+    [
+        {},
+        {"body": f"Photo: Norwire. A report says {REPORT}"},
+        {"body": f"Norwireless reported {REPORT}"},
+    ],
+)
+@pytest.mark.parametrize("date", ["2025-03-03", "2025-03-03 09:30", ""])
+def test_a_tie_without_a_credit_names_no_outlet_as_first(paper, date):
+    story = story_of({"outlet": "Paper", "date": date} | paper, {"outlet": "Norwire", "date": date})
+    assert [member.duplicate_of for member in story.members] == [None, "1"]
+    assert card_of(story).first_outlet is None
+    assert [outlet.first for outlet in statistics.outlets([story])] == [0, 0]
+    assert statistics.reprints([story]) == []
+
+
+def test_times_outweigh_a_tag():
+    later = {
+        "outlet": "Norwire",
+        "title": "Exclusive: Garam shuts pool",
+        "date": "2025-03-03 10:00",
+    }
+    story = story_of({"outlet": "Paper", "date": "2025-03-03 09:00"}, later)
+    assert card_of(story).first_outlet == "Paper"
+
+
+def test_an_outlet_that_repeats_itself_is_no_reprint():
+    outlets = ["Wire", "Wire", "Wire", "Paper", "Paper"]
+    story = story_of(*({"outlet": o, "date": f"2025-03-03 0{n}:30"} for n, o in enumerate(outlets)))
+    card, totals = card_of(story), statistics.totals([story])
+    assert (card.copies, card.reprints) == (totals.copies, totals.reprints) == (4, 1)
+    assert {o.name: o.reprints for o in statistics.outlets([story])} == {"Wire": 0, "Paper": 1}
