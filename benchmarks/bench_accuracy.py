@@ -14,7 +14,7 @@ from storyfold.stories.engine import Engine
 from storyfold.stories.summary import by_time
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
-from samples import bcubed, read_gold
+from samples import bcubed, read_gold, scores_by_language, scores_on_pairs
 
 SETS = ["en-wire", "en-sparse", "en-feed", "en-headlines", "ko-naver", "ko-day", "zh-day"]
 
@@ -43,3 +43,20 @@ if __name__ == "__main__":
     row("mean", *map(mean, zip(*scores, strict=True)))
     gold = read_gold(data_folder() / "copies/extractors.gold.tsv")
     row("copies", bcubed(gold, whole(rows_of("copies/extractors"), "duplicate_of")), "", "")
+
+    world, day = data_folder() / "world", rows_of("world/day")
+    ways = {
+        "the day alone": whole(day),
+        "50 rows at a time": streamed(day),
+        "within the stream": whole(rows_of("world/stream")),
+    }
+    results = {
+        way: scores_by_language(world / "day.gold.tsv", found) for way, found in ways.items()
+    }
+    table("world/day", "grouped as", *results["the day alone"], "mean", "mean precision")
+    for way, languages in results.items():
+        f1s = [each.f1 for each in languages.values()]
+        row(way, *f1s, mean(f1s), mean(each.precision for each in languages.values()))
+    pairs = scores_on_pairs(world / "semeval.pairs.tsv", whole(rows_of("world/semeval")))
+    table("world/semeval", "precision", "recall", "F1")
+    row(*pairs, pairs.f1)

@@ -7,6 +7,7 @@ import random
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 ROOT = Path(__file__).parent.parent
 INVENTED = ROOT / "examples" / "invented-news.csv"
@@ -46,15 +47,44 @@ def made_up_words(count, seed):
     return ["".join(chance.choices("bcdfghjklmnpqrtvwxz", k=6)) for _ in range(count)]
 
 
+class Scores(NamedTuple):
+    precision: float
+    recall: float
+
+    @property
+    def f1(self):
+        return 2 * self.precision * self.recall / (self.precision + self.recall)
+
+
 def bcubed(gold, found):
-    """F1. In `gold`, "?" marks a row that is left out and "-" one that is in no labelled group."""
+    return bcubed_scores(gold, found).f1
+
+
+def bcubed_scores(gold, found):
+    """In `gold`, "?" marks a row that is left out and "-" one that is in no labelled group."""
     rows = [(label, found[id_]) for id_, label in gold.items() if label != "?"]
     group_sizes = Counter(group for _, group in rows)
     rows = [row for row in rows if row[0] != "-"]
     label_sizes, both = Counter(label for label, _ in rows), Counter(rows)
     precision = sum(both[row] / group_sizes[row[1]] for row in rows) / len(rows)
     recall = sum(both[row] / label_sizes[row[0]] for row in rows) / len(rows)
-    return 2 * precision * recall / (precision + recall)
+    return Scores(precision, recall)
+
+
+def scores_by_language(path, found):
+    """The gold file's third column is the language, and each is scored alone."""
+    golds = {}
+    for id_, label, language in map(str.split, Path(path).read_text().splitlines()):
+        golds.setdefault(language, {})[id_] = label
+    return {language: bcubed_scores(gold, found) for language, gold in sorted(golds.items())}
+
+
+def scores_on_pairs(path, found):
+    """Each line has two ids, and 1 if they tell one story."""
+    pairs = map(str.split, Path(path).read_text().splitlines())
+    seen = Counter((same == "1", found[one] == found[two]) for one, two, same in pairs)
+    right = seen[True, True]
+    return Scores(right / (right + seen[False, True]), right / (right + seen[True, False]))
 
 
 def read_gold(path):

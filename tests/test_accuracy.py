@@ -1,7 +1,11 @@
 """Holds the scores reached on real, labelled data. docs/benchmarks.md has the method."""
 
+import re
+from collections import Counter, defaultdict
+from statistics import fmean
+
 import pytest
-from samples import bcubed, read_csv, read_gold, read_jsonl
+from samples import bcubed, read_csv, read_gold, read_jsonl, scores_by_language, scores_on_pairs
 
 from storyfold.files.articles import sheet_of
 from storyfold.files.frames import table_of
@@ -10,25 +14,36 @@ from storyfold.stories.engine import Engine
 from storyfold.stories.summary import by_time
 
 FLOORS = {
-    "en-wire": 0.88,
+    "en-wire": 0.89,
     "en-sparse": 0.91,
     "en-feed": 0.88,
-    "en-headlines": 0.785,
-    "ko-naver": 0.905,
+    "en-headlines": 0.80,
+    "ko-naver": 0.91,
     "ko-day": 0.94,
-    "zh-day": 0.87,
+    "zh-day": 0.88,
 }
 
 
 @pytest.fixture(scope="module")
-def score(data, storyfold_command, tmp_path_factory):
-    def of(name, column):
+def grouped(data, storyfold_command, tmp_path_factory):
+    """Gives each id's group in the command's output."""
+
+    def of(name, column="story_id"):
         out = tmp_path_factory.mktemp("scored") / "out.csv"
         storyfold_command("group", data / f"{name}.jsonl.gz", "-o", out)
-        found = {row["id"]: row[column] or row["id"] for row in read_csv(out)}
-        return bcubed(read_gold(data / f"{name}.gold.tsv"), found)
+        return {row["id"]: row[column] or row["id"] for row in read_csv(out)}
 
     return of
+
+
+@pytest.fixture(scope="module")
+def score(data, grouped):
+    return lambda name, column: bcubed(read_gold(data / f"{name}.gold.tsv"), grouped(name, column))
+
+
+@pytest.fixture(scope="module")
+def day(data, grouped):
+    return scores_by_language(data / "world/day.gold.tsv", grouped("world/day")).values()
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +53,30 @@ def scores(score):
 
 def test_stories(scores):
     assert {name: each for name, each in scores.items() if each < FLOORS[name]} == {}
-    assert sum(scores.values()) / len(scores) >= 0.888
+    assert sum(scores.values()) / len(scores) >= 0.895
+
+
+def test_a_day_of_feeds_in_six_languages(day):
+    assert fmean(each.f1 for each in day) >= 0.905
+    assert fmean(each.precision for each in day) >= 0.915
+    assert min(each.f1 for each in day) >= 0.875
+
+
+def test_the_same_day_within_a_fortnight_in_twelve_languages(data, grouped, day):
+    within = scores_by_language(data / "world/day.gold.tsv", grouped("world/stream")).values()
+    assert fmean(each.f1 for each in within) >= fmean(each.f1 for each in day) - 0.015
+
+
+def test_pairs_that_people_rated(data, grouped):
+    assert scores_on_pairs(data / "world/semeval.pairs.tsv", grouped("world/semeval")).f1 >= 0.85
+
+
+def test_a_wires_largest_stories_are_not_many_companies_forms(data, grouped):
+    stories, tickers = grouped("corpus/en-reuters"), defaultdict(set)
+    for row in read_jsonl(data / "corpus/en-reuters.jsonl.gz"):
+        tickers[stories[row["id"]]].update(re.findall("<([A-Z]{1,5})[.>]", row.get("title", "")))
+    largest = Counter(stories.values()).most_common(30)
+    assert sum(len(tickers[story]) > 3 for story, _ in largest) <= 3
 
 
 def test_copies(score):

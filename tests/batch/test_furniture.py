@@ -1,7 +1,8 @@
 """What stands around the news, or stands in for it, joins no stories and makes no copies."""
 
+import numpy as np
 import pytest
-from samples import INPUTS, five_articles, invented, partition, read_csv
+from samples import INPUTS, five_articles, invented, made_up_words, partition, read_csv
 
 from storyfold import Article, group
 from storyfold.stories.engine import Engine
@@ -129,11 +130,16 @@ def test_function_words_do_not_make_a_notice_part_of_its_article(grouped):
     assert grouped(rows) == all_apart(rows)
 
 
-def test_what_is_learnt_of_titles_is_bounded_and_keeps_the_furniture(monkeypatch):
-    monkeypatch.setattr(furniture, "_MOST_PARTS", 80)
+def test_what_is_learnt_of_titles_keeps_the_furniture_when_the_table_is_full(monkeypatch):
+    monkeypatch.setattr(furniture, "_SLOTS", 64)
     learnt = furniture.Furniture()
-    learnt.stripped([f"{title} | Valley news" for title in TITLES], [""] * 4, ["A"] * 4)
-    for number in range(200):
-        learnt.stripped([f"Item: part {'x' * number}"], [""], [f"Outlet {number}"])
-    assert len(learnt._parts) < 90
-    assert learnt.stripped(["Comet seen | Valley news"], [""], ["A"]) == ["Comet seen"]
+
+    def stripped(titles):
+        return learnt.stripped(
+            titles, [""] * len(titles), ["A"] * len(titles), np.zeros(len(titles), int)
+        )
+
+    stripped([f"{title} | Valley news" for title in TITLES])
+    others = [f"{word}: {word}" for word in made_up_words(2000, 1)]
+    assert stripped(others) == others
+    assert stripped(["Comet seen | Valley news"]) == ["Comet seen"]

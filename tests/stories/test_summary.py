@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from samples import INPUTS, five_articles, read_csv
+from samples import INPUTS, five_articles, invented, read_csv
 
 from storyfold import group
 from storyfold.batch import statistics
@@ -50,7 +50,7 @@ def story_of(*rows):
     ],
 )
 def test_the_words_of_a_title_are_whole_and_name_something(language, title, words):
-    assert title_words(title, language) == words.split()
+    assert list(title_words(title, language).values()) == words.split()
 
 
 @pytest.mark.parametrize("language", sorted(five_articles().keys() - {"ja", "th"}))
@@ -155,3 +155,13 @@ def test_an_outlet_that_repeats_itself_is_no_reprint():
     card, totals = card_of(story), statistics.totals([story])
     assert (card.copies, card.reprints) == (totals.copies, totals.reprints) == (4, 1)
     assert {o.name: o.reprints for o in statistics.outlets([story])} == {"Wire": 0, "Paper": 1}
+
+
+def test_a_table_alone_has_the_headlines_that_the_stories_have():
+    rows = [
+        *invented(),
+        {"id": "a", "body": "No title here"},
+        {"id": "b", "title": "[속보] 달빛섬에 돌고래 떼"},
+    ]
+    titles = {row["story_id"]: row["story_title"] for row in group(rows).table()}
+    assert titles == {story.id: story.title for story in group(rows).stories}

@@ -140,7 +140,7 @@ def _shared_words(
         for slots, weights in zip(profiles.slots[rows], space.weights[rows], strict=True)
     )
     written = (text[:READ] for row in rows for text in (articles[row].title, articles[row].body))
-    found = title_words(" ".join(map(readable, written)), texts.languages[rows[0]])
+    found = title_words(" ".join(map(readable, written)), texts.languages[rows[0]]).values()
     words = list(dict.fromkeys(form for word in found for form in (word, without_particle(word))))
     languages = np.full(len(words), profiles.languages[rows[0]])
     terms = terms_of(list(map(respelled, words)), [""] * len(words), languages).slots

@@ -1,6 +1,6 @@
 """The result of grouping a set of rows."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +10,7 @@ from storyfold.files.articles import Sheet
 from storyfold.files.frames import extended_like
 from storyfold.model import Member, Story
 from storyfold.stories.engine import Changes
-from storyfold.stories.summary import summarised
+from storyfold.stories.summary import headline_for, summarised
 
 
 class Grouping:
@@ -28,9 +28,11 @@ class Grouping:
     @cached_property
     def stories(self) -> list[Story]:
         """The stories with their members, largest first unless another order was asked for."""
-        groups: dict[str, list[Member]] = defaultdict(
-            list, {name: [] for name in self._names.values()}
-        )
+        return self._order.sorted(summarised(self._members))
+
+    @cached_property
+    def _members(self) -> dict[str, list[Member]]:
+        groups: dict[str, list[Member]] = {name: [] for name in self._names.values()}
         rows = zip(self._sheet.articles, self.story_ids, self._placements, strict=True)
         for row, (article, story, place) in enumerate(rows, 1):
             groups[story].append(
@@ -47,7 +49,7 @@ class Grouping:
                     language=self._languages[article.id],
                 )
             )
-        return self._order.sorted(summarised(groups))
+        return groups
 
     def table(self) -> Any:
         """Every row and column that came in, with its story and its original added.
@@ -63,12 +65,15 @@ class Grouping:
 
 
 def added_columns(result: Grouping) -> dict[str, list[Any]]:
-    by_id = {story.id: story for story in result.stories}
-    stories = [by_id[story] for story in result.story_ids]
+    groups = result._members
+    if "stories" in vars(result):  # else keywords and heat are not worked out for a table's sake
+        titles = {story.id: story.title for story in result.stories}
+    else:
+        titles = {story: headline_for(members) for story, members in groups.items()}
     cells = (
         result.story_ids,
-        [story.title for story in stories],
-        [story.size for story in stories],
+        [titles[story] for story in result.story_ids],
+        [len(groups[story]) for story in result.story_ids],
         [place.original for place in result._placements],
         [rounded(place.similarity) for place in result._placements],
     )

@@ -103,8 +103,8 @@ def group(
             sort, heat, row_votes(sheet, options.weights_of("--votes-column", votes_column))
         )
         result = Grouping(None, sheet, place(sheet.articles), order)
-        added = added_columns(result)
         listed = [story for story in result.stories if story.size >= min_size]
+        added = added_columns(result)
         table = sheet.table.extended(added)
         name = ", ".join(path.name for path in files[:3]) + ", …" * (len(files) > 3)
         page = partial(report, name, result.stories, listed, report_language)

@@ -16,7 +16,7 @@ from storyfold.distributed.scratch import as_bytes, as_texts
 from storyfold.distributed.survey import Job, Survey
 from storyfold.model import Member
 from storyfold.stories.settings import GroupingSettings
-from storyfold.stories.summary import summarised
+from storyfold.stories.summary import headline_for
 from storyfold.stories.summary.cards import LEAD
 
 first_work = hours_of
@@ -108,7 +108,8 @@ def _name(shard: int, job: Job, plan: Plan) -> None:
     texts = (as_texts(table[name]) for name in ("title", "body", "outlet", "language"))
     for name, title, body, outlet, language in zip(names, *texts, strict=True):
         groups[name].append(Member(title=title, body=body, outlet=outlet, language=language, row=0))
-    titles, rows = {story.id: story.title for story in summarised(groups)}, table["row"].to_numpy()
+    titles = {name: headline_for(members) for name, members in groups.items()}
+    rows = table["row"].to_numpy()
     columns = {
         "row": rows & 0xFFFFFFFF,
         "story_id": as_bytes(names),

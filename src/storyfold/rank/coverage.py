@@ -10,6 +10,7 @@ from storyfold.rank.settings import Settings
 FIRST, REPORT, REPRINT = 1.0, 5.0, 1.5
 # While one outlet has a story to itself, its follow-ups count, but together for less than a reprint.
 FOLLOW_UP, MOST_FOLLOW_UPS = 0.125, 8
+_EARLIEST = attrgetter("time", "is_copy")
 _FADING = Settings()
 
 
@@ -54,7 +55,9 @@ class Coverage(NamedTuple):
 
 
 def coverage(articles: Iterable[Told]) -> Coverage:
-    told = sorted(articles, key=attrgetter("time", "is_copy"))
+    told = sorted(articles, key=_EARLIEST)
+    if len(told) == 1:
+        return Coverage([Report(told[0].time, FIRST)])
     times: dict[str, float] = {}
     reported = set()
     for outlet, time, is_copy in told:

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from storyfold.sketch.kernel import Array, in_chunks, kernel
+from storyfold.sketch.kernel import Array, kernel
 from storyfold.sketch.tokens import code_points
 from storyfold.text.spelling import spellings
 
@@ -15,10 +15,6 @@ _BITS = 21  # of a code point; an entry has a second one above the first
 
 
 def all_respelled(texts: Sequence[str]) -> list[str]:
-    return [text for chunk in in_chunks(_chunk, texts, "Cleaning") for text in chunk]
-
-
-def _chunk(texts: Sequence[str]) -> list[str]:
     result = list(texts)
     rows = [row for row, text in enumerate(texts) if not text.isascii()]
     codes, ends, changed = _respell(*code_points([texts[row] for row in rows]), _table())

@@ -4,16 +4,15 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from storyfold.text.news import readable
 from storyfold.text.spelling import respelled
 
 REACH = 600  # characters of a body in which a credit is looked for
 _NEAR = 24  # characters between an outlet's name and the word that makes it a credit
 _MOST_OUTLETS, _MOST_REPORTS = 60, 120  # looked at, since each is looked for in each
 
-# These patterns are for text in one spelling and in lower case.
+# These patterns are for text in lower case, and the second for one spelling of it.
 _EXCLUSIVE = re.compile(
-    r"(?:^|[\[(【（<〈])\s?(?:단독|독점|独家|独自|スクープ|e[xks]+[ck]lusi\w{1,2}|эксклюзив|حصري|בלעדי)"
+    r"(?:^|[\[(【（<〈])\s?(?:단독|독점|独家|獨家|独自|スクープ|e[xks]+[ck]lusi\w{1,2}|эксклюзив|حصري|בלעדי)"
     r"\s?(?:[\])】）>〉:：|｜丨.!]|[-–—])"
 )
 _TOLD_BY = re.compile(
@@ -22,7 +21,7 @@ _TOLD_BY = re.compile(
     r"|\bselon\b|rapport|revel|\blaut\b|bericht|\bsegun|inform[oa]|\bsecondo\b|\bwedlug\b|\bpoda[jl]"
     r"|\bgore\b|haberine|сообща|сообщи|переда|по данным|وفق|حسب|نقلا|ذكرت|לפי|דיווח|अनुसार|मुताबिक"
 )
-_PICTURE = re.compile(r"(?:사진|photo|image|foto|[图©ⓒ])\w{0,3}\W{0,3}$")
+_PICTURE = re.compile(r"(?:사진|photo|image|foto|[图圖©ⓒ])\w{0,3}\W{0,3}$")
 _DATELINE_START = re.compile(r"(?:\(|\(\w{1,12}=)$")
 
 
@@ -42,10 +41,13 @@ def first_among(reports: Sequence[Report]) -> str | None:
     crediting: set[str] = set()
     exclusive: set[str] = set()
     for report in reports[:_MOST_REPORTS]:
-        title = _plain(report.title[:REACH])
-        text = f"{title}\n{_plain(report.body[:REACH])}"
-        own = _plain_name(report.outlet)
-        sources = {o for o, name in names.items() if name not in own and _credits(text, name)}
+        title = report.title[:REACH].lower()
+        text, own = f"{title}\n{report.body[:REACH].lower()}", names.get(report.outlet, "")
+        sources = {
+            outlet
+            for outlet, name in names.items()
+            if name in text and name not in own and _credits(text, name)
+        }
         credited |= sources
         if sources:
             crediting.add(report.outlet)
@@ -59,13 +61,9 @@ def first_among(reports: Sequence[Report]) -> str | None:
     return None
 
 
-def _plain(text: str) -> str:
-    return respelled(readable(text)).lower()
-
-
 def _plain_name(outlet: str) -> str:
     """As a text would name it: "The Associated Press" without "The", a site without its domain."""
-    name = respelled(outlet[:100]).lower().removeprefix("the ")
+    name = outlet[:100].lower().removeprefix("the ")
     return name.partition(" (")[0] if " " in name else name.partition(".")[0]
 
 
@@ -76,7 +74,7 @@ def _credits(text: str, name: str) -> bool:
         before, after = text[max(at - _NEAR, 0) : at], text[end : end + _NEAR]
         is_whole = not (_joins(before[-1:], name[0]) or _joins(name[-1], after[:1]))
         is_dateline = after.startswith(")") and _DATELINE_START.search(before)
-        is_cited = is_dateline or _TOLD_BY.search(f"{before} {after}")
+        is_cited = is_dateline or _TOLD_BY.search(respelled(f"{before} {after}"))
         if is_whole and is_cited and not _PICTURE.search(before):
             return True
         at = text.find(name, end)

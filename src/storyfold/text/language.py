@@ -8,25 +8,32 @@ from typing import NamedTuple
 
 import pycld2
 
-UNKNOWN = "other"
-SAMPLE = 240  # characters of a text that are read
+from storyfold.text.spelling import respelled
+from storyfold.text.stopwords import stopwords
 
-_SHORT = 160  # characters; the detector is seldom wrong about a longer text
+UNKNOWN = "other"
+SAMPLE = 180  # characters of a text that are read
+
+_SHORT = 150  # characters; the detector is seldom wrong about a longer text
 _OUTLET_SHARE = 0.7  # of its items, for an outlet to count as writing in one language
 _RARE = 0.02  # a language with less than this share of a script's texts may be a wrong guess
+_RIVALS = 8  # the commonest languages of a script, against which a doubtful guess is held
 _MOST_OUTLETS = 50_000
 
 _HANGUL = re.compile("[\uac00-\ud7a3\u1100-\u11ff]+")
 _KANA = re.compile("[\u3041-\u30fa]+")
 _HAN = re.compile("[\u4e00-\u9fff]+")
 _EAST_ASIAN = re.compile("[\uac00-\ud7a3\u1100-\u11ff\u3041-\u30fa\u4e00-\u9fff]")
+_KOREAN_START = re.compile("[^가-힣]{0,8}[가-힣]++[^가-힣]{1,8}[가-힣]++[^가-힣]{1,8}[가-힣]")
+_FOREIGN_TO_ENGLISH = re.compile("[^\x00-\xbf\u2000-\u206f]")
+_ENGLISH_WORD = re.compile(" (?:the|and|with|said|says|from|that|its|has been|after|will be)(?= )")
+_WORD = re.compile(r"[^\s.,:;!?'’\"“”«»()|-]{2,}")
 _SPACED_WORD = re.compile("[A-Za-z\u00c0-\u0dff]{2,}")
 # The detector refuses a text with any of these.
 _REFUSED = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe-\U0010ffff]")
 _CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh"} | dict.fromkeys(
     ("un", "xxx", "xx-Bugi", "xx-Goth", "zzp", "tlh"), UNKNOWN
 )
-_DETECTOR_CODES = {"he": "iw", "jv": "jw"}
 # The detector mixes these up even in long texts, and they share most words.
 _TWINS = {"bs": "hr", "sr": "hr", "sr-ME": "hr", "ms": "id", "nn": "no", "gl": "pt", "sco": "en"}
 
@@ -35,15 +42,20 @@ LANGUAGES = sorted({_CODES.get(code, code) for _, code in pycld2.LANGUAGES} | {U
 NUMBERS = {code: LANGUAGES.index(_TWINS.get(code, code)) for code in LANGUAGES}
 
 
-class Guess(NamedTuple):
-    language: str
-    is_sure: bool
+class Settled(NamedTuple):
+    languages: list[str]
+    is_sure: list[bool]
 
 
 def language_of(text: str) -> str:
     """The best guess from the text alone."""
     sample = text[:SAMPLE]
-    return _by_script(sample) or _detected(sample, guess=True)
+    return _evident(sample) or _detected(sample, guess=True)
+
+
+def first_guess(sample: str) -> str:
+    """UNKNOWN unless the sample shows its language."""
+    return _evident(sample) or _detected(sample)
 
 
 def commonest_language(texts: Iterable[str]) -> str:
@@ -68,44 +80,56 @@ class Languages:
         self._scripts: dict[str, str] = {}  # of each language, as first seen
 
     def of(self, texts: Sequence[str], outlets: Sequence[str]) -> list[str]:
-        return [guess.language for guess in self.guesses(texts, outlets)]
-
-    def guesses(self, texts: Sequence[str], outlets: Sequence[str]) -> list[Guess]:
         samples = [text[:SAMPLE] for text in texts]
-        found = [_by_script(sample) or _detected(sample) for sample in samples]
-        self._learn(samples, found, outlets)
-        return list(map(self._settled, samples, found, outlets))
+        return self.settled(samples, list(map(first_guess, samples)), outlets).languages
+
+    def settled(self, samples: list[str], guesses: list[str], outlets: Sequence[str]) -> Settled:
+        """From the first SAMPLE characters of each text, and the `first_guess` at them."""
+        self._learn(samples, guesses, outlets)
+        usual = {outlet: self._usual_at(outlet) for outlet in set(outlets)}
+        settled = Settled([], [])
+        for sample, guess, outlet in zip(samples, guesses, outlets, strict=True):
+            language, is_sure = self._settle(sample, guess, usual[outlet])
+            settled.languages.append(language)
+            settled.is_sure.append(is_sure)
+        return settled
 
     def _learn(self, samples: list[str], found: list[str], outlets: Sequence[str]) -> None:
         if len(self._at_outlet) > _MOST_OUTLETS:
             self._at_outlet.clear()
-        for sample, language, outlet in zip(samples, found, outlets, strict=True):
+        for (language, outlet), count in Counter(zip(found, outlets, strict=True)).items():
             if language == UNKNOWN:
                 continue
             if language not in self._scripts:
+                sample = samples[found.index(language)]
                 self._scripts[language] = "" if _by_script(sample) else _script_of(sample)
-            self._in_script[self._scripts[language]][language] += 1
+            self._in_script[self._scripts[language]][language] += count
             if outlet:
-                self._at_outlet[outlet][language] += 1
+                self._at_outlet[outlet][language] += count
 
-    def _settled(self, sample: str, found: str, outlet: str) -> Guess:
-        if found in ("ko", "ja") or (found != UNKNOWN and len(sample) > _SHORT):
-            return Guess(found, True)
-        usual = self._usual_at(outlet)
-        if found == "zh":  # a Japanese headline may do without kana
-            return Guess("ja", False) if usual == "ja" else Guess(found, usual == found)
-        if usual == found != UNKNOWN:
-            return Guess(found, True)
-        if not (script := _script_of(sample)):
-            return Guess(UNKNOWN, False)
+    def _settle(self, sample: str, guess: str, usual: str) -> tuple[str, bool]:
+        """The language, and whether it is sure."""
+        if guess in (usual, "ko", "ja") and guess != UNKNOWN:
+            return guess, True
+        is_long = len(sample) > _SHORT
+        if guess == "zh":  # a Japanese headline may do without kana
+            return ("ja", False) if usual == "ja" and not is_long else (guess, is_long)
+        script = self._scripts.get(guess) or _script_of(sample)
+        if not script:
+            return UNKNOWN, False
         if self._scripts.get(usual) == script:
-            leaning = _leaning(sample, usual)
-            return Guess(leaning, leaning == usual)
-        guess = _detected(sample, guess=True) if found == UNKNOWN else found
+            # The detector takes a text full of names for English, however long it is.
+            is_clear = guess not in (UNKNOWN, "en") and is_long
+            language = guess if is_clear else _most_worded(sample, [usual, guess])
+            return language, language == usual or is_long
         seen = self._in_script[script]
-        if seen and seen[guess] < max(_RARE * seen.total(), 1):
-            return Guess(_leaning(sample, max(seen, key=seen.__getitem__)), False)
-        return Guess(guess, found != UNKNOWN and seen[found] > 1)
+        is_rare = seen[guess] < _RARE * seen.total()
+        if guess != UNKNOWN and (is_long or not is_rare) and (guess != "en" or len(seen) == 1):
+            return guess, is_long or seen[guess] > 1
+        rivals = [code for code, n in seen.most_common(_RIVALS) if n >= _RARE * seen.total()]
+        first = guess if guess != UNKNOWN else _detected(sample, guess=True)
+        language = _most_worded(sample, [first, *rivals] if first in rivals else [*rivals, first])
+        return language, language == guess and (is_long or seen[guess] > 1)
 
     def _usual_at(self, outlet: str) -> str:
         seen = self._at_outlet.get(outlet)
@@ -116,10 +140,19 @@ class Languages:
         return UNKNOWN
 
 
+def _evident(sample: str) -> str:
+    """The language where a glance tells it, ten times as fast as the detector would; else nothing."""
+    if sample.isascii() or not _FOREIGN_TO_ENGLISH.search(sample):
+        return "en" if len(_ENGLISH_WORD.findall(sample)) > 1 else ""
+    return _by_script(sample)
+
+
 def _by_script(sample: str) -> str:
     """Korean, Japanese or Chinese, if its characters outnumber other scripts' words."""
     if sample.isascii() or not _EAST_ASIAN.search(sample):
         return ""
+    if _KOREAN_START.match(sample):  # spares the counting
+        return "ko"
     sample = sample[:100]
     hangul, kana, han = (len("".join(run.findall(sample))) for run in (_HANGUL, _KANA, _HAN))
     east_asian = hangul + kana + han
@@ -131,17 +164,16 @@ def _by_script(sample: str) -> str:
     return "ja" if 10 * kana > han else "zh" if han else ""
 
 
-def _detected(sample: str, *, guess: bool = False, hint: str | None = None) -> str:
-    options = {"hintLanguage": _DETECTOR_CODES.get(hint, hint)} if hint else {}
-    clean = _REFUSED.sub(" ", sample)
-    _, _, (best, *_) = pycld2.detect(clean, isPlainText=True, bestEffort=guess, **options)
-    return _CODES.get(best[1], str(best[1]))
+def _detected(sample: str, *, guess: bool = False) -> str:
+    clean = sample if sample.isprintable() else _REFUSED.sub(" ", sample)
+    code: str = pycld2.detect(clean, isPlainText=True, bestEffort=guess)[2][0][1]
+    return _CODES.get(code, code)
 
 
-def _leaning(sample: str, usual: str) -> str:
-    """The usual language, unless the text shows another even to a detector that expects that one."""
-    found = _detected(sample, hint=usual)
-    return usual if found == UNKNOWN else found
+def _most_worded(sample: str, languages: list[str]) -> str:
+    """The language whose function words the sample has most of; of equals, the first."""
+    words = set(_WORD.findall(respelled(sample).lower()))
+    return max(languages, key=lambda language: len(words & stopwords(language)))
 
 
 def _script_of(sample: str) -> str:

@@ -34,6 +34,7 @@ _NEWSY = re.compile(
 _BAR_BEFORE = re.compile(r"(?: [-–—·•/] | ?[|｜丨_] ?)$")
 _BAR_AFTER = re.compile(r" ?[-–—·•/|｜丨_:：,，(（]")
 _LETTERS = re.compile(r"[^\W_]+")
+_DASH = re.compile("[-|–—_]")
 _SITE_NAME = re.compile(r"(?: [-|–—] |_)([^-|–—_]{2,40})$")
 
 _REPORTERS = ("기자", "특파원", "통신원")
@@ -56,6 +57,7 @@ _OPENING = re.compile(
     r"|[(（][^()（）]{0,8}[记記]者[^()（）]{1,24}[)）]"
     r")\s*"
 )
+_DATELINE_SIGN = re.compile(r"[电電讯訊=)]")
 _LINK = re.compile(r"https?://[!-~]+")
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@(?:[\w-]+(?:\.[\w-]+)+|(?![\w-]))", re.A)
 
@@ -77,6 +79,7 @@ _KOREAN_NOTICES, _OTHER_NOTICES = (
     [(anchor, re.compile(rest)) for anchor, rest in {**_ANY, **own, "ⓒ": "", "©": ""}.items()]
     for own in (_KOREAN, _CHINESE)
 )
+_ANCHOR = re.compile("|".join(anchor for anchor, _ in _KOREAN_NOTICES + _OTHER_NOTICES))
 _HANGUL = re.compile("[가-힣]")
 _TEASER = re.compile("[▶☞]")
 _LAST_SENTENCE = re.compile(r'.*(?:다\.|[。\n]|\.[ "”])', re.S)
@@ -90,6 +93,8 @@ _SIGN_OFF = re.compile(
 def readable(text: str) -> str:
     """The text as a reader would see it: no HTML, and Hangul composed."""
     text = from_undeclared(text)
+    if text.isascii():
+        return text
     if _WIDE.search(text, 0, 100):  # the kernels fold these too; here it is for the patterns' sake
         text = text.translate(_NARROW)
     return normalize("NFC", text)
@@ -101,14 +106,26 @@ def clean_title(title: str, outlet: str = "", *, boldly: bool = False) -> str:
     `boldly` also cuts what only looks like those, and may be a company or a team. That is right for
     weighing terms, but not for showing a title or for calling two the same.
     """
-    whole = title = single_spaced(readable(title))
+    return _without_labels(single_spaced(readable(title)), outlet, boldly)
+
+
+def clean_titles(title: str, outlet: str) -> tuple[str, str]:
+    """`clean_title`, and then boldly."""
+    whole = single_spaced(readable(title))
+    bold = _without_labels(whole, outlet, boldly=True)
+    return whole if bold is whole else _without_labels(whole, outlet, boldly=False), bold
+
+
+def _without_labels(whole: str, outlet: str, boldly: bool) -> str:
+    title = whole
     starts, ends = (_TITLE_START, _TITLE_END) if boldly else (_SURE_START, _SURE_END)
     if start := starts.match(title):
         title = title[start.end() :]
     if title.endswith(_CLOSERS):
         title = _without_last_labels(title, ends)
-    title = _before_own_name(title, outlet)
-    site = _SITE_NAME.search(title[-44:])
+    if outlet in title:
+        title = _before_own_name(title, outlet)
+    site = _DASH.search(title) and _SITE_NAME.search(title[-44:])
     if site and (
         _names_outlet(site[1], outlet)
         or ((boldly or _NEWSY.search(site[1])) and _is_site_name(site[1], title))
@@ -119,13 +136,17 @@ def clean_title(title: str, outlet: str = "", *, boldly: bool = False) -> str:
 
 def without_dateline(title: str) -> str:
     """A wire's one-line item opens as a body does."""
+    if not _DATELINE_SIGN.search(title):
+        return title
     return _after_opening(title).lstrip("，,:：") or title
 
 
 def clean_body(body: str, title: str = "") -> str:
     """Without its byline, addresses and footer, and without a first line that repeats the title."""
+    if not body:
+        return ""
     body = _without_footer(readable(body).strip())
-    if "://" in body:
+    if len(body) < _TAIL and "://" in body:  # a link may be most of a short body
         body = _LINK.sub(" ", body)
     if "@" in body:
         body = _without_addresses(body)
@@ -157,7 +178,9 @@ def _before_own_name(title: str, outlet: str) -> str:
 
 def _without_last_labels(title: str, label: re.Pattern[str]) -> str:
     stop = len(title)
-    while found := label.search(title, max(stop - 30, 0), stop):
+    while title.endswith(_CLOSERS, 0, stop) and (
+        found := label.search(title, max(stop - 30, 0), stop)
+    ):
         stop = found.start() - title.endswith(" ", 0, found.start())
     return title[:stop]
 
@@ -193,7 +216,9 @@ def _is_latin(text: str) -> bool:
 
 def _without_footer(body: str) -> str:
     cut = len(body)
-    for anchor, pattern in _KOREAN_NOTICES if _HANGUL.search(body, 0, 100) else _OTHER_NOTICES:
+    for anchor, pattern in _notices_for(body):
+        if anchor[0] not in body:
+            continue
         at, tries = body.find(anchor[0], 0, cut), 16  # photo credits come first, but not for ever
         while at >= 0 and tries and (at := body.find(anchor, at, cut + len(anchor))) >= 0:
             if at < cut and pattern.match(body, at) and _ends_the_article(body, at):
@@ -212,6 +237,12 @@ def _without_footer(body: str) -> str:
             break
         body = body[:end]
     return body
+
+
+def _notices_for(body: str) -> list[tuple[str, re.Pattern[str]]]:
+    if len(body) < _TAIL and not _ANCHOR.search(body):  # most summaries in feeds
+        return []
+    return _KOREAN_NOTICES if _HANGUL.search(body, 0, 100) else _OTHER_NOTICES
 
 
 def _ends_the_article(body: str, at: int) -> bool:

@@ -3,10 +3,14 @@
 This is for comparing, not for showing. It is no part of any fingerprint format.
 """
 
+import re
 from functools import cache
 from pathlib import Path
 
 PATH = Path(__file__).with_name("spellings.txt")
+
+
+_is_hangul = re.compile("[ -~가-힣]*+").fullmatch
 
 
 @cache
@@ -19,4 +23,4 @@ def spellings() -> dict[int, str]:
 
 def respelled(text: str) -> str:
     """Letter case is left for the caller to fold. The Turkish İ and ı both become i."""
-    return text if text.isascii() else text.translate(spellings())
+    return text if text.isascii() or _is_hangul(text) else text.translate(spellings())

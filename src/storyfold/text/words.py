@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from functools import cache
 
 from storyfold.text import noise
@@ -30,8 +31,8 @@ _NOUN_TAGS = ("n", "j", "x")
 _VERB_KANA = re.compile("[いきりみげっわえけめちびくぐむるうれ]|し(?![たてなま])")
 
 
-def title_words(title: str, language: str) -> list[str]:
-    """In order, as written, less function words, units, particles and Korean verbs."""
+def title_words(title: str, language: str) -> dict[str, str]:
+    """In order, by key and as written, less function words, units, particles and Korean verbs."""
     found: list[str] = []
     for number, han, after, korean, katakana, other in _word_pattern().findall(title):
         if other:
@@ -46,17 +47,18 @@ def title_words(title: str, language: str) -> list[str]:
         else:
             found += _chinese_words(han)
     plain = _plain_words(language)
-    return [word for word in found if len(word) > 1 and word_key(word) not in plain]
+    pairs = zip(word_keys(found), found, strict=True)
+    return {key: word for key, word in pairs if len(key) > 1 and key not in plain}
 
 
-def word_key(word: str) -> str:
+def word_keys(words: Collection[str]) -> list[str]:
     """The same for every spelling of a word."""
-    return respelled(word).lower()
+    return respelled(" ".join(words)).lower().split(" ")[: len(words)]
 
 
 @cache
 def _plain_words(language: str) -> frozenset[str]:
-    return frozenset(map(word_key, _PLAIN)) | stopwords(language)
+    return frozenset(word_keys(_PLAIN)) | stopwords(language)
 
 
 @cache

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from alembic import op
 
 from storyfold import progress
-from storyfold.db.types import exact
+from storyfold.db.types import LongText, exact
 from storyfold.model import Member
 from storyfold.stories.summary.origins import first_outlet, reprints_in
 from storyfold.text.language import UNKNOWN, Languages
@@ -28,10 +28,19 @@ _STEP = 2000  # articles, or stories
 _LEAD = 800  # characters of a body that are read
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
-_ARTICLE = ("id", "name", "title", "outlet", "url", "time", "story_id", "original", "is_plain")
-_articles = sa.table("storyfold_articles", *map(sa.column, (*_ARTICLE, "language")))
-_texts = sa.table("storyfold_texts", sa.column("article_id"), sa.column("body"))
-_stories = sa.table("storyfold_stories", *map(sa.column, ("id", "size", "language", "card")))
+_articles = sa.table(
+    "storyfold_articles",
+    *map(sa.column, ("id", "time", "story_id", "is_plain")),
+    *(sa.column(name, LongText) for name in ("title", "outlet", "url")),
+    *(sa.column(name, exact(1100)) for name in ("name", "original", "language")),
+)
+_texts = sa.table("storyfold_texts", sa.column("article_id"), sa.column("body", LongText))
+_stories = sa.table(
+    "storyfold_stories",
+    *map(sa.column, ("id", "size")),
+    sa.column("language", exact(8)),
+    sa.column("card", LongText),
+)
 _WITH_LEADS = sa.select(_articles, sa.func.substr(_texts.c.body, 1, _LEAD).label("lead")).join(
     _texts, _texts.c.article_id == _articles.c.id
 )

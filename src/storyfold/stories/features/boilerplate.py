@@ -9,10 +9,11 @@ title repeats too, but what repeats is what the title is about.
 from collections.abc import Sequence
 from itertools import groupby
 from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.kernel import GOLDEN, Array, chunk_cuts, in_chunks, in_spans, kernel, mix
+from storyfold.sketch.kernel import GOLDEN, Array, chunk_cuts, in_spans, kernel, mix
 from storyfold.sketch.ragged import Ragged, bounds_of, stacked
 from storyfold.sketch.sets import digests, distinct, found_in
 from storyfold.sketch.tokens import code_points, hashed
@@ -27,6 +28,13 @@ _SLOTS = 1 << 20
 _ON_TOPIC = 0.2  # a stretch with this share of a title's words belongs to the article
 
 
+class Passages(NamedTuple):
+    """A row for each body."""
+
+    hashes: Ragged
+    ends: Ragged  # where each ends in its body
+
+
 class Boilerplate:
     """What has been learnt so far, in a table of bounded size."""
 
@@ -34,12 +42,15 @@ class Boilerplate:
         self._clear(_SLOTS)
 
     def stripped(
-        self, titles: Sequence[str], bodies: Sequence[str], outlets: Sequence[str], languages: Array
+        self,
+        titles: Sequence[str],
+        bodies: Sequence[str],
+        passages: Passages,
+        outlets: Sequence[str],
+        languages: Array,
     ) -> list[str]:
         """Learn from these articles, and give their bodies without boilerplate."""
-        hashes, ends = (
-            stacked(parts) for parts in zip(*in_chunks(_passages, bodies, "Cleaning"), strict=True)
-        )
+        hashes, ends = passages
         owners = hashes.owners
         starts = np.where(np.diff(owners, prepend=-1), 0, np.roll(ends.values, 1))
         subjects = _words_of(titles, languages)
@@ -96,9 +107,10 @@ class Boilerplate:
             self.adopt(self.stock(), passages)
 
 
-def _passages(bodies: Sequence[str]) -> tuple[Ragged, Ragged]:
-    hashes, ends, counts = _cut(*code_points(bodies), character_table())
-    return Ragged(hashes, bounds_of(counts)), Ragged(ends, bounds_of(counts))
+def passages_of(bodies: Sequence[str]) -> Passages:
+    codes, bounds = code_points(bodies)
+    hashes, ends, counts = _cut(_without_codes(codes, bounds), bounds, character_table())
+    return Passages(Ragged(hashes, bounds_of(counts)), Ragged(ends, bounds_of(counts)))
 
 
 def _stretches(marked: Array, owners: Array) -> tuple[Array, Array]:
@@ -130,12 +142,9 @@ def _cut(codes: Array, bounds: Array, table: Array) -> tuple[Array, Array, Array
     for text in range(len(counts)):
         own = codes[bounds[text] : bounds[text + 1]]
         state, letters, first = np.uint64(0), 0, count
-        code_end, is_notice = 0, len(own) <= _NOTICE and not (own == 10).any()
         for at in range(len(own)):
             code, entry = own[at], table[own[at]]
-            if is_notice and (at == 0 or not 32 < own[at - 1] < 127):
-                code_end = _end_of_code(own, at)
-            letter = (entry & LETTER != 0) & (at >= code_end)
+            letter = entry & LETTER != 0
             state = (state ^ np.uint64(entry & CODE)) * GOLDEN if letter else state
             letters += letter
             if (code == 10) | (code == 46) | (code == 0x3002) | (at == len(own) - 1):
@@ -152,13 +161,22 @@ def _cut(codes: Array, bounds: Array, table: Array) -> tuple[Array, Array, Array
 
 
 @kernel
-def _end_of_code(text: Array, start: int) -> int:
-    """Where the ASCII word at `start` ends, if it has a digit, a slash or an equals sign; else 0."""
-    stop, is_code = start, False
-    while stop < len(text) and 32 < text[stop] < 127:
-        is_code |= 47 <= text[stop] <= 57 or text[stop] == 61
-        stop += 1
-    return stop * is_code
+def _without_codes(codes: Array, bounds: Array) -> Array:
+    """In each short text of one line, blank the ASCII words with a digit, slash or equals sign."""
+    blanked = codes.copy()
+    for text in range(len(bounds) - 1):
+        first, stop = bounds[text], bounds[text + 1]
+        if stop - first > _NOTICE or 10 in codes[first:stop]:
+            continue
+        start, is_code = first, False
+        for at in range(first, stop + 1):
+            if at < stop and 32 < codes[at] < 127:
+                is_code |= 47 <= codes[at] <= 57 or codes[at] == 61
+                continue
+            for each in range(start, at if is_code else start):
+                blanked[each] = 46 if codes[each] == 46 and each == at - 1 else 32
+            start, is_code = at + 1, False
+    return blanked
 
 
 @kernel

@@ -1,142 +1,236 @@
 """Learn from repetition what stands in titles without being news: slogans, datelines, forms.
 
-A part of a title is furniture if it keeps coming back beside text that has nothing to do with what it
-stood beside before.
+A title's start, its end or the whole of it is furniture if it keeps coming back beside text that has
+nothing to do with what it stood beside before.
 """
 
-import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, NamedTuple
 
-_BAR = r" [-–—·•/»] | ?[|｜丨_] ?|[:：](?!\d) ?"
-_BEFORE_END = re.compile(rf"{_BAR}|(?<=[\u4e00-\u9fff]) ?[-–—]+ ?")
-_AFTER_START = re.compile(rf"{_BAR}|[，,](?!\d) ?|[》】)）] ?")
-_DIGITS = re.compile(r"\d+")
-# The start of a word, or two touching characters of a script without spaces.
-_PIECE = re.compile(r"(?=([\u0e00-\u0eff]{4}|[\u3041-\ud7a3]{2}|(?<!\w)[^\W\d_\u0e00-\ud7a3]{4}))")
-_WORD = re.compile(r"[\u3041-\u9fff]{1,2}|\d+|[^\W\d\u3041-\u9fff]+")
+import numpy as np
 
-_LONGEST_TITLE, _LEAD, _SHORTEST_LEAD = 400, 300, 30  # characters
+from storyfold.sketch.kernel import GOLDEN, Array, kernel, mix
+from storyfold.sketch.ragged import Ragged, row_of
+from storyfold.sketch.sets import among, found_in
+from storyfold.sketch.tokens import code_points, hashed
+from storyfold.stories.features.spotting import content_words
+from storyfold.text.characters import CODE, DIGIT, LETTER, SPACED, character_table
+
+_LONGEST_TITLE, _LEAD, _SHORTEST_LEAD = 400, 200, 30  # characters
 _MOST_CUTS = 3  # tried at each end of a title
-_MOST_PARTS = 200_000  # remembered
+_SLOTS, _PROBES = 1 << 18, 4  # parts remembered, and slots that each may have
+_SIGNATURE, _MOST_PIECES = 8, 40  # 64-bit words; the pieces of a text that set a bit in them
 _RELATED = 0.25  # the share of the shorter text's pieces that the other has
 # A start is often the subject ("Bank of Korea: ..."), so it must also be long, or on most titles.
 _LONG_START, _USUAL_START = 4, 0.5  # words; a share of the outlet's titles
-_START, _END, _WHOLE = "start", "end", "whole"
+
+_START, _END, _WHOLE = range(3)
+# What a character may part: only a start from the rest, or an end too; a dash needs spaces.
+_COMMA, _BAR, _DASH = 1, 2, 3
+_MARKS = {_COMMA: ",，》】)）", _BAR: "|｜丨_:：", _DASH: "-–—·•/»"}
+_SPACE, _FIRST_UNSPACED = 32, 0x3041
 
 
-class _Part(NamedTuple):
-    place: str
-    outlet: str  # empty for an end, which outlets may share: ": match report and highlights"
-    text: str  # without digits in a start, since a dateline's change
+class _Parts(NamedTuple):
+    """The parts of some titles that may be furniture."""
+
+    rows: Array
+    places: Array  # _START, _END or _WHOLE
+    cuts: Array  # where the rest of the title starts or stops
+    lengths: Array  # in words
+    keys: Array  # an end's is of its text alone, since outlets may share ": match report"
+    besides: Array  # the signature of the rest of the title; for a whole one, of the body's lead
 
 
-@dataclass(slots=True)
-class _History:
-    beside: str  # what the part last stood beside
-    repeats: int = 0
-    unrelated: int = 0  # the repeats that had nothing to do with the one before
-
-    def is_furniture(self, least: int) -> bool:
-        return self.unrelated >= least and 3 * self.unrelated >= 2 * self.repeats
-
-
-class _Sighting(NamedTuple):
-    row: int
-    part: _Part
-    cut: int  # where the part ends or starts in the title
+class _Memory(NamedTuple):
+    keys: Array
+    besides: Array  # what the part last stood beside
+    repeats: Array
+    unrelated: Array  # the repeats that had nothing to do with the one before
 
 
 class Furniture:
-    """What has been learnt so far, in bounded memory."""
+    """What has been learnt so far, in a table of fixed size."""
 
     def __init__(self) -> None:
-        self._parts: dict[_Part, _History] = {}
-        self._titles: Counter[str] = Counter()  # seen of each outlet
+        besides = np.zeros((_SLOTS, _SIGNATURE), np.uint64)
+        self._memory = _Memory(
+            np.zeros(_SLOTS, np.uint64), besides, *np.zeros((2, _SLOTS), np.int32)
+        )
+        self._titles = np.zeros(_SLOTS, np.int32)  # seen of each outlet, by its hash
 
     def stripped(
-        self, titles: Sequence[str], bodies: Sequence[str], outlets: Sequence[str]
+        self, titles: Sequence[str], bodies: Sequence[str], outlets: Sequence[str], languages: Array
     ) -> list[str]:
         """Learn from these articles, and give their titles without furniture."""
-        self._make_room()
-        self._titles.update(outlets)
-        sightings = []
-        for row, (title, body, outlet) in enumerate(zip(titles, bodies, outlets, strict=True)):
-            for part, cut, beside in _parts_of(title, body, outlet):
-                self._record(part, beside)
-                sightings.append(_Sighting(row, part, cut))
-        found = [each for each in sightings if self._is_furniture(each.part)]
-        subjects = _subjects([each for each in found if each.part.place == _START], titles, bodies)
-        starts: dict[int, int] = {}
-        stops: dict[int, int] = {}
-        for row, part, cut in found:
-            if part.place != _START:
-                stops[row] = min(cut, stops.get(row, cut))
-            elif part not in subjects:
-                starts[row] = cut
-        return [
-            title[starts.get(row, 0) : stops.get(row)] or title[: stops.get(row)]
-            for row, title in enumerate(titles)
-        ]
+        leads = [body[:_LEAD] for body in bodies]
+        short = [title if len(title) <= _LONGEST_TITLE else "" for title in titles]
+        names = hashed([outlets]).values
+        counters = (names % np.uint64(_SLOTS)).astype(np.int64)
+        np.add.at(self._titles, counters, 1)
+        parts = _parts(code_points(short), code_points(leads), names, character_table(), _marks())
+        slots = _record(parts, self._memory)
+        repeats = self._memory.repeats[slots]
+        unrelated = self._memory.unrelated[slots] * (self._memory.keys[slots] == parts.keys)
 
-    def _record(self, part: _Part, beside: str) -> None:
-        if not (history := self._parts.get(part)):
-            self._parts[part] = _History(beside)
-        elif history.beside != beside:
-            history.repeats += 1
-            history.unrelated += not _are_related(history.beside, beside)
-            history.beside = beside
+        is_start = parts.places == _START
+        found = (unrelated >= np.where(parts.places == _WHOLE, 1, 2)) & (
+            3 * unrelated >= 2 * repeats
+        )
+        is_usual = repeats + 1 >= _USUAL_START * self._titles[counters[parts.rows]]
+        found &= ~is_start | is_usual | (parts.lengths >= _LONG_START)
+        if len(starts := np.flatnonzero(found & is_start)):
+            found[starts] = ~_are_subjects(parts, starts, short, leads, languages)
 
-    def _is_furniture(self, part: _Part) -> bool:
-        history = self._parts[part]
-        if not history.is_furniture(1 if part.place == _WHOLE else 2):
-            return False
-        if part.place != _START or history.repeats + 1 >= _USUAL_START * self._titles[part.outlet]:
-            return True
-        return len(_WORD.findall(part.text)) >= _LONG_START
-
-    def _make_room(self) -> None:
-        """When it is full, forget all but the furniture."""
-        if len(self._parts) + len(self._titles) > _MOST_PARTS:
-            known = (item for item in self._parts.items() if self._is_furniture(item[0]))
-            self._parts = dict(islice(known, _MOST_PARTS // 8))
-            self._titles = Counter({part.outlet: self._titles[part.outlet] for part in self._parts})
+        firsts, stops = np.zeros(len(titles), np.int64), np.full(len(titles), _LONGEST_TITLE)
+        np.maximum.at(firsts, parts.rows[found & is_start], parts.cuts[found & is_start])
+        np.minimum.at(stops, parts.rows[found & ~is_start], parts.cuts[found & ~is_start])
+        cleaned = list(titles)
+        for row in np.unique(parts.rows[found]).tolist():
+            first = firsts[row] if firsts[row] < stops[row] else 0
+            cleaned[row] = titles[row][first : stops[row]].strip()
+        return cleaned
 
 
-def _parts_of(title: str, body: str, outlet: str) -> Iterator[tuple[_Part, int, str]]:
-    """Each part that may be furniture, where it would be cut, and what stands beside it."""
-    if not 0 < len(title) <= _LONGEST_TITLE:
-        return
-    if len(body) >= _SHORTEST_LEAD:
-        yield _Part(_WHOLE, outlet, title), 0, body[:_LEAD]
-    for bar in islice(_AFTER_START.finditer(title, 1), _MOST_CUTS):
-        if rest := title[bar.end() :]:
-            yield _Part(_START, outlet, _DIGITS.sub("0", title[: bar.start()])), bar.end(), rest
-    for bar in list(_BEFORE_END.finditer(title, 1))[-_MOST_CUTS:]:
-        yield _Part(_END, "", title[bar.end() :].lower()), bar.start(), title[: bar.start()]
+def _are_subjects(
+    parts: _Parts, starts: Array, titles: Sequence[str], leads: Sequence[str], languages: Array
+) -> Array:
+    """Whether these starts are what articles are about: a body or other titles have their words."""
+    rows, rest = parts.rows[starts], list(titles)
+    cuts = list(zip(rows.tolist(), parts.cuts[starts].tolist(), strict=True))
+    for row, cut in cuts:
+        rest[row] = titles[row][cut:]
+    own = content_words([titles[row][:cut] for row, cut in cuts], languages[rows])
+    told = content_words([leads[row] for row, _ in cuts], languages[rows])
+    in_titles = own.where(among(own.values, content_words(rest, languages).values)).sizes
+    in_body = own.where(found_in(own, np.arange(len(rows)), told)).sizes
+    is_subject = (np.maximum(in_titles, in_body) == own.sizes) & (own.sizes > 0)
+    return np.isin(parts.keys[starts], parts.keys[starts[is_subject]])
 
 
-def _pieces(text: str) -> set[str]:
-    return set(_PIECE.findall(text.lower()))
+@cache
+def _marks() -> Array:
+    marks = np.zeros(0x10000, np.uint8)
+    for kind, chars in _MARKS.items():
+        marks[list(map(ord, chars))] = kind
+    return marks
 
 
-def _are_related(one: str, two: str) -> bool:
-    ours, theirs = _pieces(one), _pieces(two)
-    return len(ours & theirs) >= max(_RELATED * min(len(ours), len(theirs)), 1)
+@kernel
+def _parts(titles: Ragged, leads: Ragged, outlets: Array, table: Array, marks: Array) -> _Parts:
+    bars, room = np.empty(_LONGEST_TITLE, np.int64), len(outlets)
+    for code in titles.values:
+        room += 2 * (code < len(marks) and marks[code] > 0)
+    room = min(room, len(outlets) * (2 * _MOST_CUTS + 1))
+    rows, places = np.empty(room, np.int64), np.empty(room, np.int64)
+    cuts, lengths = np.empty(room, np.int64), np.empty(room, np.float64)
+    keys, besides = np.empty(room, np.uint64), np.zeros((room, _SIGNATURE), np.uint64)
+    count = 0
+    for row in range(len(outlets)):
+        title, lead, found = row_of(titles, row), row_of(leads, row), 0
+        for at in range(1, len(title) - 1):
+            kind = marks[title[at]] if title[at] < len(marks) else 0
+            before, after = title[at - 1], title[at + 1]
+            in_number = table[before] & table[after] & DIGIT
+            is_spaced = before == _SPACE == after or before >= _FIRST_UNSPACED
+            if kind and not in_number and (kind != _DASH or is_spaced):
+                bars[found], found = at, found + 1
+        ends = 0
+        for turn in range(2 * found + 1):  # the starts, the ends from the last, then the whole
+            place = _START if turn < found else _END if turn < 2 * found else _WHOLE
+            bar = bars[turn] if place == _START else bars[max(2 * found - 1 - turn, 0)]
+            if place == _START and turn < _MOST_CUTS:
+                part, beside, cut = title[:bar], title[bar + 1 :], bar + 1
+            elif place == _END and ends < _MOST_CUTS and marks[title[bar]] != _COMMA:
+                part, beside, cut, ends = title[bar + 1 :], title[:bar], bar, ends + 1
+            elif place == _WHOLE and len(title) and len(lead) >= _SHORTEST_LEAD:
+                part, beside, cut = title, lead, 0
+            else:
+                continue
+            state, lengths[count] = _hash_of(part, table, place != _START)
+            keys[count] = mix(
+                state + np.uint64(place + 1) + outlets[row] * np.uint64(place != _END)
+            )
+            rows[count], places[count], cuts[count] = row, place, cut
+            _sign(beside, table, besides[count])
+            count += 1
+    return _Parts(
+        rows[:count], places[:count], cuts[:count], lengths[:count], keys[:count], besides[:count]
+    )
 
 
-def _subjects(starts: list[_Sighting], titles: Sequence[str], bodies: Sequence[str]) -> set[_Part]:
-    """The starts that are what their articles are about: bodies or other titles have all their words."""
-    if not starts:
-        return set()
-    cuts = {start.row: start.cut for start in starts}
-    elsewhere = _pieces(" ".join(title[cuts.get(row, 0) :] for row, title in enumerate(titles)))
-    subjects = set()
-    for row, part, _ in starts:
-        own = _pieces(part.text)
-        if own and (own <= elsewhere or own <= _pieces(bodies[row][:_LEAD])):
-            subjects.add(part)
-    return subjects
+@kernel
+def _hash_of(text: Array, table: Array, with_digits: bool) -> tuple[Any, float]:
+    """The hash of a text's letters, and its length in words. A dateline's digits change."""
+    state, words, previous = np.uint64(0), 0.0, 0
+    for code in text:
+        entry = table[code]
+        if entry & LETTER and (with_digits or not entry & DIGIT):
+            state = (state ^ np.uint64(entry & CODE)) * GOLDEN
+        if entry & LETTER:
+            is_han_or_kana = _FIRST_UNSPACED <= code < 0xAC00
+            words += 0.5 if is_han_or_kana else (previous ^ entry) & (LETTER | DIGIT) != 0
+        previous = entry
+    return state, words
+
+
+@kernel
+def _sign(text: Array, table: Array, signature: Array) -> None:
+    """Set a bit for each piece: a word's first four letters, or a run in a script without spaces."""
+    recent, run, pieces = np.uint64(0), 0, 0  # the last four letters, 16 bits each
+    for code in text:
+        entry = table[code]
+        run = run + 1 if entry & (LETTER | DIGIT) == LETTER else 0
+        recent = recent << np.uint64(16) | np.uint64(entry & 0xFFFF)
+        size = 2 if code >= _FIRST_UNSPACED else 4
+        if run == size or (run > size and not entry & SPACED):
+            bit = mix(recent << np.uint64(64 - 16 * size)) % np.uint64(64 * _SIGNATURE)
+            signature[bit >> np.uint64(6)] |= np.uint64(1) << (bit & np.uint64(63))
+            pieces += 1
+            if pieces == _MOST_PIECES:
+                break
+
+
+@kernel
+def _bits(word: Any) -> int:
+    count = 0
+    while word:
+        word, count = word & (word - np.uint64(1)), count + 1
+    return count
+
+
+@kernel
+def _record(parts: _Parts, memory: _Memory) -> Array:
+    """Learn from the parts. Gives each one's slot, which a later one may have taken."""
+    keys, besides, repeats, unrelated = memory
+    slots = np.empty(len(parts.keys), np.int64)
+    for at, key in enumerate(parts.keys):
+        first = np.int64(key) & (len(keys) - _PROBES)
+        slot = int(first)
+        for other in range(
+            first, first + _PROBES
+        ):  # its own slot, or else the one least worth keeping
+            if keys[slot] != key and (
+                keys[other] == key
+                or keys[other] == 0
+                or (keys[slot] and repeats[other] < repeats[slot])
+            ):
+                slot = other
+        ours = theirs = shared = 0
+        for word in range(_SIGNATURE):
+            new, old = parts.besides[at, word], besides[slot, word]
+            besides[slot, word] = new
+            if keys[slot] == key:
+                ours, theirs, shared = (
+                    ours + _bits(new),
+                    theirs + _bits(old),
+                    shared + _bits(new & old),
+                )
+        if keys[slot] != key:
+            keys[slot], repeats[slot], unrelated[slot] = key, 0, 0
+        elif not ours == theirs == shared:
+            repeats[slot] += 1
+            unrelated[slot] += shared < max(_RELATED * min(ours, theirs), 1)
+        slots[at] = slot
+    return slots

@@ -23,13 +23,13 @@ from storyfold.text.stopwords import function_words, weak_words
 # The kinds of term. The last two only repeat part of another.
 NUMBER, WORD, PAIR, ROOT, CHARACTER = range(5)
 
-MOST_WORDS = 450  # read of a text
+MOST_WORDS = 400  # read of a text
 WEAK = 0.3  # the factor on a word that seldom matters
 _WORD_LETTERS, _ROOT_LETTERS, _RUN_LETTERS = 6, 4, 4
 _NUMBER_FACTOR, _CHARACTER_FACTOR, _HIRAGANA_FACTOR = 1.2, 0.85, 0.5
 # A Korean word starts with its stem and ends in particles.
 _INNER_PAIR, _LAST_PAIR = 0.8, 0.6
-_VIETNAMESE = NUMBERS["vi"]  # it spaces syllables, so a word is taken to be two of them
+_VIETNAMESE = NUMBERS["vi"]  # it spaces syllables, so each two of them are a term too
 
 _KIND = LETTER | SPACED | HANGUL | DIGIT
 _FIRST_CJK, _LAST_HIRAGANA, _FIRST_HAN = 0x3000, 0x309F, 0x3400
@@ -158,12 +158,13 @@ def _spot(
                 listed, words = mix(state + np.uint64(languages[text])), 1.0
                 if size > 1 and not holds(dropped, listed):
                     whole, root = _stems(word, min(size, 32))
-                    if languages[text] == _VIETNAMESE:
-                        whole, root, previous = state, mix(previous) + state, state
                     hashes[count], hashes[count + 1] = mix(whole), mix(~root)
                     factors[count] = factors[count + 1] = WEAK if holds(weak, listed) else 1
                     kinds[count], kinds[count + 1] = WORD, ROOT
                     count += 2
+                    if languages[text] == _VIETNAMESE:
+                        hashes[count], kinds[count] = mix(mix(previous) + state), PAIR
+                        factors[count], previous, count = factors[first], state, count + 1
             elif script & HANGUL:
                 words = 1.0
                 for second in range(start + 1, at):

@@ -81,13 +81,7 @@ class TermWeights:
 
     def subjects(self, terms: Terms) -> tuple[Array, Array]:
         """The slot of what each title names (its rarest prominent term; else -1), and its roles."""
-        named, roles = terms.named, terms.roles
-        shares = self.shares(named.values, terms.languages[named.owners])
-        scores = terms.prominence * np.log1p(1 / shares)
-        scores *= np.where(roles & OPENS_TITLE, 1.5, 1) * np.where(roles & OPENS_BODY, 1.3, 1)
-        best = np.append(np.lexsort((-scores, named.owners)), len(scores))
-        best = best[np.where(named.sizes > 0, named.bounds[:-1], -1)]
-        return np.append(named.values, -1)[best], np.append(roles, 0)[best]
+        return _subjects(terms.named, terms.prominence, terms.roles, terms.languages, self.counts)
 
     def _log_rarities(self) -> Ragged:
         """For each language, the logarithm of the IDF of a term that stood in 0, 1, 2... articles."""
@@ -114,6 +108,24 @@ def _tally(counts: Counts, slots: Ragged, languages: Array) -> None:
         counts.articles[languages[row]] += 1
         for at in range(slots.bounds[row], slots.bounds[row + 1]):
             counts.terms[_place(slots.values[at], languages[row])] += 1
+
+
+@kernel
+def _subjects(
+    named: Ragged, prominence: Array, roles: Array, languages: Array, counts: Counts
+) -> tuple[Array, Array]:
+    subjects, their_roles = np.full(len(languages), -1), np.zeros(len(languages), np.uint8)
+    for row, language in enumerate(languages):
+        best = 0.0
+        for at in range(named.bounds[row], named.bounds[row + 1]):
+            count = max(counts.terms[_place(named.values[at], language)], 1)
+            score = prominence[at] * np.log1p(counts.articles[language] / count)
+            score *= (1.5 if roles[at] & OPENS_TITLE else 1) * (
+                1.3 if roles[at] & OPENS_BODY else 1
+            )
+            if score > best:
+                best, subjects[row], their_roles[row] = score, named.values[at], roles[at]
+    return subjects, their_roles
 
 
 @kernel

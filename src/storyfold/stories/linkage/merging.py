@@ -7,7 +7,15 @@ import numpy as np
 
 from storyfold.sketch.kernel import Array, kernel
 from storyfold.stories.features.weights import keep_top
-from storyfold.stories.linkage.scoring import FACTORS, SEVERAL_OUTLETS, Groups, Rules, Traits, score
+from storyfold.stories.linkage.scoring import (
+    FACTORS,
+    SEVERAL_OUTLETS,
+    Groups,
+    Rules,
+    Traits,
+    scale,
+    score,
+)
 from storyfold.stories.linkage.vectors import GROUP_WIDTH, Vectors, gather, store
 
 _LINKS = 48  # neighbours remembered of a group
@@ -68,6 +76,12 @@ def merge(
                 room, free = free, free + GROUP_WIDTH
             _inherit(groups, traits, group, partner)
             _join(vectors, groups, group, partner, overlap, room, dense, seen)
+            traits.scales[group] = scale(
+                vectors.squares[group],
+                groups.sizes[group],
+                groups.bars[group],
+                groups.fullness[group],
+            )
             homes[partner], joined = group, partner
             pairs[merges, 0], pairs[merges, 1], merges = group, partner, merges + 1
     for group in range(count):

@@ -39,7 +39,7 @@ def neighbours(
 def nearness(one: float, two: float, window: float) -> float:
     """1 for the same time or an unknown one, a half at `window` apart, then falling fast."""
     apart = (one - two) / window
-    return 0.5 ** (apart * apart) if apart > 0 or apart < 0 else 1.0
+    return np.exp2(-apart * apart) if apart > 0 or apart < 0 else 1.0
 
 
 @kernel

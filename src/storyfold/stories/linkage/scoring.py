@@ -14,7 +14,7 @@ LOPSIDED = (0.58, 0.48)  # a large story is well measured, so a stray article ma
 ONE_OUTLET = (0.92, 0.8)  # an outlet's articles are alike in style whatever they tell
 # Likeness that rests on one term is worth less, from a usual share of 0.2.
 NARROW, USUAL_SHARE = 0.58, 0.2
-FOREIGN = 0.45  # the factor between two languages; not 0, since even a sure guess may be wrong
+FOREIGN = 0.38  # the factor between two languages; not 0, since even a sure guess may be wrong
 _MENTION = 0.045  # the mean weight of a term that most of a group's articles mention
 _BOTH_WAYS = 0.7  # how far, within one outlet, each group must mention the other's subject
 _OTHERS_FORM = 0.2  # the weight of a sign of a form between outlets, which seldom share one
@@ -52,11 +52,12 @@ class Groups(NamedTuple):
 
 
 class Traits(NamedTuple):
-    """What a merged group takes from one of its parts."""
+    """What is not summed when groups merge."""
 
     subjects: Array  # the term that its most formulaic article is about
     languages: Array
     outlets: Array  # the number of its one outlet, or NO_OUTLET or SEVERAL_OUTLETS
+    scales: Array  # see `scale`
 
 
 class Rules(NamedTuple):
@@ -92,12 +93,11 @@ def score(
 
     Gives the best score, its group and their plain dot product.
     """
-    terms, weights, starts, stops, squares = vectors
-    subjects, languages, outlets = traits
-    sizes, bars, fullness = groups.sizes, groups.bars, groups.fullness
+    terms, weights, starts, stops, _ = vectors
+    subjects, languages, outlets, scales = traits
+    sizes, fullness = groups.sizes, groups.fullness
     for at in range(starts[group], stops[group]):
         dense[terms[at]] = weights[at]
-    own = scale(squares[group], sizes[group], bars[group], fullness[group])
     time = groups.times[group] / groups.dated[group]
     best, partner, overlap = 0.0, -1, 0.0
     for place in range(len(rivals)):
@@ -106,14 +106,16 @@ def score(
         for at in range(len(theirs)):
             product = dense[np.uint32(theirs[at])] * heavy[at]
             dot, most = dot + product, max(most, product)
-        wording = dot * own * scale(squares[other], sizes[other], bars[other], fullness[other])
+        wording = dot * scales[group] * scales[other]
         near = nearness(time, groups.times[other] / groups.dated[other], rules.window)
         small, large = (group, other) if sizes[group] < sizes[other] else (other, group)
         lopsided = _between(LOPSIDED, fullness[large] / sizes[large])
         size = 1 + lopsided * (1 - sizes[small] / sizes[large]) ** 4
         breadth = 1 - NARROW * (most / (dot + 1e-12) - USUAL_SHARE)
         is_foreign = languages[group] != languages[other]
-        language = FOREIGN if is_foreign and groups.sure[group] and groups.sure[other] else 1.0
+        language = 1.0
+        if is_foreign and groups.sure[group] and groups.sure[other]:
+            language, size = FOREIGN, 1.0
         is_one_outlet = outlets[group] == outlets[other] >= 0
         fuller = max(fullness[group] / sizes[group], fullness[other] / sizes[other])
         outlet = _between(ONE_OUTLET, fuller) if is_one_outlet else 1.0

@@ -90,9 +90,8 @@ class Space:
         while fresh.any() and len(self.looks) < _LOOKS:
             labels, times = self._in_order_of_time(labels)
             sums, groups, traits = self._summed(labels, holds, caution)
-            scales = scale(sums.squares, groups.sizes, groups.bars, groups.fullness)
             askers = np.unique(labels[fresh])
-            near = neighbours(sums, scales, times, askers, self._vocabulary, self._window)
+            near = neighbours(sums, traits.scales, times, askers, self._vocabulary, self._window)
             homes, pairs = merge(sums, groups, traits, near, self._rules)
             self.looks.append(Look(labels, pairs))
             labels = homes[labels]
@@ -140,7 +139,8 @@ class Space:
         languages, outlets = profiles.languages[firsts], profiles.outlets[firsts]
         languages[labels[profiles.is_sure]] = profiles.languages[profiles.is_sure]
         outlets[labels[outlets[labels] != profiles.outlets]] = SEVERAL_OUTLETS
-        return sums, groups, Traits(self._subjects[firsts], languages, outlets)
+        scales = scale(sums.squares, groups.sizes, groups.bars, groups.fullness)
+        return sums, groups, Traits(self._subjects[firsts], languages, outlets, scales)
 
     def _in_order_of_time(self, labels: Array) -> tuple[Array, Array]:
         """The groups renumbered by their mean time, undated last, and those times."""

@@ -1,5 +1,5 @@
 """What a story says about itself."""
 
-from storyfold.stories.summary.story import by_time, folded, summarised
+from storyfold.stories.summary.story import by_time, folded, headline_for, summarised
 
-__all__ = ["by_time", "folded", "summarised"]
+__all__ = ["by_time", "folded", "headline_for", "summarised"]

@@ -13,4 +13,4 @@ def headline_of(titles: Titles) -> str:
         shared = sum(titles.votes[word] for word in words)
         return shared / math.sqrt(len(words) + 2) / (1 + is_cut_off)
 
-    return max(titles.words, key=fit)
+    return max(titles.words, key=fit) if len(titles.words) > 1 else next(iter(titles.words))

@@ -1,7 +1,6 @@
 """From groups of articles to stories, each with its headline, keywords, outlets and times."""
 
 import math
-from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from storyfold.model import Article, Member, Story
@@ -10,6 +9,7 @@ from storyfold.stories.summary.keywords import Keywords
 from storyfold.stories.summary.origins import first_outlet
 from storyfold.stories.summary.titles import titles_of
 from storyfold.text.language import UNKNOWN, commonest_language
+from storyfold.text.news import clean_title
 
 
 def summarised(groups: Mapping[str, Sequence[Member]]) -> list[Story]:
@@ -39,6 +39,14 @@ def summarised(groups: Mapping[str, Sequence[Member]]) -> list[Story]:
     return stories
 
 
+def headline_for(members: Sequence[Member]) -> str:
+    """The title that `summarised` would give the story, at less cost."""
+    if len(members) == 1 and members[0].title.strip():
+        return clean_title(members[0].title, members[0].outlet)
+    ordered = sorted(members, key=by_time)
+    return headline_of(titles_of(ordered, _language_of(ordered)))
+
+
 def folded(members: Sequence[Member]) -> list[tuple[Member, list[Member]]]:
     """Each original with its copies. A copy whose original is elsewhere stands as one."""
     originals = {member.id for member in members if member.duplicate_of is None}
@@ -57,9 +65,8 @@ def by_time(article: Article) -> float:
 
 
 def _language_of(members: Sequence[Member]) -> str:
-    counts = Counter(member.language for member in members if member.language not in ("", UNKNOWN))
-    if counts:
-        return max(counts, key=counts.__getitem__)
+    if known := [member.language for member in members if member.language not in ("", UNKNOWN)]:
+        return max(dict.fromkeys(known), key=known.count)
     return commonest_language(member.title or member.body for member in members[:20])
 
 

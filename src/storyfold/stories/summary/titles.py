@@ -8,7 +8,7 @@ from storyfold.model import Member
 from storyfold.text.korean import without_particle
 from storyfold.text.news import clean_body, clean_title, without_dateline
 from storyfold.text.unicode import single_spaced
-from storyfold.text.words import title_words, word_key
+from storyfold.text.words import title_words
 
 _MOST_TITLES = 200  # read of one story
 _LONGEST_TITLE, _EXCERPT = 400, 80  # characters
@@ -18,7 +18,7 @@ Words = dict[str, str]  # a word's key -> the word as written
 
 class Titles(NamedTuple):
     words: dict[str, Words]  # of each distinct title, the earliest first
-    votes: Counter[str]  # for each word, the outlets or titles that use it
+    votes: dict[str, int]  # for each word, the outlets or titles that use it
 
 
 def titles_of(members: Sequence[Member], language: str) -> Titles:
@@ -28,10 +28,12 @@ def titles_of(members: Sequence[Member], language: str) -> Titles:
         excerpt = lead if len(lead) <= _EXCERPT else lead[:_EXCERPT] + "…"
         whole = excerpt if excerpt == lead else excerpt.rpartition(" ")[0] or excerpt
         words = _words(whole, language)
-        return Titles({excerpt: words}, Counter(list(words)))
+        return Titles({excerpt: words}, dict.fromkeys(words, 1))
     titled = titled[:: len(titled) // _MOST_TITLES + 1]
     cleaned = [(member.outlet, clean_title(member.title, member.outlet)) for member in titled]
     titles = {title: _words(title, language) for _, title in cleaned}
+    if len(cleaned) == 1:
+        return Titles(titles, dict.fromkeys(titles[cleaned[0][1]], 1))
     if language == "ko":
         titles = _without_particles(titles)
     # An outlet counts once for a word, so that its hundred photo captions do not name the story.
@@ -45,16 +47,18 @@ def titles_of(members: Sequence[Member], language: str) -> Titles:
 
 
 def _words(title: str, language: str) -> Words:
-    found = title_words(without_dateline(title[:_LONGEST_TITLE]), language)
-    return {word_key(word): word for word in found}
+    return title_words(without_dateline(title[:_LONGEST_TITLE]), language)
 
 
 def _without_particles(titles: dict[str, Words]) -> dict[str, Words]:
     """A last syllable that may be a particle is one if the word is also seen without it."""
     seen = {key for words in titles.values() for key in words}
+    cut = {key for key in seen if key[:-1] in seen and without_particle(key) != key}
 
     def bare(key: str, written: str) -> tuple[str, str]:
-        stem = without_particle(key)
-        return (stem, written[:-1]) if stem != key and stem in seen else (key, written)
+        return (key[:-1], written[:-1]) if key in cut else (key, written)
 
-    return {title: dict(map(bare, words, words.values())) for title, words in titles.items()}
+    return {
+        title: words if cut.isdisjoint(words) else dict(map(bare, words, words.values()))
+        for title, words in titles.items()
+    }
