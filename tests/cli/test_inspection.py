@@ -1,4 +1,5 @@
 import json
+from itertools import combinations
 
 import pytest
 from hypothesis import given
@@ -7,6 +8,11 @@ from samples import INVENTED, INVENTED_STORIES, bcubed, invented
 from sklearn import metrics
 
 from storyfold.batch.evaluate import scored
+from storyfold.batch.explain import explained
+from storyfold.files.articles import sheet_of
+from storyfold.files.frames import table_of
+from storyfold.files.roles import Layout
+from storyfold.stories.settings import GroupingSettings
 
 
 @pytest.mark.parametrize(
@@ -18,6 +24,10 @@ from storyfold.batch.evaluate import scored
         ),
         (("3", "5"), ["they share too little text", "yes, of 6 articles", "가람중앙은행, "]),
         (("11", "13"), ["yes, of 4 articles", "高铁"]),
+        (
+            ("11", "14"),
+            ["3 articles that had invented-11 merged with invented-14", "Closest across"],
+        ),
         (("25", "26"), ["too little text", "stories of 1 and 1", "filled-in form", "dividend"]),
         (("21", "27"), ["bare headline", "unknown", "Shared terms      none"]),
     ],
@@ -26,6 +36,15 @@ def test_explain_gives_the_reasons(storyfold_command, rows, expected):
     out = storyfold_command("explain", INVENTED, *rows).out
     assert "Hamming distance" in out
     assert [phrase for phrase in expected if phrase not in out] == []
+
+
+def test_explain_never_joins_two_rows_without_a_score_that_reached_the_bar():
+    articles = sheet_of(table_of(invented()), Layout()).articles
+    for story in INVENTED_STORIES:
+        for one, two in combinations(story, 2):
+            found = dict(explained(articles, str(one), str(two), GroupingSettings()))
+            deciding = found.get("  That merge's score", found["  Articles' score"])
+            assert "copies" in found["One story"] or float(deciding[:4]) >= 1
 
 
 def test_explain_names_a_row_that_is_not_there(storyfold_command):

@@ -115,6 +115,7 @@ def test_merging_agrees_with_trying_every_pair(seed):
         small, large = sorted(pair, key=len)
         dot = sum(products.values())
         size = 1 + mean_of(scoring.LOPSIDED, large) * (1 - len(small) / len(large)) ** 4
+        size *= len(small) ** -mean_of((0, scoring.BOTH_LARGE), small)
         breadth = 1 - scoring.NARROW * (max(products.values()) / dot - scoring.USUAL_SHARE)
         return dot * scale(small) * scale(large) * size * breadth
 

@@ -20,11 +20,11 @@ _SHOWN_TERMS = 12
 _MOST_LINKED = 300  # articles of each group among which the closest two are looked for
 _REASONS = {
     "time": "the time between them",
-    "size": "one side is much larger",
-    "breadth": "how many words they share",
+    "size": "their sizes",
+    "breadth": "how few or many words they share",
     "form": "a filled-in form about another subject",
-    "language": "two languages",
-    "outlet": "all from one outlet",
+    "language": "being in two languages",
+    "outlet": "coming from one outlet",
 }
 
 Findings = Iterator[tuple[str, str]]
@@ -85,7 +85,7 @@ def _obstacle(factors: Factors) -> str:
     named = {name: getattr(factors, name) for name in _REASONS}
     if factors.wording * math.prod(max(factor, 1) for factor in named.values()) < 1:
         return "their words are too unlike"
-    return f"their words are alike, but for {_REASONS[min(named, key=named.__getitem__)]}"
+    return f"their words are alike, but they lose too much for {_REASONS[min(named, key=named.__getitem__)]}"
 
 
 def _shown(factors: Factors) -> str:

@@ -40,6 +40,7 @@ class Profiles(NamedTuple):
     subjects: Array  # the slot of what its title names, or -1
     formulaic: Array  # how sure it is that the article fills in a form, from 0 to 1
     lookalikes: Array  # the same, once another article is seen to fill it in with other facts
+    tabular: Array  # how sure it is that it is mostly figures
 
 
 class Places(NamedTuple):

@@ -9,11 +9,16 @@ from storyfold.stories.features.terms import IN_TITLE, OPENS_BODY, OPENS_TITLE
 FORMULAIC, _SUSPECT = 0.9, 0.6
 
 
+def tabular(figures: Array) -> Array:
+    """From the share of an article's words that are numbers, how sure it is that it is a table."""
+    return np.interp(figures, (0.09, 0.16), (0, 1))
+
+
 def formulaic(figures: Array, stock: Array, roles: Array, shares: Array) -> Array:
     """From 0 to 1 for each article. The roles, and the share of articles, are of its subject."""
     signs = [
-        FORMULAIC * np.interp(figures, (0.1, 0.18), (0, 1)),  # mostly figures
-        _SUSPECT * (stock > 0.5),
+        FORMULAIC * tabular(figures),
+        _SUSPECT * np.interp(stock, (0.15, 0.45), (0, 1)),
         # Title and body both open on a rare name, as a company's notice does.
         _SUSPECT
         * (roles == IN_TITLE | OPENS_TITLE | OPENS_BODY)

@@ -11,7 +11,7 @@ from storyfold.sketch.spelling import all_respelled
 from storyfold.sketch.tokens import hashed
 from storyfold.stories.features.boilerplate import Boilerplate
 from storyfold.stories.features.cleaning import cleaned
-from storyfold.stories.features.forms import formulaic
+from storyfold.stories.features.forms import formulaic, tabular
 from storyfold.stories.features.furniture import Furniture
 from storyfold.stories.features.terms import Terms, terms_of
 from storyfold.stories.features.weights import TermWeights
@@ -80,6 +80,7 @@ class Reader:
             subjects=subjects,
             formulaic=formulaic(terms.figures, texts.stock, roles, shares) * (subjects >= 0),
             lookalikes=np.zeros(len(subjects)),
+            tabular=tabular(terms.figures),
         )
 
 

@@ -11,6 +11,8 @@ from storyfold.stories.linkage.vectors import Vectors
 # Each of these pairs is for headlines and for full articles, whose vectors hold less noise.
 CENTROID = (0.73, 0.58)  # from average linkage (0) to the cosine of centroids (1)
 LOPSIDED = (0.58, 0.48)  # a large story is well measured, so a stray article may join it with less
+# Two groups of many full articles have each shown themselves to be an event. A power of the lesser size.
+BOTH_LARGE = 0.11
 ONE_OUTLET = (0.92, 0.8)  # an outlet's articles are alike in style whatever they tell
 # Likeness that rests on one term is worth less, from a usual share of 0.2.
 NARROW, USUAL_SHARE = 0.58, 0.2
@@ -18,6 +20,7 @@ FOREIGN = 0.38  # the factor between two languages; not 0, since even a sure gue
 _MENTION = 0.045  # the mean weight of a term that most of a group's articles mention
 _BOTH_WAYS = 0.7  # how far, within one outlet, each group must mention the other's subject
 _OTHERS_FORM = 0.2  # the weight of a sign of a form between outlets, which seldom share one
+_DAILY = 25.0  # an outlet's figures are new each day, so time counts up to this many times more
 NO_OUTLET, SEVERAL_OUTLETS = -1, -2
 _WORTH_KEEPING = 0.4  # a lower score will hardly reach 1 as the groups grow
 FACTORS = 7
@@ -47,6 +50,7 @@ class Groups(NamedTuple):
     placed: Array
     formulaic: Array  # how sure it is that each article fills in a form
     lookalikes: Array  # the same, if another article was seen to fill it in with other facts
+    tabular: Array  # and that it is mostly figures
     sure: Array  # of its language
     fullness: Array  # from 0 for a headline to 1 for a full article
 
@@ -111,6 +115,8 @@ def score(
         small, large = (group, other) if sizes[group] < sizes[other] else (other, group)
         lopsided = _between(LOPSIDED, fullness[large] / sizes[large])
         size = 1 + lopsided * (1 - sizes[small] / sizes[large]) ** 4
+        if sizes[small] > 1:
+            size *= sizes[small] ** (-BOTH_LARGE * fullness[small] / sizes[small])
         breadth = 1 - NARROW * (most / (dot + 1e-12) - USUAL_SHARE)
         is_foreign = languages[group] != languages[other]
         language = 1.0
@@ -133,7 +139,14 @@ def score(
             for at in range(len(theirs)):
                 if theirs[at] == subjects[group]:
                     mention = heavy[at] / sizes[other]
-            form = _form(value, doubt, ours, mention, _BOTH_WAYS * is_one_outlet)
+            form = _form(doubt, ours, mention, _BOTH_WAYS * is_one_outlet)
+            if is_one_outlet:
+                tables = min(
+                    groups.tabular[group] / sizes[group], groups.tabular[other] / sizes[other]
+                )
+                form *= near ** (_DAILY * tables)
+            # Two of one form are far above the bar, and must not get past it by that.
+            form **= max(value, 1.0)
             value *= form
         if (
             (groups.pinned[group] and groups.pinned[other])
@@ -152,12 +165,10 @@ def score(
 
 
 @kernel
-def _form(value: float, doubt: float, ours: float, theirs: float, both_ways: float) -> float:
+def _form(doubt: float, ours: float, theirs: float, both_ways: float) -> float:
     """The factor for a form, from the mean weight that each group gives the other's subject."""
     mentions = (min(max(ours, theirs) / _MENTION, 1.0), min(min(ours, theirs) / _MENTION, 1.0))
-    factor = 1 - doubt * (1 - _between(mentions, both_ways))
-    # Two of one form are far above the bar, and must not get past it by that.
-    return float(factor ** max(value, 1.0))
+    return float(1 - doubt * (1 - _between(mentions, both_ways)))
 
 
 @kernel

@@ -129,6 +129,7 @@ class Space:
             *holds,
             profiles.formulaic,
             profiles.lookalikes,
+            profiles.tabular,
             profiles.is_sure,
             profiles.fullness,
         )
