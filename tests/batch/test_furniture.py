@@ -5,8 +5,13 @@ import pytest
 from samples import INPUTS, five_articles, invented, made_up_words, partition, read_csv
 
 from storyfold import Article, group
+from storyfold.batch.explain import explained
+from storyfold.files.articles import sheet_of
+from storyfold.files.frames import table_of
+from storyfold.files.roles import Layout
 from storyfold.stories.engine import Engine
 from storyfold.stories.features import furniture
+from storyfold.stories.settings import GroupingSettings
 
 TITLES = [
     "Otters return to the river",
@@ -128,6 +133,21 @@ def test_function_words_do_not_make_a_notice_part_of_its_article(grouped):
     titles = [row["title"] for row in five_articles()["fr"][::2]]
     rows = [{"title": title, "body": NOTICE, "outlet": title[-5:]} for title in titles]
     assert grouped(rows) == all_apart(rows)
+
+
+@pytest.mark.parametrize(
+    ("outlet", "link", "is_one_outlet"),
+    [
+        ("Courier", "https://courier.example/{}", True),
+        ("Front page of the web", "https://paper{}.example/a", False),
+        ("", "https://news.portal.example/{}", False),
+    ],
+)
+def test_an_aggregator_or_a_portal_is_not_taken_for_one_outlet(outlet, link, is_one_outlet):
+    rows = [{"title": "Otters seen", "outlet": outlet, "url": link.format(n)} for n in range(2)]
+    articles = sheet_of(table_of(rows), Layout()).articles
+    score = dict(explained(articles, "1", "2", GroupingSettings()))["  Articles' score"]
+    assert ("one outlet" in score) == is_one_outlet
 
 
 def test_what_is_learnt_of_titles_keeps_the_furniture_when_the_table_is_full(monkeypatch):

@@ -19,7 +19,7 @@ from storyfold.stories.features.weights import Counts, TermWeights
 from storyfold.stories.state import taken
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
-_TEXTS = ("id", "title", "body", "outlet")
+_TEXTS = ("id", "title", "body", "outlet", "url")
 
 
 def scatter(partition: Partition, job: Job, plan: Plan) -> None:
@@ -54,9 +54,10 @@ def articles_in(
             title=title,
             body=body,
             outlet=outlet,
+            url=url,
             published=None if time != time else _EPOCH + timedelta(seconds=time),
         )
-        for id_, title, body, outlet, time in zip(
+        for id_, title, body, outlet, url, time in zip(
             *(as_texts(table[name]) for name in _TEXTS), times.tolist(), strict=True
         )
     ]

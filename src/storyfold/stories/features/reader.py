@@ -56,6 +56,7 @@ class Reader:
             outlets=strings(outlets),
             given_titles=strings([article.title for article in articles]),
             given_leads=strings([article.body[:REACH] for article in articles]),
+            houses=_houses(articles),
             is_sure=np.array(is_sure, np.bool_),
             times=np.array([a.published.timestamp() if a.published else np.nan for a in articles]),
             stock=np.array(stock),
@@ -73,7 +74,7 @@ class Reader:
             weights=weights,
             languages=terms.languages,
             is_sure=texts.is_sure,
-            outlets=_outlet_numbers(texts.outlets.tolist()),
+            outlets=texts.houses,
             fullness=np.interp(np.log1p(terms.lengths), np.log(_HEADLINE_AND_ARTICLE), (0, 1)),
             powers=_by_length(terms, _POWERS),
             bars=_by_length(terms, _BARS) * np.where(texts.languages == "ko", _KOREAN_BAR, 1),
@@ -92,9 +93,16 @@ def numbers_of(languages: Iterable[str]) -> Array:
     return np.array([NUMBERS[language] for language in languages], np.int64)
 
 
-def _outlet_numbers(outlets: list[str]) -> Array:
-    hashes = (hashed([outlets]).values >> np.uint64(1)).astype(np.int64)
-    return np.where(np.array(list(map(bool, outlets)), np.bool_), hashes, -1)
+def _houses(articles: Sequence[Article]) -> Array:
+    """A hash that is equal for articles written in one newsroom; -1 where that cannot be told.
+
+    An aggregator's feed links to many hosts, and a site known only from the link may be a portal.
+    """
+    hosts = [article.url.partition("//")[2].partition("/")[0] for article in articles]
+    outlets = [article.outlet for article in articles]
+    hashes = hashed([outlets]).values + hashed([hosts]).values
+    unknown = np.array(list(map(str.endswith, hosts, outlets)), np.bool_)
+    return np.where(unknown, -1, (hashes >> np.uint64(1)).astype(np.int64))
 
 
 def _by_length(terms: Terms, values: Sequence[float]) -> Array:
