@@ -202,6 +202,12 @@ ROWS = {
         {"body": "x", f"title({n})": ""} for n in range(size // 100)
     ],
     "rows with no text": lambda size: [{"title": "", f"key {n}": "y"} for n in range(size // 100)],
+    "a long title over a body of its words": lambda size: [
+        {"title": "a" * (size // 2) + "b", "body": "ab " * (size // 6)}
+    ],
+    "a long outlet in a long title": lambda size: [
+        {"title": "ab" + "a" * (size // 2), "outlet": "ab" + "a" * (size // 4)}
+    ],
     "a new outlet in each row": lambda size: [
         {"title": "Marlow bridge closed", "outlet": f"Outlet {n}"} for n in range(size // 100)
     ],

@@ -24,6 +24,7 @@ LETTERS = {
     "O": "Ø",
     "h": "ħ",
     "H": "Ħ",
+    "'": "\u02bc",  # an apostrophe that Unicode calls a letter
     "ss": "ßẞ",
     "ae": "æÆ",
     "oe": "œŒ",

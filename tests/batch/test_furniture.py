@@ -98,6 +98,76 @@ def test_an_outlets_name_and_slogan_are_cut_from_its_first_title():
     assert len(engine.stories()) == len(TITLES)
 
 
+@pytest.mark.parametrize("outlets", ["AAAA", "ABCD"])
+@pytest.mark.parametrize(
+    "form",
+    ["{} The Courier, trusted news for the valley towns", "FENWICK, April 6 (Starwire) - {}"],
+)
+def test_a_slogan_needs_no_separator_and_a_dateline_no_one_outlet(grouped, form, outlets):
+    rows = [
+        {"title": form.format(t), "outlet": o}
+        for t, o in zip(
+            TITLES[:2] + TITLES[3:] + ["Comet may be seen in May"], outlets, strict=True
+        )
+    ]
+    assert grouped(rows) == all_apart(rows)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{} 2-1 {}: match report and highlights",
+        "{} 2-1 {} match report and highlights",
+        "How to watch {} vs {} on TV and live stream today",
+    ],
+)
+def test_matches_from_one_form_are_stories_of_their_own(grouped, form):
+    teams = [("Kelso", "Tarvin"), ("Ashby", "Dunmore"), ("Norby", "Elwood")]
+    rows = [{"title": form.format(*pair), "outlet": pair[0]} for pair in teams]
+    assert grouped(rows) == all_apart(rows)
+
+
+@pytest.mark.parametrize("outlets", ["AAA", "ABC"])
+@pytest.mark.parametrize(
+    "titles",
+    [
+        [f"Kelso 2-1 Tarvin: {angle}" for angle in ("player ratings", "five lessons", "late goal")],
+        [
+            f"Norby bridge collapse: {angle}"
+            for angle in ("drivers missing", "captain held", "what we know")
+        ],
+        [
+            f"Actor Tom Varley dies at 84: {angle}"
+            for angle in ("tributes", "family statement", "a life")
+        ],
+        [
+            f"{bank} cuts interest rates by a quarter point"
+            for bank in ("Fed", "US central bank", "Powell")
+        ],
+    ],
+)
+def test_what_one_events_titles_repeat_is_no_furniture(grouped, titles, outlets):
+    rows = [{"title": title, "outlet": o} for title, o in zip(titles, outlets, strict=True)]
+    assert grouped(rows)[0] == [[1, 2, 3]]
+
+
+def test_a_headline_sent_again_with_another_description_is_kept(grouped):
+    title = "Strong earthquake strikes off Valmont coast"
+    leads = [
+        "Residents fled their homes overnight as walls fell.",
+        "A tsunami warning was lifted after an hour.",
+    ]
+    rows = [{"title": title, "body": lead, "outlet": "Courier"} for lead in leads]
+    assert grouped([*rows, {"title": "Earthquake strikes Valmont coast", "outlet": "Post"}])[0] == [
+        [1, 2, 3]
+    ]
+
+
+def test_a_notice_does_not_give_an_article_its_language():
+    rows = [{"title": row["title"], "body": NOTICE * 2} for row in five_articles()["de"][::2]]
+    assert {story.language for story in group(rows).stories} == {"de"}
+
+
 def test_a_start_that_names_the_event_is_no_furniture(grouped):
     angles = ["captain arrested", "commuters face long delays", "mayor promises an inquiry"]
     rows = [{"title": f"Marlow harbour bridge crash: {a}", "outlet": "Courier"} for a in angles]

@@ -4,7 +4,7 @@ from itertools import combinations
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import INVENTED, INVENTED_STORIES, bcubed, invented
+from samples import INPUTS, INVENTED, INVENTED_STORIES, bcubed, invented
 from sklearn import metrics
 
 from storyfold.batch.evaluate import scored
@@ -45,6 +45,18 @@ def test_explain_never_joins_two_rows_without_a_score_that_reached_the_bar():
             found = dict(explained(articles, str(one), str(two), GroupingSettings()))
             deciding = found.get("  That merge's score", found["  Articles' score"])
             assert "copies" in found["One story"] or float(deciding[:4]) >= 1
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("stock-body-many-outlets", "the body, which"),
+        ("sports-template", '"Marlow United 2-1 Fenwick Town" is left'),
+        ("credited-source", "the original is 2, by a credit"),
+    ],
+)
+def test_explain_says_what_was_ignored_or_credited(storyfold_command, name, expected):
+    assert expected in storyfold_command("explain", INPUTS / f"{name}.csv", 1, 2).out
 
 
 def test_explain_names_a_row_that_is_not_there(storyfold_command):

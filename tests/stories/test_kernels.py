@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 from collections import Counter
 from itertools import combinations
 
@@ -13,11 +14,13 @@ from hypothesis import strategies as st
 from samples import made_up_words, partition
 
 from storyfold import Article
+from storyfold.sketch.tokens import code_points
 from storyfold.stories.engine import Engine
-from storyfold.stories.features import spotting, terms
+from storyfold.stories.features import furniture, spotting, terms
 from storyfold.stories.features.weights import TermWeights, keep_top
 from storyfold.stories.linkage import scoring
 from storyfold.stories.linkage.space import Space
+from storyfold.text.characters import character_table
 from storyfold.text.language import NUMBERS
 
 
@@ -66,6 +69,25 @@ def test_a_term_is_rare_or_common_in_each_language_apart():
     weights.count(found)
     marlow = np.repeat(found.slots.values[0], 2)
     assert weights.shares(marlow, languages[49:51]).tolist() == [1, 1 / 50]
+
+
+@given(st.text("ab1 :|-,中", max_size=30))
+def test_the_marks_that_part_a_title(title):
+    bars = np.empty(30, np.int64)
+    codes = code_points([title]).values
+    count = furniture._bars(codes, character_table(), furniture._marks(), bars)
+    twin = r"(?<=.)(?:(?<!1)[:|,]|[:|,](?!1)|(?<= )-(?= )|(?<=中)-)(?=.)"
+    assert bars[:count].tolist() == [found.start() for found in re.finditer(twin, title)]
+
+
+@given(
+    st.lists(st.sampled_from(["bridge", "Bridges", "ship", "fog", "中国银行", "12"]), max_size=8)
+)
+def test_a_signature_has_a_bit_for_each_piece(words):
+    signature = np.zeros(furniture._SIGNATURE, np.uint64)
+    furniture._sign(code_points([" ".join(words)]).values, character_table(), signature)
+    pieces = re.findall(r"(?=(\b[a-z]{4}|[中国银行]{2}))", " ".join(words).lower())
+    assert sum(int(word).bit_count() for word in signature) == len(set(pieces))
 
 
 @given(st.lists(st.integers(0, 50), max_size=60), st.integers(1, 20))

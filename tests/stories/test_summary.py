@@ -42,6 +42,7 @@ def story_of(*rows):
         ("fr", "Le prix de l’énergie dans le sud", "prix énergie sud"),
         ("tr", "Erdoğan'ın Ankara ziyareti", "Erdoğan Ankara ziyareti"),
         ("en", "JAPAN OUTPUT RISES 2.5 PCT TO 30 MLN TONNES", "JAPAN OUTPUT RISES TONNES"),
+        ("fr", "Un cessez-le-feu à Saint-Jean-de-Luz", "cessez-le-feu Saint-Jean-de-Luz"),
         ("en", "O'Brien's 10 km race", "O'Brien race"),
         ("ko", "대통령은 그렇게 말했다…국회에서 예산안을 꼼꼼히 심사", "대통령 국회 예산안 심사"),
         ("zh", "财联社：区块链公司为什么上市", "财联社 区块链 公司 上市"),
@@ -87,6 +88,7 @@ def test_an_outlet_is_its_publishers_site(storyfold_command, tmp_path, name, out
         ("", "https://news.paper.co.kr/a", "paper.co.kr"),
         ("", "https://one.blogspot.com/a", "one.blogspot.com"),
         ("", "https://m-paper-com.cdn.ampproject.org/c/s/m.paper.com/a", "paper.com"),
+        ("", "https://one.substack.com/p/a", "one.substack.com"),
         ("", "http://127.0.0.1:8000/a", "127.0.0.1"),
         ("", "http://[broken", ""),
         ("m.paper.co.uk", "", "paper.co.uk"),
@@ -137,6 +139,29 @@ def test_a_tie_without_a_credit_names_no_outlet_as_first(paper, date):
     assert card_of(story).first_outlet is None
     assert [outlet.first for outlet in statistics.outlets([story])] == [0, 0]
     assert statistics.reprints([story]) == []
+
+
+@pytest.mark.parametrize(
+    ("outlet", "opening"),
+    [
+        ("The Independent", "An independent report says"),
+        ("The Times", "The New York Times reported"),
+    ],
+)
+def test_a_word_that_is_also_an_outlets_name_is_no_credit(outlet, opening):
+    story = story_of({"outlet": "Paper", "body": f"{opening} {REPORT}"}, {"outlet": outlet})
+    assert card_of(story).first_outlet is None
+
+
+def test_a_date_without_a_time_is_not_earlier_than_a_time_on_that_day():
+    story = story_of({"outlet": "Paper"}, {"outlet": "Norwire", "date": "2025-03-03 09:00"})
+    assert card_of(story).first_outlet is None
+
+
+def test_a_publisher_under_two_names_does_not_reprint_itself():
+    names = ["Norwire", "Norwire.com", "Paper"]
+    story = story_of(*({"outlet": name, "url": f"https://site.example/{name}"} for name in names))
+    assert card_of(story).reprints == 1
 
 
 def test_times_outweigh_a_tag():

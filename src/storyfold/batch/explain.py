@@ -10,6 +10,11 @@ from storyfold.sketch.shingles import shared_count
 from storyfold.sketch.simhash import hamming, simhash
 from storyfold.stories.engine import Engine
 from storyfold.stories.settings import GroupingSettings
+from storyfold.text.news import readable
+from storyfold.text.spelling import respelled
+from storyfold.text.unicode import single_spaced
+
+_NO_TITLE = "the title, which stands over unrelated bodies"
 
 
 def explained(
@@ -21,8 +26,23 @@ def explained(
         raise InputError(f'"{first}" and "{second}" are the same row. Name two different ones.')
     engine = Engine(settings)
     engine.add(articles)
-    titles = [(articles[row].id, articles[row].title or articles[row].body[:80]) for row in rows]
-    return [*titles, *_on_copies(engine, rows), *on_stories(engine, articles, rows)]
+    each = [finding for row in rows for finding in _on_article(engine, articles[row], row)]
+    return [*each, *_on_copies(engine, rows), *on_stories(engine, articles, rows)]
+
+
+def _on_article(engine: Engine, article: Article, row: int) -> Iterator[tuple[str, str]]:
+    texts, label = engine.rows.texts, "  Ignored"
+    yield article.id, article.title or article.body[:80]
+    kept = texts.titles[row]
+    if kept != respelled(single_spaced(readable(article.title))):
+        yield (
+            label,
+            f'labels or repeated parts of the title; "{kept}" is left' if kept else _NO_TITLE,
+        )
+    if article.body.strip() and not texts.bodies[row]:
+        yield label, "the body, which only repeats the title or stands under other titles too"
+    elif texts.stock[row] > 0.1:
+        yield label, f"{texts.stock[row]:.0%} of the body, which stands under other titles too"
 
 
 def _row_of(articles: Sequence[Article], name: str) -> int:
@@ -47,6 +67,9 @@ def _on_copies(engine: Engine, rows: list[int]) -> Iterator[tuple[str, str]]:
     seconds = abs(texts.times[rows[0]] - texts.times[rows[1]])
     if originals[0] == originals[1]:
         verdict = f"yes; the original is {texts.ids[originals[0]]}"
+        earlier, original = min(rows), originals[0]
+        if earlier < original and not texts.times[original] < texts.times[earlier]:
+            verdict += ", by a credit or an exclusive tag"
     elif bare.any():
         hours = HEADLINE_SECONDS // 3600
         verdict = f"no: a bare headline copies only an equal bare headline within {hours} hours"

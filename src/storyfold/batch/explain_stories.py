@@ -47,7 +47,11 @@ def on_stories(engine: Engine, articles: Sequence[Article], rows: list[int]) -> 
     yield "  Articles' score", f"{_shown(pair)}; alone, they would merge from 1"
     seconds = abs(texts.times[rows[0]] - texts.times[rows[1]])
     yield "  Time apart", _time_apart(seconds, pair.time)
-    yield "  Shared terms", ", ".join(_shared_words(engine, space, articles, rows)) or "none"
+    words = ", ".join(_shared_words(engine, space, articles, rows))
+    yield (
+        "  Shared terms",
+        words or ("none, but for numbers or parts of words" if pair.wording else "none"),
+    )
 
 
 def _on_one_story(engine: Engine, space: Space, rows: list[int], size: int) -> Findings:

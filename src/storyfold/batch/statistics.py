@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta, tzinfo
 from typing import NamedTuple
 
@@ -88,7 +88,7 @@ def outlets(stories: Sequence[Story]) -> list[Outlet]:
         outlet for story in stories if len(story.outlets) > 1 for outlet in story.outlets
     )
     members = [member for story in stories for member in story.members if member.outlet]
-    reprinted = Counter(copy.outlet for story in stories for copy, _ in reprints_in(story.members))
+    reprinted = Counter(copier for copier, _ in _known_reprints(stories))
     rows = (
         Outlet(name, first[name], shared[name], n, reprinted[name])
         for name, n in Counter(m.outlet for m in members).items()
@@ -98,13 +98,17 @@ def outlets(stories: Sequence[Story]) -> list[Outlet]:
 
 def reprints(stories: Sequence[Story]) -> list[tuple[tuple[str, str], int]]:
     """How often one outlet reprinted another, where it can be told which of the two was first."""
-    pairs = (
+    return Counter(_known_reprints(stories)).most_common()
+
+
+def _known_reprints(stories: Sequence[Story]) -> Iterator[tuple[str, str]]:
+    """The outlet of each copy and of its original."""
+    return (
         (copy.outlet, original.outlet)
         for story in stories
         for copy, original in reprints_in(story.members)
         if copy.outlet and first_outlet([original, copy]) == original.outlet
     )
-    return Counter(pairs).most_common()
 
 
 def copies_in(stories: Sequence[Story]) -> list[tuple[Member, Member]]:

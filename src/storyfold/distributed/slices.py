@@ -109,7 +109,7 @@ def group(number: int, job: Job, plan: Plan) -> None:
 
 
 def reader_of(job: Job, plan: Plan, *, counted: bool = False) -> Reader:
-    """One that knows what all slices have learnt, as it would on one machine."""
+    """One that knows all slices' boilerplate and counts. Titles' furniture it learns from its own."""
     reader = Reader()
     reader.boilerplate.adopt(
         job.scratch.arrays("stock", plan.slices, 0, "passage")[0].astype(np.uint64)

@@ -12,7 +12,7 @@ from storyfold.sketch.kernel import Array, together
 from storyfold.sketch.ragged import end_to_end
 from storyfold.stories.features.forms import FORMULAIC
 from storyfold.stories.features.reader import Reader
-from storyfold.stories.folding import folded
+from storyfold.stories.folding import fold_copies
 from storyfold.stories.linkage.space import Holds, Space
 from storyfold.stories.settings import GroupingSettings
 from storyfold.stories.state import Places, Profiles, Rows, Texts, taken
@@ -168,7 +168,7 @@ class Engine:
         moved = fresh | np.isin(places.arrivals, orphans)
         touched = moved | sharing_samples(texts.samples, moved)
         rows = np.flatnonzero(np.isin(places.originals, places.originals[touched]))
-        found = folded(taken(texts, rows), self.settings.horizon)
+        found = fold_copies(taken(texts, rows), self.settings.horizon)
         originals = places.arrivals[rows[found.originals]]
         moved[rows] |= places.originals[rows] != originals
         places.originals[rows], places.similarities[rows] = originals, found.similarities

@@ -8,7 +8,7 @@ import numpy as np
 from storyfold.copies.reprints import find_reprints
 from storyfold.sketch.kernel import Array
 from storyfold.stories.state import Texts, taken
-from storyfold.text.credits import Report, first_among
+from storyfold.text.credits import Account, first_among
 
 
 class Folded(NamedTuple):
@@ -17,7 +17,7 @@ class Folded(NamedTuple):
     lookalikes: Array  # whether another article has the same wording with other facts
 
 
-def folded(texts: Texts, horizon: float) -> Folded:
+def fold_copies(texts: Texts, horizon: float) -> Folded:
     """The original is the earliest. Of equal times it is the one credited, or else the first row."""
     count = len(texts.ids)
     found = Folded(np.arange(count), np.ones(count), np.zeros(count, np.bool_))
@@ -49,7 +49,7 @@ def _credited_copies(texts: Texts, originals: Array) -> list[int]:
     credited = []
     for original, copies in families.items():
         reports = [
-            Report(texts.outlets[row], texts.given_titles[row], texts.given_leads[row])
+            Account(texts.outlets[row], texts.given_titles[row], texts.given_leads[row])
             for row in (original, *copies)
         ]
         first = first_among(reports)

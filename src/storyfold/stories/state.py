@@ -20,7 +20,7 @@ class Texts(NamedTuple):
     outlets: Array
     given_titles: Array  # as they came, with their labels...
     given_leads: Array  # ...and datelines
-    houses: Array  # a hash of the outlet that wrote it, or -1
+    outlet_hashes: Array  # of the outlet that wrote it, or -1
     is_sure: Array  # of the language
     times: Array  # seconds since the epoch; NaN if unknown
     stock: Array  # the share of the body that was boilerplate
@@ -34,7 +34,7 @@ class Profiles(NamedTuple):
     weights: Array  # ...and their weights, before rarity, which changes as articles arrive
     languages: Array  # by number
     is_sure: Array
-    outlets: Array  # the `houses` of Texts
+    outlets: Array  # the `outlet_hashes` of Texts
     fullness: Array  # from 0 for a headline to 1 for a full article
     powers: Array  # to which rarity is taken
     bars: Array  # the similarity that the article asks of a partner

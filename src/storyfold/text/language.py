@@ -31,8 +31,9 @@ _WORD = re.compile(r"[^\s.,:;!?'’\"“”«»()|-]{2,}")
 _SPACED_WORD = re.compile("[A-Za-z\u00c0-\u0dff]{2,}")
 # The detector refuses a text with any of these.
 _REFUSED = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef\ufffe-\U0010ffff]")
+_NO_LANGUAGES = [code for _, code in pycld2.LANGUAGES if code.startswith(("xx", "zz"))]
 _CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh"} | dict.fromkeys(
-    ("un", "xxx", "xx-Bugi", "xx-Goth", "zzp", "tlh"), UNKNOWN
+    ("un", "tlh", *_NO_LANGUAGES), UNKNOWN
 )
 # The detector mixes these up even in long texts, and they share most words.
 _TWINS = {"bs": "hr", "sr": "hr", "sr-ME": "hr", "ms": "id", "nn": "no", "gl": "pt", "sco": "en"}
@@ -123,12 +124,14 @@ class Languages:
             language = guess if is_clear else _most_worded(sample, [usual, guess])
             return language, language == usual or is_long
         seen = self._in_script[script]
-        is_rare = seen[guess] < _RARE * seen.total()
+        is_rare = seen[guess] < max(_RARE * seen.total(), 2)
         if guess != UNKNOWN and (is_long or not is_rare) and (guess != "en" or len(seen) == 1):
             return guess, is_long or seen[guess] > 1
         rivals = [code for code, n in seen.most_common(_RIVALS) if n >= _RARE * seen.total()]
         first = guess if guess != UNKNOWN else _detected(sample, guess=True)
-        language = _most_worded(sample, [first, *rivals] if first in rivals else [*rivals, first])
+        # Where no function word decides, a mere guess at plain letters gives way to what is usual.
+        holds = first != UNKNOWN and (first in rivals or first == guess or not sample.isascii())
+        language = _most_worded(sample, [first, *rivals] if holds else [*rivals, first])
         return language, language == guess and (is_long or seen[guess] > 1)
 
     def _usual_at(self, outlet: str) -> str:

@@ -123,8 +123,10 @@ def _without_labels(whole: str, outlet: str, boldly: bool) -> str:
         title = title[start.end() :]
     if title.endswith(_CLOSERS):
         title = _without_last_labels(title, ends)
-    if outlet in title:
+    if 2 < len(outlet) < len(title) <= _HEAD and outlet in title:
         title = _before_own_name(title, outlet)
+        if boldly and title.startswith(outlet) and (bar := _BAR_AFTER.match(title, len(outlet))):
+            title = title[bar.end() :].lstrip()
     site = _DASH.search(title) and _SITE_NAME.search(title[-44:])
     if site and (
         _names_outlet(site[1], outlet)
@@ -160,7 +162,7 @@ def clean_body(body: str, title: str = "") -> str:
 
 def only_repeats(body: str, title: str, outlet: str) -> bool:
     """Whether a body is just its title again, as an aggregator gives it, perhaps with the outlet."""
-    if not body or len(body) > len(title) + len(outlet) + 20:
+    if not 0 < len(body) <= len(title) + len(outlet) + 20 <= _HEAD:
         return False
     said = "".join(_LETTERS.findall(f"{title} {outlet}".lower()))
     return all(word in said for word in _LETTERS.findall(body.lower()))
@@ -168,7 +170,7 @@ def only_repeats(body: str, title: str, outlet: str) -> bool:
 
 def _before_own_name(title: str, outlet: str) -> str:
     """An outlet's name after a bar or a dash may have a slogan after it."""
-    at = title.rfind(outlet, 8) if len(outlet) > 2 else -1
+    at = title.rfind(outlet, 8)
     if at > 0 and (bar := _BAR_BEFORE.search(title, at - 3, at)):
         rest = title[at + len(outlet) :]
         if not rest or _BAR_AFTER.match(rest):

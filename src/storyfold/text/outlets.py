@@ -10,6 +10,11 @@ _LONGEST_HOST = 253
 # An AMP cache serves another site's page under a path that names the site.
 _CACHED = re.compile(r"/(?:amp|c|v)/s/([^/]+)")
 _CACHES = re.compile(r"\.ampproject\.org$|^(?:www\.)?google\.")
+# Hosts of many publishers that the public suffix list lacks.
+_SHARED = frozenset(
+    """substack.com wordpress.com medium.com tistory.com tumblr.com livejournal.com beehiiv.com
+    ghost.io over-blog.com fc2.com go.com indiatimes.com""".split()
+)
 _EDITION = re.compile(r"(?i)(?:https?://)?(?:www\d?|m|amp|mobile)\.[\w-]+\.[\w.-]+/?")
 
 
@@ -37,7 +42,9 @@ def site_of(url: str) -> str:
 @lru_cache(maxsize=4096)
 def _registered(host: str) -> str:
     is_address = ":" in host or host.rpartition(".")[2].isdecimal()
-    return host if is_address else _suffixes().privatesuffix(host) or host
+    site: str = host if is_address else _suffixes().privatesuffix(host) or host
+    own = host.removesuffix(site).rstrip(".").rpartition(".")[2]
+    return f"{own}.{site}" if site in _SHARED and own not in ("", "www", "m") else site
 
 
 @cache

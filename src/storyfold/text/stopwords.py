@@ -1,5 +1,6 @@
 """Each language's function words, for when there are too few articles to count them."""
 
+import re
 from functools import cache
 
 import stopwordsiso
@@ -9,6 +10,7 @@ from storyfold.text.spelling import respelled
 
 _ALIASES = {"nn": "no", "bs": "hr", "sr": "hr", "mk": "bg", "be": "ru"}  # the nearest with a list
 _SHORT = 3  # letters
+_FULL_LIST = 100  # words
 
 
 @cache
@@ -17,7 +19,23 @@ def stopwords(language: str) -> frozenset[str]:
     if language == "en":  # its list has "fire", "bill" and "Microsoft"
         return frozenset(noise.ENGLISH)
     listed = stopwordsiso.stopwords(_ALIASES.get(language, language))
+    if language == "uk":  # its own list is short
+        listed |= stopwordsiso.stopwords("ru")
     return frozenset(respelled(word).lower() for word in listed)
+
+
+def lacks_list(language: str) -> bool:
+    """Whether so few of its function words are listed that short words must stand for them."""
+    return len(stopwords(language)) < _FULL_LIST
+
+
+def without_thai_particles(text: str) -> str:
+    return _thai_particle().sub(" ", text)
+
+
+@cache
+def _thai_particle() -> re.Pattern[str]:
+    return re.compile("|".join(sorted(stopwords("th"), key=lambda word: (-len(word), word))))
 
 
 @cache

@@ -36,7 +36,10 @@ def title_words(title: str, language: str) -> dict[str, str]:
     found: list[str] = []
     for number, han, after, korean, katakana, other in _word_pattern().findall(title):
         if other:
-            if not (number and len(other) <= _UNIT) and len(other) <= _LONGEST:
+            if (
+                not (number.endswith("-") or (number and len(other) <= _UNIT))
+                and len(other) <= _LONGEST
+            ):
                 found.append(other)
         elif korean:
             found.append("" if number else noun_in(korean))
@@ -73,10 +76,10 @@ def _word_pattern() -> re.Pattern[str]:
     joint = r'(?:-|(?<=[\u05d0-\u05ea])["\u05f4](?=[\u05d0-\u05ea]\b))'
     ending = r"(?:(?<=\w{3})(?<!qu)['’][a-zçğıöşü]{1,6}\b)?"  # Trump's, Erdoğan'ın
     return re.compile(
-        rf"(\d(?: (?=[A-Za-z]))?)?(?:([{_HAN}]{{2,}}+(?![{_HANGUL}]))(?=([\u3041-\u3096]{{0,2}}))"
+        rf"(\d(?:[ -](?=[A-Za-z]))?)?(?:([{_HAN}]{{2,}}+(?![{_HANGUL}]))(?=([\u3041-\u3096]{{0,2}}))"
         rf"|((?:[A-Za-z][A-Za-z0-9]{{0,15}})?[{_HANGUL}][{_HANGUL}A-Za-z0-9]*)"
         r"|([\u30a1-\u30fa][\u30a1-\u30fc]*[\u30a1-\u30fa\u30fc])"
-        rf"|((?:[A-Z]\.){{2,}}|(?:O['’])?{letter}{run}++(?:{joint}{run}++)?){ending})"
+        rf"|((?:[A-Z]\.){{2,}}|(?:O['’])?{letter}{run}++(?:{joint}{run}++)*+){ending})"
     )
 
 
@@ -101,4 +104,6 @@ def _chinese_words(run: str) -> list[str]:
 
 def _kanji_word(run: str, after: str, *, is_counted: bool) -> str:
     """Less the counter that follows a number, and the stem of a verb that goes on in kana."""
-    return run[is_counted : len(run) - bool(_VERB_KANA.match(after))]
+    if _VERB_KANA.match(after):  # the stem may be two characters long, so little can be trusted
+        return run[is_counted:-1] if len(run) > 4 else ""
+    return run[is_counted:]

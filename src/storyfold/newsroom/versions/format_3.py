@@ -112,6 +112,7 @@ def _member_of(row: sa.Row[Any]) -> Member:
         title=text(row.title[:_LEAD]),
         body=text(row.lead),
         outlet=outlet_of(row.outlet, row.url),
+        url=row.url,
         published=_EPOCH + timedelta(seconds=row.time),
         row=row.id,
         duplicate_of=row.original,

@@ -17,7 +17,7 @@ from storyfold.stories.features.terms import Terms, terms_of
 from storyfold.stories.features.weights import TermWeights
 from storyfold.stories.state import Profiles, Texts, strings
 from storyfold.text.credits import REACH
-from storyfold.text.language import NUMBERS, Languages
+from storyfold.text.language import NUMBERS, SAMPLE, Languages, first_guess
 
 # By an article's length in words, from a headline to a full report:
 _LENGTHS = (10, 35, 100, 350)
@@ -42,11 +42,15 @@ class Reader:
     def texts(self, articles: Sequence[Article]) -> Texts:
         headlines, titles, whole, openings, guesses, passages = cleaned(articles)
         outlets = [article.outlet for article in articles]
-        languages, is_sure = self.languages.settled(openings, guesses, outlets)
-        numbers = numbers_of(languages)
+        numbers = numbers_of(guesses)
         titles = self.furniture.stripped(titles, whole, outlets, numbers)
         bodies = self.boilerplate.stripped(titles, whole, passages, outlets, numbers)
         stock = [1 - (len(b) + 1) / (len(w) + 1) for b, w in zip(bodies, whole, strict=True)]
+        for row in np.flatnonzero(np.array(stock) > 0.5).tolist():  # a notice has its own language
+            if headlines[row]:
+                openings[row] = headlines[row][:SAMPLE]
+                guesses[row] = first_guess(openings[row])
+        languages, is_sure = self.languages.settled(openings, guesses, outlets)
         bare = [line if len(b) < _BARE else "" for line, b in zip(headlines, bodies, strict=True)]
         return Texts(
             ids=strings([article.id for article in articles]),
@@ -56,7 +60,7 @@ class Reader:
             outlets=strings(outlets),
             given_titles=strings([article.title for article in articles]),
             given_leads=strings([article.body[:REACH] for article in articles]),
-            houses=_houses(articles),
+            outlet_hashes=_outlet_hashes(articles),
             is_sure=np.array(is_sure, np.bool_),
             times=np.array([a.published.timestamp() if a.published else np.nan for a in articles]),
             stock=np.array(stock),
@@ -74,7 +78,7 @@ class Reader:
             weights=weights,
             languages=terms.languages,
             is_sure=texts.is_sure,
-            outlets=texts.houses,
+            outlets=texts.outlet_hashes,
             fullness=np.interp(np.log1p(terms.lengths), np.log(_HEADLINE_AND_ARTICLE), (0, 1)),
             powers=_by_length(terms, _POWERS),
             bars=_by_length(terms, _BARS) * np.where(texts.languages == "ko", _KOREAN_BAR, 1),
@@ -93,16 +97,17 @@ def numbers_of(languages: Iterable[str]) -> Array:
     return np.array([NUMBERS[language] for language in languages], np.int64)
 
 
-def _houses(articles: Sequence[Article]) -> Array:
-    """A hash that is equal for articles written in one newsroom; -1 where that cannot be told.
+def _outlet_hashes(articles: Sequence[Article]) -> Array:
+    """Equal for the articles of one outlet at one host, since an aggregator's feed links to many.
 
-    An aggregator's feed links to many hosts, and a site known only from the link may be a portal.
+    It is odd for a site known only from its links, which may be a portal; and -1 for no outlet.
     """
     hosts = [article.url.partition("//")[2].partition("/")[0] for article in articles]
     outlets = [article.outlet for article in articles]
     hashes = hashed([outlets]).values + hashed([hosts]).values
-    unknown = np.array(list(map(str.endswith, hosts, outlets)), np.bool_)
-    return np.where(unknown, -1, (hashes >> np.uint64(1)).astype(np.int64))
+    is_site = np.array(list(map(str.endswith, hosts, outlets)), np.bool_)
+    numbers = 2 * (hashes >> np.uint64(2)).astype(np.int64) + is_site
+    return np.where(np.array(list(map(bool, outlets)), np.bool_), numbers, -1)
 
 
 def _by_length(terms: Terms, values: Sequence[float]) -> Array:

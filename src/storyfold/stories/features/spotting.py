@@ -18,7 +18,7 @@ from storyfold.sketch.tokens import SEED, foldable
 from storyfold.text import noise
 from storyfold.text.characters import CODE, DIGIT, HANGUL, LETTER, SPACED, character_table
 from storyfold.text.language import LANGUAGES, NUMBERS
-from storyfold.text.stopwords import function_words, weak_words
+from storyfold.text.stopwords import function_words, lacks_list, weak_words, without_thai_particles
 
 # The kinds of term. The last two only repeat part of another.
 NUMBER, WORD, PAIR, ROOT, CHARACTER = range(5)
@@ -29,6 +29,8 @@ _WORD_LETTERS, _ROOT_LETTERS, _RUN_LETTERS = 6, 4, 4
 _NUMBER_FACTOR, _CHARACTER_FACTOR, _HIRAGANA_FACTOR = 1.2, 0.85, 0.5
 # A Korean word starts with its stem and ends in particles.
 _INNER_PAIR, _LAST_PAIR = 0.8, 0.6
+_THAI = NUMBERS["th"]
+_SHORT_WORD = 3  # letters
 _VIETNAMESE = NUMBERS["vi"]  # it spaces syllables, so each two of them are a term too
 
 _KIND = LETTER | SPACED | HANGUL | DIGIT
@@ -50,11 +52,15 @@ class _Lists(NamedTuple):
     dropped: Array
     weak: Array
     particles: Array  # Korean pairs and Chinese characters
+    is_unlisted: Array  # for each language, whether any short word in lower case is to be weak
 
 
 def spot(texts: Sequence[str], languages: Array) -> Spotted:
     """`languages` has the number of each text's."""
     lists = _lists(tuple(np.unique(languages).tolist()))
+    if _THAI in languages:  # its function words touch the others
+        pairs = zip(texts, languages.tolist(), strict=True)
+        texts = [without_thai_particles(text) if own == _THAI else text for text, own in pairs]
     hashes, bounds, *rest = _spot(foldable(texts), languages, character_table(), lists)
     return Spotted(Ragged(hashes, bounds), *rest)
 
@@ -74,7 +80,9 @@ def _lists(languages: tuple[int, ...]) -> _Lists:
     dropped = [_hashes(function_words(LANGUAGES[number]), number) for number in languages]
     weak = [_hashes(weak_words(LANGUAGES[number]), number) for number in languages]
     particles = [_hashes(frozenset([*noise.KOREAN, *noise.CHINESE]), 0)]
-    return _Lists(table(dropped), table(weak), table(particles))
+    is_unlisted = np.zeros(len(LANGUAGES), np.bool_)
+    is_unlisted[list(languages)] = [lacks_list(LANGUAGES[number]) for number in languages]
+    return _Lists(table(dropped), table(weak), table(particles), is_unlisted)
 
 
 @cache
@@ -124,7 +132,7 @@ def _spot(
     codes: Ragged, languages: Array, table: Array, lists: _Lists
 ) -> tuple[Array, Array, Array, Array, Array, Array]:
     """The fields of `Spotted`. One loop, since a call with arrays costs more than a word does."""
-    dropped, weak, particles = lists
+    dropped, weak, particles, is_unlisted = lists
     room = 2 * len(codes.values)
     hashes, kinds = np.empty(room, np.uint64), np.empty(room, np.uint8)
     places, factors = np.empty(room, np.float32), np.empty(room, np.float32)
@@ -159,7 +167,9 @@ def _spot(
                 if size > 1 and not holds(dropped, listed):
                     whole, root = _stems(word, min(size, 32))
                     hashes[count], hashes[count + 1] = mix(whole), mix(~root)
-                    factors[count] = factors[count + 1] = WEAK if holds(weak, listed) else 1
+                    is_slight = size <= _SHORT_WORD and own[start] == word[0]
+                    is_weak = (is_slight and is_unlisted[languages[text]]) or holds(weak, listed)
+                    factors[count] = factors[count + 1] = WEAK if is_weak else 1
                     kinds[count], kinds[count + 1] = WORD, ROOT
                     count += 2
                     if languages[text] == _VIETNAMESE:

@@ -1,7 +1,7 @@
 """The terms of an article, weighted by where and how often they stand in it.
 
 A term is known by its slot in a table of fixed size, so no vocabulary has to be kept. An odd slot
-holds a term that comes with another whenever it matches, and so is no further evidence.
+holds a number, or a term that comes with another whenever it matches: neither is a shared word.
 """
 
 from collections.abc import Sequence
@@ -67,14 +67,14 @@ def _weigh(found: Spotted) -> tuple[Array, Array, Array, Array, Array]:
     roles, figures = np.zeros(len(kept), np.uint8), np.zeros(len(articles) - 1, np.float32)
     slots = np.empty(len(kept), np.int32)
     for article in range(len(figures)):
-        words = 5  # a number or two in a headline is no sign of a form
+        words = 5  # so that the share is low where there is little to go by
         for at in range(articles[article], articles[article + 1]):
             in_title, kind, home = at < bounds[2 * article + 1], found.kinds[at], homes[at]
             weight = TITLE_WEIGHT if in_title else 1 / (1 + found.places[at] / HALF_WEIGHT_AT)
             sums[home] += weight
             factored[home] += weight * found.factors[at]
             even = np.int32(hashes[at] >> np.uint64(32) & np.uint64(SLOTS - 2))
-            slots[home] = even + ((kind == WORD) | (kind == CHARACTER))
+            slots[home] = even + ((kind <= WORD) | (kind == CHARACTER))
             figures[article] += kind == NUMBER
             words += kind < ROOT
             if NUMBER < kind < ROOT:
@@ -82,7 +82,7 @@ def _weigh(found: Spotted) -> tuple[Array, Array, Array, Array, Array]:
                     roles[home] |= IN_TITLE | OPENS_TITLE * (found.places[at] < 2)
                 elif found.places[at] < 4:
                     roles[home] |= OPENS_BODY
-        figures[article] /= words
+        figures[article] *= (figures[article] > 2) / words  # a score, say, is no sign of a form
     for at in range(len(kept)):
         sums[at] = np.log(np.float32(1) + sums[at]) * factored[at] / sums[at]
     return slots, ends, sums, roles, figures

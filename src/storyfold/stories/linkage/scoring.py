@@ -60,7 +60,7 @@ class Traits(NamedTuple):
 
     subjects: Array  # the term that its most formulaic article is about
     languages: Array
-    outlets: Array  # the number of its one outlet, or NO_OUTLET or SEVERAL_OUTLETS
+    outlets: Array  # its one outlet's hash, odd if that may be a portal; or one of the two above
     scales: Array  # see `scale`
 
 
@@ -122,7 +122,8 @@ def score(
         language = 1.0
         if is_foreign and groups.sure[group] and groups.sure[other]:
             language, size = FOREIGN, 1.0
-        is_one_outlet = outlets[group] == outlets[other] >= 0
+        is_one_site = outlets[group] == outlets[other] >= 0
+        is_one_outlet = is_one_site and outlets[group] % 2 == 0
         fuller = max(fullness[group] / sizes[group], fullness[other] / sizes[other])
         outlet = _between(ONE_OUTLET, fuller) if is_one_outlet else 1.0
         value = wording * near * size * breadth * language * outlet
@@ -132,7 +133,7 @@ def score(
         form = 1.0
         doubt = max(groups.formulaic[group] / sizes[group], groups.formulaic[other] / sizes[other])
         if doubt > 0 and value > _WORTH_KEEPING:
-            if not is_one_outlet and outlets[group] != NO_OUTLET != outlets[other]:
+            if not is_one_site and outlets[group] != NO_OUTLET != outlets[other]:
                 seen = groups.lookalikes[group] / sizes[group]
                 doubt = max(doubt * _OTHERS_FORM, seen, groups.lookalikes[other] / sizes[other])
             ours, mention = dense[subjects[other]] / sizes[group], 0.0
