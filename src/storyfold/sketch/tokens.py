@@ -26,12 +26,17 @@ ALONE = 1  # a single character, standing alone
 TOUCHES = 2  # follows the token before it with no space or punctuation between
 
 SEED = np.uint64(0xCBF29CE484222325)
+_LONGEST_NUMPY_TEXT = 1 << 28
 
 
 def code_points(texts: Sequence[str]) -> Ragged:
-    joined = "".join(texts).encode("utf-32-le", "surrogatepass")
+    joined = "".join(texts)
+    if 0 < len(joined) < _LONGEST_NUMPY_TEXT:  # several times as fast as the codec
+        codes = np.array([joined], f"U{len(joined)}").view(np.uint32)
+    else:
+        codes = np.frombuffer(bytearray(joined, "utf-32-le", "surrogatepass"), np.uint32)
     sizes = np.fromiter(map(len, texts), np.int64, len(texts))
-    return Ragged(np.frombuffer(joined, np.uint32), bounds_of(sizes))
+    return Ragged(codes, bounds_of(sizes))
 
 
 def foldable(texts: Sequence[str]) -> Ragged:

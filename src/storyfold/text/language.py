@@ -26,7 +26,9 @@ _HAN = re.compile("[\u4e00-\u9fff]+")
 _EAST_ASIAN = re.compile("[\uac00-\ud7a3\u1100-\u11ff\u3041-\u30fa\u4e00-\u9fff]")
 _KOREAN_START = re.compile("[^가-힣]{0,8}[가-힣]++[^가-힣]{1,8}[가-힣]++[^가-힣]{1,8}[가-힣]")
 _FOREIGN_TO_ENGLISH = re.compile("[^\x00-\xbf\u2000-\u206f]")
-_ENGLISH_WORD = re.compile(" (?:the|and|with|said|says|from|that|its|has been|after|will be)(?= )")
+_ONLY_ENGLISH = "the|and|with|said|says|from|that|its|after"
+_ENGLISH_WORD = re.compile(f" (?:{_ONLY_ENGLISH}) ")
+_LIKELY_ENGLISH = re.compile(f" (?:{_ONLY_ENGLISH}|to|for|has|by|at|is|it|will)(?= )")
 _WORD = re.compile(r"[^\s.,:;!?'’\"“”«»()|-]{2,}")
 _SPACED_WORD = re.compile("[A-Za-z\u00c0-\u0dff]{2,}")
 # The detector refuses a text with any of these.
@@ -146,7 +148,8 @@ class Languages:
 def _evident(sample: str) -> str:
     """The language where a glance tells it, ten times as fast as the detector would; else nothing."""
     if sample.isascii() or not _FOREIGN_TO_ENGLISH.search(sample):
-        return "en" if len(_ENGLISH_WORD.findall(sample)) > 1 else ""
+        word = _ENGLISH_WORD.search(sample)
+        return "en" if word and len(_LIKELY_ENGLISH.findall(sample)) > 1 else ""
     return _by_script(sample)
 
 

@@ -219,8 +219,6 @@ def _is_latin(text: str) -> bool:
 def _without_footer(body: str) -> str:
     cut = len(body)
     for anchor, pattern in _notices_for(body):
-        if anchor[0] not in body:
-            continue
         at, tries = body.find(anchor[0], 0, cut), 16  # photo credits come first, but not for ever
         while at >= 0 and tries and (at := body.find(anchor, at, cut + len(anchor))) >= 0:
             if at < cut and pattern.match(body, at) and _ends_the_article(body, at):

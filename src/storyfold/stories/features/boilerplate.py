@@ -109,7 +109,8 @@ class Boilerplate:
 
 def passages_of(bodies: Sequence[str]) -> Passages:
     codes, bounds = code_points(bodies)
-    hashes, ends, counts = _cut(_without_codes(codes, bounds), bounds, character_table())
+    _blank_codes(codes, bounds)
+    hashes, ends, counts = _cut(codes, bounds, character_table())
     return Passages(Ragged(hashes, bounds_of(counts)), Ragged(ends, bounds_of(counts)))
 
 
@@ -161,9 +162,8 @@ def _cut(codes: Array, bounds: Array, table: Array) -> tuple[Array, Array, Array
 
 
 @kernel
-def _without_codes(codes: Array, bounds: Array) -> Array:
+def _blank_codes(codes: Array, bounds: Array) -> None:
     """In each short text of one line, blank the ASCII words with a digit, slash or equals sign."""
-    blanked = codes.copy()
     for text in range(len(bounds) - 1):
         first, stop = bounds[text], bounds[text + 1]
         if stop - first > _NOTICE or 10 in codes[first:stop]:
@@ -174,9 +174,8 @@ def _without_codes(codes: Array, bounds: Array) -> Array:
                 is_code |= 47 <= codes[at] <= 57 or codes[at] == 61
                 continue
             for each in range(start, at if is_code else start):
-                blanked[each] = 46 if codes[each] == 46 and each == at - 1 else 32
+                codes[each] = 46 if codes[each] == 46 and each == at - 1 else 32
             start, is_code = at + 1, False
-    return blanked
 
 
 @kernel
