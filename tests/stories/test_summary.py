@@ -1,6 +1,7 @@
 """What a story says about itself: keywords, outlets, who was first and who reprinted."""
 
 import json
+from unicodedata import normalize
 
 import pytest
 from samples import INPUTS, five_articles, invented, read_csv
@@ -112,6 +113,8 @@ def test_a_credit_makes_the_agency_the_original(storyfold_command, tmp_path):
         ({"body": f"According to NORWIRE, {REPORT}"}, {"outlet": "The Norwire"}),
         ({"body": f"GARAM (Norwire) - {REPORT}"}, {"outlet": "norwire.example"}),
         ({"body": f"据星河社报道，{REPORT}"}, {"outlet": "星河社"}),
+        ({"body": normalize("NFD", f"한빛통신 보도에 따르면 {REPORT}")}, {"outlet": "한빛통신"}),
+        ({}, {"title": normalize("NFD", "[단독] Garam shuts swimming pool")}),
         ({}, {"title": "Exclusive: Garam shuts swimming pool"}),
         ({}, {"title": "[단독] Garam shuts swimming pool"}),
     ],

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from storyfold.text.spelling import respelled
+from storyfold.text.unicode import normalize
 
 REACH = 600  # characters of a body in which a credit is looked for
 _NEAR = 24  # characters between an outlet's name and the word that makes it a credit
@@ -44,7 +45,8 @@ def first_among(reports: Sequence[Account]) -> str | None:
     crediting: set[str] = set()
     exclusive: set[str] = set()
     for report in reports[:_MOST_ACCOUNTS]:
-        text = f"{report.title[:REACH]}\n{report.body[:REACH]}"
+        title = normalize("NFC", report.title[:REACH])
+        text = f"{title}\n{normalize('NFC', report.body[:REACH])}"
         lowered, own = text.lower(), names.get(report.outlet, "")
         sources = {
             outlet
@@ -54,7 +56,7 @@ def first_among(reports: Sequence[Account]) -> str | None:
         credited |= sources
         if sources:
             crediting.add(report.outlet)
-        if _EXCLUSIVE.search(report.title[:REACH].lower()):
+        if _EXCLUSIVE.search(title.lower()):
             exclusive.add(report.outlet)
     for claimants in (credited - crediting, exclusive - crediting - {""}):
         if len(claimants) > 1:
@@ -66,7 +68,7 @@ def first_among(reports: Sequence[Account]) -> str | None:
 
 def _plain_name(outlet: str) -> str:
     """As a text would name it: "The Associated Press" without "The", a site without its domain."""
-    name = outlet[:100].lower().removeprefix("the ")
+    name = normalize("NFC", outlet[:100]).lower().removeprefix("the ")
     return name.partition(" (")[0] if " " in name else name.partition(".")[0]
 
 
