@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from itertools import chain
+from statistics import mode
 
 from storyfold.stories.summary.titles import Titles
 
@@ -60,5 +61,4 @@ def _are_forms(one: str, two: str) -> bool:
 
 
 def _commonest_spelling(key: str, titles: Titles) -> str:
-    spellings = [words[key] for words in titles.words.values() if key in words]
-    return max(dict.fromkeys(spellings), key=spellings.count)
+    return mode(words[key] for words in titles.words.values() if key in words)

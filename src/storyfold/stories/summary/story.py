@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from statistics import mode
 
 from storyfold.model import Article, Member, Story
 from storyfold.stories.summary.headline import headline_of
@@ -66,7 +67,7 @@ def by_time(article: Article) -> float:
 
 def _language_of(members: Sequence[Member]) -> str:
     if known := [member.language for member in members if member.language not in ("", UNKNOWN)]:
-        return max(dict.fromkeys(known), key=known.count)
+        return mode(known)
     return commonest_language(member.title or member.body for member in members[:20])
 
 
