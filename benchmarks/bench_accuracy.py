@@ -7,11 +7,11 @@ from statistics import mean
 from harness import data_folder, row, rows_of, table
 
 import storyfold
-from storyfold.files.articles import sheet_of
-from storyfold.files.frames import table_of
-from storyfold.files.roles import Layout
 from storyfold.stories.engine import Engine
 from storyfold.stories.summary import by_time
+from storyfold.tables.articles import sheet_of
+from storyfold.tables.frames import table_of
+from storyfold.tables.roles import Layout
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from samples import bcubed, read_gold, scores_by_language, scores_on_pairs

@@ -18,13 +18,13 @@ from storyfold.errors import without_secrets
 from storyfold.feeds.addresses import canonical, web_address
 from storyfold.feeds.discovery import feed_links
 from storyfold.feeds.opml import read_opml
-from storyfold.files.feed_documents import feed_text, parse_feed
+from storyfold.files.formats.feed_documents import feed_text, parse_feed
 from storyfold.files.hints import Hints
 from storyfold.files.reading import table_in
-from storyfold.files.table import of_rows
 from storyfold.files.writing import Output, write_to
 from storyfold.newsroom.searching import searchable
 from storyfold.rank.inputs import normalized
+from storyfold.tables.table import of_rows
 from storyfold.text.markup import from_declared_text, from_html
 from storyfold.text.news import clean_body, clean_title
 from storyfold.text.outlets import outlet_of

@@ -7,11 +7,11 @@ from statistics import fmean
 import pytest
 from samples import bcubed, read_csv, read_gold, read_jsonl, scores_by_language, scores_on_pairs
 
-from storyfold.files.articles import sheet_of
-from storyfold.files.frames import table_of
-from storyfold.files.roles import Layout
 from storyfold.stories.engine import Engine
 from storyfold.stories.summary import by_time
+from storyfold.tables.articles import sheet_of
+from storyfold.tables.frames import table_of
+from storyfold.tables.roles import Layout
 
 FLOORS = {
     "en-wire": 0.89,

@@ -6,12 +6,12 @@ from samples import INPUTS, five_articles, invented, made_up_words, partition, r
 
 from storyfold import Article, group
 from storyfold.batch.explain import explained
-from storyfold.files.articles import sheet_of
-from storyfold.files.frames import table_of
-from storyfold.files.roles import Layout
 from storyfold.stories.engine import Engine
 from storyfold.stories.features import furniture
 from storyfold.stories.settings import GroupingSettings
+from storyfold.tables.articles import sheet_of
+from storyfold.tables.frames import table_of
+from storyfold.tables.roles import Layout
 
 TITLES = [
     "Otters return to the river",

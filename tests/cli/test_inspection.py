@@ -9,10 +9,10 @@ from sklearn import metrics
 
 from storyfold.batch.evaluate import scored
 from storyfold.batch.explain import explained
-from storyfold.files.articles import sheet_of
-from storyfold.files.frames import table_of
-from storyfold.files.roles import Layout
 from storyfold.stories.settings import GroupingSettings
+from storyfold.tables.articles import sheet_of
+from storyfold.tables.frames import table_of
+from storyfold.tables.roles import Layout
 
 
 @pytest.mark.parametrize(

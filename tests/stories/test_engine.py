@@ -5,10 +5,10 @@ import pytest
 from samples import INVENTED_STORIES, invented, made_up_words, partition
 
 from storyfold import Article
-from storyfold.files.articles import sheet_of
-from storyfold.files.frames import table_of
-from storyfold.files.roles import Layout
 from storyfold.stories.engine import Engine, Placement
+from storyfold.tables.articles import sheet_of
+from storyfold.tables.frames import table_of
+from storyfold.tables.roles import Layout
 
 ARTICLES = sheet_of(table_of(invented()), Layout()).articles
 WIRE, REPRINT, COMMUTERS = ARTICLES[17:20]

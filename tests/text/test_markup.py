@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import rss
 
-from storyfold.files.feed_documents import parse_feed
+from storyfold.files.formats.feed_documents import parse_feed
 from storyfold.text.markup import from_html
 from storyfold.text.news import clean_title, readable
 

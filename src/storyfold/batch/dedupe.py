@@ -5,10 +5,10 @@ from typing import Any
 from storyfold.batch.columns import COPY_COLUMNS
 from storyfold.batch.result import rounded
 from storyfold.copies.dedupe import dedupe
-from storyfold.files.articles import Sheet
-from storyfold.files.table import Table
 from storyfold.model import Article
 from storyfold.stories.summary import by_time
+from storyfold.tables.articles import Sheet
+from storyfold.tables.table import Table
 
 
 def text_of(article: Article) -> str:

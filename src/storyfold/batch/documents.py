@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from storyfold.files.table import Table
 from storyfold.files.writing import Output
 from storyfold.model import Story
+from storyfold.tables.table import Table
 
 
 def story_output(

@@ -8,14 +8,14 @@ from storyfold.batch.columns import COLUMNS
 from storyfold.batch.heat import Order, row_votes
 from storyfold.batch.result import Grouping
 from storyfold.errors import InputError, length_of_time, number, one_of
-from storyfold.files.articles import sheet_of
-from storyfold.files.frames import table_of
-from storyfold.files.roles import layout_of
 from storyfold.model import Article
 from storyfold.rank.settings import Settings as BoardSettings
 from storyfold.stories.engine import Changes, Engine
 from storyfold.stories.settings import GroupingSettings
 from storyfold.stories.title_recipe import Recipe
+from storyfold.tables.articles import sheet_of
+from storyfold.tables.frames import table_of
+from storyfold.tables.roles import layout_of
 
 _WINDOW = timedelta(seconds=GroupingSettings().window)
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from storyfold.errors import number, one_of
-from storyfold.files.articles import Sheet
-from storyfold.files.columns import column_named
-from storyfold.files.numbers import counts_of
 from storyfold.model import Story
 from storyfold.rank.coverage import Told, coverage
 from storyfold.rank.settings import POINT, Settings
 from storyfold.rank.tally import Item
+from storyfold.tables.articles import Sheet
+from storyfold.tables.columns import column_named
+from storyfold.tables.numbers import counts_of
 
 _KEYS: dict[str, Callable[[Story], float]] = {
     "size": lambda story: story.size,

@@ -6,11 +6,11 @@ from typing import Any
 
 from storyfold.batch.columns import COLUMNS
 from storyfold.batch.heat import Order
-from storyfold.files.articles import Sheet
-from storyfold.files.frames import extended_like
 from storyfold.model import Member, Story
 from storyfold.stories.engine import Changes
 from storyfold.stories.summary import headline_for, summarised
+from storyfold.tables.articles import Sheet
+from storyfold.tables.frames import extended_like
 
 
 class Grouping:

@@ -92,8 +92,8 @@ class LogReading(TableReading):
     action: Annotated[str, reading("Of rows that name none; else click.")] = "click"
 
     def log(self, files: list[Path]) -> "Log":
-        from storyfold.files.columns import VOTE
         from storyfold.rank.logs import log_of
+        from storyfold.tables.columns import VOTE
 
         table = self.table(files, VOTE)
         log = log_of(table, self.layout(), self.action)

@@ -86,7 +86,7 @@ def export(
 @bundled(where=Where)
 def list_(where: Where, as_json: options.Json = False) -> None:
     """Show each feed and its health."""
-    from storyfold.files.table import dumps
+    from storyfold.tables.table import dumps
 
     with closing(where.desk(create=False)) as desk:
         feeds = desk.subscriptions.all()

@@ -52,8 +52,8 @@ def evaluate(
     from storyfold.batch.evaluate import scored, worst
     from storyfold.batch.group import placer, settings_of
     from storyfold.batch.result import Grouping
-    from storyfold.files.columns import column_named
     from storyfold.stories.settings import GroupingSettings
+    from storyfold.tables.columns import column_named
 
     settings = settings_of(tightness, window)
     with terminal.working():

@@ -96,10 +96,10 @@ def add(
     ] = False,
 ) -> None:
     """Store articles in the newsroom and group them. Adding a file again changes nothing."""
-    from storyfold.files.columns import ARTICLE
     from storyfold.newsroom.arrivals import arrivals_of
     from storyfold.newsroom.record import setting_changes
     from storyfold.newsroom.subscriptions import section_named
+    from storyfold.tables.columns import ARTICLE
 
     settings, section = setting_changes(**asdict(keeping)), section_named(section)
     with terminal.working():
@@ -142,8 +142,8 @@ def top(
 ) -> None:
     """Show the newsroom's top stories."""
     from storyfold.batch.documents import story_document
-    from storyfold.files.table import dumps
     from storyfold.newsroom.listing import Filter
+    from storyfold.tables.table import dumps
 
     with closing(where.desk(create=False)) as desk:
         wanted, moment = Filter(section, language), desk.moment(now)

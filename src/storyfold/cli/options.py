@@ -16,10 +16,10 @@ from storyfold.cli.terminal import note
 from storyfold.errors import InputError
 
 if TYPE_CHECKING:
-    from storyfold.files.articles import Sheet
-    from storyfold.files.columns import Names
-    from storyfold.files.roles import Layout
-    from storyfold.files.table import Table
+    from storyfold.tables.articles import Sheet
+    from storyfold.tables.columns import Names
+    from storyfold.tables.roles import Layout
+    from storyfold.tables.table import Table
 
 WINDOW = "2.5d"
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
@@ -119,7 +119,7 @@ class TableReading:
     sheet: Annotated[str | None, reading("Of a workbook with several.")] = None
 
     def layout(self) -> "Layout":
-        from storyfold.files.roles import layout_of
+        from storyfold.tables.roles import layout_of
 
         named = {
             k.removesuffix("_column"): v
@@ -156,8 +156,8 @@ class Reading(TableReading):
 
     def articles(self, files: list[Path], replacing: tuple[str, ...] = ()) -> "Sheet":
         """Read the files, and say how their columns were understood."""
-        from storyfold.files.articles import sheet_of
-        from storyfold.files.columns import ARTICLE
+        from storyfold.tables.articles import sheet_of
+        from storyfold.tables.columns import ARTICLE
 
         sheet = sheet_of(self.table(files, ARTICLE), self.layout(), replacing=replacing)
         self.say(len(sheet.articles), sheet.mapping)

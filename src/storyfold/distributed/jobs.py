@@ -11,8 +11,8 @@ from storyfold.distributed.cluster import Cluster, cluster_at
 from storyfold.distributed.output import Draft, drafting
 from storyfold.distributed.partitions import partitions_of
 from storyfold.distributed.survey import Job, Survey, Work, surveyed
-from storyfold.files.roles import Layout
 from storyfold.stories.settings import GroupingSettings
+from storyfold.tables.roles import Layout
 
 _FEWEST_SHARDS, _MOST_SHARDS = 4, 1024
 

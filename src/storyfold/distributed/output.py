@@ -19,7 +19,7 @@ from storyfold.distributed.partitions import Partition, address_like
 from storyfold.distributed.scratch import Scratch, as_texts, put
 from storyfold.distributed.survey import Job
 from storyfold.errors import InputError, without_secrets
-from storyfold.files.parquet import array_of
+from storyfold.files.formats.parquet import array_of
 from storyfold.files.writing import Output, write_to
 
 MARK = "_SUCCESS"

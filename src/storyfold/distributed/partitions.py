@@ -13,12 +13,12 @@ import pyarrow.parquet as pq
 
 from storyfold.errors import InputError, without_secrets
 from storyfold.files.encodings import decoded
+from storyfold.files.formats.json_rows import read_json
+from storyfold.files.formats.parquet import rows_of
 from storyfold.files.hints import Hints
-from storyfold.files.json_rows import read_json
-from storyfold.files.parquet import rows_of
-from storyfold.files.roles import Layout
 from storyfold.files.source import is_hidden, unpacked
-from storyfold.files.table import Table
+from storyfold.tables.roles import Layout
+from storyfold.tables.table import Table
 
 BYTES = 24 << 20
 _KINDS = {

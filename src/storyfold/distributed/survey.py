@@ -12,11 +12,11 @@ from storyfold.distributed.cluster import Cluster
 from storyfold.distributed.partitions import Partition
 from storyfold.distributed.scratch import Scratch
 from storyfold.errors import InputError, warn
-from storyfold.files.articles import articles_of
-from storyfold.files.columns import ARTICLE
-from storyfold.files.roles import Layout, Roles, present
-from storyfold.files.table import Table, joined
 from storyfold.model import Article
+from storyfold.tables.articles import articles_of
+from storyfold.tables.columns import ARTICLE
+from storyfold.tables.roles import Layout, Roles, present
+from storyfold.tables.table import Table, joined
 
 _ID_SOURCES = ("id", "row_id")  # the role, and then the column that an earlier run added
 

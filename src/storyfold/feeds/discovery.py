@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from storyfold.errors import InputError, without_secrets
 from storyfold.feeds.fetching import Fetcher, FetchError
-from storyfold.files.feed_documents import feed_text, is_feed
+from storyfold.files.formats.feed_documents import feed_text, is_feed
 from storyfold.text.html_parser import Listener, parse_html
 from storyfold.text.urls import join_url
 

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 from storyfold.errors import InputError, warn
 from storyfold.feeds.addresses import web_address
-from storyfold.files.feed_documents import feed_text
+from storyfold.files.formats.feed_documents import feed_text
 from storyfold.text.html_parser import Listener, parse_html
 from storyfold.text.xml import xml_safe
 

@@ -1,1 +1,1 @@
-"""Reading and writing files: tables, their columns and their encodings."""
+"""Reading and writing files."""

@@ -7,7 +7,7 @@ from typing import Any
 from storyfold.errors import InputError, warn
 from storyfold.files import limits
 from storyfold.files.hints import Hints
-from storyfold.files.table import Row, Table
+from storyfold.tables.table import Row, Table
 
 Cells = Sequence[Any]
 LOOK = 50  # rows in which the header is looked for

@@ -7,7 +7,7 @@ from datetime import UTC, tzinfo
 from typing import Any
 
 from storyfold.errors import InputError, one_of, whole_number
-from storyfold.files.columns import ARTICLE, Names, plain
+from storyfold.tables.columns import ARTICLE, Names, plain
 
 FORMATS = ("csv", "json", "jsonl", "xlsx", "parquet", "feed", "text")
 

@@ -8,14 +8,15 @@ from pathlib import Path
 
 from storyfold import progress
 from storyfold.errors import InputError, warn
-from storyfold.files import feed_documents, source
-from storyfold.files.delimited import header_roles, read_delimited
+from storyfold.files import source
 from storyfold.files.encodings import decoded
+from storyfold.files.formats import feed_documents
+from storyfold.files.formats.delimited import header_roles, read_delimited
+from storyfold.files.formats.json_rows import read_json
+from storyfold.files.formats.parquet import read_parquet
+from storyfold.files.formats.workbooks import read_workbook
 from storyfold.files.hints import Hints
-from storyfold.files.json_rows import read_json
-from storyfold.files.parquet import read_parquet
-from storyfold.files.table import Row, Table, joined, of_rows
-from storyfold.files.workbooks import read_workbook
+from storyfold.tables.table import Row, Table, joined, of_rows
 
 _ENDINGS = {
     **dict.fromkeys((".csv", ".tsv", ".tab"), "csv"),

@@ -15,10 +15,10 @@ from typing import Any, BinaryIO, TextIO
 
 from storyfold.atomic import write_whole
 from storyfold.errors import InputError, warn
-from storyfold.files.parquet import arrow, write_parquet
+from storyfold.files.formats.parquet import arrow, write_parquet
+from storyfold.files.formats.xlsx import write_xlsx
 from storyfold.files.source import STANDARD, ending_of
-from storyfold.files.table import Table, cell_text, dumps
-from storyfold.files.xlsx import write_xlsx
+from storyfold.tables.table import Table, cell_text, dumps
 
 _FORMULA = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
 _NUMBER = re.compile(r"[+-]?\d*+[.,]?\d*+([eE][+-]?\d++)?%?")

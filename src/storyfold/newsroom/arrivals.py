@@ -6,13 +6,13 @@ from statistics import median_low
 from typing import Any, NamedTuple
 
 from storyfold.feeds.identity import digest, name_of_link
-from storyfold.files.articles import articles_of
-from storyfold.files.columns import ARTICLE
-from storyfold.files.roles import Layout, Roles
-from storyfold.files.table import Row, Table, dumps
 from storyfold.model import Article
 from storyfold.newsroom.record import storable
 from storyfold.rank.inputs import stored
+from storyfold.tables.articles import articles_of
+from storyfold.tables.columns import ARTICLE
+from storyfold.tables.roles import Layout, Roles
+from storyfold.tables.table import Row, Table, dumps
 
 GUESSED = "published_guessed"  # the column in which an export marks the times that are guesses
 

@@ -6,7 +6,6 @@ from typing import Any
 import sqlalchemy as sa
 
 from storyfold.batch.columns import COLUMNS
-from storyfold.files.table import Row, Table, of_rows
 from storyfold.model import Story
 from storyfold.newsroom.arrivals import GUESSED
 from storyfold.newsroom.desk import Desk
@@ -14,6 +13,7 @@ from storyfold.newsroom.listing import cards_of
 from storyfold.newsroom.members import member_of, with_bodies
 from storyfold.newsroom.record import story_name
 from storyfold.newsroom.tables import articles, stories, texts
+from storyfold.tables.table import Row, Table, of_rows
 
 _FIELDS = ("id", "title", "body", "outlet", "url", "published")
 

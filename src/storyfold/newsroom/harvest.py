@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from storyfold.db.bulk import change_where, insert_rows, rows_where
 from storyfold.feeds.identity import are_unlike, digest, identities
-from storyfold.files.feed_documents import FeedDocument
+from storyfold.files.formats.feed_documents import FeedDocument
 from storyfold.model import Article
 from storyfold.newsroom.arrivals import Arrival
 from storyfold.newsroom.intake import NEW, accept

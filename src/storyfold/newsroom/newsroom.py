@@ -8,8 +8,6 @@ from typing import Any, Literal, Self
 
 from storyfold.batch.columns import COLUMNS
 from storyfold.errors import InputError
-from storyfold.files.frames import table_of
-from storyfold.files.roles import layout_of
 from storyfold.model import Story
 from storyfold.newsroom import editing
 from storyfold.newsroom.arrivals import arrivals_of
@@ -18,6 +16,8 @@ from storyfold.newsroom.intake import Added
 from storyfold.newsroom.listing import Filter, story_of
 from storyfold.rank.board import Ranked
 from storyfold.rank.opening import DEFAULT_STORE
+from storyfold.tables.frames import table_of
+from storyfold.tables.roles import layout_of
 
 
 class Newsroom:

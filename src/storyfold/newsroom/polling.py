@@ -21,7 +21,7 @@ from storyfold.feeds.discovery import discover
 from storyfold.feeds.fetching import Fetched, Fetcher, FetchError
 from storyfold.feeds.full_text import SUMMARY, full_texts
 from storyfold.feeds.opml import Subscription
-from storyfold.files.feed_documents import FeedDocument, feed_text, parse_feed
+from storyfold.files.formats.feed_documents import FeedDocument, feed_text, parse_feed
 from storyfold.newsroom import harvest
 from storyfold.newsroom.desk import Desk
 from storyfold.newsroom.record import settings_in, storable

@@ -8,12 +8,12 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from storyfold.errors import InputError, warn
-from storyfold.files.columns import VOTE, listed
-from storyfold.files.numbers import counts_of
-from storyfold.files.roles import Layout, Roles
-from storyfold.files.table import Row, Table
 from storyfold.rank.board import Board
 from storyfold.rank.inputs import Vote
+from storyfold.tables.columns import VOTE, listed
+from storyfold.tables.numbers import counts_of
+from storyfold.tables.roles import Layout, Roles
+from storyfold.tables.table import Row, Table
 
 _COLUMNS = ["item", "voter", "action", "at", "key", "count", "created"]
 

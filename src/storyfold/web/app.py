@@ -13,7 +13,7 @@ from prometheus_client import CollectorRegistry, ProcessCollector
 from starlette.exceptions import HTTPException
 
 from storyfold.errors import InputError, StoreError, UnknownError
-from storyfold.files.table import dumps
+from storyfold.tables.table import dumps
 from storyfold.web import health, syndication
 from storyfold.web.api import articles, batch, boards, feeds, stories
 from storyfold.web.api.conventions import ERRORS

@@ -4,11 +4,11 @@ from collections import defaultdict
 from datetime import timedelta
 from typing import Any
 
-from storyfold.files.roles import Layout
-from storyfold.files.table import of_rows
 from storyfold.newsroom.arrivals import arrivals_of
 from storyfold.newsroom.desk import Desk
 from storyfold.rank.inputs import Vote
+from storyfold.tables.roles import Layout
+from storyfold.tables.table import of_rows
 from storyfold.web.rendering import FOLDER
 
 # Each term's searches two hours ago, and just now.

@@ -8,10 +8,10 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from fastapi import APIRouter, Depends, Query, Request, Response
 
 from storyfold.feeds.addresses import is_web
-from storyfold.files.table import dumps
 from storyfold.newsroom.listing import Filter
 from storyfold.newsroom.record import moment_of
 from storyfold.stories.summary.cards import Card
+from storyfold.tables.table import dumps
 from storyfold.text.xml import xml_safe
 from storyfold.web.api.conventions import Count
 from storyfold.web.site import Here, Site

@@ -8,11 +8,11 @@ from fastapi import APIRouter, Body, Query, Response
 from storyfold.batch.columns import COLUMNS
 from storyfold.errors import collected_warnings
 from storyfold.files import limits
-from storyfold.files.roles import layout_of
-from storyfold.files.table import Row, Table, of_rows
 from storyfold.newsroom import editing
 from storyfold.newsroom.arrivals import arrivals_of
 from storyfold.newsroom.intake import Added
+from storyfold.tables.roles import layout_of
+from storyfold.tables.table import Row, Table, of_rows
 from storyfold.web.api.conventions import TOKEN
 from storyfold.web.api.shapes import WholeArticle, article_shape
 from storyfold.web.site import MOST_ROWS, Here

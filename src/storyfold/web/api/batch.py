@@ -6,7 +6,7 @@ from fastapi import APIRouter, Body, Query, Request, Response
 from pydantic import BaseModel
 
 from storyfold.errors import collected_warnings
-from storyfold.files.table import dumps
+from storyfold.tables.table import dumps
 from storyfold.web.api.articles import DateOrder, Rows, Timezone, table_of_body
 from storyfold.web.site import COST_OF_GROUPING, MOST_ROWS, Here
 

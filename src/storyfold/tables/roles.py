@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 from storyfold import dates
 from storyfold.errors import InputError, one_of, warn
-from storyfold.files.columns import Names, find_columns, plain, usual_columns
-from storyfold.files.table import Table, as_text
+from storyfold.tables.columns import Names, find_columns, plain, usual_columns
+from storyfold.tables.table import Table, as_text
 
 Value = TypeVar("Value")
 

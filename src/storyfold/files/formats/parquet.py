@@ -5,8 +5,8 @@ from typing import Any, BinaryIO
 
 from storyfold.errors import InputError
 from storyfold.files import limits
-from storyfold.files.table import Row, Table, cell_text
 from storyfold.model import is_missing
+from storyfold.tables.table import Row, Table, cell_text
 
 # Ours, typed even where a part of the output happens to have no value in them.
 _TYPES = {"duplicate_of": "string", "similarity": "float64"}

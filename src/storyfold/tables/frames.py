@@ -7,8 +7,8 @@ from os import PathLike
 from typing import Any
 
 from storyfold.errors import InputError
-from storyfold.files.table import Row, Table, of_rows
 from storyfold.model import Article
+from storyfold.tables.table import Row, Table, of_rows
 
 
 def table_of(rows: Any) -> Table:

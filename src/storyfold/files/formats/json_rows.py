@@ -8,7 +8,7 @@ from typing import Any
 from storyfold.errors import InputError, warn
 from storyfold.files import limits
 from storyfold.files.hints import Hints
-from storyfold.files.table import Row, Table, of_rows
+from storyfold.tables.table import Row, Table, of_rows
 
 _BETWEEN = re.compile(r"[\s,\ufeff\x1e]*")
 _DECODER = json.JSONDecoder(strict=False)  # crawlers leave line breaks in strings

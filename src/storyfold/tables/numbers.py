@@ -5,7 +5,7 @@ from typing import Any
 
 from storyfold import dates
 from storyfold.errors import InputError
-from storyfold.files.table import Table
+from storyfold.tables.table import Table
 from storyfold.text.unicode import normalize
 
 _UNITS = {"k": 1e3, "천": 1e3, "千": 1e3, "만": 1e4, "万": 1e4, "萬": 1e4, "w": 1e4, "m": 1e6}

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from storyfold.errors import InputError
-from storyfold.files.table import Table
+from storyfold.tables.table import Table
 from storyfold.text.unicode import normalize
 
 Names = Mapping[str, Sequence[str]]

@@ -12,9 +12,9 @@ from typing import Any
 from storyfold import dates
 from storyfold.errors import InputError
 from storyfold.files import encodings
-from storyfold.files.feed_limits import within_limits
-from storyfold.files.table import as_text
+from storyfold.files.formats.feed_limits import within_limits
 from storyfold.model import Article
+from storyfold.tables.table import as_text
 from storyfold.text.language import commonest_language
 from storyfold.text.markup import Plain, from_declared_text, from_html, from_undeclared
 from storyfold.text.news import readable

@@ -8,10 +8,10 @@ from typing import Any
 
 from storyfold.errors import InputError, warn
 from storyfold.files import limits
-from storyfold.files.columns import listed
 from storyfold.files.grid import header_in, table_of_grid
 from storyfold.files.hints import Hints
-from storyfold.files.table import Table, joined
+from storyfold.tables.columns import listed
+from storyfold.tables.table import Table, joined
 
 _CELL = re.compile(rb"""\br=["']([A-Z]{1,3})(\d{1,7})["'][^<>]*(?<!/)>""")
 

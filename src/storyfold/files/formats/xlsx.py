@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from storyfold.errors import warn
-from storyfold.files.table import Table, cell_text
+from storyfold.tables.table import Table, cell_text
 
 _ROWS, _CHARACTERS = 1_048_575, 32_767  # Excel's limits
 

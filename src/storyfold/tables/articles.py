@@ -5,10 +5,10 @@ from typing import Any
 
 from storyfold import dates
 from storyfold.errors import InputError, warn
-from storyfold.files.columns import ARTICLE, PUBLISHER_LINKS, listed, usual_columns
-from storyfold.files.roles import Layout, Roles
-from storyfold.files.table import Row, Table, as_text
 from storyfold.model import Article
+from storyfold.tables.columns import ARTICLE, PUBLISHER_LINKS, listed, usual_columns
+from storyfold.tables.roles import Layout, Roles
+from storyfold.tables.table import Row, Table, as_text
 from storyfold.text.language import commonest_language
 from storyfold.text.outlets import outlet_of
 

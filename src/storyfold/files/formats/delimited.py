@@ -12,7 +12,7 @@ from storyfold.errors import InputError, warn
 from storyfold.files import limits
 from storyfold.files.grid import LOOK, header_in, table_of_grid
 from storyfold.files.hints import Hints
-from storyfold.files.table import Table
+from storyfold.tables.table import Table
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _BLANKS_KEPT = 1000  # lines; above the header, blank ones count in its number
