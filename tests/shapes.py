@@ -25,9 +25,9 @@ from storyfold.files.writing import Output, write_to
 from storyfold.newsroom.searching import searchable
 from storyfold.rank.inputs import normalized
 from storyfold.tables.table import of_rows
-from storyfold.text.markup import from_declared_text, from_html
+from storyfold.text.markup.plain import from_declared_text, from_html
 from storyfold.text.news import clean_body, clean_title
-from storyfold.text.outlets import outlet_of
+from storyfold.text.outlets.links import outlet_of
 
 
 def repeated(start, piece, end=""):

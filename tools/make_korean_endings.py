@@ -14,7 +14,7 @@ from collections import Counter, defaultdict
 
 from kiwipiepy import Kiwi
 
-from storyfold.text.korean import LONGEST_ENDING, NO_NOUN, PATH, START
+from storyfold.text.languages.korean import LONGEST_ENDING, NO_NOUN, PATH, START
 
 HEADER = """\
 # Written by tools/make_korean_endings.py. Each line is the number of syllables of particle that its

@@ -7,7 +7,7 @@ import unicodedata
 
 import opencc
 
-from storyfold.text.spelling import PATH
+from storyfold.text.languages.spelling import PATH
 
 HEADER = """\
 # Written by tools/make_spellings.py. Each line is a spelling, a tab, and the characters that fold to it.

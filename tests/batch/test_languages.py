@@ -6,8 +6,8 @@ from samples import INPUTS, five_articles, partition, read_csv
 import storyfold
 from storyfold import group
 from storyfold.sketch.spelling import all_respelled
-from storyfold.text.language import Languages, language_of
-from storyfold.text.spelling import respelled, spellings
+from storyfold.text.languages.detection import Languages, language_of
+from storyfold.text.languages.spelling import respelled, spellings
 
 FIVE = five_articles()
 STORIES = [[1, 2], [3, 4], [5]]

@@ -21,7 +21,7 @@ from storyfold.stories.features.weights import TermWeights, keep_top
 from storyfold.stories.linkage import scoring
 from storyfold.stories.linkage.space import Space
 from storyfold.text.characters import character_table
-from storyfold.text.language import NUMBERS
+from storyfold.text.languages.detection import NUMBERS
 
 
 def spotted(text, language, kinds):

@@ -9,8 +9,8 @@ from samples import INPUTS, five_articles, invented, read_csv
 from storyfold import group
 from storyfold.batch import statistics
 from storyfold.stories.summary.cards import card_of
-from storyfold.text.outlets import outlet_of
-from storyfold.text.words import title_words
+from storyfold.text.languages.words import title_words
+from storyfold.text.outlets.links import outlet_of
 
 REPORT = (
     "the city will shut its swimming pool for three months after cracks were found in the roof. "

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from samples import rss
 
 from storyfold.files.formats.feed_documents import parse_feed
-from storyfold.text.markup import from_html
+from storyfold.text.markup.plain import from_html
 from storyfold.text.news import clean_title, readable
 
 MENTIONS = [

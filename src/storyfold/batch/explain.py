@@ -10,8 +10,8 @@ from storyfold.sketch.shingles import shared_count
 from storyfold.sketch.simhash import hamming, simhash
 from storyfold.stories.engine import Engine
 from storyfold.stories.settings import GroupingSettings
+from storyfold.text.languages.spelling import respelled
 from storyfold.text.news import readable
-from storyfold.text.spelling import respelled
 from storyfold.text.unicode import single_spaced
 
 _NO_TITLE = "the title, which stands over unrelated bodies"

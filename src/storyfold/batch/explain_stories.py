@@ -11,10 +11,10 @@ from storyfold.stories.engine import Engine
 from storyfold.stories.features.terms import READ, terms_of
 from storyfold.stories.linkage.scoring import Factors
 from storyfold.stories.linkage.space import Holds, Space
-from storyfold.text.korean import without_particle
+from storyfold.text.languages.korean import without_particle
+from storyfold.text.languages.spelling import respelled
+from storyfold.text.languages.words import title_words
 from storyfold.text.news import readable
-from storyfold.text.spelling import respelled
-from storyfold.text.words import title_words
 
 _SHOWN_TERMS = 12
 _MOST_LINKED = 300  # articles of each group among which the closest two are looked for

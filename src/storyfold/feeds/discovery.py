@@ -7,7 +7,7 @@ from contextlib import suppress
 from storyfold.errors import InputError, without_secrets
 from storyfold.feeds.fetching import Fetcher, FetchError
 from storyfold.files.formats.feed_documents import feed_text, is_feed
-from storyfold.text.html_parser import Listener, parse_html
+from storyfold.text.markup.html_parser import Listener, parse_html
 from storyfold.text.urls import join_url
 
 _TYPES = re.compile(r"application/(rss\+xml|atom\+xml|rdf\+xml|feed\+json)")

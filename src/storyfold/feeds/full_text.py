@@ -9,7 +9,7 @@ from storyfold.errors import InputError
 from storyfold.feeds.child_process import read_in_child
 from storyfold.feeds.fetching import Fetcher, FetchError
 from storyfold.files.formats.feed_documents import feed_text
-from storyfold.text.markup import Plain
+from storyfold.text.markup.plain import Plain
 
 SUMMARY = 1000  # characters; a shorter body is taken for one
 _SECONDS = 120  # for fetching all of one poll's pages

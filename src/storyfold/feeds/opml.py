@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 from storyfold.errors import InputError, warn
 from storyfold.feeds.addresses import web_address
 from storyfold.files.formats.feed_documents import feed_text
-from storyfold.text.html_parser import Listener, parse_html
-from storyfold.text.xml import xml_safe
+from storyfold.text.markup.html_parser import Listener, parse_html
+from storyfold.text.markup.xml import xml_safe
 
 _LONGEST_SECTION = 100
 

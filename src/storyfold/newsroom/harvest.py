@@ -16,8 +16,8 @@ from storyfold.newsroom.intake import NEW, accept
 from storyfold.newsroom.members import member_of, with_bodies
 from storyfold.newsroom.record import ARCHIVE, Turn
 from storyfold.newsroom.tables import articles, credits, newsroom, sightings
-from storyfold.text.markup import from_undeclared
-from storyfold.text.outlets import outlet_of
+from storyfold.text.markup.plain import from_undeclared
+from storyfold.text.outlets.links import outlet_of
 
 _WRONG_ZONE = 14 * 3600  # seconds
 _REMEMBERED = 30 * 86400  # seconds for which an item that has left its feed is still known

@@ -14,7 +14,7 @@ from storyfold.newsroom.arrivals import Arrival
 from storyfold.newsroom.present import update_present
 from storyfold.newsroom.record import Turn, storable
 from storyfold.newsroom.tables import articles, credits, deleted, texts
-from storyfold.text.markup import Plain
+from storyfold.text.markup.plain import Plain
 
 _STEP = 5000  # rows
 _STRANGERS = 5  # fewer may be articles that were rewritten

@@ -16,7 +16,7 @@ from storyfold.newsroom.record import ARCHIVE, Record, moment_of, storable, stor
 from storyfold.newsroom.searching import matching
 from storyfold.newsroom.tables import articles, credits, stories
 from storyfold.stories.summary.cards import Card, Headline
-from storyfold.text.language import UNKNOWN
+from storyfold.text.languages.detection import UNKNOWN
 
 _ORDERS = {
     "newest": (stories.c.first_at, stories.c.id),

@@ -10,8 +10,8 @@ from storyfold.db.bulk import rows_where
 from storyfold.model import Member
 from storyfold.newsroom.record import moment_of
 from storyfold.newsroom.tables import articles, texts
-from storyfold.text.markup import Plain
-from storyfold.text.outlets import outlet_of
+from storyfold.text.markup.plain import Plain
+from storyfold.text.outlets.links import outlet_of
 
 
 def with_bodies(characters: int | None = None) -> Any:

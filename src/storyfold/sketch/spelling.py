@@ -8,7 +8,7 @@ import numpy as np
 
 from storyfold.sketch.kernel import Array, kernel
 from storyfold.sketch.tokens import code_points
-from storyfold.text.spelling import spellings
+from storyfold.text.languages.spelling import spellings
 
 _KEPT, _DROPPED = 0, 1
 _BITS = 21  # of a code point; an entry has a second one above the first

@@ -8,7 +8,7 @@ import numpy as np
 from storyfold.copies.reprints import find_reprints
 from storyfold.sketch.kernel import Array
 from storyfold.stories.state import Texts, taken
-from storyfold.text.credits import Account, first_among
+from storyfold.text.outlets.credits import Account, first_among
 
 
 class Folded(NamedTuple):

@@ -15,7 +15,7 @@ from storyfold.sketch.shingles import Shingler
 from storyfold.stories.engine import Changes, Placement
 from storyfold.stories.summary import by_time
 from storyfold.text.characters import composed
-from storyfold.text.language import SAMPLE, Languages
+from storyfold.text.languages.detection import SAMPLE, Languages
 from storyfold.text.news import clean_body, clean_title
 
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|【[^【】]*】|（[^（）]*）")

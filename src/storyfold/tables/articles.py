@@ -9,8 +9,8 @@ from storyfold.model import Article
 from storyfold.tables.columns import ARTICLE, PUBLISHER_LINKS, listed, usual_columns
 from storyfold.tables.roles import Layout, Roles
 from storyfold.tables.table import Row, Table, as_text
-from storyfold.text.language import commonest_language
-from storyfold.text.outlets import outlet_of
+from storyfold.text.languages.detection import commonest_language
+from storyfold.text.outlets.links import outlet_of
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Any
 
 from storyfold.errors import InputError
 from storyfold.model import is_missing
-from storyfold.text.markup import Plain
+from storyfold.text.markup.plain import Plain
 
 Row = Mapping[Any, Any]
 _INNER = ("name", "rendered", "title", "main", "text", "content", "value")

@@ -6,7 +6,7 @@ equals sign, a bracket or the word "copyright" in the article itself is left alo
 
 import re
 
-from storyfold.text.markup import from_undeclared
+from storyfold.text.markup.plain import from_undeclared
 from storyfold.text.unicode import normalize, single_spaced
 
 _HEAD = 400  # a byline may follow a subheading or a photo caption

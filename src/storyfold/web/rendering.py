@@ -11,8 +11,8 @@ from urllib.parse import quote
 import jinja2
 
 from storyfold.feeds.addresses import is_web
-from storyfold.text.language import language_of
-from storyfold.text.markup import Plain
+from storyfold.text.languages.detection import language_of
+from storyfold.text.markup.plain import Plain
 from storyfold.text.news import readable
 
 LANGUAGES = {"en": "English", "ko": "한국어", "zh": "中文"}

@@ -12,7 +12,7 @@ from storyfold.newsroom.listing import Filter
 from storyfold.newsroom.record import moment_of
 from storyfold.stories.summary.cards import Card
 from storyfold.tables.table import dumps
-from storyfold.text.xml import xml_safe
+from storyfold.text.markup.xml import xml_safe
 from storyfold.web.api.conventions import Count
 from storyfold.web.site import Here, Site
 

@@ -15,8 +15,8 @@ from storyfold.files import encodings
 from storyfold.files.formats.feed_limits import within_limits
 from storyfold.model import Article
 from storyfold.tables.table import as_text
-from storyfold.text.language import commonest_language
-from storyfold.text.markup import Plain, from_declared_text, from_html, from_undeclared
+from storyfold.text.languages.detection import commonest_language
+from storyfold.text.markup.plain import Plain, from_declared_text, from_html, from_undeclared
 from storyfold.text.news import readable
 from storyfold.text.unicode import single_spaced
 from storyfold.text.urls import join_url

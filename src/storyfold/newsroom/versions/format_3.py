@@ -16,10 +16,10 @@ from storyfold import progress
 from storyfold.db.types import LongText, exact
 from storyfold.model import Member
 from storyfold.stories.summary.origins import first_outlet, reprints_in
-from storyfold.text.language import UNKNOWN, Languages
-from storyfold.text.markup import Plain
+from storyfold.text.languages.detection import UNKNOWN, Languages
+from storyfold.text.markup.plain import Plain
 from storyfold.text.news import readable
-from storyfold.text.outlets import outlet_of
+from storyfold.text.outlets.links import outlet_of
 
 revision = "3"
 down_revision = "2"

@@ -10,7 +10,7 @@ from storyfold.sketch.kernel import in_chunks
 from storyfold.sketch.ragged import end_to_end
 from storyfold.sketch.spelling import all_respelled
 from storyfold.stories.features.boilerplate import Passages, passages_of
-from storyfold.text.language import SAMPLE, first_guess
+from storyfold.text.languages.detection import SAMPLE, first_guess
 from storyfold.text.news import clean_body, clean_titles, only_repeats
 
 

@@ -16,8 +16,8 @@ from storyfold.stories.features.furniture import Furniture
 from storyfold.stories.features.terms import Terms, terms_of
 from storyfold.stories.features.weights import TermWeights
 from storyfold.stories.state import Profiles, Texts, strings
-from storyfold.text.credits import REACH
-from storyfold.text.language import NUMBERS, SAMPLE, Languages, first_guess
+from storyfold.text.languages.detection import NUMBERS, SAMPLE, Languages, first_guess
+from storyfold.text.outlets.credits import REACH
 
 # By an article's length in words, from a headline to a full report:
 _LENGTHS = (10, 35, 100, 350)

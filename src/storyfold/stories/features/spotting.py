@@ -17,8 +17,13 @@ from storyfold.sketch.sets import as_table, holds
 from storyfold.sketch.tokens import SEED, foldable
 from storyfold.text import noise
 from storyfold.text.characters import CODE, DIGIT, HANGUL, LETTER, SPACED, character_table
-from storyfold.text.language import LANGUAGES, NUMBERS
-from storyfold.text.stopwords import function_words, lacks_list, weak_words, without_thai_particles
+from storyfold.text.languages.detection import LANGUAGES, NUMBERS
+from storyfold.text.languages.stopwords import (
+    function_words,
+    lacks_list,
+    weak_words,
+    without_thai_particles,
+)
 
 # The kinds of term. The last two only repeat part of another.
 NUMBER, WORD, PAIR, ROOT, CHARACTER = range(5)

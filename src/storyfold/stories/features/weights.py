@@ -7,7 +7,7 @@ import numpy as np
 from storyfold.sketch.kernel import Array, in_spans, kernel
 from storyfold.sketch.ragged import Ragged, bounds_of
 from storyfold.stories.features.terms import OPENS_BODY, OPENS_TITLE, SLOTS, Terms
-from storyfold.text.language import LANGUAGES
+from storyfold.text.languages.detection import LANGUAGES
 
 WIDTH = 80  # terms kept of an article
 # A language's counts start this far after the last one's. The slots wrap around, and are shared.

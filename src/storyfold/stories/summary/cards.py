@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from storyfold.model import Member, Story
 from storyfold.stories.summary.origins import first_outlet, reprints_in
-from storyfold.text.language import is_east_asian
+from storyfold.text.languages.detection import is_east_asian
 from storyfold.text.news import clean_body, clean_title
 from storyfold.text.unicode import single_spaced
 

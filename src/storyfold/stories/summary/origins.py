@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 
 from storyfold.model import Member
-from storyfold.text.credits import Account, first_among
-from storyfold.text.outlets import site_of
+from storyfold.text.outlets.credits import Account, first_among
+from storyfold.text.outlets.links import site_of
 
 
 def first_outlet(members: Sequence[Member]) -> str | None:

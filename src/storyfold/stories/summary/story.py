@@ -9,7 +9,7 @@ from storyfold.stories.summary.headline import headline_of
 from storyfold.stories.summary.keywords import Keywords
 from storyfold.stories.summary.origins import first_outlet
 from storyfold.stories.summary.titles import titles_of
-from storyfold.text.language import UNKNOWN, commonest_language
+from storyfold.text.languages.detection import UNKNOWN, commonest_language
 from storyfold.text.news import clean_title
 
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from storyfold.model import Member
-from storyfold.text.korean import without_particle
+from storyfold.text.languages.korean import without_particle
+from storyfold.text.languages.words import title_words
 from storyfold.text.news import clean_body, clean_title, without_dateline
 from storyfold.text.unicode import single_spaced
-from storyfold.text.words import title_words
 
 _MOST_TITLES = 200  # read of one story
 _LONGEST_TITLE, _EXCERPT = 400, 80  # characters

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from storyfold.text.spelling import respelled
+from storyfold.text.languages.spelling import respelled
 from storyfold.text.unicode import normalize
 
 REACH = 600  # characters of a body in which a credit is looked for

@@ -6,9 +6,9 @@ from collections.abc import Collection
 from functools import cache
 
 from storyfold.text import noise
-from storyfold.text.korean import noun_in
-from storyfold.text.spelling import respelled
-from storyfold.text.stopwords import stopwords
+from storyfold.text.languages.korean import noun_in
+from storyfold.text.languages.spelling import respelled
+from storyfold.text.languages.stopwords import stopwords
 
 _HAN, _HANGUL, _KANA = "\u3400-\u9fff々", "가-힣", "\u3041-\u30ff"
 _LONGEST = 24  # characters; a longer run is a phrase in a script without spaces

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import pycld2
 
-from storyfold.text.spelling import respelled
-from storyfold.text.stopwords import stopwords
+from storyfold.text.languages.spelling import respelled
+from storyfold.text.languages.stopwords import stopwords
 
 UNKNOWN = "other"
 SAMPLE = 180  # characters of a text that are read

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import SupportsIndex
 
-from storyfold.text.html_parser import Listener, parse_html
+from storyfold.text.markup.html_parser import Listener, parse_html
 
 _BLOCKS = frozenset(
     """address article aside audio blockquote body br button caption center dd details dialog div dl

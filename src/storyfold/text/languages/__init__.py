@@ -1,0 +1,1 @@
+"""What differs by language: detection, spellings, function words and endings."""

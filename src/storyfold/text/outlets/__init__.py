@@ -1,0 +1,1 @@
+"""Which outlet published an article, and which one it credits."""
