@@ -8,8 +8,8 @@ import pytest
 from samples import HOUR, NOON, read_csv
 
 from storyfold import Board, Vote
-from storyfold.rank.replay import Replay
 from storyfold.rank.settings import FORMULAS, Settings
+from storyfold.rank.tuning.replay import Replay
 
 
 @pytest.fixture

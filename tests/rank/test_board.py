@@ -11,7 +11,7 @@ from servers import free_port
 
 from storyfold import Board, InputError, StoreError, Vote
 from storyfold.db.database import Database
-from storyfold.rank.sql import tables
+from storyfold.rank.stores.sql import tables
 
 
 @pytest.mark.parametrize(

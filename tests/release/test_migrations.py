@@ -13,7 +13,7 @@ from storyfold.db.database import Database
 from storyfold.db.migrations import migrate
 from storyfold.newsroom import tables
 from storyfold.newsroom.listing import Filter
-from storyfold.rank.sql import tables as board_tables
+from storyfold.rank.stores.sql import tables as board_tables
 
 FOLDER = Path(__file__).with_name("format_1")
 STORIES = json.loads((FOLDER / "expected.json").read_text("utf-8"))["stories"]

@@ -172,7 +172,7 @@ def backup(
 @bundled(place=Place)
 def restore(name: Name, place: Place) -> None:
     """Replace a Redis board with its SQL backup. An emptied Redis is refilled without this."""
-    from storyfold.rank.opening import restore_board
+    from storyfold.rank.stores.opening import restore_board
 
     restore_board(name, place.store, _needs_backup(place), place.prefix)
     terminal.note("Redis has the backup's board.")
@@ -196,7 +196,7 @@ def tune(
     from storyfold.cli.tuning import show_tuning
     from storyfold.rank.inner import births_of
     from storyfold.rank.settings import Settings
-    from storyfold.rank.tuning import tuned
+    from storyfold.rank.tuning.search import tuned
 
     start, given = Settings(), formula.options() | rules.options()
     with terminal.working():

@@ -4,7 +4,7 @@ from typing import Any
 
 from storyfold.cli import options, terminal
 from storyfold.rank.settings import Settings
-from storyfold.rank.tuning import Tuning
+from storyfold.rank.tuning.search import Tuning
 
 _TUNED = ("gravity", "time-offset", "window", "half-life", "weight", "retention")
 

@@ -33,8 +33,8 @@ from storyfold.newsroom.tables import articles
 from storyfold.rank.explanation import Explanation
 from storyfold.rank.inner import latest_of, vote_for, withdrawal_from
 from storyfold.rank.inputs import normalized, seconds
-from storyfold.rank.opening import is_redis
-from storyfold.rank.store import Change
+from storyfold.rank.stores.contract import Change
+from storyfold.rank.stores.opening import is_redis
 from storyfold.stories.summary.cards import Card
 
 Result = TypeVar("Result")

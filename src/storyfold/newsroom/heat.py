@@ -14,8 +14,8 @@ from storyfold.newsroom.votes import VoteQueue
 from storyfold.rank.board import Board
 from storyfold.rank.inner import apply_changes, backed_up_history, history_of, latest_of, rewind
 from storyfold.rank.inputs import EARLIEST
-from storyfold.rank.opening import Address
-from storyfold.rank.store import Change
+from storyfold.rank.stores.contract import Change
+from storyfold.rank.stores.opening import Address
 
 PREFIX = "storyfold."  # of the names of the newsroom's own boards
 TRENDS = 30

@@ -15,7 +15,7 @@ from storyfold.newsroom.desk import Desk
 from storyfold.newsroom.intake import Added
 from storyfold.newsroom.listing import Filter, story_of
 from storyfold.rank.board import Ranked
-from storyfold.rank.opening import DEFAULT_STORE
+from storyfold.rank.stores.opening import DEFAULT_STORE
 from storyfold.tables.frames import table_of
 from storyfold.tables.roles import layout_of
 

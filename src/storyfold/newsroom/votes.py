@@ -9,7 +9,7 @@ from storyfold.db.database import without_waiting
 from storyfold.errors import StoreError
 from storyfold.rank.board import Board
 from storyfold.rank.inner import apply_changes, backed_up_history, history_of
-from storyfold.rank.store import Change
+from storyfold.rank.stores.contract import Change
 
 _log = logging.getLogger("storyfold")
 _PAUSE = 0.25  # seconds between tries

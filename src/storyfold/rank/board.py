@@ -20,8 +20,8 @@ from storyfold.rank.inputs import (
     stored,
     written,
 )
-from storyfold.rank.opening import DEFAULT_STORE, Address, is_redis, opened, store_at
-from storyfold.rank.store import DONE, TOO_OLD, Change
+from storyfold.rank.stores.contract import DONE, TOO_OLD, Change
+from storyfold.rank.stores.opening import DEFAULT_STORE, Address, is_redis, opened, store_at
 
 # Changes to a script, which blocks Redis, and to a transaction.
 _REDIS_BATCH = 250

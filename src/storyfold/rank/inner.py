@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from storyfold.rank.board import Board
 from storyfold.rank.inputs import written
 from storyfold.rank.settings import Settings
-from storyfold.rank.store import Change, History
+from storyfold.rank.stores.contract import Change, History
 
 
 def births_of(board: Board) -> dict[str, datetime]:

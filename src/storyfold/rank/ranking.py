@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from storyfold.errors import StoreError
 from storyfold.rank.settings import Settings
-from storyfold.rank.store import Page, Store
+from storyfold.rank.stores.contract import Page, Store
 from storyfold.rank.tally import Ballot, Facts, Item
 
 # Clocks differ, and votes arrive while a caller's `now` is on its way. So a `now` that is up to

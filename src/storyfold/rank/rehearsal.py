@@ -4,7 +4,7 @@ from typing import Any
 
 from storyfold.rank.board import Board
 from storyfold.rank.settings import Settings
-from storyfold.rank.store import Change
+from storyfold.rank.stores.contract import Change
 
 
 class Rehearsal(Board):

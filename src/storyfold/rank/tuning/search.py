@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from storyfold import progress
 from storyfold.rank.inputs import Vote
-from storyfold.rank.replay import Replay
 from storyfold.rank.settings import Settings
+from storyfold.rank.tuning.replay import Replay
 
 _FITTED = 0.7
 _SPANS = [hours * 3600.0 for hours in (0.25, 0.5, 1, 2, 3, 4, 6, 9, 12, 18, 24, 48, 72, 168)]

@@ -12,7 +12,7 @@ from typing import Any
 import redis
 
 from storyfold.errors import InputError, StoreError, without_secrets
-from storyfold.rank.redis.urls import connection_arguments
+from storyfold.rank.stores.redis.urls import connection_arguments
 
 _SCRIPT = b"\n".join(
     Path(__file__).with_name(f"{part}.lua").read_bytes() for part in ("tally", "ledger", "calls")

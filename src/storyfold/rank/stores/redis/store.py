@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from storyfold.errors import StoreError, warn
-from storyfold.rank.redis.link import Link, Unready
 from storyfold.rank.settings import Settings, from_text
-from storyfold.rank.store import Change, History, Page, State
+from storyfold.rank.stores.contract import Change, History, Page, State
+from storyfold.rank.stores.redis.link import Link, Unready
 from storyfold.rank.tally import Ballot, Facts, Item
 
 Call = Callable[..., Any]  # runs the script: the call's name, then its arguments

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from storyfold.errors import InputError, UnknownError, number
 from storyfold.rank.settings import Settings
-from storyfold.rank.store import Store
+from storyfold.rank.stores.contract import Store
 
 if TYPE_CHECKING:
     from storyfold.db.database import Database
-    from storyfold.rank.redis.backup import BackedUpStore
+    from storyfold.rank.stores.redis.backup import BackedUpStore
 
 DEFAULT_STORE = "sqlite:///storyfold.db"
 Address: TypeAlias = "str | os.PathLike[str] | Database"  # within Storyfold, also an open database
@@ -32,14 +32,14 @@ def store_at(
     if backup is not None and (is_redis(backup) or not is_redis(store)):
         raise InputError("backup is for a Redis store, and is an SQL database. Change or drop it.")
     if not is_redis(store):
-        from storyfold.rank.sql.store import SqlStore
+        from storyfold.rank.stores.sql.store import SqlStore
 
         return SqlStore(name, store, timeout)
     if backup is None:
-        from storyfold.rank.redis.store import RedisStore
+        from storyfold.rank.stores.redis.store import RedisStore
 
         return RedisStore(name, str(store), timeout, prefix)
-    from storyfold.rank.redis.backup import BackedUpStore
+    from storyfold.rank.stores.redis.backup import BackedUpStore
 
     return BackedUpStore(name, str(store), timeout, prefix, backup)
 

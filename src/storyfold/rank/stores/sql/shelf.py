@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from storyfold.db.bulk import insert_rows
 from storyfold.db.database import slices
-from storyfold.rank.sql.tables import items, votes
+from storyfold.rank.stores.sql.tables import items, votes
 from storyfold.rank.tally import NEVER, Ballot, Item
 
 Who = tuple[str, str, str, str]  # item, action, voter, key

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from storyfold.rank.sql.shelf import Shelf
-from storyfold.rank.store import DONE, NO_EFFECT, TOO_OLD, Change, State
+from storyfold.rank.stores.contract import DONE, NO_EFFECT, TOO_OLD, Change, State
+from storyfold.rank.stores.sql.shelf import Shelf
 from storyfold.rank.tally import NEVER, Ballot, Item
 
 

@@ -12,10 +12,10 @@ from storyfold.db.database import Database, slices, without_waiting
 from storyfold.db.migrations import migrate
 from storyfold.errors import StoreError
 from storyfold.rank.settings import Settings, from_text
-from storyfold.rank.sql.ledger import Ledger
-from storyfold.rank.sql.shelf import BALLOT_COLUMNS, ITEM_COLUMNS, Shelf, item_of
-from storyfold.rank.sql.tables import CHAIN, boards, items, votes
-from storyfold.rank.store import Change, History, Page, State
+from storyfold.rank.stores.contract import Change, History, Page, State
+from storyfold.rank.stores.sql.ledger import Ledger
+from storyfold.rank.stores.sql.shelf import BALLOT_COLUMNS, ITEM_COLUMNS, Shelf, item_of
+from storyfold.rank.stores.sql.tables import CHAIN, boards, items, votes
 from storyfold.rank.tally import Ballot, Facts
 
 _BOARD = sa.select(boards).where(boards.c.name == sa.bindparam("board"))

@@ -16,11 +16,19 @@ from typing import Any, NamedTuple
 
 from storyfold.db.database import Database, without_waiting
 from storyfold.errors import StoreError
-from storyfold.rank.redis.link import Unready
-from storyfold.rank.redis.store import Call, Head, Position, Reader, RedisStore, encoded, to_the_end
 from storyfold.rank.settings import Settings, from_text
-from storyfold.rank.sql.store import SqlStore
-from storyfold.rank.store import Change, History, Page, State, contents
+from storyfold.rank.stores.contract import Change, History, Page, State, contents
+from storyfold.rank.stores.redis.link import Unready
+from storyfold.rank.stores.redis.store import (
+    Call,
+    Head,
+    Position,
+    Reader,
+    RedisStore,
+    encoded,
+    to_the_end,
+)
+from storyfold.rank.stores.sql.store import SqlStore
 from storyfold.rank.tally import Ballot, Facts
 
 _log = logging.getLogger("storyfold")

@@ -1,0 +1,1 @@
+"""Where a board is kept: the contract, and its SQL and Redis stores."""

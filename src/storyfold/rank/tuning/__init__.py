@@ -1,0 +1,1 @@
+"""Finding the settings that would have ranked a log of votes best."""
