@@ -7,7 +7,7 @@ import pytest
 from samples import INPUTS, five_articles, invented, read_csv
 
 from storyfold import group
-from storyfold.batch import statistics
+from storyfold.report import statistics
 from storyfold.stories.summary.cards import card_of
 from storyfold.text.languages.words import title_words
 from storyfold.text.outlets.links import outlet_of

@@ -137,7 +137,7 @@ def test_a_site_under_a_path_links_within_it(tmp_path):
 
 
 def test_every_word_is_there_in_three_languages_with_the_same_blanks():
-    words = tomllib.loads((ROOT / "src/storyfold/web/words.toml").read_text("utf-8"))
+    words = tomllib.loads((ROOT / "src/storyfold/rendering/words.toml").read_text("utf-8"))
     blanks = {
         key: [frozenset(re.findall(r"{(\w+)", text)) for text in texts]
         for key, texts in words.items()

@@ -11,7 +11,7 @@ from storyfold.model import Story
 def report(
     name: str, stories: Sequence[Story], listed: Sequence[Story], language: str | None
 ) -> str:
-    from storyfold.web.report import report_of
+    from storyfold.report.report import report_of
 
     return report_of(name, stories, listed, language)
 

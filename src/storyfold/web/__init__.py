@@ -1,1 +1,1 @@
-"""The API, the pages and the report."""
+"""The server: the API and the pages."""

@@ -4,7 +4,6 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
-from pathlib import Path
 
 from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -13,15 +12,15 @@ from prometheus_client import CollectorRegistry, ProcessCollector
 from starlette.exceptions import HTTPException
 
 from storyfold.errors import InputError, StoreError, UnknownError
+from storyfold.rendering.templating import FOLDER
 from storyfold.tables.table import dumps
-from storyfold.web import health, syndication
-from storyfold.web.api import articles, batch, boards, feeds, stories
+from storyfold.web.api import articles, batch, boards, feeds, health, stories, syndication
 from storyfold.web.api.conventions import ERRORS
-from storyfold.web.cache import Cache
-from storyfold.web.gate import Gate
-from storyfold.web.lanes import Lanes, reserve_threads
+from storyfold.web.middleware.cache import Cache
+from storyfold.web.middleware.gate import Gate
+from storyfold.web.middleware.lanes import Lanes, reserve_threads
 from storyfold.web.pages import api_docs, owner, reading, voting
-from storyfold.web.pages.visit import Visit
+from storyfold.web.pages.context import Visit
 from storyfold.web.site import Site
 
 _log = logging.getLogger("storyfold")
@@ -57,7 +56,7 @@ def create_app(site: Site) -> FastAPI:
         app.include_router(syndication.router, responses=ERRORS)
     for part in [api_docs] if site.options.boards_only else [api_docs, reading, voting, owner]:
         app.include_router(part.router, include_in_schema=False)
-    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    app.mount("/static", StaticFiles(directory=FOLDER / "static"))
     for kind in (HTTPException, RequestValidationError, InputError, StoreError):
         app.add_exception_handler(kind, _refused)
     app.add_middleware(Cache, record=site.desk.record)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
 from storyfold.newsroom.arrivals import arrivals_of
@@ -9,7 +10,6 @@ from storyfold.newsroom.desk import Desk
 from storyfold.rank.inputs import Vote
 from storyfold.tables.roles import Layout
 from storyfold.tables.table import of_rows
-from storyfold.web.rendering import FOLDER
 
 # Each term's searches two hours ago, and just now.
 _SEARCHES = {
@@ -26,7 +26,9 @@ def fill(desk: Desk) -> None:
     now = desk.record.clock()
     sections: dict[str, list[Any]] = defaultdict(list)
     section = body = ""
-    for number, line in enumerate((FOLDER / "demo.txt").read_text("utf-8").splitlines()):
+    for number, line in enumerate(
+        Path(__file__).with_name("demo.txt").read_text("utf-8").splitlines()
+    ):
         if line.startswith("= "):
             section = line[2:]
         elif not line.startswith("#"):

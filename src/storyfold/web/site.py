@@ -19,7 +19,7 @@ from storyfold.newsroom.polling import Poller
 from storyfold.rank.board import Board
 from storyfold.rank.rehearsal import Rehearsal
 from storyfold.rank.settings import Settings
-from storyfold.web.throttle import Throttle, Turnstile, network_of
+from storyfold.web.rate_limits import Throttle, Turnstile, network_of
 
 MOST_BYTES, MOST_ANONYMOUS_BYTES, MOST_ROWS = 32 << 20, 2 << 20, 10_000
 # In credits, of which an ordinary request costs one.

@@ -4,7 +4,7 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
-from storyfold.web.pages.visit import Viewing
+from storyfold.web.pages.context import Viewing
 
 router = APIRouter()
 

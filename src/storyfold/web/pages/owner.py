@@ -9,7 +9,7 @@ from storyfold.feeds.opml import read_opml
 from storyfold.newsroom import editing
 from storyfold.newsroom.listing import Filter
 from storyfold.web.api import feeds
-from storyfold.web.pages.visit import Owning, Posting, Viewing, Visit
+from storyfold.web.pages.context import Owning, Posting, Viewing, Visit
 from storyfold.web.site import COST_OF_WRONG_TOKEN, too_many
 
 router = APIRouter(prefix="/owner")

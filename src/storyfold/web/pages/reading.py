@@ -12,7 +12,7 @@ from storyfold.newsroom import keeping
 from storyfold.newsroom.listing import COLD, Filter
 from storyfold.stories.summary import folded
 from storyfold.stories.summary.cards import Card
-from storyfold.web.pages.visit import Viewing, Visit
+from storyfold.web.pages.context import Viewing, Visit
 from storyfold.web.site import COST_OF_SEARCH
 
 router = APIRouter()

@@ -9,7 +9,7 @@ from fastapi.responses import RedirectResponse
 from storyfold.errors import StoryfoldError, UnknownError
 from storyfold.feeds.addresses import is_web
 from storyfold.newsroom import keeping
-from storyfold.web.pages.visit import Posting, Viewing, Visit
+from storyfold.web.pages.context import Posting, Viewing, Visit
 
 router = APIRouter()
 _COST = 10  # credits

@@ -4,13 +4,14 @@ import base64
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 
-from storyfold.batch import statistics
-from storyfold.batch.review import weakest_copies, weakest_members
 from storyfold.model import Story
+from storyfold.rendering.templating import FOLDER, LANGUAGES, render
+from storyfold.report import statistics
+from storyfold.report.review import weakest_copies, weakest_members
 from storyfold.stories.summary import folded
 from storyfold.stories.summary.cards import card_of
-from storyfold.web.rendering import FOLDER, LANGUAGES, render
 
 _POLICY = "default-src 'none'; img-src data:; base-uri 'none'"
 MOST_STORIES, MOST_REPORTS = 1000, 12  # listed, and listed of each
@@ -27,7 +28,7 @@ def report_of(
     )
     zone = next((story.first.tzinfo for story in stories if story.first), None)
     return render(
-        "report.html",
+        Path(__file__).with_name("report.html"),
         language,
         name=name,
         style=style,

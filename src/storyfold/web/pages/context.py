@@ -6,15 +6,17 @@ import re
 import secrets
 import time
 from functools import cache, cached_property
+from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlencode
 
 from fastapi import Depends, Form, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from storyfold.web.rendering import FOLDER, LANGUAGES, Words, render
+from storyfold.rendering.templating import FOLDER, LANGUAGES, Words, render
 from storyfold.web.site import Site, address_of
 
+_TEMPLATES = Path(__file__).with_name("templates")
 _YEAR, _SIGNED_IN = 365 * 86400, 30 * 86400
 _ROBOT = re.compile(r"bot\b|crawl|spider|slurp|preview|externalhit|yeti|daumoa|feedfetcher", re.I)
 
@@ -76,7 +78,12 @@ class Visit:
             "languages": LANGUAGES,
         }
         html = render(
-            template, self.language, **shared, style=_style_version(), status=status, **context
+            _TEMPLATES / template,
+            self.language,
+            **shared,
+            style=_style_version(),
+            status=status,
+            **context,
         )
         response = HTMLResponse(
             html.encode(errors="replace"), status, {"Cache-Control": "private, no-cache"}

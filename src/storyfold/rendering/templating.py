@@ -37,8 +37,10 @@ class Words:
         return self(key, n=int(seconds // unit))
 
 
-def render(template: str, language: str, /, **context: Any) -> str:
-    return _environment().get_template(template).render(t=Words(language), **context)
+def render(template: Path, language: str, /, **context: Any) -> str:
+    """A template may use those beside it, and those in this package's templates/."""
+    environment = _environment(template.parent)
+    return environment.get_template(template.name).render(t=Words(language), **context)
 
 
 @cache
@@ -52,9 +54,9 @@ def _language_names() -> dict[str, str]:
 
 
 @cache
-def _environment() -> jinja2.Environment:
+def _environment(folder: Path) -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(FOLDER / "templates"),
+        loader=jinja2.FileSystemLoader([folder, FOLDER / "templates"]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

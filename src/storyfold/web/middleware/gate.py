@@ -8,9 +8,9 @@ from prometheus_client import CollectorRegistry, Counter, Histogram
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from storyfold.web.cache import CACHED
+from storyfold.web.middleware.cache import CACHED
+from storyfold.web.rate_limits import network_of
 from storyfold.web.site import COST_OF_WRONG_TOKEN, MOST_ANONYMOUS_BYTES, MOST_BYTES, Site, too_many
-from storyfold.web.throttle import network_of
 
 _log = logging.getLogger("storyfold")
 _POLICY = (

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from storyfold.batch.statistics import copies_in
 from storyfold.model import Member, Story
+from storyfold.report.statistics import copies_in
 from storyfold.stories.features.reader import Reader
 from storyfold.stories.features.terms import SLOTS
 

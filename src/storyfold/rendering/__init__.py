@@ -1,0 +1,1 @@
+"""What the pages and the report share: template parts, the style sheet, and words."""

@@ -1,0 +1,1 @@
+"""A grouping as one HTML file, and the figures in it."""
