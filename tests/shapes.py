@@ -22,7 +22,7 @@ from storyfold.files.formats.feed_documents import feed_text, parse_feed
 from storyfold.files.hints import Hints
 from storyfold.files.reading import table_in
 from storyfold.files.writing import Output, write_to
-from storyfold.newsroom.searching import searchable
+from storyfold.newsroom.storage.search import searchable
 from storyfold.rank.inputs import normalized
 from storyfold.tables.table import of_rows
 from storyfold.text.markup.plain import from_declared_text, from_html

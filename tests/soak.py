@@ -18,8 +18,8 @@ from servers import eventually
 from serving import Served
 
 from storyfold.newsroom.desk import Desk
-from storyfold.newsroom.exporting import all_stories
-from storyfold.newsroom.listing import Filter
+from storyfold.newsroom.export import all_stories
+from storyfold.newsroom.ranking.lists import Filter
 from storyfold.rank.coverage import FIRST, REPORT
 
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from storyfold.model import Article as Article
     from storyfold.model import Member as Member
     from storyfold.model import Story as Story
-    from storyfold.newsroom.intake import Added as Added
+    from storyfold.newsroom.ingest.accepting import Added as Added
     from storyfold.newsroom.newsroom import Newsroom as Newsroom
     from storyfold.rank.board import Board as Board
     from storyfold.rank.board import Ranked as Ranked
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from storyfold.sketch.simhash import simhash as simhash
 
 _HOMES = {
-    "Added": "newsroom.intake",
+    "Added": "newsroom.ingest.accepting",
     "Article": "model",
     "Board": "rank.board",
     "Copies": "copies.originals",

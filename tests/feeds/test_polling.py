@@ -19,9 +19,9 @@ from storyfold.feeds.addresses import canonical, is_public
 from storyfold.feeds.fetching import Fetcher
 from storyfold.feeds.opml import Subscription
 from storyfold.newsroom.desk import Desk
-from storyfold.newsroom.exporting import exported
-from storyfold.newsroom.listing import Filter
-from storyfold.newsroom.polling import Poller
+from storyfold.newsroom.export import exported
+from storyfold.newsroom.feeds.polling import Poller
+from storyfold.newsroom.ranking.lists import Filter
 
 
 async def to_loopback(host, port):

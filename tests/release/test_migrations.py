@@ -11,8 +11,8 @@ from samples import DAY, NOON, Clock, about, five_articles
 from storyfold import Newsroom
 from storyfold.db.database import Database
 from storyfold.db.migrations import migrate
-from storyfold.newsroom import tables
-from storyfold.newsroom.listing import Filter
+from storyfold.newsroom.ranking.lists import Filter
+from storyfold.newsroom.storage import schema as tables
 from storyfold.rank.stores.sql import tables as board_tables
 
 FOLDER = Path(__file__).with_name("format_1")

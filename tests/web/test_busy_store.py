@@ -12,7 +12,7 @@ from servers import Redis, eventually, write_locked
 from serving import Served
 
 from storyfold import Newsroom
-from storyfold.newsroom import votes
+from storyfold.newsroom.ranking import vote_queue as votes
 
 ROW = about("a", title="Marlow bridge closed", url="https://example.com/a")
 PROMPT = 10  # seconds; a reader that waited for the lock would take 30

@@ -40,7 +40,7 @@ def add(
     full_text: FullText = None,
 ) -> None:
     """Subscribe to a feed, or change one's options."""
-    from storyfold.newsroom.polling import Poller
+    from storyfold.newsroom.feeds.polling import Poller
 
     with closing(where.desk()) as desk:
         id_ = Poller(desk).subscribe(
@@ -127,7 +127,7 @@ def poll(
     ] = None,
 ) -> None:
     """Poll the feeds once, and group what they bring. A failing feed is left until it is due."""
-    from storyfold.newsroom.polling import Poller
+    from storyfold.newsroom.feeds.polling import Poller
 
     with terminal.working(), closing(where.desk(create=False)) as desk:
         before = desk.article_count()

@@ -96,9 +96,9 @@ def add(
     ] = False,
 ) -> None:
     """Store articles in the newsroom and group them. Adding a file again changes nothing."""
-    from storyfold.newsroom.arrivals import arrivals_of
-    from storyfold.newsroom.record import setting_changes
-    from storyfold.newsroom.subscriptions import section_named
+    from storyfold.newsroom.feeds.subscriptions import section_named
+    from storyfold.newsroom.ingest.arrivals import arrivals_of
+    from storyfold.newsroom.storage.database import setting_changes
     from storyfold.tables.columns import ARTICLE
 
     settings, section = setting_changes(**asdict(keeping)), section_named(section)
@@ -142,7 +142,7 @@ def top(
 ) -> None:
     """Show the newsroom's top stories."""
     from storyfold.batch.documents import story_document
-    from storyfold.newsroom.listing import Filter
+    from storyfold.newsroom.ranking.lists import Filter
     from storyfold.tables.table import dumps
 
     with closing(where.desk(create=False)) as desk:
@@ -172,7 +172,7 @@ def export(
     """Write every stored article with its story, as `group` would; to standard output unless -o is given."""
     from storyfold.batch.documents import story_output
     from storyfold.files.writing import check_targets, write_all
-    from storyfold.newsroom.exporting import all_stories, exported
+    from storyfold.newsroom.export import all_stories, exported
 
     check_targets(targets := output or [Path("-")], [], report=True)
     with terminal.working(), closing(where.desk(create=False)) as desk:

@@ -11,14 +11,23 @@ import sqlalchemy as sa
 from storyfold.db.bulk import rows_where
 from storyfold.errors import InputError, UnknownError, without_secrets
 from storyfold.model import Member, Story
-from storyfold.newsroom.arrivals import Arrival
-from storyfold.newsroom.grouper import Grouper
-from storyfold.newsroom.heat import Heat
-from storyfold.newsroom.intake import DELETED, NEW, UNCHANGED, UPDATED, Added, accept, recognised
-from storyfold.newsroom.listing import Listing, card_in, story_of
-from storyfold.newsroom.members import member_of, members_of, with_bodies
-from storyfold.newsroom.present import update_present, was_ended_by_guess
-from storyfold.newsroom.record import (
+from storyfold.newsroom.feeds.subscriptions import Subscriptions, section_named
+from storyfold.newsroom.grouping.grouper import Grouper
+from storyfold.newsroom.ingest.accepting import (
+    DELETED,
+    NEW,
+    UNCHANGED,
+    UPDATED,
+    Added,
+    accept,
+    recognised,
+)
+from storyfold.newsroom.ingest.arrivals import Arrival
+from storyfold.newsroom.ingest.present import update_present, was_ended_by_guess
+from storyfold.newsroom.ranking.boards import Heat
+from storyfold.newsroom.ranking.lists import Listing, card_in, story_of
+from storyfold.newsroom.storage.articles import member_of, members_of, with_bodies
+from storyfold.newsroom.storage.database import (
     ARCHIVE,
     Record,
     Turn,
@@ -27,9 +36,8 @@ from storyfold.newsroom.record import (
     story_name,
     story_row,
 )
-from storyfold.newsroom.sign_outs import SignOuts
-from storyfold.newsroom.subscriptions import Subscriptions, section_named
-from storyfold.newsroom.tables import articles
+from storyfold.newsroom.storage.schema import articles
+from storyfold.newsroom.storage.sign_outs import SignOuts
 from storyfold.rank.explanation import Explanation
 from storyfold.rank.inner import latest_of, vote_for, withdrawal_from
 from storyfold.rank.inputs import normalized, seconds

@@ -8,10 +8,10 @@ import sqlalchemy as sa
 from storyfold.db.bulk import change_where, insert_rows, rows_where
 from storyfold.errors import InputError, UnknownError
 from storyfold.feeds.identity import name_of_link
-from storyfold.newsroom import revising
-from storyfold.newsroom.pruning import delete_articles
-from storyfold.newsroom.record import Turn, settings_in, storable, story_name, story_row
-from storyfold.newsroom.tables import articles, deleted, stories
+from storyfold.newsroom.grouping import summaries as revising
+from storyfold.newsroom.retention import delete_articles
+from storyfold.newsroom.storage.database import Turn, settings_in, storable, story_name, story_row
+from storyfold.newsroom.storage.schema import articles, deleted, stories
 from storyfold.text.unicode import single_spaced
 
 
@@ -90,7 +90,7 @@ def delete(turn: Turn, name: str, now: float) -> None:
     touched = {row.story_id for row in (*rows, *copies) if row.story_id}
     placed = {}
     if len(copies) > 1:  # the earliest becomes the original of those that match it
-        from storyfold.newsroom.live import Live
+        from storyfold.newsroom.grouping.live_engine import Live
 
         live = Live(settings_in(turn.row), turn.row.version, turn.row.next_story)
         live.load(connection, touched)

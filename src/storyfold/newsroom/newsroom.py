@@ -10,10 +10,10 @@ from storyfold.batch.columns import COLUMNS
 from storyfold.errors import InputError
 from storyfold.model import Story
 from storyfold.newsroom import editing
-from storyfold.newsroom.arrivals import arrivals_of
 from storyfold.newsroom.desk import Desk
-from storyfold.newsroom.intake import Added
-from storyfold.newsroom.listing import Filter, story_of
+from storyfold.newsroom.ingest.accepting import Added
+from storyfold.newsroom.ingest.arrivals import arrivals_of
+from storyfold.newsroom.ranking.lists import Filter, story_of
 from storyfold.rank.board import Ranked
 from storyfold.rank.stores.opening import DEFAULT_STORE
 from storyfold.tables.frames import table_of

@@ -5,8 +5,8 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from storyfold.newsroom.arrivals import arrivals_of
 from storyfold.newsroom.desk import Desk
+from storyfold.newsroom.ingest.arrivals import arrivals_of
 from storyfold.rank.inputs import Vote
 from storyfold.tables.roles import Layout
 from storyfold.tables.table import of_rows

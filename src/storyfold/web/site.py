@@ -14,8 +14,8 @@ from fastapi import Depends, HTTPException, Request
 from storyfold.errors import InputError, UnknownError, whole_number
 from storyfold.feeds.addresses import is_web
 from storyfold.newsroom.desk import Desk
-from storyfold.newsroom.heat import PREFIX
-from storyfold.newsroom.polling import Poller
+from storyfold.newsroom.feeds.polling import Poller
+from storyfold.newsroom.ranking.boards import PREFIX
 from storyfold.rank.board import Board
 from storyfold.rank.rehearsal import Rehearsal
 from storyfold.rank.settings import Settings

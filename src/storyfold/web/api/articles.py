@@ -9,8 +9,8 @@ from storyfold.batch.columns import COLUMNS
 from storyfold.errors import collected_warnings
 from storyfold.files import limits
 from storyfold.newsroom import editing
-from storyfold.newsroom.arrivals import arrivals_of
-from storyfold.newsroom.intake import Added
+from storyfold.newsroom.ingest.accepting import Added
+from storyfold.newsroom.ingest.arrivals import arrivals_of
 from storyfold.tables.roles import layout_of
 from storyfold.tables.table import Row, Table, of_rows
 from storyfold.web.api.conventions import TOKEN

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Body, Response
 from pydantic import BaseModel, Field
 
 from storyfold.feeds.opml import read_opml
-from storyfold.newsroom.subscriptions import Feed
+from storyfold.newsroom.feeds.subscriptions import Feed
 from storyfold.web.api.conventions import TOKEN, Given
 from storyfold.web.site import Here
 

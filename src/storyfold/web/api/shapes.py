@@ -5,7 +5,7 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 
 from storyfold.model import Member
-from storyfold.newsroom.record import moment_of
+from storyfold.newsroom.storage.database import moment_of
 from storyfold.stories.summary.cards import Card
 
 

@@ -8,8 +8,8 @@ from fastapi.responses import RedirectResponse
 from pydantic import AwareDatetime, BaseModel, Field
 
 from storyfold.newsroom import editing
-from storyfold.newsroom.heat import TRENDS
-from storyfold.newsroom.listing import Filter
+from storyfold.newsroom.ranking.boards import TRENDS
+from storyfold.newsroom.ranking.lists import Filter
 from storyfold.web.api.conventions import TOKEN, Count, Given, Offset, require_token
 from storyfold.web.api.shapes import (
     Stories,

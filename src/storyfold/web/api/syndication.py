@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 from fastapi import APIRouter, Depends, Query, Request, Response
 
 from storyfold.feeds.addresses import is_web
-from storyfold.newsroom.listing import Filter
-from storyfold.newsroom.record import moment_of
+from storyfold.newsroom.ranking.lists import Filter
+from storyfold.newsroom.storage.database import moment_of
 from storyfold.stories.summary.cards import Card
 from storyfold.tables.table import dumps
 from storyfold.text.markup.xml import xml_safe

@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from storyfold.newsroom.record import Record
+from storyfold.newsroom.storage.database import Record
 
 CACHED = ("/api/v1/stories", "/feed.atom", "/feed.json")
 _ASK_AGAIN = (b"cache-control", b"no-cache")

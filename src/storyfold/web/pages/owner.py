@@ -7,7 +7,7 @@ from fastapi import APIRouter, File, Form, HTTPException, Response
 from storyfold.errors import InputError, collected_warnings, without_secrets
 from storyfold.feeds.opml import read_opml
 from storyfold.newsroom import editing
-from storyfold.newsroom.listing import Filter
+from storyfold.newsroom.ranking.lists import Filter
 from storyfold.web.api import feeds
 from storyfold.web.pages.context import Owning, Posting, Viewing, Visit
 from storyfold.web.site import COST_OF_WRONG_TOKEN, too_many

@@ -8,8 +8,8 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import PlainTextResponse
 
 from storyfold.errors import UnknownError
-from storyfold.newsroom import keeping
-from storyfold.newsroom.listing import COLD, Filter
+from storyfold.newsroom.ranking.lists import COLD, Filter
+from storyfold.newsroom.storage import bookmarks as keeping
 from storyfold.stories.summary import folded
 from storyfold.stories.summary.cards import Card
 from storyfold.web.pages.context import Viewing, Visit

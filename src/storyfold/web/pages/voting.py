@@ -8,7 +8,7 @@ from fastapi.responses import RedirectResponse
 
 from storyfold.errors import StoryfoldError, UnknownError
 from storyfold.feeds.addresses import is_web
-from storyfold.newsroom import keeping
+from storyfold.newsroom.storage import bookmarks as keeping
 from storyfold.web.pages.context import Posting, Viewing, Visit
 
 router = APIRouter()

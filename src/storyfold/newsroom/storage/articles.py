@@ -8,8 +8,8 @@ import sqlalchemy as sa
 
 from storyfold.db.bulk import rows_where
 from storyfold.model import Member
-from storyfold.newsroom.record import moment_of
-from storyfold.newsroom.tables import articles, texts
+from storyfold.newsroom.storage.database import moment_of
+from storyfold.newsroom.storage.schema import articles, texts
 from storyfold.text.markup.plain import Plain
 from storyfold.text.outlets.links import outlet_of
 

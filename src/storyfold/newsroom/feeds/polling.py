@@ -22,11 +22,11 @@ from storyfold.feeds.fetching import Fetched, Fetcher, FetchError
 from storyfold.feeds.full_text import SUMMARY, full_texts
 from storyfold.feeds.opml import Subscription
 from storyfold.files.formats.feed_documents import FeedDocument, feed_text, parse_feed
-from storyfold.newsroom import harvest
 from storyfold.newsroom.desk import Desk
-from storyfold.newsroom.record import settings_in, storable
-from storyfold.newsroom.subscriptions import GONE, wait_after
-from storyfold.newsroom.tables import feeds
+from storyfold.newsroom.feeds import new_items as harvest
+from storyfold.newsroom.feeds.subscriptions import GONE, wait_after
+from storyfold.newsroom.storage.database import settings_in, storable
+from storyfold.newsroom.storage.schema import feeds
 
 _log = logging.getLogger("storyfold")
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}

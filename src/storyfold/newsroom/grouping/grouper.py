@@ -12,15 +12,16 @@ import sqlalchemy as sa
 from storyfold import progress
 from storyfold.db.bulk import change_where
 from storyfold.errors import StoreError
-from storyfold.newsroom import lease, revising
-from storyfold.newsroom.heat import Heat
-from storyfold.newsroom.members import member_of, with_bodies
-from storyfold.newsroom.pruning import prune
-from storyfold.newsroom.record import Record, settings_in
-from storyfold.newsroom.tables import articles, newsroom
+from storyfold.newsroom.grouping import lease
+from storyfold.newsroom.grouping import summaries as revising
+from storyfold.newsroom.ranking.boards import Heat
+from storyfold.newsroom.retention import prune
+from storyfold.newsroom.storage.articles import member_of, with_bodies
+from storyfold.newsroom.storage.database import Record, settings_in
+from storyfold.newsroom.storage.schema import articles, newsroom
 
 if TYPE_CHECKING:
-    from storyfold.newsroom.live import Live
+    from storyfold.newsroom.grouping.live_engine import Live
     from storyfold.stories.engine import Changes
 
 _log = logging.getLogger("storyfold")
@@ -149,7 +150,9 @@ class Grouper:
         return committed
 
     def _live_at(self, row: sa.Row[Any]) -> "Live":
-        from storyfold.newsroom.live import Live  # loads Numba, which reading alone does not need
+        from storyfold.newsroom.grouping.live_engine import (
+            Live,  # loads Numba, which reading alone does not need
+        )
 
         live = self._live
         fits = live and (live.version, live.settings) == (row.version, settings_in(row))

@@ -11,10 +11,10 @@ import sqlalchemy as sa
 from storyfold.db.bulk import rows_where
 from storyfold.errors import one_of, whole_number
 from storyfold.model import Member, Story
-from storyfold.newsroom.heat import Heat
-from storyfold.newsroom.record import ARCHIVE, Record, moment_of, storable, story_name
-from storyfold.newsroom.searching import matching
-from storyfold.newsroom.tables import articles, credits, stories
+from storyfold.newsroom.ranking.boards import Heat
+from storyfold.newsroom.storage.database import ARCHIVE, Record, moment_of, storable, story_name
+from storyfold.newsroom.storage.schema import articles, credits, stories
+from storyfold.newsroom.storage.search import matching
 from storyfold.stories.summary.cards import Card, Headline
 from storyfold.text.languages.detection import UNKNOWN
 

@@ -7,12 +7,12 @@ import sqlalchemy as sa
 
 from storyfold.batch.columns import COLUMNS
 from storyfold.model import Story
-from storyfold.newsroom.arrivals import GUESSED
 from storyfold.newsroom.desk import Desk
-from storyfold.newsroom.listing import cards_of
-from storyfold.newsroom.members import member_of, with_bodies
-from storyfold.newsroom.record import story_name
-from storyfold.newsroom.tables import articles, stories, texts
+from storyfold.newsroom.ingest.arrivals import GUESSED
+from storyfold.newsroom.ranking.lists import cards_of
+from storyfold.newsroom.storage.articles import member_of, with_bodies
+from storyfold.newsroom.storage.database import story_name
+from storyfold.newsroom.storage.schema import articles, stories, texts
 from storyfold.tables.table import Row, Table, of_rows
 
 _FIELDS = ("id", "title", "body", "outlet", "url", "published")

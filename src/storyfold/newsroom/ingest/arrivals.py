@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from storyfold.feeds.identity import digest, name_of_link
 from storyfold.model import Article
-from storyfold.newsroom.record import storable
+from storyfold.newsroom.storage.database import storable
 from storyfold.rank.inputs import stored
 from storyfold.tables.articles import articles_of
 from storyfold.tables.columns import ARTICLE

@@ -9,10 +9,10 @@ import sqlalchemy as sa
 
 from storyfold.db.bulk import change_where, insert_rows, rows_where
 from storyfold.model import Story
-from storyfold.newsroom.members import members_of
-from storyfold.newsroom.record import Turn, story_name
-from storyfold.newsroom.searching import searchable
-from storyfold.newsroom.tables import articles, kept, outbox, stories
+from storyfold.newsroom.storage.articles import members_of
+from storyfold.newsroom.storage.database import Turn, story_name
+from storyfold.newsroom.storage.schema import articles, kept, outbox, stories
+from storyfold.newsroom.storage.search import searchable
 from storyfold.rank.coverage import Told, coverage
 from storyfold.stories.summary import summarised
 from storyfold.stories.summary.cards import LEAD, Card, Headline, card_of

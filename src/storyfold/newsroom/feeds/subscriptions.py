@@ -14,8 +14,8 @@ from storyfold.errors import InputError, UnknownError
 from storyfold.feeds.full_text import require_extra
 from storyfold.feeds.identity import digest
 from storyfold.feeds.opml import Subscription, opml_of
-from storyfold.newsroom.record import Record, moment_of, storable
-from storyfold.newsroom.tables import credits, feeds, sightings
+from storyfold.newsroom.storage.database import Record, moment_of, storable
+from storyfold.newsroom.storage.schema import credits, feeds, sightings
 from storyfold.text.unicode import single_spaced
 
 GONE = 1e12  # the next poll of a feed that said it is gone for good

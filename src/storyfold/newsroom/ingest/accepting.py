@@ -10,10 +10,10 @@ from storyfold import progress
 from storyfold.db.bulk import RowTooLargeError, insert_rows, rows_where
 from storyfold.db.database import slices
 from storyfold.errors import InputError
-from storyfold.newsroom.arrivals import Arrival
-from storyfold.newsroom.present import update_present
-from storyfold.newsroom.record import Turn, storable
-from storyfold.newsroom.tables import articles, credits, deleted, texts
+from storyfold.newsroom.ingest.arrivals import Arrival
+from storyfold.newsroom.ingest.present import update_present
+from storyfold.newsroom.storage.database import Turn, storable
+from storyfold.newsroom.storage.schema import articles, credits, deleted, texts
 from storyfold.text.markup.plain import Plain
 
 _STEP = 5000  # rows

@@ -15,7 +15,7 @@ import sqlalchemy as sa
 from storyfold.db.database import Database
 from storyfold.db.migrations import migrate
 from storyfold.errors import UnknownError, length_of_time, number
-from storyfold.newsroom.tables import CHAIN, newsroom, stories
+from storyfold.newsroom.storage.schema import CHAIN, newsroom, stories
 
 ARCHIVE = 3 * 86400  # seconds without an article, after which a newsroom is one
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")

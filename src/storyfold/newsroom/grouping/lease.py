@@ -11,8 +11,8 @@ from contextlib import suppress
 import sqlalchemy as sa
 
 from storyfold.errors import StoreError
-from storyfold.newsroom.record import Record
-from storyfold.newsroom.tables import newsroom
+from storyfold.newsroom.storage.database import Record
+from storyfold.newsroom.storage.schema import newsroom
 
 SECONDS = 5.0
 

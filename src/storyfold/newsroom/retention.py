@@ -7,9 +7,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from storyfold.db.bulk import change_where, rows_where
-from storyfold.newsroom import revising
-from storyfold.newsroom.record import Turn
-from storyfold.newsroom.tables import articles, credits, kept, stories, texts
+from storyfold.newsroom.grouping import summaries as revising
+from storyfold.newsroom.storage.database import Turn
+from storyfold.newsroom.storage.schema import articles, credits, kept, stories, texts
 
 _log = logging.getLogger("storyfold")
 

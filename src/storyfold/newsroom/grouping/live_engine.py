@@ -8,9 +8,9 @@ import sqlalchemy as sa
 
 from storyfold.db.bulk import rows_where
 from storyfold.model import Member
-from storyfold.newsroom.members import members_of
-from storyfold.newsroom.record import Settings
-from storyfold.newsroom.tables import articles, stories
+from storyfold.newsroom.storage.articles import members_of
+from storyfold.newsroom.storage.database import Settings
+from storyfold.newsroom.storage.schema import articles, stories
 from storyfold.stories.engine import Engine, Placement
 from storyfold.stories.settings import GroupingSettings
 

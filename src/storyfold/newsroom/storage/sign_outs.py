@@ -7,8 +7,8 @@ from contextlib import suppress
 from storyfold.db.bulk import insert_rows
 from storyfold.db.database import without_waiting
 from storyfold.errors import StoreError
-from storyfold.newsroom.record import Record
-from storyfold.newsroom.tables import sign_outs
+from storyfold.newsroom.storage.database import Record
+from storyfold.newsroom.storage.schema import sign_outs
 
 _PAUSE = 0.25  # seconds between tries
 

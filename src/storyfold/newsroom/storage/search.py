@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from storyfold.newsroom.tables import articles, stories, texts
+from storyfold.newsroom.storage.schema import articles, stories, texts
 from storyfold.text.unicode import normalize
 
 _CJK = "\u1100-\u11ff\u3041-\u30ff\u3400-\u9fff\uac00-\ud7a3"

@@ -5,9 +5,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from storyfold.newsroom import revising
-from storyfold.newsroom.record import ARCHIVE, Turn
-from storyfold.newsroom.tables import articles, stories
+from storyfold.newsroom.grouping import summaries as revising
+from storyfold.newsroom.storage.database import ARCHIVE, Turn
+from storyfold.newsroom.storage.schema import articles, stories
 from storyfold.rank.inputs import EARLIEST
 
 _MANY = 100  # undated articles

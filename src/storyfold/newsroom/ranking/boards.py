@@ -8,9 +8,9 @@ import sqlalchemy as sa
 
 from storyfold.db.bulk import change_where, rows_where
 from storyfold.errors import StoreError, UnknownError
-from storyfold.newsroom.record import ARCHIVE, Record, story_name
-from storyfold.newsroom.tables import newsroom, outbox, stories
-from storyfold.newsroom.votes import VoteQueue
+from storyfold.newsroom.ranking.vote_queue import VoteQueue
+from storyfold.newsroom.storage.database import ARCHIVE, Record, story_name
+from storyfold.newsroom.storage.schema import newsroom, outbox, stories
 from storyfold.rank.board import Board
 from storyfold.rank.inner import apply_changes, backed_up_history, history_of, latest_of, rewind
 from storyfold.rank.inputs import EARLIEST

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 
 from storyfold.db.bulk import insert_rows
-from storyfold.newsroom.listing import cards_of
-from storyfold.newsroom.record import Record, story_name, story_row
-from storyfold.newsroom.tables import kept
+from storyfold.newsroom.ranking.lists import cards_of
+from storyfold.newsroom.storage.database import Record, story_name, story_row
+from storyfold.newsroom.storage.schema import kept
 from storyfold.stories.summary.cards import Card
 
 

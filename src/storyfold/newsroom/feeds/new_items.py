@@ -11,11 +11,11 @@ from storyfold.db.bulk import change_where, insert_rows, rows_where
 from storyfold.feeds.identity import are_unlike, digest, identities
 from storyfold.files.formats.feed_documents import FeedDocument
 from storyfold.model import Article
-from storyfold.newsroom.arrivals import Arrival
-from storyfold.newsroom.intake import NEW, accept
-from storyfold.newsroom.members import member_of, with_bodies
-from storyfold.newsroom.record import ARCHIVE, Turn
-from storyfold.newsroom.tables import articles, credits, newsroom, sightings
+from storyfold.newsroom.ingest.accepting import NEW, accept
+from storyfold.newsroom.ingest.arrivals import Arrival
+from storyfold.newsroom.storage.articles import member_of, with_bodies
+from storyfold.newsroom.storage.database import ARCHIVE, Turn
+from storyfold.newsroom.storage.schema import articles, credits, newsroom, sightings
 from storyfold.text.markup.plain import from_undeclared
 from storyfold.text.outlets.links import outlet_of
 

@@ -1,0 +1,1 @@
+"""The newsroom's subscriptions, and turning their items into articles."""

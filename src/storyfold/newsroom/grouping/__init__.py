@@ -1,0 +1,1 @@
+"""From waiting articles to stored stories."""

@@ -1,0 +1,1 @@
+"""From rows to stored articles that wait to be grouped."""

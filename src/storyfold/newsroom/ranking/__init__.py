@@ -1,0 +1,1 @@
+"""The order of stories and of search terms: boards, votes and lists."""

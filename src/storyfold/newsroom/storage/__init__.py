@@ -1,0 +1,1 @@
+"""All of the newsroom's SQL, one file a noun."""
