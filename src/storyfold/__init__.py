@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from storyfold.copies.dedupe import dedupe as dedupe
     from storyfold.copies.originals import Copies as Copies
     from storyfold.errors import InputError as InputError
+    from storyfold.errors import NotFoundError as NotFoundError
     from storyfold.errors import StoreError as StoreError
     from storyfold.errors import StoryfoldError as StoryfoldError
     from storyfold.errors import StoryfoldWarning as StoryfoldWarning
@@ -45,6 +46,7 @@ _HOMES = {
     "Member": "model",
     "MinHashIndex": "sketch.index",
     "Newsroom": "newsroom.newsroom",
+    "NotFoundError": "errors",
     "Ranked": "rank.board",
     "SimHashIndex": "sketch.index",
     "StoreError": "errors",

@@ -21,8 +21,11 @@ class InputError(StoryfoldError, ValueError):
     """An argument, a file or a value in it cannot be used as given."""
 
 
-class UnknownError(InputError, LookupError):
+class NotFoundError(InputError, LookupError):
     """There is no board, story, article or feed of that name."""
+
+
+UnknownError = NotFoundError  # its first name, which is public for good
 
 
 class StoreError(StoryfoldError):

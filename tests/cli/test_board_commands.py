@@ -8,7 +8,7 @@ import pytest
 from samples import HOUR, NOON, read_csv
 
 from storyfold import Board, Vote
-from storyfold.rank.settings import FORMULAS, Settings
+from storyfold.rank.settings import FORMULAS, BoardSettings
 from storyfold.rank.tuning.replay import Replay
 
 
@@ -115,12 +115,12 @@ def test_the_replay_draws_up_the_lists_that_a_board_would(formula):
         Vote(item=v.item, action=v.action, at=v.at + int(v.item) * HOUR / 99, count=v.count)
         for v in planted_log(40)
     ]
-    replay = Replay(votes, {}, Settings(formula), 5)
+    replay = Replay(votes, {}, BoardSettings(formula), 5)
     board = Board("posts", store="sqlite://", formula=formula)
     board.vote_many(votes)
-    for moment, places in list(zip(replay.moments, replay.lists(Settings(formula)), strict=True))[
-        ::6
-    ]:
+    for moment, places in list(
+        zip(replay.moments, replay.lists(BoardSettings(formula)), strict=True)
+    )[::6]:
         top = board.top(5, now=NOON.fromtimestamp(moment, NOON.tzinfo))
         assert [replay.items[place] for place in places] == [ranked.item for ranked in top]
 

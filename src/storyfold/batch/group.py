@@ -9,7 +9,7 @@ from storyfold.batch.heat import Order, row_votes
 from storyfold.batch.result import Grouping
 from storyfold.errors import InputError, length_of_time, number, one_of
 from storyfold.model import Article
-from storyfold.rank.settings import Settings as BoardSettings
+from storyfold.rank.settings import BoardSettings
 from storyfold.stories.engine import Changes, Engine
 from storyfold.stories.settings import GroupingSettings
 from storyfold.stories.title_recipe import Recipe

@@ -7,7 +7,7 @@ from typing import Any
 from storyfold.errors import number, one_of
 from storyfold.model import Story
 from storyfold.rank.coverage import Told, coverage
-from storyfold.rank.settings import POINT, Settings
+from storyfold.rank.settings import POINT, BoardSettings
 from storyfold.rank.tally import Item
 from storyfold.tables.articles import Sheet
 from storyfold.tables.columns import column_named
@@ -26,7 +26,7 @@ class Order:
     """How stories are put in order. Equals stay as they came: the larger first."""
 
     by: str = "size"
-    settings: Settings = field(default_factory=Settings)
+    settings: BoardSettings = field(default_factory=BoardSettings)
     votes: Sequence[float] = ()  # each row's points
 
     def __post_init__(self) -> None:
@@ -51,7 +51,7 @@ def row_votes(sheet: Sheet, weights: Mapping[Any, float]) -> list[float]:
     return points
 
 
-def heats(stories: Sequence[Story], votes: Sequence[float], settings: Settings) -> list[float]:
+def heats(stories: Sequence[Story], votes: Sequence[float], settings: BoardSettings) -> list[float]:
     members = [member for story in stories for member in story.members]
     times = sorted(member.published.timestamp() for member in members if member.published)
     now = _latest(times)

@@ -14,35 +14,38 @@ from typer import Argument, Option, Typer
 from storyfold.cli import options, terminal
 from storyfold.cli.board_options import Formula, LogReading, Place, Rules, StoredRules
 from storyfold.cli.options import bundled
-from storyfold.errors import InputError, UnknownError
+from storyfold.errors import InputError, NotFoundError
 
 if TYPE_CHECKING:
-    from storyfold.rank.board import Board
+    from storyfold.rank.low_level import LowLevelBoard
 
 app = Typer(no_args_is_help=True, help="Rank anything by votes that fade with time.")
 Result = TypeVar("Result")
 Name = Annotated[str, Argument(help="The board's name.", metavar="BOARD")]
 
 
-def _opened(name: str, place: Place, *settings: Any, create: bool = False) -> "Board":
-    from storyfold.rank.board import Board
+def _opened(name: str, place: Place, *settings: Any, create: bool = False) -> "LowLevelBoard":
+    from storyfold.rank.low_level import LowLevelBoard
 
     given = {key: value for each in settings for key, value in each.options().items()}
-    return Board(name, **asdict(place), **given, create=create)
+    return LowLevelBoard(name, **asdict(place), **given, create=create)
 
 
 def _rehearsed(
-    name: str, place: Place, formula: Formula, rules: Rules, work: Callable[["Board"], Result]
+    name: str,
+    place: Place,
+    formula: Formula,
+    rules: Rules,
+    work: Callable[["LowLevelBoard"], Result],
 ) -> Result:
     """Do the work on the board, which is made or changed only if all of the work is accepted."""
-    from storyfold.rank.inner import settings_of
     from storyfold.rank.rehearsal import Rehearsal
-    from storyfold.rank.settings import Settings
+    from storyfold.rank.settings import BoardSettings
 
-    stored, given = Settings(), formula.options() | rules.options()
+    stored, given = BoardSettings(), formula.options() | rules.options()
     del given["change_settings"]
-    with suppress(UnknownError), _opened(name, place) as board:
-        stored = settings_of(board)
+    with suppress(NotFoundError), _opened(name, place) as board:
+        stored = board.stored_settings()
     work(Rehearsal(name, stored.changed(given)))
     with _opened(name, place, formula, rules, create=True) as board:
         return work(board)
@@ -89,10 +92,9 @@ def top(
     as_json: options.Json = False,
 ) -> None:
     """Show the hottest items."""
-    from storyfold.rank.inner import latest_of
 
     with _opened(name, place, formula, rules) as board:
-        latest = latest_of(board)
+        latest = board.latest()
         time = latest if now == "latest" else now
         if now is None and latest and datetime.now(UTC) - latest > timedelta(days=3):
             terminal.note(
@@ -140,12 +142,11 @@ def export(
 ) -> None:
     """Write the votes as a log, to standard output unless -o is given."""
     from storyfold.files.writing import Output, check_targets, write_all
-    from storyfold.rank.inner import births_of
     from storyfold.rank.logs import log_table
 
     check_targets(targets := output or [Path("-")], [])
     with _opened(name, place) as board:
-        table = log_table(board.votes(), births_of(board))
+        table = log_table(board.votes(), board.births())
     write_all(targets, Output(table, verbatim=verbatim, title="votes"))
     terminal.note(f"Wrote {len(table.rows):,} rows of votes.")
 
@@ -158,11 +159,10 @@ def backup(
     follow: Annotated[bool, Option("--follow", help="Keep copying until stopped.")] = False,
 ) -> None:
     """Bring a Redis board's SQL backup up to date, or start one."""
-    from storyfold.rank.inner import backed_up_history
 
     _needs_backup(place)
     with _opened(name, place) as board:
-        backed_up_history(board)
+        board.backed_up_history()
         while follow:
             time.sleep(60)
     terminal.note("The backup is up to date.")
@@ -194,11 +194,10 @@ def tune(
 ) -> None:
     """Suggest the settings whose top list best predicts the following hour's votes. Changes nothing."""
     from storyfold.cli.tuning import show_tuning
-    from storyfold.rank.inner import births_of
-    from storyfold.rank.settings import Settings
+    from storyfold.rank.settings import BoardSettings
     from storyfold.rank.tuning.search import tuned
 
-    start, given = Settings(), formula.options() | rules.options()
+    start, given = BoardSettings(), formula.options() | rules.options()
     with terminal.working():
         if (
             len(sources) > 1
@@ -210,7 +209,7 @@ def tune(
         else:
             with _opened(sources[0], place) as board:
                 votes = list(board.votes())
-                births = births_of(board)
+                births = board.births()
                 start = start.changed(board.settings)
         result = tuned(votes, births, start := start.changed(given), count)
     show_tuning(start, result, count)

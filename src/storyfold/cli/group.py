@@ -80,7 +80,7 @@ def group(
     from storyfold.batch.heat import Order, row_votes
     from storyfold.batch.result import Grouping, added_columns
     from storyfold.files.writing import check_targets, is_standard, write_all
-    from storyfold.rank.settings import Settings
+    from storyfold.rank.settings import BoardSettings
 
     targets, place = output or [], placer(settings=settings_of(tightness, window), **asdict(recipe))
     if spread:
@@ -95,7 +95,7 @@ def group(
 
         show_outcome(reading, partial(run_group, assignment, settings_of(tightness, window)))
         return
-    heat = Settings().changed(formula.options() | {"window": heat_window})
+    heat = BoardSettings().changed(formula.options() | {"window": heat_window})
     check_targets(targets, files, report=True)
     with terminal.working():
         sheet = reading.articles(files, COLUMNS)

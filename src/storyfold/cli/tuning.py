@@ -3,13 +3,13 @@
 from typing import Any
 
 from storyfold.cli import options, terminal
-from storyfold.rank.settings import Settings
+from storyfold.rank.settings import BoardSettings
 from storyfold.rank.tuning.search import Tuning
 
 _TUNED = ("gravity", "time-offset", "window", "half-life", "weight", "retention")
 
 
-def show_tuning(start: Settings, result: Tuning, count: int) -> None:
+def show_tuning(start: BoardSettings, result: Tuning, count: int) -> None:
     now, best = (_flags(settings.options()) for settings in (start, result.settings))
     shown = [flag for flag in best if flag.removeprefix("--").split()[0] in _TUNED]
     terminal.show_table(

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 
 from storyfold.db.bulk import rows_where
-from storyfold.errors import InputError, UnknownError, without_secrets
+from storyfold.errors import InputError, NotFoundError, without_secrets
 from storyfold.model import Member, Story
 from storyfold.newsroom.feeds.subscriptions import Subscriptions, section_named
 from storyfold.newsroom.grouping.grouper import Grouper
@@ -39,7 +39,6 @@ from storyfold.newsroom.storage.database import (
 from storyfold.newsroom.storage.schema import articles
 from storyfold.newsroom.storage.sign_outs import SignOuts
 from storyfold.rank.explanation import Explanation
-from storyfold.rank.inner import latest_of, vote_for, withdrawal_from
 from storyfold.rank.inputs import normalized, seconds
 from storyfold.rank.stores.contract import Change
 from storyfold.rank.stores.opening import is_redis
@@ -124,7 +123,7 @@ class Desk:
         latest, clock = self.record.row().latest, self.record.now()
         if not latest or (now is None and latest >= clock - ARCHIVE):
             return moment_of(max(clock, latest))
-        return max(moment_of(latest), latest_of(self.heat.stories) or moment_of(latest))
+        return max(moment_of(latest), self.heat.stories.latest() or moment_of(latest))
 
     def story(self, name: str) -> tuple[Card, list[Member], Explanation | None]:
         with self.record.database.reading() as connection:
@@ -143,7 +142,7 @@ class Desk:
         with self.record.database.reading() as connection:
             row = connection.execute(with_bodies().where(articles.c.name == storable(name))).first()
         if row is None:
-            raise UnknownError(
+            raise NotFoundError(
                 f"There is no article {name!r:.40}. A story lists the ids of its articles."
             )
         return member_of(row), story_name(row.story_id) if row.story_id else None
@@ -154,7 +153,7 @@ class Desk:
 
     def vote(self, story: str, *, undo: bool = False, **vote: Any) -> bool:
         if undo:
-            change = withdrawal_from(self.heat.stories, self._present_name(story), **vote)
+            change = self.heat.stories.withdrawal_change(self._present_name(story), **vote)
             return self.heat.story_votes.cast(change)
         return self.heat.story_votes.cast(self._vote_for(story, **vote))
 
@@ -166,7 +165,7 @@ class Desk:
         """Never waits for the store."""
         term, shown = normalized(query)
         if 0 < len(term) <= _LONGEST_TERM:
-            change = vote_for(self.heat.searches, storable(shown), voter=voter)
+            change = self.heat.searches.vote_change(storable(shown), voter=voter)
             self.heat.search_votes.cast_soon(change)
 
     def close(self) -> None:
@@ -178,7 +177,9 @@ class Desk:
 
     def _vote_for(self, story: str, **vote: Any) -> Change:
         """A vote on an archive is cast at the archive's time, so that it stays one."""
-        return vote_for(self.heat.stories, self._present_name(story), at=self.moment(None), **vote)
+        return self.heat.stories.vote_change(
+            self._present_name(story), at=self.moment(None), **vote
+        )
 
     def _present_name(self, story: str) -> str:
         with self.record.database.reading() as connection:

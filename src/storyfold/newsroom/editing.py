@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from storyfold.db.bulk import change_where, insert_rows, rows_where
-from storyfold.errors import InputError, UnknownError
+from storyfold.errors import InputError, NotFoundError
 from storyfold.feeds.identity import name_of_link
 from storyfold.newsroom.grouping import summaries as revising
 from storyfold.newsroom.retention import delete_articles
@@ -83,7 +83,7 @@ def delete(turn: Turn, name: str, now: float) -> None:
     if not (
         rows := rows_where(connection, articles.select(), articles.c.name, [storable(str(name))])
     ):
-        raise UnknownError(
+        raise NotFoundError(
             f"There is no article {name!r:.40}. A story lists the ids of its articles."
         )
     copies = rows_where(connection, sa.select(articles.c.story_id), articles.c.original, [name])

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
-from storyfold.rank.settings import Settings
+from storyfold.rank.settings import BoardSettings
 
 # As on Hacker News, the first to post has one point, which the gravity formula takes off again.
 FIRST, REPORT, REPRINT = 1.0, 5.0, 1.5
 # While one outlet has a story to itself, its follow-ups count, but together for less than a reprint.
 FOLLOW_UP, MOST_FOLLOW_UPS = 0.125, 8
 _EARLIEST = attrgetter("time", "is_copy")
-_FADING = Settings()
+_FADING = BoardSettings()
 
 
 class Told(NamedTuple):

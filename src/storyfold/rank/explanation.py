@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 
 from storyfold.rank.inputs import written
 from storyfold.rank.ranking import tallied
-from storyfold.rank.settings import Settings
+from storyfold.rank.settings import BoardSettings
 from storyfold.rank.tally import Ballot, Facts, Item
 
 
@@ -33,7 +33,7 @@ class Explanation:
 
 
 def explained(
-    facts: Facts, ballots: Sequence[Ballot], settings: Settings, now: float
+    facts: Facts, ballots: Sequence[Ballot], settings: BoardSettings, now: float
 ) -> Explanation:
     (item,) = tallied([facts], ballots, settings, now)
     votes: Counter[str] = Counter()
@@ -53,7 +53,7 @@ def explained(
     )
 
 
-def _formula(item: Item, settings: Settings, now: float) -> str:
+def _formula(item: Item, settings: BoardSettings, now: float) -> str:
     penalty = "" if item.penalty == 1 else f"{item.penalty:g} × "
     if settings.formula == "reddit":
         return f"log10({penalty}{item.points:g}) + {item.created or 0:.0f} / 45000"

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from storyfold.errors import StoreError
-from storyfold.rank.settings import Settings
+from storyfold.rank.settings import BoardSettings
 from storyfold.rank.stores.contract import Page, Store
 from storyfold.rank.tally import Ballot, Facts, Item
 
@@ -51,7 +51,7 @@ def moment(now: float, latest: float) -> float:
 
 
 def tallied(
-    facts: Iterable[Facts], ballots: Iterable[Ballot], settings: Settings, now: float
+    facts: Iterable[Facts], ballots: Iterable[Ballot], settings: BoardSettings, now: float
 ) -> list[Item]:
     """The items with their sums made afresh, from the votes that count at `now`."""
     items = {each.name: Item(*each, cut=now - settings.span) for each in facts}
@@ -84,7 +84,7 @@ def _walk(store: Store, page: Page, count: int) -> tuple[list[Standing], list[st
         page = store.page(now, min(2 * len(page.items), _MOST_PAGE), page.after)
 
 
-def _standings(items: Iterable[Item], settings: Settings, now: float) -> list[Standing]:
+def _standings(items: Iterable[Item], settings: BoardSettings, now: float) -> list[Standing]:
     return [
         Standing(-item.score(settings, now), -(item.created or 0), item.name, item)
         for item in items

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from storyfold.rank.board import Board
-from storyfold.rank.settings import Settings
+from storyfold.rank.low_level import LowLevelBoard
+from storyfold.rank.settings import BoardSettings
 from storyfold.rank.stores.contract import Change
 
 
-class Rehearsal(Board):
+class Rehearsal(LowLevelBoard):
     """Refuses the votes and items that a board with these settings would, and stores nothing."""
 
-    def __init__(self, name: str, settings: Settings) -> None:
+    def __init__(self, name: str, settings: BoardSettings) -> None:
         self.name, self._clock, self._settings = name, None, settings
 
     @property

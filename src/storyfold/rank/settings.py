@@ -25,7 +25,7 @@ POINT = 1_000_000
 
 
 @dataclass(frozen=True)
-class Settings:
+class BoardSettings:
     """Lengths of time are in seconds."""
 
     formula: str = "gravity"
@@ -58,7 +58,7 @@ class Settings:
     def worths(self) -> dict[str, int]:
         return {action: int(weight * POINT + 0.5) for action, weight in self.weights.items()}
 
-    def changed(self, options: Mapping[str, Any]) -> "Settings":
+    def changed(self, options: Mapping[str, Any]) -> "BoardSettings":
         """With a caller's options in place, after checking them. None leaves a setting as it is."""
         given = {name: _checked(name, v) for name, v in options.items() if v is not None}
         new = replace(self, **given)
@@ -85,12 +85,12 @@ class Settings:
 
 
 @lru_cache(maxsize=256)
-def from_text(text: str | bytes) -> Settings:
-    return Settings(**json.loads(text))
+def from_text(text: str | bytes) -> BoardSettings:
+    return BoardSettings(**json.loads(text))
 
 
 def _checked(name: str, value: Any) -> Any:
-    one_of("A setting's name", name, [each.name for each in fields(Settings)])
+    one_of("A setting's name", name, [each.name for each in fields(BoardSettings)])
     if name == "formula":
         return one_of(name, value, FORMULAS)
     if name in _RANGES:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from storyfold.rank.settings import POINT, Settings
+from storyfold.rank.settings import POINT, BoardSettings
 
 NEVER = 1e15
 _MOST_SPELLINGS = 32
@@ -57,7 +57,7 @@ class Item:
     spellings: dict[str, int] = field(default_factory=dict)
     voters: dict[str, float] = field(default_factory=dict)  # the latest `min_voters` of them
 
-    def count(self, ballot: Ballot, settings: Settings, sign: int = 1) -> None:
+    def count(self, ballot: Ballot, settings: BoardSettings, sign: int = 1) -> None:
         """Add a vote to the sums, or with a sign of -1 take it out."""
         _, action, voter, _, at, times, spelling = ballot
         if at <= self.cut:
@@ -71,7 +71,7 @@ class Item:
             if len(self.voters) > settings.min_voters:
                 del self.voters[min(self.voters, key=self.voters.__getitem__)]
 
-    def add(self, worth: float, at: float, settings: Settings) -> None:
+    def add(self, worth: float, at: float, settings: BoardSettings) -> None:
         """Add millionths of a point, given at a time."""
         self.total += worth
         self.oldest = min(self.oldest, at)
@@ -81,7 +81,7 @@ class Item:
             self.mass += worth * _left(self.newest - at, settings)
             self.mass = max(self.mass, 0.0) if self.total else 0.0
 
-    def is_listed(self, settings: Settings, now: float) -> bool:
+    def is_listed(self, settings: BoardSettings, now: float) -> bool:
         if self.blocked or self.merged_into is not None or self.created is None:
             return False
         voters = sum(at > now - settings.span for at in self.voters.values()) if self.voters else 0
@@ -99,7 +99,7 @@ class Item:
         ranked = ((-uses, spelling or self.name) for spelling, uses in self.spellings.items())
         return min(ranked)[1]
 
-    def score(self, settings: Settings, now: float) -> float:
+    def score(self, settings: BoardSettings, now: float) -> float:
         """Time alone never raises it, so an old score is a bound on all later ones."""
         created = self.created or 0.0
         age = max(now - created, 0.0)
@@ -120,5 +120,5 @@ class Item:
         return Facts(*(getattr(self, name) for name in Facts._fields))
 
 
-def _left(seconds: float, settings: Settings) -> float:
+def _left(seconds: float, settings: BoardSettings) -> float:
     return float(0.5 ** (seconds / settings.half_life))

@@ -11,7 +11,7 @@ from fastapi.staticfiles import StaticFiles
 from prometheus_client import CollectorRegistry, ProcessCollector
 from starlette.exceptions import HTTPException
 
-from storyfold.errors import InputError, StoreError, UnknownError
+from storyfold.errors import InputError, NotFoundError, StoreError
 from storyfold.rendering.templating import FOLDER
 from storyfold.tables.table import dumps
 from storyfold.web.api import articles, batch, boards, feeds, health, stories, syndication
@@ -65,7 +65,7 @@ def create_app(site: Site) -> FastAPI:
 
 
 def _refused(request: Request, error: Exception) -> Response:
-    status, message, headers = 404 if isinstance(error, UnknownError) else 422, str(error), None
+    status, message, headers = 404 if isinstance(error, NotFoundError) else 422, str(error), None
     if isinstance(error, HTTPException):
         status, message, headers = error.status_code, error.detail, error.headers
     elif isinstance(error, RequestValidationError):

@@ -11,14 +11,14 @@ from urllib.parse import urlsplit
 
 from fastapi import Depends, HTTPException, Request
 
-from storyfold.errors import InputError, UnknownError, whole_number
+from storyfold.errors import InputError, NotFoundError, whole_number
 from storyfold.feeds.addresses import is_web
 from storyfold.newsroom.desk import Desk
 from storyfold.newsroom.feeds.polling import Poller
 from storyfold.newsroom.ranking.boards import PREFIX
 from storyfold.rank.board import Board
 from storyfold.rank.rehearsal import Rehearsal
-from storyfold.rank.settings import Settings
+from storyfold.rank.settings import BoardSettings
 from storyfold.web.rate_limits import Throttle, Turnstile, network_of
 
 MOST_BYTES, MOST_ANONYMOUS_BYTES, MOST_ROWS = 32 << 20, 2 << 20, 10_000
@@ -95,8 +95,8 @@ class Site:
         """A board that is new is made only if it would accept the work."""
         try:
             return self.board(name)
-        except UnknownError:
-            work(Rehearsal(name, Settings()))
+        except NotFoundError:
+            work(Rehearsal(name, BoardSettings()))
             return self.board(name, create=True)
 
     def close(self) -> None:

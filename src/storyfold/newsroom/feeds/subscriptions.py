@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from storyfold import dates
 from storyfold.db.bulk import change_where
-from storyfold.errors import InputError, UnknownError
+from storyfold.errors import InputError, NotFoundError
 from storyfold.feeds.full_text import require_extra
 from storyfold.feeds.identity import digest
 from storyfold.feeds.opml import Subscription, opml_of
@@ -124,7 +124,7 @@ class Subscriptions:
                 not 0 < id_ < 2**31
                 or not connection.execute(feeds.select().filter_by(id=id_)).first()
             ):
-                raise UnknownError(f"There is no feed {id_}. List the feeds for their ids.")
+                raise NotFoundError(f"There is no feed {id_}. List the feeds for their ids.")
         return id_
 
     def remove(self, id_: int) -> None:

@@ -7,13 +7,12 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from storyfold.db.bulk import change_where, rows_where
-from storyfold.errors import StoreError, UnknownError
+from storyfold.errors import NotFoundError, StoreError
 from storyfold.newsroom.ranking.vote_queue import VoteQueue
 from storyfold.newsroom.storage.database import ARCHIVE, Record, story_name
 from storyfold.newsroom.storage.schema import newsroom, outbox, stories
-from storyfold.rank.board import Board
-from storyfold.rank.inner import apply_changes, backed_up_history, history_of, latest_of, rewind
 from storyfold.rank.inputs import EARLIEST
+from storyfold.rank.low_level import LowLevelBoard
 from storyfold.rank.stores.contract import Change
 from storyfold.rank.stores.opening import Address
 
@@ -52,10 +51,10 @@ class Heat:
             numbers = [row.story_id for row in queued]
             self._send_for_good(numbers)
             # Left there by a guessed time, before dated articles showed the newsroom to be older.
-            reached, present = latest_of(self.stories), self._record.row().latest
+            reached, present = self.stories.latest(), self._record.row().latest
             if reached and reached.timestamp() > present + ARCHIVE:
                 self.story_votes.send()  # or one sent again would bring its old time back
-                rewind(self.stories, present)
+                self.stories.rewind(present)
             with self._record.database.writing() as connection:
                 done = outbox.delete().where(outbox.c.version <= max(row.version for row in queued))
                 change_where(connection, done, outbox.c.story_id, numbers)
@@ -89,22 +88,21 @@ class Heat:
     def _send_for_good(self, numbers: list[int]) -> None:
         """Return once SQL has the stories' state: what is in Redis alone may yet be lost."""
         for _ in range(_TRIES):
-            history, sent = history_of(self.stories), None
+            history, sent = self.stories.history(), None
             # Another process may send a newer state first; then this one must not have the last word.
             while (changes := self._changes(numbers)) != sent:
                 clock = self._record.now()
-                apply_changes(
-                    self.stories,
+                self.stories.apply(
                     [c if c[0] == "remove" else (*c[:2], clock, *c[2:]) for c in changes],
                 )
                 sent = changes
-            if backed_up_history(self.stories) == history:
+            if self.stories.backed_up_history() == history:
                 return
         raise StoreError(
             "Redis keeps losing the stories' board. Set maxmemory-policy to noeviction."
         )
 
-    def _board(self, name: str, **settings: Any) -> Board:
+    def _board(self, name: str, **settings: Any) -> LowLevelBoard:
         """The settings are those of a new board. The owner may have tuned them since."""
         place: dict[str, Any] = {
             "store": self.store,
@@ -112,9 +110,9 @@ class Heat:
             "clock": self._record.clock,
         }
         try:
-            return Board(PREFIX + name, **place, create=False)
-        except UnknownError:
-            return Board(PREFIX + name, **place, **settings)
+            return LowLevelBoard(PREFIX + name, **place, create=False)
+        except NotFoundError:
+            return LowLevelBoard(PREFIX + name, **place, **settings)
 
     def _changes(self, numbers: list[int]) -> list[Change]:
         """Less the clock. Merges come first, since they add up base points that the rest then set."""

@@ -7,8 +7,7 @@ from collections.abc import Callable
 
 from storyfold.db.database import without_waiting
 from storyfold.errors import StoreError
-from storyfold.rank.board import Board
-from storyfold.rank.inner import apply_changes, backed_up_history, history_of
+from storyfold.rank.low_level import LowLevelBoard
 from storyfold.rank.stores.contract import Change
 
 _log = logging.getLogger("storyfold")
@@ -24,9 +23,9 @@ class VoteQueue:
     are sent again if it is lost before the backup has them.
     """
 
-    def __init__(self, board: Board, changed: Callable[[], None]) -> None:
+    def __init__(self, board: LowLevelBoard, changed: Callable[[], None]) -> None:
         self._board, self._changed = board, changed
-        self._history = history_of(board)
+        self._history = board.history()
         self._waiting: list[Change] = []
         self._uncopied: list[Change] = []
         self._lock, self._sending = threading.Lock(), threading.Lock()
@@ -36,7 +35,7 @@ class VoteQueue:
 
     def cast(self, change: Change) -> bool:
         """Wait for the store, and say whether the change had an effect."""
-        done = apply_changes(self._board, [change]) > 0
+        done = self._board.apply([change]) > 0
         if self._history:
             self._hold(self._uncopied, change)
         if done:
@@ -100,16 +99,16 @@ class VoteQueue:
     def _send(self) -> None:
         """Other threads only append, so what was sent is still at the front."""
         if waiting := self._waiting[:]:
-            apply_changes(self._board, waiting)
+            self._board.apply(waiting)
             self._uncopied += waiting if self._history else []
             del self._waiting[: len(waiting)]
             self._changed()
         if count := len(self._uncopied):
-            history = backed_up_history(self._board)
+            history = self._board.backed_up_history()
             if history == self._history:
                 del self._uncopied[:count]
             else:
-                apply_changes(self._board, self._uncopied[:])
+                self._board.apply(self._uncopied[:])
                 self._history = history
                 self._changed()
 

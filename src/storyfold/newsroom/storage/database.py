@@ -14,7 +14,7 @@ import sqlalchemy as sa
 
 from storyfold.db.database import Database
 from storyfold.db.migrations import migrate
-from storyfold.errors import UnknownError, length_of_time, number
+from storyfold.errors import NotFoundError, length_of_time, number
 from storyfold.newsroom.storage.schema import CHAIN, newsroom, stories
 
 ARCHIVE = 3 * 86400  # seconds without an article, after which a newsroom is one
@@ -143,7 +143,7 @@ def story_row(connection: sa.Connection, name: str) -> sa.Row[Any]:
     if row and row.merged_into:
         return story_row(connection, story_name(row.merged_into))
     if not row or not row.size:
-        raise UnknownError(
+        raise NotFoundError(
             f"There is no story {name!r:.40}. It may have expired; list the stories for their ids."
         )
     return row

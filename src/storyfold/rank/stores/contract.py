@@ -17,7 +17,7 @@ from it, so that an old archive is not judged by today's clock, and reading neve
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
 
-from storyfold.rank.settings import Settings
+from storyfold.rank.settings import BoardSettings
 from storyfold.rank.tally import Ballot, Facts, Item
 
 Change = Sequence[Any]
@@ -25,7 +25,7 @@ DONE, NO_EFFECT, TOO_OLD = 1, 0, -1
 
 
 class State(NamedTuple):
-    settings: Settings
+    settings: BoardSettings
     latest: float
     mark: float  # no stored bound was made for a later time; never before `latest`
 
@@ -62,10 +62,10 @@ class Source(Protocol):
 class Store(Source, Protocol):
     """Safe to share between threads and processes. Failures raise StoreError within a timeout."""
 
-    def open(self, settings: Settings | None) -> Settings | None:
+    def open(self, settings: BoardSettings | None) -> BoardSettings | None:
         """The stored settings. A board that is not there is made, if settings are given."""
 
-    def configure(self, settings: Settings) -> None:
+    def configure(self, settings: BoardSettings) -> None:
         """Change the settings, and count every item's votes again."""
 
     def apply(self, changes: Sequence[Change]) -> list[int]:

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from contextlib import closing
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
-from storyfold.errors import InputError, UnknownError, number
-from storyfold.rank.settings import Settings
+from storyfold.errors import InputError, NotFoundError, number
+from storyfold.rank.settings import BoardSettings
 from storyfold.rank.stores.contract import Store
 
 if TYPE_CHECKING:
@@ -52,12 +52,12 @@ def restore_board(name: str, store: str, backup: str, prefix: str) -> None:
 
 def opened(
     store: Store, name: str, options: Mapping[str, Any], *, change: bool, create: bool
-) -> Settings:
+) -> BoardSettings:
     stored = store.open(None)
     if stored is None and create:
-        stored = store.open(Settings().changed(options))
+        stored = store.open(BoardSettings().changed(options))
     if stored is None:
-        raise UnknownError(
+        raise NotFoundError(
             f'There is no board "{name}". Check the name and the store (--store), or create it.'
         )
     wanted = stored.changed(options)

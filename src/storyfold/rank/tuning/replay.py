@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from storyfold.errors import InputError
 from storyfold.rank.inputs import Vote, normalized
-from storyfold.rank.settings import Settings
+from storyfold.rank.settings import BoardSettings
 
 _HOUR = 3600.0
 _MOST_MOMENTS, _MOST_ITEMS, _FEWEST_MOMENTS = 360, 10_000, 6
@@ -28,7 +28,11 @@ class Replay:
     """The log as arrays, and the moments at which a list is drawn up."""
 
     def __init__(
-        self, votes: Sequence[Vote], births: Mapping[str, datetime], settings: Settings, places: int
+        self,
+        votes: Sequence[Vote],
+        births: Mapping[str, datetime],
+        settings: BoardSettings,
+        places: int,
     ) -> None:
         names, actions, times, counts = _counted(votes, settings)
         names, self._items = _by_frequency(names, counts)
@@ -46,12 +50,12 @@ class Replay:
         self.moments, self._coming, self._ideal = self._moments()
         self._sums: tuple[object, Floats] = (None, np.empty(0))
 
-    def quality(self, settings: Settings) -> Floats:
+    def quality(self, settings: BoardSettings) -> Floats:
         """The NDCG of the list at each moment."""
         gains = np.take_along_axis(self._coming, self.lists(settings), axis=1)
         return np.asarray(gains @ self._discounts / self._ideal)
 
-    def lists(self, settings: Settings) -> Floats:
+    def lists(self, settings: BoardSettings) -> Floats:
         """Each moment's top items, by the formulas of `Item.score`."""
         points = self._summed(settings) @ np.array([settings.weights[a] for a in self.actions])
         if settings.formula == "gravity":
@@ -66,7 +70,7 @@ class Replay:
             newest[np.argsort(-scores, axis=1, kind="stable")[:, : len(self._discounts)]]
         )
 
-    def safe_retention(self, settings: Settings) -> float:
+    def safe_retention(self, settings: BoardSettings) -> float:
         """At least twice the shortest that keeps 99.5% of the lists' places, and over which hardly
         any item falls silent and then comes back, as if newly born."""
         order = np.lexsort((self._times, self._items))
@@ -101,7 +105,7 @@ class Replay:
             raise InputError(_TOO_FEW)
         return moments[ideal > 0], coming[ideal > 0], ideal[ideal > 0]
 
-    def _summed(self, settings: Settings) -> Floats:
+    def _summed(self, settings: BoardSettings) -> Floats:
         """For each moment, item and action, the votes that count. The last result is kept."""
         half_life = settings.half_life if settings.formula == "decay" else np.inf
         if self._sums[0] != (half_life, settings.span):
@@ -120,7 +124,7 @@ class Replay:
 
 
 def _counted(
-    votes: Sequence[Vote], settings: Settings
+    votes: Sequence[Vote], settings: BoardSettings
 ) -> tuple[list[str], list[str], Floats, Floats]:
     """The items, actions, times and counts of the votes that a board would count, earliest first."""
     last: dict[tuple[str, str, str], float] = {}

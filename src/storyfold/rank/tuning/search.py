@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from storyfold import progress
 from storyfold.rank.inputs import Vote
-from storyfold.rank.settings import Settings
+from storyfold.rank.settings import BoardSettings
 from storyfold.rank.tuning.replay import Replay
 
 _FITTED = 0.7
@@ -30,14 +30,14 @@ _WORTH_CHANGING = 2e-4
 
 
 class Tuning(NamedTuple):
-    settings: Settings
+    settings: BoardSettings
     fitted: tuple[float, float]  # NDCG before and after, on the period that was fitted
     held_out: tuple[float, float]
     moments: tuple[int, int]  # how many lists each period has
 
 
 def tuned(
-    votes: Sequence[Vote], births: Mapping[str, datetime], start: Settings, places: int
+    votes: Sequence[Vote], births: Mapping[str, datetime], start: BoardSettings, places: int
 ) -> Tuning:
     """Change one setting at a time, from `start`, until none helps."""
     replay = Replay(votes, births, start, places)
@@ -70,8 +70,8 @@ def tuned(
 
 
 def _trials(
-    best: Settings, name: str, grids: Mapping[str, list[float]], unit: float
-) -> list[Settings]:
+    best: BoardSettings, name: str, grids: Mapping[str, list[float]], unit: float
+) -> list[BoardSettings]:
     if name in grids:
         changes: list[dict[str, Any]] = [{name: value} for value in grids[name]]
         return [replace(best, **change) for change in changes]

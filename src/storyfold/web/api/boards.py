@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Body, Query, Request
 from pydantic import AwareDatetime, BaseModel, Field, Strict
 
-from storyfold.errors import UnknownError, collected_warnings
+from storyfold.errors import NotFoundError, collected_warnings
 from storyfold.rank import inputs
 from storyfold.rank.explanation import Explanation
 from storyfold.rank.settings import DURATIONS
@@ -136,7 +136,7 @@ def explain(site: Here, name: str, item: str, now: Now = None) -> Explanation:
     """How an item comes by its score."""
     if explanation := site.board(name).explain(item, now=now):
         return explanation
-    raise UnknownError(f"The board has no item {item!r:.40}. It may have expired.")
+    raise NotFoundError(f"The board has no item {item!r:.40}. It may have expired.")
 
 
 @router.delete("/items", dependencies=TOKEN, status_code=204)

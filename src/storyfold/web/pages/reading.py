@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import PlainTextResponse
 
-from storyfold.errors import UnknownError
+from storyfold.errors import NotFoundError
 from storyfold.newsroom.ranking.lists import COLD, Filter
 from storyfold.newsroom.storage import bookmarks as keeping
 from storyfold.stories.summary import folded
@@ -67,7 +67,7 @@ def saved(visit: Viewing, page: Page = 1) -> Response:
 def story(visit: Viewing, id: str) -> Response:
     card, members, why = visit.desk.story(id)
     if card.hidden and not visit.is_owner:
-        raise UnknownError(visit.t("hidden_story"))
+        raise NotFoundError(visit.t("hidden_story"))
     if card.id != id:
         return visit.go(f"/stories/{card.id}")
     now, board = visit.desk.moment(None), visit.desk.heat.stories

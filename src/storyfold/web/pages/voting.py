@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, Response
 from fastapi.responses import RedirectResponse
 
-from storyfold.errors import StoryfoldError, UnknownError
+from storyfold.errors import NotFoundError, StoryfoldError
 from storyfold.feeds.addresses import is_web
 from storyfold.newsroom.storage import bookmarks as keeping
 from storyfold.web.pages.context import Posting, Viewing, Visit
@@ -21,7 +21,7 @@ def open_article(visit: Viewing, article: str) -> Response:
     member, story = visit.desk.article(article)
     _refuse_if_hidden(visit, story)
     if not is_web(member.url):
-        raise UnknownError(visit.t("no_link"))
+        raise NotFoundError(visit.t("no_link"))
     if story and _may_vote(visit, story):
         # The reader gets the article even if the vote cannot be kept.
         with suppress(StoryfoldError):
@@ -48,7 +48,7 @@ def keep(
 
 def _refuse_if_hidden(visit: Visit, story: str | None) -> None:
     if story and not visit.is_owner and visit.desk.is_hidden(story):
-        raise UnknownError(visit.t("hidden_story"))
+        raise NotFoundError(visit.t("hidden_story"))
 
 
 def _may_vote(visit: Visit, story: str) -> bool:

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 from storyfold.db.database import Database, without_waiting
 from storyfold.errors import StoreError
-from storyfold.rank.settings import Settings, from_text
+from storyfold.rank.settings import BoardSettings, from_text
 from storyfold.rank.stores.contract import Change, History, Page, State, contents
 from storyfold.rank.stores.redis.link import Unready
 from storyfold.rank.stores.redis.store import (
@@ -62,7 +62,7 @@ class BackedUpStore(RedisStore):
         self._checked_server = ""  # so that the first call compares Redis with the backup
         self._has_written = False
 
-    def open(self, settings: Settings | None) -> Settings | None:
+    def open(self, settings: BoardSettings | None) -> BoardSettings | None:
         if self.head() is None and self._sql.open(settings) is None:
             return None
         stored = self.state().settings
@@ -74,7 +74,7 @@ class BackedUpStore(RedisStore):
         self._keep_copying()
         return super().apply(changes)
 
-    def configure(self, settings: Settings) -> None:
+    def configure(self, settings: BoardSettings) -> None:
         self._has_written = True
         self._ordinary("state")
         super().configure(settings)
@@ -253,7 +253,7 @@ class BackedUpStore(RedisStore):
         if head := self.head():
             call("freeze")
             self._catch_up(frozen=True)
-        self._sql.open(self._known.settings if self._known else Settings())
+        self._sql.open(self._known.settings if self._known else BoardSettings())
         with self._sql.turn() as turn:
             old = Position(
                 *json.loads(turn.row.position or json.dumps([secrets.token_hex(8), 0, 0, ""]))

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from storyfold.errors import StoreError, warn
-from storyfold.rank.settings import Settings, from_text
+from storyfold.rank.settings import BoardSettings, from_text
 from storyfold.rank.stores.contract import Change, History, Page, State
 from storyfold.rank.stores.redis.link import Link, Unready
 from storyfold.rank.tally import Ballot, Facts, Item
@@ -33,7 +33,7 @@ class Position(NamedTuple):
 
 
 class Head(NamedTuple):
-    settings: Settings
+    settings: BoardSettings
     position: Position
     logged: bool  # whether changes are kept for a backup
     busy: str  # "", "frozen" while it is copied or recounted, or "filling" while it is incomplete
@@ -84,7 +84,7 @@ class RedisStore(Reader):
         self._checked_server: str | None = None
         self._seen = 0  # the script refuses to work on a board that is behind this
 
-    def open(self, settings: Settings | None) -> Settings | None:
+    def open(self, settings: BoardSettings | None) -> BoardSettings | None:
         if settings:
             self.link.script("create", 0, settings.text(), secrets.token_hex(8))
         self._known = self.head()
@@ -97,7 +97,7 @@ class RedisStore(Reader):
         position = Position(identity.decode(), epoch, sequence, digest.decode())
         return Head(from_text(text), position, bool(logged), busy.decode(), bool(filled), entries)
 
-    def configure(self, settings: Settings) -> None:
+    def configure(self, settings: BoardSettings) -> None:
         self.state()
         with self.lease() as call:
             call("freeze")

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from storyfold.db.database import Database, slices, without_waiting
 from storyfold.db.migrations import migrate
 from storyfold.errors import StoreError
-from storyfold.rank.settings import Settings, from_text
+from storyfold.rank.settings import BoardSettings, from_text
 from storyfold.rank.stores.contract import Change, History, Page, State
 from storyfold.rank.stores.sql.ledger import Ledger
 from storyfold.rank.stores.sql.shelf import BALLOT_COLUMNS, ITEM_COLUMNS, Shelf, item_of
@@ -67,7 +67,7 @@ class Turn:
                 else:
                     self.apply(some)
 
-    def configure(self, settings: Settings) -> None:
+    def configure(self, settings: BoardSettings) -> None:
         self._sweep_all()
         self.state = self.state._replace(settings=settings)
         self.values["settings"] = settings.text()
@@ -120,7 +120,7 @@ class SqlStore:
         self.database = url if isinstance(url, Database) else Database(url, timeout)
         migrate(self.database, CHAIN)
 
-    def open(self, settings: Settings | None) -> Settings | None:
+    def open(self, settings: BoardSettings | None) -> BoardSettings | None:
         if (row := self.row()) is None and settings:
             new = {"settings": settings.text(), "latest": 0.0, "mark": 0.0, "diverged": False}
             self.database.insert_once(boards.insert().values(name=self._name, **new))
@@ -135,7 +135,7 @@ class SqlStore:
         with self.database.reading() as connection:
             return self._view(connection).state
 
-    def configure(self, settings: Settings) -> None:
+    def configure(self, settings: BoardSettings) -> None:
         with self.turn() as turn:
             turn.configure(settings)
             turn.values["diverged"] = turn.row.position is not None

@@ -1,0 +1,72 @@
+"""What Storyfold's other packages need of a board, and its users do not."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from storyfold.rank.board import Board
+from storyfold.rank.changes import AddItem, BlockItem, MergeItem, RemoveItem
+from storyfold.rank.inputs import written
+from storyfold.rank.settings import BoardSettings
+from storyfold.rank.stores.contract import Change, History
+
+_KINDS: dict[type, str] = {
+    AddItem: "add",
+    BlockItem: "block",
+    MergeItem: "merge",
+    RemoveItem: "remove",
+}
+
+
+class LowLevelBoard(Board):
+    """A board whose changes can be made first and applied later, and whose backup can be watched."""
+
+    def births(self) -> dict[str, datetime]:
+        """Those that were given; any other item is born again at its first vote."""
+        return {
+            written(facts.name): datetime.fromtimestamp(facts.created, UTC)
+            for facts in self._store.facts()
+            if facts.fixed and facts.created
+        }
+
+    def latest(self) -> datetime | None:
+        """The board's own time: that of its latest vote or birth."""
+        latest = self._store.state().latest
+        return datetime.fromtimestamp(latest, UTC) if latest else None
+
+    def stored_settings(self) -> BoardSettings:
+        return self._store.state().settings
+
+    def vote_change(
+        self,
+        item: str,
+        *,
+        voter: str | None = None,
+        action: str = "click",
+        key: str | None = None,
+        at: datetime | None = None,
+    ) -> Change:
+        """The change that `vote` would make now. It is checked, and safe to apply twice."""
+        return self._ballot(self._now(), item, voter, action, at, key, 1)
+
+    def withdrawal_change(
+        self, item: str, *, voter: str | None, action: str, key: str | None = None
+    ) -> Change:
+        """The change that `withdraw` would make."""
+        return self._withdrawal(item, voter, action, key)
+
+    def apply(self, changes: Sequence[Change]) -> int:
+        """Changes of any kinds, in order and in batches. Gives how many had an effect."""
+        return self._cast([(_KINDS[type(c)], *c) if type(c) in _KINDS else c for c in changes])
+
+    def history(self) -> History | None:
+        """Stays the same as long as Redis loses nothing. None for a board that has no backup."""
+        return self._store.history()
+
+    def backed_up_history(self) -> History | None:
+        """Bring the backup up to date. It then has every change made since this history began."""
+        self._store.sync()
+        return self._store.history()
+
+    def rewind(self, time: float) -> None:
+        """After births were moved back to a time, take later votes and the board's time there too."""
+        self._store.rewind(time)
