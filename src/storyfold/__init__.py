@@ -8,8 +8,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from storyfold.batch.group import Grouping as Grouping
     from storyfold.batch.group import group as group
-    from storyfold.batch.result import Grouping as Grouping
     from storyfold.copies.dedupe import dedupe as dedupe
     from storyfold.copies.originals import Copies as Copies
     from storyfold.errors import InputError as InputError
@@ -41,7 +41,7 @@ _HOMES = {
     "Board": "rank.board",
     "Copies": "copies.originals",
     "Explanation": "rank.explanation",
-    "Grouping": "batch.result",
+    "Grouping": "batch.group",
     "InputError": "errors",
     "Member": "model",
     "MinHashIndex": "sketch.index",

@@ -1,1 +1,1 @@
-"""The whole job on a set of rows."""
+"""The jobs on rows at rest. `pipeline.py` is the one that the library, command and API share."""

@@ -1,29 +1,51 @@
-"""`dedupe` on the rows of a table."""
+"""The other job on rows at rest: marking the copies among any texts, with no cleaning."""
 
-from typing import Any
+from dataclasses import dataclass, replace
+from itertools import compress
 
-from storyfold.batch.columns import COPY_COLUMNS
-from storyfold.batch.result import rounded
-from storyfold.copies.dedupe import dedupe
+from storyfold.batch.columns import NOT_A_COPY, CopyCells, as_columns, copy_cells, count_copies
+from storyfold.copies.dedupe import Method, warn_of_bounds
 from storyfold.model import Article
 from storyfold.stories.summary import by_time
 from storyfold.tables.articles import Sheet
 from storyfold.tables.table import Table
 
 
-def text_of(article: Article) -> str:
-    return f"{article.title}\n{article.body}"
+@dataclass(frozen=True)
+class DedupedSheet:
+    """A sheet whose copies have their originals."""
+
+    sheet: Sheet
+    copies: list[CopyCells]  # one for each row
+
+    @property
+    def copy_count(self) -> int:
+        return count_copies(self.copies)
+
+    def table(self, *, only_originals: bool) -> Table:
+        """The sheet's table with each copy's original added, or with the copies left out."""
+        added = self.sheet.added(as_columns(CopyCells, self.copies))
+        table = self.sheet.table.extended(added)
+        if not only_originals:
+            return table
+        is_original = [cells.duplicate_of is None for cells in self.copies]
+        return replace(table, rows=list(compress(table.rows, is_original)))
 
 
-def deduped(sheet: Sheet, **options: Any) -> Table:
-    """The table with each copy's original added."""
+def dedupe_sheet(sheet: Sheet, method: Method) -> DedupedSheet:
+    """Point each row at the earliest original that it copies. Undated rows count as the latest."""
     articles = sheet.articles
-    order = sorted(range(len(articles)), key=lambda row: by_time(articles[row]))
-    found = dedupe([text_of(articles[row]) for row in order], **options)
-    originals: list[str | None] = [None] * len(order)
-    similarities: list[float | None] = [None] * len(order)
+    rows_by_time = sorted(range(len(articles)), key=lambda row: by_time(articles[row]))
+    found = method.copies([text_of(articles[row]) for row in rows_by_time])
+    warn_of_bounds(int(found.bounded.sum()))
+
+    copies = [NOT_A_COPY] * len(articles)
     for place in found.is_copy.nonzero()[0].tolist():
-        originals[order[place]] = articles[order[found.original[place]]].id
-        similarities[order[place]] = rounded(float(found.similarity[place]))
-    cells: tuple[list[Any], ...] = (originals, similarities)
-    return sheet.table.extended(sheet.added(dict(zip(COPY_COLUMNS, cells, strict=True))))
+        original = articles[rows_by_time[found.original[place]]]
+        copies[rows_by_time[place]] = copy_cells(original.id, float(found.similarity[place]))
+    return DedupedSheet(sheet, copies)
+
+
+def text_of(article: Article) -> str:
+    """The text by which a row is compared."""
+    return f"{article.title}\n{article.body}"

@@ -1,11 +1,72 @@
-"""Stories in the shapes in which they are written."""
+"""Stories in the shapes in which they are written: as JSON, and as a workbook's sheet."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from datetime import datetime
+from typing import TypedDict
 
+from storyfold.batch.columns import StorySheetRow, story_sheet_row
 from storyfold.files.writing import Output
-from storyfold.model import Story
+from storyfold.model import Member, Story
 from storyfold.tables.table import Table
+
+
+class MemberDocument(TypedDict):
+    id: str
+    row: int
+    title: str
+    outlet: str
+    url: str
+    published: datetime | None
+    duplicate_of: str | None
+    language: str
+
+
+class StoryDocument(TypedDict):
+    id: str
+    title: str
+    size: int
+    heat: float
+    keywords: tuple[str, ...]
+    outlets: tuple[str, ...]
+    first: datetime | None
+    last: datetime | None
+    language: str
+    members: list[MemberDocument]
+
+
+def story_document(story: Story) -> StoryDocument:
+    """A story as it is written in JSON."""
+    return StoryDocument(
+        id=story.id,
+        title=story.title,
+        size=story.size,
+        heat=story.heat,
+        keywords=story.keywords,
+        outlets=story.outlets,
+        first=story.first,
+        last=story.last,
+        language=story.language,
+        members=[_member_document(member) for member in story.members],
+    )
+
+
+def _member_document(member: Member) -> MemberDocument:
+    return MemberDocument(
+        id=member.id,
+        row=member.row,
+        title=member.title,
+        outlet=member.outlet,
+        url=member.url,
+        published=member.published,
+        duplicate_of=member.duplicate_of,
+        language=member.language,
+    )
+
+
+def story_table(stories: Sequence[Story]) -> Table:
+    """A row for each story, as a workbook lists them."""
+    columns = list(StorySheetRow._fields)
+    return Table("stories", columns, [story_sheet_row(story)._asdict() for story in stories])
 
 
 def story_output(
@@ -16,35 +77,6 @@ def story_output(
         table,
         document=lambda: list(map(story_document, stories())),
         verbatim=verbatim,
-        sheets=lambda: {"stories": _story_table(stories())},
+        sheets=lambda: {"stories": story_table(stories())},
         page=page,
     )
-
-
-def _story_table(stories: Sequence[Story]) -> Table:
-    """A row for each story, as a workbook lists them."""
-    columns = [
-        "story_id",
-        "story_title",
-        "story_size",
-        "outlets",
-        "heat",
-        "first",
-        "last",
-        "keywords",
-    ]
-    cells = (
-        (s.id, s.title, s.size, len(s.outlets), s.heat, s.first, s.last, ", ".join(s.keywords))
-        for s in stories
-    )
-    return Table("stories", columns, [dict(zip(columns, row, strict=True)) for row in cells])
-
-
-def story_document(story: Story) -> dict[str, Any]:
-    """A story as it is written in JSON."""
-    shown = ("id", "row", "title", "outlet", "url", "published", "duplicate_of", "language")
-    own = ("id", "title", "size", "heat", "keywords", "outlets", "first", "last", "language")
-    return {
-        **{name: getattr(story, name) for name in own},
-        "members": [{name: getattr(member, name) for name in shown} for member in story.members],
-    }

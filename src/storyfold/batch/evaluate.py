@@ -1,69 +1,115 @@
-"""How well a grouping agrees with labels, and where it disagrees most."""
+"""How well a grouping agrees with a column of labels, and where it disagrees most."""
 
-import math
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
+from storyfold.batch.columns import STORY_ID_COLUMN
+from storyfold.batch.options import GroupOptions
+from storyfold.batch.scores import Scores, scored
+from storyfold.errors import InputError
+from storyfold.model import Article
+from storyfold.stories.settings import GroupingSettings
+from storyfold.tables.articles import Sheet
+from storyfold.tables.columns import column_named
 
-class Agreement(NamedTuple):
-    precision: float
-    recall: float
+
+class Labels(NamedTuple):
+    column: str  # as the user named it
+    cells: list[str]  # one for each row; blank where it has no label
+
+
+class GroupPart(NamedTuple):
+    """The articles of a story that have one label, or of a label that are in one story."""
+
+    name: str  # that label, or that story
+    articles: list[Article]
 
     @property
-    def f1(self) -> float:
-        total = self.precision + self.recall
-        return 2 * self.precision * self.recall / total if total else 0.0
+    def example(self) -> Article:
+        return self.articles[len(self.articles) // 2]
 
 
-class Scores(NamedTuple):
-    bcubed: Agreement
-    pairwise: Agreement
-    nmi: float  # normalised by the mean of the two entropies
-    ari: float
+class MixedGroup(NamedTuple):
+    """A story that holds several labels, or a label that is split over several stories."""
+
+    name: str
+    parts: list[GroupPart]  # the largest first
+
+    @property
+    def cost(self) -> float:
+        """How many rows' worth of B-cubed it loses."""
+        sizes = [len(part.articles) for part in self.parts]
+        return sum(sizes) - sum(size**2 for size in sizes) / sum(sizes)
 
 
-class Fault(NamedTuple):
-    """One group that holds several kinds."""
+class Evaluation(NamedTuple):
+    """Everything here is about the labelled rows alone."""
 
-    group: Hashable
-    cost: float  # how many rows' worth of B-cubed it loses
-    parts: list[list[int]]  # the rows of each kind, the largest part first
+    row_count: int
+    label_count: int
+    story_count: int
+    scores: Scores
+    merges: list[MixedGroup]  # the costliest first, as are the splits
+    splits: list[MixedGroup]
 
 
-def scored(labels: Sequence[Hashable], found: Sequence[Hashable]) -> Scores:
-    rows, both = len(labels), Counter(zip(labels, found, strict=True))
-    true, ours = Counter(labels), Counter(found)
-    bcubed = Agreement(
-        sum(n * n / ours[group] for (_, group), n in both.items()) / rows,
-        sum(n * n / true[label] for (label, _), n in both.items()) / rows,
+def labels_in(sheet: Sheet, name: str) -> Labels:
+    column = column_named(sheet.table, name, "--label-column")
+    return Labels(name, sheet.table.texts(column))
+
+
+def saved_story_column(sheet: Sheet, name: str | None, options: GroupOptions) -> Hashable | None:
+    """The column whose grouping is to be scored, or None if the rows are to be grouped afresh.
+
+    An earlier result's column serves unasked, unless other settings are being tried.
+    """
+    if name:
+        column: Hashable = column_named(sheet.table, name, "--story-column")
+        return column
+    if STORY_ID_COLUMN in sheet.table.columns and options.settings == GroupingSettings():
+        return STORY_ID_COLUMN
+    return None
+
+
+def saved_story_ids(sheet: Sheet, column: Hashable) -> list[str]:
+    """Each row's story. A row whose cell is empty is a story of its own."""
+    cells = sheet.table.texts(column)
+    return [cell or article.id for cell, article in zip(cells, sheet.articles, strict=True)]
+
+
+def evaluated(sheet: Sheet, labels: Labels, story_ids: Sequence[str]) -> Evaluation:
+    """Hold each row's story against its label. Rows without a label are left out."""
+    rows = [row for row, label in enumerate(labels.cells) if label.strip()]
+    if not rows:
+        raise InputError(
+            f'{sheet.table.name}: "{labels.column}" is empty. Name another with --label-column.'
+        )
+    articles = [sheet.articles[row] for row in rows]
+    wanted = [labels.cells[row] for row in rows]
+    found = [story_ids[row] for row in rows]
+    return Evaluation(
+        row_count=len(rows),
+        label_count=len(set(wanted)),
+        story_count=len(set(found)),
+        scores=scored(wanted, found),
+        merges=_mixed_groups(articles, groups=found, parts=wanted),
+        splits=_mixed_groups(articles, groups=wanted, parts=found),
     )
-    right, wanted, made = (_pairs(counts.values()) for counts in (both, true, ours))
-    pairwise = Agreement(right / made if made else 1.0, right / wanted if wanted else 1.0)
-    joint, *apart = (_entropy(counts.values(), rows) for counts in (both, true, ours))
-    nmi = 2 * (1 - joint / sum(apart)) if sum(apart) else 1.0
-    chance = wanted * made / max(_pairs([rows]), 1)
-    room = (wanted + made) / 2 - chance
-    return Scores(bcubed, pairwise, max(nmi, 0.0), (right - chance) / room if room else 1.0)
 
 
-def worst(groups: Sequence[Hashable], kinds: Sequence[Hashable]) -> list[Fault]:
-    """The groups that mix kinds, the costliest first: merges, or with the two swapped, splits."""
-    rows: dict[Hashable, dict[Hashable, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for row, (group, kind) in enumerate(zip(groups, kinds, strict=True)):
-        rows[group][kind].append(row)
-    faults = []
-    for group, by_kind in rows.items():
-        parts = sorted(by_kind.values(), key=len, reverse=True)
-        if len(parts) > 1:
-            size = sum(map(len, parts))
-            faults.append(Fault(group, size - sum(len(part) ** 2 for part in parts) / size, parts))
-    return sorted(faults, key=lambda fault: -fault.cost)
+def _mixed_groups(
+    articles: Sequence[Article], *, groups: Sequence[str], parts: Sequence[str]
+) -> list[MixedGroup]:
+    """Given each article's group and part, find the groups that have several parts."""
+    by_group: dict[str, dict[str, list[Article]]] = defaultdict(lambda: defaultdict(list))
+    for article, group, part in zip(articles, groups, parts, strict=True):
+        by_group[group][part].append(article)
 
-
-def _pairs(sizes: Iterable[int]) -> int:
-    return sum(math.comb(size, 2) for size in sizes)
-
-
-def _entropy(sizes: Iterable[int], rows: int) -> float:
-    return -sum(size / rows * math.log(size / rows) for size in sizes)
+    mixed = []
+    for group, by_part in by_group.items():
+        if len(by_part) > 1:
+            own_parts = [GroupPart(name, members) for name, members in by_part.items()]
+            own_parts.sort(key=lambda part: len(part.articles), reverse=True)
+            mixed.append(MixedGroup(group, own_parts))
+    return sorted(mixed, key=lambda group: -group.cost)

@@ -1,23 +1,62 @@
-"""The main job: rows in, copies folded, stories out."""
+"""The library's way into the pipeline: the caller's own rows in, and the same kind of rows out."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from datetime import timedelta, tzinfo
+from functools import cached_property
 from typing import Any
 
 from storyfold.batch.columns import COLUMNS
-from storyfold.batch.heat import Order, row_votes
-from storyfold.batch.result import Grouping
-from storyfold.errors import InputError, length_of_time, number, one_of
-from storyfold.model import Article
-from storyfold.rank.settings import BoardSettings
-from storyfold.stories.engine import Changes, Engine
-from storyfold.stories.settings import GroupingSettings
-from storyfold.stories.title_recipe import Recipe
+from storyfold.batch.options import DEFAULT_WINDOW, group_options
+from storyfold.batch.pipeline import GroupedSheet, group_sheet
+from storyfold.model import Story
 from storyfold.tables.articles import sheet_of
-from storyfold.tables.frames import table_of
+from storyfold.tables.frames import extended_like, table_of
 from storyfold.tables.roles import layout_of
 
-_WINDOW = timedelta(seconds=GroupingSettings().window)
+
+class Grouping:
+    """What `group` found. Only `group` makes one.
+
+    Args:
+        rows: The rows as they were given to `group`.
+        grouped: The pipeline's result for them.
+
+    Attributes:
+        story_ids: One story id for each row, in the rows' order. The largest story is "s1",
+            whatever the order of `stories`.
+    """
+
+    def __init__(self, rows: Any, grouped: GroupedSheet) -> None:
+        self._rows = rows
+        self._grouped = grouped
+        self.story_ids: list[str] = grouped.story_ids
+
+    @cached_property
+    def stories(self) -> list[Story]:
+        """The stories with their members, headlines, keywords and heat, worked out on first use.
+
+        Returns:
+            Every story, largest first unless `sort` asked for another order.
+        """
+        return self._grouped.stories
+
+    def table(self) -> Any:
+        """Give the rows back, each with its story and its original added.
+
+        The added columns are `story_id`, `story_title`, `story_size`, `duplicate_of` and
+        `similarity`, and they replace any of those names that came in. Where the rows have no ids
+        that can serve, a column `id` or `row_id` is added too, to which `duplicate_of` refers.
+
+        Returns:
+            A new pandas or Polars frame if one came in, else a list of new dicts. The rows are in
+            the order in which they came.
+        """
+        sheet = self._grouped.sheet
+        return extended_like(self._rows, sheet.table, sheet.dropped, self._grouped.added_columns())
+
+    def __repr__(self) -> str:
+        stories = self._grouped.story_count
+        return f"<Grouping of {len(self.story_ids):,} rows into {stories:,} stories>"
 
 
 def group(
@@ -27,7 +66,7 @@ def group(
     timezone: str | tzinfo = "UTC",
     date_order: str | None = None,
     tightness: float = 1.0,
-    window: timedelta = _WINDOW,
+    window: timedelta = DEFAULT_WINDOW,
     sort: str = "size",
     votes_columns: Mapping[Any, float] | None = None,
     heat: Mapping[str, Any] | None = None,
@@ -39,51 +78,51 @@ def group(
 ) -> Grouping:
     """Fold the copies among news articles and group the articles into stories.
 
-    `rows` is a list of dicts or Articles, or a pandas or Polars frame. Columns are found by their
-    usual names; `columns` maps a role (id, title, body, outlet, url, published) to any other name.
-    `timezone` is that of times that name none, and `date_order` ("dmy", "mdy" or "ymd") settles
-    dates such as 03/04/2025.
+    A StoryfoldWarning tells of unreadable dates, of ids that repeat or are missing, and of an
+    earlier result's columns, which are replaced.
 
-    `tightness` above 1 gives narrower stories, and under 1 broader ones. Two articles `window`
-    apart count as half as similar.
+    Args:
+        rows: A list or other iterable of dicts or Articles, or a pandas or Polars frame. Columns
+            are found by their usual names, and one must hold titles or bodies.
+        columns: Maps a role (id, title, body, outlet, url, published) to a column of any other
+            name.
+        timezone: The zone of times that name none, as a name such as "Asia/Seoul" or a tzinfo.
+        date_order: "dmy", "mdy" or "ymd", to settle dates such as 03/04/2025.
+        tightness: From 0.25 to 4. Above 1 gives narrower stories, and under 1 broader ones.
+        window: Two articles this far apart count as half as similar.
+        sort: Puts the stories in order of "size", "outlets" or "heat", the greatest first.
+        votes_columns: Columns of counts that add to heat, each with the points that one is worth,
+            such as {"likes": 1}. Without them, heat comes from coverage alone.
+        heat: A Board's formula and its options, such as {"formula": "decay"}. Heat is taken at the
+            rows' own latest time.
+        method: "terms", or "titles" to run the title-merging recipe instead. The recipe takes the
+            four options below, and neither `tightness` nor `window`.
+        body_threshold: The recipe's least Jaccard similarity of a copy's body; 0.8 if None.
+        title_threshold: The recipe's least Jaccard similarity of titles in the first round; 0.4 if
+            None.
+        shingle_size: The recipe's characters to a shingle of a body; 10 if None.
+        rounds: The recipe's most rounds of merging; 5 if None.
 
-    `sort` puts the stories in order of "size", "outlets" or "heat". Heat comes from coverage and
-    from `votes_columns`, such as {"likes": 1}; `heat` takes a Board's formula and its options.
+    Returns:
+        Each row's story id, the stories, and the table with the results added.
 
-    `method="titles"` runs the title-merging recipe instead, with the last four options.
+    Raises:
+        InputError: An option is out of range or belongs to the other method; `rows` is none of the
+            kinds above; there is no title or body column, or a named column is missing; the order
+            of day and month cannot be told; or a cell of a votes column is no count.
     """
-    place = placer(
-        method,
-        settings_of(tightness, window),
+    options = group_options(
+        tightness=tightness,
+        window=window,
+        method=method,
         body_threshold=body_threshold,
         title_threshold=title_threshold,
         shingle_size=shingle_size,
         rounds=rounds,
+        sort=sort,
+        heat=heat,
+        votes_columns=votes_columns,
     )
-    sheet = sheet_of(table_of(rows), layout_of(columns, timezone, date_order), replacing=COLUMNS)
-    order = Order(sort, BoardSettings().changed(heat or {}), row_votes(sheet, votes_columns or {}))
-    return Grouping(rows, sheet, place(sheet.articles), order)
-
-
-def placer(
-    method: str, settings: GroupingSettings, **recipe: Any
-) -> Callable[[Sequence[Article]], Changes]:
-    """The function that gives each article its story, original and language, by the chosen method."""
-    given = {name: value for name, value in recipe.items() if value is not None}
-    if one_of("method", method, ("terms", "titles")) == "titles":
-        if settings != GroupingSettings():
-            raise InputError(
-                "tightness and window do not apply to the titles method. Leave them out."
-            )
-        return Recipe(**given).place
-    if given:
-        raise InputError(
-            f"{', '.join(given)}: only for the titles method. Choose it, or leave that out."
-        )
-    return lambda articles: Engine(settings).add(articles)
-
-
-def settings_of(tightness: float, window: timedelta) -> GroupingSettings:
-    return GroupingSettings(
-        length_of_time("window", window), number("tightness", tightness, 0.25, 4)
-    )
+    table = table_of(rows)
+    sheet = sheet_of(table, layout_of(columns, timezone, date_order), replacing=COLUMNS)
+    return Grouping(rows, group_sheet(sheet, options))

@@ -1,86 +1,105 @@
-"""The heat of a crawl's stories, at the crawl's own latest time."""
+"""The heat of a crawl's stories, at the crawl's own latest time, and the order of the stories."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from storyfold.errors import number, one_of
 from storyfold.model import Story
-from storyfold.rank.coverage import Told, coverage
+from storyfold.rank.coverage import Report, Told, coverage
 from storyfold.rank.settings import POINT, BoardSettings
 from storyfold.rank.tally import Item
 from storyfold.tables.articles import Sheet
 from storyfold.tables.columns import column_named
 from storyfold.tables.numbers import counts_of
 
-_KEYS: dict[str, Callable[[Story], float]] = {
+SORT_KEYS: dict[str, Callable[[Story], float]] = {
     "size": lambda story: story.size,
     "outlets": lambda story: len(story.outlets),
     "heat": lambda story: story.heat,
 }
-_STRAY = 30 * 86400  # a few times this far after all others are taken for slips
+_HEAT_DIGITS = 9  # significant ones
+# A few times this far after all others are taken for slips: at most one time in so many.
+_STRAY_SECONDS = 30 * 86400
+_TIMES_PER_STRAY = 100
+
+
+class _CrawlTimes(NamedTuple):
+    """The times, in epoch seconds, that stand in for a clock."""
+
+    now: float
+    median: float  # the time of a story that has no dated article
 
 
 @dataclass(frozen=True)
-class Order:
+class StoryOrder:
     """How stories are put in order. Equals stay as they came: the larger first."""
 
-    by: str = "size"
-    settings: BoardSettings = field(default_factory=BoardSettings)
-    votes: Sequence[float] = ()  # each row's points
-
-    def __post_init__(self) -> None:
-        one_of("sort", self.by, _KEYS)
+    by: str  # one of SORT_KEYS
+    settings: BoardSettings
+    votes: Sequence[float]  # each row's points; empty if no column counts as votes
 
     def sorted(self, stories: Sequence[Story]) -> list[Story]:
-        scores = heats(stories, self.votes, self.settings)
-        heated = [
-            replace(story, heat=float(f"{heat:.9g}"))
-            for story, heat in zip(stories, scores, strict=True)
-        ]
-        return sorted(heated, key=_KEYS[self.by], reverse=True)
+        """Give each story its heat, and put them in order."""
+        crawl = _crawl_times(stories)
+        with_heat = []
+        for story in stories:
+            heat = _heat_of(story, self.votes, self.settings, crawl)
+            with_heat.append(replace(story, heat=float(f"{heat:.{_HEAT_DIGITS}g}")))
+        return sorted(with_heat, key=SORT_KEYS[self.by], reverse=True)
 
 
-def row_votes(sheet: Sheet, weights: Mapping[Any, float]) -> list[float]:
-    """Each row's points from its columns of likes or comments."""
-    points = [0.0] * len(sheet.articles) if weights else []
+def row_votes(sheet: Sheet, weights: Mapping[Hashable, float]) -> list[float]:
+    """Each row's points from its columns of likes or comments; no list at all without any."""
+    if not weights:
+        return []
+    points = [0.0] * len(sheet.articles)
     for name, weight in weights.items():
-        number(f"The weight of {name}", weight, 0, 1e6)
-        counts = counts_of(sheet.table, column_named(sheet.table, name, "--votes-column"), blank=0)
+        column = column_named(sheet.table, name, "--votes-column")
+        counts = counts_of(sheet.table, column, blank=0)
         points = [total + weight * count for total, count in zip(points, counts, strict=True)]
     return points
 
 
-def heats(stories: Sequence[Story], votes: Sequence[float], settings: BoardSettings) -> list[float]:
-    members = [member for story in stories for member in story.members]
-    times = sorted(member.published.timestamp() for member in members if member.published)
-    now = _latest(times)
-    scores = []
+def _heat_of(
+    story: Story, votes: Sequence[float], settings: BoardSettings, crawl: _CrawlTimes
+) -> float:
+    """Score the story as a board would, from its coverage and its rows' votes."""
+    time_if_undated = story.first.timestamp() if story.first else crawl.median
+    articles = []
+    voted = []
+    for member in story.members:
+        published = member.published.timestamp() if member.published else time_if_undated
+        time = min(published, crawl.now)
+        articles.append(Told(member.outlet or member.id, time, member.duplicate_of is not None))
+        if votes:
+            voted.append(Report(time, votes[member.row - 1]))
+
+    covered = coverage(articles)
+    born = covered.born
+    item = Item(story.id, born, newest=born)
+    for report in covered.reports + voted:
+        has_expired = settings.formula == "window" and report.time <= crawl.now - settings.window
+        if not has_expired:
+            item.add(report.points * POINT, report.time, settings)
+    return item.score(settings, crawl.now)
+
+
+def _crawl_times(stories: Sequence[Story]) -> _CrawlTimes:
+    times: list[float] = []
     for story in stories:
-        unknown = (
-            story.first.timestamp() if story.first else times[len(times) // 2] if times else now
-        )
-        told = [
-            (m, min(m.published.timestamp() if m.published else unknown, now))
-            for m in story.members
-        ]
-        covered = coverage(
-            Told(m.outlet or m.id, time, m.duplicate_of is not None) for m, time in told
-        )
-        item = Item(story.id, covered.born, newest=covered.born)
-        for time, points in (
-            *covered.reports,
-            *((time, votes[m.row - 1]) for m, time in told if votes),
-        ):
-            if settings.formula != "window" or time > now - settings.window:
-                item.add(points * POINT, time, settings)
-        scores.append(item.score(settings, now))
-    return scores
+        times += [member.published.timestamp() for member in story.members if member.published]
+    if not times:
+        return _CrawlTimes(now=0.0, median=0.0)
+    times.sort()
+    return _CrawlTimes(now=_latest_but_for_strays(times), median=times[len(times) // 2])
 
 
-def _latest(times: Sequence[float]) -> float:
+def _latest_but_for_strays(times: Sequence[float]) -> float:
+    """The last of these sorted times, unless a long gap parts the last few from the rest."""
     last = len(times) - 1
-    for place in range(last, max(last - max(len(times) // 100, 1), len(times) // 2), -1):
-        if times[place] - times[place - 1] > _STRAY:
-            last = place - 1
-    return times[last] if times else 0.0
+    most_strays = max(len(times) // _TIMES_PER_STRAY, 1)
+    last_trusted = max(last - most_strays, len(times) // 2)
+    for place in range(last_trusted, last):
+        if times[place + 1] - times[place] > _STRAY_SECONDS:
+            return times[place]
+    return times[last]

@@ -2,7 +2,7 @@
 
 import importlib.util
 import re
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,13 +14,16 @@ from storyfold.cli.options import Reading
 from storyfold.errors import InputError
 
 if TYPE_CHECKING:
-    from storyfold.distributed.jobs import Assignment, Outcome
+    from storyfold.distributed.jobs import JobRequest, JobSummary
 
 _PANEL = "Many machines (the dask extra)"
+_DASK_EXTRA = ("distributed", "fsspec", "pyarrow")
 
 
 @dataclass(frozen=True)
-class Spread:
+class ClusterOptions:
+    """The flags that name a cluster, or start one."""
+
     scheduler: Annotated[
         str | None,
         Option(
@@ -38,46 +41,70 @@ class Spread:
         ),
     ] = None
 
-    def __bool__(self) -> bool:
+    @property
+    def is_wanted(self) -> bool:
         return bool(self.scheduler or self.workers)
 
-    def assignment(
-        self, files: list[Path], outputs: list[Path], reading: Reading, **foreign: object
-    ) -> "Assignment":
-        """`foreign` has the flags that do not apply here, and whether each was given."""
-        foreign |= {
-            name: getattr(reading, name)
-            for name in ("encoding", "format", "delimiter", "header_row", "sheet")
-        }
-        if given := [name for name, value in foreign.items() if value]:
-            raise InputError(
-                f"--{given[0].replace('_', '-')} does not apply on a cluster. Leave it out, or "
-                "run on one machine."
-            )
+    def job_request(
+        self,
+        files: list[Path],
+        targets: list[Path],
+        reading: Reading,
+        one_machine_flags: Mapping[str, bool] | None = None,
+    ) -> "JobRequest":
+        """Check that a cluster can do what the flags ask, and that Dask is installed.
+
+        `one_machine_flags` has the command's own flags that do not apply on a cluster, and whether
+        each was given.
+        """
+        _refuse_given(one_machine_flags or {})
+        _refuse_given(_file_format_flags(reading))
         if self.scheduler and self.workers:
             raise InputError(
                 "--scheduler names a cluster and --workers starts one. Give only one of them."
             )
-        if len(outputs) != 1 or str(outputs[0]) == "-":
+        if len(targets) != 1 or str(targets[0]) == "-":
             raise InputError("Workers write a file each. Give one -o, naming a folder.")
-        if not all(map(importlib.util.find_spec, ("distributed", "fsspec", "pyarrow"))):
+        if not all(map(importlib.util.find_spec, _DASK_EXTRA)):
             raise InputError(
                 "--workers and --scheduler need Dask. Run: pip install distributed fsspec pyarrow"
             )
-        from storyfold.distributed.jobs import Assignment
+        from storyfold.distributed.jobs import JobRequest
 
-        sources, output = list(map(_address, files)), _address(outputs[0])
-        return Assignment(sources, output, reading.layout(), self.scheduler, self.workers)
+        return JobRequest(
+            sources=[_address(file) for file in files],
+            output=_address(targets[0]),
+            layout=reading.layout(),
+            scheduler=self.scheduler,
+            workers=self.workers,
+        )
 
 
-def show_outcome(reading: Reading, job: Callable[[], "Outcome"]) -> None:
-    with terminal.working():
-        done = job()
-    reading.say(done.rows, done.roles)
-    stories = f", {done.stories:,} stories" if done.stories else ""
-    terminal.note(f"{done.copies:,} copies{stories}; {done.shuffled:,} bytes shuffled.")
+def show_summary(summary: "JobSummary", reading: Reading) -> None:
+    reading.say(summary.rows, summary.columns_by_role)
+    stories = f", {summary.stories:,} stories" if summary.stories else ""
+    terminal.note(f"{summary.copies:,} copies{stories}; {summary.shuffled_bytes:,} bytes shuffled.")
+
+
+def _file_format_flags(reading: Reading) -> dict[str, bool]:
+    """Workers read only Parquet and JSON Lines in UTF-8, which need none of these."""
+    return {
+        "--encoding": bool(reading.encoding),
+        "--format": bool(reading.format),
+        "--delimiter": bool(reading.delimiter),
+        "--header-row": bool(reading.header_row),
+        "--sheet": bool(reading.sheet),
+    }
+
+
+def _refuse_given(flags: Mapping[str, bool]) -> None:
+    for flag, is_given in flags.items():
+        if is_given:
+            raise InputError(
+                f"{flag} does not apply on a cluster. Leave it out, or run on one machine."
+            )
 
 
 def _address(path: Path) -> str:
-    """A Path has made "s3:/bucket" of "s3://bucket"."""
+    """Put back the slash that a Path drops when it makes "s3:/bucket" of "s3://bucket"."""
     return re.sub(r"^(?!file:)([a-z]\w+:)/", r"\1//", path.as_posix())

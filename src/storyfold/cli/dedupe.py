@@ -1,22 +1,20 @@
 """The command that marks copies among any texts."""
 
-from dataclasses import replace
-from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
 from storyfold.batch.columns import COPY_COLUMNS
 from storyfold.cli import options, terminal
-from storyfold.cli.cluster import Spread, show_outcome
+from storyfold.cli.cluster import ClusterOptions, show_summary
 from storyfold.cli.options import Reading, bundled
 from storyfold.cli.showing import say_where
 
 
-@bundled(reading=Reading, spread=Spread)
+@bundled(reading=Reading, cluster=ClusterOptions)
 def dedupe(
     files: options.Files,
-    spread: Spread,
+    cluster: ClusterOptions,
     reading: Reading,
     output: options.Outputs = None,
     method: Annotated[
@@ -46,29 +44,29 @@ def dedupe(
     verbatim: options.Verbatim = False,
 ) -> None:
     """Mark the rows whose text copies an earlier row's. Works on any text, and cleans nothing."""
-    from storyfold.batch.dedupe import deduped
+    from storyfold.batch.dedupe import dedupe_sheet
     from storyfold.copies.dedupe import method_of
     from storyfold.files.writing import Output, check_targets, write_all
 
     targets = output or []
-    shingles: dict[str, Any] = {"threshold": threshold, "unit": unit, "shingle_size": shingle_size}
-    if spread:
-        chosen = method_of(method, distance=distance, **shingles)
-        assignment = spread.assignment(files, targets, reading)
-        from storyfold.distributed.jobs import run_dedupe
+    chosen = method_of(
+        method, threshold=threshold, distance=distance, unit=unit, shingle_size=shingle_size
+    )
+    if cluster.is_wanted:
+        request = cluster.job_request(files, targets, reading)
+        from storyfold.distributed.jobs import run_dedupe  # only now is Dask known to be there
 
-        show_outcome(
-            reading, partial(run_dedupe, assignment, chosen, only_originals=only_originals)
-        )
+        with terminal.working():
+            summary = run_dedupe(request, chosen, only_originals=only_originals)
+        show_summary(summary, reading)
         return
+
     check_targets(targets, files)
     with terminal.working():
-        table = deduped(
-            reading.articles(files, COPY_COLUMNS), method=method, distance=distance, **shingles
-        )
-        originals = [row for row in table.rows if row["duplicate_of"] is None]
-        written = replace(table, rows=originals) if only_originals else table
-        write_all(targets, Output(written, verbatim=verbatim))
-    copies = len(table.rows) - len(originals)
-    terminal.note(f"{len(table.rows):,} texts: {len(originals):,} originals and {copies:,} copies.")
+        deduped = dedupe_sheet(reading.articles(files, COPY_COLUMNS), chosen)
+        table = deduped.table(only_originals=only_originals)
+        write_all(targets, Output(table, verbatim=verbatim))
+    texts = len(deduped.sheet.articles)
+    copies = deduped.copy_count
+    terminal.note(f"{texts:,} texts: {texts - copies:,} originals and {copies:,} copies.")
     say_where(targets)

@@ -1,7 +1,7 @@
 """The command for the main job."""
 
 from dataclasses import asdict, dataclass
-from functools import partial
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from typer import Option
@@ -9,36 +9,40 @@ from typer import Option
 from storyfold.batch.columns import COLUMNS
 from storyfold.cli import options, terminal
 from storyfold.cli.board_options import Formula
-from storyfold.cli.cluster import Spread, show_outcome
+from storyfold.cli.cluster import ClusterOptions, show_summary
 from storyfold.cli.options import Reading, bundled
-from storyfold.cli.showing import report, say_where, show_stories
+from storyfold.cli.showing import say_where, show_stories
+
+_MOST_FILES_NAMED = 3  # in the report's heading
 
 
-def _titles(help_: str, default: str) -> Any:
+def _recipe_option(help_: str, default: str) -> Any:
     return Option(help=help_, show_default=default, rich_help_panel="The title-merging recipe")
 
 
 @dataclass(frozen=True)
-class Recipe:
+class RecipeOptions:
+    """The flags that choose the title-merging recipe and tune it."""
+
     method: Annotated[
-        str, _titles("titles runs the recipe instead of comparing terms.", "terms")
+        str, _recipe_option("titles runs the recipe instead of comparing terms.", "terms")
     ] = "terms"
-    body_threshold: Annotated[float | None, _titles("The Jaccard similarity of copies.", "0.8")] = (
-        None
-    )
-    title_threshold: Annotated[
-        float | None, _titles("That of titles, in the first round.", "0.4")
+    body_threshold: Annotated[
+        float | None, _recipe_option("The Jaccard similarity of copies.", "0.8")
     ] = None
-    shingle_size: Annotated[int | None, _titles("Characters to a shingle.", "10")] = None
-    rounds: Annotated[int | None, _titles("The most rounds of merging.", "5")] = None
+    title_threshold: Annotated[
+        float | None, _recipe_option("That of titles, in the first round.", "0.4")
+    ] = None
+    shingle_size: Annotated[int | None, _recipe_option("Characters to a shingle.", "10")] = None
+    rounds: Annotated[int | None, _recipe_option("The most rounds of merging.", "5")] = None
 
 
-@bundled(reading=Reading, recipe=Recipe, formula=Formula, spread=Spread)
+@bundled(reading=Reading, recipe=RecipeOptions, formula=Formula, cluster=ClusterOptions)
 def group(
     files: options.Files,
-    recipe: Recipe,
+    recipe: RecipeOptions,
     formula: Formula,
-    spread: Spread,
+    cluster: ClusterOptions,
     reading: Reading,
     output: options.Outputs = None,
     min_size: Annotated[
@@ -75,44 +79,60 @@ def group(
     -o out.csv gets every row with its story and its original; -o out.json gets the stories;
     -o out.xlsx gets both; -o report.html is a report to send. Also .tsv, .jsonl, .parquet and .gz.
     """
-    from storyfold.batch.documents import story_output
-    from storyfold.batch.group import placer, settings_of
-    from storyfold.batch.heat import Order, row_votes
-    from storyfold.batch.result import Grouping, added_columns
-    from storyfold.files.writing import check_targets, is_standard, write_all
-    from storyfold.rank.settings import BoardSettings
+    from storyfold.batch.options import group_options
+    from storyfold.batch.pipeline import group_sheet
+    from storyfold.batch.writing import stories_of_at_least, write_stories
+    from storyfold.files.writing import check_targets, is_standard
 
-    targets, place = output or [], placer(settings=settings_of(tightness, window), **asdict(recipe))
-    if spread:
-        foreign = {
-            "method": recipe != Recipe(),
-            "sort": sort != "size",
-            "votes_column": votes_column,
-            "min_size": min_size > 1,
+    targets = output or []
+    if cluster.is_wanted:
+        chosen = group_options(tightness=tightness, window=window, **asdict(recipe))
+        one_machine_flags = {
+            "--method": recipe != RecipeOptions(),
+            "--sort": sort != "size",
+            "--votes-column": bool(votes_column),
+            "--min-size": min_size > 1,
         }
-        assignment = spread.assignment(files, targets, reading, **foreign)
-        from storyfold.distributed.jobs import run_group
+        request = cluster.job_request(files, targets, reading, one_machine_flags)
+        from storyfold.distributed.jobs import run_group  # only now is Dask known to be there
 
-        show_outcome(reading, partial(run_group, assignment, settings_of(tightness, window)))
+        with terminal.working():
+            summary = run_group(request, chosen)
+        show_summary(summary, reading)
         return
-    heat = BoardSettings().changed(formula.options() | {"window": heat_window})
+
+    chosen = group_options(
+        tightness=tightness,
+        window=window,
+        **asdict(recipe),
+        sort=sort,
+        heat=formula.options() | {"window": heat_window},
+        votes_columns=options.weights_of("--votes-column", votes_column),
+    )
     check_targets(targets, files, report=True)
     with terminal.working():
-        sheet = reading.articles(files, COLUMNS)
-        order = Order(
-            sort, heat, row_votes(sheet, options.weights_of("--votes-column", votes_column))
+        grouped = group_sheet(reading.articles(files, COLUMNS), chosen)
+        stories = grouped.stories  # before the table, which then has its headlines ready
+        write_stories(
+            targets,
+            grouped.table(),
+            lambda: stories,
+            report_name=_report_name(files),
+            report_language=report_language,
+            min_size=min_size,
+            verbatim=verbatim,
         )
-        result = Grouping(None, sheet, place(sheet.articles), order)
-        listed = [story for story in result.stories if story.size >= min_size]
-        added = added_columns(result)
-        table = sheet.table.extended(added)
-        name = ", ".join(path.name for path in files[:3]) + ", …" * (len(files) > 3)
-        page = partial(report, name, result.stories, listed, report_language)
-        write_all(targets, story_output(table, lambda: listed, verbatim, page))
-    copies = sum(original is not None for original in added["duplicate_of"])
+    articles = len(grouped.story_ids)
     terminal.note(
-        f"{len(table.rows):,} articles, {copies:,} copies, {len(result.stories):,} stories."
+        f"{articles:,} articles, {grouped.copy_count:,} copies, {len(stories):,} stories."
     )
     if not any(map(is_standard, targets)):
-        show_stories(listed[:count], heat=sort == "heat")
+        show_stories(stories_of_at_least(min_size, stories)[:count], heat=sort == "heat")
     say_where(targets)
+
+
+def _report_name(files: list[Path]) -> str:
+    names = [path.name for path in files[:_MOST_FILES_NAMED]]
+    if len(files) > _MOST_FILES_NAMED:
+        names.append("…")
+    return ", ".join(names)

@@ -1,12 +1,18 @@
 """The commands that look into a grouping: explain and evaluate."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from storyfold.batch.columns import STORY_ID_COLUMN
 from storyfold.cli import options, terminal
 from storyfold.cli.options import Reading, bundled
-from storyfold.errors import InputError
+
+if TYPE_CHECKING:
+    from storyfold.batch.evaluate import Evaluation, MixedGroup
+
+_MOST_PARTS_SHOWN = 3  # of one merge or split
+_BODY_SHOWN = 80  # characters, of an article without a title
 
 
 @bundled(reading=Reading)
@@ -20,11 +26,12 @@ def explain(
 ) -> None:
     """Say why two rows are, or are not, copies or one story."""
     from storyfold.batch.explain import explained
-    from storyfold.batch.group import settings_of
+    from storyfold.batch.options import group_options
 
-    settings = settings_of(tightness, window)
+    chosen = group_options(tightness=tightness, window=window)
     with terminal.working():
-        findings = explained(reading.articles(files).articles, first, second, settings)
+        sheet = reading.articles(files)
+        findings = explained(sheet.articles, first, second, chosen.settings)
     width = max(len(label) for label, _ in findings)
     for label, finding in findings:
         terminal.say(f"{label:{width}}  {finding}")
@@ -41,7 +48,8 @@ def evaluate(
     story_column: Annotated[
         str | None,
         Option(
-            metavar="NAME", help="The grouping to score: by default story_id, or else a fresh one."
+            metavar="NAME",
+            help=f"The grouping to score: by default {STORY_ID_COLUMN}, or else a fresh one.",
         ),
     ] = None,
     count: options.Count = 5,
@@ -49,46 +57,47 @@ def evaluate(
     window: options.Window = options.WINDOW,
 ) -> None:
     """Score a grouping against labels, and show its worst merges and splits."""
-    from storyfold.batch.evaluate import scored, worst
-    from storyfold.batch.group import placer, settings_of
-    from storyfold.batch.result import Grouping
-    from storyfold.stories.settings import GroupingSettings
-    from storyfold.tables.columns import column_named
+    from storyfold.batch.evaluate import evaluated, labels_in, saved_story_column, saved_story_ids
+    from storyfold.batch.options import group_options
+    from storyfold.batch.pipeline import group_sheet
 
-    settings = settings_of(tightness, window)
+    chosen = group_options(tightness=tightness, window=window)
     with terminal.working():
         sheet = reading.articles(files)
-        table, articles = sheet.table, sheet.articles
-        labels = table.texts(column_named(table, label_column, "--label-column"))
-        if story_column or ("story_id" in table.columns and settings == GroupingSettings()):
-            column = column_named(table, story_column or "story_id", "--story-column")
-            terminal.note(f'Scoring the column "{column}".')
-            found = [cell or a.id for cell, a in zip(table.texts(column), articles, strict=True)]
+        labels = labels_in(sheet, label_column)
+        saved_column = saved_story_column(sheet, story_column, chosen)
+        if saved_column is None:
+            story_ids = group_sheet(sheet, chosen).story_ids
         else:
-            found = Grouping(None, sheet, placer("terms", settings)(articles)).story_ids
-    if not (rows := [row for row, label in enumerate(labels) if label.strip()]):
-        raise InputError(
-            f'{table.name}: "{label_column}" is empty. Name another with --label-column.'
-        )
-    labels, found = [labels[row] for row in rows], [found[row] for row in rows]
-    scores = scored(labels, found)
+            terminal.note(f'Scoring the column "{saved_column}".')
+            story_ids = saved_story_ids(sheet, saved_column)
+    evaluation = evaluated(sheet, labels, story_ids)
+    _show_scores(evaluation)
+    for story in evaluation.merges[:count]:
+        _show_mixed_group("Merged in story", story)
+    for label in evaluation.splits[:count]:
+        _show_mixed_group("Split: label", label)
+
+
+def _show_scores(evaluation: "Evaluation") -> None:
+    scores = evaluation.scores
     terminal.say(
-        f"{len(rows):,} labelled rows, {len(set(labels)):,} labels, {len(set(found)):,} stories"
+        f"{evaluation.row_count:,} labelled rows, {evaluation.label_count:,} labels, "
+        f"{evaluation.story_count:,} stories"
     )
-    for name, each in (("B-cubed", scores.bcubed), ("Pairwise", scores.pairwise)):
+    for name, agreement in (("B-cubed", scores.bcubed), ("Pairwise", scores.pairwise)):
         terminal.say(
-            f"{name:9} F1 {each.f1:.3f}  precision {each.precision:.3f}  recall {each.recall:.3f}"
+            f"{name:9} F1 {agreement.f1:.3f}  precision {agreement.precision:.3f}  "
+            f"recall {agreement.recall:.3f}"
         )
     terminal.say(f"NMI       {scores.nmi:.3f}")
     terminal.say(f"ARI       {scores.ari:.3f}")
-    for heading, groups, kinds in (
-        ("Merged in story", found, labels),
-        ("Split: label", labels, found),
-    ):
-        for fault in worst(groups, kinds)[:count]:
-            terminal.say()
-            terminal.say(f"{heading} {fault.group}, {len(fault.parts):,} parts")
-            for part in fault.parts[:3]:
-                article = articles[rows[part[len(part) // 2]]]
-                title = article.title or article.body[:80]
-                terminal.say(f"{len(part):7,} in {kinds[part[0]]}, such as {article.id}: {title}")
+
+
+def _show_mixed_group(heading: str, group: "MixedGroup") -> None:
+    terminal.say()
+    terminal.say(f"{heading} {group.name}, {len(group.parts):,} parts")
+    for part in group.parts[:_MOST_PARTS_SHOWN]:
+        example = part.example
+        title = example.title or example.body[:_BODY_SHOWN]
+        terminal.say(f"{len(part.articles):7,} in {part.name}, such as {example.id}: {title}")

@@ -9,9 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from storyfold.batch.columns import COPY_COLUMNS
+from storyfold.batch.columns import COPY_COLUMNS, copy_cells
 from storyfold.batch.dedupe import text_of
-from storyfold.batch.result import rounded
 from storyfold.copies.dedupe import Method, warn_of_bounds
 from storyfold.copies.stepwise import in_steps
 from storyfold.distributed.cluster import Cluster
@@ -112,10 +111,12 @@ def _compare(shard: int, job: Job, method: Method) -> int:
         found = in_steps(lambda some: texts.take(order[some]), texts.sizes[order], method)
         copies = np.flatnonzero(found.is_copy)
         rows = np.concatenate(places)[order[copies]]
+        originals = ids.take(order[found.original[copies]])
+        cells = list(map(copy_cells, originals, found.similarity[copies].tolist()))
         columns = {
             "row": rows & 0xFFFFFFFF,
-            "duplicate_of": as_bytes(ids.take(order[found.original[copies]])),
-            "similarity": np.array(list(map(rounded, found.similarity[copies].tolist())), float),
+            "duplicate_of": as_bytes(originals),
+            "similarity": np.array([each.similarity for each in cells], float),
         }
     job.scratch.scatter("results", shard, columns, rows >> 32, job.partitions)
     return int(found.bounded.sum())

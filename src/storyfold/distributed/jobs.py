@@ -5,20 +5,20 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from storyfold.batch.options import GroupOptions
 from storyfold.copies.dedupe import Method
 from storyfold.distributed import dedupe, group
 from storyfold.distributed.cluster import Cluster, cluster_at
 from storyfold.distributed.output import Draft, drafting
 from storyfold.distributed.partitions import partitions_of
 from storyfold.distributed.survey import Job, Survey, Work, surveyed
-from storyfold.stories.settings import GroupingSettings
 from storyfold.tables.roles import Layout
 
 _FEWEST_SHARDS, _MOST_SHARDS = 4, 1024
 
 
 @dataclass(frozen=True)
-class Assignment:
+class JobRequest:
     sources: Sequence[str]
     output: str
     layout: Layout
@@ -27,37 +27,37 @@ class Assignment:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class JobSummary:
     rows: int
-    roles: dict[str, list[Any]]
+    columns_by_role: dict[str, list[Any]]
     copies: int
     stories: int
-    shuffled: int  # bytes
+    shuffled_bytes: int
 
 
-def run_dedupe(assignment: Assignment, method: Method, *, only_originals: bool) -> Outcome:
-    with _started(assignment, dedupe.first_work(method)) as (cluster, survey, draft):
+def run_dedupe(request: JobRequest, method: Method, *, only_originals: bool) -> JobSummary:
+    with _started(request, dedupe.first_work(method)) as (cluster, survey, draft):
         return _outcome(
             survey, draft, dedupe.finish(cluster, survey, draft.url, method, only_originals), 0
         )
 
 
-def run_group(assignment: Assignment, settings: GroupingSettings) -> Outcome:
-    with _started(assignment, group.first_work) as (cluster, survey, draft):
-        return _outcome(survey, draft, *group.finish(cluster, survey, draft.url, settings))
+def run_group(request: JobRequest, options: GroupOptions) -> JobSummary:
+    with _started(request, group.first_work) as (cluster, survey, draft):
+        return _outcome(survey, draft, *group.finish(cluster, survey, draft.url, options.settings))
 
 
 @contextmanager
-def _started(assignment: Assignment, work: Work) -> Iterator[tuple[Cluster, Survey, Draft]]:
-    partitions = partitions_of(assignment.sources)
+def _started(request: JobRequest, work: Work) -> Iterator[tuple[Cluster, Survey, Draft]]:
+    partitions = partitions_of(request.sources)
     shards = min(max(len(partitions) // 3, _FEWEST_SHARDS), _MOST_SHARDS)
     with (
-        drafting(assignment.output, partitions) as draft,
-        cluster_at(assignment.scheduler, assignment.workers) as cluster,
+        drafting(request.output, partitions) as draft,
+        cluster_at(request.scheduler, request.workers) as cluster,
     ):
-        job = Job(draft.scratch, assignment.layout, len(partitions), shards)
+        job = Job(draft.scratch, request.layout, len(partitions), shards)
         yield cluster, surveyed(cluster, partitions, job, work), draft
 
 
-def _outcome(survey: Survey, draft: Draft, copies: int, stories: int) -> Outcome:
-    return Outcome(survey.rows, survey.mapping, copies, stories, draft.scratch_bytes())
+def _outcome(survey: Survey, draft: Draft, copies: int, stories: int) -> JobSummary:
+    return JobSummary(survey.rows, survey.mapping, copies, stories, draft.scratch_bytes())

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from storyfold.batch.result import rounded
+from storyfold.batch.placing import place_with_engine
 from storyfold.distributed.partitions import Partition, row_ids
 from storyfold.distributed.plan import Plan
 from storyfold.distributed.scratch import as_bytes, as_texts
@@ -89,18 +89,15 @@ def group(number: int, job: Job, plan: Plan) -> None:
     engine = Engine(
         plan.settings, next_story=(number << 32) + 1, reader=reader_of(job, plan, counted=True)
     )
-    placed = engine.add(articles).placed
-    places = [placed[article.id] for article in articles]
+    copies = place_with_engine(articles, engine).copies
     job.scratch.keep("seen", number, row=rows, time=times, story=engine.rows.places.stories)
     own = np.flatnonzero(plan.owners(times) == number)
     job.scratch.keep(
         "copies",
         number,
-        duplicate_of=as_bytes(places[row].original or "" for row in own.tolist()),
+        duplicate_of=as_bytes(copies[row].duplicate_of or "" for row in own.tolist()),
         language=as_bytes(engine.rows.texts.languages[own]),
-        similarity=pa.array(
-            [rounded(places[row].similarity) for row in own.tolist()], pa.float64()
-        ),
+        similarity=pa.array([copies[row].similarity for row in own.tolist()], pa.float64()),
     )
     profiles = taken(engine.rows.profiles, own)._asdict()
     job.scratch.keep(

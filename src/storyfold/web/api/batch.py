@@ -40,15 +40,16 @@ def group(
 
     site.charge(request, COST_OF_GROUPING)
     with collected_warnings() as notes:
-        result = group(
-            table_of_body(rows).rows, tightness=tightness, timezone=timezone, date_order=date_order
-        )
+        table = table_of_body(rows)
+        result = group(table.rows, tightness=tightness, timezone=timezone, date_order=date_order)
     answer = {
         "story_ids": result.story_ids,
-        "stories": list(map(story_document, result.stories)),
+        "stories": [story_document(story) for story in result.stories],
         "notes": notes,
     }
-    return Response(dumps(answer).encode(errors="backslashreplace"), media_type="application/json")
+    # Half a surrogate pair, as cut texts have, goes out as the escape that JSON would use.
+    body = dumps(answer).encode(errors="backslashreplace")
+    return Response(body, media_type="application/json")
 
 
 @router.post("/dedupe")

@@ -1,0 +1,83 @@
+"""What a caller may choose about grouping, checked before any row is read."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from storyfold.batch.heat import SORT_KEYS
+from storyfold.errors import InputError, length_of_time, number, one_of
+from storyfold.rank.settings import BoardSettings
+from storyfold.stories.settings import GroupingSettings
+from storyfold.stories.title_recipe import Recipe
+
+DEFAULT_WINDOW = timedelta(seconds=GroupingSettings().window)
+_METHODS = ("terms", "titles")
+_LOOSEST, _TIGHTEST = 0.25, 4
+_MOST_WEIGHT = 1e6
+
+
+@dataclass(frozen=True)
+class GroupOptions:
+    """The options of one run, as `group_options` has checked them."""
+
+    settings: GroupingSettings
+    title_recipe: Recipe | None  # runs instead of the engine, if the titles method was chosen
+    sort: str
+    heat: BoardSettings
+    votes_columns: Mapping[Hashable, float]  # a column of counts -> the points that each is worth
+
+
+def group_options(
+    *,
+    tightness: float = 1.0,
+    window: timedelta = DEFAULT_WINDOW,
+    method: str = "terms",
+    body_threshold: float | None = None,
+    title_threshold: float | None = None,
+    shingle_size: int | None = None,
+    rounds: int | None = None,
+    sort: str = "size",
+    heat: Mapping[str, Any] | None = None,
+    votes_columns: Mapping[Any, float] | None = None,
+) -> GroupOptions:
+    """Check the options, which are those of `storyfold.group`, or raise an InputError."""
+    settings = GroupingSettings(
+        window=length_of_time("window", window),
+        tightness=number("tightness", tightness, _LOOSEST, _TIGHTEST),
+    )
+    title_recipe = _title_recipe(
+        method,
+        settings,
+        body_threshold=body_threshold,
+        title_threshold=title_threshold,
+        shingle_size=shingle_size,
+        rounds=rounds,
+    )
+    heat_settings = BoardSettings().changed(heat or {})
+    weights = dict(votes_columns or {})
+    for column, weight in weights.items():
+        number(f"The weight of {column}", weight, 0, _MOST_WEIGHT)
+    return GroupOptions(
+        settings=settings,
+        title_recipe=title_recipe,
+        sort=one_of("sort", sort, SORT_KEYS),
+        heat=heat_settings,
+        votes_columns=weights,
+    )
+
+
+def _title_recipe(method: str, settings: GroupingSettings, **recipe_options: Any) -> Recipe | None:
+    """The recipe, if that is the method. Each method refuses the other's options."""
+    given = {name: value for name, value in recipe_options.items() if value is not None}
+    if one_of("method", method, _METHODS) == "titles":
+        if settings != GroupingSettings():
+            raise InputError(
+                "tightness and window do not apply to the titles method. Leave them out."
+            )
+        return Recipe(**given)
+    if given:
+        raise InputError(
+            f"{', '.join(given)}: only for the titles method. Choose it, or leave that out."
+        )
+    return None

@@ -1,0 +1,57 @@
+"""The last step: a table and its stories go to files, in the shape that each ending asks for."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+
+from storyfold.batch.documents import StoryDocument, story_document, story_table
+from storyfold.files.writing import Output, write_all
+from storyfold.model import Story
+from storyfold.tables.table import Table
+
+
+def write_stories(
+    targets: Sequence[Path],
+    table: Table,
+    load_stories: Callable[[], Sequence[Story]],
+    *,
+    report_name: str,
+    report_language: str | None = None,
+    min_size: int = 1,
+    verbatim: bool = False,
+) -> None:
+    """Write a result to every target.
+
+    Args:
+        targets: Files that `check_targets` has let through. A .json gets the stories, an .xlsx the
+            table and the stories, an .html the report, and any other the table.
+        table: Every row, with its story's columns.
+        load_stories: Gives all the stories. It is called at most once, and only if a target needs
+            them.
+        report_name: The report's heading.
+        report_language: The report's language; else that of most stories.
+        min_size: Smaller stories are not listed, though the report's figures count them.
+        verbatim: In CSV, leave cells that start like a formula as they are.
+    """
+    all_stories = cache(load_stories)
+
+    def listed() -> list[Story]:
+        return stories_of_at_least(min_size, all_stories())
+
+    def documents() -> list[StoryDocument]:
+        return [story_document(story) for story in listed()]
+
+    def sheets() -> dict[str, Table]:
+        return {"stories": story_table(listed())}
+
+    def report() -> str:
+        from storyfold.report.report import report_of  # it loads Numba, which a CSV does not need
+
+        return report_of(report_name, all_stories(), listed(), report_language)
+
+    output = Output(table, document=documents, verbatim=verbatim, sheets=sheets, page=report)
+    write_all(targets, output)
+
+
+def stories_of_at_least(size: int, stories: Sequence[Story]) -> list[Story]:
+    return [story for story in stories if story.size >= size]
