@@ -9,7 +9,7 @@ from typer import Option
 from storyfold.cli.options import TableReading, reading, span, weights_of
 
 if TYPE_CHECKING:
-    from storyfold.rank.logs import Log
+    from storyfold.rank.vote_logs import Log
 
 
 def _heat(help_: str, default: str, *names: str, metavar: str | None = None) -> Any:
@@ -92,7 +92,7 @@ class LogReading(TableReading):
     action: Annotated[str, reading("Of rows that name none; else click.")] = "click"
 
     def log(self, files: list[Path]) -> "Log":
-        from storyfold.rank.logs import log_of
+        from storyfold.rank.vote_logs import log_of
         from storyfold.tables.columns import VOTE
 
         table = self.table(files, VOTE)

@@ -125,7 +125,7 @@ def import_(
     reading: LogReading,
 ) -> None:
     """Record the votes in a log. Importing the same log again changes nothing."""
-    from storyfold.rank.logs import import_log
+    from storyfold.rank.vote_logs import import_log
 
     with terminal.working():
         log, source = reading.log(files), ", ".join(map(str, files))
@@ -142,7 +142,7 @@ def export(
 ) -> None:
     """Write the votes as a log, to standard output unless -o is given."""
     from storyfold.files.writing import Output, check_targets, write_all
-    from storyfold.rank.logs import log_table
+    from storyfold.rank.vote_logs import log_table
 
     check_targets(targets := output or [Path("-")], [])
     with _opened(name, place) as board:

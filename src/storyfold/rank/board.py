@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 from storyfold import progress
 from storyfold.errors import InputError, number, warn, whole_number
-from storyfold.rank import ranking
+from storyfold.rank import top_list as ranking
 from storyfold.rank.explanation import Explanation, explained
 from storyfold.rank.inputs import (
     BOARD_BYTES,

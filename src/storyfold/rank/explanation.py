@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from storyfold.rank.inputs import written
-from storyfold.rank.ranking import tallied
 from storyfold.rank.settings import BoardSettings
 from storyfold.rank.tally import Ballot, Facts, Item
+from storyfold.rank.top_list import tallied
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

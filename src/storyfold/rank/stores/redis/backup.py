@@ -18,7 +18,7 @@ from storyfold.db.database import Database, without_waiting
 from storyfold.errors import StoreError
 from storyfold.rank.settings import BoardSettings, from_text
 from storyfold.rank.stores.contract import Change, History, Page, State, contents
-from storyfold.rank.stores.redis.link import Unready
+from storyfold.rank.stores.redis.connection import Unready
 from storyfold.rank.stores.redis.store import (
     Call,
     Head,

@@ -13,7 +13,7 @@ from urllib.parse import quote
 from storyfold.errors import StoreError, warn
 from storyfold.rank.settings import BoardSettings, from_text
 from storyfold.rank.stores.contract import Change, History, Page, State
-from storyfold.rank.stores.redis.link import Link, Unready
+from storyfold.rank.stores.redis.connection import Link, Unready
 from storyfold.rank.tally import Ballot, Facts, Item
 
 Call = Callable[..., Any]  # runs the script: the call's name, then its arguments

@@ -13,8 +13,8 @@ from storyfold.db.migrations import migrate
 from storyfold.errors import StoreError
 from storyfold.rank.settings import BoardSettings, from_text
 from storyfold.rank.stores.contract import Change, History, Page, State
-from storyfold.rank.stores.sql.ledger import Ledger
-from storyfold.rank.stores.sql.shelf import BALLOT_COLUMNS, ITEM_COLUMNS, Shelf, item_of
+from storyfold.rank.stores.sql.apply_changes import Ledger
+from storyfold.rank.stores.sql.rows import BALLOT_COLUMNS, ITEM_COLUMNS, Shelf, item_of
 from storyfold.rank.stores.sql.tables import CHAIN, boards, items, votes
 from storyfold.rank.tally import Ballot, Facts
 

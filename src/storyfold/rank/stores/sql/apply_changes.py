@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from storyfold.rank.stores.contract import DONE, NO_EFFECT, TOO_OLD, Change, State
-from storyfold.rank.stores.sql.shelf import Shelf
+from storyfold.rank.stores.sql.rows import Shelf
 from storyfold.rank.tally import NEVER, Ballot, Item
 
 

@@ -15,7 +15,8 @@ from storyfold.errors import InputError, StoreError, without_secrets
 from storyfold.rank.stores.redis.urls import connection_arguments
 
 _SCRIPT = b"\n".join(
-    Path(__file__).with_name(f"{part}.lua").read_bytes() for part in ("tally", "ledger", "calls")
+    (Path(__file__).with_name("script") / f"{part}.lua").read_bytes()
+    for part in ("items", "apply_changes", "calls")
 )
 _SHA = hashlib.sha1(_SCRIPT).hexdigest().encode()
 
