@@ -1,15 +1,10 @@
 import csv
 import json
-import random
 import re
-from datetime import timedelta
 
 import pytest
-from samples import HOUR, NOON, read_csv
-
-from storyfold import Board, Vote
-from storyfold.rank.settings import FORMULAS, BoardSettings
-from storyfold.rank.tuning.replay import Replay
+from planted_votes import planted_log
+from samples import read_csv
 
 
 @pytest.fixture
@@ -57,26 +52,6 @@ def test_a_bad_row_is_named_and_nothing_is_imported(board, tmp_path):
     assert board("top", "posts").out == ""
 
 
-def planted_log(hours=240):
-    """Next hour's clicks follow this hour's: a save foretells five times what a click does, and a list nothing."""
-    chance, votes, rates = random.Random(1), [], {}
-    for hour in range(hours):
-        coming = {}
-        for item in map(str, range(40)):
-            counts = {
-                "click": round(rates.get(item, 0) + chance.expovariate(0.05)),
-                "collect": int(chance.expovariate(0.4)),
-                "list": int(chance.expovariate(0.08)),
-            }
-            coming[item] = 0.5 * (counts["click"] + 5 * counts["collect"])
-            at = NOON + hour * HOUR + timedelta(minutes=30)
-            votes += [
-                Vote(item=item, action=action, at=at, count=n) for action, n in counts.items() if n
-            ]
-        rates = coming
-    return votes
-
-
 def test_tuning_finds_planted_weights(board, tmp_path):
     with (tmp_path / "log.csv").open("w") as log:
         csv.writer(log).writerows(
@@ -107,22 +82,6 @@ def test_tuning_finds_planted_weights(board, tmp_path):
         board(*out.split("To apply: storyfold board ")[1].replace("BOARD", "posts").split()).code
         == 0
     )
-
-
-@pytest.mark.parametrize("formula", FORMULAS)
-def test_the_replay_draws_up_the_lists_that_a_board_would(formula):
-    votes = [
-        Vote(item=v.item, action=v.action, at=v.at + int(v.item) * HOUR / 99, count=v.count)
-        for v in planted_log(40)
-    ]
-    replay = Replay(votes, {}, BoardSettings(formula), 5)
-    board = Board("posts", store="sqlite://", formula=formula)
-    board.vote_many(votes)
-    for moment, places in list(
-        zip(replay.moments, replay.lists(BoardSettings(formula)), strict=True)
-    )[::6]:
-        top = board.top(5, now=NOON.fromtimestamp(moment, NOON.tzinfo))
-        assert [replay.items[place] for place in places] == [ranked.item for ranked in top]
 
 
 def test_too_few_votes_to_tune(board):

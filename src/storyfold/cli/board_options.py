@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from storyfold.cli.options import TableReading, reading, span, weights_of
+from storyfold.rank.formulas import DEFAULT_FORMULA, FORMULAS, formulas_with
 
 if TYPE_CHECKING:
     from storyfold.rank.vote_logs import Log
@@ -14,6 +15,24 @@ if TYPE_CHECKING:
 
 def _heat(help_: str, default: str, *names: str, metavar: str | None = None) -> Any:
     return Option(*names, help=help_, show_default=default, metavar=metavar, rich_help_panel="Heat")
+
+
+def _formula_number(setting: str, help_: str, default: str) -> Any:
+    return _heat(_after_formulas(setting, help_), default)
+
+
+def _formula_span(setting: str, help_: str, default: str) -> Any:
+    return span(_after_formulas(setting, help_), default, "Heat")
+
+
+def _after_formulas(setting: str, help_: str) -> str:
+    """The help of a setting, led by the formulas that have it."""
+    return f"{', '.join(formulas_with(setting))}: {help_}"
+
+
+def _formula_names() -> str:
+    *others, last = FORMULAS
+    return f"{', '.join(others)} or {last}."
 
 
 @dataclass(frozen=True)
@@ -35,13 +54,21 @@ class Place:
 
 @dataclass(frozen=True)
 class Formula:
-    formula: Annotated[str | None, _heat("gravity, window, decay or reddit.", "gravity")] = None
-    gravity: Annotated[float | None, _heat("gravity: how fast items sink.", "1.8")] = None
-    exponent: Annotated[float | None, _heat("gravity: the power of the points.", "1")] = None
-    points_offset: Annotated[float | None, _heat("gravity: taken off the points.", "1")] = None
-    time_offset: Annotated[Any, span("gravity: added to the age.", "2h", "Heat")] = None
-    time_unit: Annotated[Any, span("gravity: what age is measured in.", "1h", "Heat")] = None
-    half_life: Annotated[Any, span("decay: a vote halves in this time.", "6h", "Heat")] = None
+    formula: Annotated[str | None, _heat(_formula_names(), DEFAULT_FORMULA)] = None
+    gravity: Annotated[float | None, _formula_number("gravity", "how fast items sink.", "1.8")] = (
+        None
+    )
+    exponent: Annotated[
+        float | None, _formula_number("exponent", "the power of the points.", "1")
+    ] = None
+    points_offset: Annotated[
+        float | None, _formula_number("points_offset", "taken off the points.", "1")
+    ] = None
+    time_offset: Annotated[Any, _formula_span("time_offset", "added to the age.", "2h")] = None
+    time_unit: Annotated[Any, _formula_span("time_unit", "what age is measured in.", "1h")] = None
+    half_life: Annotated[Any, _formula_span("half_life", "a vote halves in this time.", "6h")] = (
+        None
+    )
 
     def options(self) -> dict[str, Any]:
         return asdict(self)
@@ -49,8 +76,8 @@ class Formula:
 
 @dataclass(frozen=True)
 class Rules:
-    window: Annotated[Any, span("window: how long a vote counts.", "24h", "Heat")] = None
-    period: Annotated[Any, span("window, decay: until a voter counts again.", "1h", "Heat")] = None
+    window: Annotated[Any, _formula_span("window", "how long a vote counts.", "24h")] = None
+    period: Annotated[Any, _formula_span("period", "until a voter counts again.", "1h")] = None
     weight: Annotated[
         list[str] | None,
         _heat("Repeat it for every action.", "click=1 list=2 collect=10", metavar="ACTION=POINTS"),

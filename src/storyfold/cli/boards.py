@@ -195,7 +195,7 @@ def tune(
     """Suggest the settings whose top list best predicts the following hour's votes. Changes nothing."""
     from storyfold.cli.tuning import show_tuning
     from storyfold.rank.settings import BoardSettings
-    from storyfold.rank.tuning.search import tuned
+    from storyfold.rank.tuning.search import tune_settings
 
     start, given = BoardSettings(), formula.options() | rules.options()
     with terminal.working():
@@ -211,7 +211,7 @@ def tune(
                 votes = list(board.votes())
                 births = board.births()
                 start = start.changed(board.settings)
-        result = tuned(votes, births, start := start.changed(given), count)
+        result = tune_settings(votes, births, start := start.changed(given), count)
     show_tuning(start, result, count)
 
 

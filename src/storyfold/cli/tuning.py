@@ -1,49 +1,59 @@
 """How the result of tuning is shown."""
 
-from typing import Any
+from typing import NamedTuple
 
 from storyfold.cli import options, terminal
 from storyfold.rank.settings import BoardSettings
-from storyfold.rank.tuning.search import Tuning
-
-_TUNED = ("gravity", "time-offset", "window", "half-life", "weight", "retention")
+from storyfold.rank.tuning.search import PeriodQuality, TuningResult
 
 
-def show_tuning(start: BoardSettings, result: Tuning, count: int) -> None:
-    now, best = (_flags(settings.options()) for settings in (start, result.settings))
-    shown = [flag for flag in best if flag.removeprefix("--").split()[0] in _TUNED]
-    terminal.show_table(
-        ("setting", "now", "suggested"), ((f[2:], now.get(f, "none"), best[f]) for f in shown)
-    )
+class _Suggestion(NamedTuple):
+    """A setting with its values as they would be typed."""
+
+    name: str  # such as "half-life" or "weight click"
+    now: str
+    suggested: str
+
+    def flag(self) -> str:
+        separator = "=" if " " in self.name else " "
+        return f"--{self.name}{separator}{self.suggested}"
+
+
+def show_tuning(start: BoardSettings, result: TuningResult, count: int) -> None:
+    retention = _setting("retention", start, result.settings)
+    suggestions = [
+        retention,
+        *(_setting(name, start, result.settings) for name in start.scoring.tuning_grid),
+        *(_weight(action, start, result.settings) for action in result.settings.weights),
+    ]
+    terminal.show_table(("setting", "now", "suggested"), suggestions)
     terminal.say()
     terminal.say(f"How well the top {count} predicts the next hour's votes (NDCG; 1 is perfect):")
-    periods = zip(
-        ("fitted", "later, not fitted"),
-        result.moments,
-        (result.fitted, result.held_out),
-        strict=True,
-    )
     terminal.show_table(
         ("period", "lists", "now", "suggested", "gain"),
-        (
-            (name, n, round(a, 3), round(b, 3), f"{b / max(a, 1e-9) - 1:+.1%}")
-            for name, n, (a, b) in periods
-        ),
+        [_period_row("fitted", result.fitted), _period_row("later, not fitted", result.held_out)],
     )
     terminal.say()
-    if result.held_out[1] <= result.held_out[0]:
+    if result.held_out.after <= result.held_out.before:
         terminal.say("The later period shows no gain: keep the formula's settings as they are.")
-        shown = ["--retention"]
-    flags = " ".join(f"{flag}{'=' if ' ' in flag else ' '}{best[flag]}" for flag in shown)
+        suggestions = [retention]
+    flags = " ".join(suggestion.flag() for suggestion in suggestions)
     terminal.say(
         f"To apply: storyfold board top BOARD --change-settings --formula {start.formula} {flags}"
     )
 
 
-def _flags(settings: dict[str, Any]) -> dict[str, str]:
-    weights = {
-        f"--weight {action}": f"{weight:g}" for action, weight in settings.pop("weights").items()
-    }
-    return {
-        f"--{name.replace('_', '-')}": options.shown(value) for name, value in settings.items()
-    } | weights
+def _setting(name: str, start: BoardSettings, best: BoardSettings) -> _Suggestion:
+    now = options.shown(start.options()[name])
+    suggested = options.shown(best.options()[name])
+    return _Suggestion(name.replace("_", "-"), now, suggested)
+
+
+def _weight(action: str, start: BoardSettings, best: BoardSettings) -> _Suggestion:
+    now = f"{start.weights[action]:g}" if action in start.weights else "none"
+    return _Suggestion(f"weight {action}", now, f"{best.weights[action]:g}")
+
+
+def _period_row(name: str, period: PeriodQuality) -> list[object]:
+    gain = period.after / max(period.before, 1e-9) - 1
+    return [name, period.lists, round(period.before, 3), round(period.after, 3), f"{gain:+.1%}"]

@@ -54,16 +54,5 @@ def explained(
 
 
 def _formula(item: Item, settings: BoardSettings, now: float) -> str:
-    penalty = "" if item.penalty == 1 else f"{item.penalty:g} × "
-    if settings.formula == "reddit":
-        return f"log10({penalty}{item.points:g}) + {item.created or 0:.0f} / 45000"
-    if settings.formula == "window":
-        return f"{penalty}{item.points:g} points in the last {settings.window / 3600:g} h"
-    if settings.formula == "decay":
-        return f"{penalty}{item.points:g} points, each halved every {settings.half_life / 3600:g} h"
-    age = max(now - (item.created or now), 0) / settings.time_unit
-    power = "" if settings.exponent == 1 else f"^{settings.exponent:g}"
-    return (
-        f"{penalty}({item.points:g} − {min(settings.points_offset, item.points):g}){power} / "
-        f"({round(age, 2):g} + {settings.time_offset / settings.time_unit:g})^{settings.gravity:g}"
-    )
+    age = max(now - (item.created or now), 0)
+    return settings.scoring.explain(item.points, age, item.created or 0, item.penalty)

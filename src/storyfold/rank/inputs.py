@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 from numbers import Integral
+from typing import NamedTuple
 
 from storyfold.errors import InputError
 from storyfold.text.unicode import normalize, single_spaced
@@ -52,10 +53,14 @@ def written(text: str) -> str:
     return _ESCAPED.sub(lambda pair: chr(ord(pair[1]) - 1), text) if "\x01" in text else text
 
 
-def normalized(text: str) -> tuple[str, str]:
-    """A search term in the form that is counted, and as it is shown."""
-    shown = single_spaced(normalize("NFKC", _INVISIBLE.sub("", text)))
-    return normalize("NFKC", shown.casefold()), shown
+class SearchTerm(NamedTuple):
+    name: str  # the form that is counted
+    spelling: str  # the form that is shown
+
+
+def normalized(text: str) -> SearchTerm:
+    spelling = single_spaced(normalize("NFKC", _INVISIBLE.sub("", text)))
+    return SearchTerm(normalize("NFKC", spelling.casefold()), spelling)
 
 
 def seconds(what: str, time: object) -> float:

@@ -8,88 +8,97 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from storyfold.errors import InputError, length_of_time, number, one_of, whole_number
+from storyfold.rank.formulas import DEFAULT_FORMULA, FORMULAS, HOUR, Formula, formulas_with
 
-_HOUR = 3600.0
-# The settings that each formula has of its own.
-FORMULAS = {
-    "gravity": ("gravity", "exponent", "points_offset", "time_offset", "time_unit"),
-    "window": ("window", "period"),
-    "decay": ("half_life", "period"),
-    "reddit": (),
-}
-_COMMON = ("formula", "weights", "retention", "normalize", "min_voters")
 DURATIONS = ("time_offset", "time_unit", "window", "half_life", "period", "retention")
-_RANGES = {"gravity": (0, 10), "exponent": (0.01, 10), "points_offset": (0, 1e9)}
 # Points are summed in millionths, as whole numbers, so that withdrawing a vote leaves no crumbs.
 POINT = 1_000_000
+
+_OF_ALL_FORMULAS = ("formula", "weights", "retention", "normalize", "min_voters")
+_RANGES = {"gravity": (0, 10), "exponent": (0.01, 10), "points_offset": (0, 1e9)}
+_MOST_ACTIONS = 64
+_ACTION_BYTES = 64
 
 
 @dataclass(frozen=True)
 class BoardSettings:
-    """Lengths of time are in seconds."""
+    """The settings of every formula, as stored. Lengths of time are in seconds."""
 
-    formula: str = "gravity"
+    formula: str = DEFAULT_FORMULA
     weights: Mapping[str, float] = field(
         default_factory=lambda: {"click": 1.0, "list": 2.0, "collect": 10.0}
     )
     gravity: float = 1.8
     exponent: float = 1.0
     points_offset: float = 1.0
-    time_offset: float = 2 * _HOUR
-    time_unit: float = _HOUR
-    window: float = 24 * _HOUR
-    half_life: float = 6 * _HOUR
-    period: float = _HOUR
-    retention: float = 90 * 24 * _HOUR
+    time_offset: float = 2 * HOUR
+    time_unit: float = HOUR
+    window: float = 24 * HOUR
+    half_life: float = 6 * HOUR
+    period: float = HOUR
+    retention: float = 90 * 24 * HOUR
     normalize: bool = False
     min_voters: int = 0
 
     @cached_property
-    def span(self) -> float:
-        """How long a vote counts."""
-        return self.window if self.formula == "window" else self.retention
+    def scoring(self) -> Formula:
+        """The formula that `formula` names, with its own settings filled in."""
+        formula = FORMULAS[self.formula]
+        return formula(**{name: getattr(self, name) for name in formula.setting_names()})
 
     @cached_property
-    def repeat_after(self) -> float:
-        """How long until a named voter counts again."""
-        return self.period if "period" in FORMULAS[self.formula] else float("inf")
+    def vote_lifetime(self) -> float:
+        """How long a vote counts."""
+        return self.scoring.vote_lifetime() or self.retention
+
+    @cached_property
+    def vote_half_life(self) -> float | None:
+        """The formula's, kept at hand since every vote and every score asks for it."""
+        return self.scoring.vote_half_life()
 
     @cached_property
     def worths(self) -> dict[str, int]:
+        """Each action's weight, in millionths of a point."""
         return {action: int(weight * POINT + 0.5) for action, weight in self.weights.items()}
 
     def changed(self, options: Mapping[str, Any]) -> "BoardSettings":
         """With a caller's options in place, after checking them. None leaves a setting as it is."""
-        given = {name: _checked(name, v) for name, v in options.items() if v is not None}
+        given = {
+            name: _checked(name, value) for name, value in options.items() if value is not None
+        }
         new = replace(self, **given)
-        if foreign := [name for name in given if name not in (*_COMMON, *FORMULAS[new.formula])]:
-            owner = next(formula for formula, own in FORMULAS.items() if foreign[0] in own)
-            raise InputError(
-                f"{foreign[0]} does not apply to the {new.formula} formula. Leave it out, or "
-                f"choose {owner}."
-            )
-        if new.span > new.retention:
+        for name in given:
+            if name not in new._names_that_apply():
+                raise InputError(
+                    f"{name} does not apply to the {new.formula} formula. Leave it out, or "
+                    f"choose {formulas_with(name)[0]}."
+                )
+        if new.vote_lifetime > new.retention:
             raise InputError("The window is longer than the retention. Give a longer retention.")
         return new
 
     def options(self) -> dict[str, Any]:
-        """Those that apply, as a caller would give them."""
+        """The settings that apply, as a caller would give them."""
         values = asdict(self)
         return {
             name: timedelta(seconds=values[name]) if name in DURATIONS else values[name]
-            for name in (*_COMMON, *FORMULAS[self.formula])
+            for name in self._names_that_apply()
         }
 
-    def text(self) -> str:
+    def to_json(self) -> str:
         return json.dumps(asdict(self))
+
+    def _names_that_apply(self) -> list[str]:
+        return [*_OF_ALL_FORMULAS, *self.scoring.setting_names()]
 
 
 @lru_cache(maxsize=256)
-def from_text(text: str | bytes) -> BoardSettings:
+def settings_from_json(text: str | bytes) -> BoardSettings:
     return BoardSettings(**json.loads(text))
 
 
-def _checked(name: str, value: Any) -> Any:
+def _checked(name: str, value: object) -> Any:
+    """A caller's value for a setting, in the form that is stored."""
     one_of("A setting's name", name, [each.name for each in fields(BoardSettings)])
     if name == "formula":
         return one_of(name, value, FORMULAS)
@@ -100,18 +109,25 @@ def _checked(name: str, value: Any) -> Any:
     if name == "normalize":
         return bool(value)
     if name == "weights":
-        return _weights(value)
-    return length_of_time(name, value, 0 if name == "time_offset" else 1)
+        return _checked_weights(value)
+    return length_of_time(name, value, shortest=0 if name == "time_offset" else 1)
 
 
-def _weights(weights: Any) -> dict[str, float]:
-    named = isinstance(weights, Mapping) and all(
-        isinstance(action, str) and action.isprintable() and 0 < len(action.encode()) <= 64
-        for action in weights
-    )
-    if not named or not 0 < len(weights) <= 64:
+def _checked_weights(weights: object) -> dict[str, float]:
+    if (
+        not isinstance(weights, Mapping)
+        or not all(map(_is_action_name, weights))
+        or not 0 < len(weights) <= _MOST_ACTIONS
+    ):
         raise InputError(
-            f"weights is {weights!r:.60}. Give 1 to 64 actions with short names, such as "
-            f"{{'click': 1, 'buy': 20}}."
+            f"weights is {weights!r:.60}. Give 1 to {_MOST_ACTIONS} actions with short names, such "
+            "as {'click': 1, 'buy': 20}."
         )
-    return {action: number(f"The weight of {action}", w, 0, 1e6) for action, w in weights.items()}
+    return {
+        action: number(f"The weight of {action}", weight, 0, 1e6)
+        for action, weight in weights.items()
+    }
+
+
+def _is_action_name(name: object) -> bool:
+    return isinstance(name, str) and name.isprintable() and 0 < len(name.encode()) <= _ACTION_BYTES

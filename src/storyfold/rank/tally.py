@@ -1,14 +1,13 @@
 """An item, the running sums of its votes, and its score. redis/tally.lua is the twin of this file."""
 
-import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from storyfold.rank.formulas import FLOAT_MATHS
 from storyfold.rank.settings import POINT, BoardSettings
 
 NEVER = 1e15
 _MOST_SPELLINGS = 32
-_REDDIT_SECONDS = 45_000
 
 
 class Ballot(NamedTuple):
@@ -75,16 +74,20 @@ class Item:
         """Add millionths of a point, given at a time."""
         self.total += worth
         self.oldest = min(self.oldest, at)
-        if settings.formula == "decay":
+        if half_life := settings.vote_half_life:
             if at > self.newest:
-                self.mass, self.newest = self.mass * _left(at - self.newest, settings), at
-            self.mass += worth * _left(self.newest - at, settings)
+                self.mass, self.newest = self.mass * _left(at - self.newest, half_life), at
+            self.mass += worth * _left(self.newest - at, half_life)
             self.mass = max(self.mass, 0.0) if self.total else 0.0
 
     def is_listed(self, settings: BoardSettings, now: float) -> bool:
         if self.blocked or self.merged_into is not None or self.created is None:
             return False
-        voters = sum(at > now - settings.span for at in self.voters.values()) if self.voters else 0
+        voters = (
+            sum(at > now - settings.vote_lifetime for at in self.voters.values())
+            if self.voters
+            else 0
+        )
         return self.touched > now - settings.retention and voters >= settings.min_voters
 
     @property
@@ -103,22 +106,15 @@ class Item:
         """Time alone never raises it, so an old score is a bound on all later ones."""
         created = self.created or 0.0
         age = max(now - created, 0.0)
-        if settings.formula == "gravity":
-            # With no time offset, a newborn item would divide by zero.
-            units = max(age + settings.time_offset, 60.0) / settings.time_unit
-            lift = max(self.points - settings.points_offset, 0.0)
-            return float(self.penalty * lift**settings.exponent / units**settings.gravity)
-        if settings.formula == "decay":
-            votes = self.mass / POINT * _left(max(now - self.newest, 0.0), settings)
-            return self.penalty * (votes + self.base * _left(age, settings))
-        if settings.formula == "window":
-            return self.penalty * self.points
-        # The penalty is on the points: on the whole score it would count in decades.
-        return math.log10(max(self.penalty * self.points, 1.0)) + created / _REDDIT_SECONDS
+        points = self.points
+        if half_life := settings.vote_half_life:
+            votes = self.mass / POINT * _left(max(now - self.newest, 0.0), half_life)
+            points = votes + self.base * _left(age, half_life)
+        return settings.scoring.score(points, age, created, self.penalty, FLOAT_MATHS)
 
     def facts(self) -> Facts:
         return Facts(*(getattr(self, name) for name in Facts._fields))
 
 
-def _left(seconds: float, settings: BoardSettings) -> float:
-    return float(0.5 ** (seconds / settings.half_life))
+def _left(seconds: float, half_life: float) -> float:
+    return float(0.5 ** (seconds / half_life))

@@ -54,7 +54,7 @@ def tallied(
     facts: Iterable[Facts], ballots: Iterable[Ballot], settings: BoardSettings, now: float
 ) -> list[Item]:
     """The items with their sums made afresh, from the votes that count at `now`."""
-    items = {each.name: Item(*each, cut=now - settings.span) for each in facts}
+    items = {each.name: Item(*each, cut=now - settings.vote_lifetime) for each in facts}
     for ballot in ballots:
         if ballot.at <= now and ballot.item in items:
             items[ballot.item].count(ballot, settings)

@@ -19,9 +19,11 @@ from hypothesis.stateful import (
 from samples import HOUR, Clock
 
 from storyfold import Board
+from storyfold.rank.formulas import FORMULAS
 
 WEIGHTS, RETENTION, WINDOW, PERIOD = {"click": 1, "list": 2.5}, 30 * HOUR, 6 * HOUR, 2 * HOUR
-FORMULAS = {
+# Each formula needs an entry here, and its score in `Boards.rescored`.
+OPTIONS = {
     "gravity": {},
     "window": {"window": WINDOW, "period": PERIOD},
     "decay": {"half_life": 3 * HOUR, "period": PERIOD},
@@ -64,7 +66,7 @@ class Boards(RuleBasedStateMachine):
         self.board = Board(
             self.name, store=self.places[0], backup=self.places[1], clock=self.clock, formula=formula,
             weights=WEIGHTS, retention=RETENTION, normalize=self.normalize,
-            min_voters=self.min_voters, change_settings=True, **FORMULAS[formula],
+            min_voters=self.min_voters, change_settings=True, **OPTIONS[formula],
         )  # fmt: skip
 
     def teardown(self):
@@ -95,7 +97,7 @@ class Boards(RuleBasedStateMachine):
 
     def cast(self, thing, vote):
         voter, action, at, _ = vote
-        apart = PERIOD if "period" in FORMULAS[self.formula] else timedelta.max
+        apart = PERIOD if "period" in OPTIONS[self.formula] else timedelta.max
         if voter and any(v[:2] == (voter, action) and abs(v[2] - at) < apart for v in thing.votes):
             return False
         thing.votes.append(vote)
@@ -197,6 +199,10 @@ class Boards(RuleBasedStateMachine):
             spellings = Counter(v[3] for v in votes if self.normalize)
             label = min(spellings, key=lambda s: (-spellings[s], s), default=name)
             yield -score, age, name, label, points
+
+
+def test_the_model_has_every_formula():
+    assert list(OPTIONS) == list(FORMULAS)
 
 
 def test_a_store_agrees_with_the_model(store_url):

@@ -3,29 +3,69 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import Any
+from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from storyfold.errors import InputError
+from storyfold.rank.formulas import HOUR, Maths
 from storyfold.rank.inputs import Vote, normalized
 from storyfold.rank.settings import BoardSettings
 
-_HOUR = 3600.0
-_MOST_MOMENTS, _MOST_ITEMS, _FEWEST_MOMENTS = 360, 10_000, 6
-_RETENTIONS = [days * 24 * _HOUR for days in (1, 2, 3, 7, 14, 30, 90, 365)]
+Floats = NDArray[np.float64]
+Indexes = NDArray[np.intp]
+
+_ARRAY_MATHS: Maths[Floats] = Maths(maximum=np.maximum, log10=np.log10)
+_MOST_ITEMS = 10_000  # the rest hardly reach a top list
+_MOST_MOMENTS = 360
+_FEWEST_MOMENTS = 6
 _TOO_FEW = (
     f"There are too few votes to tune on. Give dated votes from at least {_FEWEST_MOMENTS + 2} "
     "hours, and better from a week or more."
 )
+# A retention is enough if the lists keep this share of their items, and if it outlasts this share
+# of the gaps between an item's votes.
+_SHARE_OF_PLACES = 0.995
+_SHARE_OF_GAPS = 0.9999
+_RETENTIONS = [days * 24 * HOUR for days in (1, 2, 3, 7, 14, 30, 90, 365)]
 
 
-Floats = NDArray[Any]
+class _CountedVote(NamedTuple):
+    item: str
+    action: str
+    at: float
+    times: int
+
+
+class _Numbered(NamedTuple):
+    names: list[str]  # the most voted first
+    of_votes: Indexes  # each vote's place in `names`
+
+
+class _Moments(NamedTuple):
+    """The times at which a list is drawn up, and what each list is judged by."""
+
+    times: Floats  # (moments,)
+    coming_votes: Floats  # (moments, items): those of the following hour
+    best_gains: Floats  # (moments,): of the best list possible
+
+
+class _Summing(NamedTuple):
+    """All that the sums of votes depend on, among the settings."""
+
+    lifetime: float
+    half_life: float
 
 
 class Replay:
-    """The log as arrays, and the moments at which a list is drawn up."""
+    """A log of votes, on which lists of `places` items can be drawn up with any settings.
+
+    Attributes:
+        items: The items' names, the most voted first. Lists hold places in this.
+        actions: The actions' names, the commonest first.
+    """
 
     def __init__(
         self,
@@ -34,120 +74,156 @@ class Replay:
         settings: BoardSettings,
         places: int,
     ) -> None:
-        names, actions, times, counts = _counted(votes, settings)
-        names, self._items = _by_frequency(names, counts)
-        self.actions, self._actions = _by_frequency(actions, counts)
-        kept = self._items < _MOST_ITEMS  # the rest hardly reach a top list
-        self._items, self._actions = self._items[kept], self._actions[kept]
-        self._times, self._counts = times[kept], counts[kept]
-        self._size = min(len(names), _MOST_ITEMS)
-        self.items = names[: self._size]
-        self._first = np.full(self._size, np.inf)
-        np.minimum.at(self._first, self._items, self._times)
-        given = (births[name].timestamp() if name in births else np.nan for name in self.items)
-        self._born = np.fmin(np.fromiter(given, float), self._first)
-        self._discounts = 1 / np.log2(np.arange(min(places, self._size)) + 2)
-        self.moments, self._coming, self._ideal = self._moments()
-        self._sums: tuple[object, Floats] = (None, np.empty(0))
+        counted = _counted_votes(votes, settings)
+        times = np.array([vote.at for vote in counted])
+        counts = np.array([vote.times for vote in counted], float)
+        items = _numbered([vote.item for vote in counted], counts)
+        actions = _numbered([vote.action for vote in counted], counts)
+        self.items = items.names[:_MOST_ITEMS]
+        self.actions = actions.names
+
+        # One value for each vote, earliest first.
+        kept = items.of_votes < _MOST_ITEMS
+        self._vote_items = items.of_votes[kept]
+        self._vote_actions = actions.of_votes[kept]
+        self._vote_times: Floats = times[kept]
+        self._vote_counts: Floats = counts[kept]
+
+        # One value for each item.
+        self._first_votes = np.full(len(self.items), np.inf)
+        np.minimum.at(self._first_votes, self._vote_items, self._vote_times)
+        given = [births[name].timestamp() if name in births else np.nan for name in self.items]
+        self._births: Floats = np.fmin(given, self._first_votes)
+
+        self._places = min(places, len(self.items))
+        self._discounts: Floats = 1 / np.log2(np.arange(self._places) + 2)
+        self._moments = self._chosen_moments()
+        self._latest_sums: dict[_Summing, Floats] = {}
+
+    @property
+    def moments(self) -> Floats:
+        """The times at which a list is drawn up."""
+        return self._moments.times
 
     def quality(self, settings: BoardSettings) -> Floats:
         """The NDCG of the list at each moment."""
-        gains = np.take_along_axis(self._coming, self.lists(settings), axis=1)
-        return np.asarray(gains @ self._discounts / self._ideal)
+        gains = np.take_along_axis(self._moments.coming_votes, self.lists(settings), axis=1)
+        return gains @ self._discounts / self._moments.best_gains
 
-    def lists(self, settings: BoardSettings) -> Floats:
-        """Each moment's top items, by the formulas of `Item.score`."""
-        points = self._summed(settings) @ np.array([settings.weights[a] for a in self.actions])
-        if settings.formula == "gravity":
-            age = np.maximum(self.moments[:, None] - self._born, 0) + settings.time_offset
-            lift = np.maximum(points - settings.points_offset, 0) ** settings.exponent
-            points = lift / (np.maximum(age, 60) / settings.time_unit) ** settings.gravity
-        elif settings.formula == "reddit":
-            points = np.log10(np.maximum(points, 1)) + self._born / 45_000
-        newest = np.argsort(-self._born, kind="stable")
-        scores = np.where(self._first <= self.moments[:, None], points, -1)[:, newest]
-        return np.asarray(
-            newest[np.argsort(-scores, axis=1, kind="stable")[:, : len(self._discounts)]]
-        )
+    def lists(self, settings: BoardSettings) -> Indexes:
+        """Each moment's top items, in the shape (moments, places)."""
+        weights = np.array([settings.weights[action] for action in self.actions])
+        points = self._sums(settings) @ weights
+        now = self.moments[:, None]
+        ages = np.maximum(now - self._births, 0)
+        scores = settings.scoring.score(points, ages, self._births, 1.0, _ARRAY_MATHS)
+        scores = np.where(self._first_votes <= now, scores, -1)
+        # Ties go to the newer item, as on a board.
+        newest_first = np.argsort(-self._births, kind="stable")
+        order = np.argsort(-scores[:, newest_first], axis=1, kind="stable")
+        return newest_first[order[:, : self._places]]
 
     def safe_retention(self, settings: BoardSettings) -> float:
-        """At least twice the shortest that keeps 99.5% of the lists' places, and over which hardly
-        any item falls silent and then comes back, as if newly born."""
-        order = np.lexsort((self._times, self._items))
-        gaps = np.diff(self._times[order])[np.diff(self._items[order]) == 0]
-        silence = (
-            np.quantile(gaps, 0.9999)
-            if len(gaps) and settings.formula in ("gravity", "reddit")
-            else 0
-        )
-        shortest = max(silence, settings.window * (settings.formula == "window"))
-        whole = self.lists(replace(settings, retention=np.inf))
-        for retention in (each for each in _RETENTIONS if each >= shortest):
-            cut = self.lists(replace(settings, retention=retention))
-            if (whole[:, :, None] == cut[:, None, :]).any(axis=2).mean() >= 0.995:
-                return next((each for each in _RETENTIONS if each >= 2 * retention), 2 * retention)
-        return 2 * max(_RETENTIONS[-1], float(shortest))
-
-    def _moments(self) -> tuple[Floats, Floats, Floats]:
-        """Hours followed by votes for items already known; those votes; and the best list's gain."""
-        start = self._times[0]
-        hours = np.unique(np.ceil((self._times - start) / _HOUR) - 1)
-        hours = hours[(hours > 0) & (start + (hours + 1) * _HOUR <= self._times[-1])]
-        moments = start + _HOUR * hours[:: len(hours) // _MOST_MOMENTS + 1]
-        coming = np.zeros((len(moments), self._size))
-        for row, moment in enumerate(moments):
-            part = slice(*np.searchsorted(self._times, (moment, moment + _HOUR), "right"))
-            coming[row] = np.bincount(self._items[part], self._counts[part], self._size) * (
-                self._first <= moment
-            )
-        ideal = -np.sort(-coming, axis=1)[:, : len(self._discounts)] @ self._discounts
-        if np.count_nonzero(ideal) < _FEWEST_MOMENTS:
-            raise InputError(_TOO_FEW)
-        return moments[ideal > 0], coming[ideal > 0], ideal[ideal > 0]
-
-    def _summed(self, settings: BoardSettings) -> Floats:
-        """For each moment, item and action, the votes that count. The last result is kept."""
-        half_life = settings.half_life if settings.formula == "decay" else np.inf
-        if self._sums[0] != (half_life, settings.span):
-            cells = self._items * len(self.actions) + self._actions
-            size = self._size * len(self.actions)
-            sums, running, last = np.empty((len(self.moments), size)), np.zeros(size), 0.0
-            for row, moment in enumerate(self.moments):
-                running *= 0.5 ** ((moment - last) / half_life)
-                for sign, ago in ((1, 0), (-1, settings.span)):
-                    part = slice(*np.searchsorted(self._times, (last - ago, moment - ago), "right"))
-                    left = self._counts[part] * 0.5 ** ((moment - self._times[part]) / half_life)
-                    running += sign * np.bincount(cells[part], left, size)
-                sums[row], last = running, moment
-            self._sums = (half_life, settings.span), sums.reshape(len(sums), self._size, -1)
-        return self._sums[1]
-
-
-def _counted(
-    votes: Sequence[Vote], settings: BoardSettings
-) -> tuple[list[str], list[str], Floats, Floats]:
-    """The items, actions, times and counts of the votes that a board would count, earliest first."""
-    last: dict[tuple[str, str, str], float] = {}
-    rows = []
-    for at, vote in sorted(
-        ((v.at.timestamp(), v) for v in votes if v.at), key=lambda pair: pair[0]
-    ):
-        item = normalized(vote.item)[0] if settings.normalize else vote.item
-        if vote.voter:
-            who = (item, vote.action, vote.voter)
-            if who in last and at - last[who] < settings.repeat_after:
+        """At least twice the shortest retention that leaves the lists all but unchanged."""
+        shortest = settings.scoring.vote_lifetime() or 0.0
+        if settings.scoring.favours_new_items:
+            # Hardly any item may fall silent for so long, and then come back as if newly born.
+            shortest = max(shortest, self._long_silence())
+        full_lists = self.lists(replace(settings, retention=np.inf))
+        for retention in _RETENTIONS:
+            if retention < shortest:
                 continue
-            last[who] = at
-        rows.append((item, vote.action, at, vote.count))
-    if not rows:
+            lists = self.lists(replace(settings, retention=retention))
+            still_listed = (full_lists[:, :, None] == lists[:, None, :]).any(axis=2)
+            if still_listed.mean() >= _SHARE_OF_PLACES:
+                long_enough = [each for each in _RETENTIONS if each >= 2 * retention]
+                return min(long_enough, default=2 * retention)
+        return 2 * max(_RETENTIONS[-1], shortest)
+
+    def _long_silence(self) -> float:
+        """A time that hardly any gap between two votes for one item is longer than."""
+        by_item = np.lexsort((self._vote_times, self._vote_items))
+        same_item = np.diff(self._vote_items[by_item]) == 0
+        gaps = np.diff(self._vote_times[by_item])[same_item]
+        return float(np.quantile(gaps, _SHARE_OF_GAPS)) if len(gaps) else 0.0
+
+    def _chosen_moments(self) -> _Moments:
+        """Whole hours from the log's start that are followed by votes for items already known."""
+        start = self._vote_times[0]
+        hours = np.unique(np.ceil((self._vote_times - start) / HOUR) - 1)
+        is_complete = start + (hours + 1) * HOUR <= self._vote_times[-1]
+        hours = hours[(hours > 0) & is_complete]
+        step = len(hours) // _MOST_MOMENTS + 1
+        times = start + HOUR * hours[::step]
+
+        coming = np.zeros((len(times), len(self.items)))
+        for row, time in enumerate(times):
+            hour = self._votes_between(time, time + HOUR)
+            votes = np.bincount(self._vote_items[hour], self._vote_counts[hour], len(self.items))
+            coming[row] = np.where(self._first_votes <= time, votes, 0)
+
+        most_first = -np.sort(-coming, axis=1)[:, : self._places]
+        best_gains = most_first @ self._discounts
+        has_votes = best_gains > 0
+        if np.count_nonzero(has_votes) < _FEWEST_MOMENTS:
+            raise InputError(_TOO_FEW)
+        return _Moments(times[has_votes], coming[has_votes], best_gains[has_votes])
+
+    def _sums(self, settings: BoardSettings) -> Floats:
+        """The votes that count, as (moments, items, actions). Most trials reuse the last result."""
+        summing = _Summing(settings.vote_lifetime, settings.vote_half_life or np.inf)
+        if summing not in self._latest_sums:
+            self._latest_sums = {summing: self._summed(summing)}
+        return self._latest_sums[summing]
+
+    def _summed(self, summing: _Summing) -> Floats:
+        cells = self._vote_items * len(self.actions) + self._vote_actions
+        size = len(self.items) * len(self.actions)
+
+        def faded_sums(votes: slice, now: float) -> Floats:
+            left = 0.5 ** ((now - self._vote_times[votes]) / summing.half_life)
+            return np.bincount(cells[votes], self._vote_counts[votes] * left, size).astype(float)
+
+        sums = np.empty((len(self.moments), size))
+        running = np.zeros(size)
+        before = 0.0
+        for row, now in enumerate(self.moments):
+            new = self._votes_between(before, now)
+            ended = self._votes_between(before - summing.lifetime, now - summing.lifetime)
+            running *= 0.5 ** ((now - before) / summing.half_life)
+            running += faded_sums(new, now)
+            running -= faded_sums(ended, now)
+            sums[row] = running
+            before = now
+        return sums.reshape(len(self.moments), len(self.items), len(self.actions))
+
+    def _votes_between(self, after: float, until: float) -> slice:
+        return slice(*np.searchsorted(self._vote_times, (after, until), "right"))
+
+
+def _counted_votes(votes: Sequence[Vote], settings: BoardSettings) -> list[_CountedVote]:
+    """The dated votes that a board would count, earliest first."""
+    dated = [(vote.at.timestamp(), vote) for vote in votes if vote.at]
+    repeat_after = settings.scoring.repeat_after()
+    last_counted: dict[tuple[str, str, str], float] = {}
+    counted = []
+    for at, vote in sorted(dated, key=itemgetter(0)):
+        item = normalized(vote.item).name if settings.normalize else vote.item
+        if vote.voter:
+            source = (item, vote.action, vote.voter)
+            if source in last_counted and at - last_counted[source] < repeat_after:
+                continue
+            last_counted[source] = at
+        counted.append(_CountedVote(item, vote.action, at, vote.count))
+    if not counted:
         raise InputError(_TOO_FEW)
-    items, actions, times, counts = zip(*rows, strict=True)
-    return list(items), list(actions), np.array(times), np.array(counts, float)
+    return counted
 
 
-def _by_frequency(values: list[str], counts: Floats) -> tuple[list[str], Floats]:
-    """The distinct values, the most voted first, and each value's place among them."""
-    places = {value: place for place, value in enumerate(dict.fromkeys(values))}
-    codes = np.array([places[value] for value in values])
-    order, distinct = np.argsort(-np.bincount(codes, counts), kind="stable"), list(places)
-    return [distinct[place] for place in order], np.argsort(order)[codes]
+def _numbered(names_of_votes: list[str], counts: Floats) -> _Numbered:
+    """Number the distinct names from 0, the most voted first."""
+    distinct = list(dict.fromkeys(names_of_votes))
+    place_of = {name: place for place, name in enumerate(distinct)}
+    places = np.array([place_of[name] for name in names_of_votes])
+    most_voted = np.argsort(-np.bincount(places, counts), kind="stable")
+    return _Numbered([distinct[place] for place in most_voted], np.argsort(most_voted)[places])

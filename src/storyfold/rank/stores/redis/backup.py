@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 from storyfold.db.database import Database, without_waiting
 from storyfold.errors import StoreError
-from storyfold.rank.settings import BoardSettings, from_text
+from storyfold.rank.settings import BoardSettings, settings_from_json
 from storyfold.rank.stores.contract import Change, History, Page, State, contents
 from storyfold.rank.stores.redis.connection import Unready
 from storyfold.rank.stores.redis.store import (
@@ -264,7 +264,9 @@ class BackedUpStore(RedisStore):
             turn.values.update(position=json.dumps(start), diverged=False)
         if turn.row.latest:
             _log.warning("%s: refilling it from %s.", self.place, self._sql.database.shown)
-        call("restart", from_text(turn.row.settings).text(), start.identity, start.epoch)
+        call(
+            "restart", settings_from_json(turn.row.settings).to_json(), start.identity, start.epoch
+        )
         to_the_end(call, "wipe")
         changes = contents(self._sql)
         while some := list(islice(changes, 500)):

@@ -16,7 +16,7 @@ from storyfold.rank.stores.redis.urls import connection_arguments
 
 _SCRIPT = b"\n".join(
     (Path(__file__).with_name("script") / f"{part}.lua").read_bytes()
-    for part in ("items", "apply_changes", "calls")
+    for part in ("formulas", "items", "apply_changes", "calls")
 )
 _SHA = hashlib.sha1(_SCRIPT).hexdigest().encode()
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from storyfold.errors import StoreError, warn
-from storyfold.rank.settings import BoardSettings, from_text
+from storyfold.rank.settings import BoardSettings, settings_from_json
 from storyfold.rank.stores.contract import Change, History, Page, State
 from storyfold.rank.stores.redis.connection import Link, Unready
 from storyfold.rank.tally import Ballot, Facts, Item
@@ -86,7 +86,7 @@ class RedisStore(Reader):
 
     def open(self, settings: BoardSettings | None) -> BoardSettings | None:
         if settings:
-            self.link.script("create", 0, settings.text(), secrets.token_hex(8))
+            self.link.script("create", 0, settings.to_json(), secrets.token_hex(8))
         self._known = self.head()
         return self._known.settings if self._known else None
 
@@ -95,7 +95,9 @@ class RedisStore(Reader):
             return None
         text, identity, epoch, sequence, digest, logged, busy, filled, entries = reply
         position = Position(identity.decode(), epoch, sequence, digest.decode())
-        return Head(from_text(text), position, bool(logged), busy.decode(), bool(filled), entries)
+        return Head(
+            settings_from_json(text), position, bool(logged), busy.decode(), bool(filled), entries
+        )
 
     def configure(self, settings: BoardSettings) -> None:
         self.state()
@@ -103,7 +105,7 @@ class RedisStore(Reader):
             call("freeze")
             while call("sweep"):  # or a longer retention would bring back what happens to be left
                 pass
-            call("configure", settings.text(), encoded([["configure", settings.text()]]))
+            call("configure", settings.to_json(), encoded([["configure", settings.to_json()]]))
             self.recount(call)
         self._known = self.head()
 
@@ -191,7 +193,7 @@ def to_the_end(call: Call, name: str) -> None:
 
 
 def _state(reply: list[bytes]) -> State:
-    return State(from_text(reply[0]), float(reply[1]), float(reply[2]))
+    return State(settings_from_json(reply[0]), float(reply[1]), float(reply[2]))
 
 
 def _item(row: list[Any]) -> Item:

@@ -42,7 +42,7 @@ class Ledger:
 
     def settle(self, item: Item, time: float) -> None:
         """Take out of the sums the votes that have stopped counting by `time`."""
-        edge = time - self.settings.span
+        edge = time - self.settings.vote_lifetime
         if item.oldest <= edge:
             if item.touched <= edge:
                 item.total, item.mass, item.spellings, item.oldest = 0.0, 0.0, {}, NEVER
@@ -65,7 +65,9 @@ class Ledger:
 
     def recount(self, names: Sequence[str]) -> None:
         for old in self.tighten(names):
-            item = self._new(Item(*old.facts(), cut=self.mark - self.settings.span, due=old.due))
+            item = self._new(
+                Item(*old.facts(), cut=self.mark - self.settings.vote_lifetime, due=old.due)
+            )
             for ballot in self._shelf.between(item.name, item.cut):
                 item.count(ballot, self.settings)
 
@@ -80,7 +82,7 @@ class Ledger:
         if ballot.item != item.name:
             spelling = ballot.spelling or ballot.item * self.settings.normalize
             ballot = ballot._replace(item=item.name, spelling=spelling)
-        apart = self.settings.repeat_after if ballot.voter else NEVER
+        apart = self.settings.scoring.repeat_after() if ballot.voter else NEVER
         for earlier in self._shelf.ballots_by(ballot[:4]):
             if earlier.at > self.horizon and abs(earlier.at - ballot.at) < apart:
                 return NO_EFFECT

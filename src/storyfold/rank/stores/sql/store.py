@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from storyfold.db.database import Database, slices, without_waiting
 from storyfold.db.migrations import migrate
 from storyfold.errors import StoreError
-from storyfold.rank.settings import BoardSettings, from_text
+from storyfold.rank.settings import BoardSettings, settings_from_json
 from storyfold.rank.stores.contract import Change, History, Page, State
 from storyfold.rank.stores.sql.apply_changes import Ledger
 from storyfold.rank.stores.sql.rows import BALLOT_COLUMNS, ITEM_COLUMNS, Shelf, item_of
@@ -42,7 +42,7 @@ class Turn:
 
     def __init__(self, connection: sa.Connection, row: sa.Row[Any]) -> None:
         self.connection, self.row = connection, row
-        self.state = State(from_text(row.settings), row.latest, row.mark)
+        self.state = State(settings_from_json(row.settings), row.latest, row.mark)
         self.values: dict[str, Any] = {}
 
     @contextmanager
@@ -63,14 +63,14 @@ class Turn:
             while some := list(islice(run, 5000)):
                 if configures:
                     for _, text in some:
-                        self.configure(from_text(text))
+                        self.configure(settings_from_json(text))
                 else:
                     self.apply(some)
 
     def configure(self, settings: BoardSettings) -> None:
         self._sweep_all()
         self.state = self.state._replace(settings=settings)
-        self.values["settings"] = settings.text()
+        self.values["settings"] = settings.to_json()
         names = self.connection.scalars(
             sa.select(items.c.name).where(_OF_BOARD), {"board": self.row.id}
         )
@@ -122,10 +122,10 @@ class SqlStore:
 
     def open(self, settings: BoardSettings | None) -> BoardSettings | None:
         if (row := self.row()) is None and settings:
-            new = {"settings": settings.text(), "latest": 0.0, "mark": 0.0, "diverged": False}
+            new = {"settings": settings.to_json(), "latest": 0.0, "mark": 0.0, "diverged": False}
             self.database.insert_once(boards.insert().values(name=self._name, **new))
             row = self.row()
-        return from_text(row.settings) if row else None
+        return settings_from_json(row.settings) if row else None
 
     def row(self) -> sa.Row[Any] | None:
         with self.database.reading() as connection:

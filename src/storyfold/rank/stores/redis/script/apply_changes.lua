@@ -84,11 +84,11 @@ end
 
 local function cast(item, name, ballot)
   if name ~= item.name and settings.normalize and ballot[4] == '' then ballot[4] = name end
-  local repeats = (settings.formula == 'window' or settings.formula == 'decay')
+  local repeats = formula.repeat_after
     and string.byte(ballot[1], -1) == 0 -- no key, so a named voter
   local ballots = ballots_by(item.name, ballot[1])
   for _, earlier in ipairs(ballots) do
-    local near = not repeats or math.abs(earlier[2] - ballot[2]) < settings.period
+    local near = not repeats or math.abs(earlier[2] - ballot[2]) < formula.repeat_after
     if earlier[2] > horizon() and near then return NO_EFFECT end
   end
   if not item.fixed then item.created = min(item.created or NEVER, ballot[2]) end

@@ -12,15 +12,15 @@
 --   :lease       held by whoever refills or recounts the board
 
 local call, pack, unpacked = redis.call, cmsgpack.pack, cmsgpack.unpack
-local max, min = math.max, math.min
 local BOARD, NEVER, POINT, MOST_SPELLINGS = KEYS[1], 1e15, 1e6, 32
 local ITEMS, ORDER, DUE = BOARD .. ':items', BOARD .. ':order', BOARD .. ':due'
 local VOTES, VOTERS = BOARD .. ':votes:', BOARD .. ':voters:'
-local settings, state, span
+local settings, formula, state, span
 
 local function use_settings(text)
   settings = cjson.decode(text)
-  span = settings.formula == 'window' and settings.window or settings.retention
+  formula = formulas[settings.formula](settings)
+  span = formula.vote_lifetime or settings.retention
 end
 
 local function size(map)
@@ -30,7 +30,7 @@ local function size(map)
 end
 
 local function left(seconds)
-  return 0.5 ^ (seconds / settings.half_life)
+  return 0.5 ^ (seconds / formula.vote_half_life)
 end
 
 local function count(item, ballot, sign)
@@ -40,7 +40,7 @@ local function count(item, ballot, sign)
   local worth = sign * times * math.floor((settings.weights[action] or 0) * POINT + 0.5)
   item.total = item.total + worth
   item.oldest = min(item.oldest, at)
-  if settings.formula == 'decay' then
+  if formula.vote_half_life then
     if at > item.newest then item.mass, item.newest = item.mass * left(at - item.newest), at end
     item.mass = item.total ~= 0 and max(item.mass + worth * left(item.newest - at), 0) or 0
   end
@@ -77,17 +77,10 @@ end
 
 local function score(item, now)
   local points, age = item.total / POINT + item.base, max(now - item.created, 0)
-  if settings.formula == 'gravity' then
-    local units = max(age + settings.time_offset, 60) / settings.time_unit
-    local lift = max(points - settings.points_offset, 0)
-    return item.penalty * lift ^ settings.exponent / units ^ settings.gravity
-  elseif settings.formula == 'decay' then
-    local votes = item.mass / POINT * left(max(now - item.newest, 0))
-    return item.penalty * (votes + item.base * left(age))
-  elseif settings.formula == 'window' then
-    return item.penalty * points
+  if formula.vote_half_life then
+    points = item.mass / POINT * left(max(now - item.newest, 0)) + item.base * left(age)
   end
-  return math.log10(max(item.penalty * points, 1)) + item.created / 45000
+  return formula.score(points, age, item.created, item.penalty)
 end
 
 -- Lua's own conversion keeps only 14 digits.
