@@ -5,7 +5,7 @@ import pytest
 from samples import INPUTS, five_articles, invented, made_up_words, partition, read_csv
 
 from storyfold import Article, group
-from storyfold.batch.explain import explained
+from storyfold.batch.inspection.explain import explained
 from storyfold.stories.engine import Engine
 from storyfold.stories.features import furniture
 from storyfold.stories.settings import GroupingSettings

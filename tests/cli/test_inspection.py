@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from samples import INPUTS, INVENTED, INVENTED_STORIES, bcubed, invented
 from sklearn import metrics
 
-from storyfold.batch.explain import explained
-from storyfold.batch.scores import scored
+from storyfold.batch.inspection.explain import explained
+from storyfold.batch.inspection.scores import scored
 from storyfold.stories.settings import GroupingSettings
 from storyfold.tables.articles import sheet_of
 from storyfold.tables.frames import table_of

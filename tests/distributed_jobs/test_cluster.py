@@ -16,8 +16,9 @@ from servers import eventually, free_port
 from storyfold import progress
 from storyfold.copies import stepwise
 from storyfold.copies.dedupe import Method
-from storyfold.distributed import cluster, partitions
 from storyfold.distributed.components import components
+from storyfold.distributed.input import partitions
+from storyfold.distributed.tasks import cluster
 
 _DASK = [sys.executable, "-m", "dask"]
 

@@ -9,7 +9,7 @@ from storyfold.cli import options, terminal
 from storyfold.cli.options import Reading, bundled
 
 if TYPE_CHECKING:
-    from storyfold.batch.evaluate import Evaluation, MixedGroup
+    from storyfold.batch.inspection.evaluate import Evaluation, MixedGroup
 
 _MOST_PARTS_SHOWN = 3  # of one merge or split
 _BODY_SHOWN = 80  # characters, of an article without a title
@@ -25,7 +25,7 @@ def explain(
     window: options.Window = options.WINDOW,
 ) -> None:
     """Say why two rows are, or are not, copies or one story."""
-    from storyfold.batch.explain import explained
+    from storyfold.batch.inspection.explain import explained
     from storyfold.batch.options import group_options
 
     chosen = group_options(tightness=tightness, window=window)
@@ -57,7 +57,12 @@ def evaluate(
     window: options.Window = options.WINDOW,
 ) -> None:
     """Score a grouping against labels, and show its worst merges and splits."""
-    from storyfold.batch.evaluate import evaluated, labels_in, saved_story_column, saved_story_ids
+    from storyfold.batch.inspection.evaluate import (
+        evaluated,
+        labels_in,
+        saved_story_column,
+        saved_story_ids,
+    )
     from storyfold.batch.options import group_options
     from storyfold.batch.pipeline import group_sheet
 

@@ -7,11 +7,12 @@ from typing import Any
 
 from storyfold.batch.options import GroupOptions
 from storyfold.copies.dedupe import Method
-from storyfold.distributed import dedupe, group
-from storyfold.distributed.cluster import Cluster, cluster_at
-from storyfold.distributed.output import Draft, drafting
-from storyfold.distributed.partitions import partitions_of
-from storyfold.distributed.survey import Job, Survey, Work, surveyed
+from storyfold.distributed.copies import job as dedupe
+from storyfold.distributed.grouping import job as group
+from storyfold.distributed.input.partitions import partitions_of
+from storyfold.distributed.input.scanning import Job, Survey, Work, surveyed
+from storyfold.distributed.output.folder import Draft, drafting
+from storyfold.distributed.tasks.cluster import Cluster, cluster_at
 from storyfold.tables.roles import Layout
 
 _FEWEST_SHARDS, _MOST_SHARDS = 4, 1024

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from storyfold.batch.explain_stories import on_stories
+from storyfold.batch.inspection.explain_stories import on_stories
 from storyfold.copies.reprints import BODY, HEADLINE_SECONDS, RULE, SHINGLER
 from storyfold.errors import InputError
 from storyfold.model import Article

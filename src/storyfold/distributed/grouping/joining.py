@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from storyfold.distributed.plan import Plan
-from storyfold.distributed.slices import reader_of
-from storyfold.distributed.survey import Job
+from storyfold.distributed.grouping.placing import reader_of
+from storyfold.distributed.grouping.time_slices import Plan
+from storyfold.distributed.input.scanning import Job
 from storyfold.sketch.kernel import Array
 from storyfold.sketch.ragged import end_to_end
 from storyfold.stories.linkage.space import Holds, Space

@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 
 from storyfold.batch.placing import place_with_engine
-from storyfold.distributed.partitions import Partition, row_ids
-from storyfold.distributed.plan import Plan
-from storyfold.distributed.scratch import as_bytes, as_texts
-from storyfold.distributed.survey import Job
+from storyfold.distributed.grouping.time_slices import Plan
+from storyfold.distributed.input.partitions import Partition, row_ids
+from storyfold.distributed.input.scanning import Job
+from storyfold.distributed.tasks.shuffle import as_bytes, as_texts
 from storyfold.model import Article
 from storyfold.sketch.kernel import Array
 from storyfold.stories.engine import Engine

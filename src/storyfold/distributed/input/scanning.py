@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from storyfold.distributed.cluster import Cluster
-from storyfold.distributed.partitions import Partition
-from storyfold.distributed.scratch import Scratch
+from storyfold.distributed.input.partitions import Partition
+from storyfold.distributed.tasks.cluster import Cluster
+from storyfold.distributed.tasks.shuffle import Scratch
 from storyfold.errors import InputError, warn
 from storyfold.model import Article
 from storyfold.tables.articles import articles_of

@@ -13,13 +13,13 @@ from storyfold.batch.columns import COPY_COLUMNS, copy_cells
 from storyfold.batch.dedupe import text_of
 from storyfold.copies.dedupe import Method, warn_of_bounds
 from storyfold.copies.stepwise import in_steps
-from storyfold.distributed.cluster import Cluster
 from storyfold.distributed.components import components
-from storyfold.distributed.output import write_part
-from storyfold.distributed.partitions import Partition, row_ids
-from storyfold.distributed.scratch import as_bytes, as_texts
-from storyfold.distributed.spool import Spool
-from storyfold.distributed.survey import Job, Survey
+from storyfold.distributed.copies.disk_texts import Spool
+from storyfold.distributed.input.partitions import Partition, row_ids
+from storyfold.distributed.input.scanning import Job, Survey
+from storyfold.distributed.output.folder import write_part
+from storyfold.distributed.tasks.cluster import Cluster
+from storyfold.distributed.tasks.shuffle import as_bytes, as_texts
 from storyfold.model import Article
 from storyfold.stories.summary import by_time
 

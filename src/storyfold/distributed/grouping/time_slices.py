@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from storyfold.distributed.survey import Job
+from storyfold.distributed.input.scanning import Job
 from storyfold.errors import InputError
 from storyfold.model import Article
 from storyfold.sketch.kernel import Array

@@ -6,14 +6,14 @@ import numpy as np
 import pyarrow as pa
 
 from storyfold.batch.columns import COLUMNS
-from storyfold.distributed import slices
-from storyfold.distributed.cluster import Cluster
 from storyfold.distributed.components import components
-from storyfold.distributed.joining import join
-from storyfold.distributed.output import write_part
-from storyfold.distributed.plan import Plan, hours_of, plan_of
-from storyfold.distributed.scratch import as_bytes, as_texts
-from storyfold.distributed.survey import Job, Survey
+from storyfold.distributed.grouping import placing as slices
+from storyfold.distributed.grouping.joining import join
+from storyfold.distributed.grouping.time_slices import Plan, hours_of, plan_of
+from storyfold.distributed.input.scanning import Job, Survey
+from storyfold.distributed.output.folder import write_part
+from storyfold.distributed.tasks.cluster import Cluster
+from storyfold.distributed.tasks.shuffle import as_bytes, as_texts
 from storyfold.model import Member
 from storyfold.stories.settings import GroupingSettings
 from storyfold.stories.summary import headline_for

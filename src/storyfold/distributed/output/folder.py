@@ -15,9 +15,9 @@ import fsspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from storyfold.distributed.partitions import Partition, address_like
-from storyfold.distributed.scratch import Scratch, as_texts, put
-from storyfold.distributed.survey import Job
+from storyfold.distributed.input.partitions import Partition, address_like
+from storyfold.distributed.input.scanning import Job
+from storyfold.distributed.tasks.shuffle import Scratch, as_texts, put
 from storyfold.errors import InputError, without_secrets
 from storyfold.files.formats.parquet import array_of
 from storyfold.files.writing import Output, write_to

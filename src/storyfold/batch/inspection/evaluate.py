@@ -5,8 +5,8 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from storyfold.batch.columns import STORY_ID_COLUMN
+from storyfold.batch.inspection.scores import Scores, scored
 from storyfold.batch.options import GroupOptions
-from storyfold.batch.scores import Scores, scored
 from storyfold.errors import InputError
 from storyfold.model import Article
 from storyfold.stories.settings import GroupingSettings

@@ -1,0 +1,1 @@
+"""`dedupe` on a cluster. `job.py` has the stages in order."""

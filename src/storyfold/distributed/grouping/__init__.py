@@ -1,0 +1,1 @@
+"""`group` on a cluster. `job.py` has the stages in order."""

@@ -1,0 +1,1 @@
+"""The input, in partitions that the workers read themselves."""

@@ -1,0 +1,1 @@
+"""The output: a folder with a file for each partition."""
