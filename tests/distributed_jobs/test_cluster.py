@@ -17,7 +17,7 @@ from storyfold import progress
 from storyfold.copies import stepwise
 from storyfold.copies.dedupe import Method
 from storyfold.distributed.components import components
-from storyfold.distributed.input import partitions
+from storyfold.distributed.input import splitting
 from storyfold.distributed.tasks import cluster
 
 _DASK = [sys.executable, "-m", "dask"]
@@ -126,7 +126,7 @@ def test_dedupe_gives_exactly_one_machines_result(
         or sum(row["duplicate_of"] is not None for row in expected) > 300
     )
     for size in (10**9, 200_003):
-        monkeypatch.setattr(partitions, "BYTES", size)
+        monkeypatch.setattr(splitting, "PARTITION_BYTES", size)
         ran = storyfold_command(
             "dedupe", source, "-o", tmp_path / "out", "--scheduler", shared.address, *flags
         )
@@ -163,7 +163,7 @@ def test_parquet_on_a_local_cluster(storyfold_command, tmp_path, monkeypatch):
     frame = pd.DataFrame(row for row in ROWS if row["text"].isascii()).drop(columns="id")
     frame[:1000].to_parquet(tmp_path / "in/a.parquet", row_group_size=300, index=False)
     frame[1000:].to_parquet(tmp_path / "in/b.parquet", index=False)
-    monkeypatch.setattr(partitions, "BYTES", 350_000)
+    monkeypatch.setattr(splitting, "PARTITION_BYTES", 350_000)
     storyfold_command("dedupe", tmp_path / "in", "-o", tmp_path / "alone.parquet")
     assert (
         storyfold_command(
@@ -230,7 +230,7 @@ def test_stories_are_joined_across_cuts_and_undated_rows_find_theirs(
 
 def test_a_killed_worker_changes_nothing(storyfold_command, alone, tmp_path, monkeypatch):
     source, report = write_lines(tmp_path / "in.jsonl", ROWS), progress.report
-    monkeypatch.setattr(partitions, "BYTES", 100_000)
+    monkeypatch.setattr(splitting, "PARTITION_BYTES", 100_000)
     with running(tmp_path, 3) as own:
         doomed = {("Reading", 5): own.workers[0], ("Writing", 3): own.workers[1]}
 

@@ -100,8 +100,8 @@ def as_columns(kind: type[Cells], rows: Sequence[Cells]) -> dict[str, list[objec
     return columns
 
 
-def column_types(kind: type[Cells]) -> dict[str, type]:
-    """What each column holds where it is not empty: str, int or float."""
+def column_types(kind: type) -> dict[str, type]:
+    """What each column of a kind of cells holds where it is not empty: str, int or float."""
     types = {}
     for name, optional in get_type_hints(kind).items():
         types[name], _none = get_args(optional)

@@ -1,1 +1,1 @@
-"""The batch jobs on Dask."""
+"""The batch jobs on Dask. `jobs.py` runs them: input, then copies or grouping, then output."""

@@ -1,18 +1,35 @@
 """Connected components of pairs."""
 
+from typing import NamedTuple
+
 import numpy as np
+from numpy.typing import NDArray
 
-from storyfold.sketch.kernel import Array, kernel
+from storyfold.sketch.kernel import kernel
 
 
-def components(ones: Array, others: Array) -> tuple[Array, Array]:
-    """The distinct values in order, and for each the least value that it is connected with."""
+class Components(NamedTuple):
+    values: NDArray[np.int64]  # the distinct values, in order
+    roots: NDArray[np.int64]  # for each, the least value that it is connected with
+
+    def roots_of(self, values: NDArray[np.int64]) -> NDArray[np.int64]:
+        """The roots of these values, each of which must have been in some pair."""
+        return self.roots[np.searchsorted(self.values, values)]
+
+
+def components(ones: NDArray[np.int64], others: NDArray[np.int64]) -> Components:
+    """Connect each of `ones` with the value at the same place in `others`."""
     values, places = np.unique(np.concatenate([ones, others]), return_inverse=True)
-    return values, values[_roots(places[: len(ones)], places[len(ones) :], len(values))]
+    root_places = _roots(places[: len(ones)], places[len(ones) :], len(values))
+    return Components(values, values[root_places])
 
 
 @kernel
-def _roots(ones: Array, others: Array, count: int) -> Array:
+def _roots(ones: NDArray[np.intp], others: NDArray[np.intp], count: int) -> NDArray[np.int64]:
+    """For each number under `count`, the least that the pairs connect it with.
+
+    `ones` and `others` have the shape (pairs,), and the result (count,).
+    """
     parents = np.arange(count)
     for pair in range(len(ones)):
         one, other = ones[pair], others[pair]

@@ -1,64 +1,94 @@
 """The two jobs, from sources to a finished folder."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Generic
 
+from storyfold.batch.columns import CopyCells, StoryCells
 from storyfold.batch.options import GroupOptions
 from storyfold.copies.dedupe import Method
-from storyfold.distributed.copies import job as dedupe
-from storyfold.distributed.grouping import job as group
-from storyfold.distributed.input.partitions import partitions_of
-from storyfold.distributed.input.scanning import Job, Survey, Work, surveyed
-from storyfold.distributed.output.folder import Draft, drafting
+from storyfold.distributed.copies.job import find_copies
+from storyfold.distributed.copies.linking import scatter_keys
+from storyfold.distributed.grouping.job import find_stories
+from storyfold.distributed.grouping.time_slices import count_by_hour
+from storyfold.distributed.input.scanning import FirstStep, Result, ScannedInput, scan_input
+from storyfold.distributed.input.splitting import partitions_of
+from storyfold.distributed.output.folder import DraftFolder, draft_folder
+from storyfold.distributed.output.parts import write_parts
 from storyfold.distributed.tasks.cluster import Cluster, cluster_at
+from storyfold.distributed.tasks.context import TaskContext
 from storyfold.tables.roles import Layout
 
+_PARTITIONS_PER_SHARD = 3
 _FEWEST_SHARDS, _MOST_SHARDS = 4, 1024
 
 
 @dataclass(frozen=True)
 class JobRequest:
-    sources: Sequence[str]
-    output: str
+    """What to read, where to write, and on which cluster."""
+
+    sources: Sequence[str]  # files, folders or patterns, here or at fsspec addresses
+    output: str  # a folder
     layout: Layout
-    scheduler: str | None
-    workers: int | None
+    scheduler: str | None  # the address of a running cluster...
+    workers: int | None  # ...or how many local processes to start
 
 
 @dataclass(frozen=True)
 class JobSummary:
+    """What a finished job has to tell."""
+
     rows: int
-    columns_by_role: dict[str, list[Any]]
+    columns_by_role: dict[str, list[Hashable]]
     copies: int
-    stories: int
+    stories: int  # 0 for `dedupe`
     shuffled_bytes: int
 
 
 def run_dedupe(request: JobRequest, method: Method, *, only_originals: bool) -> JobSummary:
-    with _started(request, dedupe.first_work(method)) as (cluster, survey, draft):
-        return _outcome(
-            survey, draft, dedupe.finish(cluster, survey, draft.url, method, only_originals), 0
+    with _started(request, first_step=partial(scatter_keys, method=method)) as job:
+        find_copies(job.cluster, job.input, method)
+        copies = write_parts(
+            job.cluster, job.input, job.draft, CopyCells, only_originals=only_originals
         )
+        return job.summary(copies=copies, stories=0)
 
 
 def run_group(request: JobRequest, options: GroupOptions) -> JobSummary:
-    with _started(request, group.first_work) as (cluster, survey, draft):
-        return _outcome(survey, draft, *group.finish(cluster, survey, draft.url, options.settings))
+    """Only the options' settings apply: a cluster runs no recipe and lists no stories."""
+    with _started(request, first_step=count_by_hour) as job:
+        stories = find_stories(job.cluster, job.input, options.settings)
+        copies = write_parts(job.cluster, job.input, job.draft, StoryCells)
+        return job.summary(copies=copies, stories=stories)
+
+
+@dataclass(frozen=True)
+class _RunningJob(Generic[Result]):
+    cluster: Cluster
+    input: ScannedInput[Result]
+    draft: DraftFolder
+
+    def summary(self, *, copies: int, stories: int) -> JobSummary:
+        return JobSummary(
+            rows=self.input.rows,
+            columns_by_role=self.input.columns_by_role,
+            copies=copies,
+            stories=stories,
+            shuffled_bytes=self.draft.shuffle.total_bytes(),
+        )
 
 
 @contextmanager
-def _started(request: JobRequest, work: Work) -> Iterator[tuple[Cluster, Survey, Draft]]:
+def _started(request: JobRequest, first_step: FirstStep[Result]) -> Iterator[_RunningJob[Result]]:
+    """Split the input, make the output's draft, reach the cluster and read the input once."""
     partitions = partitions_of(request.sources)
-    shards = min(max(len(partitions) // 3, _FEWEST_SHARDS), _MOST_SHARDS)
+    shards = min(max(len(partitions) // _PARTITIONS_PER_SHARD, _FEWEST_SHARDS), _MOST_SHARDS)
     with (
-        drafting(request.output, partitions) as draft,
+        draft_folder(request.output, partitions) as draft,
         cluster_at(request.scheduler, request.workers) as cluster,
     ):
-        job = Job(draft.scratch, request.layout, len(partitions), shards)
-        yield cluster, surveyed(cluster, partitions, job, work), draft
-
-
-def _outcome(survey: Survey, draft: Draft, copies: int, stories: int) -> JobSummary:
-    return JobSummary(survey.rows, survey.mapping, copies, stories, draft.scratch_bytes())
+        context = TaskContext(draft.shuffle, request.layout, len(partitions), shards)
+        scanned = scan_input(cluster, partitions, context, first_step)
+        yield _RunningJob(cluster, scanned, draft)

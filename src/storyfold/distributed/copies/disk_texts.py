@@ -6,36 +6,36 @@ from collections.abc import Iterable
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from storyfold.sketch.kernel import Array
 
+class DiskTexts:
+    """A list of texts in a temporary file, for use in a `with` block."""
 
-class Spool:
     def __enter__(self) -> Self:
-        self._file, self._bounds = tempfile.TemporaryFile(), array("q", [0])
+        self._file = tempfile.TemporaryFile()
+        self._offsets = array("q", [0])  # of each text's start, and then of the file's end
         return self
 
     def __exit__(self, *_: object) -> None:
         self._file.close()
 
     @property
-    def sizes(self) -> Array:
-        return np.diff(self._bounds)
+    def sizes(self) -> NDArray[np.int64]:
+        """Each text's length in bytes."""
+        return np.diff(self._offsets)
 
     def extend(self, texts: Iterable[str]) -> None:
-        """Only before the first `take`."""
+        """Add texts, but only before the first `take`, which moves the file's position."""
         for text in texts:
-            self._bounds.append(
-                self._bounds[-1] + self._file.write(text.encode(errors="surrogatepass"))
-            )
+            size = self._file.write(text.encode(errors="surrogatepass"))
+            self._offsets.append(self._offsets[-1] + size)
 
-    def take(self, places: Array) -> list[str]:
+    def take(self, places: NDArray[np.intp]) -> list[str]:
         texts = []
         for place in places.tolist():
-            self._file.seek(self._bounds[place])
-            texts.append(
-                self._file.read(self._bounds[place + 1] - self._bounds[place]).decode(
-                    errors="surrogatepass"
-                )
-            )
+            start = self._offsets[place]
+            self._file.seek(start)
+            data = self._file.read(self._offsets[place + 1] - start)
+            texts.append(data.decode(errors="surrogatepass"))
         return texts

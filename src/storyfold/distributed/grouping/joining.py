@@ -1,82 +1,108 @@
 """Joining the stories of neighbouring slices, with the engine's own merge step."""
 
 from collections import Counter
-from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
+from numpy.typing import NDArray
 
-from storyfold.distributed.grouping.placing import reader_of
-from storyfold.distributed.grouping.time_slices import Plan
-from storyfold.distributed.input.scanning import Job
-from storyfold.sketch.kernel import Array
+from storyfold.distributed.grouping.learning import informed_reader
+from storyfold.distributed.grouping.placing import SliceStories, profiles_of_slice, stories_of_slice
+from storyfold.distributed.grouping.time_slices import TimeSlices
+from storyfold.distributed.tasks.context import TaskContext
 from storyfold.sketch.ragged import end_to_end
 from storyfold.stories.linkage.space import Holds, Space
 from storyfold.stories.state import Profiles, taken
 
 
-def join(cut: int, job: Job, plan: Plan) -> None:
+class StoryPairs(NamedTuple):
+    """Each of `ones` is one story with the entry at the same place in `others`."""
+
+    ones: NDArray[np.int64]
+    others: NDArray[np.int64]
+
+
+class _RowsNearCut(NamedTuple):
+    """The owned rows of the stories that come within a horizon of a cut."""
+
+    stories: NDArray[np.int64]
+    times: NDArray[np.float64]
+    profiles: Profiles
+
+
+def join_across_cut(cut: int, context: TaskContext, slices: TimeSlices) -> None:
     """Find the pairs of stories, from the slices either side of a cut, that are one."""
-    sides = [
-        job.scratch.arrays("seen", range(n, n + 1), 0, "row", "time", "story")
-        for n in (cut, cut + 1)
-    ]
-    ones, others = _agreed(sides)
-    labels, times, profiles = [], [], []
-    for number, (_, time, story) in enumerate(sides, cut):
-        own = plan.owners(time) == number
-        near = np.isin(
-            story[own], story[own & (abs(time - plan.cuts[cut]) <= plan.settings.horizon)]
-        )
-        ((_, table),) = job.scratch.gather("profiles", range(number, number + 1))
-        profiles.append(taken(Profiles(*(_array(table[name]) for name in Profiles._fields)), near))
-        labels.append(story[own][near])
-        times.append(time[own][near])
-    parts, same = np.concatenate(labels), dict(zip(others.tolist(), ones.tolist(), strict=True))
-    if len(parts):
-        space = Space(
-            end_to_end(profiles),
-            np.concatenate(times),
-            reader_of(job, plan, counted=True).weights,
-            plan.settings,
-        )
-        # Only what the two slices disagreed about is left to decide.
-        labelled = np.array([same.get(part, part) for part in parts.tolist()])
-        merged = space.grouped(
-            labelled,
-            np.isin(parts, _crossing(sides, plan, cut)) & ~np.isin(labelled, ones),
-            Holds.none(len(parts)),
-        )
-        _, firsts, kinds = np.unique(merged, return_index=True, return_inverse=True)
-        ones, others = np.append(ones, parts), np.append(others, parts[firsts][kinds])
-    job.scratch.keep("joins", cut, one=ones, other=others)
+    cut_time = slices.cuts[cut]
+    horizon = slices.settings.horizon
+    before = stories_of_slice(cut, context, slices)
+    after = stories_of_slice(cut + 1, context, slices)
+    pairs = _agreed_pairs(before, after)
+
+    near_before = _near_cut(before, profiles_of_slice(cut, context), cut_time, horizon)
+    near_after = _near_cut(after, profiles_of_slice(cut + 1, context), cut_time, horizon)
+    near: _RowsNearCut = end_to_end([near_before, near_after])
+    if len(near.stories):
+        weights = informed_reader(context, slices).weights
+        space = Space(near.profiles, near.times, weights, slices.settings)
+        crossing = _crossing_stories(before, after, cut_time)
+        merged = _merged_pairs(space, near.stories, pairs, crossing)
+        pairs = end_to_end([pairs, merged])
+    context.shuffle.publish("joins", cut, {"one": pairs.ones, "other": pairs.others})
 
 
-def _agreed(sides: Sequence[list[Array]]) -> tuple[Array, Array]:
-    """The pairs of stories that share most of each one's articles in the time that both slices saw."""
-    (rows, times, ours), (their_rows, _, theirs) = sides
-    _, here, there = np.intersect1d(rows, their_rows, return_indices=True)
-    dated = ~np.isnan(times[here])
-    ours, theirs = ours[here[dated]].tolist(), theirs[there[dated]].tolist()
-    sizes = Counter(ours) + Counter(theirs)
-    pairs = [
-        pair
-        for pair, shared in Counter(zip(ours, theirs, strict=True)).items()
-        if 2 * shared > max(map(sizes.__getitem__, pair))
-    ]
-    return np.array([pair[0] for pair in pairs], np.int64), np.array(
-        [pair[1] for pair in pairs], np.int64
-    )
+def joined_pairs(context: TaskContext, slices: TimeSlices) -> StoryPairs:
+    """What `join_across_cut` found, at every cut."""
+    joins = context.shuffle.arrays("joins", slices.cut_numbers, columns=("one", "other"))
+    return StoryPairs(joins["one"], joins["other"])
 
 
-def _crossing(sides: Sequence[list[Array]], plan: Plan, cut: int) -> Array:
+def _agreed_pairs(before: SliceStories, after: SliceStories) -> StoryPairs:
+    """Pair the stories that share most of each one's articles in the time that both slices saw."""
+    _, places_before, places_after = np.intersect1d(before.rows, after.rows, return_indices=True)
+    is_dated = ~np.isnan(before.times[places_before])
+    stories_before = before.stories[places_before[is_dated]].tolist()
+    stories_after = after.stories[places_after[is_dated]].tolist()
+    sizes = Counter(stories_before) + Counter(stories_after)
+    overlaps = Counter(zip(stories_before, stories_after, strict=True))
+
+    ones = []
+    others = []
+    for (one, other), shared in overlaps.items():
+        if 2 * shared > max(sizes[one], sizes[other]):
+            ones.append(one)
+            others.append(other)
+    return StoryPairs(np.array(ones, np.int64), np.array(others, np.int64))
+
+
+def _near_cut(
+    side: SliceStories, profiles: Profiles, cut_time: float, horizon: float
+) -> _RowsNearCut:
+    stories = side.stories[side.is_owned]
+    times = side.times[side.is_owned]
+    near_stories = stories[abs(times - cut_time) <= horizon]
+    is_near = np.isin(stories, near_stories)
+    return _RowsNearCut(stories[is_near], times[is_near], taken(profiles, is_near))
+
+
+def _crossing_stories(
+    before: SliceStories, after: SliceStories, cut_time: float
+) -> NDArray[np.int64]:
     """The stories that, as their own slice saw them, go on beyond the cut."""
-    (_, times, ours), (_, their_times, theirs) = sides
-    return np.append(ours[times >= plan.cuts[cut]], theirs[their_times < plan.cuts[cut]])
+    go_on_later = before.stories[before.times >= cut_time]
+    began_earlier = after.stories[after.times < cut_time]
+    return np.append(go_on_later, began_earlier)
 
 
-def _array(column: Any) -> Array:
-    values = column.combine_chunks()
-    is_matrix = isinstance(values, pa.FixedSizeListArray)
-    return np.array(values.flatten()).reshape(len(values), -1) if is_matrix else np.array(values)
+def _merged_pairs(
+    space: Space, stories: NDArray[np.int64], agreed: StoryPairs, crossing: NDArray[np.int64]
+) -> StoryPairs:
+    """Let the engine decide what the two slices disagreed about. `stories` has each row's.
+
+    Each row's story is paired with the first story of the group in which the row ends.
+    """
+    agreed_with = dict(zip(agreed.others.tolist(), agreed.ones.tolist(), strict=True))
+    labels = np.array([agreed_with.get(story, story) for story in stories.tolist()])
+    is_undecided = np.isin(stories, crossing) & ~np.isin(labels, agreed.ones)
+    merged = space.grouped(labels, is_undecided, Holds.none(len(stories)))
+    _, first_rows, groups = np.unique(merged, return_index=True, return_inverse=True)
+    return StoryPairs(stories, stories[first_rows][groups])

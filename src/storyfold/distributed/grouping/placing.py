@@ -1,125 +1,84 @@
-"""Grouping one slice of time, knowing what all slices have learnt."""
+"""Grouping one slice of time with the pipeline's own step, and keeping what later stages need."""
 
-from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
+from storyfold.batch.columns import CopyCells
 from storyfold.batch.placing import place_with_engine
-from storyfold.distributed.grouping.time_slices import Plan
-from storyfold.distributed.input.partitions import Partition, row_ids
-from storyfold.distributed.input.scanning import Job
-from storyfold.distributed.tasks.shuffle import as_bytes, as_texts
-from storyfold.model import Article
-from storyfold.sketch.kernel import Array
+from storyfold.distributed.grouping.learning import informed_reader
+from storyfold.distributed.grouping.slice_articles import seen_articles
+from storyfold.distributed.grouping.time_slices import TimeSlices
+from storyfold.distributed.tasks.arrow_columns import as_bytes, cells_as_arrow
+from storyfold.distributed.tasks.context import TaskContext
 from storyfold.stories.engine import Engine
-from storyfold.stories.features.reader import Reader, terms_in
-from storyfold.stories.features.weights import Counts, TermWeights
-from storyfold.stories.state import taken
+from storyfold.stories.state import Profiles, taken
 
-_EPOCH = datetime.fromtimestamp(0, UTC)
-_TEXTS = ("id", "title", "body", "outlet", "url")
+_STORIES_PER_SLICE = 1 << 32  # so that no two slices give a story the same number
 
 
-def scatter(partition: Partition, job: Job, plan: Plan) -> None:
-    articles = job.articles(partition)
-    times = np.array([a.published.timestamp() if a.published else np.nan for a in articles], float)
-    first = np.where(np.isnan(times), 0, plan.owners(times - plan.settings.horizon))
-    spans = plan.owners(times + plan.settings.horizon) - first + 1
-    rows = np.repeat(np.arange(len(articles)), spans)
-    homes = first[rows] + np.arange(len(rows)) - np.repeat(np.cumsum(spans) - spans, spans)
-    columns = {name: as_bytes(getattr(a, name) for a in articles).take(rows) for name in _TEXTS}
-    job.scratch.scatter(
-        "articles",
-        partition.number,
-        {**columns, "row": row_ids(partition.number, rows), "time": times[rows]},
-        homes,
-        plan.slices,
-    )
+class SliceStories(NamedTuple):
+    """Every row that a slice saw, with the story in which the slice put it."""
+
+    rows: NDArray[np.int64]  # their keys
+    times: NDArray[np.float64]  # NaN if undated
+    stories: NDArray[np.int64]
+    is_owned: NDArray[np.bool_]
 
 
-def articles_in(
-    number: int, job: Job, plan: Plan, *, own_only: bool = False
-) -> tuple[list[Article], Array, Array]:
-    """With their rows and times."""
-    table = pa.concat_tables(
-        table for _, table in job.scratch.gather("articles", job.partitions, number)
-    )
-    table = table.filter(plan.owners(table["time"].to_numpy()) == number) if own_only else table
-    times = table["time"].to_numpy()
-    articles = [
-        Article(
-            id=id_,
-            title=title,
-            body=body,
-            outlet=outlet,
-            url=url,
-            published=None if time != time else _EPOCH + timedelta(seconds=time),
-        )
-        for id_, title, body, outlet, url, time in zip(
-            *(as_texts(table[name]) for name in _TEXTS), times.tolist(), strict=True
-        )
-    ]
-    return articles, table["row"].to_numpy(), times
-
-
-def learn_stock(number: int, job: Job, plan: Plan) -> None:
-    (reader := Reader()).texts(articles_in(number, job, plan)[0])
-    job.scratch.keep("stock", number, passage=reader.boilerplate.stock())
-
-
-def count_terms(number: int, job: Job, plan: Plan) -> None:
-    texts = reader_of(job, plan).texts(articles_in(number, job, plan, own_only=True)[0])
-    (weights := TermWeights()).count(terms_in(texts))
-    for kind, counts in weights.counts._asdict().items():
-        places = np.flatnonzero(counts)
-        job.scratch.keep(f"counted_{kind}", number, place=places, count=counts[places])
-
-
-def sum_terms(job: Job, plan: Plan) -> None:
-    for kind, counts in TermWeights().counts._asdict().items():
-        for _, table in job.scratch.gather(f"counted_{kind}", plan.slices):
-            counts[table["place"].to_numpy()] += table["count"].to_numpy()
-        job.scratch.keep(f"all_{kind}", 0, count=counts)
-
-
-def group(number: int, job: Job, plan: Plan) -> None:
-    articles, rows, times = articles_in(number, job, plan)
+def place_slice(number: int, context: TaskContext, slices: TimeSlices) -> None:
+    """Keep the story of every row seen, and the copy cells, language and profile of each one owned."""
+    seen = seen_articles(number, context)
     engine = Engine(
-        plan.settings, next_story=(number << 32) + 1, reader=reader_of(job, plan, counted=True)
+        slices.settings,
+        next_story=number * _STORIES_PER_SLICE + 1,
+        reader=informed_reader(context, slices),
     )
-    copies = place_with_engine(articles, engine).copies
-    job.scratch.keep("seen", number, row=rows, time=times, story=engine.rows.places.stories)
-    own = np.flatnonzero(plan.owners(times) == number)
-    job.scratch.keep(
-        "copies",
-        number,
-        duplicate_of=as_bytes(copies[row].duplicate_of or "" for row in own.tolist()),
-        language=as_bytes(engine.rows.texts.languages[own]),
-        similarity=pa.array([copies[row].similarity for row in own.tolist()], pa.float64()),
-    )
-    profiles = taken(engine.rows.profiles, own)._asdict()
-    job.scratch.keep(
-        "profiles", number, **{name: _column(array) for name, array in profiles.items()}
+    placed = place_with_engine(seen.articles, engine)
+    stories = np.array(placed.stories, np.int64)
+    context.shuffle.publish(
+        "stories", number, {"row": seen.rows, "time": seen.times, "story": stories}
     )
 
+    owned = np.flatnonzero(slices.owners(seen.times) == number)
+    copies = cells_as_arrow(CopyCells, [placed.copies[place] for place in owned.tolist()])
+    languages = as_bytes(placed.languages[place] for place in owned.tolist())
+    context.shuffle.publish("copies", number, {**copies, "language": languages})
 
-def reader_of(job: Job, plan: Plan, *, counted: bool = False) -> Reader:
-    """One that knows all slices' boilerplate and counts. Titles' furniture it learns from its own."""
-    reader = Reader()
-    reader.boilerplate.adopt(
-        job.scratch.arrays("stock", plan.slices, 0, "passage")[0].astype(np.uint64)
-    )
-    if counted:
-        counts = (job.scratch.arrays(f"all_{kind}", 1, 0, "count")[0] for kind in Counts._fields)
-        reader.weights.fix(Counts(*counts))
-    return reader
+    profiles = taken(engine.rows.profiles, owned)
+    columns = {field: _as_column(array) for field, array in profiles._asdict().items()}
+    context.shuffle.publish("profiles", number, columns)
 
 
-def _column(array: Array) -> Any:
-    return (
-        array
-        if array.ndim == 1
-        else pa.FixedSizeListArray.from_arrays(array.ravel(), array.shape[1])
-    )
+def stories_of_slice(number: int, context: TaskContext, slices: TimeSlices) -> SliceStories:
+    kept = context.shuffle.arrays("stories", [number], columns=("row", "time", "story"))
+    is_owned = slices.owners(kept["time"]) == number
+    return SliceStories(kept["row"], kept["time"], kept["story"], is_owned)
+
+
+def copies_of_slice(number: int, context: TaskContext) -> pa.Table:
+    """The copy cells and the language of each row that the slice owns."""
+    (table,) = context.shuffle.tables("copies", [number])
+    return table
+
+
+def profiles_of_slice(number: int, context: TaskContext) -> Profiles:
+    """What grouping compares, for each row that the slice owns."""
+    (table,) = context.shuffle.tables("profiles", [number])
+    return Profiles(**{field: _as_array(table[field]) for field in Profiles._fields})
+
+
+def _as_column(array: NDArray[np.generic]) -> pa.Array:
+    """Arrow has no matrices, so each row of one becomes a list of a fixed size."""
+    if array.ndim == 1:
+        return pa.array(array)
+    return pa.FixedSizeListArray.from_arrays(array.ravel(), array.shape[1])
+
+
+def _as_array(column: pa.ChunkedArray) -> np.ndarray:
+    values = column.combine_chunks()
+    if isinstance(values, pa.FixedSizeListArray):
+        return np.array(values.flatten()).reshape(len(values), -1)
+    return np.array(values)

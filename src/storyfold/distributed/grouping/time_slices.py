@@ -1,56 +1,83 @@
 """Where time is cut into slices."""
 
 from collections import Counter
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from storyfold.distributed.input.scanning import Job
+from storyfold.distributed.tasks.context import TaskContext
 from storyfold.errors import InputError
 from storyfold.model import Article
-from storyfold.sketch.kernel import Array
 from storyfold.stories.settings import GroupingSettings
 
 _HOUR = 3600
-_MOST_ROWS, _FEWEST_SLICES, _MOST_UNDATED = 100_000, 6, 100_000
+# A slice is full once it has its share of the rows among so many slices, or else so many rows.
+_FEWEST_SLICES = 6
+_MOST_ROWS = 100_000
+_MOST_UNDATED = 100_000  # since every slice reads them all
 
 
-class Plan(NamedTuple):
-    """A slice owns the time between two cuts, and also sees a horizon beyond each, and all undated rows."""
+class RowsByHour(NamedTuple):
+    dated: Counter[int]  # by the hour since the epoch
+    undated: int
 
-    cuts: list[float]
+
+@dataclass(frozen=True)
+class TimeSlices:
+    """A slice owns the time between two cuts. It also sees a horizon beyond each, and the undated."""
+
+    cuts: list[float]  # epoch seconds; cut n lies between slices n and n + 1
     settings: GroupingSettings
 
     @property
-    def slices(self) -> int:
+    def count(self) -> int:
         return len(self.cuts) + 1
 
-    def owners(self, times: Array) -> Array:
-        """The last slice owns the undated."""
+    @property
+    def numbers(self) -> range:
+        return range(self.count)
+
+    @property
+    def cut_numbers(self) -> range:
+        return range(len(self.cuts))
+
+    def owners(self, times: NDArray[np.float64]) -> NDArray[np.intp]:
+        """The slice that owns each time. The last owns the undated, whose time is NaN."""
         return np.searchsorted(self.cuts, times, "right")
 
 
-def hours_of(_: Job, __: int, articles: list[Article]) -> Counter[int | None]:
-    return Counter(int(a.published.timestamp() // _HOUR) if a.published else None for a in articles)
+def count_by_hour(_context: TaskContext, _partition: int, articles: list[Article]) -> RowsByHour:
+    times = [article.published.timestamp() for article in articles if article.published]
+    dated = Counter(int(time // _HOUR) for time in times)
+    return RowsByHour(dated, undated=len(articles) - len(times))
 
 
-def plan_of(hours: Counter[Any], settings: GroupingSettings) -> Plan:
-    """It depends on the times alone, and so not on the partitions or the workers."""
-    rows = hours.total()
-    if (undated := hours.pop(None, 0)) > min(rows / 2, _MOST_UNDATED):
+def cut_into_slices(partitions: Iterable[RowsByHour], settings: GroupingSettings) -> TimeSlices:
+    """The cuts depend on the times alone, and so not on the partitions or the workers."""
+    rows_by_hour: Counter[int] = Counter()
+    undated = 0
+    for counts in partitions:
+        rows_by_hour.update(counts.dated)
+        undated += counts.undated
+    rows = rows_by_hour.total() + undated
+    if undated > min(rows / 2, _MOST_UNDATED):
         raise InputError(
             f"{undated:,} of {rows:,} rows have no date, and grouping is shared out by time. Name "
-            "the dates with "
-            "--published-column, or run without --workers and --scheduler."
+            "the dates with --published-column, or run without --workers and --scheduler."
         )
+
+    enough_rows = min(rows / _FEWEST_SLICES, _MOST_ROWS)
     cuts: list[float] = []
-    start, held = min(hours), 0
-    for hour in sorted(hours):
-        if (
-            held >= min(rows / _FEWEST_SLICES, _MOST_ROWS)
-            and (hour - start) * _HOUR >= settings.horizon
-        ):
+    first_hour = min(rows_by_hour)
+    rows_in_slice = 0
+    for hour in sorted(rows_by_hour):
+        is_long_enough = (hour - first_hour) * _HOUR >= settings.horizon
+        if rows_in_slice >= enough_rows and is_long_enough:
             cuts.append(float(hour * _HOUR))
-            start, held = hour, 0
-        held += hours[hour]
-    return Plan(cuts, settings)
+            first_hour = hour
+            rows_in_slice = 0
+        rows_in_slice += rows_by_hour[hour]
+    return TimeSlices(cuts, settings)

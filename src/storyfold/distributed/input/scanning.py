@@ -1,146 +1,183 @@
-"""The first reading of the input: what its columns and ids are, as one machine would settle them."""
+"""The first reading of the input, which settles its columns and ids as one machine would."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, replace
 from hashlib import blake2b
-from itertools import accumulate, groupby
-from typing import Any, NamedTuple
+from itertools import groupby
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from storyfold.batch.columns import ORIGINAL_COLUMN
+from storyfold.distributed.input.articles import ID_SOURCES, ids_from, roles_in
 from storyfold.distributed.input.partitions import Partition
 from storyfold.distributed.tasks.cluster import Cluster
-from storyfold.distributed.tasks.shuffle import Scratch
+from storyfold.distributed.tasks.context import TaskContext
 from storyfold.errors import InputError, warn
 from storyfold.model import Article
 from storyfold.tables.articles import articles_of
 from storyfold.tables.columns import ARTICLE
-from storyfold.tables.roles import Layout, Roles, present
+from storyfold.tables.roles import Layout, Roles
 from storyfold.tables.table import Table, joined
 
-_ID_SOURCES = ("id", "row_id")  # the role, and then the column that an earlier run added
+Result = TypeVar("Result")
+
+# A job's own first step, which is given the context, a partition's number and its articles. It runs
+# during the scan, so that the articles need not be read again for it.
+FirstStep = Callable[[TaskContext, int, list[Article]], Result]
 
 
 @dataclass(frozen=True)
-class Job:
-    """What every task is told."""
+class ScannedInput(Generic[Result]):
+    """The input, once its columns and ids are settled."""
 
-    scratch: Scratch
-    layout: Layout
-    partitions: int
-    shards: int  # into which keys are shuffled
-    id_source: str | None = "id"
-    id_column: str | None = None  # the column of row numbers to add, if no source can serve
-
-    def roles(self, table: Table) -> Roles:
-        return Roles(
-            table, ARTICLE, replace(self.layout, columns=present(self.layout.columns, table))
-        )
-
-    def articles(self, partition: Partition) -> list[Article]:
-        roles = self.roles(table := partition.table(self.layout))
-        numbers = range(partition.first_row + 1, partition.first_row + len(table.rows) + 1)
-        return articles_of(
-            roles, _ids(table, roles, self.id_source) if self.id_source else list(map(str, numbers))
-        )
-
-
-class Seen(NamedTuple):
-    rows: int
-    filled: dict[Any, bool]  # each column, and whether it has a value
-    mapping: dict[str, list[Any]] | None = None  # None if the rows could not be read on their own
-    complete: Collection[str] = ()  # the sources that give every row an id
-    result: Any = None
-
-
-class Survey(NamedTuple):
-    job: Job
+    context: TaskContext
     partitions: list[Partition]
     rows: int
-    mapping: dict[str, list[Any]]
-    results: list[Any]
+    columns_by_role: dict[str, list[Hashable]]
+    first_results: list[Result]  # of the job's first step, where it gave any
 
 
-Work = Callable[[Job, int, list[Article]], Any]
+@dataclass(frozen=True)
+class _PartitionScan(Generic[Result]):
+    """What a worker found in one partition."""
+
+    rows: int
+    columns: list[Hashable]
+    filled: set[Hashable]  # the columns that have a value
+    # None if the rows could not be read without knowing the rest of their file.
+    columns_by_role: dict[str, list[Hashable]] | None = None
+    complete_id_sources: Collection[str] = ()  # those that give every row an id
+    first_result: Result | None = None
 
 
-def surveyed(cluster: Cluster, partitions: Sequence[Partition], job: Job, work: Work) -> Survey:
-    """Also runs `work` on each partition's articles, so that they need not be read again for it."""
-    seen = cluster.run("Reading", _read, partitions, job, work)
-    starts = [0, *accumulate(each.rows for each in seen)]
-    if not starts[-1]:
+class _ScannedFile(NamedTuple):
+    outline: Table  # its columns, and which are filled, but none of its rows
+    partitions: list[Partition]
+
+
+def scan_input(
+    cluster: Cluster,
+    partitions: Sequence[Partition],
+    context: TaskContext,
+    first_step: FirstStep[Result],
+) -> ScannedInput[Result]:
+    """Read every partition, and settle which columns and which ids the job is to use."""
+    scans: list[_PartitionScan[Result]]
+    scans = cluster.run("Reading", _scan_partition, partitions, context, first_step)
+    rows = sum(scan.rows for scan in scans)
+    if not rows:
         raise InputError(f"{partitions[0].name}: has no rows. Give files with at least one.")
-    files, settled, again = [], [], []
-    for _, run in groupby(partitions, lambda partition: partition.url):
-        parts = list(run)
-        columns = list(dict.fromkeys(name for part in parts for name in seen[part.number].filled))
-        filled = {name for part in parts for name, has in seen[part.number].filled.items() if has}
-        files.append(Table(parts[0].name, columns, [{}], filled=filled))
-        parts = [
-            replace(part, columns=columns, filled=filled, first_row=starts[part.number])
-            for part in parts
-        ]
-        settled += parts
-        # A part on its own may lack a column that its file has, and so have chosen another.
-        again += [
-            part for part in parts if seen[part.number].mapping != job.roles(files[-1]).mapping
-        ]
-    mapping = Roles(whole := joined(files), ARTICLE, job.layout).mapping
-    for part, each in zip(again, cluster.run("Reading", _read, again, job, work), strict=True):
-        seen[part.number] = each
-    sources = (
-        s for s in _ID_SOURCES if "id" in mapping and all(s in each.complete for each in seen)
-    )
-    source = next(
-        (
-            s
-            for s in sources
-            if not any(cluster.run("Checking ids", _repeats, range(job.shards), job, s))
-        ),
-        None,
-    )
-    if not source and "id" in mapping:
-        warn('Ids repeat or are missing, so "row_id" is added and "duplicate_of" refers to that.')
-    added = None if source else "row_id" if "id" in mapping or "id" in whole.columns else "id"
-    return Survey(
-        replace(job, id_source=source, id_column=added),
-        settled,
-        starts[-1],
-        mapping,
-        [each.result for each in seen],
+
+    files = _files_of(partitions, scans)
+    misread = _misread_partitions(files, scans, context.layout)
+    outline = joined([file.outline for file in files])
+    columns_by_role = Roles(outline, ARTICLE, context.layout).mapping
+    rescans: list[_PartitionScan[Result]]
+    rescans = cluster.run("Reading", _scan_partition, misread, context, first_step)
+    for partition, scan in zip(misread, rescans, strict=True):
+        scans[partition.number] = scan
+
+    if "id" in columns_by_role:
+        context = _with_own_ids(cluster, scans, context)
+    else:
+        context = replace(context, id_column="row_id" if "id" in outline.columns else "id")
+    return ScannedInput(
+        context=context,
+        partitions=[partition for file in files for partition in file.partitions],
+        rows=rows,
+        columns_by_role=columns_by_role,
+        first_results=[scan.first_result for scan in scans if scan.first_result is not None],
     )
 
 
-def _read(partition: Partition, job: Job, work: Work) -> Seen:
-    table = partition.table(job.layout)
-    with_values = table.with_values(table.columns)
-    filled = {name: name in with_values for name in table.columns}
+def _files_of(
+    partitions: Sequence[Partition], scans: Sequence[_PartitionScan[Result]]
+) -> list[_ScannedFile]:
+    """Put each file's columns together, and tell its partitions of them and of their first rows."""
+    files = []
+    next_row = 0
+    for _url, of_one_file in groupby(partitions, lambda partition: partition.url):
+        own = list(of_one_file)
+        own_scans = [scans[partition.number] for partition in own]
+        columns = list(dict.fromkeys(column for scan in own_scans for column in scan.columns))
+        filled = {column for scan in own_scans for column in scan.filled}
+        settled = []
+        for partition, scan in zip(own, own_scans, strict=True):
+            settled.append(replace(partition, columns=columns, filled=filled, first_row=next_row))
+            next_row += scan.rows
+        files.append(_ScannedFile(Table(own[0].name, columns, [{}], filled=filled), settled))
+    return files
+
+
+def _misread_partitions(
+    files: Sequence[_ScannedFile], scans: Sequence[_PartitionScan[Result]], layout: Layout
+) -> list[Partition]:
+    """A partition on its own may lack a column that its file has, and so have chosen another."""
+    misread = []
+    for file in files:
+        columns_by_role = roles_in(file.outline, layout).mapping
+        for partition in file.partitions:
+            if scans[partition.number].columns_by_role != columns_by_role:
+                misread.append(partition)
+    return misread
+
+
+def _with_own_ids(
+    cluster: Cluster, scans: Sequence[_PartitionScan[Result]], context: TaskContext
+) -> TaskContext:
+    """Choose the first source that gives every row an id of its own, or else number the rows."""
+    for source in ID_SOURCES:
+        if all(source in scan.complete_id_sources for scan in scans):
+            repeats = cluster.run("Checking ids", _ids_repeat, context.shards, context, source)
+            if not any(repeats):
+                return replace(context, id_source=source)
+    warn(f'Ids repeat or are missing, so "row_id" is added and "{ORIGINAL_COLUMN}" refers to that.')
+    return replace(context, id_column="row_id")
+
+
+def _scan_partition(
+    partition: Partition, context: TaskContext, first_step: FirstStep[Result]
+) -> _PartitionScan[Result]:
+    table = partition.read_table(context.layout)
+    filled = table.with_values(table.columns)
     try:
-        articles = articles_of(roles := job.roles(table), roles.texts("id"))
+        roles = roles_in(table, context.layout)
+        articles = articles_of(roles, roles.texts("id"))
     except InputError:
-        if partition.columns:
+        if partition.columns:  # it knows its whole file's columns, so no later reading will help
             raise
-        return Seen(len(table.rows), filled)
-    complete = []
-    for source in _ID_SOURCES:
-        if all(ids := _ids(table, roles, source)):
-            digests = (
-                blake2b(id_.encode(errors="surrogatepass"), digest_size=8).digest() for id_ in ids
-            )
-            hashes = np.frombuffer(b"".join(digests), np.uint64)
-            job.scratch.scatter(
-                source, partition.number, {"id": hashes}, hashes % np.uint64(job.shards), job.shards
-            )
-            complete.append(source)
-    return Seen(
-        len(articles), filled, roles.mapping, complete, work(job, partition.number, articles)
+        return _PartitionScan(len(table.rows), table.columns, filled)
+
+    complete_id_sources = []
+    for source in ID_SOURCES:
+        ids = ids_from(source, table, roles)
+        if all(ids):
+            _scatter_ids(ids, source, partition, context)
+            complete_id_sources.append(source)
+    return _PartitionScan(
+        rows=len(articles),
+        columns=table.columns,
+        filled=filled,
+        columns_by_role=roles.mapping,
+        complete_id_sources=complete_id_sources,
+        first_result=first_step(context, partition.number, articles),
     )
 
 
-def _ids(table: Table, roles: Roles, source: str) -> list[str]:
-    return roles.texts("id") if source == "id" else table.texts(source)
+def _scatter_ids(ids: list[str], source: str, partition: Partition, context: TaskContext) -> None:
+    """Send the ids' hashes to the shards, so that equal ones meet."""
+    digests = (blake2b(id_.encode(errors="surrogatepass"), digest_size=8).digest() for id_ in ids)
+    hashes = np.frombuffer(b"".join(digests), np.uint64)
+    context.shuffle.scatter(
+        source,
+        partition.number,
+        {"id": hashes},
+        readers=hashes % np.uint64(context.shard_count),
+        reader_count=context.shard_count,
+    )
 
 
-def _repeats(shard: int, job: Job, source: str) -> bool:
-    (ids,) = job.scratch.arrays(source, job.partitions, shard, "id")
-    return len(np.unique(ids)) < len(ids)
+def _ids_repeat(shard: int, context: TaskContext, source: str) -> bool:
+    hashes = context.shuffle.array(source, context.partitions, shard, column="id")
+    return len(np.unique(hashes)) < len(hashes)

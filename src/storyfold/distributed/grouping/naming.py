@@ -1,0 +1,67 @@
+"""Bringing each whole story's members to one shard, which makes their output cells."""
+
+from collections import defaultdict
+
+import numpy as np
+import pyarrow as pa
+
+from storyfold.batch.columns import CopyCells, StoryCells, story_cells, story_id_at
+from storyfold.distributed.grouping.numbering import ranks_for_slice
+from storyfold.distributed.grouping.placing import copies_of_slice
+from storyfold.distributed.grouping.slice_articles import owned_articles
+from storyfold.distributed.grouping.time_slices import TimeSlices
+from storyfold.distributed.output.results import send_results
+from storyfold.distributed.tasks.arrow_columns import as_bytes, as_texts, cells_in
+from storyfold.distributed.tasks.context import TaskContext
+from storyfold.model import Article, Member
+from storyfold.stories.summary import headline_for
+from storyfold.stories.summary.cards import LEAD
+
+
+def scatter_members(number: int, context: TaskContext, slices: TimeSlices) -> None:
+    """Send the slice's own rows to their stories' shards, with what a headline is chosen from."""
+    owned = owned_articles(number, context, slices)
+    ranks = ranks_for_slice(number, context)
+    copies = copies_of_slice(number, context)
+    columns = {
+        "title": as_bytes(article.title for article in owned.articles),
+        "body": as_bytes(_lead_if_untitled(article) for article in owned.articles),
+        "outlet": as_bytes(article.outlet for article in owned.articles),
+        **{name: copies[name] for name in copies.column_names},
+        "row": owned.rows,
+        "time": owned.times,
+        "story": ranks,
+    }
+    context.shuffle.scatter(
+        "members",
+        number,
+        columns,
+        readers=ranks % context.shard_count,
+        reader_count=context.shard_count,
+    )
+
+
+def name_stories(shard: int, context: TaskContext, slices: TimeSlices) -> None:
+    """Give the shard's stories their ids and headlines, and send each row its cells."""
+    tables = context.shuffle.tables("members", slices.numbers, shard)
+    if not tables:
+        send_results(shard, context, np.empty(0, np.int64), StoryCells, [])
+        return
+    members = pa.concat_tables(tables).sort_by([("time", "ascending"), ("row", "ascending")])
+    story_ids = [story_id_at(rank) for rank in members["story"].to_pylist()]
+    cells = story_cells(story_ids, cells_in(CopyCells, members), _headlines(story_ids, members))
+    send_results(shard, context, members["row"].to_numpy(), StoryCells, cells)
+
+
+def _lead_if_untitled(article: Article) -> str:
+    return "" if article.title.strip() else article.body[:LEAD]
+
+
+def _headlines(story_ids: list[str], members: pa.Table) -> dict[str, str]:
+    """The members must be in order of time, since their times are not passed on."""
+    by_story = defaultdict(list)
+    texts = [as_texts(members[name]) for name in ("title", "body", "outlet", "language")]
+    for story_id, title, body, outlet, language in zip(story_ids, *texts, strict=True):
+        member = Member(title=title, body=body, outlet=outlet, language=language, row=0)
+        by_story[story_id].append(member)
+    return {story_id: headline_for(own) for story_id, own in by_story.items()}
