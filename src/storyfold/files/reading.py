@@ -12,9 +12,9 @@ from storyfold.files import source
 from storyfold.files.encodings import decoded
 from storyfold.files.formats import feed_documents
 from storyfold.files.formats.delimited import header_roles, read_delimited
+from storyfold.files.formats.excel import read_workbook
 from storyfold.files.formats.json_rows import read_json
 from storyfold.files.formats.parquet import read_parquet
-from storyfold.files.formats.workbooks import read_workbook
 from storyfold.files.hints import Hints
 from storyfold.tables.table import Row, Table, joined, of_rows
 

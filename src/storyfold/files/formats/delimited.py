@@ -10,7 +10,7 @@ from typing import Any
 
 from storyfold.errors import InputError, warn
 from storyfold.files import limits
-from storyfold.files.grid import LOOK, header_in, table_of_grid
+from storyfold.files.headers import LOOK, header_in, table_of_grid
 from storyfold.files.hints import Hints
 from storyfold.tables.table import Table
 

@@ -12,7 +12,7 @@ from typing import Any
 from storyfold import dates
 from storyfold.errors import InputError
 from storyfold.files import encodings
-from storyfold.files.formats.feed_limits import within_limits
+from storyfold.files.feed_limits import within_limits
 from storyfold.model import Article
 from storyfold.tables.table import as_text
 from storyfold.text.languages.detection import commonest_language

@@ -8,7 +8,7 @@ from typing import Any
 
 from storyfold.errors import InputError, warn
 from storyfold.files import limits
-from storyfold.files.grid import header_in, table_of_grid
+from storyfold.files.headers import header_in, table_of_grid
 from storyfold.files.hints import Hints
 from storyfold.tables.columns import listed
 from storyfold.tables.table import Table, joined
