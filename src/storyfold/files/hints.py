@@ -7,7 +7,7 @@ from datetime import UTC, tzinfo
 from typing import Any
 
 from storyfold.errors import InputError, one_of, whole_number
-from storyfold.tables.columns import ARTICLE, Names, plain
+from storyfold.tables.columns import ARTICLE, Names, bare_name
 
 FORMATS = ("csv", "json", "jsonl", "xlsx", "parquet", "feed", "text")
 
@@ -43,6 +43,6 @@ class Hints:
 
     def roles_in(self, cells: Iterable[Any]) -> int:
         """How many of the wanted columns these cells name."""
-        names = {plain(cell) for cell in cells if isinstance(cell, str) and len(cell) < 100}
+        names = {bare_name(cell) for cell in cells if isinstance(cell, str) and len(cell) < 100}
         usual = sum(not names.isdisjoint(each) for each in self.known.values())
-        return usual + 2 * sum(plain(name) in names for name in self.named.values())
+        return usual + 2 * sum(bare_name(name) in names for name in self.named.values())

@@ -18,7 +18,8 @@ from storyfold.errors import InputError, warn
 from storyfold.files.formats.parquet import arrow, write_parquet
 from storyfold.files.formats.xlsx import write_xlsx
 from storyfold.files.source import STANDARD, ending_of
-from storyfold.tables.table import Table, cell_text, dumps
+from storyfold.tables.cells import dumps, text_to_write
+from storyfold.tables.table import Table
 
 _FORMULA = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
 _NUMBER = re.compile(r"[+-]?\d*+[.,]?\d*+([eE][+-]?\d++)?%?")
@@ -116,7 +117,7 @@ def _delimited(stream: BinaryIO, path: Path, output: Output, *, delimiter: str) 
 
     def cell(value: Any) -> str:
         nonlocal guarded
-        text = value if type(value) is str else cell_text(value)
+        text = value if type(value) is str else text_to_write(value)
         if text.startswith(_FORMULA) and not output.verbatim and not _NUMBER.fullmatch(text):
             guarded += 1
             return f"'{text}"

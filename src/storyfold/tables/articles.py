@@ -1,109 +1,185 @@
 """From a table to articles, each with an id of its own."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import NamedTuple
 
 from storyfold import dates
 from storyfold.errors import InputError, warn
 from storyfold.model import Article
-from storyfold.tables.columns import ARTICLE, PUBLISHER_LINKS, listed, usual_columns
+from storyfold.tables.cells import Cell, text_to_read
+from storyfold.tables.columns import ARTICLE, PUBLISHER_LINKS, find_columns, listed, usual_columns
 from storyfold.tables.roles import Layout, Roles
-from storyfold.tables.table import Row, Table, as_text
+from storyfold.tables.table import ColumnName, Row, Table
 from storyfold.text.languages.detection import commonest_language
 from storyfold.text.outlets.links import outlet_of
+
+_TEXT_ROLES = frozenset({"title", "body"})
+# What the language of a table is told from.
+_SAMPLE_ROWS = 100
+_SAMPLE_CHARACTERS = 100  # of a body, where there is no title
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """A table and the articles in it, row for row."""
+    """A table and the articles in it, row for row.
+
+    Attributes:
+        table: The rows as they came in, less the dropped columns.
+        mapping: For each role, its column, or one for each kind of file.
+        articles: One for each row.
+        id_column: The column to add, if the table's own ids cannot serve.
+        dropped: The columns of an earlier result, which this one replaces.
+    """
 
     table: Table
-    mapping: dict[str, list[Any]]  # role -> its column, or one for each kind of file
+    mapping: dict[str, list[ColumnName]]
     articles: list[Article]
-    id_column: str | None  # the column to add, if the table's own ids cannot serve
-    dropped: list[str]  # columns of an earlier result, which this one replaces
+    id_column: str | None
+    dropped: list[str]
 
-    def added(self, results: dict[str, list[Any]]) -> dict[str, list[Any]]:
+    def added(self, results: dict[str, list[Cell]]) -> dict[str, list[Cell]]:
         """The columns to add to the table: these, after the ids if they are ours."""
-        ids = {self.id_column: [a.id for a in self.articles]} if self.id_column else {}
-        return {**ids, **results}
+        if not self.id_column:
+            return dict(results)
+        return {self.id_column: [article.id for article in self.articles], **results}
+
+
+class _ChosenIds(NamedTuple):
+    ids: list[str]
+    new_column: str | None  # where they are to be written, if the table does not hold them
 
 
 def sheet_of(table: Table, layout: Layout, *, replacing: tuple[str, ...] = ()) -> Sheet:
-    if dropped := [name for name in replacing if name in table.columns]:
+    """Read a table's articles, and see that each has an id that no other has.
+
+    Args:
+        table: The rows.
+        layout: What the caller says about them.
+        replacing: The columns that the result will add. Any that the table has are dropped.
+
+    Raises:
+        InputError: A column that is needed is missing, or the order of day and month is unclear.
+    """
+    dropped = [name for name in replacing if name in table.columns]
+    if dropped:
         warn(f"{table.name}: replacing the columns of an earlier result: {', '.join(dropped)}.")
     roles = Roles(table.without(dropped), ARTICLE, layout)
-    ids, id_column = _ids(table, roles)
+    ids, id_column = _choose_ids(table, roles)
     if id_column and id_column in table.columns:
         warn(f'{table.name}: replacing the column "{id_column}", which cannot serve as ids.')
         dropped.append(id_column)
-    return Sheet(table.without(dropped), roles.mapping, articles_of(roles, ids), id_column, dropped)
+    return Sheet(
+        table=table.without(dropped),
+        mapping=roles.mapping,
+        articles=articles_of(roles, ids),
+        id_column=id_column,
+        dropped=dropped,
+    )
+
+
+def _choose_ids(table: Table, roles: Roles) -> _ChosenIds:
+    """The table's own ids if each row has a different one, and else the rows' numbers."""
+    row_numbers = [str(row) for row in range(1, len(table.rows) + 1)]
+    if "id" not in roles.mapping:
+        return _ChosenIds(row_numbers, "row_id" if "id" in table.columns else "id")
+    # An earlier result has "row_id" if its ids could not serve.
+    for ids in (roles.texts("id"), table.texts("row_id")):
+        if len(set(ids) - {""}) == len(ids):
+            return _ChosenIds(ids, None)
+    warn(
+        f'{table.name}: ids in {listed(roles.mapping["id"])} repeat or are missing, so "row_id" '
+        'is added and "duplicate_of" refers to that.'
+    )
+    return _ChosenIds(row_numbers, "row_id")
 
 
 def articles_of(roles: Roles, ids: list[str]) -> list[Article]:
-    for part, columns in roles.parts:
-        if part.columns and not {"title", "body"} & columns.keys():
-            raise InputError(
-                f"{part.name}: no title or body column among {listed(part.columns)}. "
-                "Name one with --title-column or --body-column (in Python, columns=)."
-            )
-    titles, bodies, urls = map(roles.texts, ("title", "body", "url"))
+    """An article for each row, with the id that is given for it.
+
+    Raises:
+        InputError: A file has no title or body column, or the order of day and month is unclear.
+    """
+    _require_text_columns(roles)
+    titles = roles.texts("title")
+    bodies = roles.texts("body")
+    urls = roles.texts("url")
     outlets = _outlets(roles, urls)
-    sample = (title or body[:100] for title, body in zip(titles[:100], bodies, strict=False))
-    times = roles.times("published", chinese=commonest_language(sample) == "zh")
-    found = [
+    times = roles.times("published", chinese=_is_chinese(titles, bodies))
+    articles = [
         Article(id=id_, title=title, body=body, outlet=outlet, url=url.strip(), published=time)
         for id_, title, body, outlet, url, time in zip(
             ids, titles, bodies, outlets, urls, times, strict=True
         )
     ]
-    if not {"title", "body"} & roles.layout.columns.keys():
-        rows = ((part, row) for part, _ in roles.parts for row in part.rows)
-        found = [
-            a if a.title or a.body else _otherwise(a, *row, roles.layout)
-            for a, row in zip(found, rows, strict=True)
-        ]
-    return found
+    if _TEXT_ROLES.isdisjoint(roles.layout.columns):
+        _fill_in_empty(articles, roles)
+    return articles
+
+
+def _require_text_columns(roles: Roles) -> None:
+    for table, columns in roles.parts:
+        if table.columns and _TEXT_ROLES.isdisjoint(columns):
+            raise InputError(
+                f"{table.name}: no title or body column among {listed(table.columns)}. "
+                "Name one with --title-column or --body-column (in Python, columns=)."
+            )
+
+
+def _is_chinese(titles: list[str], bodies: list[str]) -> bool:
+    first_rows = zip(titles[:_SAMPLE_ROWS], bodies, strict=False)
+    sample = (title or body[:_SAMPLE_CHARACTERS] for title, body in first_rows)
+    return commonest_language(sample) == "zh"
 
 
 def _outlets(roles: Roles, urls: list[str]) -> list[str]:
     """Each row's outlet by name, or else by the publisher's link, or else by its own."""
-    links: list[str] = []
-    for part, _ in roles.parts:
-        columns = usual_columns(part, PUBLISHER_LINKS)
-        links += part.texts(columns[0]) if columns else [""] * len(part.rows)
+    publisher_links: list[str] = []
+    for part in roles.parts:
+        if columns := usual_columns(part.table, PUBLISHER_LINKS):
+            publisher_links += part.table.texts(columns[0])
+        else:
+            publisher_links += [""] * len(part.table.rows)
     return [
-        outlet_of(name.strip(), link.strip()) or outlet_of("", url.strip())
-        for name, link, url in zip(roles.texts("outlet"), links, urls, strict=True)
+        outlet_of(name.strip(), publisher_link.strip()) or outlet_of("", url.strip())
+        for name, publisher_link, url in zip(
+            roles.texts("outlet"), publisher_links, urls, strict=True
+        )
     ]
 
 
-def _otherwise(article: Article, part: Table, row: Row, layout: Layout) -> Article:
-    """A table that joins several crawls has this row's text under other names."""
-    cells = {name: cell for name, cell in row.items() if as_text(cell)}
-    own = Roles(Table(part.name, list(cells), [cells]), ARTICLE, replace(layout, columns={}))
-    texts: dict[str, Any] = {
-        role: own.texts(role)[0] for role in ("title", "body", "outlet", "url")
-    }
-    if not texts["title"] and not texts["body"]:
+def _fill_in_empty(articles: list[Article], roles: Roles) -> None:
+    """A table that joins several crawls may have a row's text under other names than most rows'."""
+    first_row = 0
+    for part in roles.parts:
+        for position, row in enumerate(part.table.rows, first_row):
+            article = articles[position]
+            if not article.title and not article.body:
+                articles[position] = _read_alone(
+                    article, row, part.table.name, roles.layout.dialect
+                )
+        first_row += len(part.table.rows)
+
+
+def _read_alone(article: Article, row: Row, table_name: str, dialect: dates.Dialect) -> Article:
+    """The article as it is read from only those columns that its own row fills."""
+    cells = {name: cell for name, cell in row.items() if text_to_read(cell)}
+    table = Table(table_name, list(cells), [cells])
+    columns = find_columns(table, ARTICLE, named={})
+
+    def text_of(role: str) -> str:
+        return text_to_read(cells[columns[role]]) if role in columns else ""
+
+    title = text_of("title")
+    body = text_of("body")
+    if not title and not body:
         return article
-    texts["outlet"] = outlet_of(texts["outlet"], texts["url"])
-    written = cells.get(own.mapping.get("published", [None])[0])
+    url = text_of("url")
+    written_date = cells.get(columns.get("published"))
     return replace(
-        article, **texts, published=article.published or dates.parse(written, layout.dialect)
+        article,
+        title=title,
+        body=body,
+        outlet=outlet_of(text_of("outlet"), url),
+        url=url,
+        published=article.published or dates.parse(written_date, dialect),
     )
-
-
-def _ids(table: Table, roles: Roles) -> tuple[list[str], str | None]:
-    numbers = [str(row) for row in range(1, len(table.rows) + 1)]
-    if "id" not in roles.mapping:
-        return numbers, "row_id" if "id" in table.columns else "id"
-    for ids in (roles.texts("id"), table.texts("row_id")):
-        if len(set(ids) - {""}) == len(ids):
-            return ids, None
-    warn(
-        f'{table.name}: ids in {listed(roles.mapping["id"])} repeat or are missing, so "row_id" '
-        "is added and "
-        '"duplicate_of" refers to that.'
-    )
-    return numbers, "row_id"

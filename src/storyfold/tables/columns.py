@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 from storyfold.errors import InputError
-from storyfold.tables.table import Table
+from storyfold.tables.table import ColumnName, Table
 from storyfold.text.unicode import normalize
 
+# A role is what a column is for, such as "title". For each role, this gives the names that its
+# column usually has, from the surest to the least sure, in the form that `bare_name` gives.
 Names = Mapping[str, Sequence[str]]
 
-# For each role, its names from the surest to the least sure, in the form that `plain` gives.
+_LONGEST_NAME = 1000  # characters of a column's name that are looked at
+_NOTE_OR_PUNCTUATION = re.compile(r"(?<=\w)\s*\([^()]*\)\s*$|[\W_]")
+_MOST_LISTED = 20
+
 ARTICLE: Names = {
     role: names.split()
     for role, names in {
@@ -58,14 +62,28 @@ VOTE: Names = {
 }
 
 
-def plain(name: object) -> str:
+def bare_name(name: object) -> str:
     """A column's name without its letter case, spacing, punctuation or a note in brackets."""
-    folded = normalize("NFKC", str(name)[:1000]).casefold()
-    return re.sub(r"(?<=\w)\s*\([^()]*\)\s*$|[\W_]", "", folded)
+    folded = normalize("NFKC", str(name)[:_LONGEST_NAME]).casefold()
+    return _NOTE_OR_PUNCTUATION.sub("", folded)
 
 
-def find_columns(table: Table, known: Names, named: Mapping[str, Any]) -> dict[str, Any]:
-    """For each role that the table has, its column: the one `named`, else by its usual names."""
+def find_columns(
+    table: Table, known: Names, named: Mapping[str, ColumnName]
+) -> dict[str, ColumnName]:
+    """Find the column for each role that the table has.
+
+    Args:
+        table: Where to look.
+        known: The roles that are wanted, with their columns' usual names.
+        named: The columns that the caller has chosen for some roles.
+
+    Returns:
+        Each role's column, in the order of `known`.
+
+    Raises:
+        InputError: `named` has an unknown role, or a column that the table lacks.
+    """
     found = {}
     for role, name in named.items():
         if role not in known:
@@ -74,30 +92,47 @@ def find_columns(table: Table, known: Names, named: Mapping[str, Any]) -> dict[s
                 f"{{'title': 'head'}}. The roles are: {', '.join(known)}."
             )
         found[role] = column_named(table, name, f"--{role}-column")
-    for role, usual in known.items():
-        free = [column for column in usual_columns(table, usual) if column not in found.values()]
-        if free and role not in found:
-            filled = table.with_values(free) if free[1:] else ()
-            found[role] = next((column for column in free if column in filled), free[0])
+    for role, usual_names in known.items():
+        if role in found:
+            continue
+        candidates = usual_columns(table, usual_names)
+        if free := [column for column in candidates if column not in found.values()]:
+            found[role] = _first_with_values(table, free)
     return {role: found[role] for role in known if role in found}
 
 
-def usual_columns(table: Table, usual: Sequence[str]) -> list[Any]:
-    """The surest first."""
-    return sorted(
-        (c for c in table.columns if plain(c) in usual), key=lambda c: usual.index(plain(c))
-    )
+def _first_with_values(table: Table, columns: list[ColumnName]) -> ColumnName:
+    """The first of these columns that is not empty, or the very first if all are."""
+    if len(columns) == 1:  # with no choice, the rows need not be searched
+        return columns[0]
+    filled = table.with_values(columns)
+    return next((column for column in columns if column in filled), columns[0])
 
 
-def column_named(table: Table, name: Any, flag: str = "") -> Any:
+def usual_columns(table: Table, usual_names: Sequence[str]) -> list[ColumnName]:
+    """The table's columns that have one of these names, the surest first."""
+    matching = [column for column in table.columns if bare_name(column) in usual_names]
+    return sorted(matching, key=lambda column: usual_names.index(bare_name(column)))
+
+
+def column_named(table: Table, name: ColumnName, flag: str = "") -> ColumnName:
+    """The column of that name, or else the only one that is spelt alike.
+
+    Raises:
+        InputError: There is no such column. The message names `flag` as the remedy.
+    """
     if name in table.columns:
         return name
-    if len(alike := [column for column in table.columns if plain(column) == plain(name)]) == 1:
+    alike = [column for column in table.columns if bare_name(column) == bare_name(name)]
+    if len(alike) == 1:
         return alike[0]
     remedy = f"Give {flag} one of" if flag else "Choose among"
     raise InputError(f'{table.name}: no column "{name}". {remedy} {listed(table.columns)}.')
 
 
-def listed(columns: Sequence[Any]) -> str:
-    shown = ", ".join(f'"{column!s:.40}"' for column in columns[:20])
-    return shown + (f" and {len(columns) - 20} more" if len(columns) > 20 else "")
+def listed(names: Sequence[object]) -> str:
+    """The first few names in quotes, for a message."""
+    shown = ", ".join(f'"{name!s:.40}"' for name in names[:_MOST_LISTED])
+    if len(names) > _MOST_LISTED:
+        return f"{shown} and {len(names) - _MOST_LISTED} more"
+    return shown

@@ -8,46 +8,66 @@ from typing import Any
 
 from storyfold.errors import InputError
 from storyfold.model import Article
+from storyfold.tables.cells import Cell
 from storyfold.tables.table import Row, Table, of_rows
+
+_NAME = "rows"  # the parameter that they were given as, by which messages refer to them
 
 
 def table_of(rows: Any) -> Table:
-    if _library(rows) == "polars":
-        return Table("rows", list(rows.columns), rows.to_dicts())
-    if _library(rows) == "pandas":
+    """A caller's rows as a table.
+
+    Raises:
+        InputError: They are not a frame, nor a collection of dicts or Articles.
+    """
+    if _is_frame_of("polars", rows):
+        return Table(_NAME, list(rows.columns), rows.to_dicts())
+    if _is_frame_of("pandas", rows):
         # A frame may repeat a name; the first such column is the one that is read.
         frame = rows.loc[:, ~rows.columns.duplicated()]
-        return Table("rows", list(frame.columns), frame.to_dict("records"))
+        return Table(_NAME, list(frame.columns), frame.to_dict("records"))
     if isinstance(rows, str | bytes | PathLike | Mapping) or not isinstance(rows, Iterable):
         raise InputError(
             f"rows is a {type(rows).__name__}. Pass a list of dicts or Articles, or a pandas or "
             "Polars frame. To read a file, use the command: storyfold group FILE."
         )
-    return of_rows("rows", [_row(row, position) for position, row in enumerate(rows)])
+    return of_rows(_NAME, [_as_row(row, position) for position, row in enumerate(rows)])
 
 
-def extended_like(rows: Any, table: Table, dropped: list[str], added: dict[str, list[Any]]) -> Any:
-    """`table` with the added columns, in the kind of container that `rows` is."""
-    if _library(rows) == "polars":
-        series = sys.modules["polars"].Series
-        return rows.drop(dropped).with_columns(series(name, cells) for name, cells in added.items())
-    if _library(rows) == "pandas":
+def extended_like(rows: Any, table: Table, dropped: list[str], added: dict[str, list[Cell]]) -> Any:
+    """Give a caller's rows back with more columns, in the kind of container that they came in.
+
+    Args:
+        rows: What the caller gave. It is not changed.
+        table: The same rows, already without the dropped columns.
+        dropped: The columns to leave out.
+        added: The columns to add, each with a cell for every row.
+
+    Returns:
+        A frame of the same library, or else a list of dicts.
+    """
+    if _is_frame_of("polars", rows):
+        polars = sys.modules["polars"]
+        new_columns = [polars.Series(name, cells) for name, cells in added.items()]
+        return rows.drop(dropped).with_columns(new_columns)
+    if _is_frame_of("pandas", rows):
         return rows.drop(columns=dropped).assign(**added)
     return table.extended(added).rows
 
 
-def _library(rows: object) -> str | None:
-    for name in ("pandas", "polars"):
-        if name in sys.modules and isinstance(rows, sys.modules[name].DataFrame):
-            return name
-    return None
+def _is_frame_of(library: str, rows: object) -> bool:
+    # Nobody holds a frame of a library that is not loaded, so it need not be imported.
+    return library in sys.modules and isinstance(rows, sys.modules[library].DataFrame)
 
 
-def _row(row: object, position: int) -> Row:
-    if isinstance(row, dict | Mapping):
+def _as_row(row: object, position: int) -> Row:
+    if isinstance(row, dict | Mapping):  # a dict is much the quicker to test for
         return row
     if isinstance(row, Article):
-        return {key: value for key, value in asdict(row).items() if key != "id" or value}
+        cells = asdict(row)
+        if not row.id:
+            del cells["id"]
+        return cells
     raise InputError(
         f"rows[{position}] is of type {type(row).__name__}. "
         'Give a dict such as {"title": ..., "body": ...}, or an Article.'

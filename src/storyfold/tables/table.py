@@ -1,123 +1,113 @@
 """A table: rows as they came in, whatever they came from."""
 
-import json
-import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date, time
 from itertools import chain
-from typing import Any
+from typing import Any, TypeAlias
 
-from storyfold.errors import InputError
-from storyfold.model import is_missing
-from storyfold.text.markup.plain import Plain
+from storyfold.tables.cells import Cell, text_to_read
+from storyfold.tables.cells import dumps as dumps
 
-Row = Mapping[Any, Any]
-_INNER = ("name", "rendered", "title", "main", "text", "content", "value")
+ColumnName: TypeAlias = Any  # a string, but for a frame's, which may be anything hashable
+Row = Mapping[ColumnName, Cell]
+
+_MOST_NAMES_SHOWN = 3
 
 
 @dataclass(frozen=True)
 class Table:
-    name: str  # how messages refer to it
-    columns: list[Any]
-    rows: list[Row]  # a row may lack any column
-    parts: tuple["Table", ...] = ()  # if it is several files, end to end
-    types: Mapping[Any, Any] = field(default_factory=dict)  # Arrow's, if it came from Parquet
-    filled: Collection[Any] | None = None  # for a part of a file: the file's non-empty columns
+    """Rows with named columns, which are kept whole so that they can be written out again.
 
-    def cells(self, column: Any) -> list[Any]:
+    Attributes:
+        name: How messages refer to it.
+        columns: Their names, in order.
+        rows: A row may lack any column.
+        parts: If it is several files end to end, a table for each.
+        types: Arrow's type for each column, if it came from Parquet.
+        filled: If it is only a part of a file, the columns that have a value anywhere in the file.
+    """
+
+    name: str
+    columns: list[ColumnName]
+    rows: list[Row]
+    parts: tuple["Table", ...] = ()
+    types: Mapping[ColumnName, object] = field(default_factory=dict)
+    filled: Collection[ColumnName] | None = None
+
+    def cells(self, column: ColumnName) -> list[Cell]:
+        """The column's value in each row, or None where the row lacks it."""
         return [row.get(column) for row in self.rows]
 
-    def texts(self, column: Any) -> list[str]:
-        return [cell if type(cell) is str else as_text(cell) for cell in self.cells(column)]
+    def texts(self, column: ColumnName) -> list[str]:
+        """The column's text in each row, which is empty where the row has no value."""
+        return [cell if type(cell) is str else text_to_read(cell) for cell in self.cells(column)]
 
-    def with_values(self, columns: Iterable[Any]) -> set[Any]:
-        """Those of these columns that have a value. By row, since each may have columns of its own."""
+    def with_values(self, columns: Iterable[ColumnName]) -> set[ColumnName]:
+        """Those of these columns that have a value in some row."""
         wanted = set(columns)
         if self.filled is not None:
             return wanted.intersection(self.filled)
         empty = set(wanted)
+        # Row by row and not column by column, since each row may have columns of its own.
         for row in self.rows:
-            empty -= {name for name in row if name in empty and as_text(row[name])}
+            empty -= {name for name in row if name in empty and text_to_read(row[name])}
             if not empty:
                 break
         return wanted - empty
 
-    def without(self, columns: Iterable[Any]) -> "Table":
-        if not (dropped := set(columns) & set(self.columns)):
+    def without(self, columns: Iterable[ColumnName]) -> "Table":
+        """This table less those of these columns that it has."""
+        dropped = set(columns) & set(self.columns)
+        if not dropped:
             return self
-        rows: list[Row] = [{k: v for k, v in row.items() if k not in dropped} for row in self.rows]
-        columns = [name for name in self.columns if name not in dropped]
-        parts = tuple(part.without(dropped) for part in self.parts)
-        types = {name: kind for name, kind in self.types.items() if name not in dropped}
-        return replace(self, columns=columns, rows=rows, parts=parts, types=types)
+        return replace(
+            self,
+            columns=[name for name in self.columns if name not in dropped],
+            rows=[_without_keys(row, dropped) for row in self.rows],
+            parts=tuple(part.without(dropped) for part in self.parts),
+            types=_without_keys(self.types, dropped),
+        )
 
-    def extended(self, added: Mapping[str, list[Any]]) -> "Table":
-        cells = zip(self.rows, *added.values(), strict=True)
-        rows: list[Row] = [{**row, **dict(zip(added, new, strict=True))} for row, *new in cells]
+    def extended(self, added: Mapping[str, list[Cell]]) -> "Table":
+        """This table with more columns at its end. Each has a cell for every row."""
+        rows: list[Row] = []
+        for row, *new_cells in zip(self.rows, *added.values(), strict=True):
+            longer = dict(row)
+            longer.update(zip(added, new_cells, strict=True))
+            rows.append(longer)
         return Table(self.name, [*self.columns, *added], rows, types=self.types)
 
 
 def of_rows(name: str, rows: list[Row]) -> Table:
-    return Table(name, list(dict.fromkeys(chain.from_iterable(rows))), rows)
+    """A table whose columns are the rows' keys, in the order in which they first appear."""
+    return Table(name, _distinct(chain.from_iterable(rows)), rows)
 
 
 def joined(tables: Sequence[Table]) -> Table:
+    """The tables end to end, with every column that any of them has."""
+    first = tables[0]
     if len(tables) == 1:
-        return tables[0]
-    names = list(dict.fromkeys(table.name for table in tables))
-    name = ", ".join(names) if len(names) < 4 else f"{names[0]} and {len(names) - 1:,} more"
-    columns = list(dict.fromkeys(column for table in tables for column in table.columns))
-    types = tables[0].types if all(table.types == tables[0].types for table in tables) else {}
+        return first
+    have_same_types = all(table.types == first.types for table in tables)
     return Table(
-        name, columns, [row for table in tables for row in table.rows], tuple(tables), types
+        name=_joint_name(tables),
+        columns=_distinct(chain.from_iterable(table.columns for table in tables)),
+        rows=list(chain.from_iterable(table.rows for table in tables)),
+        parts=tuple(tables),
+        types=first.types if have_same_types else {},
     )
 
 
-def as_text(cell: object) -> str:
-    """A cell as it is read for an article."""
-    if isinstance(cell, Plain):
-        return cell
-    if is_missing(cell):
-        return ""
-    if isinstance(cell, float) and cell.is_integer():  # a column of whole numbers with a gap
-        return str(int(cell))
-    if getattr(cell, "ndim", 0):  # what pandas makes of a list
-        return as_text(list(cell))  # type: ignore[call-overload]
-    if isinstance(cell, list | tuple):  # paragraphs
-        return "\n".join(map(as_text, cell))
-    if isinstance(cell, Mapping):  # as APIs and MongoDB give an outlet, a title, a date or an id
-        known = (as_text(cell[key]) for key in _INNER if key in cell)
-        return next(filter(None, known), "") or "\n".join(map(as_text, cell.values())).strip()
-    if isinstance(cell, bytes):
-        try:
-            return cell.decode()
-        except UnicodeDecodeError:
-            raise InputError(f"{cell!r:.40} is not UTF-8. Decode such cells to strings.") from None
-    return str(cell)
+def _joint_name(tables: Sequence[Table]) -> str:
+    names = list(dict.fromkeys(table.name for table in tables))
+    if len(names) <= _MOST_NAMES_SHOWN:
+        return ", ".join(names)
+    return f"{names[0]} and {len(names) - 1:,} more"
 
 
-def cell_text(value: Any) -> str:
-    """A cell as it is written in a file of text."""
-    if is_missing(value):
-        return ""
-    if isinstance(value, dict | list | bool):
-        return dumps(value)
-    return value.isoformat() if isinstance(value, date | time) else str(value)
+def _distinct(columns: Iterable[ColumnName]) -> list[ColumnName]:
+    return list(dict.fromkeys(columns))
 
 
-def dumps(value: Any, indent: int | None = None) -> str:
-    options: dict[str, Any] = {"ensure_ascii": False, "default": cell_text, "indent": indent}
-    try:
-        return json.dumps(value, allow_nan=False, **options)
-    except ValueError:
-        return json.dumps(_finite(value), **options)
-
-
-def _finite(value: Any) -> Any:
-    """JSON has no NaN."""
-    if isinstance(value, dict):
-        return {key: _finite(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return [_finite(each) for each in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+def _without_keys(row: Row, dropped: set[ColumnName]) -> Row:
+    return {name: cell for name, cell in row.items() if name not in dropped}

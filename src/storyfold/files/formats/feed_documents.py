@@ -14,7 +14,7 @@ from storyfold.errors import InputError
 from storyfold.files import encodings
 from storyfold.files.feed_limits import within_limits
 from storyfold.model import Article
-from storyfold.tables.table import as_text
+from storyfold.tables.cells import text_to_read
 from storyfold.text.languages.detection import commonest_language
 from storyfold.text.markup.plain import Plain, from_declared_text, from_html, from_undeclared
 from storyfold.text.news import readable
@@ -147,7 +147,7 @@ def _text_of(part: Any, is_declared: bool) -> str:
 
 def _json_feed(name: str, text: str) -> Iterator[tuple[str, ...]]:
     def first(item: Any, *keys: str) -> str:
-        return next(filter(None, (as_text(item.get(key)) for key in keys)), "")
+        return next(filter(None, (text_to_read(item.get(key)) for key in keys)), "")
 
     try:
         document = json.loads(text, strict=False)

@@ -6,7 +6,8 @@ from typing import Any, BinaryIO
 from storyfold.errors import InputError
 from storyfold.files import limits
 from storyfold.model import is_missing
-from storyfold.tables.table import Row, Table, cell_text
+from storyfold.tables.cells import text_to_write
+from storyfold.tables.table import Row, Table
 
 # Ours, typed even where a part of the output happens to have no value in them.
 _TYPES = {"duplicate_of": "string", "similarity": "float64"}
@@ -78,7 +79,7 @@ def array_of(pa: Any, cells: list[Any], kind: Any = None) -> Any:
         pass
     return pa.array(
         [
-            None if is_missing(c) else cell_text(c).encode(errors="backslashreplace").decode()
+            None if is_missing(c) else text_to_write(c).encode(errors="backslashreplace").decode()
             for c in cells
         ],
         "string",

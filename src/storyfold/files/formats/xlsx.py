@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from storyfold.errors import warn
-from storyfold.tables.table import Table, cell_text
+from storyfold.tables.cells import text_to_write
+from storyfold.tables.table import Table
 
 _ROWS, _CHARACTERS = 1_048_575, 32_767  # Excel's limits
 
@@ -34,7 +35,7 @@ def write_xlsx(stream: BinaryIO, path: Path, tables: Mapping[str, Table]) -> Non
                 sheet.set_column(
                     place,
                     place,
-                    min(max(len(cell_text(t).encode(errors="replace")) for t in texts) + 3, 60),
+                    min(max(len(text_to_write(t).encode(errors="replace")) for t in texts) + 3, 60),
                 )
                 _write(sheet, 0, place, str(column), bold)
                 for number, row in enumerate(rows, 1):
@@ -64,7 +65,7 @@ def _write(sheet: Any, row: int, column: int, value: Any, style: Any) -> bool:
         sheet.write_number(row, column, value)
     elif isinstance(value, date) and value.year > 1900 and not getattr(value, "tzinfo", None):
         sheet.write_datetime(row, column, value, style)
-    elif text := cell_text(value).encode(errors="backslashreplace").decode():
+    elif text := text_to_write(value).encode(errors="backslashreplace").decode():
         kept = (
             text.encode("utf-16-le")[: 2 * _CHARACTERS].decode("utf-16-le", "ignore")
             if len(text) > _CHARACTERS // 2

@@ -1,0 +1,80 @@
+"""One cell's value as text, whatever type a file or a frame gave it."""
+
+import json
+import math
+from collections.abc import Mapping
+from datetime import date, time
+from typing import Any, TypeAlias
+
+from storyfold.errors import InputError
+from storyfold.model import is_missing
+from storyfold.text.markup.plain import Plain
+
+Cell: TypeAlias = Any
+
+# Where an object keeps its text, the likeliest first.
+_TEXT_KEYS = ("name", "rendered", "title", "main", "text", "content", "value")
+
+
+def text_to_read(cell: Cell) -> str:
+    """The cell as it is read for an article. A missing value is empty."""
+    if isinstance(cell, Plain):
+        return cell
+    if is_missing(cell):
+        return ""
+    if isinstance(cell, float) and cell.is_integer():  # a column of whole numbers with a gap
+        return str(int(cell))
+    if getattr(cell, "ndim", 0):  # what pandas makes of a list
+        return text_to_read(list(cell))
+    if isinstance(cell, list | tuple):  # paragraphs
+        return "\n".join(map(text_to_read, cell))
+    if isinstance(cell, Mapping):
+        return _text_in_object(cell)
+    if isinstance(cell, bytes):
+        try:
+            return cell.decode()
+        except UnicodeDecodeError:
+            raise InputError(f"{cell!r:.40} is not UTF-8. Decode such cells to strings.") from None
+    return str(cell)
+
+
+def _text_in_object(cell: Mapping[object, Cell]) -> str:
+    """APIs and MongoDB give an outlet, a title, a date or an id as an object."""
+    for key in _TEXT_KEYS:
+        if key in cell and (text := text_to_read(cell[key])):
+            return text
+    return "\n".join(map(text_to_read, cell.values())).strip()
+
+
+def text_to_write(cell: Cell) -> str:
+    """The cell as it is written in a file of text. A missing value is empty."""
+    if is_missing(cell):
+        return ""
+    if isinstance(cell, dict | list | bool):
+        return dumps(cell)
+    if isinstance(cell, date | time):
+        return cell.isoformat()
+    return str(cell)
+
+
+def dumps(value: object, indent: int | None = None) -> str:
+    """The value as JSON, with dates and other types that JSON lacks as text, and NaN as null."""
+    try:
+        return json.dumps(
+            value, allow_nan=False, ensure_ascii=False, default=text_to_write, indent=indent
+        )
+    except ValueError:
+        return json.dumps(
+            _without_nan(value), ensure_ascii=False, default=text_to_write, indent=indent
+        )
+
+
+def _without_nan(value: object) -> object:
+    """JSON has no NaN and no infinity."""
+    if isinstance(value, dict):
+        return {key: _without_nan(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_without_nan(each) for each in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return value
