@@ -2,13 +2,12 @@
 
 import codecs
 import re
-from collections import Counter
 from collections.abc import Callable
 from itertools import islice
 
 from storyfold.errors import InputError, warn
 
-_MARKS = {
+_BYTE_ORDER_MARKS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF32_LE: "utf-32-le",
     codecs.BOM_UTF32_BE: "utf-32-be",
@@ -28,24 +27,36 @@ _SUPERSETS = {
 _USUAL = ("cp949", "gb18030", "cp950", "cp932", "cp1252")
 # By chardet's names.
 _TRIED = ("cp949", "gb18030", "big5hkscs", "cp932", "cp1252", "euc_jis_2004", "cp1251", "mac-roman")
+_LONGEST_CHARACTER = 4  # bytes
+_CUT_OFF_REASONS = ("unexpected end", "incomplete", "truncated")  # as Python's codecs say it
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
 
 
 def decoded(name: str, data: bytes, encoding: str | None, sense: Callable[[str], int]) -> str:
-    """`sense` says how much of a reading is recognised, such as column names. A guess is reported."""
-    chosen = superset(encoding) if encoding else evident(data)
+    """A file's text, with a warning if its encoding is a guess or some bytes do not fit it.
+
+    Args:
+        name: How messages refer to the file.
+        data: Its content.
+        encoding: The one that the caller names, if any.
+        sense: Says how much of a reading is recognised, such as column names.
+
+    Raises:
+        InputError: It is binary, is cut off within a character, or is not in the named encoding.
+    """
+    chosen = superset_of(encoding) if encoding else evident_encoding(data)
     if chosen is None:
-        chosen = guessed(data, sense)
+        chosen = guessed_encoding(data, sense)
         _refuse_binary(name, data[:8192].decode(chosen, "replace"))
         warn(f"{name}: not UTF-8, so read as {chosen}. If that is wrong, give --encoding.")
     try:
         text = data.decode(chosen)
     except UnicodeDecodeError as error:
-        text, line = data.decode(chosen, "replace"), data.count(b"\n", 0, error.start) + 1
+        text = data.decode(chosen, "replace")
+        line = data.count(b"\n", 0, error.start) + 1
         _refuse_binary(name, text)
-        if error.start > len(data) - 4 and error.reason.startswith(
-            ("unexpected end", "incomplete", "truncated")
-        ):
+        is_at_the_end = error.start > len(data) - _LONGEST_CHARACTER
+        if is_at_the_end and error.reason.startswith(_CUT_OFF_REASONS):
             raise InputError(
                 f"{name}: cut off in the middle of a character. Copy or save it again."
             ) from None
@@ -55,26 +66,29 @@ def decoded(name: str, data: bytes, encoding: str | None, sense: Callable[[str],
             ) from None
         warn(
             f"{name}: {text.count(chr(0xFFFD)):,} characters are not valid {chosen} and became "
-            "\ufffd, the "
-            f"first on line {line:,}. If the file is in another encoding, give --encoding."
+            f"\ufffd, the first on line {line:,}. If the file is in another encoding, give "
+            "--encoding."
         )
     _refuse_binary(name, text)
     return text.lstrip("\ufeff").removesuffix("\x1a")
 
 
-def superset(label: str) -> str:
+def superset_of(label: str) -> str:
+    """The encoding in which to read what is labelled so. Raises LookupError for an unknown one."""
     name = codecs.lookup(label).name
     return _SUPERSETS.get(name, name)
 
 
-def evident(data: bytes) -> str | None:
+def evident_encoding(data: bytes) -> str | None:
     """The encoding, if the bytes leave no doubt."""
-    for mark, encoding in _MARKS.items():
+    for mark, encoding in _BYTE_ORDER_MARKS.items():
         if data.startswith(mark):
             return encoding
     # Without a mark, UTF-16 shows in the zero half of its delimiters and line ends.
-    even, odd = data[0:4096:2].count(0), data[1:4096:2].count(0)
-    if max(even, odd) > 4 * min(even, odd) + 1 + len(data[:4096]) // 100:
+    start = data[:4096]
+    even = start[0::2].count(0)
+    odd = start[1::2].count(0)
+    if max(even, odd) > 4 * min(even, odd) + 1 + len(start) // 100:
         return "utf-16-le" if odd > even else "utf-16-be"
     try:
         data.decode()
@@ -83,20 +97,23 @@ def evident(data: bytes) -> str | None:
     return "utf-8"
 
 
-def guessed(data: bytes, sense: Callable[[str], int] = lambda _: 0) -> str:
+def guessed_encoding(data: bytes, sense: Callable[[str], int] = lambda _: 0) -> str:
+    """Of those that fit the bytes, the one that makes the most sense, and then chardet's choice."""
     import chardet
 
-    lines, votes = _sample(data).split(b"\n"), Counter(dict.fromkeys(_USUAL, 0.0))
+    lines = _sample(data).split(b"\n")
+    votes = dict.fromkeys(_USUAL, 0.0)
     # In parts, since one damaged byte rules an encoding out for the part that it is in.
     parts = 8 if len(lines) > 32 else 1
     for part in (b"\n".join(lines[start::parts]) for start in range(parts)):
         for found in chardet.detect_all(
             part, ignore_threshold=True, compat_names=False, include_encodings=_TRIED
         ):
-            encoding = superset(found["encoding"] or "cp1252")
+            encoding = superset_of(found["encoding"] or "cp1252")
             if encoding == "big5hkscs" and "\ufffd" not in part.decode("cp950", "replace"):
                 encoding = "cp950"
-            votes[encoding] += found["confidence"] * (1 if encoding in _USUAL else 0.5)  # type: ignore[assignment]
+            weight = 1 if encoding in _USUAL else 0.5
+            votes[encoding] = votes.get(encoding, 0) + weight * found["confidence"]
 
     def merit(encoding: str) -> tuple[bool, int, float]:
         fits = _mostly_fits(b"\n".join(lines).decode(encoding, "replace"))
@@ -107,14 +124,12 @@ def guessed(data: bytes, sense: Callable[[str], int] = lambda _: 0) -> str:
 
 def _sample(data: bytes) -> bytes:
     """The first lines that are not plain ASCII."""
-    start = next(
-        (at for at in range(0, len(data), 1 << 16) if not data[at : at + (1 << 16)].isascii()), 0
-    )
-    lines = (
-        line
-        for line in data[data.rfind(b"\n", 0, start) + 1 : start + (1 << 20)].splitlines()
-        if not line.isascii()
-    )
+    block = 1 << 16
+    block_starts = range(0, len(data), block)
+    start = next((at for at in block_starts if not data[at : at + block].isascii()), 0)
+    line_start = data.rfind(b"\n", 0, start) + 1
+    window = data[line_start : start + (1 << 20)]
+    lines = (line for line in window.splitlines() if not line.isascii())
     return b"\n".join(_shortened(line) for line in islice(lines, 200))
 
 
@@ -126,6 +141,7 @@ def _shortened(line: bytes) -> bytes:
 
 
 def _mostly_fits(text: str) -> bool:
+    """Whether at most a tenth of the characters beyond ASCII could not be decoded."""
     foreign = len(text) - len(text.encode("ascii", "ignore"))
     return text.count("\ufffd") <= foreign / 10
 

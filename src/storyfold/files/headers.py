@@ -1,91 +1,159 @@
-"""From rows of cells, as CSV and workbooks have them, to a table."""
+"""From rows of cells, as CSV and workbooks have them, to a table: which row names the columns."""
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 from storyfold.errors import InputError, warn
 from storyfold.files import limits
 from storyfold.files.hints import Hints
 from storyfold.tables.table import Row, Table
 
-Cells = Sequence[Any]
-LOOK = 50  # rows in which the header is looked for
+Cells = Sequence[object]  # one row, in which an empty cell is ""
+
+SEARCHED_ROWS = 50  # in which the header is looked for
+_WIDEST_TITLE = 2  # cells in a row above the header, such as a title and a date
+_SURE_ROLES = 2  # a row that names so many wanted columns is no data
 
 
-def header_in(grid: Sequence[Cells], hints: Hints) -> int:
-    """Where the header is: the first row that names the most wanted columns, else the first full one."""
+def header_index(rows: Sequence[Cells], hints: Hints) -> int:
+    """Where the header is: the first row that names the most wanted columns, else the first full one.
+
+    The caller's choice is taken as it is. So this is -1 if there is said to be no header, and may
+    be past the last row.
+    """
     if hints.header_row is not None:
         return hints.header_row - 1
-    filled = [sum(cell != "" for cell in row) for row in grid[:LOOK]]
-    usual = Counter(filter(None, filled)).most_common(1)
-    full = [at for at, width in enumerate(filled) if usual and width >= min(usual[0][0], 2)]
+    if not rows:
+        return 0
+    widths = [_filled_cells(row) for row in rows[:SEARCHED_ROWS]]
+    full_rows = _full_rows(widths)
+    first_full = full_rows[0] if full_rows else 0
+    candidates = range(_lowest_possible_header(widths) + 1)
+    best = max(candidates, key=lambda at: (hints.roles_in(rows[at]), at in full_rows))
+    roles = hints.roles_in(rows[best])
+    # A cell of data may happen to be a column's name, such as "Media".
+    is_data = best > first_full and widths[first_full] >= widths[best] and roles < _SURE_ROLES
+    return best if roles and not is_data else first_full
+
+
+def _filled_cells(row: Cells) -> int:
+    return sum(cell != "" for cell in row)
+
+
+def _full_rows(widths: list[int]) -> list[int]:
+    """The rows that fill two cells or more; or one, if that is what most rows fill."""
+    counts = Counter(width for width in widths if width)
+    if not counts:
+        return []
+    usual_width = max(counts, key=counts.__getitem__)
+    least = min(usual_width, 2)
+    return [at for at, width in enumerate(widths) if width >= least]
+
+
+def _lowest_possible_header(widths: list[int]) -> int:
     # A row that fills every column is no title, so the header is not below it. One that holds a
     # title and a date is, and so is a lone "Title" above a wider table.
-    last = next(
-        (at for at, width in enumerate(filled) if width == max(filled) > 2), len(filled) - 1
-    )
-    best = max(range(last + 1), key=lambda at: (hints.roles_in(grid[at]), at in full), default=0)
-    first = full[0] if full else 0
-    is_data = best > first and filled[first] >= filled[best] and hints.roles_in(grid[best]) < 2
-    return first if is_data or not hints.roles_in(grid[best] if grid else ()) else best
+    widest = max(widths)
+    return widths.index(widest) if widest > _WIDEST_TITLE else len(widths) - 1
 
 
-def table_of_grid(name: str, grid: Sequence[Cells], hints: Hints) -> Table:
-    at = header_in(grid, hints)
-    if at >= len(grid):
-        raise InputError(f"{name}: has only {len(grid):,} rows. Give a smaller --header-row.")
-    header = _trimmed(grid[at]) if at >= 0 else []
-    if hints.header_row is None and any(map(_trimmed, grid[: max(at, 0)])):
+def nearest_header(rows: Sequence[Cells], hints: Hints) -> Cells:
+    """The header's cells, or the nearest row's if the caller's choice is none of these rows."""
+    if not rows:
+        return []
+    at = max(header_index(rows, hints), 0)
+    return rows[min(at, len(rows) - 1)]
+
+
+def table_under_header(name: str, rows: Sequence[Cells], hints: Hints) -> Table:
+    """The rows below the header, with a warning for whatever is left out or does not fit.
+
+    Raises:
+        InputError: The caller's header row is past the end, or a row has far too many cells.
+    """
+    at = header_index(rows, hints)
+    if at >= len(rows):
+        raise InputError(f"{name}: has only {len(rows):,} rows. Give a smaller --header-row.")
+    padded_header = rows[at] if at >= 0 else []
+    header = _trimmed(padded_header)
+    if hints.header_row is None and any(_trimmed(row) for row in rows[:at]):
         warn(
             f"{name}: the column names are taken from row {at + 1}, and what is above is left "
             "out. --header-row chooses another."
         )
-    body = [
-        row for row in grid[at + 1 :] if any(cell != "" and not str(cell).isspace() for cell in row)
-    ]
-    if repeats := [row for row in body if header[1:] and _is_header(row, header)]:
-        warn(f"{name}: {len(repeats):,} rows repeat the column names, and are left out.")
-        body = [row for row in body if not _is_header(row, header)]
+    body = [row for row in rows[at + 1 :] if _has_content(row)]
+    body = _without_repeated_header(name, body, header)
+
     widths = [len(_trimmed(row)) if len(row) > len(header) else len(row) for row in body]
-    if (width := max([len(header), *widths])) > limits.COLUMNS:
+    widest = max([len(header), *widths])
+    if widest > limits.MOST_COLUMNS:
         raise InputError(
-            f"{name}: a row has over {limits.COLUMNS:,} cells. Check --delimiter and the line ends."
+            f"{name}: a row has over {limits.MOST_COLUMNS:,} cells. Check --delimiter and the "
+            "line ends."
         )
-    if ragged := [
-        row + 1 for row, own in enumerate(widths) if header and len(header) != own != len(grid[at])
-    ]:
-        warn(
-            f"{name}: {len(ragged):,} rows have more or fewer cells than there are column names, "
-            "the first being "
-            f'row {ragged[0]:,}. Missing cells count as empty; extra ones are kept as "column N".'
-        )
-    columns = _names(name, [*header, *[""] * (width - len(header))])
-    rows: list[Row] = [dict(zip(columns, row, strict=False)) for row in body]
-    return Table(name, columns, rows)
+    if header:
+        _warn_of_ragged_rows(name, widths, expected=(len(header), len(padded_header)))
 
-
-def _is_header(row: Cells, header: Cells) -> bool:
-    return row[1:2] == header[1:2] and [str(c).lstrip("\ufeff") for c in _trimmed(row)] == list(
-        header
-    )
+    unnamed = [""] * (widest - len(header))
+    columns = _distinct_names(name, [*header, *unnamed])
+    named_rows: list[Row] = [dict(zip(columns, row, strict=False)) for row in body]
+    return Table(name, columns, named_rows)
 
 
 def _trimmed(row: Cells) -> Cells:
+    """The row without the empty cells at its end."""
     end = len(row)
     while end and row[end - 1] == "":
         end -= 1
     return row[:end]
 
 
-def _names(name: str, header: Cells) -> list[str]:
+def _has_content(row: Cells) -> bool:
+    return any(cell != "" and not str(cell).isspace() for cell in row)
+
+
+def _without_repeated_header(name: str, body: list[Cells], header: Cells) -> list[Cells]:
+    """Files that were joined end to end repeat it. With one column, such a row may be data."""
+    if len(header) <= 1:
+        return body
+    kept = [row for row in body if not _repeats_header(row, header)]
+    if repeats := len(body) - len(kept):
+        warn(f"{name}: {repeats:,} rows repeat the column names, and are left out.")
+    return kept
+
+
+def _repeats_header(row: Cells, header: Cells) -> bool:
+    # The second cell is the quick test, since the first may start with a byte order mark.
+    if row[1:2] != header[1:2]:
+        return False
+    return [str(cell).lstrip("\ufeff") for cell in _trimmed(row)] == list(header)
+
+
+def _warn_of_ragged_rows(name: str, widths: list[int], expected: tuple[int, ...]) -> None:
+    ragged = [number for number, width in enumerate(widths, 1) if width not in expected]
+    if ragged:
+        warn(
+            f"{name}: {len(ragged):,} rows have more or fewer cells than there are column names, "
+            f"the first being row {ragged[0]:,}. Missing cells count as empty; extra ones are "
+            'kept as "column N".'
+        )
+
+
+def _distinct_names(name: str, header: Cells) -> list[str]:
     """Each column needs a name of its own. An unnamed first one is pandas' index, and stays so."""
-    names: dict[str, None] = {}
-    for place, cell in enumerate(header, 1):
-        own = first = str(cell) or ("" if place == 1 and any(header) else f"column {place}")
-        while own in names:
-            own = f"{own} ({place})"
-        if own != first:
-            warn(f'{name}: two columns are named "{first:.40}". The later one becomes "{own:.50}".')
-        names[own] = None
+    names: dict[str, None] = {}  # a set that keeps its order
+    for number, cell in enumerate(header, 1):
+        wanted = str(cell)
+        is_index = number == 1 and any(header)
+        if not wanted and not is_index:
+            wanted = f"column {number}"
+        given = wanted
+        while given in names:
+            given = f"{given} ({number})"
+        if given != wanted:
+            warn(
+                f'{name}: two columns are named "{wanted:.40}". The later one becomes '
+                f'"{given:.50}".'
+            )
+        names[given] = None
     return list(names)

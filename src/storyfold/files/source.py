@@ -10,96 +10,126 @@ from typing import IO
 
 from storyfold.errors import InputError
 from storyfold.files import limits
+from storyfold.files.formats import registry
 
-STANDARD = Path("-")
-WORKBOOK, PARQUET = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"), b"PAR1"
-_CHUNK = 1 << 20
+STANDARD_STREAM = Path("-")
+
+_CHUNK_BYTES = 1 << 20
+_GZIP_SIGNATURE = b"\x1f\x8b"
+_HIDDEN_STARTS = (".", "~$", "_SUCCESS", "_metadata", "_common_metadata", "_temporary", "_scratch")
+_FEW_QUOTES = 8  # a JSON document whose first chunk has more holds many values
+
+_PICKLE_SUFFIXES = (".pkl", ".pickle")
 _PICKLE = (
     "a pickle, which is never loaded, since it can run any code. If you trust it, pass its frame in "
     'Python: storyfold.group(pandas.read_pickle("...")).table()'
 )
+_OTHERWISE_PACKED = "packed in a form other than gzip. Unpack it first"
+# By a file's first bytes, what it is and what to do instead.
 _REFUSED = {
     **{bytes([0x80, protocol]): _PICKLE for protocol in range(2, 6)},
     b"%PDF-": "a PDF. Save its text as a CSV or text file",
     b"SQLite format 3": "a database. Export its table as CSV",
-    **dict.fromkeys(
-        (b"BZh91AY", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"7z\xbc\xaf", b"Rar!\x1a"),
-        "packed in a form other than gzip. Unpack it first",
-    ),
+    b"BZh91AY": _OTHERWISE_PACKED,  # bzip2
+    b"\xfd7zXZ": _OTHERWISE_PACKED,  # xz
+    b"\x28\xb5\x2f\xfd": _OTHERWISE_PACKED,  # Zstandard
+    b"7z\xbc\xaf": _OTHERWISE_PACKED,
+    b"Rar!\x1a": _OTHERWISE_PACKED,
 }
 
 
 def name_of(path: Path) -> str:
-    return "standard input" if path == STANDARD else str(path)
+    """How messages refer to an input."""
+    return "standard input" if path == STANDARD_STREAM else str(path)
 
 
-def ending_of(path: Path) -> str:
+def suffix_of(path: Path) -> str:
+    """The suffix that tells the format: ".csv" for both "a.CSV" and "a.csv.gz"."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def is_hidden(parts: Iterable[str]) -> bool:
     """Whether a path within a folder is one that programs keep there for themselves."""
-    return any(
-        part.startswith(
-            (".", "~$", "_SUCCESS", "_metadata", "_common_metadata", "_temporary", "_scratch")
-        )
-        for part in parts
-    )
+    return any(part.startswith(_HIDDEN_STARTS) for part in parts)
 
 
 def read_bytes(path: Path) -> bytes:
+    """All that a file or standard input holds, unpacked if it is gzipped.
+
+    Raises:
+        InputError: It cannot be read, is of a refused kind, or is past a limit.
+    """
     name = name_of(path)
-    if ending_of(path) in (".pkl", ".pickle"):
+    if suffix_of(path) in _PICKLE_SUFFIXES:
         raise InputError(f"{name}: {_PICKLE}.")
     try:
-        if path == STANDARD:
-            data = _checked(name, _chunks(sys.stdin.buffer))
+        if path == STANDARD_STREAM:
+            data = _checked_and_joined(name, _chunks(sys.stdin.buffer))
         else:
             with path.open("rb") as stream:
-                data = _checked(name, _chunks(stream))
+                data = _checked_and_joined(name, _chunks(stream))
     except OSError as error:
         raise InputError(f"{name}: cannot be read ({error.strerror}). Check the path.") from None
-    return unpacked(name, data) if data.startswith(b"\x1f\x8b") else data
+    return unpacked(name, data) if data.startswith(_GZIP_SIGNATURE) else data
 
 
 def unpacked(name: str, packed: bytes) -> bytes:
+    """What gzip data holds.
+
+    Raises:
+        InputError: It is damaged, holds a refused kind of file, or is past a limit.
+    """
     try:
-        for _ in _within(name, packed):  # measured before any of it is kept
+        for _ in _unpacked_chunks(name, packed):  # measured before any of it is kept
             pass
-        return _checked(name, _within(name, packed))
+        return _checked_and_joined(name, _unpacked_chunks(name, packed))
     except (OSError, EOFError, zlib.error):
         raise InputError(
             f"{name}: the gzip data is cut off or damaged. Copy or download it again."
         ) from None
 
 
-def _within(name: str, packed: bytes) -> Iterator[bytes]:
-    stream, size = io.BytesIO(packed), 0
+def _unpacked_chunks(name: str, packed: bytes) -> Iterator[bytes]:
+    stream = io.BytesIO(packed)
+    size = 0
     for chunk in _chunks(gzip.GzipFile(fileobj=stream)):
-        if (size := size + len(chunk)) > limits.most_unpacked(stream.tell()):
+        size += len(chunk)
+        if size > limits.most_unpacked(stream.tell()):
             raise limits.too_compressed(name)
         yield chunk
 
 
 def _chunks(stream: IO[bytes] | gzip.GzipFile) -> Iterator[bytes]:
-    return iter(lambda: stream.read(_CHUNK), b"")
+    while chunk := stream.read(_CHUNK_BYTES):
+        yield chunk
 
 
-def _checked(name: str, chunks: Iterator[bytes]) -> bytes:
+def _checked_and_joined(name: str, chunks: Iterator[bytes]) -> bytes:
     """The chunks joined, unless they are of a refused kind or hold an endless line."""
     first = next(chunks, b"")
-    for magic, reason in _REFUSED.items():
-        if first.startswith(magic):
+    for signature, reason in _REFUSED.items():
+        if first.startswith(signature):
             raise InputError(f"{name}: {reason}.")
-    # A whole JSON document may be one line, if it soon shows itself to hold many records.
-    many = first.lstrip(b"\xef\xbb\xbf \r\n")[:1] in (b"[", b"{") and first.count(b'"') > 8
-    lined = not many and not first.startswith((*WORKBOOK, PARQUET, b"\x1f\x8b"))
-    whole, open_record = io.BytesIO(), 0
+    record_ends = _record_ends(first)
+    whole = io.BytesIO()
     whole.write(first)
+    open_record = 0  # bytes since the last record ended
     for chunk in chunks:
-        end = max(chunk.rfind(b"\n"), chunk.rfind(b"\r"), chunk.rfind(b'"') if many else -1)
-        open_record = open_record + len(chunk) if end < 0 else len(chunk) - end
-        if (lined or many) and open_record > limits.RECORD:
-            raise limits.too_long(name)
+        if record_ends:
+            last_end = max(map(chunk.rfind, record_ends))
+            open_record = open_record + len(chunk) if last_end < 0 else len(chunk) - last_end
+            if open_record > limits.LONGEST_RECORD:
+                raise limits.too_long(name)
         whole.write(chunk)
     return whole.getvalue()
+
+
+def _record_ends(first_chunk: bytes) -> tuple[bytes, ...]:
+    """The bytes that may end a record in a file that starts so. A binary file has none."""
+    # A whole JSON document may be one line, if it soon shows itself to hold many records.
+    opening = first_chunk.lstrip(b"\xef\xbb\xbf \r\n")[:1]
+    if opening in (b"[", b"{") and first_chunk.count(b'"') > _FEW_QUOTES:
+        return (b"\n", b"\r", b'"')
+    if first_chunk.startswith(_GZIP_SIGNATURE) or registry.has_binary_signature(first_chunk):
+        return ()
+    return (b"\n", b"\r")

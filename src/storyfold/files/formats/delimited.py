@@ -1,140 +1,253 @@
-"""CSV and TSV, with whatever delimiter and quoting they were saved."""
+"""CSV and TSV, read with whatever delimiter and quoting they were saved."""
 
 import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
-from typing import Any
+from pathlib import Path
+from typing import BinaryIO, NamedTuple, TypedDict
 
 from storyfold.errors import InputError, warn
 from storyfold.files import limits
-from storyfold.files.headers import LOOK, header_in, table_of_grid
+from storyfold.files.file_format import Evidence, FileFormat, TextFile, TextReader
+from storyfold.files.formats import excel
+from storyfold.files.headers import SEARCHED_ROWS, header_index, nearest_header, table_under_header
 from storyfold.files.hints import Hints
+from storyfold.files.output import Output, is_standard, text_stream
+from storyfold.tables.cells import Cell, text_to_write
 from storyfold.tables.table import Table
 
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
-_BLANKS_KEPT = 1000  # lines; above the header, blank ones count in its number
+Rows = list[list[str]]
+
+_SUFFIXES = (".csv", ".tsv", ".tab")
 _DELIMITERS = ",\t;|"
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_LINE_ENDS = ("\n", "\r")
+_DELIMITER_LINE = re.compile(r'"?sep=(?P<delimiter>.)"?[,;]*\r?\n')  # Excel's own hint
+_BLANKS_KEPT = 1000  # lines; above the header, blank ones count in its number
+_SAMPLE_CHARACTERS = 100_000  # in which the delimiter and the header are looked for
+# How much is looked at to tell whether a text is a table at all.
+_GLANCE_CHARACTERS = 8192
+_GLANCE_ROWS = 10
+_FEWEST_ROWS_TO_COMPARE = 3  # below the header, to tell that the last is cut off
+_LINES_AHEAD = 200  # in which the row after a stray quote must end
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
+_NUMBER = re.compile(r"[+-]?\d*+[.,]?\d*+([eE][+-]?\d++)?%?")
 
 
-def read_delimited(name: str, text: str, hints: Hints) -> Table:
-    delimiter = hints.delimiter
-    if told := re.match(r'"?sep=(.)"?[,;]*\r?\n', text):  # Excel's own hint
-        text, delimiter = text[told.end() :], delimiter or told[1]
-    delimiter = delimiter or delimiter_of(text, hints)
-    start = _start(text, delimiter)
-    at = header_in(start, hints)
-    width = len(start[at]) if 0 <= at < len(start) else 0
-    before = csv.field_size_limit(limits.RECORD)
-    try:
-        grid = _records(name, text, delimiter, width)
-    finally:
-        csv.field_size_limit(before)
-    if width == 1:  # nobody quotes the commas in a list of headlines
-        grid = [[delimiter.join(row)] for row in grid]
-    whole = len(grid) > at + 3 and all(len(row) >= width for row in grid[at + 1 : -1] if row)
-    if whole and len(grid[-1]) < width and not text.endswith(("\n", "\r")):
-        raise InputError(
-            f"{name}: its last row is cut off. Copy it again or, if it is whole, end it with a "
-            "line break."
-        )
-    return table_of_grid(name, grid, hints)
+class _ReaderOptions(TypedDict):
+    delimiter: str
+    skipinitialspace: bool
 
 
-def delimiter_of(text: str, hints: Hints) -> str:
-    """The one that brings out the most column names, and then the most regular rows."""
+class _DelimiterMerit(NamedTuple):
+    """How well a delimiter suits a text. An earlier field outweighs a later one."""
 
-    def merit(delimiter: str) -> tuple[int, bool, int]:
-        grid = _start(text, delimiter)
-        header = grid[min(max(header_in(grid, hints), 0), len(grid) - 1)] if grid else []
-        regular = Counter(map(len, grid))[len(header)]
-        return hints.roles_in(header), len(header) > 1, regular * len(header)
-
-    return max(_DELIMITERS, key=merit)
+    wanted_columns: int
+    splits_header: bool
+    cells_in_regular_rows: int
 
 
 def header_roles(text: str, hints: Hints) -> int:
     """How many wanted columns the text names, if it is read as a table."""
-    rows = (row for delimiter in _DELIMITERS for row in _start(text[:8192], delimiter)[:10])
+    rows: Rows = []
+    for delimiter in _DELIMITERS:
+        rows += _first_rows(text[:_GLANCE_CHARACTERS], delimiter)[:_GLANCE_ROWS]
     return max(map(hints.roles_in, rows), default=0)
 
 
-def _start(text: str, delimiter: str) -> list[list[str]]:
-    return list(islice(csv.reader(_lines(text[:100_000]), delimiter=delimiter), LOOK))
+def _may_be_table(file: TextFile) -> bool:
+    hints = file.hints
+    # A real workbook has been taken by now, on its signature.
+    if file.suffix in _SUFFIXES or file.suffix in excel.FORMAT.input_suffixes:
+        return True
+    if hints.delimiter or hints.named or hints.header_row is not None:
+        return True
+    # A line of plain text may be the one word "Title"; a header names more, or is the first line.
+    first_line, _, _ = file.text.lstrip().partition("\n")
+    return header_roles(first_line, hints) > 0 or header_roles(file.text, hints) > 1
 
 
-def _records(name: str, text: str, delimiter: str, width: int) -> list[list[str]]:
-    # A space after each comma, as people type, would hide the quotes that follow it.
-    first = next(_lines(text), "")
-    spaced = first.count(f"{delimiter} ") >= max(first.count(delimiter), 1)
-    options: dict[str, Any] = {"delimiter": delimiter, "skipinitialspace": spaced}
-    reader = csv.reader(_lines(text), strict=True, **options)
+def _read(name: str, text: str, hints: Hints) -> Table:
+    delimiter = hints.delimiter
+    if declared := _DELIMITER_LINE.match(text):
+        text = text[declared.end() :]
+        delimiter = delimiter or declared["delimiter"]
+    delimiter = delimiter or _best_delimiter(text, hints)
+    first_rows = _first_rows(text, delimiter)
+    header_at = header_index(first_rows, hints)
+    width = len(first_rows[header_at]) if 0 <= header_at < len(first_rows) else 0
+
+    earlier_limit = csv.field_size_limit(limits.LONGEST_RECORD)
     try:
-        grid = [row for row in reader if row or reader.line_num < _BLANKS_KEPT]
-        # In a TSV that quotes nothing, two titles' own quotes would swallow the rows between them.
-        swallowed = delimiter == "\t" and width > 1 and reader.line_num > len(grid)
-        if swallowed and all(
-            line.count("\t") == width - 1 for line in _lines(text) if line.strip()
-        ):
-            return [line.rstrip("\r\n").split("\t") for line in _lines(text)]
-        return grid
-    except csv.Error as error:
-        if "field limit" in str(error):
-            raise limits.too_long(f"{name}, before line {reader.line_num:,}") from None
-    lines = list(_lines(text))
-    ends_in_a_quote = lines[-1].count('"') % 2 and not text.endswith(("\n", "\r"))
-    readings: list[tuple[Iterable[str], dict[str, Any]]] = [
-        ((line.replace('\\"', '""') for line in lines), {})
-    ]
-    for source, other in readings + [(lines, {"quoting": csv.QUOTE_NONE})] * (not ends_in_a_quote):
-        with suppress(csv.Error):
-            grid = list(csv.reader(source, strict=True, **options, **other))
-            if width > 1 and all(len(row) in (0, width) for row in grid):
-                return grid
-    return list(_mended(name, lines, options, width))
+        rows = _all_rows(name, text, delimiter, width)
+    finally:
+        csv.field_size_limit(earlier_limit)
+    if width == 1:  # nobody quotes the commas in a list of headlines
+        rows = [[delimiter.join(row)] for row in rows]
+    if not text.endswith(_LINE_ENDS) and _only_last_is_short(rows[header_at + 1 :], width):
+        raise InputError(
+            f"{name}: its last row is cut off. Copy it again or, if it is whole, end it with a "
+            "line break."
+        )
+    return table_under_header(name, rows, hints)
+
+
+def _only_last_is_short(body: Rows, width: int) -> bool:
+    if len(body) < _FEWEST_ROWS_TO_COMPARE:
+        return False
+    *others, last = body
+    return len(last) < width and all(len(row) >= width for row in others if row)
+
+
+def _best_delimiter(text: str, hints: Hints) -> str:
+    """The one that brings out the most column names, and then the most regular rows."""
+
+    def merit(delimiter: str) -> _DelimiterMerit:
+        rows = _first_rows(text, delimiter)
+        header = nearest_header(rows, hints)
+        regular_rows = Counter(map(len, rows))[len(header)]
+        return _DelimiterMerit(hints.roles_in(header), len(header) > 1, regular_rows * len(header))
+
+    return max(_DELIMITERS, key=merit)
+
+
+def _first_rows(text: str, delimiter: str) -> Rows:
+    reader = csv.reader(_lines(text[:_SAMPLE_CHARACTERS]), delimiter=delimiter)
+    return list(islice(reader, SEARCHED_ROWS))
 
 
 def _lines(text: str) -> Iterator[str]:
-    return (line[0] for line in _LINE.finditer(text))
+    return (line.group() for line in _LINE.finditer(text))
 
 
-def _mended(
-    name: str, lines: list[str], options: dict[str, Any], width: int
+def _all_rows(name: str, text: str, delimiter: str, width: int) -> Rows:
+    """Read by the standard's rules for quotes, or else by others. `width` is the header's."""
+    # A space after each comma, as people type, would hide the quotes that follow it.
+    first_line = next(_lines(text), "")
+    is_spaced = first_line.count(f"{delimiter} ") >= max(first_line.count(delimiter), 1)
+    options = _ReaderOptions(delimiter=delimiter, skipinitialspace=is_spaced)
+    reader = csv.reader(_lines(text), strict=True, **options)
+    try:
+        rows = [row for row in reader if row or reader.line_num < _BLANKS_KEPT]
+    except csv.Error as error:
+        if "field limit" in str(error):
+            raise limits.too_long(f"{name}, before line {reader.line_num:,}") from None
+    else:
+        # In a TSV that quotes nothing, two titles' own quotes would swallow the rows between them.
+        has_fewer_rows_than_lines = len(rows) < reader.line_num
+        if delimiter == "\t" and has_fewer_rows_than_lines and _each_line_is_a_row(text, width):
+            return [line.rstrip("\r\n").split("\t") for line in _lines(text)]
+        return rows
+    lines = list(_lines(text))
+    otherwise_quoted = _rows_by_other_quoting(lines, options, width)
+    if otherwise_quoted is not None:
+        return otherwise_quoted
+    return list(_rows_around_stray_quotes(name, lines, options, width))
+
+
+def _each_line_is_a_row(tsv: str, width: int) -> bool:
+    return width > 1 and all(line.count("\t") == width - 1 for line in _lines(tsv) if line.strip())
+
+
+def _rows_by_other_quoting(lines: list[str], options: _ReaderOptions, width: int) -> Rows | None:
+    """Try quotes escaped with a backslash, and then quotes that mean nothing."""
+    unescaped = (line.replace('\\"', '""') for line in lines)
+    attempts: list[Iterable[list[str]]] = [csv.reader(unescaped, strict=True, **options)]
+    last_line = lines[-1]
+    ends_within_quotes = last_line.count('"') % 2 == 1 and not last_line.endswith(_LINE_ENDS)
+    if not ends_within_quotes:
+        attempts.append(csv.reader(lines, strict=True, quoting=csv.QUOTE_NONE, **options))
+    for attempt in attempts:
+        with suppress(csv.Error):
+            rows = list(attempt)
+            if width > 1 and all(len(row) in (0, width) for row in rows):
+                return rows
+    return None
+
+
+def _rows_around_stray_quotes(
+    name: str, lines: list[str], options: _ReaderOptions, width: int
 ) -> Iterator[list[str]]:
     """A line with a stray quote is read on its own, so that it cannot swallow the lines after it."""
-    start, stray = 0, []
+    start = 0
+    stray_lines = []
     while start < len(lines):
-        reader = csv.reader(
-            map(lines.__getitem__, range(start, len(lines))), strict=True, **options
-        )
-        read = 0
+        rest = (lines[at] for at in range(start, len(lines)))  # a slice each time is quadratic
+        reader = csv.reader(rest, strict=True, **options)
+        lines_read = 0
         try:
             for row in reader:
-                read = reader.line_num
+                lines_read = reader.line_num
                 yield row
             break
         except csv.Error as error:
-            at, line = start + read, lines[start + read].rstrip("\r\n")
+            at = start + lines_read
             if "field limit" in str(error):
                 raise limits.too_long(f"{name}, line {at + 1:,}") from None
-            readings = (line.split(options["delimiter"]), next(csv.reader([line], **options)))
-            cut_off = at == len(lines) - 1 and line == lines[at] and "end of data" in str(error)
-            fitting = [cells for cells in readings if len(cells) == width or width == 1]
-            # The first line of a long cell may happen to fit; the next then does not.
-            following = next(csv.reader(lines[at + 1 : at + 200], **options), None)
-            if cut_off or not fitting or (following is not None and len(following) < width):
+            cells = _cells_of_stray_line(lines, at, options, width)
+            is_unfinished = at == len(lines) - 1 and not lines[at].endswith(_LINE_ENDS)
+            if cells is None or (is_unfinished and "end of data" in str(error)):
                 raise InputError(
                     f"{name}, line {at + 1:,}: a quoted cell is not closed properly. If the file "
-                    "is cut off, "
-                    'copy it again; else write a quote within a cell as "".'
+                    'is cut off, copy it again; else write a quote within a cell as "".'
                 ) from None
-            stray.append(at + 1)
+            stray_lines.append(at + 1)
             start = at + 1
-            yield fitting[0]
-    if stray:
+            yield cells
+    if stray_lines:
         warn(
-            f"{name}: {len(stray):,} lines have a stray quote and were read one by one, the first "
-            f"being line {stray[0]:,}."
+            f"{name}: {len(stray_lines):,} lines have a stray quote and were read one by one, the "
+            f"first being line {stray_lines[0]:,}."
         )
+
+
+def _cells_of_stray_line(
+    lines: list[str], at: int, options: _ReaderOptions, width: int
+) -> list[str] | None:
+    """The line's cells, or None if it is no row on its own."""
+    line = lines[at].rstrip("\r\n")
+    readings = (line.split(options["delimiter"]), next(csv.reader([line], **options)))
+    # The first line of a long cell may happen to fit; the next then does not.
+    next_row = next(csv.reader(lines[at + 1 : at + _LINES_AHEAD], **options), None)
+    if next_row is not None and len(next_row) < width:
+        return None
+    return next((cells for cells in readings if len(cells) == width or width == 1), None)
+
+
+def _write(stream: BinaryIO, path: Path, output: Output, *, delimiter: str) -> None:
+    guarded_cells = 0
+
+    def guarded_text(cell: Cell) -> str:
+        nonlocal guarded_cells
+        text = cell if type(cell) is str else text_to_write(cell)
+        if text.startswith(_FORMULA_STARTS) and not output.verbatim and not _NUMBER.fullmatch(text):
+            guarded_cells += 1
+            return f"'{text}"
+        return text
+
+    columns = output.table.columns
+    # Without the byte order mark, Excel reads Korean and Chinese in the local code page.
+    encoding = "utf-8" if is_standard(path) else "utf-8-sig"
+    with text_stream(stream, encoding) as text:
+        writer = csv.writer(text, delimiter=delimiter)
+        writer.writerow(map(guarded_text, columns))
+        for row in output.table.rows:
+            writer.writerow([guarded_text(row.get(column)) for column in columns])
+    if guarded_cells:
+        warn(
+            f"{path}: {guarded_cells:,} cells start like a formula, and got a ' in front so that "
+            "spreadsheets keep them as text. --verbatim writes them unchanged."
+        )
+
+
+FORMAT = FileFormat(
+    name="csv",
+    input_suffixes=_SUFFIXES,
+    reader=TextReader(read=_read, signs={Evidence.GUESS: _may_be_table}),
+    writers={".csv": partial(_write, delimiter=","), ".tsv": partial(_write, delimiter="\t")},
+)

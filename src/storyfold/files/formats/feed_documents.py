@@ -1,188 +1,287 @@
-"""RSS, Atom and JSON Feed documents, saved or fetched."""
+"""RSS, Atom and JSON Feed documents, saved or fetched. They are only read."""
 
 import io
 import json
 import re
-from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from datetime import datetime, tzinfo
-from typing import Any
+from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime, tzinfo
+from typing import TYPE_CHECKING, NamedTuple
 
 from storyfold import dates
 from storyfold.errors import InputError
 from storyfold.files import encodings
 from storyfold.files.feed_limits import within_limits
+from storyfold.files.file_format import Evidence, FileFormat, TextReader
+from storyfold.files.hints import Hints
 from storyfold.model import Article
 from storyfold.tables.cells import text_to_read
-from storyfold.text.languages.detection import commonest_language
+from storyfold.tables.table import Row, Table, of_rows
 from storyfold.text.markup.plain import Plain, from_declared_text, from_html, from_undeclared
 from storyfold.text.news import readable
 from storyfold.text.unicode import single_spaced
 from storyfold.text.urls import join_url
 
+if TYPE_CHECKING:
+    from feedparser import FeedParserDict
+
+_EDGE = 4096  # characters at either end of a document, in which its kind and its end are looked for
 _DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
-_DECLARED = re.compile(rb"""\A\s*<\?xml[^>]*encoding=["']([\w.:-]+)""")
-_ROOT = re.compile(r"<((?:\w+:)?(?:rss|feed|RDF|entry))[\s>]")
+_DECLARED_ENCODING = re.compile(rb"""\A\s*<\?xml[^>]*encoding=["'](?P<label>[\w.:-]+)""")
+_ROOT = re.compile(r"<(?P<name>(?:\w+:)?(?:rss|feed|RDF|entry))[\s>]")
+_HTML_ROOT = re.compile(r"<(!doctype )?html", re.I)
+_JSON_FEED_VERSION = re.compile(r'"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org')
 # A time that names no zone is the publisher's own, and these countries have only one.
-_ZONES = {"ko": "Asia/Seoul", "zh": "Asia/Shanghai", "ja": "Asia/Tokyo"}
+_ZONE_BY_LANGUAGE = {"ko": "Asia/Seoul", "zh": "Asia/Shanghai", "ja": "Asia/Tokyo"}
+# What the language of a feed is told from.
+_SAMPLE_ITEMS = 50
+_SAMPLE_CHARACTERS = 100  # of a body, where there is no title
 
 
 @dataclass(frozen=True)
 class FeedDocument:
+    """A feed, with no markup left in it.
+
+    Attributes:
+        title: The feed's own.
+        site: The address of the site that it is of.
+        articles: With the feed's own ids, which may repeat or be missing.
+        written_dates: Each article's date as it is written, whether or not it could be read.
+    """
+
     title: str
     site: str
-    articles: list[Article]  # with the feed's own ids, which may repeat or be missing
+    articles: list[Article]
     written_dates: list[str]
 
 
+class _Item(NamedTuple):
+    """An item as any kind of feed gives it: without markup, but not yet tidied."""
+
+    id: str
+    title: str
+    body: str
+    link: str
+    outlet: str  # empty unless it names another than the feed itself
+    date: str
+
+
+class _Channel(NamedTuple):
+    """A whole feed as any kind gives it."""
+
+    title: str
+    site: str
+    items: list[_Item]
+
+
 def is_feed(text: str) -> bool:
-    start = text[:4096].lstrip("\ufeff \t\r\n")
+    """Whether the text looks like a feed of any kind. It may yet be broken."""
+    start = text[:_EDGE].lstrip("\ufeff \t\r\n")
     if start.startswith("{"):
-        return bool(
-            re.search(r'"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org', start + text[-4096:])
-        )
-    return (
-        start.startswith("<")
-        and bool(_ROOT.search(start))
-        and not re.match(r"(?i)<(!doctype )?html", start)
-    )
+        return bool(_JSON_FEED_VERSION.search(start + text[-_EDGE:]))
+    return start.startswith("<") and bool(_ROOT.search(start)) and not _HTML_ROOT.match(start)
 
 
 def feed_text(data: bytes, charset: str | None = None) -> str:
-    """Labels lie, so valid UTF-8 is taken as UTF-8, and a label only if the bytes fit it."""
-    if not (encoding := encodings.evident(data)):
-        declared = _DECLARED.match(data)
+    """Decode a document that may be labelled, by its XML declaration or by a server's `charset`.
+
+    Labels lie, so valid UTF-8 is taken as UTF-8, and a label only if the bytes fit it.
+    """
+    encoding = encodings.evident_encoding(data)
+    if not encoding:
+        declaration = _DECLARED_ENCODING.match(data)
+        own_label = declaration["label"].decode() if declaration else None
         # Any bytes fit Latin-1, which servers send for want of a label; so the document's comes first.
-        for label in filter(None, (declared and declared[1].decode(), charset)):
+        for label in filter(None, (own_label, charset)):
             with suppress(LookupError, ValueError):
-                return data.decode(encodings.superset(label))
-    return data.decode(encoding or encodings.guessed(data), "replace").lstrip("\ufeff")
+                return data.decode(encodings.superset_of(label))
+        encoding = encodings.guessed_encoding(data)
+    return data.decode(encoding, "replace").lstrip("\ufeff")
 
 
 def parse_feed(name: str, text: str, base: str = "", zone: tzinfo | None = None) -> FeedDocument:
-    """`base` is the document's address, and `zone` that of times that name none."""
+    """Read a feed of any kind.
+
+    Args:
+        name: How messages refer to it.
+        text: The document.
+        base: Its address, from which relative links start.
+        zone: That of times that name none. If None, it is told from the feed's language.
+
+    Raises:
+        InputError: It is no feed, is cut off or broken, or is past a limit.
+    """
     if not is_feed(text):
         raise InputError(f"{name}: not an RSS, Atom or JSON feed. Check the address.")
-    read = _json_feed if text.lstrip().startswith("{") else _xml_feed
-    (title, site), *entries = read(name, text)
-    articles = [
+    read_channel = _json_channel if text.lstrip().startswith("{") else _xml_channel
+    channel = read_channel(name, text)
+    undated = [
         Article(
-            id=id_.strip(),
-            title=_line(own),
-            body=_lines(body),
-            url=_absolute(base or site, url),
-            outlet=_line(source or title),
+            id=item.id.strip(),
+            title=_one_line(item.title),
+            body=_tidy_lines(item.body),
+            url=_absolute(base or channel.site, item.link),
+            outlet=_one_line(item.outlet or channel.title),
         )
-        for id_, own, body, url, source, _ in entries
+        for item in channel.items
     ]
-    language = commonest_language(each.title or each.body[:100] for each in articles[:50])
-    dialect = dates.Dialect(
-        zone or dates.zone_named(_ZONES.get(language, "UTC")), chinese=language == "zh"
-    )
-    written = [entry[-1].strip() for entry in entries]
-    times: list[datetime | None]
+    written_dates = [item.date.strip() for item in channel.items]
+    times = _times(written_dates, _date_dialect(undated, zone))
+    articles = [replace(each, published=time) for each, time in zip(undated, times, strict=True)]
+    site = _absolute(base, channel.site)
+    return FeedDocument(_one_line(channel.title), site, articles, written_dates)
+
+
+def _date_dialect(articles: list[Article], zone: tzinfo | None) -> dates.Dialect:
+    from storyfold.text.languages.detection import commonest_language  # slow to import
+
+    sample = (each.title or each.body[:_SAMPLE_CHARACTERS] for each in articles[:_SAMPLE_ITEMS])
+    language = commonest_language(sample)
+    zone = zone or dates.zone_named(_ZONE_BY_LANGUAGE.get(language, "UTC"))
+    return dates.Dialect(zone, chinese=language == "zh")
+
+
+def _times(written_dates: list[str], dialect: dates.Dialect) -> list[datetime | None]:
     try:
-        times = dates.parse_column(written, dialect)
+        return dates.parse_column(written_dates, dialect)
     except InputError:  # day and month cannot be told apart
-        times = [dates.parse(each, dialect) for each in written]
-    dated = [
-        replace(article, published=time) for article, time in zip(articles, times, strict=True)
-    ]
-    return FeedDocument(_line(title), _absolute(base, site), dated, written)
+        return [dates.parse(written, dialect) for written in written_dates]
 
 
-def _xml_feed(name: str, text: str) -> Iterator[tuple[str, ...]]:
-    """The title and site; then each entry's id, title, body, link, source and date. No markup is left."""
+def _tidy_lines(text: str) -> Plain:
+    lines = map(single_spaced, readable(Plain(text)).split("\n"))
+    return Plain("\n".join(line for line in lines if line))
+
+
+def _one_line(text: str) -> Plain:
+    return Plain(single_spaced(readable(Plain(text))))
+
+
+def _absolute(base: str, link: str) -> str:
+    """The whole address, or nothing if the link is blank or not valid."""
+    link = link.strip()
+    try:
+        return join_url(base, link) if link else ""
+    except ValueError:
+        return ""
+
+
+def _xml_channel(name: str, text: str) -> _Channel:
+    parsed = _run_feedparser(name, text)
+    is_atom = parsed.get("version", "").startswith("atom")
+    return _Channel(
+        title=_without_markup(parsed.feed.get("title_detail"), is_declared=is_atom),
+        site=parsed.feed.get("link", ""),
+        items=[_xml_item(entry, is_atom=is_atom) for entry in parsed.entries],
+    )
+
+
+def _run_feedparser(name: str, text: str) -> "FeedParserDict":
     import feedparser
 
     root = _ROOT.search(text)
-    if root and f"</{root[1]}" not in text[-4096:]:
+    if root and f"</{root['name']}" not in text[-_EDGE:]:
         raise InputError(f"{name}: the feed is cut off before its end. Fetch or copy it again.")
     # A first line of our own, since feedparser's search for a declaration is slow on a long one.
-    declared = f'<?xml version="1.0"?>\n{within_limits(name, _DECLARATION.sub("", text).strip())}'
+    undeclared = _DECLARATION.sub("", text).strip()
+    declared = f'<?xml version="1.0"?>\n{within_limits(name, undeclared)}'
     # Given bytes or a string, feedparser opens the file or address that they spell.
     document = io.BytesIO(declared.encode(errors="replace"))
     headers = {"content-type": "application/xml; charset=utf-8"}
     try:
-        parsed = feedparser.parse(
+        return feedparser.parse(
             document, response_headers=headers, sanitize_html=False, resolve_relative_uris=False
         )
     except Exception as error:  # its lenient parser trips on some broken documents
         raise InputError(
             f"{name}: the feed is too broken to read ({type(error).__name__}). Tell its publisher."
         ) from None
-    is_atom = parsed.get("version", "").startswith("atom")
-    yield _text_of(parsed.feed.get("title_detail"), is_atom), parsed.feed.get("link", "")
-    for entry in parsed.entries:
-        summary, contents = entry.get("summary_detail", {}), entry.get("content", ())
-        body = max([summary, *contents], key=lambda part: len(part.get("value", "")))
-        links = [link.get("href", "") for link in entry.get("links", ())]
-        # feedparser takes any id for the link, though it may be no address at all.
-        link = (
-            ""
-            if entry.get("guidislink") and "://" not in entry.get("link", "")
-            else entry.get("link", "")
-        )
-        yield (
-            entry.get("id", ""),
-            _text_of(entry.get("title_detail"), is_atom),
-            _text_of(body, is_atom or (body is not summary and "html" in body.get("type", ""))),
-            link or next(filter(None, links), ""),
-            from_undeclared(entry.get("source", {}).get("title", "")),
-            next(
-                filter(None, (dict.get(entry, key) for key in ("published", "updated", "created"))),
-                "",
-            ),
-        )
 
 
-def _text_of(part: Any, is_declared: bool) -> str:
+def _xml_item(entry: "FeedParserDict", *, is_atom: bool) -> _Item:
+    summary = entry.get("summary_detail", {})
+    longest = max([summary, *entry.get("content", ())], key=lambda part: len(part.get("value", "")))
+    is_html_content = longest is not summary and "html" in longest.get("type", "")
+    # With dict's own method, since feedparser's gives one date for another, and warns.
+    written_dates = (dict.get(entry, key) for key in ("published", "updated", "created"))
+    return _Item(
+        id=entry.get("id", ""),
+        title=_without_markup(entry.get("title_detail"), is_declared=is_atom),
+        body=_without_markup(longest, is_declared=is_atom or is_html_content),
+        link=_xml_link(entry),
+        outlet=from_undeclared(entry.get("source", {}).get("title", "")),
+        date=next(filter(None, written_dates), ""),
+    )
+
+
+def _xml_link(entry: "FeedParserDict") -> str:
+    link: str = entry.get("link", "")
+    # feedparser takes any id for the link, though it may be no address at all.
+    is_only_an_id = entry.get("guidislink") and "://" not in link
+    if link and not is_only_an_id:
+        return link
+    other_links = (each.get("href", "") for each in entry.get("links", ()))
+    return next(filter(None, other_links), "")
+
+
+def _without_markup(part: "FeedParserDict | None", *, is_declared: bool) -> str:
     """RSS does not say whether a title or a description is HTML; feedparser's type is a guess there."""
-    value, kind = (part or {}).get("value", ""), (part or {}).get("type", "")
-    if kind.endswith("xml") or (is_declared and "html" in kind):
+    part = part or {}
+    value = part.get("value", "")
+    media_type = part.get("type", "")
+    if media_type.endswith("xml") or (is_declared and "html" in media_type):
         return from_html(value)
     return from_declared_text(value) if is_declared else from_undeclared(value)
 
 
-def _json_feed(name: str, text: str) -> Iterator[tuple[str, ...]]:
-    def first(item: Any, *keys: str) -> str:
-        return next(filter(None, (text_to_read(item.get(key)) for key in keys)), "")
-
+def _json_channel(name: str, text: str) -> _Channel:
     try:
         document = json.loads(text, strict=False)
-        yield from_declared_text(first(document, "title")), first(document, "home_page_url")
-        for item in document["items"]:
-            body = (
-                from_declared_text(first(item, "content_text"))
-                or from_html(first(item, "content_html"))
-                or from_declared_text(first(item, "summary"))
-            )
-            date = first(item, "date_published", "date_modified")
-            yield (
-                first(item, "id"),
-                from_declared_text(first(item, "title")),
-                body,
-                first(item, "url", "external_url"),
-                "",
-                date,
-            )
+        return _Channel(
+            title=from_declared_text(_first_text(document, "title")),
+            site=_first_text(document, "home_page_url"),
+            items=[_json_item(item) for item in document["items"]],
+        )
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise InputError(
             f"{name}: not a valid JSON Feed, or cut off. Fetch or copy it again."
         ) from None
 
 
-def _lines(text: str) -> Plain:
-    return Plain("\n".join(filter(None, map(single_spaced, readable(Plain(text)).split("\n")))))
+def _json_item(item: Row) -> _Item:
+    body = (
+        from_declared_text(_first_text(item, "content_text"))
+        or from_html(_first_text(item, "content_html"))
+        or from_declared_text(_first_text(item, "summary"))
+    )
+    return _Item(
+        id=_first_text(item, "id"),
+        title=from_declared_text(_first_text(item, "title")),
+        body=body,
+        link=_first_text(item, "url", "external_url"),
+        outlet="",
+        date=_first_text(item, "date_published", "date_modified"),
+    )
 
 
-def _line(text: str) -> Plain:
-    return Plain(single_spaced(readable(Plain(text))))
+def _first_text(values: Row, *keys: str) -> str:
+    texts = (text_to_read(values.get(key)) for key in keys)
+    return next(filter(None, texts), "")
 
 
-def _absolute(base: str, url: str) -> str:
-    try:
-        return join_url(base, url.strip()) if url.strip() else ""
-    except ValueError:
-        return ""
+def read_feed(name: str, text: str, hints: Hints) -> Table:
+    """A row for each item. A date that could not be read stays as it is written."""
+    zone = None if hints.zone is UTC else hints.zone  # UTC stands for no zone having been given
+    feed = parse_feed(name, text, zone=zone)
+    rows: list[Row] = [
+        {**asdict(article), "published": article.published or written_date}
+        for article, written_date in zip(feed.articles, feed.written_dates, strict=True)
+    ]
+    return of_rows(name, rows)
+
+
+FORMAT = FileFormat(
+    name="feed",
+    input_suffixes=(".xml", ".rss", ".atom", ".rdf"),
+    reader=TextReader(read=read_feed, signs={Evidence.SIGNATURE: lambda file: is_feed(file.text)}),
+)

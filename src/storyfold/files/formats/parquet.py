@@ -1,45 +1,47 @@
 """Parquet, with the parquet extra."""
 
 import io
-from typing import Any, BinaryIO
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, BinaryIO
 
 from storyfold.errors import InputError
 from storyfold.files import limits
+from storyfold.files.file_format import BinaryReader, FileFormat
+from storyfold.files.hints import Hints
+from storyfold.files.output import Output, encodable
 from storyfold.model import is_missing
-from storyfold.tables.cells import text_to_write
+from storyfold.tables.cells import Cell, text_to_write
 from storyfold.tables.table import Row, Table
 
-# Ours, typed even where a part of the output happens to have no value in them.
-_TYPES = {"duplicate_of": "string", "similarity": "float64"}
+if TYPE_CHECKING:
+    from pyarrow import Array, RecordBatch
+    from pyarrow import Table as ArrowTable
+    from pyarrow.parquet import FileMetaData, ParquetFile
+
+# Typed even where a part of the output happens to have no value in them.
+_OUR_COLUMN_TYPES = {"duplicate_of": "string", "similarity": "float64"}
+_ROWS_AT_ONCE = 64
+_LEAST_ROW_BYTES = 100  # what a row counts for, however little room it takes in the file
 
 
-def arrow(name: object) -> Any:
+def _import_pyarrow(needed_for: str | Path) -> ModuleType:
     try:
         import pyarrow
         import pyarrow.parquet
     except ImportError:
-        raise InputError(f"{name}: Parquet needs PyArrow. Run: pip install pyarrow") from None
-    return pyarrow
+        raise InputError(f"{needed_for}: Parquet needs PyArrow. Run: pip install pyarrow") from None
+    module: ModuleType = pyarrow
+    return module
 
 
-def read_parquet(name: str, data: bytes) -> Table:
-    pa, room = arrow(name), limits.most_unpacked(len(data))
-    rows: list[Row] = []
+def _read(name: str, data: bytes, hints: Hints) -> Table:
+    pyarrow = _import_pyarrow(name)
     try:
-        file = pa.parquet.ParquetFile(io.BytesIO(data))
-        groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
-        if sum(max(group.total_byte_size, 100 * group.num_rows) for group in groups) > room:
-            raise limits.too_compressed(name)
-        for batch in file.iter_batches(64, use_threads=False):
-            if (room := room - batch.nbytes) < 0:
-                raise limits.too_compressed(name)
-            rows += (some := rows_of(batch))
-            for number, row in enumerate(
-                some if batch.nbytes > limits.RECORD else (), len(rows) - len(some) + 1
-            ):
-                limits.check_record(f"{name}, row {number:,}", row)
-    except (pa.ArrowException, OSError, OverflowError, UnicodeError) as error:
-        cause = str(error).partition("\n")[0]
+        file = pyarrow.parquet.ParquetFile(io.BytesIO(data))
+        rows = _rows_within_limits(name, file, most_bytes=limits.most_unpacked(len(data)))
+    except (pyarrow.ArrowException, OSError, OverflowError, UnicodeError) as error:
+        cause, _, _ = str(error).partition("\n")
         raise InputError(
             f"{name}: not Parquet, or cut off ({cause:.80}). Copy or save it again."
         ) from None
@@ -47,40 +49,68 @@ def read_parquet(name: str, data: bytes) -> Table:
     return Table(name, list(types), rows, types=types)
 
 
-def rows_of(arrow_table: Any) -> list[Row]:
-    columns = map(_cells, arrow_table.columns)
-    return [
-        dict(zip(arrow_table.column_names, row, strict=True)) for row in zip(*columns, strict=True)
-    ]
+def _rows_within_limits(name: str, file: "ParquetFile", most_bytes: int) -> list[Row]:
+    if _claimed_bytes(file.metadata) > most_bytes:
+        raise limits.too_compressed(name)
+    rows: list[Row] = []
+    bytes_read = 0
+    for batch in file.iter_batches(_ROWS_AT_ONCE, use_threads=False):
+        bytes_read += batch.nbytes
+        if bytes_read > most_bytes:
+            raise limits.too_compressed(name)
+        new_rows = rows_of(batch)
+        if batch.nbytes > limits.LONGEST_RECORD:
+            for number, row in enumerate(new_rows, len(rows) + 1):
+                limits.check_record(f"{name}, row {number:,}", row)
+        rows += new_rows
+    return rows
 
 
-def _cells(column: Any) -> Any:
+def _claimed_bytes(metadata: "FileMetaData") -> int:
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    return sum(max(group.total_byte_size, _LEAST_ROW_BYTES * group.num_rows) for group in groups)
+
+
+def rows_of(arrow_table: "ArrowTable | RecordBatch") -> list[Row]:
+    """The rows of an Arrow table, as dicts of Python's values."""
+    names = arrow_table.column_names
+    columns = map(_cells_of, arrow_table.columns)
+    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def _cells_of(column: "Array") -> list[Cell]:
     try:
-        return column.to_pylist()
+        cells: list[Cell] = column.to_pylist()
     except (OverflowError, ValueError):  # times that Python cannot hold
-        return column.cast("string").to_pylist()
+        cells = column.cast("string").to_pylist()
+    return cells
 
 
-def write_parquet(stream: BinaryIO, name: object, table: Table) -> None:
-    pa = arrow(name)
-    types = {**_TYPES, **table.types}
-    arrays = [array_of(pa, table.cells(column), types.get(column)) for column in table.columns]
-    names = [str(column).encode(errors="backslashreplace").decode() for column in table.columns]
-    pa.parquet.write_table(pa.table(arrays, names=names), stream)
+def _write(stream: BinaryIO, path: Path, output: Output) -> None:
+    pyarrow = _import_pyarrow(path)
+    table = output.table
+    types = {**_OUR_COLUMN_TYPES, **table.types}
+    arrays = [array_of(pyarrow, table.cells(column), types.get(column)) for column in table.columns]
+    names = [encodable(str(column)) for column in table.columns]
+    pyarrow.parquet.write_table(pyarrow.table(arrays, names=names), stream)
 
 
-def array_of(pa: Any, cells: list[Any], kind: Any = None) -> Any:
-    """Of the cells' own type if they have one, else of text."""
+def array_of(pyarrow: ModuleType, cells: list[Cell], arrow_type: object = None) -> "Array":
+    """An Arrow array of the given type or the cells' own, or else of text if they do not fit one."""
     try:
-        array = pa.array(cells, kind)
+        array = pyarrow.array(cells, arrow_type)
         if "struct<>" not in str(array.type):  # which Parquet cannot hold
             return array
-    except (pa.ArrowException, OverflowError, UnicodeError):
+    except (pyarrow.ArrowException, OverflowError, UnicodeError):
         pass
-    return pa.array(
-        [
-            None if is_missing(c) else text_to_write(c).encode(errors="backslashreplace").decode()
-            for c in cells
-        ],
-        "string",
-    )
+    texts = [None if is_missing(cell) else encodable(text_to_write(cell)) for cell in cells]
+    return pyarrow.array(texts, "string")
+
+
+FORMAT = FileFormat(
+    name="parquet",
+    input_suffixes=(".parquet",),
+    reader=BinaryReader(read=_read, signatures=(b"PAR1",), trusts_suffix=True),
+    writers={".parquet": _write},
+    check_target=_import_pyarrow,
+)

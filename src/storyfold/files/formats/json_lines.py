@@ -1,0 +1,31 @@
+"""JSON Lines: one object a line."""
+
+from pathlib import Path
+from typing import BinaryIO
+
+from storyfold.files.file_format import Evidence, FileFormat, TextReader
+from storyfold.files.formats.json_rows import read_json
+from storyfold.files.hints import Hints
+from storyfold.files.output import Output, text_stream
+from storyfold.tables.cells import dumps
+from storyfold.tables.table import Table
+
+_SUFFIXES = (".jsonl", ".ndjson", ".jl")
+
+
+def _read(name: str, text: str, hints: Hints) -> Table:
+    return read_json(name, text, hints, lines=True)
+
+
+def _write(stream: BinaryIO, path: Path, output: Output) -> None:
+    with text_stream(stream) as text:
+        text.writelines(f"{dumps(row)}\n" for row in output.table.rows)
+
+
+FORMAT = FileFormat(
+    name="jsonl",
+    input_suffixes=_SUFFIXES,
+    # Under another name it is taken for JSON, whose reader takes several values too.
+    reader=TextReader(read=_read, signs={Evidence.SUFFIX: lambda file: file.suffix in _SUFFIXES}),
+    writers={".jsonl": _write, ".ndjson": _write},
+)

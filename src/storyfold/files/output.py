@@ -1,0 +1,55 @@
+"""What the writers of all formats share: the result that they are given, and where it goes."""
+
+import io
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, TextIO
+
+from storyfold.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Output:
+    """A result, in each of the shapes that a format may want.
+
+    The shapes beyond the table are functions, so that each is made only if some file asks for it.
+
+    Attributes:
+        table: The rows.
+        document: What .json holds in place of the table's rows.
+        verbatim: Whether to leave cells that start like a formula as they are.
+        sheets: What .xlsx holds after the table's own sheet, by title.
+        title: That of the table's own sheet.
+        page: What .html holds.
+    """
+
+    table: Table
+    document: Callable[[], Sequence[object]] | None = None
+    verbatim: bool = False
+    sheets: Callable[[], dict[str, Table]] = dict
+    title: str = "articles"
+    page: Callable[[], str] | None = None
+
+
+def is_standard(target: Path) -> bool:
+    """Whether the target is standard output, which is "-" for CSV, or a name such as "-.jsonl"."""
+    stem, _, _ = str(target).partition(".")
+    return stem == "-"
+
+
+@contextmanager
+def text_stream(stream: BinaryIO, encoding: str = "utf-8") -> Iterator[TextIO]:
+    """Write text to a binary stream, with line ends as they are given, and leave it open."""
+    # Half a surrogate pair, as cut texts have, comes out as the escape that JSON would use.
+    text = io.TextIOWrapper(stream, encoding, "backslashreplace", newline="")
+    try:
+        yield text
+    finally:
+        text.detach()
+
+
+def encodable(text: str) -> str:
+    """The text with each half of a surrogate pair escaped, for a library that encodes it itself."""
+    return text.encode(errors="backslashreplace").decode()
