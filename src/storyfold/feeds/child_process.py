@@ -21,26 +21,38 @@ from storyfold.errors import InputError, StoryfoldError
 
 Result = TypeVar("Result")
 
-_SECONDS, _SECONDS_PER_MB = 20.0, 10.0
+# A call is given this long, and more for the size of its arguments.
+_SECONDS = 20.0
+_SECONDS_PER_MB = 10.0
+_MOST_CHILDREN = 4
+
 # Each thread keeps its child, since starting one takes far longer than reading a usual feed.
-_threads = ThreadPoolExecutor(4, thread_name_prefix="storyfold-reader")
-_own = threading.local()
+_threads = ThreadPoolExecutor(_MOST_CHILDREN, thread_name_prefix="storyfold-reader")
+_this_thread = threading.local()
 
 
-async def read_in_child(function: Callable[..., Result], *arguments: Any) -> Result:
-    """Call a module's function there. Raises InputError if it fails or takes too long."""
+async def read_in_child(function: Callable[..., Result], *arguments: object) -> Result:
+    """Call a module's function in a child process. Its arguments and its result are pickled.
+
+    Raises:
+        StoryfoldError: The function raised it.
+        InputError: The function failed in any other way, or took too long.
+    """
     call = pickle.dumps((function, arguments))
-    answer: Result | StoryfoldError = await asyncio.wrap_future(_threads.submit(_ask, call))
+    pending = _threads.submit(_ask_child, call)
+    answer: Result | StoryfoldError = await asyncio.wrap_future(pending)
     if isinstance(answer, StoryfoldError):
         raise answer
     return answer
 
 
-def _ask(call: bytes) -> Any:
+def _ask_child(call: bytes) -> Any:
+    """The call's result, or the error to raise in its place."""
     seconds = _SECONDS + _SECONDS_PER_MB * len(call) / 2**20
-    if not hasattr(_own, "child") or _own.child.poll() is not None:
-        _own.child = _started()
-    child, started = _own.child, time.monotonic()
+    if not hasattr(_this_thread, "child") or _this_thread.child.poll() is not None:
+        _this_thread.child = _start_child()
+    child = _this_thread.child
+    started = time.monotonic()
     with suppress(OSError, EOFError, pickle.UnpicklingError):
         pickle.dump((seconds, call), child.stdin)
         child.stdin.flush()
@@ -52,19 +64,21 @@ def _ask(call: bytes) -> Any:
     return InputError(f"The answer could not be read {cause}. Tell its publisher.")
 
 
-def _started() -> subprocess.Popen[bytes]:
+def _start_child() -> subprocess.Popen[bytes]:
+    import_path = os.pathsep.join(filter(None, sys.path))
     return subprocess.Popen(
         [sys.executable, "-P", "-m", __name__],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        env={**os.environ, "PYTHONPATH": import_path},
     )
 
 
 def _answer_calls() -> None:
-    """Until the parent ends, which closes the pipe."""
-    answers, sys.stdout = sys.stdout.buffer, sys.stderr
+    """The child's whole work, until the parent ends, which closes the pipe."""
+    answers = sys.stdout.buffer
+    sys.stdout = sys.stderr  # so that nothing that a parser prints is taken for an answer
     while True:
         seconds, call = pickle.load(sys.stdin.buffer)
         # This watchdog needs neither the interpreter's lock nor a parent that is still alive.

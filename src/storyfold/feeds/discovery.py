@@ -5,44 +5,59 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from storyfold.errors import InputError, without_secrets
-from storyfold.feeds.fetching import Fetcher, FetchError
+from storyfold.feeds.fetching import Fetched, Fetcher, FetchError
 from storyfold.files.formats.feed_documents import feed_text, is_feed
 from storyfold.text.markup.html_parser import Listener, parse_html
 from storyfold.text.urls import join_url
 
-_TYPES = re.compile(r"application/(rss\+xml|atom\+xml|rdf\+xml|feed\+json)")
+_FEED_TYPE = re.compile(r"application/(rss\+xml|atom\+xml|rdf\+xml|feed\+json)")
 _USUAL_PATHS = ("/feed", "/rss", "/feed.xml", "/rss.xml", "/atom.xml", "/index.xml", "/feed.json")
+_SEARCHED_CHARACTERS = 500_000  # of a page
+_MOST_LINKS = 5
 
 
-class _Links(Listener):
+class _FeedLinkCollector(Listener):
+    """Collects the addresses in a page's <link> elements that have a feed's type."""
+
     def __init__(self) -> None:
-        self.found: list[str] = []
+        self.links: list[str] = []
 
     def opened(self, name: str, attributes: Mapping[str, str]) -> None:
-        is_feed_link = name == "link" and _TYPES.match(attributes.get("type", "").lower())
+        is_feed_link = name == "link" and _FEED_TYPE.match(attributes.get("type", "").lower())
         if is_feed_link and attributes.get("href"):
-            self.found.append(attributes["href"])
+            self.links.append(attributes["href"])
 
 
 def feed_links(page: str) -> list[str]:
-    """The first few that a page names, those of comments last."""
-    parse_html(page[:500_000], links := _Links())
-    return sorted(links.found[:5], key=lambda link: "comments" in link)
+    """The first few feeds that a page names, those of comments last."""
+    collector = _FeedLinkCollector()
+    parse_html(page[:_SEARCHED_CHARACTERS], collector)
+    return sorted(collector.links[:_MOST_LINKS], key=lambda link: "comments" in link)
 
 
 async def discover(fetcher: Fetcher, url: str) -> str:
-    """The address itself if it is a feed; else a feed that its page names, or one in a usual place."""
+    """The address itself if it is a feed; else a feed that its page names, or one in a usual place.
+
+    Raises:
+        InputError: The address cannot be fetched, or leads to no feed.
+    """
     try:
         page = await fetcher.get(url, trusted=url)
     except FetchError as error:
         raise InputError(f"{without_secrets(url)}: {error} Check the address.") from None
-    if is_feed(text := feed_text(page.content or b"", page.charset)):
+    text = _text_of(page)
+    if is_feed(text):
         return url
     for link in (*feed_links(text), *_USUAL_PATHS):
         with suppress(FetchError, ValueError):
-            found = await fetcher.get(address := join_url(page.url, link), trusted=url)
-            if is_feed(feed_text(found.content or b"", found.charset)):
+            address = join_url(page.url, link)
+            candidate = await fetcher.get(address, trusted=url)
+            if is_feed(_text_of(candidate)):
                 return address
     raise InputError(
         f"{without_secrets(url)}: not a feed, and its page names none. Give the feed's own address."
     )
+
+
+def _text_of(fetched: Fetched) -> str:
+    return feed_text(fetched.content or b"", fetched.charset)

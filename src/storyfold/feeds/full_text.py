@@ -18,6 +18,7 @@ _LONGEST_PAGE = 4 << 20  # bytes
 
 
 def require_extra() -> None:
+    """Raise InputError unless the fulltext extra is installed."""
     if not importlib.util.find_spec("trafilatura"):
         raise InputError(
             "Full text needs trafilatura. Run: pip install trafilatura lxml_html_clean"
@@ -25,29 +26,49 @@ def require_extra() -> None:
 
 
 async def full_texts(fetcher: Fetcher, urls: Sequence[str], trusted: str) -> dict[str, str]:
-    """Of the pages that could be had and read in time."""
-    found: dict[str, str] = {}
+    """Fetch pages, and take the article's text from each.
 
-    async def fetch(url: str, pages: dict[str, str]) -> None:
+    Args:
+        fetcher: What fetches them.
+        urls: The pages' addresses.
+        trusted: The address of their feed, as the owner gave it.
+
+    Returns:
+        The texts by address, of those pages that could be had and read in time.
+
+    Raises:
+        InputError: The fulltext extra is not installed.
+    """
+    require_extra()
+    deadline = asyncio.get_running_loop().time() + _SECONDS
+    texts: dict[str, str] = {}
+    for start in range(0, len(urls), _AT_ONCE):
+        pages = await _fetch_pages(fetcher, urls[start : start + _AT_ONCE], trusted, deadline)
+        if pages:
+            with suppress(InputError):  # their items keep their summaries
+                texts |= await read_in_child(_article_texts, pages)
+    return texts
+
+
+async def _fetch_pages(
+    fetcher: Fetcher, urls: Sequence[str], trusted: str, deadline: float
+) -> dict[str, str]:
+    """The HTML by address, of those pages that have come by the deadline."""
+    pages: dict[str, str] = {}
+
+    async def fetch(url: str) -> None:
         with suppress(FetchError):
             page = await fetcher.get(url, trusted=trusted, headers={"Accept": "text/html"})
             content = (page.content or b"")[:_LONGEST_PAGE]
             pages[url] = await asyncio.to_thread(feed_text, content, page.charset)
 
-    require_extra()
-    deadline = asyncio.get_running_loop().time() + _SECONDS
-    for start in range(0, len(urls), _AT_ONCE):
-        pages: dict[str, str] = {}
-        with suppress(TimeoutError):
-            async with asyncio.timeout_at(deadline):
-                await asyncio.gather(*(fetch(url, pages) for url in urls[start : start + _AT_ONCE]))
-        if pages:
-            with suppress(InputError):  # their items keep their summaries
-                found |= await read_in_child(_extracted, pages)
-    return found
+    with suppress(TimeoutError):
+        async with asyncio.timeout_at(deadline):
+            await asyncio.gather(*map(fetch, urls))
+    return pages
 
 
-def _extracted(pages: dict[str, str]) -> dict[str, str]:
+def _article_texts(pages: dict[str, str]) -> dict[str, str]:
     import trafilatura
 
     return {

@@ -11,17 +11,20 @@ from storyfold.text.markup.html_parser import Listener, parse_html
 from storyfold.text.markup.xml import xml_safe
 
 _LONGEST_SECTION = 100
+_END_LENGTH = 4096  # characters in which the closing tag is looked for
 
 
 class Subscription(NamedTuple):
+    """One feed in a list. Its section is its folder, with "/" between those that are nested."""
+
     url: str
     title: str = ""
     section: str = ""
     site: str = ""
 
 
-class _Outlines(Listener):
-    """Read as HTML, since exported lists are full of bare ampersands."""
+class _OutlineCollector(Listener):
+    """Collects a list's feeds. It is read as HTML, since exports are full of bare ampersands."""
 
     def __init__(self) -> None:
         self.found: list[Subscription] = []
@@ -30,7 +33,8 @@ class _Outlines(Listener):
     def opened(self, name: str, attributes: Mapping[str, str]) -> None:
         if name != "outline":
             return
-        title, section = attributes.get("title") or attributes.get("text", ""), self._sections[-1]
+        title = attributes.get("title") or attributes.get("text", "")
+        section = self._sections[-1]
         if url := attributes.get("xmlurl", "").strip():
             # Some readers repeat the address.
             title = "" if title.strip() in url and "/" in title else title
@@ -45,11 +49,17 @@ class _Outlines(Listener):
 
 
 def read_opml(name: str, data: bytes) -> list[Subscription]:
-    text, outlines = feed_text(data), _Outlines()
-    if "</opml" not in text[-4096:].lower():
+    """The feeds in a list, with a warning for each whose address cannot be used.
+
+    Raises:
+        InputError: It is not OPML, is cut off, or lists no feeds.
+    """
+    text = feed_text(data)
+    if "</opml" not in text[-_END_LENGTH:].lower():
         raise InputError(
             f"{name}: not OPML, or cut off. Export the subscriptions from your feed reader again."
         )
+    outlines = _OutlineCollector()
     parse_html(text, outlines)
     subscriptions = []
     for found in outlines.found:
@@ -65,23 +75,25 @@ def read_opml(name: str, data: bytes) -> list[Subscription]:
 
 
 def opml_of(subscriptions: Iterable[Subscription]) -> bytes:
+    """An OPML document that lists these feeds, with a folder for each section."""
     root = ElementTree.Element("opml", version="2.0")
-    ElementTree.SubElement(ElementTree.SubElement(root, "head"), "title").text = "Storyfold"
-    folders = {"": ElementTree.SubElement(root, "body")}
-    for each in subscriptions:
-        url, title, section, site = map(xml_safe, each)
+    head = ElementTree.SubElement(root, "head")
+    ElementTree.SubElement(head, "title").text = "Storyfold"
+    body = ElementTree.SubElement(root, "body")
+    folders = {"": body}
+    for feed in subscriptions:
+        title = xml_safe(feed.title)
+        section = xml_safe(feed.section)
         if section not in folders:
-            folders[section] = ElementTree.SubElement(
-                folders[""], "outline", text=section, title=section
-            )
+            folders[section] = ElementTree.SubElement(body, "outline", text=section, title=section)
         ElementTree.SubElement(
             folders[section],
             "outline",
             type="rss",
             text=title,
             title=title,
-            xmlUrl=url,
-            htmlUrl=site,
+            xmlUrl=xml_safe(feed.url),
+            htmlUrl=xml_safe(feed.site),
         )
     ElementTree.indent(root)
     return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True))
