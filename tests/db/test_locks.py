@@ -15,7 +15,7 @@ from storyfold.db.database import Database, without_waiting
 
 
 def test_a_migration_that_cannot_get_its_lock_does_not_run(url_of, monkeypatch):
-    monkeypatch.setattr(migrations, "_PATIENCE", 1)
+    monkeypatch.setattr(migrations, "_LOCK_WAIT_SECONDS", 1)
     other = Database(url := url_of("mariadb"))
     with other.reading() as connection:
         assert connection.scalar(sa.text("SELECT GET_LOCK('storyfold_boards_version', 0)"))

@@ -9,12 +9,18 @@ import sqlalchemy as sa
 from storyfold.db.database import slices
 from storyfold.errors import InputError
 
-_STATEMENT = 2000  # bytes around a row's texts
-_ESCAPED = "\0\n\r\x1a\\'\""
+_STATEMENT_BYTES = 2000  # around a row's texts
+_LONGEST_CHARACTER = 4  # bytes
+_ESCAPED = "\0\n\r\x1a\\'\""  # characters that the driver sends with a backslash
 
 
 class RowTooLargeError(InputError):
-    """A row is more than the server takes in one statement."""
+    """A row is more than the server takes in one statement.
+
+    Attributes:
+        position: Which of the given rows it is, from 0.
+        reason: The message without its subject, for a caller who has a better name for the row.
+    """
 
     def __init__(self, position: int, size: int, limit: int) -> None:
         self.position = position
@@ -28,58 +34,85 @@ class RowTooLargeError(InputError):
 def insert_rows(
     connection: sa.Connection,
     table: sa.Table,
-    rows: Sequence[tuple[Any, ...]],
+    rows: Sequence[tuple[object, ...]],
     *,
     replace: bool = False,
 ) -> None:
-    """Each row has a value for every column, in order. With `replace`, it may overwrite a row."""
-    if rows:
-        if connection.dialect.name == "mysql":
-            _refuse_too_large(connection, rows)
-        connection.exec_driver_sql(_statement(table, connection.dialect, replace), list(rows))
+    """Insert rows through the driver itself.
+
+    Args:
+        connection: One that is writing.
+        table: Where they go.
+        rows: Each has a value for every column, in order.
+        replace: Whether a row overwrites one with the same primary key.
+
+    Raises:
+        RowTooLargeError: MariaDB or MySQL would not take one of them. None has been inserted.
+    """
+    if not rows:
+        return
+    if connection.dialect.name == "mysql":
+        _refuse_too_large(connection, rows)
+    connection.exec_driver_sql(_insert_sql(table, connection.dialect, replace), list(rows))
 
 
-def _refuse_too_large(connection: sa.Connection, rows: Sequence[tuple[Any, ...]]) -> None:
+def _refuse_too_large(connection: sa.Connection, rows: Sequence[tuple[object, ...]]) -> None:
     """MariaDB hangs up on such a row, and the driver then reports only a lost connection."""
-    if "packet" not in connection.info:
-        connection.info["packet"] = connection.scalar(sa.text("SELECT @@max_allowed_packet"))
-    limit = connection.info["packet"]
+    limit = _largest_packet(connection)
+    room = limit - _STATEMENT_BYTES
     for position, row in enumerate(rows):
         texts = [cell for cell in row if isinstance(cell, str)]
-        if 4 * sum(map(len, texts)) + _STATEMENT > limit:
-            size = sum(len(text.encode()) + sum(map(text.count, _ESCAPED)) for text in texts)
-            if size + _STATEMENT > limit:
-                raise RowTooLargeError(position, size, limit)
+        if _LONGEST_CHARACTER * sum(map(len, texts)) <= room:  # so few need to be encoded
+            continue
+        size = sum(map(_bytes_as_sent, texts))
+        if size > room:
+            raise RowTooLargeError(position, size, limit)
+
+
+def _largest_packet(connection: sa.Connection) -> int:
+    if "packet" not in connection.info:
+        connection.info["packet"] = connection.scalar(sa.text("SELECT @@max_allowed_packet"))
+    return int(connection.info["packet"])
+
+
+def _bytes_as_sent(text: str) -> int:
+    return len(text.encode()) + sum(map(text.count, _ESCAPED))
 
 
 @lru_cache(maxsize=64)
-def _statement(table: sa.Table, dialect: sa.Dialect, replace: bool) -> str:
-    quoted = {column: dialect.identifier_preparer.quote(column.name) for column in table.columns}
-    marks = ", ".join(["?" if dialect.name == "sqlite" else "%s"] * len(quoted))
-    insert = f"INSERT INTO {table.name} ({', '.join(quoted.values())}) VALUES ({marks})"
+def _insert_sql(table: sa.Table, dialect: sa.Dialect, replace: bool) -> str:
+    quote = dialect.identifier_preparer.quote
+    columns = [quote(column.name) for column in table.columns]
+    placeholder = "?" if dialect.name == "sqlite" else "%s"
+    placeholders = ", ".join([placeholder] * len(columns))
+    insert = f"INSERT INTO {table.name} ({', '.join(columns)}) VALUES ({placeholders})"
     if not replace:
         return insert
-    keys = [name for column, name in quoted.items() if column.primary_key]
-    others = [name for name in quoted.values() if name not in keys]
+    keys = [quote(column.name) for column in table.columns if column.primary_key]
+    others = [name for name in columns if name not in keys]
     if dialect.name == "mysql":
-        return f"{insert} ON DUPLICATE KEY UPDATE {', '.join(f'{n} = VALUES({n})' for n in others)}"
+        updates = ", ".join(f"{name} = VALUES({name})" for name in others)
+        return f"{insert} ON DUPLICATE KEY UPDATE {updates}"
     updates = ", ".join(f"{name} = excluded.{name}" for name in others)
     return f"{insert} ON CONFLICT ({', '.join(keys)}) DO UPDATE SET {updates}"
 
 
 def rows_where(
-    connection: sa.Connection, query: Any, column: sa.ColumnElement[Any], values: Iterable[Any]
+    connection: sa.Connection, query: Any, column: sa.ColumnElement[Any], values: Iterable[object]
 ) -> list[sa.Row[Any]]:
     """The query's rows in which the column has one of the values, however many those are."""
-    return [
-        row
-        for some in slices(list(values))
-        for row in connection.execute(query.where(column.in_(some)))
-    ]
+    rows: list[sa.Row[Any]] = []
+    for some_values in slices(list(values)):
+        rows += connection.execute(query.where(column.in_(some_values)))
+    return rows
 
 
 def change_where(
-    connection: sa.Connection, statement: Any, column: sa.ColumnElement[Any], values: Iterable[Any]
+    connection: sa.Connection,
+    statement: sa.Update | sa.Delete,
+    column: sa.ColumnElement[Any],
+    values: Iterable[object],
 ) -> None:
-    for some in slices(list(values)):
-        connection.execute(statement.where(column.in_(some)))
+    """Update or delete the rows in which the column has one of the values, however many those are."""
+    for some_values in slices(list(values)):
+        connection.execute(statement.where(column.in_(some_values)))

@@ -9,17 +9,25 @@ import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import NamedTuple, TypeVar
 
 import sqlalchemy as sa
 
-from storyfold.db.engines import CONNECTIONS, LOCK_SECONDS, address_of, engine_for, is_in_memory
+from storyfold.db.engines import (
+    LOCK_SECONDS,
+    MOST_CONNECTIONS,
+    engine_for,
+    is_in_memory,
+    parsed_url,
+)
 from storyfold.errors import InputError, StoreError, without_secrets
 
 Value = TypeVar("Value")
 
-_MOMENT = 0.05  # seconds; enough for another short transaction to end
-_WRITERS = CONNECTIONS // 2  # at once, so that those who wait for a lock leave readers a connection
+_HURRIED_SECONDS = 0.05  # enough for another short transaction to end
+# At once, so that those who wait for a lock leave readers a connection.
+_MOST_WRITERS = MOST_CONNECTIONS // 2
+_VALUES_PER_STATEMENT = 500
 # By what the driver says, the remedy.
 _REMEDIES = {
     r"database is locked|lock (wait )?timeout": (
@@ -32,7 +40,24 @@ _REMEDIES = {
     ),
 }
 _in_a_hurry = ContextVar("in_a_hurry", default=False)
-_open: "weakref.WeakSet[Database]" = weakref.WeakSet()
+_open_databases: "weakref.WeakSet[Database]" = weakref.WeakSet()
+
+
+class _LockWaitSetting(NamedTuple):
+    """A connection's setting for how long it waits for a lock, in the database's own unit."""
+
+    command: str
+    hurried: int
+    usual: int
+
+
+_LOCK_WAIT_SETTINGS = {
+    "sqlite": _LockWaitSetting(
+        "PRAGMA busy_timeout", hurried=int(1000 * _HURRIED_SECONDS), usual=1000 * LOCK_SECONDS
+    ),
+    # In whole seconds; MySQL makes 1 of 0. The wait must end before the driver's for an answer.
+    "mysql": _LockWaitSetting("SET innodb_lock_wait_timeout", hurried=0, usual=LOCK_SECONDS - 2),
+}
 
 
 @contextmanager
@@ -46,25 +71,42 @@ def without_waiting() -> Iterator[None]:
 
 
 class Database:
-    """Safe to share between threads, and to use after a fork."""
+    """An SQL database. It is safe to share between threads, and to use after a fork.
+
+    Nothing is connected to until the first transaction. Any failure of the database within a
+    transaction is raised as StoreError, with a remedy.
+
+    Args:
+        url: The path of a SQLite file, or the URL of a database.
+        timeout: The seconds to wait for a connection to a server.
+
+    Attributes:
+        shown: The URL without its secrets, for messages.
+        dialect: "sqlite", "postgresql" or "mysql", which stands for MariaDB too.
+
+    Raises:
+        InputError: The URL, or an option in it, cannot be used.
+    """
 
     def __init__(self, url: str | os.PathLike[str], timeout: float = 5.0) -> None:
-        address = address_of(url)
+        address = parsed_url(url)
         self.shown = without_secrets(os.fspath(url))
         self.dialect = address.get_backend_name()
         self._in_memory = is_in_memory(address)
         self._engine = engine_for(self.shown, address, math.ceil(timeout))
         self._writers = self._queue_of_writers()
-        _open.add(self)
+        _open_databases.add(self)
 
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
         """A transaction that is on disk when the block ends."""
-        hurried, writers = _in_a_hurry.get(), self._writers
-        if not (writers.acquire(timeout=_MOMENT) if hurried else writers.acquire()):
+        hurried = _in_a_hurry.get()
+        writers = self._writers  # the one to release, though a fork may replace it meanwhile
+        has_turn = writers.acquire(timeout=_HURRIED_SECONDS) if hurried else writers.acquire()
+        if not has_turn:
             raise StoreError(f"{self.shown}: another thread is writing. Try again.")
         try:
-            with self._connected() as connection, self._lock_wait(connection, hurried):
+            with self._connected() as connection, _limited_lock_wait(connection, hurried):
                 if self.dialect == "sqlite":
                     connection.exec_driver_sql("BEGIN IMMEDIATE")
                 yield connection
@@ -74,8 +116,9 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
-        """A transaction that sees one moment, and waits for no writer."""
-        turn: AbstractContextManager[Any] = self._writers if self._in_memory else nullcontext()
+        """A transaction that sees one moment, and waits for no writer unless it is in memory."""
+        # A database in memory has only one connection, for which readers must queue too.
+        turn: AbstractContextManager[object] = self._writers if self._in_memory else nullcontext()
         with turn, self._connected() as connection:
             if self.dialect == "sqlite":
                 connection.exec_driver_sql("BEGIN")
@@ -93,31 +136,12 @@ class Database:
                 raise
 
     def close(self) -> None:
+        """Close the connections that are not in use."""
         self._engine.dispose()
 
     def _queue_of_writers(self) -> "threading.RLock | threading.Semaphore":
         # SQLite's own wait polls, and may starve a thread; a lock queues them.
-        return threading.RLock() if self.dialect == "sqlite" else threading.Semaphore(_WRITERS)
-
-    @contextmanager
-    def _lock_wait(self, connection: sa.Connection, hurried: bool) -> Iterator[None]:
-        """Limit the time for which this transaction waits for a lock."""
-        seconds = _MOMENT if hurried else LOCK_SECONDS
-        if self.dialect == "postgresql":  # here, since poolers refuse it as an option
-            connection.exec_driver_sql(f"SET LOCAL lock_timeout = '{seconds * 1000:.0f}ms'")
-        if self.dialect == "postgresql" or not hurried:
-            yield
-            return
-        if self.dialect == "sqlite":
-            setting, short, usual = "PRAGMA busy_timeout", int(seconds * 1000), LOCK_SECONDS * 1000
-        else:  # in whole seconds; MySQL makes this 1
-            setting, short, usual = "SET innodb_lock_wait_timeout", 0, LOCK_SECONDS - 2
-        connection.exec_driver_sql(f"{setting} = {short}")
-        try:
-            yield
-        finally:
-            with suppress(sa.exc.SQLAlchemyError):  # a connection that broke is not used again
-                connection.exec_driver_sql(f"{setting} = {usual}")
+        return threading.RLock() if self.dialect == "sqlite" else threading.Semaphore(_MOST_WRITERS)
 
     @contextmanager
     def _connected(self) -> Iterator[sa.Connection]:
@@ -125,7 +149,8 @@ class Database:
             with self._connect() as connection:
                 yield connection
         except (sa.exc.DBAPIError, sa.exc.TimeoutError, sqlite3.Error) as error:
-            cause = str(getattr(error, "orig", error)).partition("\n")[0]
+            drivers_error = getattr(error, "orig", error)
+            cause, _, _ = str(drivers_error).partition("\n")
             raise StoreError(f"{self.shown}: {cause}. {self._remedy(cause)}.") from error
 
     def _remedy(self, cause: str) -> str:
@@ -143,23 +168,45 @@ class Database:
         )
 
     def _connect(self) -> sa.Connection:
+        """A driver looks at the URL's parameters only now, and each refuses one in its own way."""
         try:
             return self._engine.connect()
         except sa.exc.ProgrammingError as error:
-            if "connection option" not in (cause := str(error.orig).strip()):
+            cause = str(error.orig).strip()
+            if "connection option" not in cause:
                 raise
         except (TypeError, ValueError, AttributeError, NotImplementedError) as error:
             cause = str(error).removeprefix("Connection.__init__() got an ")
         raise InputError(f"{self.shown}: {cause}. Take that parameter out of the URL.")
 
 
-def slices(values: Sequence[Value], size: int = 500) -> Iterator[Sequence[Value]]:
+@contextmanager
+def _limited_lock_wait(connection: sa.Connection, hurried: bool) -> Iterator[None]:
+    """Limit the time for which this transaction waits for a lock."""
+    if connection.dialect.name == "postgresql":  # each time, since poolers refuse it as an option
+        seconds = _HURRIED_SECONDS if hurried else LOCK_SECONDS
+        connection.exec_driver_sql(f"SET LOCAL lock_timeout = '{seconds * 1000:.0f}ms'")
+        yield
+    elif hurried:
+        setting = _LOCK_WAIT_SETTINGS[connection.dialect.name]
+        connection.exec_driver_sql(f"{setting.command} = {setting.hurried}")
+        try:
+            yield
+        finally:
+            with suppress(sa.exc.SQLAlchemyError):  # a connection that broke is not used again
+                connection.exec_driver_sql(f"{setting.command} = {setting.usual}")
+    else:
+        yield
+
+
+def slices(values: Sequence[Value], size: int = _VALUES_PER_STATEMENT) -> Iterator[Sequence[Value]]:
     """Parts that are small enough for one statement."""
     return (values[start : start + size] for start in range(0, len(values), size))
 
 
 def _forget_connections() -> None:
-    for database in _open:
+    """A forked child must not use its parent's connections, nor wait for its parent's threads."""
+    for database in _open_databases:
         database._writers = database._queue_of_writers()
         if not database._in_memory:
             database._engine.dispose(close=False)

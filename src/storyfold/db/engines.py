@@ -5,15 +5,17 @@ import re
 import sqlite3
 import time
 from pathlib import Path
-from typing import Any
 
 import sqlalchemy as sa
 
-from storyfold.db.tls import mysql_arguments, postgresql_arguments, tls_in
+from storyfold.db.tls import is_tls_option, mysql_arguments, postgresql_arguments, tls_in
 from storyfold.errors import InputError, without_secrets
 
 LOCK_SECONDS = 30  # a writer's wait for its turn; in MariaDB, also for any answer
-CONNECTIONS = 25  # to a server, at most
+MOST_CONNECTIONS = 25  # to a server
+_IDLE_CONNECTIONS = 5  # that are kept open
+_SQLITE_CACHE_KB = 32768
+_WAL_RETRY_SECONDS = 0.01
 _BARE_SWITCH = re.compile(r"([?&](?:ssl|tls))(?=&|$)", re.I)  # which SQLAlchemy would drop
 _DRIVERS = {
     "sqlite": "sqlite",
@@ -24,9 +26,16 @@ _DRIVERS = {
 }
 
 
-def address_of(url: str | os.PathLike[str]) -> sa.URL:
+def parsed_url(url: str | os.PathLike[str]) -> sa.URL:
+    """A file's path or a URL as SQLAlchemy takes it, with the driver that Storyfold uses.
+
+    Raises:
+        InputError: It is neither, or is the URL of another kind of database.
+    """
     text = os.fspath(url) if isinstance(url, str | os.PathLike) else ""
-    if text and "://" not in text and not text.startswith(tuple(f"{name}:" for name in _DRIVERS)):
+    scheme, colon, _ = text.partition(":")
+    is_url = "://" in text or (colon and scheme in _DRIVERS)
+    if text and not is_url:
         return sa.URL.create("sqlite", database=text)
     try:
         address = sa.make_url(_BARE_SWITCH.sub(r"\1=true", text))
@@ -43,21 +52,27 @@ def is_in_memory(address: sa.URL) -> bool:
 
 
 def missing_file(url: str) -> str | None:
-    """The path of a SQLite database that opening would create."""
-    address = address_of(url)
-    is_missing = (
-        address.get_backend_name() == "sqlite" and not Path(address.database or ".").exists()
-    )
-    return address.database if is_missing else None
+    """The path of the SQLite database that opening this would create, if it would."""
+    address = parsed_url(url)
+    if address.get_backend_name() != "sqlite" or not address.database:
+        return None
+    return None if Path(address.database).exists() else address.database
 
 
 def engine_for(place: str, address: sa.URL, timeout: int) -> sa.Engine:
-    """`place` names the database in messages."""
+    """An engine that has yet to connect.
+
+    Args:
+        place: How messages refer to the database.
+        address: What `parsed_url` gives.
+        timeout: The seconds to wait for a connection to a server.
+
+    Raises:
+        InputError: An option in the URL cannot be used.
+    """
     try:
         if address.get_backend_name() == "sqlite":
-            if asked := [name for name in address.query if re.search("ssl|tls", name, re.I)]:
-                raise InputError(f"{place}: SQLite has no TLS. Take {asked[0]} out of the URL.")
-            return _sqlite_engine(address)
+            return _sqlite_engine(place, address)
         return _server_engine(place, address, timeout)
     except InputError:
         raise
@@ -68,7 +83,11 @@ def engine_for(place: str, address: sa.URL, timeout: int) -> sa.Engine:
         ) from None
 
 
-def _sqlite_engine(address: sa.URL) -> sa.Engine:
+def _sqlite_engine(place: str, address: sa.URL) -> sa.Engine:
+    for option in address.query:
+        if re.search("ssl|tls", option, re.I):
+            raise InputError(f"{place}: SQLite has no TLS. Take {option} out of the URL.")
+    # A database in memory lives in its one connection; a file may have any number.
     pool = {"poolclass": sa.StaticPool} if is_in_memory(address) else {"max_overflow": -1}
     driver = {"timeout": LOCK_SECONDS, "isolation_level": None, "check_same_thread": False}
     engine = sa.create_engine(address, hide_parameters=True, connect_args=driver, **pool)
@@ -77,41 +96,51 @@ def _sqlite_engine(address: sa.URL) -> sa.Engine:
 
 
 def _server_engine(place: str, address: sa.URL, timeout: int) -> sa.Engine:
-    single = {name: value for name, value in address.query.items() if isinstance(value, str)}
-    # PostgreSQL takes a list of hosts.
-    if repeated := address.query.keys() - single.keys() - {"host"}:
-        raise InputError(f"{place}: {min(repeated)} is given twice. Take one out of the URL.")
-    tls, others = tls_in(place, single)
-    driver: dict[str, Any] = {"connect_timeout": timeout}
+    options = _single_options(place, address)
+    tls = tls_in(place, options)
+    driver: dict[str, object] = {"connect_timeout": timeout}
     if address.get_backend_name() == "mysql":
         driver.update(charset="utf8mb4", read_timeout=LOCK_SECONDS, write_timeout=LOCK_SECONDS)
         driver.update(mysql_arguments(place, tls))
     else:
         driver.update(client_encoding="utf8", tcp_user_timeout=1000 * LOCK_SECONDS)
         driver.update(postgresql_arguments(place, tls))
+    tls_options = [name for name in options if is_tls_option(name)]
     return sa.create_engine(
-        address.difference_update_query(single.keys() - others.keys()),
+        address.difference_update_query(tls_options),
         hide_parameters=True,
         connect_args=driver,
         isolation_level="READ COMMITTED",
         pool_pre_ping=True,
         # Closing a connection rolls it back. The pool would again, and log a traceback if cut off.
         pool_reset_on_return=None,
-        pool_size=5,
-        max_overflow=CONNECTIONS - 5,
+        pool_size=_IDLE_CONNECTIONS,
+        max_overflow=MOST_CONNECTIONS - _IDLE_CONNECTIONS,
     )
 
 
+def _single_options(place: str, address: sa.URL) -> dict[str, str]:
+    """The URL's options that are given once, as all must be but "host": PostgreSQL takes a list."""
+    options = {name: value for name, value in address.query.items() if isinstance(value, str)}
+    if repeated := address.query.keys() - options.keys() - {"host"}:
+        raise InputError(f"{place}: {min(repeated)} is given twice. Take one out of the URL.")
+    return options
+
+
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    _use_write_ahead_log(connection)
+    connection.execute("PRAGMA synchronous=FULL")
+    connection.execute(f"PRAGMA cache_size=-{_SQLITE_CACHE_KB}")
+
+
+def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
     # Changing to WAL does not wait for a lock as other statements do.
     deadline = time.monotonic() + LOCK_SECONDS
     while True:
         try:
             connection.execute("PRAGMA journal_mode=WAL")
-            break
+            return
         except sqlite3.OperationalError as error:
             if "locked" not in str(error) or time.monotonic() > deadline:
                 raise
-            time.sleep(0.01)
-    connection.execute("PRAGMA synchronous=FULL")
-    connection.execute("PRAGMA cache_size=-32768")
+            time.sleep(_WAL_RETRY_SECONDS)

@@ -13,7 +13,9 @@ Serial = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 LongText = sa.Text().with_variant(mysql.LONGTEXT(collation="utf8mb4_bin"), "mysql")
 
 
-class _Bytes(sa.TypeDecorator[str]):
+class _TextAsBytes(sa.TypeDecorator[str]):
+    """Text in Python, and its UTF-8 in the database."""
+
     impl = mysql.VARBINARY
     cache_ok = True
 
@@ -30,4 +32,4 @@ def exact(size: int) -> sa.String:
     MariaDB's collations ignore case or trailing spaces, and those that do not are not MySQL's.
     """
     ordered = sa.String(size).with_variant(sa.String(size, collation="C"), "postgresql")
-    return ordered.with_variant(_Bytes(size), "mysql")
+    return ordered.with_variant(_TextAsBytes(size), "mysql")
