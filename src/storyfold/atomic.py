@@ -12,17 +12,24 @@ from storyfold.errors import InputError
 
 
 def write_whole(writers: Mapping[Path, Callable[[BinaryIO], object]]) -> None:
-    """Fill a draft beside each path, and put them in place only once all are complete."""
+    """Fill a draft beside each path, and put them in place only once all are complete.
+
+    Args:
+        writers: For each path, a function that writes its content to an open stream.
+
+    Raises:
+        InputError: A file cannot be written.
+    """
     drafts: dict[Path, Path] = {}
     try:
         for path, write in writers.items():
             drafts[path] = path.resolve().with_name(f".storyfold-{secrets.token_hex(6)}.part")
-            with _explained(path), drafts[path].open("xb") as stream:
+            with _as_input_error(path), drafts[path].open("xb") as stream:
                 write(stream)
                 stream.flush()
                 os.fsync(stream.fileno())
         for path, draft in drafts.items():
-            with _explained(path):
+            with _as_input_error(path):
                 if path.exists():
                     shutil.copymode(path, draft)
                 draft.replace(path.resolve())
@@ -33,7 +40,7 @@ def write_whole(writers: Mapping[Path, Callable[[BinaryIO], object]]) -> None:
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def _as_input_error(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from numbers import Real
 from zoneinfo import ZoneInfo
@@ -13,6 +13,7 @@ from storyfold.model import is_missing
 
 ORDERS = ("dmy", "mdy", "ymd")
 
+# Hours ahead of UTC.
 _ZONES = {
     "Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "WET": 0, "BST": 1, "WEST": 1, "CET": 1, "MEZ": 1,
     "CEST": 2, "MESZ": 2, "EET": 2, "EEST": 3, "MSK": 3, "IST": 5.5, "ICT": 7, "WIB": 7, "HKT": 8,
@@ -65,6 +66,10 @@ _PLACEHOLDERS = set(
     map(date.fromisoformat, "1969-12-31 1970-01-01 1899-12-30 1899-12-31 1900-01-01".split())
 )
 _SPREADSHEET_ZERO = datetime.fromisoformat("1899-12-30")
+_LONGEST_DATE = 100  # characters that are looked at
+_BELIEVED_YEARS = range(1601, 2200)
+_LARGEST_OFFSET = timedelta(hours=14)
+_CHINA_OFFSET = timedelta(hours=8)
 
 
 @dataclass(frozen=True)
@@ -77,20 +82,18 @@ class Dialect:
 
 
 def zone_named(name: str | tzinfo) -> tzinfo:
-    """A zone from "Asia/Seoul", "KST" or "+09:00"."""
+    """A zone from "Asia/Seoul", "KST" or "+09:00".
+
+    Raises:
+        InputError: It is none of these.
+    """
     if isinstance(name, tzinfo):
         return name
     text = str(name).strip()
     if offset := _OFFSET.fullmatch(re.sub("^(UTC|GMT)", "", text.upper())):
         zone = _offset_zone(offset)
     else:
-        zone = next(
-            filter(
-                None,
-                (_named_zone(each, chinese=False) for each in (text, text.upper(), text.title())),
-            ),
-            None,
-        )
+        zone = _first_named_zone([text, text.upper(), text.title()], chinese=False)
     if zone is None:
         raise InputError(
             f"{name!r} is not a time zone. Give a name such as Asia/Seoul or an offset such as +09:00."
@@ -99,22 +102,27 @@ def zone_named(name: str | tzinfo) -> tzinfo:
 
 
 def is_blank(value: object) -> bool:
+    """Whether a cell is missing, or holds a way of writing "nothing" such as "-" or "N/A"."""
     return is_missing(value) or (isinstance(value, str) and value.strip().lower() in _NOTHING)
 
 
 def parse_column(values: Sequence[object], dialect: Dialect) -> list[datetime | None]:
-    """Read a whole column, settling the order of day and month once for all of it."""
-    written = dict.fromkeys(value for value in values if isinstance(value, str))
-    dialect = Dialect(dialect.zone, dialect.order or _order_of(list(written)), dialect.chinese)
-    known = {text: parse(text, dialect) for text in written}
-    return [known[v] if isinstance(v, str) else parse(v, dialect) for v in values]
+    """Read a whole column, settling the order of day and month once for all of it.
+
+    Raises:
+        InputError: The dialect names no order, and the dates can be read in more than one.
+    """
+    texts = list(dict.fromkeys(value for value in values if isinstance(value, str)))
+    dialect = replace(dialect, order=dialect.order or _order_of(texts))
+    times = {text: parse(text, dialect) for text in texts}
+    return [times[value] if isinstance(value, str) else parse(value, dialect) for value in values]
 
 
 def parse(value: object, dialect: Dialect) -> datetime | None:
     """An aware time, or None for what is missing, unreadable or absurd."""
     try:
         moment = None if is_missing(value) else _read(value, dialect)
-        if moment is None or not 1600 < moment.year < 2200:
+        if moment is None or moment.year not in _BELIEVED_YEARS:
             return None
         if moment.date() in _PLACEHOLDERS:
             return None
@@ -130,7 +138,7 @@ def _read(value: object, dialect: Dialect) -> datetime | None:
         return datetime.combine(value, datetime.min.time())
     if isinstance(value, Real) and not isinstance(value, bool):
         return _from_number(float(value))
-    text = unicodedata.normalize("NFKC", str(value)[:100]).strip()
+    text = unicodedata.normalize("NFKC", str(value)[:_LONGEST_DATE]).strip()
     if _NUMBER.fullmatch(text):
         return _from_number(float(text))
     try:
@@ -140,6 +148,7 @@ def _read(value: object, dialect: Dialect) -> datetime | None:
 
 
 def _from_number(number: float) -> datetime | None:
+    """Read digits such as 20260302, a spreadsheet's count of days, or Unix time in any unit."""
     digits = f"{number:.0f}"
     if len(digits) in (8, 12, 14) and digits[:2] in ("19", "20"):
         return _from_words(digits, Dialect())
@@ -153,14 +162,13 @@ def _from_number(number: float) -> datetime | None:
 
 def _from_words(text: str, dialect: Dialect) -> datetime | None:
     hour = minute = second = micro = 0
-    text, after = _DOTTED_CLOCK.sub(r"\1:\2", _DAY_OFFSET.sub(" 00:00", text)), ""
+    text = _DAY_OFFSET.sub(" 00:00", text)
+    text = _DOTTED_CLOCK.sub(r"\1:\2", text)
+    after = ""  # the text that follows the time of day
     if clock := _CLOCK.search(text):
         hour, minute, second = (int(part or 0) for part in clock.group(1, 2, 3))
         micro = int((clock[4] or "").ljust(6, "0")[:6])
-        if hour <= 12 and (_AFTERNOON.search(text) or _MORNING.search(text)):
-            hour = (
-                hour % 12 + 12 * bool(_AFTERNOON.search(text)) + 12 * bool(_MIDNIGHT.search(text))
-            )
+        hour = _hour_of_day(hour, text)
         after = text[clock.end() :]
         text = f"{text[: clock.start()]} {_CLOCK_OFFSET.sub('', after)}".strip()
     if packed := _PACKED.search(text):
@@ -176,15 +184,30 @@ def _from_words(text: str, dialect: Dialect) -> datetime | None:
     return midnight + timedelta(hours=hour, minutes=minute, seconds=second, microseconds=micro)
 
 
+def _hour_of_day(hour: int, text: str) -> int:
+    """The hour from 0 to 24, if words in the text say which half of the day it is in."""
+    if hour > 12:
+        return hour
+    is_afternoon = _AFTERNOON.search(text)
+    if not is_afternoon and not _MORNING.search(text):
+        return hour
+    hour %= 12
+    if is_afternoon:
+        hour += 12
+    if _MIDNIGHT.search(text):  # twelve at night ends the day
+        hour += 12
+    return hour
+
+
 def _day_in(text: str, order: str | None) -> date | None:
     if found := _YEAR_FIRST.search(text):
         return date(*map(int, found.groups()))
     if found := _YEAR_MONTH.search(text):
-        return date(int(found[1]), _MONTHS.index(found[2][:3].lower()) + 1, int(found[3]))
+        return date(int(found[1]), _month(found[2]), int(found[3]))
     if found := _DAY_MONTH.search(text):
-        return date(_year(found[3]), _MONTHS.index(found[2][:3].lower()) + 1, int(found[1]))
+        return date(_year(found[3]), _month(found[2]), int(found[1]))
     if found := _MONTH_DAY.search(text):
-        return date(_year(found[3]), _MONTHS.index(found[1][:3].lower()) + 1, int(found[2]))
+        return date(_year(found[3]), _month(found[1]), int(found[2]))
     if found := _SHORT.search(text):
         readings = {_short_day(found, each) for each in ([order] if order else ORDERS)} - {None}
         return readings.pop() if len(readings) == 1 else None
@@ -200,14 +223,21 @@ def _short_day(found: re.Match[str], order: str) -> date | None:
         return None
 
 
+def _month(name: str) -> int:
+    return _MONTHS.index(name[:3].lower()) + 1
+
+
 def _year(digits: str) -> int:
     year = int(digits)
-    return year if year > 99 else year + (2000 if year < 69 else 1900)
+    if year > 99:
+        return year
+    return year + (2000 if year < 69 else 1900)
 
 
 def _order_of(texts: Sequence[str]) -> str | None:
     """The one order in which the most dates can be read. Raises if several do equally well."""
-    short = [m for text in texts if not _YEAR_FIRST.search(text) and (m := _SHORT.search(text))]
+    matches = (_SHORT.search(text) for text in texts if not _YEAR_FIRST.search(text))
+    short = [found for found in matches if found]
     if not short:
         return None
     readings = {order: [_short_day(found, order) for found in short] for order in ORDERS}
@@ -234,21 +264,29 @@ def _order_of(texts: Sequence[str]) -> str | None:
 def _zone_in(text: str, after_clock: str, dialect: Dialect) -> tzinfo | None:
     if offset := _CLOCK_OFFSET.match(after_clock):
         return _offset_zone(offset)
-    east = dialect.zone.utcoffset(_SPREADSHEET_ZERO.replace(year=2020)) == timedelta(hours=8)
-    chinese = dialect.chinese or east or "年" in text
+    own_offset = dialect.zone.utcoffset(_SPREADSHEET_ZERO.replace(year=2020))
+    chinese = dialect.chinese or own_offset == _CHINA_OFFSET or "年" in text
     names = (name if "/" in name else name.upper() for name in _ZONE_NAME.findall(text))
-    zones = (_named_zone(name, chinese=chinese) for name in names)
-    return next(filter(None, zones), None)
+    return _first_named_zone(names, chinese=chinese)
 
 
 def _offset_zone(offset: re.Match[str]) -> tzinfo | None:
     span = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
-    return timezone(span if offset[1] == "+" else -span) if span <= timedelta(hours=14) else None
+    if span > _LARGEST_OFFSET:
+        return None
+    return timezone(span if offset[1] == "+" else -span)
+
+
+def _first_named_zone(names: Iterable[str], *, chinese: bool) -> tzinfo | None:
+    zones = (_named_zone(name, chinese=chinese) for name in names)
+    return next(filter(None, zones), None)
 
 
 def _named_zone(name: str, *, chinese: bool) -> tzinfo | None:
+    if name == "CST" and chinese:
+        return timezone(_CHINA_OFFSET)
     if name in _ZONES:
-        return timezone(timedelta(hours=8 if name == "CST" and chinese else _ZONES[name]))
+        return timezone(timedelta(hours=_ZONES[name]))
     try:
         return ZoneInfo(_REGIONS.get(name, name)) if "/" in name or name in _REGIONS else None
     except (KeyError, ValueError, OSError):
