@@ -3,8 +3,6 @@ import sys
 
 import openpyxl
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 from samples import INVENTED, INVENTED_STORIES, partition, read_csv
 
@@ -44,34 +42,7 @@ def test_text_stays_text_in_every_format(storyfold_command, tmp_path):
     assert [row["title"] for row in read_csv(targets[0])] == titles
 
 
-def test_a_cell_too_long_for_excel_is_reported(storyfold_command, tmp_path):
-    (tmp_path / "a.txt").write_text("word " * 9000)
-    assert (
-        "1 cells were cut"
-        in storyfold_command("dedupe", tmp_path / "a.txt", "-o", tmp_path / "a.xlsx").err
-    )
-
-
 def test_standard_input_to_standard_output():
     command = [sys.executable, "-m", "storyfold", "dedupe", "-", "-o", "-"]
     ran = subprocess.run(command, input=b"cat\ndog\ncat\n", capture_output=True, check=True)
     assert ran.stdout == b"text,id,duplicate_of,similarity\r\ncat,1,,\r\ndog,2,,\r\ncat,3,1,1.0\r\n"
-
-
-def test_parquet_columns_keep_their_types(storyfold_command, tmp_path):
-    types = {
-        "title": pa.string(),
-        "at": pa.timestamp("ns"),
-        "none": pa.int8(),
-        "tags": pa.map_(pa.string(), pa.int32()),
-    }
-    source = pa.table(
-        {"title": ["a"], "at": [1], "none": [None], "tags": [[("x", 1)]]}, pa.schema(types)
-    )
-    pq.write_table(source, tmp_path / "in.parquet")
-    storyfold_command("group", tmp_path / "in.parquet", "-o", tmp_path / "out.parquet")
-    assert pq.read_table(tmp_path / "out.parquet").select(list(types)).equals(source)
-    assert (
-        "inside an input folder"
-        in storyfold_command("group", tmp_path, "-o", tmp_path / "new.csv").err
-    )

@@ -1,0 +1,28 @@
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("content", "titles", "note"),
+    [
+        ("title\nFloods, fires and more\nCalm\n", ["Floods, fires and more", "Calm"], ""),
+        ('title\tx\n"Enough" says mayor\t1\n"Open\t2\n', ['"Enough" says mayor', '"Open'], ""),
+        ('title,x\n"a, b",1\n"Open,2\nc,3\n"d",4\n', ["a, b", '"Open', "c", "d"], "stray quote"),
+        ('title,x\n"say \\"no\\", he",1\n', ['say "no", he'], ""),
+        ('x, title\n1, "a, b"\n', ["a, b"], ""),
+        ("sep=;\ntitle;x\na,b;1\n", ["a,b"], ""),
+        ("title,x\na\nb,1,extra\n", ["a", "b"], "2 rows have more or fewer cells"),
+        ("title,x\na,1\ntitle,x\nb,2\n", ["a", "b"], "1 rows repeat the column names"),
+        ("title,title\na,b\n", ["a"], 'becomes "title (2)"'),
+        (f"title,body\na,{'long ' * 99_999}\n", ["a"], ""),
+        (
+            "title\n" + "한국은행 금리 인하\n" * 3 + "\udcff\n",
+            ["한국은행 금리 인하"] * 3 + ["\ufffd"],
+            "line 5",
+        ),
+    ],
+    ids=range(11),
+)
+def test_untidy_csv(grouped, content, titles, note):
+    rows, said = grouped("a.csv", content.encode(errors="surrogateescape"))
+    assert [row["title"] for row in rows] == titles
+    assert note in said

@@ -1,0 +1,21 @@
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+
+def test_parquet_columns_keep_their_types(storyfold_command, tmp_path):
+    types = {
+        "title": pa.string(),
+        "at": pa.timestamp("ns"),
+        "none": pa.int8(),
+        "tags": pa.map_(pa.string(), pa.int32()),
+    }
+    source = pa.table(
+        {"title": ["a"], "at": [1], "none": [None], "tags": [[("x", 1)]]}, pa.schema(types)
+    )
+    pq.write_table(source, tmp_path / "in.parquet")
+    storyfold_command("group", tmp_path / "in.parquet", "-o", tmp_path / "out.parquet")
+    assert pq.read_table(tmp_path / "out.parquet").select(list(types)).equals(source)
+    assert (
+        "inside an input folder"
+        in storyfold_command("group", tmp_path, "-o", tmp_path / "new.csv").err
+    )

@@ -1,0 +1,1 @@
+from crawls import grouped as grouped
