@@ -10,16 +10,14 @@ import tempfile
 import threading
 import time
 from collections import Counter
-from contextlib import closing, suppress
+from contextlib import suppress
 
 import httpx
 from samples import about
 from servers import eventually
 from serving import Served
 
-from storyfold.newsroom.desk import Desk
-from storyfold.newsroom.export import all_stories
-from storyfold.newsroom.ranking.lists import Filter
+from storyfold.newsroom import InternalNewsroom
 from storyfold.rank.coverage import FIRST, REPORT
 
 
@@ -60,14 +58,12 @@ def check(writers, db, redis=None):
     articles, voters = (
         {each for w in writers for each in getattr(w, kind)} for kind in ("articles", "voters")
     )
-    with closing(Desk(db, redis)) as desk:
-        desk.settle()
-        stories, votes = all_stories(desk), list(desk.heat.stories.votes())
-        points = {ranked.item: ranked.points for ranked in desk.heat.stories.top(10**6)}
-        sizes = {
-            card.id: card.size
-            for card in desk.listing.cards("size", Filter(), 10**6, 0, desk.moment(None))
-        }
+    with InternalNewsroom(db, redis=redis) as room:
+        room.finish_grouping()
+        board = room._story_board.board
+        stories, votes = room.export_stories(), list(board.votes())
+        points = {ranked.item: ranked.points for ranked in board.top(10**6)}
+        sizes = {card.id: card.size for card in room.cards(10**6, sort="size")}
     placed = Counter(m.id for story in stories for m in story.members)
     voted = Counter(vote.voter for vote in votes)
     assert articles <= placed.keys()

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import storyfold
 from storyfold.feeds.opml import Subscription
+from storyfold.newsroom.feeds.subscriptions import Subscriptions
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from samples import DAY, HOUR, NOON, Clock, invented
@@ -43,7 +44,9 @@ def fill_newsroom(db: Path) -> dict[str, object]:
         room.hide(ids[9])
         room.delete(ROWS[26]["id"])
         room.vote(ids[16], voter="reader", action="collect")
-        room._desk.subscriptions.add([Subscription("http://127.0.0.1/feed", section="Invented")])
+        Subscriptions(room._storage).add(
+            [Subscription("http://127.0.0.1/feed", section="Invented")]
+        )
         stories = [(s.id, s.title, [m.id for m in s.members], s.heat) for s in room.stories()]
     return {"stories": stories, "merged": ids[24:26]}
 

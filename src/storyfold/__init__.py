@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from storyfold.model import Article as Article
     from storyfold.model import Member as Member
     from storyfold.model import Story as Story
-    from storyfold.newsroom.ingest.accepting import Added as Added
     from storyfold.newsroom.newsroom import Newsroom as Newsroom
+    from storyfold.newsroom.records import Added as Added
     from storyfold.rank.board import Board as Board
     from storyfold.rank.board import Ranked as Ranked
     from storyfold.rank.explanation import Explanation as Explanation
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from storyfold.sketch.simhash import simhash as simhash
 
 _HOMES = {
-    "Added": "newsroom.ingest.accepting",
+    "Added": "newsroom.records",
     "Article": "model",
     "Board": "rank.board",
     "Copies": "copies.originals",

@@ -1,7 +1,7 @@
 """The few types that packages share."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -44,6 +44,11 @@ class Story:
     def size(self) -> int:
         """The number of its articles, copies included."""
         return len(self.members)
+
+
+def utc_time(seconds: float) -> datetime:
+    """From seconds since the epoch."""
+    return datetime.fromtimestamp(seconds, UTC)
 
 
 def is_missing(value: object) -> bool:

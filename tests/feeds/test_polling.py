@@ -4,7 +4,6 @@ import gzip
 import logging
 import threading
 import time
-from contextlib import closing
 from datetime import UTC, datetime
 from functools import partial
 from html import escape
@@ -18,44 +17,44 @@ from storyfold import InputError, Newsroom
 from storyfold.feeds.addresses import canonical, is_public
 from storyfold.feeds.fetching import Fetcher
 from storyfold.feeds.opml import Subscription
-from storyfold.newsroom.desk import Desk
-from storyfold.newsroom.export import exported
+from storyfold.newsroom import InternalNewsroom, SettingChanges, StoryFilter
 from storyfold.newsroom.feeds.polling import Poller
-from storyfold.newsroom.ranking.lists import Filter
 
 
 async def to_loopback(host, port):
     return ["127.0.0.1"]
 
 
+def poller_of(room, **options):
+    return Poller(room._storage, lambda: None, partial(Fetcher, to_loopback, **options))
+
+
 class Reader:
-    def __init__(self, desk, website):
-        self.desk = desk
+    def __init__(self, room, website):
+        self.room = room
         self.website = website
-        self.poller = Poller(desk, partial(Fetcher, to_loopback))
+        self.poller = poller_of(room)
 
     def subscribe(self, path, page, section="", **options):
         self.website.pages[path.partition("?")[0]] = page
-        self.desk.subscriptions.add(
-            [Subscription(self.website.url + path, section=section)], **options
-        )
+        self.room.import_feeds([Subscription(self.website.url + path, section=section)], **options)
 
     def poll(self, **pages):
         """Gives all stored articles."""
         self.website.pages.update({f"/{path}": page for path, page in pages.items()})
         self.poller.poll_now()
-        self.desk.settle()
-        return exported(self.desk).rows
+        self.room.finish_grouping()
+        return self.room.export_articles().rows
 
     @property
     def feeds(self):
-        return self.desk.subscriptions.all()
+        return self.room.feeds()
 
 
 @pytest.fixture
 def reader(tmp_path, clock, website):
-    with closing(Desk(tmp_path / "news.db", clock=clock)) as desk:
-        yield Reader(desk, website)
+    with InternalNewsroom(tmp_path / "news.db", clock=clock) as room:
+        yield Reader(room, website)
 
 
 def item(topic, link="", **elements):
@@ -67,8 +66,8 @@ def item(topic, link="", **elements):
 
 
 def test_one_link_in_two_feeds_is_one_article_credited_to_both(sql_url, clock, website):
-    with closing(Desk(sql_url, clock=clock)) as desk:
-        reader = Reader(desk, website)
+    with InternalNewsroom(sql_url, clock=clock) as room:
+        reader = Reader(room, website)
         reader.subscribe("/a", rss(item("a")), "World")
         reader.subscribe(
             "/b",
@@ -78,7 +77,7 @@ def test_one_link_in_two_feeds_is_one_article_credited_to_both(sql_url, clock, w
         assert len(reader.poll()) == len(reader.poll()) == 1
         assert [(feed.status, feed.articles) for feed in reader.feeds] == [("ok", 1)] * 2
         assert all(
-            desk.listing.cards("heat", Filter(section), 9, 0, NOON)
+            room.cards(9, wanted=StoryFilter(section=section), now=NOON)
             for section in ("World", "Local")
         )
 
@@ -86,7 +85,7 @@ def test_one_link_in_two_feeds_is_one_article_credited_to_both(sql_url, clock, w
 def test_a_changed_title_updates_the_article_and_its_votes_stay(reader):
     reader.subscribe("/a", rss(item("a")))
     (before,) = reader.poll()
-    reader.desk.vote(before["story_id"], voter="u")
+    reader.room.vote(before["story_id"], voter="u")
     for title in ("Corrected", before["title"]):
         (after,) = reader.poll(a=rss(item("a", title=title)))
         assert (after["id"], after["story_id"], after["title"]) == (
@@ -94,7 +93,7 @@ def test_a_changed_title_updates_the_article_and_its_votes_stay(reader):
             before["story_id"],
             title,
         )
-    assert reader.desk.story(after["story_id"])[2].votes == {"click": 1}
+    assert reader.room.details(after["story_id"]).why.votes == {"click": 1}
 
 
 @pytest.mark.parametrize(
@@ -127,14 +126,14 @@ def test_an_id_or_link_that_is_used_again_for_other_news_overwrites_nothing(read
 
 def test_a_feeds_address_never_becomes_an_outlets_name(reader, website):
     website.pages["/a"] = rss(item("a"), title=f"{website.url}/a?key=secret")
-    reader.desk.subscriptions.add(
+    reader.room.import_feeds(
         [Subscription(f"{website.url}/a?key=secret", f"{website.url}/a?key=secret")]
     )
     assert reader.poll()[0]["outlet"] == "example.com"
 
 
 def test_an_item_that_misses_one_poll_is_still_remembered(reader, clock):
-    reader.desk.record.configure(retention=3 * DAY)
+    reader.room.configure(SettingChanges(retention=3 * DAY))
     reader.subscribe("/a", "")
     items = {}
     for topics in (["old"], ["old", "b"], ["c"], ["old", "c"]):
@@ -155,7 +154,7 @@ def test_future_items_get_the_time_first_seen_and_old_ones_stay_old(reader, cloc
 
 
 def test_a_pruned_item_that_is_still_in_its_feed_does_not_come_back(reader, clock):
-    reader.desk.record.configure(retention=3 * DAY)
+    reader.room.configure(SettingChanges(retention=3 * DAY))
     reader.subscribe("/a", rss(item("old", pubDate=NOON)))
     reader.poll()
     clock.now += 50 * DAY
@@ -168,14 +167,14 @@ def test_a_pruned_item_that_is_still_in_its_feed_does_not_come_back(reader, cloc
 
 def test_an_undated_item_gets_the_time_first_seen_but_leaves_an_archive_one(reader):
     then = NOON - 400 * DAY
-    reader.desk.record.configure(retention=3 * DAY)
+    reader.room.configure(SettingChanges(retention=3 * DAY))
     reader.subscribe("/a", rss(item("old", pubDate=then)))
     reader.poll()
     rows = reader.poll(a=rss(item("undated"), item("future", pubDate=NOON + 30 * DAY)))
     assert [row["published"] for row in rows] == [then, NOON, NOON]
-    assert reader.desk.moment(None) == then
+    assert reader.room.ranking_time().time == then
     assert len(reader.poll(a=rss(item("in another zone", pubDate=NOON + 9 * HOUR)))) == 4
-    assert reader.desk.moment(None) == then
+    assert reader.room.ranking_time().time == then
 
 
 def test_a_feed_that_is_always_some_hours_ahead_keeps_a_newsroom_live(reader, clock):
@@ -184,7 +183,7 @@ def test_a_feed_that_is_always_some_hours_ahead_keeps_a_newsroom_live(reader, cl
         reader.poll()
         clock.now += DAY
         reader.poll(a=rss(item(f"day-{day}", pubDate=clock.now + 9 * HOUR)))
-    assert reader.desk.moment(None) == clock.now
+    assert reader.room.ranking_time().time == clock.now
 
 
 def test_an_export_that_is_added_again_keeps_guesses_for_guesses(
@@ -209,11 +208,11 @@ def test_an_export_that_is_added_again_keeps_guesses_for_guesses(
 def test_markup_is_read_once_on_the_way_from_a_feed_to_a_card(sql_url, clock, website):
     text = "Write <b>bold</b> and &lt; as here"
     written = f"<![CDATA[<p>{escape(text)}</p>]]>"
-    with closing(Desk(sql_url, clock=clock)) as desk:
-        reader = Reader(desk, website)
+    with InternalNewsroom(sql_url, clock=clock) as room:
+        reader = Reader(room, website)
         reader.subscribe("/a", rss(item("a", title=written, description=f"So: {written}")))
         assert [row["title"] for row in reader.poll()] == [text]
-        (card,) = desk.listing.cards("heat", Filter(), 9, 0, NOON)
+        (card,) = room.cards(9, now=NOON)
         assert (card.title, card.snippet) == (text, f"So: {text}")
     with Newsroom(sql_url) as room:
         (member,) = room.story(card.id).members
@@ -232,9 +231,7 @@ def test_conditional_requests_redirects_and_passwords(reader, website):
         else (200, validators, gzip.compress(rss(item("a", "relative")).encode()))
     )
     website.pages["/old"] = (301, {"Location": "/new"}, "")
-    reader.desk.subscriptions.add(
-        [Subscription(website.url.replace("//", "//me:secret@") + "/old")]
-    )
+    reader.room.import_feeds([Subscription(website.url.replace("//", "//me:secret@") + "/old")])
     assert (
         [row["url"] for row in reader.poll()]
         == [row["url"] for row in reader.poll()]
@@ -274,7 +271,7 @@ def dribble():
 def test_a_failure_is_visible_and_keeps_its_secret(reader, caplog, page, error, wait):
     caplog.set_level(logging.DEBUG)
     if error == "No whole answer":
-        reader.poller = Poller(reader.desk, partial(Fetcher, to_loopback, seconds=1.5))
+        reader.poller = poller_of(reader.room, seconds=1.5)
     reader.subscribe("/a?key=secret", page)
     assert reader.poll() == []
     (feed,) = reader.feeds
@@ -303,9 +300,9 @@ def test_a_slow_host_gets_two_requests_at_a_time_and_holds_up_nobody(reader):
     release = threading.Event()
     with Website() as slow:
         slow.pages["/slow"] = lambda _: release.wait(20) and rss()
-        reader.desk.subscriptions.add([Subscription(f"{slow.url}/slow?{n}") for n in range(80)])
+        reader.room.import_feeds([Subscription(f"{slow.url}/slow?{n}") for n in range(80)])
         reader.subscribe("/quick", rss(item("a")))
-        (poller := Poller(reader.desk)).start()
+        (poller := poller_of(reader.room)).start()
         eventually(lambda: reader.feeds[-1].status == "ok" and len(slow.requests) >= 2)
         assert len(slow.requests) == 2
         release.set()

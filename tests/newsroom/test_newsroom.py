@@ -17,6 +17,7 @@ from samples import (
 from servers import program
 
 from storyfold import InputError, Newsroom, UnknownError
+from storyfold.newsroom import InternalNewsroom
 
 ROWS = invented()
 
@@ -113,6 +114,24 @@ def test_search_takes_no_wildcards_and_feeds_the_trending_terms(room):
     assert [ranked.item for ranked in room.trending()] == ["Bridge"]
 
 
+def test_a_term_that_has_faded_is_trending_neither_here_nor_on_the_page(tmp_path, clock):
+    def trending_terms():
+        terms = [ranked.item for ranked in room.trending()]
+        assert terms == [trend.term for trend in room.trends(10)]
+        return terms
+
+    with InternalNewsroom(tmp_path / "news.db", clock=clock) as room:
+        room.add(ROWS)
+        for query in ("bridge", "금리"):
+            for voter in "uv":
+                room.search(query, voter=voter)
+            clock.now += 8 * HOUR
+        # Two votes, halved every six hours, pass 0.25 after 18 hours.
+        assert trending_terms() == ["금리", "bridge"]
+        clock.now += 3 * HOUR
+        assert trending_terms() == ["금리"]
+
+
 def test_orders_filters_and_an_archives_own_time(room, clock):
     then = NOON - 2000 * DAY
     wide = room.add(
@@ -157,10 +176,10 @@ def test_memory_and_storage_level_off(tmp_path, clock):
         for day in range(30):
             clock.now += DAY
             room.add([about(f"{day} {n // 2}", n, published=clock.now) for n in range(10)])
-            live.append(room._desk.grouper.live_articles)
+            live.append(room._grouper.live_articles)
             stored.append(len(room.stories(999, sort="newest")))
         assert (max(live), max(stored)) == (40, 55)
-        assert len(room._desk.heat.stories.top(999)) == 55
+        assert len(room._story_board.board.top(999)) == 55
     with Newsroom(tmp_path / "news.db", clock=clock) as room:
         late = room.add([about("22 0", 5, published=clock.now - 7 * DAY)])
         assert room.story(late.story_ids[0]).size == 3

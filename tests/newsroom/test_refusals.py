@@ -43,7 +43,7 @@ def test_in_the_command_not_even_its_settings(storyfold_command, tmp_path):
     )
     assert len(storyfold_command("export", "--db", db).out.splitlines()) == 11
     with Newsroom(db) as room:
-        assert room._desk.record.row().settings == "{}"
+        assert room._storage.state().settings == "{}"
 
 
 def test_in_the_api(tmp_path):

@@ -10,6 +10,7 @@ import servers
 from samples import DAY, NOON, Clock, invented
 
 import storyfold
+from storyfold.newsroom.feeds.subscriptions import Subscriptions
 
 FORMATS = sorted(Path(__file__).parent.glob("format_*"))
 TEXTS = {row["id"]: f"{row['title']}\n{row['body']}" for row in invented()}
@@ -39,7 +40,7 @@ def test_the_database(folder, tmp_path):
         assert found == [(*story[:3], pytest.approx(story[3])) for story in expected["stories"]]
         assert room.story(expected["merged"][0]).id == expected["merged"][1]
         assert len(room.stories(hidden=True)) == len(room.search("금리")) == 1
-        assert [feed.section for feed in room._desk.subscriptions.all()] == ["Invented"]
+        assert [feed.section for feed in Subscriptions(room._storage).all()] == ["Invented"]
         added = room.add([*invented(), {**invented()[2], "id": "reprint"}])
         assert (added.new, added.updated, added.deleted, added.story_ids[-1]) == (
             1,

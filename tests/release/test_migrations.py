@@ -11,7 +11,7 @@ from samples import DAY, NOON, Clock, about, five_articles
 from storyfold import Newsroom
 from storyfold.db.database import Database
 from storyfold.db.migrations import migrate
-from storyfold.newsroom.ranking.lists import Filter
+from storyfold.newsroom import StoryFilter
 from storyfold.newsroom.storage import schema as tables
 from storyfold.rank.stores.sql import tables as board_tables
 
@@ -112,5 +112,5 @@ def test_stored_articles_get_their_languages_and_cards_their_first_outlet(old, s
         (story,) = room.stories(language="fr")
         assert [(m.id, m.language) for m in story.members] == [("invented-17", "fr")]
         assert {m.language for s in room.stories() for m in s.members} == {"en", "fr", "ko", "zh"}
-        (card,) = room._desk.listing.cards("size", Filter(language="en"), 1, 0, NOON + DAY)
+        (card,) = room._lists.cards("size", StoryFilter(language="en"), 1, 0, NOON + DAY)
         assert (card.first_outlet, card.reprints) == (card.outlets[0], 1)

@@ -9,9 +9,9 @@ import typer
 
 import storyfold
 from storyfold.cli import app
-from storyfold.newsroom.desk import Desk
+from storyfold.newsroom import InternalNewsroom
 from storyfold.web.app import create_app
-from storyfold.web.site import Options, Site
+from storyfold.web.site import Site, SiteOptions
 
 PINNED = Path(__file__).with_name("surface.json")
 
@@ -65,7 +65,7 @@ def commands(name, command):
 
 
 def routes():
-    api = create_app(Site(Desk("sqlite://"), Options())).openapi()
+    api = create_app(Site(InternalNewsroom("sqlite://"), SiteOptions())).openapi()
     for path, methods in api["paths"].items():
         for method, route in methods.items():
             yield (name := f"{method.upper()} {path}")

@@ -72,7 +72,7 @@ def test_with_redis_reading_does_not_wait_for_its_backup(url_of, is_lost):
                     assert each.story(story).heat > 0
             assert room.search("bridge", voter="u")
             assert time.monotonic() - started < PROMPT
-        eventually(lambda: "click" in room._desk.story(story)[2].votes)
+        eventually(lambda: "click" in room._lists.details(story).why.votes)
 
 
 def test_a_program_that_ends_without_closing_still_has_its_search_counted(url_of):

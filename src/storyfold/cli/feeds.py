@@ -1,7 +1,6 @@
 """The commands on subscriptions."""
 
 import sys
-from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from storyfold.cli import options, terminal
-from storyfold.cli.newsroom import Where, note_pruned
+from storyfold.cli.newsroom import NewsroomAddress, note_expired
 from storyfold.cli.options import bundled
 from storyfold.errors import without_secrets
 
@@ -25,10 +24,10 @@ _NEXT = "`storyfold serve` keeps polling; `storyfold feeds poll` polls once."
 
 
 @app.command()
-@bundled(where=Where)
+@bundled(address=NewsroomAddress)
 def add(
     url: Annotated[str, Argument(help="Of a feed, or of a site that has one.")],
-    where: Where,
+    address: NewsroomAddress,
     title: Annotated[str, Option(help="The outlet's name; else the feed's own title.")] = "",
     section: Annotated[str, Option(help="Its section on the front page.")] = "",
     timezone: Annotated[
@@ -40,42 +39,41 @@ def add(
     full_text: FullText = None,
 ) -> None:
     """Subscribe to a feed, or change one's options."""
-    from storyfold.newsroom.feeds.polling import Poller
-
-    with closing(where.desk()) as desk:
-        id_ = Poller(desk).subscribe(
+    with address.open() as newsroom:
+        feed = newsroom.subscribe(
             url, title=title, section=section, timezone=timezone, full_text=full_text
         )
-        found = next(feed.url for feed in desk.subscriptions.all() if feed.id == id_)
-    terminal.note(f"Feed {id_}: {without_secrets(found)}. {_NEXT}")
+    terminal.note(f"Feed {feed.id}: {without_secrets(feed.url)}. {_NEXT}")
 
 
 @app.command("import")
-@bundled(where=Where)
+@bundled(address=NewsroomAddress)
 def import_(
-    file: Annotated[Path, Argument(help="An OPML file.")], where: Where, full_text: FullText = None
+    file: Annotated[Path, Argument(help="An OPML file.")],
+    address: NewsroomAddress,
+    full_text: FullText = None,
 ) -> None:
     """Subscribe to a feed reader's list. Its folders become sections."""
     from storyfold.feeds.opml import read_opml
     from storyfold.files.source import name_of, read_bytes
 
     wanted = read_opml(name_of(file), read_bytes(file))
-    with closing(where.desk()) as desk:
-        ids, new = desk.subscriptions.add(wanted, full_text=full_text)
-    terminal.note(f"{len(set(ids)):,} feeds, {new:,} of them new. {_NEXT}")
+    with address.open() as newsroom:
+        subscribed = newsroom.import_feeds(wanted, full_text=full_text)
+    terminal.note(f"{len(subscribed.feed_ids):,} feeds, {subscribed.new:,} of them new. {_NEXT}")
 
 
 @app.command()
-@bundled(where=Where)
+@bundled(address=NewsroomAddress)
 def export(
-    where: Where,
+    address: NewsroomAddress,
     output: Annotated[Path, Option("--output", "-o", help="Where to write.")] = Path("-"),
 ) -> None:
     """Write the subscriptions as OPML."""
     from storyfold.atomic import write_whole
 
-    with closing(where.desk(create=False)) as desk:
-        document = desk.subscriptions.opml()
+    with address.open(create=False) as newsroom:
+        document = newsroom.export_feeds()
     if output == Path("-"):
         sys.stdout.buffer.write(document + b"\n")
     else:
@@ -83,60 +81,51 @@ def export(
 
 
 @app.command("list")
-@bundled(where=Where)
-def list_(where: Where, as_json: options.Json = False) -> None:
+@bundled(address=NewsroomAddress)
+def list_(address: NewsroomAddress, as_json: options.Json = False) -> None:
     """Show each feed and its health."""
     from storyfold.tables.table import dumps
 
-    with closing(where.desk(create=False)) as desk:
-        feeds = desk.subscriptions.all()
+    with address.open(create=False) as newsroom:
+        feeds = newsroom.feeds()
     if as_json:
         print(dumps([asdict(feed) | {"url": without_secrets(feed.url)} for feed in feeds], 2))
-    else:
-        terminal.show_table(
-            ("id", "status", "articles", "section", "feed"),
-            (
-                (
-                    f.id,
-                    f.status,
-                    f.articles,
-                    f.section,
-                    f"{f.title} {without_secrets(f.url)} {f.error}".strip(),
-                )
-                for f in feeds
-            ),
-        )
+        return
+    rows = []
+    for feed in feeds:
+        described = f"{feed.title} {without_secrets(feed.url)} {feed.error}".strip()
+        rows.append((feed.id, feed.status, feed.articles, feed.section, described))
+    terminal.show_table(("id", "status", "articles", "section", "feed"), rows)
 
 
 @app.command()
-@bundled(where=Where)
+@bundled(address=NewsroomAddress)
 def remove(
-    id: Annotated[int, Argument(help="As `storyfold feeds list` shows it.")], where: Where
+    id: Annotated[int, Argument(help="As `storyfold feeds list` shows it.")],
+    address: NewsroomAddress,
 ) -> None:
     """Unsubscribe. The feed's articles stay."""
-    with closing(where.desk(create=False)) as desk:
-        desk.subscriptions.remove(id)
+    with address.open(create=False) as newsroom:
+        newsroom.unsubscribe(id)
 
 
 @app.command()
-@bundled(where=Where)
+@bundled(address=NewsroomAddress)
 def poll(
-    where: Where,
+    address: NewsroomAddress,
     ids: Annotated[
         list[int] | None, Argument(help="Only these, even if they are failing.", metavar="[ID]...")
     ] = None,
 ) -> None:
     """Poll the feeds once, and group what they bring. A failing feed is left until it is due."""
-    from storyfold.newsroom.feeds.polling import Poller
-
-    with terminal.working(), closing(where.desk(create=False)) as desk:
-        before = desk.article_count()
-        new = Poller(desk).poll_now(list(map(desk.subscriptions.known, ids)) if ids else None)
-        desk.settle()
-        pruned = before + new - desk.article_count()
-        failing = sum(bool(feed.failures) for feed in desk.subscriptions.all())
-    terminal.note(
-        f"{new:,} new article{'s' * (new != 1)}."
-        + f" {failing:,} feeds are failing; see `storyfold feeds list`." * bool(failing)
-    )
-    note_pruned(pruned)
+    with terminal.working(), address.open(create=False) as newsroom:
+        before = newsroom.count_articles()
+        new = newsroom.poll_now(ids or None)
+        newsroom.finish_grouping()
+        expired = before + new - newsroom.count_articles()
+        failing = sum(bool(feed.failures) for feed in newsroom.feeds())
+    message = "1 new article." if new == 1 else f"{new:,} new articles."
+    if failing:
+        message += f" {failing:,} feeds are failing; see `storyfold feeds list`."
+    terminal.note(message)
+    note_expired(expired)

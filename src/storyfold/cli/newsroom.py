@@ -1,7 +1,6 @@
 """The commands on stored stories: add, top and export."""
 
 import time
-from contextlib import closing
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
@@ -9,18 +8,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from storyfold.batch.columns import COLUMNS
 from storyfold.cli import options, terminal
 from storyfold.cli.options import Reading, bundled
 from storyfold.cli.showing import report, say_where, show_stories
 from storyfold.errors import InputError
 
 if TYPE_CHECKING:
-    from storyfold.newsroom.desk import Desk
+    from storyfold.newsroom import InternalNewsroom
 
 
 @dataclass(frozen=True)
-class Where:
+class NewsroomAddress:
+    """Where a newsroom is kept."""
+
     db: Annotated[
         str,
         Option(
@@ -38,20 +38,20 @@ class Where:
         ),
     ] = None
 
-    def desk(self, *, create: bool = True) -> "Desk":
+    def open(self, *, create: bool = True) -> "InternalNewsroom":
         from storyfold.db.engines import missing_file
-        from storyfold.newsroom.desk import Desk
+        from storyfold.newsroom import InternalNewsroom
 
         if not create and (path := missing_file(self.db)):
             raise InputError(
                 f"{path}: there is no such newsroom. Start one with `storyfold add` or `storyfold "
                 "feeds add`, or give --db."
             )
-        return Desk(self.db, self.redis)
+        return InternalNewsroom(self.db, redis=self.redis)
 
 
 @dataclass(frozen=True)
-class Keeping:
+class StoredSettingOptions:
     """The settings that are stored with a newsroom."""
 
     tightness: Annotated[
@@ -78,11 +78,11 @@ class Keeping:
     ] = None
 
 
-@bundled(where=Where, keeping=Keeping, reading=Reading)
+@bundled(address=NewsroomAddress, settings=StoredSettingOptions, reading=Reading)
 def add(
     files: options.Files,
-    where: Where,
-    keeping: Keeping,
+    address: NewsroomAddress,
+    settings: StoredSettingOptions,
     reading: Reading,
     section: Annotated[
         str, Option(help="Put the articles in this section of the front page.")
@@ -96,37 +96,36 @@ def add(
     ] = False,
 ) -> None:
     """Store articles in the newsroom and group them. Adding a file again changes nothing."""
-    from storyfold.newsroom.feeds.subscriptions import section_named
-    from storyfold.newsroom.ingest.arrivals import arrivals_of
-    from storyfold.newsroom.storage.database import setting_changes
+    from storyfold.newsroom import SettingChanges, arrivals_of, section_named
     from storyfold.tables.columns import ARTICLE
 
-    settings, section = setting_changes(**asdict(keeping)), section_named(section)
+    changes = SettingChanges(**asdict(settings))
+    section = section_named(section)
     with terminal.working():
-        table = reading.table(files, ARTICLE).without(COLUMNS)
-        arrivals, roles = arrivals_of(table, reading.layout(), time.time(), use_ids=not no_ids)
-        reading.say(len(table.rows), roles.mapping)
-        with closing(where.desk()) as desk:
-            before = desk.article_count()
-            added = desk.add(arrivals, section, settings=settings)
-            pruned = before + added.new - desk.article_count()
-    barred = f", {added.deleted:,} left out as deleted" if added.deleted else ""
+        table = reading.table(files, ARTICLE)
+        arrivals = arrivals_of(table, reading.layout(), time.time(), use_ids=not no_ids)
+        reading.say(len(table.rows), arrivals.columns)
+        with address.open() as newsroom:
+            before = newsroom.count_articles()
+            added = newsroom.accept(arrivals, section=section, settings=changes)
+            expired = before + added.new - newsroom.count_articles()
+    left_out = f", {added.deleted:,} left out as deleted" if added.deleted else ""
     stories = len(set(added.story_ids) - {None})
     terminal.note(
         f"{added.new:,} new, {added.updated:,} updated, {added.unchanged:,} already "
-        f"there{barred}; in {stories:,} stories."
+        f"there{left_out}; in {stories:,} stories."
     )
-    note_pruned(pruned)
+    note_expired(expired)
 
 
-def note_pruned(count: int) -> None:
+def note_expired(count: int) -> None:
     if count > 0:
         terminal.note(f"The retention deleted {count:,} old articles. --retention 0d keeps all.")
 
 
-@bundled(where=Where)
+@bundled(address=NewsroomAddress)
 def top(
-    where: Where,
+    address: NewsroomAddress,
     count: options.Count = 10,
     offset: options.Offset = 0,
     sort: Annotated[str, Option(metavar="heat|newest|size|outlets", help="The order.")] = "heat",
@@ -142,21 +141,21 @@ def top(
 ) -> None:
     """Show the newsroom's top stories."""
     from storyfold.batch.documents import story_document
-    from storyfold.newsroom.ranking.lists import Filter
+    from storyfold.newsroom import StoryFilter
     from storyfold.tables.table import dumps
 
-    with closing(where.desk(create=False)) as desk:
-        wanted, moment = Filter(section, language), desk.moment(now)
-        if now is None and moment.timestamp() < desk.record.now() - 3600:
-            terminal.note(f"Ranked as of the latest article, {moment:%Y-%m-%d %H:%M} UTC.")
-        if waiting := desk.grouper.waiting():
+    with address.open(create=False) as newsroom:
+        as_of = newsroom.ranking_time(now)
+        if now is None and as_of.is_past:
+            terminal.note(f"Ranked as of the latest article, {as_of.time:%Y-%m-%d %H:%M} UTC.")
+        if waiting := newsroom.count_waiting():
             terminal.note(f"{waiting:,} articles are still waiting to be grouped.")
-        listing = desk.listing
-        stories = desk.stories(
-            listing.found(search, wanted, count, offset)
-            if search
-            else listing.cards(sort, wanted, count, offset, moment)
-        )
+        wanted = StoryFilter(section=section, language=language)
+        if search:
+            cards = newsroom.search_cards(search, count, offset=offset, wanted=wanted)
+        else:
+            cards = newsroom.cards(count, offset=offset, sort=sort, wanted=wanted, now=as_of.time)
+        stories = newsroom.stories_of(cards)
     if as_json:
         print(dumps(list(map(story_document, stories)), 2))
     elif stories:
@@ -165,19 +164,20 @@ def top(
         terminal.note("No stories.")
 
 
-@bundled(where=Where)
+@bundled(address=NewsroomAddress)
 def export(
-    where: Where, output: options.Outputs = None, verbatim: options.Verbatim = False
+    address: NewsroomAddress, output: options.Outputs = None, verbatim: options.Verbatim = False
 ) -> None:
     """Write every stored article with its story, as `group` would; to standard output unless -o is given."""
     from storyfold.batch.documents import story_output
     from storyfold.files.writing import check_targets, write_all
-    from storyfold.newsroom.export import all_stories, exported
 
-    check_targets(targets := output or [Path("-")], [], report=True)
-    with terminal.working(), closing(where.desk(create=False)) as desk:
-        desk.settle()  # whatever a server that died left waiting
-        table, stories = exported(desk), cache(lambda: all_stories(desk))
+    targets = output or [Path("-")]
+    check_targets(targets, [], report=True)
+    with terminal.working(), address.open(create=False) as newsroom:
+        newsroom.finish_grouping()  # whatever a server that died left waiting
+        table = newsroom.export_articles()
+        stories = cache(newsroom.export_stories)
         write_all(
             targets,
             story_output(

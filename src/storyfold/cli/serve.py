@@ -1,21 +1,21 @@
 """The command that runs the server."""
 
 import tempfile
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import asdict
 from typing import Annotated, Any
 
 from typer import Option
 
 from storyfold.cli import options, terminal
-from storyfold.cli.newsroom import Keeping, Where
+from storyfold.cli.newsroom import NewsroomAddress, StoredSettingOptions
 from storyfold.cli.options import bundled
 
 
-@bundled(where=Where, keeping=Keeping)
+@bundled(address=NewsroomAddress, settings=StoredSettingOptions)
 def serve(
-    where: Where,
-    keeping: Keeping,
+    address: NewsroomAddress,
+    settings: StoredSettingOptions,
     host: Annotated[str, Option(help="The address to listen on; 0.0.0.0 for all.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
     demo: Annotated[
@@ -44,30 +44,39 @@ def serve(
     show_token: Annotated[bool, Option("--show-token", help="Print the token and stop.")] = False,
 ) -> None:
     """Run the front page and the API, poll the feeds, and group what arrives."""
+    from storyfold.newsroom import SettingChanges
     from storyfold.web import server
-    from storyfold.web.demo import fill
-    from storyfold.web.site import Options, Site, token_of
+    from storyfold.web.demo import fill_with_demo
+    from storyfold.web.site import Site, SiteOptions, token_of
 
     if show_token:
-        with closing(where.desk(create=False)) as desk:
-            return terminal.say(token_of(desk)[0])
-    chosen = Options(boards_only, public_url, rate_limit, title, demo)
-    server.check_proxies(proxy or [])
+        with address.open(create=False) as newsroom:
+            terminal.say(token_of(newsroom).text)
+        return
+    site_options = SiteOptions(
+        boards_only=boards_only,
+        public_url=public_url,
+        rate_limit=rate_limit,
+        title=title,
+        demo=demo,
+    )
+    proxies = proxy or []
+    server.check_proxies(proxies)
     with server.listening_socket(host, port) as listener, ExitStack() as temporary:
         if demo:
-            where = Where(
-                f"{temporary.enter_context(tempfile.TemporaryDirectory(prefix='storyfold-'))}/demo.db"
-            )
-        desk = where.desk()
-        desk.record.configure(**asdict(keeping), poll_every=poll_every)
-        site = Site(desk, chosen)
+            folder = temporary.enter_context(tempfile.TemporaryDirectory(prefix="storyfold-"))
+            address = NewsroomAddress(db=f"{folder}/demo.db")
+        newsroom = address.open()
+        newsroom.configure(SettingChanges(**asdict(settings), poll_every=poll_every))
+        site = Site(newsroom, site_options)
         if demo:
             with terminal.working():
-                fill(site.desk)
-        if site.token_is_new:
+                fill_with_demo(newsroom)
+        if site.token.is_new:
             terminal.note(
-                f"The token for writing and signing in (--show-token prints it again): {site.token}"
+                "The token for writing and signing in (--show-token prints it again): "
+                + site.token.text
             )
-        address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-        terminal.note(f"Serving {address}{'/docs' * boards_only}")
-        return server.run(site, listener, proxy or [])
+        first_page = "/docs" if boards_only else ""
+        terminal.note(f"Serving {server.url_of(host, listener)}{first_page}")
+        server.run(site, listener, proxies)

@@ -1,1 +1,28 @@
-"""The stored, running system: articles in, a ranked list of stories out."""
+"""The stored, running system: articles in, a ranked list of stories out.
+
+Other packages import only these names: the door, what it takes and gives, and the checks that
+refuse input before a newsroom is made for it.
+"""
+
+from storyfold.newsroom.ingest.accepting import section_named
+from storyfold.newsroom.ingest.arrivals import arrivals_of
+from storyfold.newsroom.internal import InternalNewsroom
+from storyfold.newsroom.newsroom import Newsroom
+from storyfold.newsroom.ranking.search_board import MOST_TRENDS
+from storyfold.newsroom.records import Added, Bookmark, Feed, StoryEdit, StoryFilter, Token
+from storyfold.newsroom.settings import SettingChanges
+
+__all__ = [
+    "MOST_TRENDS",
+    "Added",
+    "Bookmark",
+    "Feed",
+    "InternalNewsroom",
+    "Newsroom",
+    "SettingChanges",
+    "StoryEdit",
+    "StoryFilter",
+    "Token",
+    "arrivals_of",
+    "section_named",
+]

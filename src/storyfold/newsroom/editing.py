@@ -1,42 +1,83 @@
 """An editor's changes. Each pins its stories, which limits what the engine may merge."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping
 
-import sqlalchemy as sa
-
-from storyfold.db.bulk import change_where, insert_rows, rows_where
-from storyfold.errors import InputError, NotFoundError
+from storyfold.errors import InputError
 from storyfold.feeds.identity import name_of_link
-from storyfold.newsroom.grouping import summaries as revising
-from storyfold.newsroom.retention import delete_articles
-from storyfold.newsroom.storage.database import Turn, settings_in, storable, story_name, story_row
-from storyfold.newsroom.storage.schema import articles, deleted, stories
+from storyfold.newsroom.grouping.summaries import end_merged, summarise
+from storyfold.newsroom.records import StoryEdit
+from storyfold.newsroom.storage.database import LockedTransaction
+from storyfold.newsroom.storage.storable import storable
+from storyfold.newsroom.storage.stories import story_id_of
 from storyfold.text.unicode import single_spaced
 
-
-def merge(turn: Turn, story: str, into: str) -> str:
-    old, new = (story_row(turn.connection, name).id for name in (story, into))
-    if old != new:
-        turn.connection.execute(
-            articles.update().where(articles.c.story_id == old).values(story_id=new)
-        )
-        revising.end(turn, {old: new}, by_editor=True)
-        revising.refresh(turn, [old, new])
-    return story_name(new)
+_LONGEST_TITLE = 400  # characters
 
 
-def split(turn: Turn, story: str, names: Iterable[str]) -> str:
+def merge(db: LockedTransaction, story: str, into: str) -> None:
+    ended = db.stories.get(story).id
+    survivor = db.stories.get(into).id
+    if ended != survivor:
+        db.articles.move_all(ended, into=survivor)
+        end_merged(db, {ended: survivor})
+        db.stories.pin(survivor)
+        summarise(db, [ended, survivor])
+
+
+def split(db: LockedTransaction, story: str, articles: Iterable[str]) -> str:
     """The articles take their copies with them; a copy that leaves its original is one no more."""
-    connection, source = turn.connection, story_row(turn.connection, story)
-    old = source.id
-    query = sa.select(articles.c.name, articles.c.original).where(articles.c.story_id == old)
-    originals = {row.name: row.original for row in connection.execute(query)}
-    named = {names} if isinstance(names, str) else set(names)
+    old = db.stories.get(story)
+    originals = db.articles.originals_in(old.id)
+    leaving = _with_copies(articles, originals, story_id_of(old.id))
+    new = db.state.take_story_number()
+    db.articles.move(leaving, new)
+    db.articles.make_originals(name for name in leaving if originals[name] not in leaving)
+    summarise(db, [old.id, new])
+    db.stories.pin(old.id)
+    db.stories.pin(new)
+    db.stories.set_hidden(new, old.hidden)
+    return story_id_of(new)
+
+
+def mark(db: LockedTransaction, story: str, edit: StoryEdit) -> None:
+    """Hide, show or retitle a story."""
+    title = None if edit.title is None else _checked_title(edit.title)
+    number = db.stories.get(story).id
+    db.stories.pin(number)
+    if edit.hidden is not None:
+        db.stories.set_hidden(number, edit.hidden)
+    if title is not None:
+        db.stories.set_title(number, title or None)
+    summarise(db, [number])
+
+
+def delete_article(db: LockedTransaction, name: str, now: float) -> None:
+    """Of its copies, the earliest becomes the original of those that match it."""
+    article = db.articles.get(name).stored
+    copies = db.articles.copies_of(name)
+    stories = {each.story_id for each in (article, *copies) if each.story_id}
+    placements = {}
+    if len(copies) > 1:
+        from storyfold.newsroom.grouping.live_engine import LiveEngine
+
+        live = LiveEngine(db.state)
+        live.load(db, stories)
+        placements = live.engine.remove([name]).placed
+    db.articles.delete(article)
+    db.articles.place(placements)
+    name_in_feeds = name_of_link(article.url) if article.url else name
+    db.deletions.add({name, name_in_feeds}, now)
+    summarise(db, stories)
+
+
+def _with_copies(
+    articles: Iterable[str], originals: Mapping[str, str | None], story: str
+) -> set[str]:
+    """The articles that leave in a split. `originals` has all of the story's."""
+    named = {articles} if isinstance(articles, str) else set(articles)
     if strangers := named - originals.keys():
         raise InputError(
-            f"Story {story_name(old)} has no article {min(strangers, key=str)!r:.40}. Name some "
-            "of its own."
+            f"Story {story} has no article {min(strangers, key=str)!r:.40}. Name some of its own."
         )
     leaving = named | {name for name, original in originals.items() if original in named}
     if not 0 < len(leaving) < len(originals):
@@ -44,60 +85,13 @@ def split(turn: Turn, story: str, names: Iterable[str]) -> str:
             "A split needs articles on both sides, and copies go with their original. Name some, "
             "but not all."
         )
-    new = turn.take("next_story")
-    change_where(connection, articles.update().values(story_id=new), articles.c.name, leaving)
-    parted = [name for name in leaving if originals[name] not in leaving]
-    change_where(
-        connection,
-        articles.update().values(original=None, similarity=None),
-        articles.c.name,
-        parted,
-    )
-    revising.refresh(turn, [old, new])
-    connection.execute(
-        stories.update()
-        .where(stories.c.id.in_([old, new]))
-        .values(pinned=True, hidden=source.hidden)
-    )
-    return story_name(new)
+    return leaving
 
 
-def mark(turn: Turn, story: str, **values: Any) -> None:
-    number = story_row(turn.connection, story).id
-    turn.connection.execute(
-        stories.update().where(stories.c.id == number).values(pinned=True, **values)
-    )
-    revising.refresh(turn, [number])
-
-
-def title_of(text: str | None) -> str | None:
-    if not isinstance(text, str | None) or len(text or "") > 400:
+def _checked_title(title: str) -> str:
+    if not isinstance(title, str) or len(title) > _LONGEST_TITLE:
         raise InputError(
-            "A title is text of up to 400 characters. Shorten it, or give none for the automatic one."
+            f"A title is text of up to {_LONGEST_TITLE} characters. Shorten it, or give none for "
+            "the automatic one."
         )
-    return single_spaced(storable(text or "")) or None
-
-
-def delete(turn: Turn, name: str, now: float) -> None:
-    connection = turn.connection
-    if not (
-        rows := rows_where(connection, articles.select(), articles.c.name, [storable(str(name))])
-    ):
-        raise NotFoundError(
-            f"There is no article {name!r:.40}. A story lists the ids of its articles."
-        )
-    copies = rows_where(connection, sa.select(articles.c.story_id), articles.c.original, [name])
-    touched = {row.story_id for row in (*rows, *copies) if row.story_id}
-    placed = {}
-    if len(copies) > 1:  # the earliest becomes the original of those that match it
-        from storyfold.newsroom.grouping.live_engine import Live
-
-        live = Live(settings_in(turn.row), turn.row.version, turn.row.next_story)
-        live.load(connection, touched)
-        placed = live.engine.remove([name]).placed
-    delete_articles(connection, rows)
-    revising.place(turn, placed)
-    # A feed knows it by its link.
-    barred = {name, name_of_link(rows[0].url) if rows[0].url else name}
-    insert_rows(connection, deleted, [(each, now) for each in barred], replace=True)
-    revising.refresh(turn, touched)
+    return single_spaced(storable(title))

@@ -1,21 +1,36 @@
-"""Stored stories, for Python programs."""
+"""The door to the newsroom: its public methods. internal.py adds those that are not promised."""
 
-from collections.abc import Callable, Iterable, Mapping
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from datetime import datetime, timedelta, tzinfo
 from os import PathLike
 from typing import Any, Literal, Self
 
-from storyfold.batch.columns import COLUMNS
-from storyfold.errors import InputError
+from storyfold.errors import InputError, without_secrets
 from storyfold.model import Story
 from storyfold.newsroom import editing
-from storyfold.newsroom.desk import Desk
-from storyfold.newsroom.ingest.accepting import Added
-from storyfold.newsroom.ingest.arrivals import arrivals_of
-from storyfold.newsroom.ranking.lists import Filter, story_of
+from storyfold.newsroom.grouping.grouper import Grouper
+from storyfold.newsroom.ingest.accepting import (
+    ArrivalOutcome,
+    accept,
+    section_named,
+    under_known_names,
+)
+from storyfold.newsroom.ingest.arrivals import Arrival, arrivals_of
+from storyfold.newsroom.ingest.present import update_present, was_ended_by_guess
+from storyfold.newsroom.ranking.boards import BoardOpener
+from storyfold.newsroom.ranking.lists import StoryLists, story_of
+from storyfold.newsroom.ranking.search_board import SearchBoard
+from storyfold.newsroom.ranking.story_board import StoryBoard
+from storyfold.newsroom.records import ANY_STORY, Added, StoryEdit, StoryFilter
+from storyfold.newsroom.settings import SettingChanges
+from storyfold.newsroom.storage.database import LockedTransaction, Storage
+from storyfold.newsroom.storage.stories import story_id_of
 from storyfold.rank.board import Ranked
-from storyfold.rank.stores.opening import DEFAULT_STORE
+from storyfold.rank.stores.opening import DEFAULT_STORE, is_redis
 from storyfold.tables.frames import table_of
 from storyfold.tables.roles import layout_of
 
@@ -23,10 +38,22 @@ from storyfold.tables.roles import layout_of
 class Newsroom:
     """Articles and their stories in a database, ranked by coverage and readers' votes.
 
-    `db` is a SQLite file or a sqlite, mysql or postgresql URL. With `redis`, votes go there and are
-    backed up in `db`. `tightness`, `window` and `retention` are stored, and apply from then on; a
-    retention of `timedelta(0)`, the default, keeps everything. Safe to share between threads, and
-    to use beside a running server.
+    Safe to share between threads, and to use beside a running server. `tightness`, `window` and
+    `retention` are stored, and apply from then on; one that is left out stays as it is. Any method
+    raises StoreError if the database or Redis cannot be reached, or refuses the work.
+
+    Args:
+        db: A SQLite file, or a sqlite, mysql or postgresql URL. Its tables are made if need be.
+        redis: A Redis URL. Votes then go there, and are backed up in `db`.
+        tightness: From 0.25 to 4. Above 1 for narrower stories, and under 1 for broader ones.
+        window: Articles this far apart count as half as similar. At first 2.5 days.
+        retention: Stories this much older than the latest dated article are deleted. At first
+            `timedelta(0)`, which keeps everything.
+        clock: Gives the present time, with a time zone, in place of the machine's clock.
+
+    Raises:
+        InputError: A URL or a setting cannot be used.
+        StoreError: The database or Redis cannot be reached, or a newer Storyfold wrote it.
     """
 
     def __init__(
@@ -39,8 +66,20 @@ class Newsroom:
         retention: timedelta | None = None,
         clock: Callable[[], datetime] | None = None,
     ) -> None:
-        self._desk = Desk(db, redis, clock)
-        self._desk.record.configure(tightness=tightness, window=window, retention=retention)
+        if redis is not None and not is_redis(redis):
+            raise InputError(
+                f"{without_secrets(str(redis))!r} is no Redis URL. Write it like redis://host:6379/0."
+            )
+        self._storage = Storage(db, clock)
+        self._board_opener = BoardOpener(self._storage, redis)
+        self._story_board = StoryBoard(self._storage, self._board_opener)
+        self._search_board = SearchBoard(self._storage, self._board_opener)
+        self._grouper = Grouper(self._storage, self._story_board)
+        self._lists = StoryLists(self._storage, self._story_board)
+        self._mend_present()
+        self._storage.configure(
+            SettingChanges(tightness=tightness, window=window, retention=retention)
+        )
 
     def add(
         self,
@@ -51,14 +90,28 @@ class Newsroom:
         date_order: str | None = None,
         section: str = "",
     ) -> Added:
-        """Store rows, as `group` takes them, and return once they are in stories.
+        """Store articles, and return once they are in stories.
 
         An article is known by its id, or else its link. Adding it again changes nothing, unless it
         was edited. A call that is refused stores nothing.
+
+        Args:
+            rows: Dicts, Articles, or a pandas or Polars frame, as `group` takes them.
+            columns: The column for a role, where its name does not tell: `{"title": "head"}`.
+            timezone: Of times that name none.
+            date_order: "dmy", "mdy" or "ymd", for dates like 03/04/05.
+            section: The section of the front page that the articles are in.
+
+        Returns:
+            Each row's id and story, and how many rows were new.
+
+        Raises:
+            InputError: The rows or an option cannot be used, or many of the ids already belong
+                to quite other articles.
         """
         layout = layout_of(columns, timezone, date_order)
-        arrivals, _ = arrivals_of(table_of(rows).without(COLUMNS), layout, self._desk.record.now())
-        return self._desk.add(arrivals, section)
+        arrivals = arrivals_of(table_of(rows), layout, self._storage.now())
+        return self._accept(arrivals.rows, section)
 
     def stories(
         self,
@@ -72,71 +125,201 @@ class Newsroom:
         hidden: bool = False,
         now: datetime | Literal["latest"] | None = None,
     ) -> list[Story]:
-        """By "heat", "newest", "size" or "outlets". With `hidden`, the hidden ones instead.
+        """List the stories, as the front page does.
 
-        With no article from the last three days, `now` is by default the latest article's time.
+        Args:
+            count: How many to give.
+            offset: How many to skip.
+            sort: "heat", "newest", "size" or "outlets".
+            section: Only stories with an article in this section.
+            language: Only stories in this language, such as "fr".
+            min_size: Only stories with this many articles.
+            hidden: The hidden stories instead of the others.
+            now: Rank as of this time, or of the "latest" article or vote. By default it is the
+                clock's time; but the latest, if there is no article from the last three days.
+
+        Returns:
+            The stories with their members. Their `heat` is 0 unless they are sorted by it.
+
+        Raises:
+            InputError: `count`, `offset`, `sort` or `now` cannot be used.
         """
-        wanted = Filter(section, language, min_size, hidden=hidden)
-        stories = self._desk.stories(
-            self._desk.listing.cards(sort, wanted, count, offset, self._desk.moment(now))
-        )
-        return list(map(_for_callers, stories))
+        wanted = StoryFilter(section=section, language=language, min_size=min_size, hidden=hidden)
+        cards = self._lists.cards(sort, wanted, count, offset, self._story_board.time_for(now))
+        return [_with_ordinary_strings(story) for story in self._lists.stories_of(cards)]
 
     def story(self, id: str) -> Story:
-        """The story with this id, or the one that it was merged into."""
-        card, members, _ = self._desk.story(id)
-        return _for_callers(story_of(card, members))
+        """Give one story, even if it is hidden.
+
+        Args:
+            id: The story's id.
+
+        Returns:
+            That story, or the one that it was merged into.
+
+        Raises:
+            NotFoundError: There is no such story, or the retention has deleted it.
+        """
+        details = self._lists.details(id)
+        return _with_ordinary_strings(story_of(details.card, details.members))
 
     def search(
         self, query: str, count: int = 30, *, offset: int = 0, voter: str | None = None
     ) -> list[Story]:
-        """The stories with every word of the query. A search that finds any counts for `trending`."""
+        """Find the stories that have every word of a query.
+
+        Args:
+            query: Words in any language.
+            count: How many stories to give.
+            offset: How many to skip.
+            voter: Who searches. A first page that has any story counts for `trending`.
+
+        Returns:
+            Those with the words in a headline, then those with them in a body; in each part, the
+            larger and newer first. Hidden stories are left out.
+
+        Raises:
+            InputError: The query is no string, or `count`, `offset` or `voter` cannot be used.
+        """
         if not isinstance(query, str):
             raise InputError(f"query is {query!r:.40}. Give a string.")
-        cards = self._desk.listing.found(query, Filter(), count, offset)
+        cards = self._lists.matching(query, ANY_STORY, count, offset)
         if cards and not offset:
-            self._desk.count_search(query, voter)
-        return list(map(_for_callers, self._desk.stories(cards)))
+            self._search_board.count(query, voter)
+        return [_with_ordinary_strings(story) for story in self._lists.stories_of(cards)]
 
     def trending(self, count: int = 10) -> list[Ranked]:
-        """The search terms that at least two voters have used lately."""
-        return self._desk.heat.searches.top(count)
+        """List the search terms that at least two voters have used lately, as the front page does.
+
+        Args:
+            count: The most to give.
+
+        Returns:
+            The terms, hottest first. One whose score has faded to 0.25 is left out.
+
+        Raises:
+            InputError: `count` is not a whole number from 0.
+        """
+        return self._search_board.trending(count)
 
     def vote(self, story: str, *, voter: str | None = None, action: str = "click") -> bool:
-        """As `Board.vote`."""
-        return self._desk.vote(story, voter=voter, action=action)
+        """Record a reader's vote.
+
+        Args:
+            story: The story's id.
+            voter: Who votes. A voter counts once for each action; without one, every vote counts.
+            action: "click", "list" or "collect", unless the board's weights were changed.
+
+        Returns:
+            Whether the vote counted.
+
+        Raises:
+            NotFoundError: There is no such story.
+            InputError: The voter or the action cannot be used.
+        """
+        return self._story_board.vote(story, voter, action)
 
     def withdraw(self, story: str, *, voter: str, action: str = "click") -> bool:
-        """Take back a voter's vote of one action. False if there was none."""
-        return self._desk.vote(story, voter=voter, action=action, undo=True)
+        """Take back a vote.
+
+        Args:
+            story: The story's id.
+            voter: Whose vote it is.
+            action: Which of their votes.
+
+        Returns:
+            False if there was none.
+
+        Raises:
+            NotFoundError: There is no such story.
+            InputError: The voter or the action cannot be used.
+        """
+        return self._story_board.withdraw(story, voter, action)
 
     def merge(self, story: str, *, into: str) -> None:
-        """Its articles, votes and id lead to the other story, which keeps its title and visibility."""
-        self._desk.edit(lambda turn: editing.merge(turn, story, into))
+        """Make two stories one.
+
+        Args:
+            story: The id of the story that ends. Its articles, votes and id lead to the other.
+            into: The id of the one that lives on. It keeps its title, and stays hidden or shown.
+
+        Raises:
+            NotFoundError: There is no such story.
+        """
+        with self._editing() as db:
+            editing.merge(db, story, into)
 
     def split(self, story: str, articles: Iterable[str]) -> str:
-        """Move these articles and their copies to a new story, and give its id. The votes stay."""
-        return self._desk.edit(lambda turn: editing.split(turn, story, articles))
+        """Move some of a story's articles to a new story. The votes stay with the old one.
+
+        Args:
+            story: The story's id.
+            articles: The ids of the articles that leave. Their copies go with them.
+
+        Returns:
+            The new story's id.
+
+        Raises:
+            NotFoundError: There is no such story.
+            InputError: An article is not the story's, or none or all of them would leave.
+        """
+        with self._editing() as db:
+            return editing.split(db, story, articles)
 
     def retitle(self, story: str, title: str | None) -> None:
-        """None gives the story its automatic title back."""
-        self._desk.edit(lambda turn: editing.mark(turn, story, retitled=editing.title_of(title)))
+        """Give a story a title that stays, whatever articles join it.
+
+        Args:
+            story: The story's id.
+            title: Up to 400 characters. None gives the story its automatic title back.
+
+        Raises:
+            NotFoundError: There is no such story.
+            InputError: The title is too long, or no string.
+        """
+        self._mark(story, StoryEdit(title="" if title is None else title))
 
     def hide(self, story: str) -> None:
-        """Keep a story off lists and searches, along with the new articles that join it later."""
-        self._desk.edit(lambda turn: editing.mark(turn, story, hidden=True))
+        """Keep a story off lists and searches, along with the new articles that join it later.
+
+        Args:
+            story: The story's id.
+
+        Raises:
+            NotFoundError: There is no such story.
+        """
+        self._mark(story, StoryEdit(hidden=True))
 
     def unhide(self, story: str) -> None:
-        """Show a hidden story again, with the votes that it had."""
-        self._desk.edit(lambda turn: editing.mark(turn, story, hidden=False))
+        """Show a hidden story again, with the votes that it had.
+
+        Args:
+            story: The story's id.
+
+        Raises:
+            NotFoundError: There is no such story.
+        """
+        self._mark(story, StoryEdit(hidden=False))
 
     def delete(self, article: str) -> None:
-        """Delete an article for good: adding it again, or finding it in a feed, does not bring it back."""
-        self._desk.edit(lambda turn: editing.delete(turn, article, self._desk.record.now()))
+        """Delete an article for good: adding it again, or finding it in a feed, does not bring it back.
+
+        Args:
+            article: The article's id.
+
+        Raises:
+            NotFoundError: There is no such article.
+        """
+        with self._editing() as db:
+            editing.delete_article(db, article, self._storage.now())
 
     def close(self) -> None:
         """Record the votes that still wait for the store, and let go of the connections."""
-        self._desk.close()
+        with ExitStack() as in_reverse_order:
+            in_reverse_order.callback(self._storage.close)
+            in_reverse_order.callback(self._search_board.close)
+            in_reverse_order.callback(self._story_board.close)
+            self._grouper.stop()
 
     def __enter__(self) -> Self:
         return self
@@ -145,10 +328,58 @@ class Newsroom:
         self.close()
 
     def __repr__(self) -> str:
-        return f"<Newsroom at {self._desk.record.database.shown}>"
+        return f"<Newsroom at {self._storage.database.shown}>"
+
+    def _accept(
+        self,
+        arrivals: Sequence[Arrival],
+        section: str,
+        settings: SettingChanges | None = None,
+        patience: float = math.inf,
+    ) -> Added:
+        section = section_named(section)
+        with self._storage.locked() as db:
+            ticket = db.state.ticket
+            arrivals = under_known_names(db, arrivals)
+            outcomes = Counter(accept(db, arrivals, section=section))
+            if settings:
+                db.state.configure(settings)
+        self._grouper.wake()
+        if patience:
+            self._grouper.finish(ticket, patience)
+        ids = [arrival.name for arrival in arrivals]
+        with self._storage.reading() as db:
+            stories = db.articles.stories_of_grouped(ids)
+        return Added(
+            ids=ids,
+            story_ids=[story_id_of(stories[id_]) if id_ in stories else None for id_ in ids],
+            new=outcomes[ArrivalOutcome.NEW],
+            updated=outcomes[ArrivalOutcome.UPDATED],
+            unchanged=outcomes[ArrivalOutcome.UNCHANGED],
+            deleted=outcomes[ArrivalOutcome.DELETED],
+        )
+
+    def _mark(self, story: str, edit: StoryEdit) -> None:
+        with self._editing() as db:
+            editing.mark(db, story, edit)
+
+    @contextmanager
+    def _editing(self) -> Iterator[LockedTransaction]:
+        """A transaction whose changes are on the lists when the block ends."""
+        with self._storage.locked() as db:
+            yield db
+        self._storage.count_change()
+        self._story_board.flush_outbox()
+
+    def _mend_present(self) -> None:
+        with self._storage.reading() as db:
+            needs_mending = was_ended_by_guess(db)
+        if needs_mending:
+            with self._editing() as db:
+                update_present(db)
 
 
-def _for_callers(story: Story) -> Story:
-    """With ordinary strings in place of `Plain`, since some serialisers refuse a subclass."""
+def _with_ordinary_strings(story: Story) -> Story:
+    """In place of `Plain`, since some serialisers refuse a subclass."""
     members = (replace(each, title=str(each.title), body=str(each.body)) for each in story.members)
     return replace(story, members=tuple(members))

@@ -17,24 +17,29 @@ from storyfold.text.news import readable
 
 LANGUAGES = {"en": "English", "ko": "한국어", "zh": "中文"}
 FOLDER = Path(__file__).parent
-_AGES = ((365 * 86400, "years_ago"), (86400, "days_ago"), (3600, "hours_ago"), (60, "minutes_ago"))
+STATIC = FOLDER / "static"
+_AGE_UNITS = {"years_ago": 365 * 86400, "days_ago": 86400, "hours_ago": 3600, "minutes_ago": 60}
 # They would turn the text after a headline around.
-_TURNING = re.compile("[\x00-\x08\u202a-\u202e\u2066-\u2069]")
+_DIRECTION_MARKS = re.compile("[\x00-\x08\u202a-\u202e\u2066-\u2069]")
 
 
 class Words:
     """`t("outlets", n=3)`. In English, "one|many" is chosen by n."""
 
     def __init__(self, language: str) -> None:
-        self.language, self._place = language, list(LANGUAGES).index(language)
+        self.language = language
+        self._place = list(LANGUAGES).index(language)
 
     def __call__(self, key: str, **values: Any) -> str:
         one, _, many = _words()[key][self._place].partition("|")
-        return (many if many and values.get("n") != 1 else one).format(**values)
+        is_many = many and values.get("n") != 1
+        return (many if is_many else one).format(**values)
 
     def age(self, seconds: float) -> str:
-        unit, key = next((pair for pair in _AGES if seconds >= pair[0]), (1, "just_now"))
-        return self(key, n=int(seconds // unit))
+        for key, unit in _AGE_UNITS.items():
+            if seconds >= unit:
+                return self(key, n=int(seconds // unit))
+        return self("just_now")
 
 
 def render(template: Path, language: str, /, **context: Any) -> str:
@@ -62,7 +67,7 @@ def _environment(folder: Path) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        finalize=lambda value: _TURNING.sub("", value) if type(value) in (str, Plain) else value,
+        finalize=_without_direction_marks,
     )
     environment.tests["web"] = is_web
     environment.filters.update(
@@ -74,6 +79,12 @@ def _environment(folder: Path) -> jinja2.Environment:
         segment=lambda text: quote(text, safe=""),
     )
     return environment
+
+
+def _without_direction_marks(value: object) -> object:
+    """Markup that a macro has made is left as it is."""
+    is_text = type(value) in (str, Plain)
+    return _DIRECTION_MARKS.sub("", str(value)) if is_text else value
 
 
 def _lang(text: str) -> str:
@@ -88,8 +99,5 @@ def _language_name(code: str) -> str:
 
 def _clock(time: datetime | float, zone: tzinfo | None = None, form: str = "%Y-%m-%d %H:%M") -> str:
     """In the given zone, or else the server's."""
-    return (
-        datetime.fromtimestamp(time.timestamp() if isinstance(time, datetime) else time, zone)
-        .astimezone(zone)
-        .strftime(form)
-    )
+    seconds = time.timestamp() if isinstance(time, datetime) else time
+    return datetime.fromtimestamp(seconds, zone).astimezone(zone).strftime(form)

@@ -1,9 +1,10 @@
 """The web application, put together."""
 
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from importlib.metadata import version
+from typing import NamedTuple
 
 from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -12,18 +13,26 @@ from prometheus_client import CollectorRegistry, ProcessCollector
 from starlette.exceptions import HTTPException
 
 from storyfold.errors import InputError, NotFoundError, StoreError
-from storyfold.rendering.templating import FOLDER
+from storyfold.rendering.templating import STATIC
 from storyfold.tables.table import dumps
 from storyfold.web.api import articles, batch, boards, feeds, health, stories, syndication
 from storyfold.web.api.conventions import ERRORS
-from storyfold.web.middleware.cache import Cache
-from storyfold.web.middleware.gate import Gate
-from storyfold.web.middleware.lanes import Lanes, reserve_threads
+from storyfold.web.middleware.cache import ListCache
+from storyfold.web.middleware.gate import RequestChecks
+from storyfold.web.middleware.lanes import SlowRequestQueues, reserve_threads
 from storyfold.web.pages import api_docs, owner, reading, voting
-from storyfold.web.pages.context import Visit
+from storyfold.web.pages.context import PageContext
 from storyfold.web.site import Site
 
 _log = logging.getLogger("storyfold")
+_API = (articles.router, stories.router, boards.router, feeds.router, batch.router)
+_PAGES = (api_docs.router, reading.router, voting.router, owner.router)
+
+
+class _Refusal(NamedTuple):
+    status: int
+    message: str
+    headers: Mapping[str, str] | None = None
 
 
 def create_app(site: Site) -> FastAPI:
@@ -31,8 +40,7 @@ def create_app(site: Site) -> FastAPI:
     async def running(_: FastAPI) -> AsyncIterator[None]:
         reserve_threads()
         if not site.options.boards_only:
-            site.desk.grouper.start()
-            site.poller.start()
+            site.newsroom.start()
         yield
         site.close()
 
@@ -44,48 +52,57 @@ def create_app(site: Site) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
-        dependencies=[Depends(Lanes())],
+        dependencies=[Depends(SlowRequestQueues())],
     )
-    app.state.site, app.state.registry = site, CollectorRegistry()
-    app.state.registry.register(health.Gauges(site))
-    ProcessCollector(registry=app.state.registry)
-    for part in [boards] if site.options.boards_only else [articles, stories, boards, feeds, batch]:
-        app.include_router(part.router, prefix="/api/v1", responses=ERRORS)
-    app.include_router(health.router)
-    if not site.options.boards_only:
-        app.include_router(syndication.router, responses=ERRORS)
-    for part in [api_docs] if site.options.boards_only else [api_docs, reading, voting, owner]:
-        app.include_router(part.router, include_in_schema=False)
-    app.mount("/static", StaticFiles(directory=FOLDER / "static"))
+    registry = CollectorRegistry()
+    registry.register(health.Gauges(site.newsroom))
+    ProcessCollector(registry=registry)
+    app.state.site = site
+    app.state.registry = registry
+    _add_routes(app, boards_only=site.options.boards_only)
     for kind in (HTTPException, RequestValidationError, InputError, StoreError):
-        app.add_exception_handler(kind, _refused)
-    app.add_middleware(Cache, record=site.desk.record)
-    app.add_middleware(Gate, site=site, registry=app.state.registry)
+        app.add_exception_handler(kind, _answer_with_refusal)
+    # The last one added is the first that a request passes.
+    app.add_middleware(ListCache, newsroom=site.newsroom)
+    app.add_middleware(RequestChecks, site=site, registry=registry)
     return app
 
 
-def _refused(request: Request, error: Exception) -> Response:
-    status, message, headers = 404 if isinstance(error, NotFoundError) else 422, str(error), None
-    if isinstance(error, HTTPException):
-        status, message, headers = error.status_code, error.detail, error.headers
-    elif isinstance(error, RequestValidationError):
-        # Of the two readings of "one or a list", the one that got further says more.
-        first = max(error.errors(), key=lambda each: len(each["loc"]))
-        message = f"{'.'.join(str(part) for part in first['loc'] if '[' not in str(part))}: {first['msg']}."
-    elif isinstance(error, StoreError):
-        _log.error("%s", error)  # it names the database, which is not for everyone
-        status = 503
-        message = "The database or Redis is away, busy or full. Nothing is lost by trying again."
-        headers = {"Retry-After": "2"}
-    if "text/html" in request.headers.get("accept", "") and not request.url.path.startswith(
-        "/api/"
-    ):
-        page = Visit(request).page("problem.html", status=status, message=message)
-        page.headers.update(headers or {})
+def _add_routes(app: FastAPI, *, boards_only: bool) -> None:
+    for router in [boards.router] if boards_only else _API:
+        app.include_router(router, prefix="/api/v1", responses=ERRORS)
+    app.include_router(health.router)
+    if not boards_only:
+        app.include_router(syndication.router, responses=ERRORS)
+    for router in [api_docs.router] if boards_only else _PAGES:
+        app.include_router(router, include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=STATIC))
+
+
+def _answer_with_refusal(request: Request, error: Exception) -> Response:
+    """As a page for a browser, and else as JSON."""
+    refusal = _refusal_for(error)
+    accepts_page = "text/html" in request.headers.get("accept", "")
+    if accepts_page and not request.url.path.startswith("/api/"):
+        page = PageContext(request).render(
+            "problem.html", status=refusal.status, message=refusal.message
+        )
+        page.headers.update(refusal.headers or {})
         return page
-    return Response(
-        dumps({"detail": message}).encode(errors="backslashreplace"),
-        status,
-        headers,
-        "application/json",
-    )
+    body = dumps({"detail": refusal.message}).encode(errors="backslashreplace")
+    return Response(body, refusal.status, refusal.headers, "application/json")
+
+
+def _refusal_for(error: Exception) -> _Refusal:
+    if isinstance(error, HTTPException):
+        return _Refusal(error.status_code, error.detail, error.headers)
+    if isinstance(error, RequestValidationError):
+        # Of the two readings of "one or a list", the one that got further says more.
+        furthest = max(error.errors(), key=lambda each: len(each["loc"]))
+        place = ".".join(str(part) for part in furthest["loc"] if "[" not in str(part))
+        return _Refusal(422, f"{place}: {furthest['msg']}.")
+    if isinstance(error, StoreError):
+        _log.error("%s", error)  # it names the database, which is not for everyone
+        message = "The database or Redis is away, busy or full. Nothing is lost by trying again."
+        return _Refusal(503, message, {"Retry-After": "2"})
+    return _Refusal(404 if isinstance(error, NotFoundError) else 422, str(error))

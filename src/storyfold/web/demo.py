@@ -1,55 +1,76 @@
 """A newsroom full of invented news, with readers' votes and searches, dated back from now."""
 
 from collections import defaultdict
-from datetime import timedelta
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from storyfold.newsroom.desk import Desk
-from storyfold.newsroom.ingest.arrivals import arrivals_of
+from storyfold.newsroom import InternalNewsroom, arrivals_of
 from storyfold.rank.inputs import Vote
 from storyfold.tables.roles import Layout
-from storyfold.tables.table import of_rows
+from storyfold.tables.table import Row, of_rows
 
-# Each term's searches two hours ago, and just now.
-_SEARCHES = {
-    "Port Aldren": (6, 9),
-    "기준금리": (9, 3),
-    "云临高铁": (3, 7),
-    "Veyra b": (0, 6),
-    "Voltmere": (5, 0),
-    "첫눈": (0, 3),
-}
+_NEWS = Path(__file__).with_name("demo.txt")
+_STORIES_WITH_VOTES = 5
 
 
-def fill(desk: Desk) -> None:
-    now = desk.record.clock()
-    sections: dict[str, list[Any]] = defaultdict(list)
+class _Searches(NamedTuple):
+    term: str
+    two_hours_ago: int
+    just_now: int
+
+
+_SEARCHES = (
+    _Searches("Port Aldren", 6, 9),
+    _Searches("기준금리", 9, 3),
+    _Searches("云临高铁", 3, 7),
+    _Searches("Veyra b", 0, 6),
+    _Searches("Voltmere", 5, 0),
+    _Searches("첫눈", 0, 3),
+)
+
+
+def fill_with_demo(newsroom: InternalNewsroom) -> None:
+    now = datetime.now(UTC)
+    for section, rows in _rows_by_section(now).items():
+        arrivals = arrivals_of(of_rows("demo", rows), Layout(), now.timestamp())
+        newsroom.accept(arrivals, section=section, patience=0)
+    newsroom.finish_grouping()  # all in one batch
+    newsroom.import_votes(stories=list(_clicks(newsroom)), searches=_searches(now))
+
+
+def _rows_by_section(now: datetime) -> dict[str, list[Row]]:
+    sections: dict[str, list[Row]] = defaultdict(list)
     section = body = ""
-    for number, line in enumerate(
-        Path(__file__).with_name("demo.txt").read_text("utf-8").splitlines()
-    ):
+    for number, line in enumerate(_NEWS.read_text("utf-8").splitlines()):
         if line.startswith("= "):
-            section = line[2:]
+            section = line.removeprefix("= ")
         elif not line.startswith("#"):
-            minutes, outlet, title, own = line.split(" | ")
-            body = body if own == "^" else own
-            published = now - timedelta(minutes=int(minutes))
-            url = f"https://example.com/invented/{number}"
+            minutes, outlet, title, own_body = line.split(" | ")
+            body = body if own_body == "^" else own_body
             sections[section].append(
-                {"title": title, "body": body, "outlet": outlet, "url": url, "published": published}
+                {
+                    "title": title,
+                    "body": body,
+                    "outlet": outlet,
+                    "url": f"https://example.com/invented/{number}",
+                    "published": now - timedelta(minutes=int(minutes)),
+                }
             )
-    for section, rows in sections.items():
-        desk.add(
-            arrivals_of(of_rows("demo", rows), Layout(), now.timestamp())[0], section, patience=0
-        )
-    desk.settle()  # groups them all in one batch
-    desk.heat.stories.vote_many(
-        Vote(item=ranked.item, count=int(ranked.points)) for ranked in desk.heat.stories.top(5)
-    )
-    desk.heat.searches.vote_many(
-        Vote(item=term, voter=f"reader {n}", at=now - timedelta(hours=hours))
-        for term, counts in _SEARCHES.items()
-        for hours, count in zip((2, 0), counts, strict=True)
-        for n in range(count)
-    )
+    return sections
+
+
+def _clicks(newsroom: InternalNewsroom) -> Iterator[Vote]:
+    """As many for each of the top stories as its coverage is worth."""
+    for card in newsroom.cards(_STORIES_WITH_VOTES):
+        if why := newsroom.details(card.id).why:
+            yield Vote(item=card.id, count=int(why.points))
+
+
+def _searches(now: datetime) -> Iterator[Vote]:
+    earlier = now - timedelta(hours=2)
+    for searches in _SEARCHES:
+        for time, readers in ((earlier, searches.two_hours_ago), (now, searches.just_now)):
+            for reader in range(readers):
+                yield Vote(item=searches.term, voter=f"reader {reader}", at=time)

@@ -2,33 +2,26 @@
 
 import hmac
 import os
-import secrets
-import threading
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 from urllib.parse import urlsplit
 
-from fastapi import Depends, HTTPException, Request
+from fastapi import Depends, Request
 
-from storyfold.errors import InputError, NotFoundError, whole_number
+from storyfold.errors import InputError, whole_number
 from storyfold.feeds.addresses import is_web
-from storyfold.newsroom.desk import Desk
-from storyfold.newsroom.feeds.polling import Poller
-from storyfold.newsroom.ranking.boards import PREFIX
-from storyfold.rank.board import Board
-from storyfold.rank.rehearsal import Rehearsal
-from storyfold.rank.settings import BoardSettings
-from storyfold.web.rate_limits import Throttle, Turnstile, network_of
+from storyfold.newsroom import InternalNewsroom, Token
+from storyfold.web.rate_limits import RateLimits, address_of
+from storyfold.web.user_boards import UserBoards
 
-MOST_BYTES, MOST_ANONYMOUS_BYTES, MOST_ROWS = 32 << 20, 2 << 20, 10_000
-# In credits, of which an ordinary request costs one.
-COST_OF_SEARCH, COST_OF_GROUPING, COST_OF_WRONG_TOKEN = 10, 40, 10
-_TOKEN_FACTOR = 100
+# In one request.
+MOST_BYTES = 32 << 20
+MOST_ANONYMOUS_BYTES = 2 << 20
+MOST_ROWS = 10_000
 
 
-@dataclass(frozen=True)
-class Options:
+@dataclass(frozen=True, kw_only=True)
+class SiteOptions:
     boards_only: bool = False
     public_url: str = ""  # as readers see the site, if a proxy stands before it
     rate_limit: int = 1200  # credits a minute for each address; 0 for no limit
@@ -44,93 +37,49 @@ class Options:
 
 
 class Site:
-    def __init__(self, desk: Desk, options: Options) -> None:
-        self.desk, self.options, self.poller = desk, options, Poller(desk)
-        self.base = urlsplit(options.public_url).path.rstrip("/")
-        self.token, self.token_is_new = token_of(desk)
-        self._secret = desk.record.row().secret.encode()
-        self.throttle = Throttle(options.rate_limit)
-        self.token_throttle = Throttle(_TOKEN_FACTOR * options.rate_limit)
-        self.turnstile = Turnstile()
-        self._boards: dict[str, Board] = {}
-        self._opening = threading.Lock()
+    def __init__(self, newsroom: InternalNewsroom, options: SiteOptions) -> None:
+        self.newsroom = newsroom
+        self.options = options
+        self.base = urlsplit(options.public_url).path.rstrip("/")  # what every path starts with
+        self.token = token_of(newsroom)
+        self.limits = RateLimits(options.rate_limit)
+        self.boards = UserBoards(newsroom)
+        self._secret = newsroom.secret().encode()
 
     def is_token(self, given: str) -> bool:
-        return hmac.compare_digest(given.encode(errors="replace"), self.token.encode())
+        return hmac.compare_digest(given.encode(errors="replace"), self.token.text.encode())
 
     def signature(self, *parts: str) -> str:
-        return hmac.new(
-            self._secret, "\0".join(parts).encode(errors="replace"), "sha256"
-        ).hexdigest()[:32]
+        """Readers' cookies and the ids in feeds hold these, so it must never be made another way."""
+        message = "\0".join(parts).encode(errors="replace")
+        return hmac.new(self._secret, message, "sha256").hexdigest()[:32]
+
+    def address_as_voter(self, request: Request) -> str:
+        """So that one person cannot put words on everyone's front page. It hides the address."""
+        return self.signature("address", address_of(request.scope))
 
     def charge(self, request: Request, cost: float) -> None:
-        throttle = self.token_throttle if request.scope.get("has_token") else self.throttle
-        if seconds := throttle.wait(address_of(request), cost):
-            raise too_many(seconds)
+        """For a request that is more work than most. Raises a 429 if the credits are not there."""
+        self.limits.charge(request.scope, cost)
 
     def url(self, request: Request, path: str) -> str:
         return (self.options.public_url or str(request.base_url)).rstrip("/") + path
 
-    def board(self, name: str, *, create: bool = False, **settings: Any) -> Board:
-        if name.startswith(PREFIX):
-            raise InputError(
-                f'Board names that start with "{PREFIX}" are the newsroom\'s. Choose another.'
-            )
-        if settings or name not in self._boards:
-            with self._opening:
-                heat = self.desk.heat
-                board = Board(
-                    name,
-                    store=heat.store,
-                    backup=heat.backup,
-                    create=create,
-                    change_settings=True,
-                    **settings,
-                )
-                if self._boards.setdefault(name, board) is not board:
-                    board.close()
-        return self._boards[name]
-
-    def board_for(self, name: str, work: Callable[[Board], object]) -> Board:
-        """A board that is new is made only if it would accept the work."""
-        try:
-            return self.board(name)
-        except NotFoundError:
-            work(Rehearsal(name, BoardSettings()))
-            return self.board(name, create=True)
-
     def close(self) -> None:
-        self.poller.stop()
-        for board in self._boards.values():
-            board.close()
-        self.desk.close()
+        self.boards.close()
+        self.newsroom.close()
 
 
-def token_of(desk: Desk) -> tuple[str, bool]:
-    """STORYFOLD_TOKEN, or else the stored one, and whether that was made just now."""
+def token_of(newsroom: InternalNewsroom) -> Token:
+    """STORYFOLD_TOKEN, or else the stored one."""
     if given := os.environ.get("STORYFOLD_TOKEN", "").strip():
-        return given, False
-    if stored := desk.record.row().token:
-        return stored, False
-    with desk.record.turn() as turn:
-        turn.values["token"] = token = turn.row.token or secrets.token_urlsafe(24)
-    return token, not turn.row.token
+        return Token(given, is_new=False)
+    return newsroom.token()
 
 
-def address_of(request: Request) -> str:
-    return network_of(request.client.host if request.client else "")
-
-
-def too_many(seconds: float) -> HTTPException:
-    wait = str(int(seconds) + 1)
-    return HTTPException(
-        429, f"Too many requests from this address. Try again in {wait} s.", {"Retry-After": wait}
-    )
-
-
-async def _site(request: Request) -> Site:
+async def _site_of(request: Request) -> Site:
     site: Site = request.app.state.site
     return site
 
 
-Here = Annotated[Site, Depends(_site)]
+CurrentSite = Annotated[Site, Depends(_site_of)]

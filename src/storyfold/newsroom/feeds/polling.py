@@ -9,9 +9,8 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
-
-import sqlalchemy as sa
+from http import HTTPStatus
+from typing import NamedTuple
 
 from storyfold import dates
 from storyfold.errors import StoreError, StoryfoldError
@@ -22,20 +21,42 @@ from storyfold.feeds.fetching import Fetched, Fetcher, FetchError
 from storyfold.feeds.full_text import SUMMARY, full_texts
 from storyfold.feeds.opml import Subscription
 from storyfold.files.formats.feed_documents import FeedDocument, feed_text, parse_feed
-from storyfold.newsroom.desk import Desk
-from storyfold.newsroom.feeds import new_items as harvest
-from storyfold.newsroom.feeds.subscriptions import GONE, wait_after
-from storyfold.newsroom.storage.database import settings_in, storable
-from storyfold.newsroom.storage.schema import feeds
+from storyfold.newsroom.feeds.new_items import NewItems, find_new_items, store_new_items
+from storyfold.newsroom.feeds.subscriptions import (
+    NEVER_AGAIN,
+    Subscriptions,
+    seconds_until_next_poll,
+)
+from storyfold.newsroom.storage.database import Storage
+from storyfold.newsroom.storage.feeds import FeedChanges, StoredFeed
+from storyfold.newsroom.storage.storable import storable
 
 _log = logging.getLogger("storyfold")
+# A header of an answer, and the one in which its value is sent back.
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 _LONGEST_FRESH = 3600  # seconds for which a server's max-age is heeded
+_PAUSE = 0.5  # seconds between looks for feeds that are due
+_THREADS = 80  # looking up a dead name holds a thread for long, so there must be one for each fetch
+
+
+class _FeedContent(NamedTuple):
+    document: FeedDocument
+    new_items: NewItems
 
 
 class Poller:
-    def __init__(self, desk: Desk, fetcher: Callable[[], Fetcher] = Fetcher) -> None:
-        self._desk, self._record, self._fetcher = desk, desk.record, fetcher
+    """`on_arrival` is called after each poll that may have stored articles."""
+
+    def __init__(
+        self,
+        storage: Storage,
+        on_arrival: Callable[[], None],
+        new_fetcher: Callable[[], Fetcher] = Fetcher,
+    ) -> None:
+        self._storage = storage
+        self._subscriptions = Subscriptions(storage)
+        self._on_arrival = on_arrival
+        self._new_fetcher = new_fetcher
         self._stop = threading.Event()
 
     def subscribe(
@@ -48,141 +69,145 @@ class Poller:
         full_text: bool | None = None,
     ) -> int:
         """To the feed at an address, or the feed of the site there. Gives its id."""
-        found = asyncio.run(discover(self._fetcher(), url := web_address(url)))
-        wanted = [Subscription(found, title, section)]
-        return self._desk.subscriptions.add(
-            wanted, given_url=url, timezone=timezone, full_text=full_text
-        )[0][0]
+        given_url = web_address(url)
+        feed_url = asyncio.run(discover(self._new_fetcher(), given_url))
+        subscribed = self._subscriptions.add(
+            [Subscription(feed_url, title, section)],
+            given_url=given_url,
+            timezone=timezone,
+            full_text=full_text,
+        )
+        (feed,) = subscribed.feed_ids
+        return feed
 
     def poll_now(self, ids: Sequence[int] | None = None) -> int:
-        """Gives how many articles are new."""
-
-        async def each() -> int:
-            fetcher = self._prepared()
-            return sum(await asyncio.gather(*(self._poll(fetcher, feed) for feed in due)))
-
-        self._desk.subscriptions.make_due(ids)
-        due = self._desk.subscriptions.claim_due()
-        return asyncio.run(each())
+        """These feeds, or all that are well or due. Gives how many articles are new."""
+        self._subscriptions.make_due(ids)
+        return asyncio.run(self._poll_all(self._subscriptions.claim_due()))
 
     def start(self) -> None:
+        """Poll in the background from now on."""
         threading.Thread(
-            target=lambda: asyncio.run(self._run()), name="storyfold-poller", daemon=True
+            target=lambda: asyncio.run(self._keep_polling()), name="storyfold-poller", daemon=True
         ).start()
 
     def stop(self) -> None:
         self._stop.set()
 
-    def _prepared(self) -> Fetcher:
-        # Looking up a dead name holds a thread for long, so there must be one for each fetch.
-        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(80))
-        return self._fetcher()
+    def _fetcher_for_this_loop(self) -> Fetcher:
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
+        return self._new_fetcher()
 
-    async def _run(self) -> None:
-        fetcher = self._prepared()
-        running: dict[int, asyncio.Task[int]] = {}
+    async def _poll_all(self, feeds: Sequence[StoredFeed]) -> int:
+        fetcher = self._fetcher_for_this_loop()
+        return sum(await asyncio.gather(*(self._poll(fetcher, feed) for feed in feeds)))
+
+    async def _keep_polling(self) -> None:
+        fetcher = self._fetcher_for_this_loop()
+        running: dict[int, asyncio.Task[None]] = {}
         while not self._stop.is_set():
-            running = {id_: task for id_, task in running.items() if not task.done()}
+            running = {feed: task for feed, task in running.items() if not task.done()}
             with suppress(StoreError):  # the grouper reports it
-                for feed in self._desk.subscriptions.claim_due():
+                for feed in self._subscriptions.claim_due():
                     if feed.id not in running:
-                        running[feed.id] = asyncio.create_task(self._poll_on(fetcher, feed))
-            await asyncio.sleep(0.5)
+                        running[feed.id] = asyncio.create_task(self._try_poll(fetcher, feed))
+            await asyncio.sleep(_PAUSE)
 
-    async def _poll_on(self, fetcher: Fetcher, feed: sa.Row[Any]) -> int:
+    async def _try_poll(self, fetcher: Fetcher, feed: StoredFeed) -> None:
         with suppress(StoreError):  # nothing was kept, and the claim runs out
-            return await self._poll(fetcher, feed)
-        return 0
+            await self._poll(fetcher, feed)
 
-    async def _poll(self, fetcher: Fetcher, feed: sa.Row[Any]) -> int:
+    async def _poll(self, fetcher: Fetcher, feed: StoredFeed) -> int:
+        """Whatever a stranger's document does, it is that feed's failure alone."""
         try:
-            fetched = await fetcher.get(
-                feed.url, trusted=feed.given_url, headers=json.loads(feed.validators)
-            )
-            if fetched.content is None:
-                return await asyncio.to_thread(self._succeeded, feed, fetched, None)
-            document = await _document_in(feed, fetched)
-            found = await asyncio.to_thread(self._harvest_of, feed, document)
-            if feed.full_text:
-                found = await _with_full_texts(fetcher, feed, found)
-            return await asyncio.to_thread(self._succeeded, feed, fetched, (document, found))
+            headers = json.loads(feed.validators)
+            fetched = await fetcher.get(feed.url, trusted=feed.given_url, headers=headers)
+            is_modified = fetched.content is not None
+            content = await self._read(fetcher, feed, fetched) if is_modified else None
+            return await asyncio.to_thread(self._record_success, feed, fetched, content)
         except StoreError:
             raise
-        except (
-            Exception
-        ) as error:  # whatever a stranger's document does, it is that feed's failure alone
-            await asyncio.to_thread(self._failed, feed, error)
+        except Exception as error:
+            await asyncio.to_thread(self._record_failure, feed, error)
             return 0
 
-    def _harvest_of(self, feed: sa.Row[Any], document: FeedDocument) -> harvest.Harvest:
-        with self._record.database.reading() as connection:
-            return harvest.harvest_of(connection, feed, document, self._record.now())
+    async def _read(self, fetcher: Fetcher, feed: StoredFeed, fetched: Fetched) -> _FeedContent:
+        document = await _document_in(feed, fetched)
+        new_items = await asyncio.to_thread(self._new_items_in, feed, document)
+        if feed.full_text:
+            new_items = await _with_full_texts(fetcher, feed, new_items)
+        return _FeedContent(document, new_items)
 
-    def _succeeded(
-        self, feed: sa.Row[Any], fetched: Fetched, read: tuple[FeedDocument, harvest.Harvest] | None
+    def _new_items_in(self, feed: StoredFeed, document: FeedDocument) -> NewItems:
+        with self._storage.reading() as db:
+            return find_new_items(db, feed, document, self._storage.now())
+
+    def _record_success(
+        self, feed: StoredFeed, fetched: Fetched, content: _FeedContent | None
     ) -> int:
         """The validators are committed with the articles, so a crash cannot turn those into "not modified"."""
-        now = self._record.now()
-        fresh = re.search(r"\bmax-age=(\d{1,9})", fetched.headers.get("cache-control", ""))
-        values: dict[str, Any] = {
-            "url": fetched.moved_to or feed.url,
-            "failures": 0,
-            "error": "",
-            "polled": now,
-            "succeeded": now,
-        }
-        with self._record.turn() as turn:
-            values["next_poll"] = now + wait_after(
-                0,
-                settings_in(turn.row).poll_every,
-                min(int(fresh[1]), _LONGEST_FRESH) if fresh else 0,
+        now = self._storage.now()
+        changes = FeedChanges(
+            url=fetched.moved_to or feed.url, failures=0, error="", polled=now, succeeded=now
+        )
+        if content:
+            changes |= FeedChanges(
+                validators=json.dumps(_validators_in(fetched)),
+                shared=content.new_items.shared,
+                title=feed.title or storable(content.document.title),
+                site=storable(content.document.site),
             )
-            if read:
-                validators = {
-                    sent: v
-                    for got, sent in _VALIDATORS.items()
-                    if (v := fetched.headers.get(got, "")).isascii() and v
-                }
-                values.update(
-                    validators=json.dumps(validators),
-                    shared=read[1].shared,
-                    title=feed.title or storable(read[0].title),
-                    site=storable(read[0].site),
-                )
-            still_wanted = turn.connection.execute(
-                feeds.update().filter_by(id=feed.id).values(values)
-            ).rowcount
-            new = harvest.store(turn, feed, read[1]) if read and still_wanted else 0
-        self._desk.grouper.nudge()
+        new = 0
+        with self._storage.locked() as db:
+            poll_every = db.state.parsed_settings.poll_every
+            changes["next_poll"] = now + seconds_until_next_poll(0, poll_every, _max_age(fetched))
+            is_still_wanted = db.feeds.update(feed.id, **changes)
+            if content and is_still_wanted:
+                new = store_new_items(db, feed, content.new_items)
+        self._on_arrival()
         return new
 
-    def _failed(self, feed: sa.Row[Any], error: Exception) -> None:
-        cause = (
-            str(error)
-            if isinstance(error, StoryfoldError)
-            else f"It could not be read ({type(error).__name__})."
-        )
-        status, asked = (
-            (error.status, error.retry_after) if isinstance(error, FetchError) else (0, 0)
-        )
+    def _record_failure(self, feed: StoredFeed, error: Exception) -> None:
+        cause = _cause_of(error)
         _log.warning("Feed %d: %s", feed.id, cause)
-        with self._record.turn() as turn:
-            now = self._record.now()
-            due = (
-                GONE
-                if status == 410
-                else now + wait_after(feed.failures, settings_in(turn.row).poll_every, asked)
+        is_gone = isinstance(error, FetchError) and error.status == HTTPStatus.GONE
+        asked = error.retry_after if isinstance(error, FetchError) else 0
+        with self._storage.locked() as db:
+            now = self._storage.now()
+            wait = seconds_until_next_poll(
+                feed.failures, db.state.parsed_settings.poll_every, asked
             )
-            values = {
-                "failures": feed.failures + 1,
-                "error": storable(cause),
-                "polled": now,
-                "next_poll": due,
-            }
-            turn.connection.execute(feeds.update().filter_by(id=feed.id).values(values))
+            db.feeds.update(
+                feed.id,
+                failures=feed.failures + 1,
+                error=storable(cause),
+                polled=now,
+                next_poll=NEVER_AGAIN if is_gone else now + wait,
+            )
 
 
-async def _document_in(feed: sa.Row[Any], fetched: Fetched) -> FeedDocument:
+def _cause_of(error: Exception) -> str:
+    """Only our own messages are sure to hold no secret."""
+    if isinstance(error, StoryfoldError):
+        return str(error)
+    return f"It could not be read ({type(error).__name__})."
+
+
+def _validators_in(fetched: Fetched) -> dict[str, str]:
+    validators = {}
+    for received, sent in _VALIDATORS.items():
+        value = fetched.headers.get(received, "")
+        if value and value.isascii():
+            validators[sent] = value
+    return validators
+
+
+def _max_age(fetched: Fetched) -> int:
+    found = re.search(r"\bmax-age=(\d{1,9})", fetched.headers.get("cache-control", ""))
+    return min(int(found[1]), _LONGEST_FRESH) if found else 0
+
+
+async def _document_in(feed: StoredFeed, fetched: Fetched) -> FeedDocument:
     zone = dates.zone_named(feed.timezone) if feed.timezone else None
     # Articles' links are public; the feed's secrets are not.
     base = re.sub(r"(?<=://)[^/]*@|\?.*", "", fetched.url)
@@ -190,19 +215,13 @@ async def _document_in(feed: sa.Row[Any], fetched: Fetched) -> FeedDocument:
     return await read_in_child(parse_feed, "The answer", text, base, zone)
 
 
-async def _with_full_texts(
-    fetcher: Fetcher, feed: sa.Row[Any], found: harvest.Harvest
-) -> harvest.Harvest:
-    urls = [
-        a.article.url for a in found.arrivals if a.article.url and len(a.article.body) < SUMMARY
-    ]
+async def _with_full_texts(fetcher: Fetcher, feed: StoredFeed, found: NewItems) -> NewItems:
+    """An item with only a summary gets its page's text, if that is longer."""
+    articles = [arrival.article for arrival in found.arrivals]
+    urls = [article.url for article in articles if article.url and len(article.body) < SUMMARY]
     pages = await full_texts(fetcher, urls, feed.given_url)
-    arrivals = [
-        a._replace(
-            article=replace(
-                a.article, body=max(a.article.body, pages.get(a.article.url, ""), key=len)
-            )
-        )
-        for a in found.arrivals
-    ]
+    arrivals = []
+    for arrival in found.arrivals:
+        body = max(arrival.article.body, pages.get(arrival.article.url, ""), key=len)
+        arrivals.append(arrival._replace(article=replace(arrival.article, body=body)))
     return found._replace(arrivals=arrivals)

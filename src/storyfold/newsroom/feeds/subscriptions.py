@@ -2,63 +2,37 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import datetime
-from typing import Any
-
-import sqlalchemy as sa
 
 from storyfold import dates
-from storyfold.db.bulk import change_where
-from storyfold.errors import InputError, NotFoundError
+from storyfold.errors import NotFoundError
 from storyfold.feeds.full_text import require_extra
 from storyfold.feeds.identity import digest
 from storyfold.feeds.opml import Subscription, opml_of
-from storyfold.newsroom.storage.database import Record, moment_of, storable
-from storyfold.newsroom.storage.schema import credits, feeds, sightings
-from storyfold.text.unicode import single_spaced
+from storyfold.model import utc_time
+from storyfold.newsroom.ingest.accepting import LONGEST_SECTION, section_named
+from storyfold.newsroom.records import Feed, Subscribed
+from storyfold.newsroom.storage.database import Storage
+from storyfold.newsroom.storage.feeds import FeedChanges, StoredFeed
+from storyfold.newsroom.storage.storable import storable
 
-GONE = 1e12  # the next poll of a feed that said it is gone for good
+NEVER_AGAIN = 1e12  # the next poll of a feed that said it is gone for good
+_AT_ONCE = 0  # the next poll of a feed that is due
 _CLAIM = 300.0  # seconds for which a feed is left to the process that took it
 _LONGEST_WAIT = 24 * 3600.0
+_MOST_DOUBLINGS = 20
 
 
-@dataclass(frozen=True, kw_only=True)
-class Feed:
-    """A feed and its health."""
-
-    id: int
-    url: str
-    title: str
-    site: str
-    section: str
-    full_text: bool
-    status: str  # new, ok, failing or gone
-    failures: int  # in a row
-    error: str
-    articles: int
-    polled: datetime | None
-    succeeded: datetime | None
-    next_poll: datetime | None
-
-
-def section_named(text: str) -> str:
-    if not isinstance(text, str) or len(text) > 100:
-        raise InputError(f"section is {text!r:.40}. Give a name of up to 100 characters.")
-    return single_spaced(storable(text))
-
-
-def wait_after(failures: int, every: float, asked: float = 0) -> float:
-    """Seconds until the next poll: doubled with each failure, and never less than the server asked."""
-    return max(
-        min(every * 2.0 ** min(failures, 20), max(_LONGEST_WAIT, every)) * random.uniform(0.9, 1.1),
-        asked,
-    )
+def seconds_until_next_poll(failures: int, poll_every: float, asked: float = 0) -> float:
+    """Doubled with each failure, and never less than the server asked."""
+    doubled = poll_every * 2.0 ** min(failures, _MOST_DOUBLINGS)
+    wait = min(doubled, max(_LONGEST_WAIT, poll_every))
+    jitter = random.uniform(0.9, 1.1)  # so that feeds that were added together drift apart
+    return max(wait * jitter, asked)
 
 
 class Subscriptions:
-    def __init__(self, record: Record) -> None:
-        self._record = record
+    def __init__(self, storage: Storage) -> None:
+        self._storage = storage
 
     def add(
         self,
@@ -67,130 +41,114 @@ class Subscriptions:
         given_url: str = "",
         timezone: str = "",
         full_text: bool | None = None,
-    ) -> tuple[list[int], int]:
-        """Gives the feeds' ids and how many are new. A known feed takes the options that are given."""
+    ) -> Subscribed:
+        """A known feed takes the options that are given, and is due at once like a new one."""
         if timezone:
             dates.zone_named(timezone)
         if full_text:
             require_extra()
-        ids, new = [], 0
-        with self._record.turn() as turn:
-            for url, title, section, site in wanted:
-                options = {
-                    "title": storable(title),
-                    "section": section_named(section[:100]),
-                    "timezone": timezone,
-                    "full_text": bool(full_text),
-                }
-                known = sa.select(feeds.c.id).where(
-                    sa.or_(feeds.c.name == digest(url), feeds.c.url == url)
-                )
-                if (id_ := turn.connection.scalar(known)) is None:
-                    fresh = {
-                        "validators": "{}",
-                        "shared": "[]",
-                        "next_poll": 0,
-                        "failures": 0,
-                        "error": "",
-                    }
-                    row = {
-                        "name": digest(url),
-                        "given_url": given_url or url,
-                        "url": url,
-                        "site": storable(site),
-                    }
-                    id_ = turn.connection.execute(
-                        feeds.insert().values(**row, **options, **fresh)
-                    ).inserted_primary_key[0]  # type: ignore[index]
+        ids = set()
+        new = 0
+        with self._storage.locked() as db:
+            for subscription in wanted:
+                url = subscription.url
+                options = _given_options(subscription, timezone, full_text)
+                feed = db.feeds.find(digest(url), url)
+                if feed is None:
+                    options |= FeedChanges(url=url, site=storable(subscription.site))
+                    feed = db.feeds.add(digest(url), given_url or url, **options)
                     new += 1
                 else:
-                    given = {name: value for name, value in options.items() if value}
-                    given |= {} if full_text is None else {"full_text": full_text}
-                    turn.connection.execute(
-                        feeds.update().filter_by(id=id_).values(next_poll=0, **given)
-                    )
-                    if section:
-                        turn.connection.execute(
-                            credits.update()
-                            .filter_by(feed_id=id_)
-                            .values(section=options["section"])
-                        )
-                ids.append(id_)
-        return ids, new
+                    options["next_poll"] = _AT_ONCE
+                    db.feeds.update(feed, **options)
+                    if subscription.section:
+                        db.sources.move_feed(feed, options.get("section", ""))
+                ids.add(feed)
+        return Subscribed(ids, new)
 
-    def known(self, id_: int) -> int:
-        with self._record.database.reading() as connection:
-            if (
-                not 0 < id_ < 2**31
-                or not connection.execute(feeds.select().filter_by(id=id_)).first()
-            ):
-                raise NotFoundError(f"There is no feed {id_}. List the feeds for their ids.")
-        return id_
-
-    def remove(self, id_: int) -> None:
+    def remove(self, feed: int) -> None:
         """Its articles stay."""
-        self.known(id_)
-        with self._record.turn() as turn:
-            turn.connection.execute(feeds.delete().filter_by(id=id_))
-            turn.connection.execute(sightings.delete().filter_by(feed_id=id_))
-
-    def opml(self) -> bytes:
-        return opml_of(Subscription(f.url, f.title, f.section, f.site) for f in self.all())
+        self._require([feed])
+        with self._storage.locked() as db:
+            db.feeds.delete(feed)
+            db.sightings.forget_all(feed)
 
     def all(self) -> list[Feed]:
-        with self._record.database.reading() as connection:
-            counted = sa.select(credits.c.feed_id, sa.func.count()).group_by(credits.c.feed_id)
-            counts = {feed: count for feed, count in connection.execute(counted)}  # noqa: C416
-            rows = connection.execute(feeds.select().order_by(feeds.c.section, feeds.c.id)).all()
-        return [_feed(row, counts.get(row.id, 0)) for row in rows]
+        with self._storage.reading() as db:
+            article_counts = db.sources.count_by_feed()
+            feeds = db.feeds.all()
+        return [_with_health(feed, article_counts.get(feed.id, 0)) for feed in feeds]
+
+    def opml(self) -> bytes:
+        return opml_of(
+            Subscription(feed.url, feed.title, feed.section, feed.site) for feed in self.all()
+        )
 
     def make_due(self, ids: Sequence[int] | None = None) -> None:
         """These feeds; or all that are well, since a failing one has been asked to wait."""
-        with self._record.database.writing() as connection:
+        if ids is not None:
+            self._require(ids)
+        with self._storage.writing() as db:
             if ids is None:
-                connection.execute(feeds.update().where(feeds.c.failures == 0).values(next_poll=0))
+                db.feeds.schedule_healthy(_AT_ONCE)
             else:
-                change_where(connection, feeds.update().values(next_poll=0), feeds.c.id, ids)
+                db.feeds.schedule(ids, _AT_ONCE)
 
-    def claim_due(self) -> list[sa.Row[Any]]:
+    def claim_due(self) -> list[StoredFeed]:
         """No other process will be given these for a while."""
-        due = (
-            feeds.select()
-            .where(feeds.c.next_poll <= self._record.now())
-            .order_by(feeds.c.next_poll)
-        )
-        with self._record.database.reading() as connection:
-            if not connection.execute(due.limit(1)).first():
+        now = self._storage.now()
+        with self._storage.reading() as db:
+            if not db.feeds.due(now, most=1):
                 return []
-        with self._record.turn() as turn:
-            rows = turn.connection.execute(due).all()
-            change_where(
-                turn.connection,
-                feeds.update().values(next_poll=self._record.now() + _CLAIM),
-                feeds.c.id,
-                [row.id for row in rows],
-            )
-        return list(rows)
+        with self._storage.locked() as db:
+            due = db.feeds.due(now)
+            db.feeds.schedule((feed.id for feed in due), self._storage.now() + _CLAIM)
+        return due
+
+    def _require(self, ids: Sequence[int]) -> None:
+        with self._storage.reading() as db:
+            for feed in ids:
+                if not db.feeds.has(feed):
+                    raise NotFoundError(f"There is no feed {feed}. List the feeds for their ids.")
 
 
-def _feed(row: sa.Row[Any], articles: int) -> Feed:
-    status = (
-        "gone"
-        if row.next_poll == GONE
-        else "failing"
-        if row.failures
-        else "ok"
-        if row.polled
-        else "new"
-    )
+def _given_options(
+    subscription: Subscription, timezone: str, full_text: bool | None
+) -> FeedChanges:
+    options = FeedChanges()
+    if subscription.title:
+        options["title"] = storable(subscription.title)
+    if section := section_named(subscription.section[:LONGEST_SECTION]):
+        options["section"] = section
+    if timezone:
+        options["timezone"] = timezone
+    if full_text is not None:
+        options["full_text"] = full_text
+    return options
+
+
+def _with_health(feed: StoredFeed, articles: int) -> Feed:
+    is_scheduled = _AT_ONCE < feed.next_poll < NEVER_AGAIN
     return Feed(
-        **{
-            name: getattr(row, name)
-            for name in ("id", "url", "title", "site", "section", "full_text", "failures", "error")
-        },
-        status=status,
+        id=feed.id,
+        url=feed.url,
+        title=feed.title,
+        site=feed.site,
+        section=feed.section,
+        full_text=feed.full_text,
+        status=_status_of(feed),
+        failures=feed.failures,
+        error=feed.error,
         articles=articles,
-        polled=moment_of(row.polled) if row.polled else None,
-        succeeded=moment_of(row.succeeded) if row.succeeded else None,
-        next_poll=moment_of(row.next_poll) if 0 < row.next_poll < GONE else None,
+        polled=utc_time(feed.polled) if feed.polled else None,
+        succeeded=utc_time(feed.succeeded) if feed.succeeded else None,
+        next_poll=utc_time(feed.next_poll) if is_scheduled else None,
     )
+
+
+def _status_of(feed: StoredFeed) -> str:
+    if feed.next_poll == NEVER_AGAIN:
+        return "gone"
+    if feed.failures:
+        return "failing"
+    return "ok" if feed.polled else "new"

@@ -8,57 +8,48 @@ import threading
 import time
 from contextlib import suppress
 
-import sqlalchemy as sa
-
 from storyfold.errors import StoreError
-from storyfold.newsroom.storage.database import Record
-from storyfold.newsroom.storage.schema import newsroom
+from storyfold.newsroom.storage.database import Storage
 
-SECONDS = 5.0
+LEASE_SECONDS = 5.0
 
 
 class Lease:
-    def __init__(self, record: Record) -> None:
-        self._record, self.holder = record, secrets.token_hex(8)
+    def __init__(self, storage: Storage) -> None:
+        self._storage = storage
+        self.holder = secrets.token_hex(8)
         self._released = threading.Event()
-        self._heart: threading.Thread | None = None
+        self._renewer: threading.Thread | None = None
 
     def acquire(self) -> bool:
         """Once acquired, it is renewed by a thread until it is released."""
-        row = self._record.row()
-        if row.holder != self.holder and (
-            row.lease_until > time.time() or not self._renew(take=True)
-        ):
-            return False
-        if not self._heart:
+        state = self._storage.state()
+        if state.holder != self.holder:
+            is_free = state.lease_until <= time.time()
+            if not (is_free and self._take()):
+                return False
+        if not self._renewer:
             self._released = threading.Event()
-            self._heart = threading.Thread(target=self._beat, name="storyfold-lease", daemon=True)
-            self._heart.start()
+            self._renewer = threading.Thread(
+                target=self._keep_renewing, name="storyfold-lease", daemon=True
+            )
+            self._renewer.start()
         return True
 
     def release(self) -> None:
-        if self._heart:
+        if self._renewer:
             self._released.set()
-            self._heart.join()
-            self._heart = None
-            with suppress(StoreError), self._record.database.writing() as connection:
-                connection.execute(
-                    newsroom.update()
-                    .where(newsroom.c.holder == self.holder)
-                    .values(holder="", lease_until=0)
-                )
+            self._renewer.join()
+            self._renewer = None
+            with suppress(StoreError), self._storage.writing() as db:
+                db.newsroom.release_lease(self.holder)
 
-    def _beat(self) -> None:
-        while not self._released.wait(SECONDS / 3):
-            with suppress(StoreError):
-                self._renew(take=False)
+    def _take(self) -> bool:
+        with self._storage.writing() as db:
+            now = time.time()
+            return db.newsroom.take_lease(self.holder, now, until=now + LEASE_SECONDS)
 
-    def _renew(self, *, take: bool) -> bool:
-        with self._record.database.writing() as connection:
-            free = newsroom.c.lease_until <= time.time() if take else sa.false()
-            ours = newsroom.update().where(sa.or_(newsroom.c.holder == self.holder, free))
-            return bool(
-                connection.execute(
-                    ours.values(holder=self.holder, lease_until=time.time() + SECONDS)
-                ).rowcount
-            )
+    def _keep_renewing(self) -> None:
+        while not self._released.wait(LEASE_SECONDS / 3):
+            with suppress(StoreError), self._storage.writing() as db:
+                db.newsroom.renew_lease(self.holder, until=time.time() + LEASE_SECONDS)

@@ -1,136 +1,101 @@
-"""Writing a change to the stories: who is where, and all that follows from that."""
+"""All that follows once articles have moved: stories end, and are summarised afresh."""
 
-import json
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import fields, replace
-from typing import Any
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
-import sqlalchemy as sa
-
-from storyfold.db.bulk import change_where, insert_rows, rows_where
 from storyfold.model import Story
-from storyfold.newsroom.storage.articles import members_of
-from storyfold.newsroom.storage.database import Turn, story_name
-from storyfold.newsroom.storage.schema import articles, kept, outbox, stories
+from storyfold.newsroom.storage.database import LockedTransaction
 from storyfold.newsroom.storage.search import searchable
+from storyfold.newsroom.storage.stories import StoredStory, card_as_text, story_id_of
 from storyfold.rank.coverage import Told, coverage
 from storyfold.stories.summary import summarised
 from storyfold.stories.summary.cards import LEAD, Card, Headline, card_of
 
-_LONGEST, _LONGEST_URL = 2000, 20_000  # characters
-_BY_NAME = articles.update().where(articles.c.name == sa.bindparam("article"))
-_STORED = [field.name for field in fields(Card) if field.name not in ("id", "heat", "hidden")]
+# In characters.
+_LONGEST_TEXT = 2000
+_LONGEST_URL = 20_000
+_SEARCHED_OF_TITLE = 400
 
 
-def place(turn: Turn, placed: Mapping[str, tuple[int, str | None, float | None]]) -> None:
-    rows = [
-        {
-            "article": name,
-            "story_id": story,
-            "original": original,
-            "similarity": similarity and round(similarity, 4),
-        }
-        for name, (story, original, similarity) in placed.items()
-    ]
-    if rows:
-        turn.connection.execute(_BY_NAME, rows)
-
-
-def record_languages(turn: Turn, languages: Mapping[str, str]) -> None:
-    if rows := [{"article": name, "language": code} for name, code in languages.items()]:
-        turn.connection.execute(_BY_NAME, rows)
-
-
-def end(turn: Turn, merged: Mapping[int, int], *, by_editor: bool = False) -> None:
+def end_merged(db: LockedTransaction, survivors: Mapping[int, int]) -> None:
     """Point ended stories at their survivors, which keep their own title and stay hidden or shown."""
-    connection = turn.connection
-    for old in rows_where(connection, stories.select(), stories.c.id, merged):
-        survivor = stories.update().where(stories.c.id == merged[old.id])
-        connection.execute(
-            stories.update()
-            .where(sa.or_(stories.c.id == old.id, stories.c.merged_into == old.id))
-            .values(merged_into=merged[old.id])
-        )
-        if old.pinned or by_editor:
-            connection.execute(survivor.values(pinned=True))
-        if keepers := connection.execute(kept.select().where(kept.c.story_id == old.id)).all():
-            insert_rows(
-                connection,
-                kept,
-                [(k.reader, k.action, merged[old.id], k.time) for k in keepers],
-                replace=True,
-            )
-    change_where(connection, kept.delete(), kept.c.story_id, merged)
+    for ended in db.stories.numbered(survivors).values():
+        survivor = survivors[ended.id]
+        db.stories.redirect(ended.id, survivor)
+        if ended.pinned:
+            db.stories.pin(survivor)
+        db.bookmarks.copy(ended.id, into=survivor)
+    db.bookmarks.delete_of_stories(survivors)
 
 
-def refresh(turn: Turn, numbers: Iterable[int]) -> None:
-    """Summarise these stories afresh, and queue them for the board."""
-    connection, numbers = turn.connection, sorted(numbers)
-    old = {
-        row.id: row
-        for row in rows_where(
-            connection, sa.select(*list(stories.c)[:5], stories.c.last_at), stories.c.id, numbers
-        )
-    }
-    members = members_of(connection, numbers, LEAD)
-    fresh = dict(
-        zip(members, summarised({story_name(n): each for n, each in members.items()}), strict=True)
-    )
+def summarise(db: LockedTransaction, stories: Iterable[int]) -> None:
+    """Work out these stories' rows from their articles, and put them in the outbox for the board."""
+    numbers = sorted(stories)
+    stored = db.stories.numbered(numbers)
+    members = db.articles.members_of(numbers, body_characters=LEAD)
+    summaries = summarised({story_id_of(number): own for number, own in members.items()})
+    summary_of = dict(zip(members, summaries, strict=True))
     rows = []
     for number in numbers:
-        before: Sequence[Any] = old.get(number) or (number, None, False, False, None, 0)
-        _, merged_into, hidden, pinned, retitled, last = before
-        derived = (
-            _derived(fresh[number], retitled)
-            if number in fresh
-            else (0, 0, last, last, last, 0, "", "", "{}")
-        )
-        rows.append((number, merged_into, hidden, pinned, retitled, *derived))
-    insert_rows(connection, stories, rows, replace=True)
-    announce(turn, numbers)
+        old = stored.get(number) or StoredStory(number)
+        summary = summary_of.get(number)
+        rows.append(_with_summary(old, summary) if summary else _emptied(old))
+    db.stories.put(rows)
+    db.outbox.add(numbers, db.state.take_version())
 
 
-def announce(turn: Turn, numbers: Iterable[int]) -> None:
-    version = turn.take("version")
-    insert_rows(turn.connection, outbox, [(number, version) for number in numbers], replace=True)
-
-
-def _derived(story: Story, retitled: str | None) -> tuple[Any, ...]:
+def _with_summary(old: StoredStory, story: Story) -> StoredStory:
     card = _bounded(card_of(story))
-    card = replace(card, title=retitled) if retitled else card
+    if old.retitled:
+        card = replace(card, title=old.retitled)
     covered = coverage(
-        Told(m.outlet or m.id, m.published.timestamp(), m.duplicate_of is not None)
-        for m in story.members
-        if m.published
+        Told(each.outlet or each.id, each.published.timestamp(), each.duplicate_of is not None)
+        for each in story.members
+        if each.published
     )
-    titles = dict.fromkeys(member.title[:400] for member in story.members)
-    words = searchable(" ".join((card.title, *titles, card.snippet, *card.outlets)))
-    text = json.dumps({name: getattr(card, name) for name in _STORED}, ensure_ascii=False)
-    return (
-        card.size,
-        len(card.outlets),
-        card.first,
-        card.last,
-        covered.born,
-        covered.points,
-        card.language,
-        words,
-        text,
+    titles = dict.fromkeys(member.title[:_SEARCHED_OF_TITLE] for member in story.members)
+    return old._replace(
+        size=card.size,
+        outlets=len(card.outlets),
+        first_at=card.first or 0,
+        last_at=card.last or 0,
+        born=covered.born,
+        coverage=covered.points,
+        language=card.language,
+        words=searchable(" ".join((card.title, *titles, card.snippet, *card.outlets))),
+        card=card_as_text(card),
+    )
+
+
+def _emptied(old: StoredStory) -> StoredStory:
+    """It keeps its marks, and the time by which the retention deletes it."""
+    return StoredStory(
+        id=old.id,
+        merged_into=old.merged_into,
+        hidden=old.hidden,
+        pinned=old.pinned,
+        retitled=old.retitled,
+        first_at=old.last_at,
+        last_at=old.last_at,
+        born=old.last_at,
     )
 
 
 def _bounded(card: Card) -> Card:
     """A card repeats its articles' fields. Were it too large to store, all grouping would stop."""
-
-    def headline(whole: Headline) -> Headline:
-        url = whole.url if len(whole.url) <= _LONGEST_URL else ""
-        return Headline(whole.article, whole.outlet[:_LONGEST], whole.title[:_LONGEST], url)
-
     return replace(
         card,
-        title=card.title[:_LONGEST],
-        outlets=[outlet[:_LONGEST] for outlet in card.outlets],
-        first_outlet=card.first_outlet and card.first_outlet[:_LONGEST],
-        lead=headline(card.lead),
-        others=list(map(headline, card.others)),
+        title=card.title[:_LONGEST_TEXT],
+        outlets=[outlet[:_LONGEST_TEXT] for outlet in card.outlets],
+        first_outlet=card.first_outlet and card.first_outlet[:_LONGEST_TEXT],
+        lead=_bounded_headline(card.lead),
+        others=[_bounded_headline(other) for other in card.others],
+    )
+
+
+def _bounded_headline(headline: Headline) -> Headline:
+    return headline._replace(
+        outlet=headline.outlet[:_LONGEST_TEXT],
+        title=headline.title[:_LONGEST_TEXT],
+        url=headline.url if len(headline.url) <= _LONGEST_URL else "",
     )

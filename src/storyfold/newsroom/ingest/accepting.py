@@ -1,138 +1,151 @@
 """Accepting articles: one committed insert, after which they wait to be grouped."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
-
-import sqlalchemy as sa
+from collections.abc import Mapping, Sequence
+from enum import Enum, auto
 
 from storyfold import progress
-from storyfold.db.bulk import RowTooLargeError, insert_rows, rows_where
+from storyfold.db.bulk import RowTooLargeError
 from storyfold.db.database import slices
 from storyfold.errors import InputError
+from storyfold.model import Article
 from storyfold.newsroom.ingest.arrivals import Arrival
 from storyfold.newsroom.ingest.present import update_present
-from storyfold.newsroom.storage.database import Turn, storable
-from storyfold.newsroom.storage.schema import articles, credits, deleted, texts
+from storyfold.newsroom.storage.articles import StoredArticle, StoredText
+from storyfold.newsroom.storage.database import LockedTransaction, Transaction
+from storyfold.newsroom.storage.sources import NO_FEED
+from storyfold.newsroom.storage.storable import storable
 from storyfold.text.markup.plain import Plain
+from storyfold.text.unicode import single_spaced
 
+LONGEST_SECTION = 100  # characters
 _STEP = 5000  # rows
-_STRANGERS = 5  # fewer may be articles that were rewritten
-NEW, UPDATED, UNCHANGED, DELETED = "new", "updated", "unchanged", "deleted"
+_FEWEST_REUSED_IDS = 5  # fewer may be articles that were rewritten
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Added:
-    """What became of the rows given to `Newsroom.add`. The lists have one entry for each row."""
-
-    ids: list[str]
-    story_ids: list[str | None]  # None for a row that still waits, or that an editor has deleted
-    new: int
-    updated: int
-    unchanged: int
-    deleted: int  # left out, since an editor deleted them before
+class ArrivalOutcome(Enum):
+    NEW = auto()
+    UPDATED = auto()
+    UNCHANGED = auto()
+    DELETED = auto()  # by an editor, before
 
 
-def recognised(connection: sa.Connection, arrivals: Sequence[Arrival]) -> list[Arrival]:
-    """Each under the name that it was stored or deleted by, if it came in other company then."""
-    aliases = [arrival.alias for arrival in arrivals]
-    titles = {
-        row.name: row.title
-        for row in rows_where(
-            connection, sa.select(articles.c.name, articles.c.title), articles.c.name, aliases
+def section_named(text: str) -> str:
+    """A section's name, checked and as it is stored."""
+    if not isinstance(text, str) or len(text) > LONGEST_SECTION:
+        raise InputError(
+            f"section is {text!r:.40}. Give a name of up to {LONGEST_SECTION} characters."
         )
-    }
-    barred = {row.name for row in rows_where(connection, deleted.select(), deleted.c.name, aliases)}
+    return single_spaced(storable(text))
 
-    def is_known(each: Arrival) -> bool:
-        if len(each.alias) > len(each.name):  # then the alias is of this very title
-            return each.alias in titles or each.alias in barred
-        return bool(each.article.title) and titles.get(each.alias) == storable(each.article.title)
 
-    return [each._replace(name=each.alias) if is_known(each) else each for each in arrivals]
+def under_known_names(db: Transaction, arrivals: Sequence[Arrival]) -> list[Arrival]:
+    """Each under its alias, if that is the name that it was stored or deleted by."""
+    aliases = [arrival.alias for arrival in arrivals]
+    titles = db.articles.titles(aliases)
+    deleted = db.deletions.among(aliases)
+
+    def is_known_by_alias(arrival: Arrival) -> bool:
+        if len(arrival.alias) > len(arrival.name):  # then the alias is of this very title
+            return arrival.alias in titles or arrival.alias in deleted
+        title = arrival.article.title
+        return bool(title) and titles.get(arrival.alias) == storable(title)
+
+    return [
+        arrival._replace(name=arrival.alias) if is_known_by_alias(arrival) else arrival
+        for arrival in arrivals
+    ]
 
 
 def accept(
-    turn: Turn, arrivals: Sequence[Arrival], *, feed: int = 0, section: str = ""
-) -> list[str]:
-    """Store what is new or edited, and give each arrival's outcome. Call it once a turn."""
-    connection, names = turn.connection, [arrival.name for arrival in arrivals]
-    known = {
-        row.name: row for row in rows_where(connection, articles.select(), articles.c.name, names)
-    }
-    barred = {row.name for row in rows_where(connection, deleted.select(), deleted.c.name, names)}
+    db: LockedTransaction, arrivals: Sequence[Arrival], *, feed: int = NO_FEED, section: str = ""
+) -> list[ArrivalOutcome]:
+    """Store what is new or edited, and give each arrival's outcome. Call it once a transaction."""
+    names = [arrival.name for arrival in arrivals]
+    known = db.articles.named(names)
+    deleted = db.deletions.among(names)
     for some in slices(arrivals, _STEP):  # or the known rows of a large call would hide them
-        _refuse_strangers(some, known)
-    ticket, outcomes = turn.take("ticket"), []
-    ids = {name: row.id for name, row in known.items()}
+        _refuse_reused_ids(some, known)
+
+    numbers = {name: article.id for name, article in known.items()}
     changed: dict[str, Arrival] = {}
+    outcomes = []
     for arrival in arrivals:
-        name, old = arrival.name, known.get(arrival.name)
-        if name in barred or name in changed or (old and old.digest == arrival.digest):
-            outcomes.append(DELETED if name in barred else UNCHANGED)
-            continue
-        outcomes.append(UPDATED if old else NEW)
-        ids[name] = old.id if old else turn.take("next_article")
-        changed[name] = arrival
+        old = known.get(arrival.name)
+        if arrival.name in deleted:
+            outcomes.append(ArrivalOutcome.DELETED)
+        elif arrival.name in changed or (old and old.digest == arrival.digest):
+            outcomes.append(ArrivalOutcome.UNCHANGED)
+        else:
+            outcomes.append(ArrivalOutcome.UPDATED if old else ArrivalOutcome.NEW)
+            numbers[arrival.name] = old.id if old else db.state.take_article_number()
+            changed[arrival.name] = arrival
+
+    ticket = db.state.take_ticket()
     for step, some in enumerate(slices(list(changed.values()), _STEP)):
         progress.report("Storing", step * _STEP, len(changed))
-        rows = [_row(each, ids[each.name], ticket, known.get(each.name)) for each in some]
-        bodies = [(ids[each.name], each.cells, storable(each.article.body)) for each in some]
+        rows = [_row(each, numbers[each.name], ticket, known.get(each.name)) for each in some]
+        texts = [_text(each, numbers[each.name]) for each in some]
         try:
-            insert_rows(connection, articles, rows, replace=True)
-            insert_rows(connection, texts, bodies, replace=True)
+            db.articles.put(rows, texts)
         except RowTooLargeError as error:
             large = some[error.position]
             raise InputError(
                 f"Row {arrivals.index(large) + 1:,}, {large.article.title[:40]!r}, {error.reason}"
             ) from None
     if changed:
-        update_present(turn, (each.time for each in changed.values() if each.guessed_at is None))
-    if feed or section:
-        insert_rows(
-            connection, credits, [(id_, feed, section) for id_ in ids.values()], replace=True
-        )
+        update_present(db, (each.time for each in changed.values() if each.guessed_at is None))
+    if feed != NO_FEED or section:
+        db.sources.add(numbers.values(), feed, section)
     return outcomes
 
 
-def _row(arrival: Arrival, id_: int, ticket: int, old: sa.Row[Any] | None) -> tuple[Any, ...]:
+def _row(arrival: Arrival, number: int, ticket: int, old: StoredArticle | None) -> StoredArticle:
     """An edit keeps the article's place, and its time too unless it brings a date."""
     article = arrival.article
     timed = old if old and arrival.guessed_at is not None else arrival
-    place = (old.story_id, old.original, old.similarity) if old else (None, None, None)
-    fields = map(storable, (article.title, article.outlet, article.url))
-    is_plain = isinstance(article.title, Plain)
-    return (
-        id_,
-        arrival.name,
-        *fields,
-        timed.time,
-        arrival.digest,
-        ticket,
-        *place,
-        timed.guessed_at,
-        is_plain,
-        old.language if old else "",
+    row = StoredArticle(
+        id=number,
+        name=arrival.name,
+        title=storable(article.title),
+        outlet=storable(article.outlet),
+        url=storable(article.url),
+        time=timed.time,
+        guessed_at=timed.guessed_at,
+        digest=arrival.digest,
+        waiting=ticket,
+        is_plain=isinstance(article.title, Plain),
+    )
+    if not old:
+        return row
+    return row._replace(
+        story_id=old.story_id,
+        original=old.original,
+        similarity=old.similarity,
+        language=old.language,
     )
 
 
-def _refuse_strangers(arrivals: Sequence[Arrival], known: dict[str, sa.Row[Any]]) -> None:
+def _text(arrival: Arrival, number: int) -> StoredText:
+    return StoredText(number, arrival.cells, storable(arrival.article.body))
+
+
+def _refuse_reused_ids(arrivals: Sequence[Arrival], known: Mapping[str, StoredArticle]) -> None:
     """Two crawls that each number their rows from 1 must not overwrite one another."""
-    pairs = [
-        (arrival.article, known[arrival.name])
-        for arrival in arrivals
-        if arrival.article.id and arrival.name in known
+    with_known_ids = [each for each in arrivals if each.article.id and each.name in known]
+    reused = [
+        each.article.id for each in with_known_ids if _is_another(each.article, known[each.name])
     ]
-    strangers = [
-        new.id
-        for new, old in pairs
-        if set(new.title.split()).isdisjoint(old.title.split())
-        or (new.url, new.outlet) != (old.url, old.outlet)
-        if new.title != old.title and not (new.url and new.url == old.url)
-    ]
-    if len(strangers) >= max(_STRANGERS, len(pairs) / 2):
+    if len(reused) >= max(_FEWEST_REUSED_IDS, len(with_known_ids) / 2):
         raise InputError(
-            f'{len(strangers):,} ids, such as "{strangers[0]:.40}", already belong to quite '
+            f'{len(reused):,} ids, such as "{reused[0]:.40}", already belong to quite '
             "other articles, so nothing was stored. Give ids that differ between files, or none "
             "(on the command line, --no-ids)."
         )
+
+
+def _is_another(new: Article, old: StoredArticle) -> bool:
+    """Whether it is quite another article, and no edit of the old one."""
+    if new.title == old.title or (new.url and new.url == old.url):
+        return False
+    shares_no_word = set(new.title.split()).isdisjoint(old.title.split())
+    return shares_no_word or new.url != old.url or new.outlet != old.outlet

@@ -1,13 +1,16 @@
 """From rows to articles that are ready to store, each under a name."""
 
 import json
+import math
 from collections import Counter
+from collections.abc import Sequence
 from statistics import median_low
 from typing import Any, NamedTuple
 
+from storyfold.batch.columns import COLUMNS
 from storyfold.feeds.identity import digest, name_of_link
 from storyfold.model import Article
-from storyfold.newsroom.storage.database import storable
+from storyfold.newsroom.storage.storable import storable
 from storyfold.rank.inputs import stored
 from storyfold.tables.articles import articles_of
 from storyfold.tables.columns import ARTICLE
@@ -18,54 +21,99 @@ GUESSED = "published_guessed"  # the column in which an export marks the times t
 
 
 class Arrival(NamedTuple):
-    name: str
+    """An article on its way into the newsroom."""
+
+    name: str  # the id that users will see
     article: Article
     time: float  # its own if it has a believable one
     guessed_at: float | None  # the clock's time, if `time` is not its own
-    digest: str
-    cells: str | None = None
-    alias: str = ""  # the name that it would have had in other company
+    digest: str  # tells an edit from a repeat
+    cells: str | None = None  # the row that it came in as; a feed's item has none
+    alias: str = ""  # the name that it would have had among other rows
 
 
-def arrivals_of(
-    table: Table, layout: Layout, now: float, *, use_ids: bool = True
-) -> tuple[list[Arrival], Roles]:
-    """An article is known by its id, or else its link, or else all that it says."""
+class Arrivals(NamedTuple):
+    """A table's rows, checked."""
+
+    rows: list[Arrival]
+    columns: dict[str, list[Any]]  # which were read for each role
+
+
+class _Names(NamedTuple):
+    name: str
+    alias: str
+
+
+def arrivals_of(table: Table, layout: Layout, now: float, *, use_ids: bool = True) -> Arrivals:
+    """Nothing is stored, so input can be refused before a newsroom is made for it.
+
+    The columns of an earlier grouping are left out.
+    """
+    table = table.without(COLUMNS)
     roles = Roles(table, ARTICLE, layout)
-    found = articles_of(roles, roles.texts("id") if use_ids else [""] * len(table.rows))
-    times = [a.published.timestamp() if a.published else now + 1 for a in found]
+    articles = articles_of(roles, roles.texts("id") if use_ids else [""] * len(table.rows))
+    own_times = [_believable_time(article, now) for article in articles]
     # Among dated rows, an undated one is of their time: an archive has no rows from today.
-    usual = median_low([time for time in times if time <= now] or [now])
+    usual_time = median_low([time for time in own_times if time is not None] or [now])
     body_columns = roles.read("body", lambda part, column: [column] * len(part.rows), None)
-    names = [_name_of(article, row) for row, article in enumerate(found, 1)]
-    meanings = Counter(
-        name for name, _ in {(n, a.title or a.body) for n, a in zip(names, found, strict=True)}
-    )
     arrivals = []
-    for name, article, time, row, column in zip(
-        names, found, times, table.rows, body_columns, strict=True
+    for article, names, own_time, row, body_column in zip(
+        articles, _names_of(articles), own_times, table.rows, body_columns, strict=True
     ):
-        cells = _cells(row, column, article.body)
-        apart = f"{name}~{digest(article.title or article.body)[:8]}"
-        own, alias = (name, apart) if meanings[name] == 1 else (apart, name)
-        mark = digest(cells, article.body, article.published)
-        time, guessed_at = (time, None) if time <= now else (usual, now)
-        if str(row.get(GUESSED)).strip().lower() == "yes":
-            guessed_at = now
-        arrivals.append(Arrival(own, article, time, guessed_at, mark, cells, alias))
-    return arrivals, roles
+        cells = _cells_as_text(row, body_column, article.body)
+        is_guess = own_time is None or str(row.get(GUESSED)).strip().lower() == "yes"
+        arrivals.append(
+            Arrival(
+                name=names.name,
+                article=article,
+                time=usual_time if own_time is None else own_time,
+                guessed_at=now if is_guess else None,
+                digest=digest(cells, article.body, article.published),
+                cells=cells,
+                alias=names.alias,
+            )
+        )
+    return Arrivals(arrivals, roles.mapping)
 
 
-def _name_of(article: Article, row: int) -> str:
+def row_of(cells: str, body: str) -> Row:
+    """The row that an arrival's `cells` were made from."""
+    row, body_column = json.loads(cells)
+    return {**row} if body_column is None else {**row, body_column: body}
+
+
+def _believable_time(article: Article, now: float) -> float | None:
+    time = article.published.timestamp() if article.published else math.inf
+    return time if time <= now else None
+
+
+def _names_of(articles: Sequence[Article]) -> list[_Names]:
+    """Different articles with one id or link are told apart by a digest of their titles."""
+    plain_names = [_plain_name(article, row) for row, article in enumerate(articles, 1)]
+    titles = [article.title or article.body for article in articles]
+    titles_per_name = Counter(name for name, _ in set(zip(plain_names, titles, strict=True)))
+    names = []
+    for plain, title in zip(plain_names, titles, strict=True):
+        with_title = f"{plain}~{digest(title)[:8]}"
+        is_unique = titles_per_name[plain] == 1
+        names.append(_Names(plain, with_title) if is_unique else _Names(with_title, plain))
+    return names
+
+
+def _plain_name(article: Article, row: int) -> str:
+    """An article is known by its id, or else its link, or else all that it says."""
     if article.id:
         return stored(f"The id of row {row:,}", article.id)
     return name_of_link(article.url) if article.url else digest(article)
 
 
-def _cells(row: Row, body_column: Any, body: str) -> str:
-    """The body is stored once, unless storing it changes it."""
+def _cells_as_text(row: Row, body_column: Any, body: str) -> str:
+    """As JSON. The body is stored once, unless storing it changes it."""
     cells = {str(column): cell for column, cell in row.items()}
-    if own := row.get(body_column) is body and storable(body) is body:
-        cells[str(body_column)] = None
-    text = dumps([cells, str(body_column) if own else None])
+    left_out = None
+    if row.get(body_column) is body and storable(body) is body:
+        left_out = str(body_column)
+        cells[left_out] = None
+    text = dumps([cells, left_out])
+    # In ASCII, with escapes, any text can be stored.
     return text if storable(text) is text else json.dumps(json.loads(text))

@@ -23,12 +23,14 @@ class VoteQueue:
     are sent again if it is lost before the backup has them.
     """
 
-    def __init__(self, board: LowLevelBoard, changed: Callable[[], None]) -> None:
-        self._board, self._changed = board, changed
+    def __init__(self, board: LowLevelBoard, on_change: Callable[[], None] = lambda: None) -> None:
+        self._board = board
+        self._on_change = on_change
         self._history = board.history()
-        self._waiting: list[Change] = []
-        self._uncopied: list[Change] = []
-        self._lock, self._sending = threading.Lock(), threading.Lock()
+        self._waiting: list[Change] = []  # the store has not taken these yet
+        self._uncopied: list[Change] = []  # Redis has these, and its backup may not
+        self._lock = threading.Lock()
+        self._sending = threading.Lock()
         self._closed = threading.Event()
         self._thread: threading.Thread | None = None
         self._is_full = False
@@ -39,7 +41,7 @@ class VoteQueue:
         if self._history:
             self._hold(self._uncopied, change)
         if done:
-            self._changed()
+            self._on_change()
         return done
 
     def cast_soon(self, change: Change) -> None:
@@ -89,20 +91,23 @@ class VoteQueue:
                     self.send()
             except StoreError as error:
                 if deadline and time.monotonic() > deadline:
-                    return self._give_up(error)
+                    self._give_up(error)
+                    return
                 time.sleep(_PAUSE)
             with self._lock:
                 if not self._waiting and not self._uncopied:
-                    self._thread, self._is_full = None, False
-                    return None
+                    self._thread = None
+                    self._is_full = False
+                    return
 
     def _send(self) -> None:
         """Other threads only append, so what was sent is still at the front."""
         if waiting := self._waiting[:]:
             self._board.apply(waiting)
-            self._uncopied += waiting if self._history else []
+            if self._history:
+                self._uncopied += waiting
             del self._waiting[: len(waiting)]
-            self._changed()
+            self._on_change()
         if count := len(self._uncopied):
             history = self._board.backed_up_history()
             if history == self._history:
@@ -110,7 +115,7 @@ class VoteQueue:
             else:
                 self._board.apply(self._uncopied[:])
                 self._history = history
-                self._changed()
+                self._on_change()
 
     def _give_up(self, error: StoreError) -> None:
         if self._waiting:

@@ -1,48 +1,238 @@
-"""Stored articles, read back."""
+"""Articles and their texts."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sqlalchemy as sa
 
-from storyfold.db.bulk import rows_where
-from storyfold.model import Member
-from storyfold.newsroom.storage.database import moment_of
-from storyfold.newsroom.storage.schema import articles, texts
+from storyfold.db.bulk import change_where, insert_rows, rows_where
+from storyfold.errors import NotFoundError
+from storyfold.model import Member, utc_time
+from storyfold.newsroom.storage.rows import Rows
+from storyfold.newsroom.storage.schema import articles, sources, texts
+from storyfold.newsroom.storage.storable import storable
 from storyfold.text.markup.plain import Plain
 from storyfold.text.outlets.links import outlet_of
 
+if TYPE_CHECKING:
+    from storyfold.stories.engine import Placement
 
-def with_bodies(characters: int | None = None) -> Any:
-    """The query for articles with their bodies, or only so much of each."""
+_IS_WAITING = articles.c.waiting > 0
+_UPDATE_BY_NAME = articles.update().where(articles.c.name == sa.bindparam("article"))
+_MAKE_ORIGINAL = articles.update().values(original=None, similarity=None)
+
+
+class StoredArticle(NamedTuple):
+    """A row of the table of articles; schema.py says what each column holds."""
+
+    id: int
+    name: str
+    title: str
+    outlet: str
+    url: str
+    time: float
+    digest: str
+    waiting: int | None = None
+    story_id: int | None = None
+    original: str | None = None
+    similarity: float | None = None
+    guessed_at: float | None = None
+    is_plain: bool = False
+    language: str = ""
+
+
+class StoredText(NamedTuple):
+    """A row of the table of texts."""
+
+    article_id: int
+    cells: str | None
+    body: str
+
+
+class ArticleWithBody(NamedTuple):
+    stored: StoredArticle
+    body: str
+    cells: str | None = None  # read only for an export
+
+    def member(self) -> Member:
+        stored = self.stored
+        as_text = Plain if stored.is_plain else str
+        return Member(
+            id=stored.name,
+            title=as_text(stored.title),
+            body=as_text(self.body),
+            outlet=outlet_of(stored.outlet, stored.url),
+            url=stored.url,
+            published=utc_time(stored.time),
+            row=stored.id,
+            duplicate_of=stored.original,
+            similarity=stored.similarity,
+            language=stored.language,
+        )
+
+
+class ArticleRows(Rows):
+    def get(self, name: str) -> ArticleWithBody:
+        """Raises NotFoundError."""
+        found = self.with_bodies([storable(str(name))])
+        if not found:
+            raise NotFoundError(
+                f"There is no article {name!r:.40}. A story lists the ids of its articles."
+            )
+        return next(iter(found.values()))
+
+    def named(self, names: Iterable[str]) -> dict[str, StoredArticle]:
+        """Those that there are, by name."""
+        rows = rows_where(self._connection, articles.select(), articles.c.name, names)
+        return {row.name: StoredArticle._make(row) for row in rows}
+
+    def with_bodies(self, names: Iterable[str]) -> dict[str, ArticleWithBody]:
+        """Those that there are, by name."""
+        rows = rows_where(self._connection, _select_with_bodies(), articles.c.name, names)
+        return {row.name: _with_body(row) for row in rows}
+
+    def titles(self, names: Iterable[str]) -> dict[str, str]:
+        query = sa.select(articles.c.name, articles.c.title)
+        rows = rows_where(self._connection, query, articles.c.name, names)
+        return {row.name: row.title for row in rows}
+
+    def everything(self) -> Iterator[ArticleWithBody]:
+        """With their cells, in the order in which they were first stored."""
+        query = _select_with_bodies().add_columns(texts.c.cells).order_by(articles.c.id)
+        for *stored, body, cells in self._connection.execute(query):
+            yield ArticleWithBody(StoredArticle._make(stored), body, cells)
+
+    def members_of(
+        self, stories: Iterable[int], body_characters: int | None = None
+    ) -> dict[int, list[Member]]:
+        """Each story's articles, earliest first, with whole bodies or only so much of each."""
+        query = _select_with_bodies(body_characters)
+        rows = rows_where(self._connection, query, articles.c.story_id, stories)
+        members = defaultdict(list)
+        for row in sorted(rows, key=lambda row: (row.time, row.id)):
+            members[row.story_id].append(_with_body(row).member())
+        return members
+
+    def originals_in(self, story: int) -> dict[str, str | None]:
+        """For each of the story's articles, the one that it is a copy of."""
+        query = sa.select(articles.c.name, articles.c.original).filter_by(story_id=story)
+        return {row.name: row.original for row in self._connection.execute(query)}
+
+    def copies_of(self, name: str) -> list[StoredArticle]:
+        rows = self._connection.execute(articles.select().filter_by(original=name))
+        return [StoredArticle._make(row) for row in rows]
+
+    def stories_of_grouped(self, names: Iterable[str]) -> dict[str, int]:
+        """The story of each of these articles, but for those that wait."""
+        query = sa.select(articles.c.name, articles.c.story_id, articles.c.waiting)
+        rows = rows_where(self._connection, query, articles.c.name, names)
+        return {row.name: row.story_id for row in rows if not row.waiting}
+
+    def stories_between(self, start: float, stop: float) -> list[int]:
+        """The stories that have an article in this time."""
+        query = sa.select(articles.c.story_id).where(
+            articles.c.time.between(start, stop), articles.c.story_id > 0
+        )
+        return list(self._connection.scalars(query.distinct()))
+
+    def count(self, *, after: float | None = None, until: float | None = None) -> int:
+        query = sa.select(sa.func.count()).select_from(articles)
+        if after is not None:
+            query = query.where(articles.c.time > after)
+        if until is not None:
+            query = query.where(articles.c.time <= until)
+        return self._connection.execute(query).scalar_one()
+
+    def latest_time(self, *, until: float | None = None) -> float:
+        """0 if there is no such article."""
+        query = sa.select(sa.func.max(articles.c.time))
+        if until is not None:
+            query = query.where(articles.c.time <= until)
+        return self._connection.scalar(query) or 0
+
+    def earliest_time(self, *, since: float) -> float | None:
+        query = sa.select(sa.func.min(articles.c.time)).where(articles.c.time >= since)
+        earliest: float | None = self._connection.scalar(query)
+        return earliest
+
+    def count_waiting(self, last_ticket: int | None = None) -> int:
+        query = sa.select(sa.func.count()).where(_IS_WAITING)
+        if last_ticket is not None:
+            query = query.where(articles.c.waiting <= last_ticket)
+        return self._connection.execute(query).scalar_one()
+
+    def waiting(self, most: int) -> list[ArticleWithBody]:
+        """By ticket, and then earliest first."""
+        order = (articles.c.waiting, articles.c.time, articles.c.id)
+        query = _select_with_bodies().where(_IS_WAITING).order_by(*order).limit(most)
+        return [_with_body(row) for row in self._connection.execute(query)]
+
+    def stop_waiting(self, grouped: Iterable[StoredArticle]) -> None:
+        """One that was edited since it was read has a later ticket, and goes on waiting."""
+        numbers_by_ticket = defaultdict(list)
+        for article in grouped:
+            numbers_by_ticket[article.waiting].append(article.id)
+        for ticket, numbers in numbers_by_ticket.items():
+            # The sum keeps the database from choosing the index on tickets over the key.
+            done = articles.update().where(articles.c.waiting + 0 == ticket).values(waiting=None)
+            change_where(self._connection, done, articles.c.id, numbers)
+
+    def put(self, rows: Sequence[StoredArticle], their_texts: Sequence[StoredText]) -> None:
+        """Insert or replace. Raises RowTooLargeError."""
+        insert_rows(self._connection, articles, rows, replace=True)
+        insert_rows(self._connection, texts, their_texts, replace=True)
+
+    def place(self, placements: Mapping[str, "Placement"]) -> None:
+        rows = [
+            {
+                "article": name,
+                "story_id": placement.story,
+                "original": placement.original,
+                "similarity": placement.similarity and round(placement.similarity, 4),
+            }
+            for name, placement in placements.items()
+        ]
+        if rows:
+            self._connection.execute(_UPDATE_BY_NAME, rows)
+
+    def set_languages(self, languages: Mapping[str, str]) -> None:
+        rows = [{"article": name, "language": code} for name, code in languages.items()]
+        if rows:
+            self._connection.execute(_UPDATE_BY_NAME, rows)
+
+    def move(self, names: Iterable[str], story: int) -> None:
+        moving = articles.update().values(story_id=story)
+        change_where(self._connection, moving, articles.c.name, names)
+
+    def move_all(self, story: int, into: int) -> None:
+        self._connection.execute(articles.update().filter_by(story_id=story).values(story_id=into))
+
+    def make_originals(self, names: Iterable[str]) -> None:
+        change_where(self._connection, _MAKE_ORIGINAL, articles.c.name, names)
+
+    def delete(self, article: StoredArticle) -> None:
+        """With its text and its sources. Its copies become originals."""
+        self._delete({article.id: article.name})
+
+    def delete_of_stories(self, stories: Iterable[int]) -> int:
+        """Gives how many there were."""
+        query = sa.select(articles.c.id, articles.c.name)
+        rows = rows_where(self._connection, query, articles.c.story_id, stories)
+        self._delete({row.id: row.name for row in rows})
+        return len(rows)
+
+    def _delete(self, names_by_number: Mapping[int, str]) -> None:
+        for column in (texts.c.article_id, sources.c.article_id, articles.c.id):
+            change_where(self._connection, column.table.delete(), column, names_by_number.keys())
+        names = names_by_number.values()
+        change_where(self._connection, _MAKE_ORIGINAL, articles.c.original, names)
+
+
+def _select_with_bodies(characters: int | None = None) -> sa.Select[Any]:
     body = texts.c.body if characters is None else sa.func.substr(texts.c.body, 1, characters)
     return sa.select(articles, body.label("body")).join(texts, texts.c.article_id == articles.c.id)
 
 
-def member_of(row: sa.Row[Any]) -> Member:
-    """From a row of `with_bodies`."""
-    text = Plain if row.is_plain else str
-    return Member(
-        id=row.name,
-        title=text(row.title),
-        body=text(row.body),
-        outlet=outlet_of(row.outlet, row.url),
-        url=row.url,
-        published=moment_of(row.time),
-        row=row.id,
-        duplicate_of=row.original,
-        similarity=row.similarity,
-        language=row.language,
-    )
-
-
-def members_of(
-    connection: sa.Connection, stories: Iterable[int], characters: int | None = None
-) -> dict[int, list[Member]]:
-    """Each story's articles, earliest first."""
-    found = defaultdict(list)
-    rows = rows_where(connection, with_bodies(characters), articles.c.story_id, stories)
-    for row in sorted(rows, key=lambda row: (row.time, row.id)):
-        found[row.story_id].append(member_of(row))
-    return found
+def _with_body(row: sa.Row[Any]) -> ArticleWithBody:
+    return ArticleWithBody(StoredArticle._make(row[:-1]), body=row[-1])

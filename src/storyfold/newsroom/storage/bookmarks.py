@@ -1,46 +1,45 @@
 """Readers' reading lists and saved stories. They outlast the votes that they also are."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from storyfold.db.bulk import insert_rows
-from storyfold.newsroom.ranking.lists import cards_of
-from storyfold.newsroom.storage.database import Record, story_name, story_row
-from storyfold.newsroom.storage.schema import kept
-from storyfold.stories.summary.cards import Card
+from storyfold.db.bulk import change_where, insert_rows
+from storyfold.newsroom.storage.rows import Rows
+from storyfold.newsroom.storage.schema import bookmarks
 
 
-def keep(record: Record, reader: str, action: str, story: str, *, undo: bool) -> str:
-    """Gives the story's present id."""
-    with record.turn() as turn:
-        number = story_row(turn.connection, story).id
-        if undo:
-            turn.connection.execute(
-                kept.delete().filter_by(reader=reader, action=action, story_id=number)
-            )
-        else:
-            insert_rows(
-                turn.connection, kept, [(reader, action, number, record.now())], replace=True
-            )
-    return story_name(number)
+class StoredBookmark(NamedTuple):
+    reader: str
+    action: str
+    story_id: int
+    time: float
 
 
-def kept_cards(record: Record, reader: str, action: str, count: int, offset: int) -> list[Card]:
-    query = (
-        sa.select(kept.c.story_id)
-        .filter_by(reader=reader, action=action)
-        .order_by(kept.c.time.desc())
-    )
-    with record.database.reading() as connection:
-        cards = cards_of(connection, connection.scalars(query.limit(count).offset(offset)).all())
-    return [card for card in cards if not card.hidden]
+class BookmarkRows(Rows):
+    def put(self, bookmark: StoredBookmark) -> None:
+        insert_rows(self._connection, bookmarks, [bookmark], replace=True)
 
+    def remove(self, reader: str, action: str, story: int) -> None:
+        self._connection.execute(
+            bookmarks.delete().filter_by(reader=reader, action=action, story_id=story)
+        )
 
-def marks(record: Record, reader: str, cards: Sequence[Card]) -> set[tuple[str, str]]:
-    """Which of these stories the reader has kept, and how."""
-    query = kept.select().where(
-        kept.c.reader == reader, kept.c.story_id.in_([int(card.id[1:]) for card in cards])
-    )
-    with record.database.reading() as connection:
-        return {(story_name(row.story_id), row.action) for row in connection.execute(query)}
+    def stories_of(self, reader: str, action: str, count: int, offset: int) -> list[int]:
+        """The one that was bookmarked last is first."""
+        query = sa.select(bookmarks.c.story_id).filter_by(reader=reader, action=action)
+        page = query.order_by(bookmarks.c.time.desc()).limit(count).offset(offset)
+        return list(self._connection.scalars(page))
+
+    def among(self, reader: str, stories: Sequence[int]) -> list[StoredBookmark]:
+        query = bookmarks.select().filter_by(reader=reader).where(bookmarks.c.story_id.in_(stories))
+        return [StoredBookmark._make(row) for row in self._connection.execute(query)]
+
+    def copy(self, story: int, into: int) -> None:
+        rows = self._connection.execute(bookmarks.select().filter_by(story_id=story))
+        copies = [StoredBookmark._make(row)._replace(story_id=into) for row in rows]
+        insert_rows(self._connection, bookmarks, copies, replace=True)
+
+    def delete_of_stories(self, stories: Iterable[int]) -> None:
+        change_where(self._connection, bookmarks.delete(), bookmarks.c.story_id, stories)

@@ -19,18 +19,16 @@ def _required(**kinds: sa.types.TypeEngine | type) -> list[sa.Column]:  # type: 
     return [sa.Column(name, kind, nullable=False) for name, kind in kinds.items()]
 
 
-# One row, which every writer of articles or stories locks.
+# One row, which every writer of articles or stories locks. state.py says what each column holds.
 newsroom = sa.Table(
     "storyfold_newsroom",
     metadata,
     _key("id", sa.Integer()),
     *_required(settings=LongText, secret=exact(100), token=exact(100)),
-    *_required(latest=sa.Double),  # the newsroom's own time; see present.py
-    *_required(ticket=sa.BigInteger),  # rises with each acceptance of articles
-    *_required(version=sa.BigInteger),  # rises with each change to the stories
+    *_required(latest=sa.Double, ticket=sa.BigInteger, version=sa.BigInteger),
     *_required(next_article=sa.BigInteger, next_story=sa.BigInteger),
     *_required(holder=exact(100), lease_until=sa.Double),
-    *_required(latest_dated=sa.Double),  # the latest date that an article brought itself; or 0
+    *_required(latest_dated=sa.Double),
     **TABLE_OPTIONS,
 )
 
@@ -43,7 +41,7 @@ articles = sa.Table(
     *_required(digest=exact(20)),  # of the article as it came, to tell an edit from a repeat
     sa.Column("waiting", sa.BigInteger),  # its ticket, until it is grouped
     sa.Column("story_id", sa.BigInteger),
-    sa.Column("original", exact(1100)),
+    sa.Column("original", exact(1100)),  # the name of the article that it is a copy of
     sa.Column("similarity", sa.Double),
     sa.Column("guessed_at", sa.Double),  # when it came, if `time` is not a date of its own
     *_required(is_plain=sa.Boolean),  # whether the markup of its title and body has been read
@@ -66,7 +64,7 @@ texts = sa.Table(
 )
 
 # Where articles came from. Feed 0 is none.
-credits = sa.Table(
+sources = sa.Table(
     "storyfold_credits",
     metadata,
     _key("article_id", sa.BigInteger()),
@@ -77,7 +75,7 @@ credits = sa.Table(
 )
 
 # Articles that an editor deleted, so that they stay out.
-deleted = sa.Table(
+deletions = sa.Table(
     "storyfold_deleted",
     metadata,
     _key("name", exact(1100)),
@@ -90,13 +88,15 @@ stories = sa.Table(
     metadata,
     _key("id", sa.BigInteger()),
     sa.Column("merged_into", sa.BigInteger),  # always a story that has not itself been merged
-    *_required(hidden=sa.Boolean, pinned=sa.Boolean),
-    sa.Column("retitled", LongText),
+    *_required(hidden=sa.Boolean),
+    *_required(pinned=sa.Boolean),  # edited, and so never merged with another that is
+    sa.Column("retitled", LongText),  # an editor's title
     # The rest follows from the articles. A story that has ended has size 0.
     *_required(size=sa.Integer, outlets=sa.Integer, first_at=sa.Double, last_at=sa.Double),
-    *_required(
-        born=sa.Double, coverage=sa.Double, language=exact(8), words=LongText, card=LongText
-    ),
+    *_required(born=sa.Double, coverage=sa.Double),  # its birth and base points on the board
+    *_required(language=exact(8)),
+    *_required(words=LongText),  # what search looks in
+    *_required(card=LongText),  # JSON: the story as a list shows it
     sa.Index("storyfold_stories_first", "first_at", "id"),
     sa.Index("storyfold_stories_last", "last_at"),
     sa.Index("storyfold_stories_size", "size", "id"),
@@ -115,7 +115,7 @@ outbox = sa.Table(
 )
 
 # Readers' reading lists and saved stories.
-kept = sa.Table(
+bookmarks = sa.Table(
     "storyfold_kept",
     metadata,
     _key("reader", exact(64)),
@@ -140,9 +140,11 @@ feeds = sa.Table(
     metadata,
     sa.Column("id", Serial, primary_key=True),
     sa.Column("name", exact(20), nullable=False, unique=True),  # a digest of the first address
-    *_required(given_url=LongText, url=LongText, title=LongText, site=LongText, section=exact(400)),
+    *_required(given_url=LongText),  # as the owner gave it, and so trusted even if it is private
+    *_required(url=LongText, title=LongText, site=LongText, section=exact(400)),
     *_required(timezone=exact(64), full_text=sa.Boolean),
-    *_required(validators=LongText, shared=LongText),  # JSON: request headers; see feeds.identity
+    *_required(validators=LongText),  # JSON: the headers of a conditional request
+    *_required(shared=LongText),  # JSON: the links and ids that do not tell its items apart
     *_required(next_poll=sa.Double, failures=sa.Integer, error=LongText),
     sa.Column("polled", sa.Double),
     sa.Column("succeeded", sa.Double),

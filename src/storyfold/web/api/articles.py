@@ -1,21 +1,19 @@
 """Articles in, one article out, and deleting one."""
 
+import time
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Body, Query, Response
 
-from storyfold.batch.columns import COLUMNS
 from storyfold.errors import collected_warnings
 from storyfold.files import limits
-from storyfold.newsroom import editing
-from storyfold.newsroom.ingest.accepting import Added
-from storyfold.newsroom.ingest.arrivals import arrivals_of
+from storyfold.newsroom import Added, arrivals_of
 from storyfold.tables.roles import layout_of
 from storyfold.tables.table import Row, Table, of_rows
-from storyfold.web.api.conventions import TOKEN
+from storyfold.web.api.conventions import NEEDS_TOKEN
 from storyfold.web.api.shapes import WholeArticle, article_shape
-from storyfold.web.site import MOST_ROWS, Here
+from storyfold.web.site import MOST_ROWS, CurrentSite
 
 router = APIRouter(tags=["articles"])
 _PATIENCE = 120  # seconds
@@ -48,11 +46,11 @@ def table_of_body(rows: list[dict[str, Any]]) -> Table:
 
 @router.post(
     "/articles",
-    dependencies=TOKEN,
+    dependencies=NEEDS_TOKEN,
     responses={202: {"model": Receipt, "description": "Stored, and waiting to be grouped."}},
 )
 def add_articles(
-    site: Here,
+    site: CurrentSite,
     rows: Rows,
     response: Response,
     wait: Annotated[
@@ -63,22 +61,25 @@ def add_articles(
     date_order: DateOrder = None,
 ) -> Receipt:
     """Store articles. One is known by its id, or else its link: sent again it changes nothing, unless it was edited."""
-    table, layout = table_of_body(rows).without(COLUMNS), layout_of(None, timezone, date_order)
+    table = table_of_body(rows)
+    layout = layout_of(None, timezone, date_order)
     with collected_warnings() as notes:
-        arrivals, _ = arrivals_of(table, layout, site.desk.record.now())
-    added = site.desk.add(arrivals, section, _PATIENCE * wait)
-    response.status_code = 202 if added.story_ids.count(None) > added.deleted else 200
+        arrivals = arrivals_of(table, layout, time.time())
+    added = site.newsroom.accept(arrivals, section=section, patience=_PATIENCE if wait else 0)
+    is_waiting = added.story_ids.count(None) > added.deleted
+    response.status_code = 202 if is_waiting else 200
     return Receipt(**asdict(added), notes=notes)
 
 
-@router.get("/articles/{id:path}", dependencies=TOKEN)
-def get_article(site: Here, id: str) -> WholeArticle:
+@router.get("/articles/{id:path}", dependencies=NEEDS_TOKEN)
+def get_article(site: CurrentSite, id: str) -> WholeArticle:
     """One article with its body. It needs the token, since the text is its publisher's."""
-    member, story = site.desk.article(id)
-    return WholeArticle(**dict(article_shape(member)), body=member.body, story_id=story)
+    found = site.newsroom.article(id)
+    shown = article_shape(found.member)
+    return WholeArticle(**dict(shown), body=found.member.body, story_id=found.story_id)
 
 
-@router.delete("/articles/{id:path}", dependencies=TOKEN, status_code=204)
-def delete_article(site: Here, id: str) -> None:
+@router.delete("/articles/{id:path}", dependencies=NEEDS_TOKEN, status_code=204)
+def delete_article(site: CurrentSite, id: str) -> None:
     """Delete an article for good."""
-    site.desk.edit(lambda turn: editing.delete(turn, id, site.desk.record.now()))
+    site.newsroom.delete(id)

@@ -8,7 +8,8 @@ from pydantic import BaseModel
 from storyfold.errors import collected_warnings
 from storyfold.tables.table import dumps
 from storyfold.web.api.articles import DateOrder, Rows, Timezone, table_of_body
-from storyfold.web.site import COST_OF_GROUPING, MOST_ROWS, Here
+from storyfold.web.rate_limits import COST_OF_GROUPING
+from storyfold.web.site import MOST_ROWS, CurrentSite
 
 router = APIRouter(tags=["stateless"])
 
@@ -27,7 +28,7 @@ class Deduped(BaseModel):
 
 @router.post("/group", response_model=Grouped)
 def group(
-    site: Here,
+    site: CurrentSite,
     request: Request,
     rows: Rows,
     tightness: float = 1.0,
@@ -54,7 +55,7 @@ def group(
 
 @router.post("/dedupe")
 def dedupe(
-    site: Here,
+    site: CurrentSite,
     request: Request,
     texts: Annotated[list[str], Body(max_length=MOST_ROWS)],
     method: Literal["minhash", "simhash"] = "minhash",

@@ -15,7 +15,7 @@ class Problem(BaseModel):
     detail: str
 
 
-class Given(BaseModel):
+class RequestBody(BaseModel):
     """A misspelt field is an error, not something to ignore."""
 
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
@@ -31,7 +31,7 @@ async def _token(request: Request, _: Annotated[object, Depends(_bearer)]) -> No
     require_token(request)
 
 
-TOKEN = [Depends(_token)]
+NEEDS_TOKEN = [Depends(_token)]
 ERRORS: dict[int | str, dict[str, Any]] = {
     status: {"model": Problem, "description": meaning}
     for status, meaning in {
@@ -47,3 +47,8 @@ ERRORS: dict[int | str, dict[str, Any]] = {
 Count = Annotated[int, Query(ge=0, le=500, description="How many to give.")]
 Offset = Annotated[int, Query(ge=0, le=100_000, description="How many to skip.")]
 Now = Annotated[AwareDatetime | None, Query(description="Rank as of this time.")]
+
+
+def cost_of_offset(offset: int) -> int:
+    """In credits: what is skipped has to be ranked too."""
+    return offset // 100

@@ -6,15 +6,15 @@ from fastapi import APIRouter, Body, Response
 from pydantic import BaseModel, Field
 
 from storyfold.feeds.opml import read_opml
-from storyfold.newsroom.feeds.subscriptions import Feed
-from storyfold.web.api.conventions import TOKEN, Given
-from storyfold.web.site import Here
+from storyfold.newsroom import Feed
+from storyfold.web.api.conventions import NEEDS_TOKEN, RequestBody
+from storyfold.web.site import CurrentSite
 
-router = APIRouter(prefix="/feeds", tags=["feeds"], dependencies=TOKEN)
+router = APIRouter(prefix="/feeds", tags=["feeds"], dependencies=NEEDS_TOKEN)
 OPML = "text/x-opml"
 
 
-class NewFeed(Given):
+class NewFeed(RequestBody):
     url: str = Field(description="Of a feed, or of a site that has one.")
     title: str = ""
     section: str = ""
@@ -30,42 +30,42 @@ class Imported(BaseModel):
 
 
 @router.get("")
-def list_feeds(site: Here) -> list[Feed]:
+def list_feeds(site: CurrentSite) -> list[Feed]:
     """Every feed, with its health."""
-    return site.desk.subscriptions.all()
+    return site.newsroom.feeds()
 
 
 @router.post("")
-def add_feed(site: Here, feed: NewFeed) -> Feed:
+def add_feed(site: CurrentSite, feed: NewFeed) -> Feed:
     """Subscribe to a feed, or change one's options."""
-    id_ = site.poller.subscribe(**dict(feed))
-    return next(each for each in site.desk.subscriptions.all() if each.id == id_)
+    return site.newsroom.subscribe(**dict(feed))
 
 
 @router.get("/opml", response_class=Response, responses={200: {"content": {OPML: {}}}})
-def export_feeds(site: Here) -> Response:
+def export_feeds(site: CurrentSite) -> Response:
     """The subscriptions as OPML."""
-    return Response(
-        site.desk.subscriptions.opml(),
-        media_type=OPML,
-        headers={"Content-Disposition": "attachment; filename=feeds.opml"},
-    )
+    return opml_download(site.newsroom.export_feeds())
 
 
 @router.post("/opml")
-def import_feeds(site: Here, document: Annotated[bytes, Body(media_type=OPML)]) -> Imported:
+def import_feeds(site: CurrentSite, document: Annotated[bytes, Body(media_type=OPML)]) -> Imported:
     """Subscribe to the feeds of an OPML document. Its folders become sections."""
-    ids, new = site.desk.subscriptions.add(read_opml("The body", document))
-    return Imported(feeds=len(set(ids)), new=new)
+    subscribed = site.newsroom.import_feeds(read_opml("The body", document))
+    return Imported(feeds=len(subscribed.feed_ids), new=subscribed.new)
 
 
 @router.post("/{id}/polls", status_code=204)
-def poll_feed(site: Here, id: int) -> None:
+def poll_feed(site: CurrentSite, id: int) -> None:
     """Have a feed polled within a second."""
-    site.desk.subscriptions.make_due([site.desk.subscriptions.known(id)])
+    site.newsroom.poll_soon(id)
 
 
 @router.delete("/{id}", status_code=204)
-def remove_feed(site: Here, id: int) -> None:
+def remove_feed(site: CurrentSite, id: int) -> None:
     """Unsubscribe. The feed's articles stay."""
-    site.desk.subscriptions.remove(id)
+    site.newsroom.unsubscribe(id)
+
+
+def opml_download(document: bytes) -> Response:
+    headers = {"Content-Disposition": "attachment; filename=feeds.opml"}
+    return Response(document, media_type=OPML, headers=headers)

@@ -9,19 +9,18 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from storyfold.errors import StoreError
+from storyfold.newsroom import InternalNewsroom
 from storyfold.web.api.conventions import ERRORS
-from storyfold.web.site import Here, Site
+from storyfold.web.site import CurrentSite
 
 router = APIRouter(tags=["health"])
 
 
 @router.get("/healthz", responses={503: ERRORS[503]})
-def health(site: Here) -> dict[str, str | int]:
+def health(site: CurrentSite) -> dict[str, str | int]:
     """200 while the database and Redis answer and grouping works."""
-    site.desk.heat.stories.top(1, now=site.desk.moment(None))
-    if site.desk.grouper.failure:
-        raise StoreError("Grouping is failing. See the server's log.")
-    return {"status": "ok", "waiting": site.desk.grouper.waiting()}
+    site.newsroom.check_health()
+    return {"status": "ok", "waiting": site.newsroom.count_waiting()}
 
 
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
@@ -31,34 +30,27 @@ def metrics(request: Request) -> Response:
 
 
 class Gauges(Collector):
-    def __init__(self, site: Site) -> None:
-        self._desk = site.desk
+    def __init__(self, newsroom: InternalNewsroom) -> None:
+        self._newsroom = newsroom
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         try:
-            row = self._desk.record.row()
-            waiting = self._desk.grouper.waiting()
-            feeds = self._desk.subscriptions.all()
+            counters = self._newsroom.counters()
+            waiting = self._newsroom.count_waiting()
+            feeds = Counter(feed.status for feed in self._newsroom.feeds())
         except StoreError:
-            yield GaugeMetricFamily("storyfold_database_up", "Whether the database answers.", 0)
+            yield _gauge("database_up", "Whether the database answers.", 0)
             return
-        yield GaugeMetricFamily("storyfold_database_up", "Whether the database answers.", 1)
-        yield GaugeMetricFamily(
-            "storyfold_articles_accepted", "Articles ever stored.", row.next_article - 1
-        )
-        yield GaugeMetricFamily(
-            "storyfold_articles_waiting", "Articles stored but not yet grouped.", waiting
-        )
-        yield GaugeMetricFamily(
-            "storyfold_articles_live",
-            "Articles in this process's memory.",
-            self._desk.grouper.live_articles,
-        )
-        yield GaugeMetricFamily(
-            "storyfold_latest_article_seconds", "The latest article's time.", row.latest
-        )
-        family = GaugeMetricFamily("storyfold_feeds", "Feeds by status.", labels=["status"])
-        counts = Counter(f.status for f in feeds)
+        yield _gauge("database_up", "Whether the database answers.", 1)
+        yield _gauge("articles_accepted", "Articles ever stored.", counters.accepted_articles)
+        yield _gauge("articles_waiting", "Articles stored but not yet grouped.", waiting)
+        yield _gauge("articles_live", "Articles in this process's memory.", counters.live_articles)
+        yield _gauge("latest_article_seconds", "The latest article's time.", counters.latest)
+        by_status = GaugeMetricFamily("storyfold_feeds", "Feeds by status.", labels=["status"])
         for status in ("new", "ok", "failing", "gone"):
-            family.add_metric([status], counts[status])
-        yield family
+            by_status.add_metric([status], feeds[status])
+        yield by_status
+
+
+def _gauge(name: str, meaning: str, value: float) -> GaugeMetricFamily:
+    return GaugeMetricFamily(f"storyfold_{name}", meaning, value)

@@ -1,11 +1,10 @@
-"""Articles and stories as the API gives them."""
+"""Articles and stories as the API gives them. The classes' names are public, as OpenAPI schemas."""
 
 from datetime import datetime
 
 from pydantic import BaseModel, Field
 
-from storyfold.model import Member
-from storyfold.newsroom.storage.database import moment_of
+from storyfold.model import Member, utc_time
 from storyfold.stories.summary.cards import Card
 
 
@@ -56,16 +55,26 @@ def article_shape(member: Member) -> Article:
 
 
 def story_shape(card: Card) -> Story:
-    same = {
-        name: getattr(card, name) for name in Story.model_fields.keys() - {"url", "first", "last"}
-    }
     return Story(
-        **same, url=card.lead.url, first=moment_of(card.first or 0), last=moment_of(card.last or 0)
+        id=card.id,
+        title=card.title,
+        url=card.lead.url,
+        snippet=card.snippet,
+        heat=card.heat,
+        size=card.size,
+        copies=card.copies,
+        outlets=card.outlets,
+        keywords=card.keywords,
+        language=card.language,
+        first=utc_time(card.first or 0),
+        last=utc_time(card.last or 0),
+        hidden=card.hidden,
     )
 
 
 def stories_shape(cards: list[Card], count: int, offset: int) -> Stories:
+    """`cards` has one more than `count` if there is another page."""
     return Stories(
-        stories=list(map(story_shape, cards[:count])),
+        stories=[story_shape(card) for card in cards[:count]],
         next_offset=offset + count if len(cards) > count else None,
     )

@@ -1,16 +1,21 @@
 """Lists of stories, search, votes, and an editor's changes."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, Query, Request, Response
 from fastapi.responses import RedirectResponse
 from pydantic import AwareDatetime, BaseModel, Field
 
-from storyfold.newsroom import editing
-from storyfold.newsroom.ranking.boards import TRENDS
-from storyfold.newsroom.ranking.lists import Filter
-from storyfold.web.api.conventions import TOKEN, Count, Given, Offset, require_token
+from storyfold.newsroom import MOST_TRENDS, StoryEdit, StoryFilter
+from storyfold.web.api.conventions import (
+    NEEDS_TOKEN,
+    Count,
+    Offset,
+    RequestBody,
+    cost_of_offset,
+    require_token,
+)
 from storyfold.web.api.shapes import (
     Stories,
     Story,
@@ -19,7 +24,8 @@ from storyfold.web.api.shapes import (
     stories_shape,
     story_shape,
 )
-from storyfold.web.site import COST_OF_GROUPING, COST_OF_SEARCH, MOST_ROWS, Here, address_of
+from storyfold.web.rate_limits import COST_OF_GROUPING, COST_OF_SEARCH
+from storyfold.web.site import MOST_ROWS, CurrentSite
 
 router = APIRouter(tags=["stories"])
 
@@ -29,7 +35,7 @@ class Trend(BaseModel):
     rise: int | None = Field(description="Places gained in the last hour; null if it is new.")
 
 
-class StoryVote(Given):
+class StoryVote(RequestBody):
     voter: str | None = None
     action: str = "click"
     key: str | None = None
@@ -39,14 +45,14 @@ class Changed(BaseModel):
     changed: bool
 
 
-class Edit(Given):
+class Edit(RequestBody):
     title: str | None = Field(None, description="null gives the automatic title back.")
     hidden: bool | None = None
 
 
 @router.get("/stories")
 def list_stories(
-    site: Here,
+    site: CurrentSite,
     request: Request,
     sort: Literal["heat", "newest", "size", "outlets"] = "heat",
     count: Count = 30,
@@ -68,15 +74,15 @@ def list_stories(
     ] = None,
 ) -> Stories:
     """The ranked list."""
-    site.charge(request, COST_OF_GROUPING if isinstance(now, datetime) else 1 + offset // 100)
+    may_read_whole_board = isinstance(now, datetime)
+    site.charge(request, COST_OF_GROUPING if may_read_whole_board else 1 + cost_of_offset(offset))
     if hidden:
         require_token(request)
-    wanted = Filter(section, language, min_size, since, hidden)
-    return stories_shape(
-        site.desk.listing.cards(sort, wanted, count + 1, offset, site.desk.moment(now)),
-        count,
-        offset,
+    wanted = StoryFilter(
+        section=section, language=language, min_size=min_size, since=since, hidden=hidden
     )
+    cards = site.newsroom.cards(count + 1, offset=offset, sort=sort, wanted=wanted, now=now)
+    return stories_shape(cards, count, offset)
 
 
 @router.get(
@@ -84,63 +90,62 @@ def list_stories(
     response_model=WholeStory,
     responses={308: {"description": "It was merged into another."}},
 )
-def get_story(site: Here, request: Request, id: str) -> WholeStory | Response:
+def get_story(site: CurrentSite, request: Request, id: str) -> WholeStory | Response:
     """One story with its articles, earliest first."""
-    card, members, why = site.desk.story(id)
+    details = site.newsroom.details(id)
+    card = details.card
     if card.id != id:
         return RedirectResponse(f"{site.base}/api/v1/stories/{card.id}", 308)
     if card.hidden:
         require_token(request)
     return WholeStory(
         **dict(story_shape(card)),
-        members=list(map(article_shape, members)),
-        why=str(why) if why else None,
+        members=[article_shape(member) for member in details.members],
+        why=str(details.why) if details.why else None,
     )
 
 
-@router.patch("/stories/{id}", dependencies=TOKEN)
-def edit_story(site: Here, id: str, edit: Edit) -> Story:
+@router.patch("/stories/{id}", dependencies=NEEDS_TOKEN)
+def edit_story(site: CurrentSite, id: str, edit: Edit) -> Story:
     """Retitle, hide or unhide a story."""
-    values: dict[str, Any] = {} if edit.hidden is None else {"hidden": edit.hidden}
-    if "title" in edit.model_fields_set:
-        values["retitled"] = editing.title_of(edit.title)
-    site.desk.edit(lambda turn: editing.mark(turn, id, **values))
-    return story_shape(site.desk.story(id)[0])
+    title = (edit.title or "") if "title" in edit.model_fields_set else None
+    site.newsroom.mark(id, StoryEdit(hidden=edit.hidden, title=title))
+    return story_shape(site.newsroom.details(id).card)
 
 
-@router.post("/stories/{id}/merges", dependencies=TOKEN)
-def merge_story(site: Here, id: str, into: Annotated[str, Body(embed=True)]) -> Story:
+@router.post("/stories/{id}/merges", dependencies=NEEDS_TOKEN)
+def merge_story(site: CurrentSite, id: str, into: Annotated[str, Body(embed=True)]) -> Story:
     """Merge this story into another, which is given back."""
-    return story_shape(
-        site.desk.story(site.desk.edit(lambda turn: editing.merge(turn, id, into)))[0]
-    )
+    site.newsroom.merge(id, into=into)
+    return story_shape(site.newsroom.details(into).card)
 
 
-@router.post("/stories/{id}/splits", dependencies=TOKEN)
+@router.post("/stories/{id}/splits", dependencies=NEEDS_TOKEN)
 def split_story(
-    site: Here, id: str, articles: Annotated[list[str], Body(embed=True, max_length=MOST_ROWS)]
+    site: CurrentSite,
+    id: str,
+    articles: Annotated[list[str], Body(embed=True, max_length=MOST_ROWS)],
 ) -> Story:
     """Move articles, with their copies, to a new story, which is given back."""
-    return story_shape(
-        site.desk.story(site.desk.edit(lambda turn: editing.split(turn, id, articles)))[0]
-    )
+    new_story = site.newsroom.split(id, articles)
+    return story_shape(site.newsroom.details(new_story).card)
 
 
-@router.post("/stories/{id}/votes", dependencies=TOKEN)
-def vote_for_story(site: Here, id: str, vote: StoryVote) -> Changed:
+@router.post("/stories/{id}/votes", dependencies=NEEDS_TOKEN)
+def vote_for_story(site: CurrentSite, id: str, vote: StoryVote) -> Changed:
     """Record a reader's vote."""
-    return Changed(changed=site.desk.vote(id, **dict(vote)))
+    return Changed(changed=site.newsroom.vote_with_key(id, **dict(vote)))
 
 
-@router.post("/stories/{id}/withdrawals", dependencies=TOKEN)
-def withdraw_from_story(site: Here, id: str, vote: StoryVote) -> Changed:
+@router.post("/stories/{id}/withdrawals", dependencies=NEEDS_TOKEN)
+def withdraw_from_story(site: CurrentSite, id: str, vote: StoryVote) -> Changed:
     """Take a reader's vote back."""
-    return Changed(changed=site.desk.vote(id, undo=True, **dict(vote)))
+    return Changed(changed=site.newsroom.withdraw_with_key(id, **dict(vote)))
 
 
 @router.get("/search")
 def search(
-    site: Here,
+    site: CurrentSite,
     request: Request,
     q: Annotated[str, Query(max_length=200)],
     count: Count = 30,
@@ -156,12 +161,15 @@ def search(
     site.charge(request, COST_OF_SEARCH)
     if voter is not None:
         require_token(request)
-    if (cards := site.desk.listing.found(q, Filter(), count + 1, offset)) and not offset:
-        site.desk.count_search(q, voter or site.signature("address", address_of(request)))
+    cards = site.newsroom.search_cards(q, count + 1, offset=offset)
+    if cards and not offset:
+        site.newsroom.count_search(q, voter or site.address_as_voter(request))
     return stories_shape(cards, count, offset)
 
 
 @router.get("/trending")
-def trending(site: Here, count: Annotated[int, Query(ge=0, le=TRENDS)] = 10) -> list[Trend]:
+def trending(
+    site: CurrentSite, count: Annotated[int, Query(ge=0, le=MOST_TRENDS)] = 10
+) -> list[Trend]:
     """The search terms that at least two voters have used lately."""
-    return [Trend(term=term, rise=rise) for term, rise in site.desk.heat.trending()[:count]]
+    return [Trend(term=trend.term, rise=trend.rise) for trend in site.newsroom.trends(count)]

@@ -2,51 +2,62 @@
 
 import uuid
 from html import escape
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal, TypedDict
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 
 from storyfold.feeds.addresses import is_web
-from storyfold.newsroom.ranking.lists import Filter
-from storyfold.newsroom.storage.database import moment_of
+from storyfold.model import utc_time
+from storyfold.newsroom import StoryFilter
 from storyfold.stories.summary.cards import Card
 from storyfold.tables.table import dumps
 from storyfold.text.markup.xml import xml_safe
 from storyfold.web.api.conventions import Count
-from storyfold.web.site import Here, Site
+from storyfold.web.site import CurrentSite, Site
 
 router = APIRouter(tags=["syndication"])
 
 
+class _Entry(TypedDict):
+    """With the keys of an item in JSON Feed."""
+
+    id: str
+    url: str
+    title: str
+    content_html: str
+    date_published: str
+    date_modified: str
+    tags: list[str]
+
+
 def _entries(
-    site: Here,
+    site: CurrentSite,
     request: Request,
     sort: Literal["heat", "newest", "size", "outlets"] = "heat",
     count: Count = 50,
     section: str | None = None,
     language: str | None = None,
     min_size: Annotated[int, Query(ge=1, le=10**6)] = 1,
-) -> list[dict[str, Any]]:
+) -> list[_Entry]:
     site.charge(request, 1)
-    cards = site.desk.listing.cards(
-        sort, Filter(section, language, min_size), count, 0, site.desk.moment(None)
-    )
+    wanted = StoryFilter(section=section, language=language, min_size=min_size)
+    cards = site.newsroom.cards(count, sort=sort, wanted=wanted)
     return [
         {
-            "id": _id(site, card.id),
+            "id": _lasting_id(site, card.id),
             "url": site.url(request, f"/stories/{card.id}"),
             "title": card.title,
             "content_html": _content(card),
-            "date_published": moment_of(card.first or 0).isoformat(timespec="seconds"),
-            "date_modified": moment_of(card.last or 0).isoformat(timespec="seconds"),
+            "date_published": utc_time(card.first or 0).isoformat(timespec="seconds"),
+            "date_modified": utc_time(card.last or 0).isoformat(timespec="seconds"),
             "tags": card.keywords,
         }
         for card in cards
     ]
 
 
-Entries = Annotated[list[dict[str, Any]], Depends(_entries)]
+Entries = Annotated[list[_Entry], Depends(_entries)]
 
 
 @router.get(
@@ -54,13 +65,13 @@ Entries = Annotated[list[dict[str, Any]], Depends(_entries)]
     response_class=Response,
     responses={200: {"content": {"application/feed+json": {}}}},
 )
-def json_feed(site: Here, request: Request, entries: Entries) -> Response:
+def json_feed(site: CurrentSite, request: Request, entries: Entries) -> Response:
     """The stories as JSON Feed."""
     feed = {
         "version": "https://jsonfeed.org/version/1.1",
         "title": site.options.title,
         "home_page_url": site.url(request, "/"),
-        "feed_url": site.url(request, f"/feed.json?{request.url.query}".rstrip("?")),
+        "feed_url": _own_url(site, request, "/feed.json"),
         "items": entries,
     }
     return Response(dumps(feed), media_type="application/feed+json")
@@ -71,27 +82,22 @@ def json_feed(site: Here, request: Request, entries: Entries) -> Response:
     response_class=Response,
     responses={200: {"content": {"application/atom+xml": {}}}},
 )
-def atom_feed(site: Here, request: Request, entries: Entries) -> Response:
+def atom_feed(site: CurrentSite, request: Request, entries: Entries) -> Response:
     """The stories as Atom."""
     feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
     updated = max((entry["date_modified"] for entry in entries), default="2000-01-01T00:00:00Z")
-    _fill(
+    _add_link_and_texts(
         feed,
         site.url(request, "/"),
-        id=_id(site, request.url.query),
+        id=_lasting_id(site, request.url.query),
         title=site.options.title,
         updated=updated,
     )
-    SubElement(
-        feed,
-        "link",
-        rel="self",
-        href=site.url(request, f"/feed.atom?{request.url.query}".rstrip("?")),
-    )
+    SubElement(feed, "link", rel="self", href=_own_url(site, request, "/feed.atom"))
     SubElement(SubElement(feed, "author"), "name").text = site.options.title
     for entry in entries:
         element = SubElement(feed, "entry")
-        _fill(
+        _add_link_and_texts(
             element,
             entry["url"],
             id=entry["id"],
@@ -105,13 +111,17 @@ def atom_feed(site: Here, request: Request, entries: Entries) -> Response:
     )
 
 
-def _fill(element: Element, link: str, **children: str) -> None:
+def _own_url(site: Site, request: Request, path: str) -> str:
+    return site.url(request, f"{path}?{request.url.query}".rstrip("?"))
+
+
+def _add_link_and_texts(element: Element, link: str, **children: str) -> None:
     for name, text in children.items():
         SubElement(element, name).text = xml_safe(text)
     SubElement(element, "link", href=link)
 
 
-def _id(site: Site, name: str) -> str:
+def _lasting_id(site: Site, name: str) -> str:
     """The same at any address, and another in another newsroom."""
     return uuid.UUID(site.signature("entry", name), version=4).urn
 

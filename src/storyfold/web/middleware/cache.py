@@ -9,68 +9,83 @@ from weakref import WeakValueDictionary
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from storyfold.newsroom.storage.database import Record
+from storyfold.newsroom import InternalNewsroom
 
 CACHED = ("/api/v1/stories", "/feed.atom", "/feed.json")
 _ASK_AGAIN = (b"cache-control", b"no-cache")
-_SECONDS, _MOST = 1.0, 256
+_SECONDS = 1.0
+_MOST_ANSWERS = 256
+
+
+class _Address(NamedTuple):
+    path: str
+    query: bytes
+    host: bytes | None
 
 
 class _Answer(NamedTuple):
-    changes: int
-    made: float
-    messages: list[Message]
+    start: Message  # the status and the headers
+    body: Message
+    etag: bytes | None  # None for an error, which is not kept
+    change_count: int  # the newsroom's, just before the answer was made
+    made_at: float
 
 
-class Cache:
-    def __init__(self, app: ASGIApp, record: Record) -> None:
-        self._app, self._record = app, record
-        self._answers: dict[object, _Answer] = {}
-        self._making: WeakValueDictionary[object, asyncio.Lock] = WeakValueDictionary()
+class ListCache:
+    def __init__(self, app: ASGIApp, newsroom: InternalNewsroom) -> None:
+        self._app = app
+        self._newsroom = newsroom
+        self._answers: dict[_Address, _Answer] = {}
+        self._making: WeakValueDictionary[_Address, asyncio.Lock] = WeakValueDictionary()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        # What the token's holder sees, such as hidden stories, is never kept.
-        if (
-            scope.get("method") != "GET"
-            or scope["path"] not in CACHED
-            or (scope.get("has_token") and b"hidden" in unquote_to_bytes(scope["query_string"]))
-        ):
-            return await self._app(scope, receive, send)
-        key = (scope["path"], scope["query_string"], dict(scope["headers"]).get(b"host"))
-        changes = self._record.changes
-        if not (messages := self._kept(key, changes)):
-            # So that a crowd has it made once.
-            async with self._making.setdefault(key, asyncio.Lock()):
-                messages = self._kept(key, changes) or await self._made(key, scope, receive)
-        tag = dict(messages[0]["headers"]).get(b"etag")
-        if tag and tag in dict(scope["headers"]).get(b"if-none-match", b""):
-            messages = [
-                {**messages[0], "status": 304, "headers": [(b"etag", tag), _ASK_AGAIN]},
-                {**messages[1], "body": b""},
-            ]
-        for message in messages:
-            await send(message)
-        return None
+        if not _may_be_kept(scope):
+            await self._app(scope, receive, send)
+            return
+        headers = dict(scope["headers"])
+        address = _Address(scope["path"], scope["query_string"], headers.get(b"host"))
+        change_count = self._newsroom.change_count
+        answer = self._kept(address, change_count)
+        if not answer:
+            async with self._making.setdefault(address, asyncio.Lock()):  # once, for a crowd
+                answer = self._kept(address, change_count)
+                answer = answer or await self._make(address, scope, receive)
+        if answer.etag and answer.etag in headers.get(b"if-none-match", b""):
+            tagged = [(b"etag", answer.etag), _ASK_AGAIN]
+            await send({**answer.start, "status": 304, "headers": tagged})
+            await send({**answer.body, "body": b""})
+        else:
+            await send(answer.start)
+            await send(answer.body)
 
-    def _kept(self, key: object, changes: int) -> list[Message] | None:
-        answer = self._answers.get(key)
-        return (
-            answer.messages
-            if answer and answer.changes >= changes and time.monotonic() < answer.made + _SECONDS
-            else None
-        )
+    def _kept(self, address: _Address, change_count: int) -> _Answer | None:
+        answer = self._answers.get(address)
+        if not answer or answer.change_count < change_count:
+            return None
+        return answer if time.monotonic() < answer.made_at + _SECONDS else None
 
-    async def _made(self, key: object, scope: Scope, receive: Receive) -> list[Message]:
-        answer = _Answer(self._record.changes, time.monotonic(), [])
+    async def _make(self, address: _Address, scope: Scope, receive: Receive) -> _Answer:
+        change_count = self._newsroom.change_count
+        made_at = time.monotonic()
+        messages: list[Message] = []
 
         async def keep(message: Message) -> None:
-            answer.messages.append(message)
+            messages.append(message)
 
         await self._app(scope, receive, keep)
-        if len(self._answers) >= _MOST:
+        start, body = messages  # none of these routes streams
+        if start["status"] != 200:
+            return _Answer(start, body, None, change_count, made_at)
+        etag = f'"{hashlib.sha256(body["body"]).hexdigest()[:16]}"'.encode()
+        start["headers"] += [(b"etag", etag), _ASK_AGAIN]
+        if len(self._answers) >= _MOST_ANSWERS:
             self._answers.clear()
-        if answer.messages[0]["status"] == 200:
-            tag = hashlib.sha256(answer.messages[1]["body"]).hexdigest()[:16]
-            answer.messages[0]["headers"] += [(b"etag", f'"{tag}"'.encode()), _ASK_AGAIN]
-            self._answers[key] = answer
-        return answer.messages
+        self._answers[address] = _Answer(start, body, etag, change_count, made_at)
+        return self._answers[address]
+
+
+def _may_be_kept(scope: Scope) -> bool:
+    """What only the token's holder sees, such as hidden stories, never is."""
+    if scope.get("method") != "GET" or scope["path"] not in CACHED:
+        return False
+    return not (scope.get("has_token") and b"hidden" in unquote_to_bytes(scope["query_string"]))

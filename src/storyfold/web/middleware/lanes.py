@@ -1,4 +1,4 @@
-"""Requests that may take long queue in lanes of their own, so that a reader always finds a thread."""
+"""Requests that may take long wait in queues of their own, so that a reader always finds a thread."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -6,26 +6,30 @@ from collections.abc import AsyncIterator
 from anyio.to_thread import current_default_thread_limiter
 from fastapi import Request
 
-_READERS, _WRITERS = 40, 40
 # These need no token and keep a processor busy. More at once would only slow every page.
-_COMPUTING, _COMPUTERS = ("/api/v1/group", "/api/v1/dedupe"), 2
+_COMPUTING_PATHS = ("/api/v1/group", "/api/v1/dedupe")
+# Threads for each kind of request.
+_READING = 40
+_WRITING = 40
+_COMPUTING = 2
 
 
 def reserve_threads() -> None:
     """Call it in the server's event loop."""
-    current_default_thread_limiter().total_tokens = _READERS + _WRITERS + _COMPUTERS
+    current_default_thread_limiter().total_tokens = _READING + _WRITING + _COMPUTING
 
 
-class Lanes:
+class SlowRequestQueues:
     """A dependency of every route. It runs once the body is read, so a slow upload holds no place."""
 
     def __init__(self) -> None:
-        self._writers = asyncio.Semaphore(_WRITERS)
-        self._computers = asyncio.Semaphore(_COMPUTERS)
+        self._writing = asyncio.Semaphore(_WRITING)
+        self._computing = asyncio.Semaphore(_COMPUTING)
 
     async def __call__(self, request: Request) -> AsyncIterator[None]:
         if request.method == "GET":
             yield
             return
-        async with self._computers if request.scope["path"] in _COMPUTING else self._writers:
+        is_computing = request.scope["path"] in _COMPUTING_PATHS
+        async with self._computing if is_computing else self._writing:
             yield

@@ -1,47 +1,51 @@
 """One request for a page: who the reader is, what language they read, and whether a form is their own."""
 
 import hashlib
-import hmac
 import re
 import secrets
 import time
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 from urllib.parse import urlencode
 
 from fastapi import Depends, Form, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from storyfold.rendering.templating import FOLDER, LANGUAGES, Words, render
-from storyfold.web.site import Site, address_of
+from storyfold.newsroom import InternalNewsroom
+from storyfold.rendering.templating import LANGUAGES, STATIC, Words, render
+from storyfold.web.pages.cookies import Cookies, is_same_secret
+from storyfold.web.site import Site
 
 _TEMPLATES = Path(__file__).with_name("templates")
-_YEAR, _SIGNED_IN = 365 * 86400, 30 * 86400
+# Seconds for which cookies last.
+_READER_IS_KNOWN = 365 * 86400
+_OWNER_IS_SIGNED_IN = 30 * 86400
+
 _ROBOT = re.compile(r"bot\b|crawl|spider|slurp|preview|externalhit|yeti|daumoa|feedfetcher", re.I)
+_OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 
-class Visit:
+class PageContext:
+    """Templates have it as `context`."""
+
     def __init__(self, request: Request) -> None:
         self.request = request
         self.site: Site = request.app.state.site
-        self.desk, self.address = self.site.desk, address_of(request)
-        known = self._signed("reader")
-        self.is_known, self.reader = bool(known), known or secrets.token_hex(12)
-        # When it runs out, and after a dash what tells it from others.
-        self._session = self._signed("owner", self.site.token)
-        self._until = int(self._session.partition("-")[0] or 0)
-        asked = re.findall(
-            r"(?:^|,)\s*([a-z]{2})\b", request.headers.get("accept-language", "").lower()
-        )
-        wishes = (request.query_params.get("ui"), request.cookies.get("storyfold_ui"), *asked, "en")
-        self.language = next(wish for wish in wishes if wish in LANGUAGES)
-        self.t = Words(self.language)
+        self.newsroom: InternalNewsroom = self.site.newsroom
+        self._cookies = Cookies(self.site, request)
+        known_reader = self._cookies.get_signed("reader")
+        self.is_known = bool(known_reader)
+        self.reader = known_reader or secrets.token_hex(12)
+        # When it runs out, and after a dash what tells it from others. A new token ends them all.
+        self._session = self._cookies.get_signed("owner", salt=self.site.token.text)
+        self.language = self._wished_language()
+        self.words = Words(self.language)
 
     @cached_property
     def is_owner(self) -> bool:
         """Asks the database, if there is a cookie to ask about."""
-        return self._until > time.time() and self._session not in self.desk.sign_outs
+        return self._session_ends > time.time() and not self.newsroom.is_signed_out(self._session)
 
     @property
     def form_key(self) -> str:
@@ -52,113 +56,101 @@ class Visit:
     def is_person(self) -> bool:
         """Whether this may count as a vote: a reader who keeps cookies, and who asked for it."""
         headers = self.request.headers
-        ahead = (
-            "prefetch" in headers.get("sec-purpose", headers.get("purpose", ""))
-            or "is_head" in self.request.scope
-        )
-        return self.is_known and not (
-            ahead or self.is_foreign or _ROBOT.search(headers.get("user-agent", ""))
-        )
+        is_prefetch = "prefetch" in headers.get("sec-purpose", headers.get("purpose", ""))
+        is_asked_for = not (is_prefetch or "is_head" in self.request.scope or self.is_foreign)
+        is_robot = _ROBOT.search(headers.get("user-agent", "")) is not None
+        return self.is_known and is_asked_for and not is_robot
 
     @property
     def is_foreign(self) -> bool:
+        """Whether another site's page made the request."""
         return self.request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
 
-    def here(self, path: str | None = None, **changes: Any) -> str:
+    def link(self, path: str | None = None, **changes: object) -> str:
         """This page's address within the site, or another's, with some parameters changed."""
         given = {**self.request.query_params, "ui": None, "page": None, **changes}
         query = urlencode({name: value for name, value in given.items() if value})
         return f"{path or self.request.url.path}?{query}".rstrip("?")
 
-    def page(self, template: str, status: int = 200, **context: Any) -> Response:
-        shared = {
-            "visit": self,
-            "base": self.site.base,
-            "site": self.site.options,
-            "languages": LANGUAGES,
-        }
+    def render(self, template: str, status: int = 200, **values: object) -> Response:
         html = render(
             _TEMPLATES / template,
             self.language,
-            **shared,
+            context=self,
+            base=self.site.base,
+            site=self.site.options,
+            languages=LANGUAGES,
             style=_style_version(),
             status=status,
-            **context,
+            **values,
         )
-        response = HTMLResponse(
-            html.encode(errors="replace"), status, {"Cache-Control": "private, no-cache"}
-        )
-        # A request from another site carries no cookie; a new one would replace the reader's own.
+        headers = {"Cache-Control": "private, no-cache"}
+        response = HTMLResponse(html.encode(errors="replace"), status, headers)
+        # A form from another site carries no cookie; a new one would replace the reader's own.
         if self.request.method == "GET":
-            self._set(response, "reader", self._sign("reader", self.reader), _YEAR)
+            self._cookies.set_signed(response, "reader", self.reader, _READER_IS_KNOWN)
         if "ui" in self.request.query_params:
-            self._set(response, "ui", self.language, _YEAR)
+            self._cookies.set(response, "ui", self.language, _READER_IS_KNOWN)
         return response
 
-    def go(self, path: str) -> Response:
+    def redirect(self, path: str) -> Response:
         """To a page of this site, and never to another, whatever `path` says."""
-        own = re.fullmatch(r"/(?![/\\])[!-~]*", path)
-        return RedirectResponse(self.site.base + (path if own else "/"), 303)
+        own_path = path if _OWN_PATH.fullmatch(path) else "/"
+        return RedirectResponse(self.site.base + own_path, 303)
 
     def sign_in(self, response: Response) -> None:
-        """A new token signs everyone out."""
-        if not self.is_owner:  # a second session would leave the first with no way to end it
-            session = f"{int(time.time()) + _SIGNED_IN}-{secrets.token_hex(12)}"
-            self._set(response, "owner", self._sign("owner", session, self.site.token), _SIGNED_IN)
+        if self.is_owner:  # a second session would leave the first with no way to end it
+            return
+        session = f"{int(time.time()) + _OWNER_IS_SIGNED_IN}-{secrets.token_hex(12)}"
+        self._cookies.set_signed(
+            response, "owner", session, _OWNER_IS_SIGNED_IN, salt=self.site.token.text
+        )
 
     def sign_out(self, response: Response) -> None:
         """Any copy of the cookie stops working too."""
         if self.is_owner:
-            self.desk.sign_outs.add(self._session, self._until)
-        self._set(response, "owner", "", 0)
+            self.newsroom.sign_out(self._session, until=self._session_ends)
+        self._cookies.set(response, "owner", "", seconds=0)
 
-    def _sign(self, name: str, value: str, salt: str = "") -> str:
-        return f"{value}.{self.site.signature(name, value, salt)}"
+    @property
+    def _session_ends(self) -> int:
+        seconds, _, _ = self._session.partition("-")
+        return int(seconds or 0)
 
-    def _signed(self, name: str, salt: str = "") -> str:
-        cookie = self.request.cookies.get(f"storyfold_{name}", "")
-        value = cookie.partition(".")[0]
-        return value if _same(cookie, self._sign(name, value, salt)) else ""
-
-    def _set(self, response: Response, name: str, value: str, seconds: int) -> None:
-        secure = self.site.url(self.request, "").startswith("https:")
-        response.set_cookie(
-            f"storyfold_{name}",
-            value,
-            seconds,
-            path=self.site.base or "/",
-            secure=secure,
-            httponly=True,
-            samesite="lax",
-        )
-
-
-def _same(one: str, other: str) -> bool:
-    return hmac.compare_digest(one.encode(errors="replace"), other.encode(errors="replace"))
+    def _wished_language(self) -> str:
+        """By the link, or else by an earlier choice, or else by the browser's settings."""
+        accepted = self.request.headers.get("accept-language", "").lower()
+        wishes = [
+            self.request.query_params.get("ui", ""),
+            self._cookies.get("ui"),
+            *re.findall(r"(?:^|,)\s*([a-z]{2})\b", accepted),
+        ]
+        return next((wish for wish in wishes if wish in LANGUAGES), "en")
 
 
 @cache
 def _style_version() -> str:
-    return hashlib.sha256((FOLDER / "static" / "style.css").read_bytes()).hexdigest()[:8]
+    return hashlib.sha256((STATIC / "style.css").read_bytes()).hexdigest()[:8]
 
 
-async def _visit(request: Request) -> Visit:
-    return Visit(request)
+async def _for_view(request: Request) -> PageContext:
+    return PageContext(request)
 
 
-def _posted(request: Request, form_key: Annotated[str, Form()] = "") -> Visit:
-    visit = Visit(request)
-    if visit.is_foreign or not visit.is_known or not _same(form_key, visit.form_key):
-        raise HTTPException(403, visit.t("stale_form"))
-    return visit
+def _for_form(request: Request, form_key: Annotated[str, Form()] = "") -> PageContext:
+    context = PageContext(request)
+    if context.is_foreign or not context.is_known or not is_same_secret(form_key, context.form_key):
+        raise HTTPException(403, context.words("stale_form"))
+    return context
 
 
-async def _by_owner(visit: Annotated[Visit, Depends(_posted)]) -> Visit:
-    if not visit.is_owner:
-        raise HTTPException(403, visit.t("owner_only"))
-    return visit
+async def _for_owners_form(context: Annotated[PageContext, Depends(_for_form)]) -> PageContext:
+    if not context.is_owner:
+        raise HTTPException(403, context.words("owner_only"))
+    return context
 
 
-Viewing = Annotated[Visit, Depends(_visit)]
-Posting = Annotated[Visit, Depends(_posted)]
-Owning = Annotated[Visit, Depends(_by_owner)]
+# A route takes one of these. The last two refuse a form that is not this reader's, or the owner's.
+ViewContext = Annotated[PageContext, Depends(_for_view)]
+FormContext = Annotated[PageContext, Depends(_for_form)]
+OwnerFormContext = Annotated[PageContext, Depends(_for_owners_form)]

@@ -1,116 +1,123 @@
 """The owner's pages: signing in, feeds, and editing stories."""
 
+import time
+from collections.abc import Sequence
 from typing import Annotated
 
 from fastapi import APIRouter, File, Form, HTTPException, Response
 
 from storyfold.errors import InputError, collected_warnings, without_secrets
 from storyfold.feeds.opml import read_opml
-from storyfold.newsroom import editing
-from storyfold.newsroom.ranking.lists import Filter
-from storyfold.web.api import feeds
-from storyfold.web.pages.context import Owning, Posting, Viewing, Visit
-from storyfold.web.site import COST_OF_WRONG_TOKEN, too_many
+from storyfold.newsroom import StoryEdit, StoryFilter
+from storyfold.web.api.feeds import opml_download
+from storyfold.web.pages.context import FormContext, OwnerFormContext, PageContext, ViewContext
 
 router = APIRouter(prefix="/owner")
 Text = Annotated[str, Form()]
+_MOST_HIDDEN = 100  # stories that are listed
 
 
 @router.get("")
-def overview(visit: Viewing) -> Response:
-    return _overview(visit) if visit.is_owner else visit.page("sign_in.html", wrong=False)
+def overview(context: ViewContext) -> Response:
+    return _overview(context) if context.is_owner else context.render("sign_in.html", wrong=False)
 
 
 @router.post("/sign-in")
-def sign_in(visit: Posting, token: Text = "") -> Response:
-    if seconds := visit.site.throttle.wait(("token", visit.address), COST_OF_WRONG_TOKEN):
-        raise too_many(seconds)
-    if not visit.site.is_token(token.strip()):
-        return visit.page("sign_in.html", status=403, wrong=True)
-    visit.sign_in(response := visit.go("/owner"))
+def sign_in(context: FormContext, token: Text = "") -> Response:
+    context.site.limits.charge_token_try(context.request.scope)
+    if not context.site.is_token(token.strip()):
+        return context.render("sign_in.html", status=403, wrong=True)
+    response = context.redirect("/owner")
+    context.sign_in(response)
     return response
 
 
 @router.post("/sign-out")
-def sign_out(visit: Posting) -> Response:
-    visit.sign_out(response := visit.go("/"))
+def sign_out(context: FormContext) -> Response:
+    response = context.redirect("/")
+    context.sign_out(response)
     return response
 
 
 @router.post("/feeds")
 def add_feed(
-    visit: Owning, url: Text = "", section: Text = "", full_text: Annotated[bool, Form()] = False
+    context: OwnerFormContext,
+    url: Text = "",
+    section: Text = "",
+    full_text: Annotated[bool, Form()] = False,
 ) -> Response:
     try:
-        visit.site.poller.subscribe(url, section=section, full_text=full_text)
+        context.newsroom.subscribe(url, section=section, full_text=full_text)
     except InputError as error:
-        return _overview(visit, [str(error)], 422)
-    return visit.go("/owner")
+        return _overview(context, [str(error)], 422)
+    return context.redirect("/owner")
 
 
 @router.post("/opml")
-def import_feeds(visit: Owning, file: Annotated[bytes, File()] = b"") -> Response:
+def import_feeds(context: OwnerFormContext, file: Annotated[bytes, File()] = b"") -> Response:
     try:
         with collected_warnings() as notes:
-            visit.desk.subscriptions.add(read_opml("OPML", file))
+            context.newsroom.import_feeds(read_opml("OPML", file))
     except InputError as error:
-        return _overview(visit, [str(error)], 422)
-    return _overview(visit, notes) if notes else visit.go("/owner")
+        return _overview(context, [str(error)], 422)
+    return _overview(context, notes) if notes else context.redirect("/owner")
 
 
 @router.get("/opml")
-def export_feeds(visit: Viewing) -> Response:
-    if not visit.is_owner:
-        raise HTTPException(403, visit.t("owner_only"))
-    return feeds.export_feeds(visit.site)
+def export_feeds(context: ViewContext) -> Response:
+    if not context.is_owner:
+        raise HTTPException(403, context.words("owner_only"))
+    return opml_download(context.newsroom.export_feeds())
 
 
 @router.post("/feeds/{id}/poll")
-def poll_feed(visit: Owning, id: int) -> Response:
-    feeds.poll_feed(visit.site, id)
-    return visit.go("/owner")
+def poll_feed(context: OwnerFormContext, id: int) -> Response:
+    context.newsroom.poll_soon(id)
+    return context.redirect("/owner")
 
 
 @router.post("/feeds/{id}/remove")
-def remove_feed(visit: Owning, id: int) -> Response:
-    visit.desk.subscriptions.remove(id)
-    return visit.go("/owner")
+def remove_feed(context: OwnerFormContext, id: int) -> Response:
+    context.newsroom.unsubscribe(id)
+    return context.redirect("/owner")
 
 
 @router.post("/stories/{id}/title")
-def retitle(visit: Owning, id: str, title: Text = "") -> Response:
-    visit.desk.edit(lambda turn: editing.mark(turn, id, retitled=editing.title_of(title)))
-    return visit.go(f"/stories/{id}")
+def retitle(context: OwnerFormContext, id: str, title: Text = "") -> Response:
+    context.newsroom.retitle(id, title)
+    return context.redirect(f"/stories/{id}")
 
 
 @router.post("/stories/{id}/hidden")
-def hide(visit: Owning, id: str, hidden: Annotated[bool, Form()]) -> Response:
-    visit.desk.edit(lambda turn: editing.mark(turn, id, hidden=hidden))
-    return visit.go(f"/stories/{id}")
+def hide(context: OwnerFormContext, id: str, hidden: Annotated[bool, Form()]) -> Response:
+    context.newsroom.mark(id, StoryEdit(hidden=hidden))
+    return context.redirect(f"/stories/{id}")
 
 
 @router.post("/stories/{id}/merge")
-def merge(visit: Owning, id: str, into: Text = "") -> Response:
-    other = into.strip().rpartition("/")[2]  # an id, or the address of a story's page
-    return visit.go(f"/stories/{visit.desk.edit(lambda turn: editing.merge(turn, id, other))}")
+def merge(context: OwnerFormContext, id: str, into: Text = "") -> Response:
+    _, _, other = into.strip().rpartition("/")  # an id, or the address of a story's page
+    context.newsroom.merge(id, into=other)
+    return context.redirect(f"/stories/{context.newsroom.status(other).id}")
 
 
 @router.post("/stories/{id}/split")
-def split(visit: Owning, id: str, article: Annotated[list[str] | None, Form()] = None) -> Response:
-    return visit.go(
-        f"/stories/{visit.desk.edit(lambda turn: editing.split(turn, id, article or []))}"
-    )
+def split(
+    context: OwnerFormContext, id: str, article: Annotated[list[str] | None, Form()] = None
+) -> Response:
+    new_story = context.newsroom.split(id, article or [])
+    return context.redirect(f"/stories/{new_story}")
 
 
-def _overview(visit: Visit, problems: list[str] | None = None, status: int = 200) -> Response:
-    desk = visit.desk
-    return visit.page(
+def _overview(context: PageContext, problems: Sequence[str] = (), status: int = 200) -> Response:
+    newsroom = context.newsroom
+    return context.render(
         "owner.html",
         status=status,
-        problems=problems or [],
-        feeds=sorted(desk.subscriptions.all(), key=lambda feed: feed.status == "ok"),
+        problems=problems,
+        feeds=sorted(newsroom.feeds(), key=lambda feed: feed.status == "ok"),  # trouble first
         without_secrets=without_secrets,
-        hidden=desk.listing.cards("newest", Filter(hidden=True), 100, 0, desk.moment(None)),
-        sections=desk.listing.sections(),
-        now=desk.record.now(),
+        hidden=newsroom.cards(_MOST_HIDDEN, sort="newest", wanted=StoryFilter(hidden=True)),
+        sections=newsroom.sections(),
+        now=time.time(),
     )

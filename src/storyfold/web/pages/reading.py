@@ -2,130 +2,153 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import PlainTextResponse
 
 from storyfold.errors import NotFoundError
-from storyfold.newsroom.ranking.lists import COLD, Filter
-from storyfold.newsroom.storage import bookmarks as keeping
+from storyfold.newsroom import StoryFilter
 from storyfold.stories.summary import folded
 from storyfold.stories.summary.cards import Card
-from storyfold.web.pages.context import Viewing, Visit
-from storyfold.web.site import COST_OF_SEARCH
+from storyfold.web.pages.context import PageContext, ViewContext
+from storyfold.web.rate_limits import COST_OF_SEARCH
 
 router = APIRouter()
-PER_PAGE = 30
-_COVERED = timedelta(days=3)
+PageNumber = Annotated[int, Query(ge=1, le=300)]
+
+_PER_PAGE = 30
+_ASKED_FOR = _PER_PAGE + 1  # the one more tells whether there is another page
+_JUST_IN = 8
+_TRENDS = 10
+_MERGE_SUGGESTIONS = 12
 _MOST_REPORTS = 1000  # on a story's page
-Page = Annotated[int, Query(ge=1, le=300)]
+_MOST_COVERED_IN = timedelta(days=3)  # or that list would never change
 
 
 @router.get("/")
 def front(
-    visit: Viewing,
+    context: ViewContext,
     sort: Literal["heat", "newest", "outlets"] = "heat",
     section: str = "",
     language: str = "",
-    page: Page = 1,
+    page: PageNumber = 1,
 ) -> Response:
-    now = visit.desk.moment(None)
-    # "Most covered" is of the last days, or it would never change.
-    wanted = Filter(section, language, since=now - _COVERED if sort == "outlets" else None)
-    cards = visit.desk.listing.cards(sort, wanted, PER_PAGE + 1, (page - 1) * PER_PAGE, now)
-    return _listed(visit, cards, page, view=sort, section=section, language=language)
+    now = context.newsroom.ranking_time().time
+    since = now - _MOST_COVERED_IN if sort == "outlets" else None
+    wanted = StoryFilter(section=section, language=language, since=since)
+    cards = context.newsroom.cards(
+        _ASKED_FOR, offset=_offset_of(page), sort=sort, wanted=wanted, now=now
+    )
+    return _list_page(context, cards, page, view=sort, section=section, language=language)
 
 
 @router.get("/search")
 def search(
-    visit: Viewing,
+    context: ViewContext,
     q: Annotated[str, Query(max_length=200)] = "",
-    page: Page = 1,
+    page: PageNumber = 1,
     trending: bool = False,
 ) -> Response:
-    visit.site.charge(visit.request, COST_OF_SEARCH)
-    cards = visit.desk.listing.found(q, Filter(), PER_PAGE + 1, (page - 1) * PER_PAGE)
-    # An address is one voter here, so that one person cannot put words on everyone's front page.
+    context.site.charge(context.request, COST_OF_SEARCH)
+    cards = context.newsroom.search_cards(q, _ASKED_FOR, offset=_offset_of(page))
     # Following a trending term does not count, or the list would feed itself.
-    if cards and page == 1 and visit.is_person and not trending:
-        visit.desk.count_search(q, visit.site.signature("address", visit.address))
-    return _listed(visit, cards, page, view="search", query=q)
+    if cards and page == 1 and context.is_person and not trending:
+        context.newsroom.count_search(q, context.site.address_as_voter(context.request))
+    return _list_page(context, cards, page, view="search", query=q)
 
 
 @router.get("/reading-list")
-def reading_list(visit: Viewing, page: Page = 1) -> Response:
-    return _kept(visit, "list", page)
+def reading_list(context: ViewContext, page: PageNumber = 1) -> Response:
+    return _bookmarks_page(context, "list", page)
 
 
 @router.get("/saved")
-def saved(visit: Viewing, page: Page = 1) -> Response:
-    return _kept(visit, "collect", page)
+def saved(context: ViewContext, page: PageNumber = 1) -> Response:
+    return _bookmarks_page(context, "collect", page)
 
 
 @router.get("/stories/{id}")
-def story(visit: Viewing, id: str) -> Response:
-    card, members, why = visit.desk.story(id)
-    if card.hidden and not visit.is_owner:
-        raise NotFoundError(visit.t("hidden_story"))
+def story(context: ViewContext, id: str) -> Response:
+    newsroom = context.newsroom
+    details = newsroom.details(id)
+    card = details.card
+    if card.hidden and not context.is_owner:
+        raise NotFoundError(context.words("hidden_story"))
     if card.id != id:
-        return visit.go(f"/stories/{card.id}")
-    now, board = visit.desk.moment(None), visit.desk.heat.stories
-    top = [ranked.item for ranked in board.top(300, now=now)] if why and why.score >= COLD else []
-    similar = (
-        visit.desk.listing.found(card.keywords[0], Filter(), 12, 0)
-        if visit.is_owner and card.keywords
-        else []
-    )
-    reports = folded(members)
-    return visit.page(
+        return context.redirect(f"/stories/{card.id}")
+    now = newsroom.ranking_time().time
+    reports = folded(details.members)
+    return context.render(
         "story.html",
         card=card,
         reports=reports[:_MOST_REPORTS],
         left_out=len(reports[_MOST_REPORTS:]),
-        why=why,
-        weights=board.settings["weights"],
-        place=top.index(card.id) + 1 if card.id in top else None,
-        similar=[each for each in similar if each.id != card.id],
+        why=details.why,
+        weights=newsroom.vote_weights(),
+        place=newsroom.place_of(card, now),
+        similar=_merge_suggestions(context, card),
         now=now.timestamp(),
-        kept=keeping.marks(visit.desk.record, visit.reader, [card]),
+        bookmarks=newsroom.bookmarks_among(context.reader, [card]),
     )
 
 
 @router.get("/robots.txt")
-def robots(visit: Viewing) -> Response:
-    return PlainTextResponse(
-        "User-agent: *\n"
-        + "".join(f"Disallow: {visit.site.base}/{path}\n" for path in ("out", "search", "owner"))
-    )
+def robots(context: ViewContext) -> Response:
+    rules = [f"Disallow: {context.site.base}/{path}\n" for path in ("out", "search", "owner")]
+    return PlainTextResponse("User-agent: *\n" + "".join(rules))
 
 
-def _kept(visit: Visit, action: str, page: int) -> Response:
-    cards = keeping.kept_cards(
-        visit.desk.record, visit.reader, action, PER_PAGE + 1, (page - 1) * PER_PAGE
-    )
-    return _listed(visit, cards, page, view=action)
+def _offset_of(page: int) -> int:
+    return (page - 1) * _PER_PAGE
 
 
-def _listed(visit: Visit, cards: Sequence[Card], page: int, **context: Any) -> Response:
-    desk, moment = visit.desk, visit.desk.moment(None)
-    now, wanted = moment.timestamp(), Filter(context.get("section"), context.get("language"))
-    return visit.page(
+def _merge_suggestions(context: PageContext, card: Card) -> list[Card]:
+    if not (context.is_owner and card.keywords):
+        return []
+    found = context.newsroom.search_cards(card.keywords[0], _MERGE_SUGGESTIONS)
+    return [other for other in found if other.id != card.id]
+
+
+def _bookmarks_page(context: PageContext, action: str, page: int) -> Response:
+    cards = context.newsroom.bookmarked_cards(context.reader, action, _ASKED_FOR, _offset_of(page))
+    return _list_page(context, cards, page, view=action)
+
+
+def _list_page(
+    context: PageContext,
+    cards: Sequence[Card],
+    page: int,
+    *,
+    view: str,
+    section: str = "",
+    language: str = "",
+    query: str = "",
+) -> Response:
+    """`view` is a sort, "search", or a bookmark's action."""
+    newsroom = context.newsroom
+    now = newsroom.ranking_time()
+    just_in = []
+    if view != "newest":
+        wanted = StoryFilter(section=section, language=language)
+        just_in = newsroom.cards(_JUST_IN, sort="newest", wanted=wanted, now=now.time)
+    return context.render(
         "list.html",
-        **{"section": "", "language": "", "query": "", **context},
-        cards=cards[:PER_PAGE],
+        view=view,
+        section=section,
+        language=language,
+        query=query,
+        cards=cards[:_PER_PAGE],
         page=page,
-        start=(page - 1) * PER_PAGE,
-        has_more=len(cards) > PER_PAGE,
-        now=now,
-        is_archive=now < desk.record.now() - 3600,
-        waiting=0 if cards else desk.grouper.waiting(),
-        is_empty=not desk.record.row().latest,
-        kept=keeping.marks(desk.record, visit.reader, cards),
-        sections=desk.listing.sections(),
-        story_languages=desk.listing.languages(),
-        latest=desk.listing.cards("newest", wanted, 8, 0, moment)
-        if context["view"] != "newest"
-        else [],
-        trends=desk.heat.trending()[:10],
+        start=_offset_of(page),
+        has_more=len(cards) > _PER_PAGE,
+        now=now.time.timestamp(),
+        is_archive=now.is_past,
+        waiting=0 if cards else newsroom.count_waiting(),
+        is_empty=not newsroom.counters().latest,
+        bookmarks=newsroom.bookmarks_among(context.reader, cards),
+        sections=newsroom.sections(),
+        story_languages=newsroom.languages(),
+        latest=just_in,
+        trends=newsroom.trends(_TRENDS),
     )

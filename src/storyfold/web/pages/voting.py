@@ -8,53 +8,55 @@ from fastapi.responses import RedirectResponse
 
 from storyfold.errors import NotFoundError, StoryfoldError
 from storyfold.feeds.addresses import is_web
-from storyfold.newsroom.storage import bookmarks as keeping
-from storyfold.web.pages.context import Posting, Viewing, Visit
+from storyfold.newsroom import Bookmark
+from storyfold.web.pages.context import FormContext, PageContext, ViewContext
 
 router = APIRouter()
-_COST = 10  # credits
 
 
 @router.get("/out")
-def open_article(visit: Viewing, article: str) -> Response:
+def open_article(context: ViewContext, article: str) -> Response:
     """Leads only to a stored article's own link, so it cannot be made to lead anywhere else."""
-    member, story = visit.desk.article(article)
-    _refuse_if_hidden(visit, story)
-    if not is_web(member.url):
-        raise NotFoundError(visit.t("no_link"))
-    if story and _may_vote(visit, story):
+    found = context.newsroom.article(article)
+    story = found.story_id and _visible_story(context, found.story_id)
+    if not is_web(found.member.url):
+        raise NotFoundError(context.words("no_link"))
+    if story and _may_vote(context, story):
         # The reader gets the article even if the vote cannot be kept.
         with suppress(StoryfoldError):
-            visit.desk.vote_soon(story, voter=visit.reader, action="click")
-    return RedirectResponse(member.url, 303, {"Cache-Control": "no-store"})
+            context.newsroom.vote_soon(story, voter=context.reader, action="click")
+    return RedirectResponse(found.member.url, 303, {"Cache-Control": "no-store"})
 
 
 @router.post("/stories/{id}/keep")
 def keep(
-    visit: Posting,
+    context: FormContext,
     id: str,
     action: Annotated[Literal["list", "collect"], Form()],
     undo: Annotated[bool, Form()] = False,
     back: Annotated[str, Form()] = "/",
 ) -> Response:
-    _refuse_if_hidden(visit, id)
-    story = keeping.keep(visit.desk.record, visit.reader, action, id, undo=undo)
+    """Put a story on the reading list or among the saved ones, or take it off."""
+    newsroom = context.newsroom
+    story = _visible_story(context, id)
     if undo:
-        visit.desk.vote(story, voter=visit.reader, action=action, undo=True)
-    elif _may_vote(visit, story):
-        visit.desk.vote(story, voter=visit.reader, action=action)
-    return visit.go(back)
+        newsroom.remove_bookmark(context.reader, Bookmark(story, action))
+        newsroom.withdraw(story, voter=context.reader, action=action)
+    else:
+        newsroom.add_bookmark(context.reader, Bookmark(story, action))
+        if _may_vote(context, story):
+            newsroom.vote(story, voter=context.reader, action=action)
+    return context.redirect(back)
 
 
-def _refuse_if_hidden(visit: Visit, story: str | None) -> None:
-    if story and not visit.is_owner and visit.desk.is_hidden(story):
-        raise NotFoundError(visit.t("hidden_story"))
+def _visible_story(context: PageContext, story: str) -> str:
+    """Its present id, unless it is hidden from this reader."""
+    status = context.newsroom.status(story)
+    if status.hidden and not context.is_owner:
+        raise NotFoundError(context.words("hidden_story"))
+    return status.id
 
 
-def _may_vote(visit: Visit, story: str) -> bool:
-    site = visit.site
-    return (
-        visit.is_person
-        and site.turnstile.admits(visit.address, story, visit.reader)
-        and not site.throttle.wait(("votes", visit.address), _COST)
-    )
+def _may_vote(context: PageContext, story: str) -> bool:
+    limits = context.site.limits
+    return context.is_person and limits.admits_vote(context.request.scope, story, context.reader)

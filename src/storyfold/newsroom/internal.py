@@ -1,0 +1,300 @@
+"""The door to the newsroom: the methods that only the server and the commands call."""
+
+import math
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from os import PathLike
+from typing import Any, Literal
+
+from storyfold.errors import StoreError
+from storyfold.feeds.opml import Subscription
+from storyfold.model import Story
+from storyfold.newsroom.access import SignOuts, stored_token
+from storyfold.newsroom.export import exported_table
+from storyfold.newsroom.feeds.polling import Poller
+from storyfold.newsroom.feeds.subscriptions import Subscriptions
+from storyfold.newsroom.ingest.arrivals import Arrivals
+from storyfold.newsroom.newsroom import Newsroom
+from storyfold.newsroom.records import (
+    ANY_STORY,
+    Added,
+    ArticleInStory,
+    Bookmark,
+    Counters,
+    Feed,
+    RankingTime,
+    StoryDetails,
+    StoryEdit,
+    StoryFilter,
+    StoryStatus,
+    Subscribed,
+    Token,
+    Trend,
+)
+from storyfold.newsroom.settings import SettingChanges
+from storyfold.newsroom.storage.bookmarks import StoredBookmark
+from storyfold.newsroom.storage.stories import story_id_of, story_number_of
+from storyfold.rank.board import Board
+from storyfold.rank.inputs import Vote
+from storyfold.stories.summary.cards import Card
+from storyfold.tables.table import Table
+
+_WELL_BEFORE = 3600  # seconds
+
+
+class InternalNewsroom(Newsroom):
+    """The same newsroom, with methods that may change in any release.
+
+    Whatever `Newsroom` has is promised to users for good, which is the only reason for this class.
+    A method that users should have moves there.
+    """
+
+    def __init__(self, db: str | PathLike[str], **options: Any) -> None:
+        super().__init__(db, **options)
+        self._subscriptions = Subscriptions(self._storage)
+        self._poller = Poller(self._storage, on_arrival=self._grouper.wake)
+        self._sign_outs = SignOuts(self._storage)
+
+    # Running
+
+    def configure(self, settings: SettingChanges) -> None:
+        self._storage.configure(settings)
+
+    def start(self) -> None:
+        """Poll the feeds and group what arrives, in the background, until it is closed."""
+        self._grouper.start()
+        self._poller.start()
+
+    def close(self) -> None:
+        self._poller.stop()
+        super().close()
+
+    def check_health(self) -> None:
+        """Raises StoreError unless the database and Redis answer and grouping works."""
+        self._story_board.board.top(1, now=self._story_board.time_for())
+        if self._grouper.failure:
+            raise StoreError("Grouping is failing. See the server's log.")
+
+    def counters(self) -> Counters:
+        state = self._storage.state()
+        return Counters(state.next_article - 1, self._grouper.live_articles, state.latest)
+
+    @property
+    def change_count(self) -> int:
+        """Rises with whatever this process changes in the lists."""
+        return self._storage.change_count
+
+    # Articles
+
+    def accept(
+        self,
+        arrivals: Arrivals,
+        *,
+        section: str = "",
+        settings: SettingChanges | None = None,
+        patience: float = math.inf,
+    ) -> Added:
+        """As `add`. The settings are stored with the articles, or neither is.
+
+        It waits so many seconds for them to be grouped.
+        """
+        return self._accept(arrivals.rows, section, settings, patience)
+
+    def finish_grouping(self) -> None:
+        """Return once everything accepted so far is grouped and ranked."""
+        self._grouper.finish(self._storage.state().ticket)
+
+    def count_articles(self) -> int:
+        with self._storage.reading() as db:
+            return db.articles.count()
+
+    def count_waiting(self) -> int:
+        """The articles that are stored, but not yet grouped."""
+        return self._grouper.count_waiting()
+
+    def article(self, id: str) -> ArticleInStory:
+        with self._storage.reading() as db:
+            article = db.articles.get(id)
+        story = article.stored.story_id
+        return ArticleInStory(article.member(), story_id_of(story) if story else None)
+
+    def export_articles(self) -> Table:
+        """Each as the row that it came in as, with the columns that `group` adds."""
+        with self._storage.reading() as db:
+            return exported_table(db)
+
+    def export_stories(self) -> list[Story]:
+        """Largest first, the hidden ones too."""
+        with self._storage.reading() as db:
+            cards = db.stories.cards(db.stories.largest_first())
+        return self._lists.stories_of(cards)
+
+    # Lists of stories
+
+    def ranking_time(self, now: datetime | Literal["latest"] | None = None) -> RankingTime:
+        """What `now` means to `stories`."""
+        time = self._story_board.time_for(now)
+        return RankingTime(time, is_past=time.timestamp() < self._storage.now() - _WELL_BEFORE)
+
+    def cards(
+        self,
+        count: int,
+        *,
+        offset: int = 0,
+        sort: str = "heat",
+        wanted: StoryFilter = ANY_STORY,
+        now: datetime | Literal["latest"] | None = None,
+    ) -> list[Card]:
+        """As `stories`, but without reading their members."""
+        return self._lists.cards(sort, wanted, count, offset, self._story_board.time_for(now))
+
+    def search_cards(
+        self, query: str, count: int, *, offset: int = 0, wanted: StoryFilter = ANY_STORY
+    ) -> list[Card]:
+        """As `search`, but without reading their members, and it is not counted."""
+        return self._lists.matching(query, wanted, count, offset)
+
+    def stories_of(self, cards: Sequence[Card]) -> list[Story]:
+        return self._lists.stories_of(cards)
+
+    def sections(self) -> list[str]:
+        with self._storage.reading() as db:
+            return db.sources.sections()
+
+    def languages(self) -> list[str]:
+        """Those worth a tab, the commonest first."""
+        return self._lists.languages()
+
+    # One story. Each follows a merge, and raises NotFoundError.
+
+    def details(self, story: str) -> StoryDetails:
+        return self._lists.details(story)
+
+    def status(self, story: str) -> StoryStatus:
+        with self._storage.reading() as db:
+            stored = db.stories.get(story)
+        return StoryStatus(story_id_of(stored.id), stored.hidden)
+
+    def mark(self, story: str, edit: StoryEdit) -> None:
+        """As `retitle` and `hide` or `unhide`, in one step."""
+        self._mark(story, edit)
+
+    # Votes and searches
+
+    def place_of(self, card: Card, now: datetime) -> int | None:
+        """On the list by heat, from 1. None for a story that is cold, or far down."""
+        return self._lists.place_of(card, now)
+
+    def vote_weights(self) -> dict[str, float]:
+        """The points of each action."""
+        return dict(self._story_board.board.stored_settings().weights)
+
+    def vote_with_key(self, story: str, *, voter: str | None, action: str, key: str | None) -> bool:
+        """As `vote`. A key makes an anonymous vote safe to send again."""
+        return self._story_board.vote(story, voter, action, key)
+
+    def withdraw_with_key(
+        self, story: str, *, voter: str | None, action: str, key: str | None
+    ) -> bool:
+        return self._story_board.withdraw(story, voter, action, key)
+
+    def vote_soon(self, story: str, *, voter: str, action: str) -> None:
+        """For a reader, who must not be kept waiting if the store is busy."""
+        self._story_board.vote_soon(story, voter, action)
+
+    def import_votes(self, *, stories: Iterable[Vote], searches: Iterable[Vote]) -> None:
+        """Votes with times and counts of their own, as `Board.vote_many` takes them."""
+        self._story_board.board.vote_many(stories)
+        self._search_board.board.vote_many(searches)
+
+    def count_search(self, query: str, voter: str) -> None:
+        """Towards `trending`. It never waits for the store."""
+        self._search_board.count(query, voter)
+
+    def trends(self, count: int) -> list[Trend]:
+        """The terms of `trending`, each with how far it has risen."""
+        return self._search_board.trends(count)
+
+    def open_board(self, name: str, *, create: bool, **settings: Any) -> Board:
+        """A board of the user's own in the newsroom's store, with these settings. The caller closes it."""
+        return self._board_opener.users(name, create=create, **settings)
+
+    # A reader's bookmarks
+
+    def add_bookmark(self, reader: str, bookmark: Bookmark) -> None:
+        with self._storage.locked() as db:
+            story = db.stories.get(bookmark.story_id).id
+            db.bookmarks.put(StoredBookmark(reader, bookmark.action, story, self._storage.now()))
+
+    def remove_bookmark(self, reader: str, bookmark: Bookmark) -> None:
+        with self._storage.locked() as db:
+            db.bookmarks.remove(reader, bookmark.action, db.stories.get(bookmark.story_id).id)
+
+    def bookmarked_cards(self, reader: str, action: str, count: int, offset: int) -> list[Card]:
+        """The latest bookmark first, less the hidden stories."""
+        with self._storage.reading() as db:
+            cards = db.stories.cards(db.bookmarks.stories_of(reader, action, count, offset))
+        return [card for card in cards if not card.hidden]
+
+    def bookmarks_among(self, reader: str, cards: Sequence[Card]) -> set[Bookmark]:
+        with self._storage.reading() as db:
+            found = db.bookmarks.among(reader, [story_number_of(card.id) for card in cards])
+        return {Bookmark(story_id_of(each.story_id), each.action) for each in found}
+
+    # Feeds
+
+    def feeds(self) -> list[Feed]:
+        return self._subscriptions.all()
+
+    def subscribe(
+        self,
+        url: str,
+        *,
+        title: str = "",
+        section: str = "",
+        timezone: str = "",
+        full_text: bool | None = None,
+    ) -> Feed:
+        """To the feed at an address, or the feed of the site there. A known one takes the options."""
+        feed_id = self._poller.subscribe(
+            url, title=title, section=section, timezone=timezone, full_text=full_text
+        )
+        return next(feed for feed in self.feeds() if feed.id == feed_id)
+
+    def import_feeds(
+        self, wanted: Sequence[Subscription], *, full_text: bool | None = None
+    ) -> Subscribed:
+        """As `subscribe`, but nothing is fetched."""
+        return self._subscriptions.add(wanted, full_text=full_text)
+
+    def export_feeds(self) -> bytes:
+        """As OPML."""
+        return self._subscriptions.opml()
+
+    def unsubscribe(self, feed: int) -> None:
+        """Its articles stay."""
+        self._subscriptions.remove(feed)
+
+    def poll_soon(self, feed: int) -> None:
+        """By whichever server comes to it first."""
+        self._subscriptions.make_due([feed])
+
+    def poll_now(self, feeds: Sequence[int] | None = None) -> int:
+        """These feeds, or all that are well or due. Gives how many articles are new."""
+        return self._poller.poll_now(feeds)
+
+    # The owner
+
+    def token(self) -> Token:
+        return stored_token(self._storage)
+
+    def secret(self) -> str:
+        """To sign with. It is the same for every server on the database."""
+        return self._storage.state().secret
+
+    def sign_out(self, session: str, until: float) -> None:
+        """`until` is when the session would have run out."""
+        self._sign_outs.add(session, until)
+
+    def is_signed_out(self, session: str) -> bool:
+        return session in self._sign_outs

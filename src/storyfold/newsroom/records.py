@@ -1,0 +1,126 @@
+"""What the newsroom takes from its callers and gives back to them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from storyfold.model import Member
+from storyfold.rank.explanation import Explanation
+from storyfold.stories.summary.cards import Card
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Added:
+    """What became of the rows given to `Newsroom.add`.
+
+    Attributes:
+        ids: The id under which each row is stored.
+        story_ids: Each row's story. None for a row that still waits, or that an editor has deleted.
+        new: How many rows were not there before.
+        updated: How many were there, and have been edited since.
+        unchanged: How many were there just as they are.
+        deleted: How many were left out, since an editor deleted them before.
+    """
+
+    ids: list[str]
+    story_ids: list[str | None]
+    new: int
+    updated: int
+    unchanged: int
+    deleted: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoryFilter:
+    """Which stories a list has."""
+
+    section: str | None = None
+    language: str | None = None
+    min_size: int = 1
+    since: datetime | None = None  # has an article from this time on
+    hidden: bool = False  # the hidden stories instead of the others
+
+
+ANY_STORY = StoryFilter()
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoryEdit:
+    """An editor's marks on a story. None leaves one as it is."""
+
+    hidden: bool | None = None
+    title: str | None = None  # an empty one gives the automatic title back
+
+
+class StoryDetails(NamedTuple):
+    card: Card
+    members: list[Member]  # earliest first
+    why: Explanation | None  # None until the board has the story
+
+
+class StoryStatus(NamedTuple):
+    id: str  # of the story that it was merged into, if it was
+    hidden: bool
+
+
+class ArticleInStory(NamedTuple):
+    member: Member
+    story_id: str | None  # None until it is grouped
+
+
+class RankingTime(NamedTuple):
+    """The time as of which lists are drawn up."""
+
+    time: datetime
+    is_past: bool  # well before the clock's time, as an archive's is
+
+
+class Trend(NamedTuple):
+    term: str
+    rise: int | None  # places gained in the last hour; None if it is new
+
+
+class Bookmark(NamedTuple):
+    """A story on a reader's reading list, or among their saved ones."""
+
+    story_id: str
+    action: str  # "list" or "collect", as the vote that goes with it
+
+
+@dataclass(frozen=True, kw_only=True)
+class Feed:
+    """A feed and its health."""
+
+    id: int
+    url: str
+    title: str
+    site: str
+    section: str
+    full_text: bool
+    status: str  # new, ok, failing or gone
+    failures: int  # in a row
+    error: str
+    articles: int
+    polled: datetime | None
+    succeeded: datetime | None
+    next_poll: datetime | None
+
+
+class Subscribed(NamedTuple):
+    feed_ids: set[int]
+    new: int  # how many of them were not there before
+
+
+class Token(NamedTuple):
+    """What the owner signs in with, and a program writes with."""
+
+    text: str
+    is_new: bool  # made just now, so that nobody has seen it yet
+
+
+class Counters(NamedTuple):
+    """Figures that cost no search of the articles."""
+
+    accepted_articles: int  # ever
+    live_articles: int  # in this process's memory
+    latest: float  # the newsroom's own time, in seconds since the epoch; 0 while it is empty

@@ -1,0 +1,50 @@
+"""The settings that are stored with a newsroom."""
+
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from storyfold.errors import length_of_time, number
+
+# Seconds without an article, after which a newsroom is an archive, ranked as of its own time.
+ARCHIVE_AFTER = 3 * 86400
+
+
+@dataclass(frozen=True)
+class NewsroomSettings:
+    """Lengths of time are in seconds."""
+
+    tightness: float = 1.0
+    window: float = 2.5 * 86400
+    retention: float = 0.0  # 0 keeps everything
+    poll_every: float = 15 * 60
+
+
+@dataclass(frozen=True, kw_only=True)
+class SettingChanges:
+    """Settings as a caller gives them, checked when made. None leaves one as it is."""
+
+    tightness: float | None = None
+    window: timedelta | None = None
+    retention: timedelta | None = None
+    poll_every: timedelta | None = None
+
+    def __post_init__(self) -> None:
+        self._checked()
+
+    def __bool__(self) -> bool:
+        return bool(self._checked())
+
+    def applied_to(self, settings: NewsroomSettings) -> NewsroomSettings:
+        return replace(settings, **self._checked())
+
+    def _checked(self) -> dict[str, float]:
+        given = {}
+        if self.window is not None:
+            given["window"] = length_of_time("window", self.window)
+        if self.retention is not None:
+            given["retention"] = length_of_time("retention", self.retention, shortest=0)
+        if self.poll_every is not None:
+            given["poll_every"] = length_of_time("poll_every", self.poll_every)
+        if self.tightness is not None:
+            given["tightness"] = number("tightness", self.tightness, 0.25, 4)
+        return given

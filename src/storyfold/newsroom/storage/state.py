@@ -1,0 +1,95 @@
+"""The newsroom's one row: its settings, counters, own time and lease."""
+
+import json
+import secrets
+from dataclasses import asdict, dataclass, fields
+
+import sqlalchemy as sa
+
+from storyfold.db.database import Database
+from storyfold.newsroom.settings import NewsroomSettings, SettingChanges
+from storyfold.newsroom.storage.rows import Rows
+from storyfold.newsroom.storage.schema import newsroom
+
+
+@dataclass(slots=True)
+class NewsroomState:
+    """The defaults are a new newsroom's."""
+
+    secret: str  # signs cookies
+    settings: str = "{}"  # JSON; see `parsed_settings`
+    token: str = ""  # empty until a server needs one
+    latest: float = 0  # the newsroom's own time; see ingest/present.py
+    latest_dated: float = 0  # the latest date that an article brought itself
+    ticket: int = 1  # the next acceptance of articles gets this, and its articles wait with it
+    version: int = 1  # rises with each change to the stories
+    next_article: int = 1
+    next_story: int = 1
+    holder: str = ""  # of the lease
+    lease_until: float = 0
+
+    @property
+    def parsed_settings(self) -> NewsroomSettings:
+        return NewsroomSettings(**json.loads(self.settings))
+
+    def configure(self, changes: SettingChanges) -> None:
+        self.settings = json.dumps(asdict(changes.applied_to(self.parsed_settings)))
+
+    def take_ticket(self) -> int:
+        self.ticket += 1
+        return self.ticket - 1
+
+    def take_version(self) -> int:
+        self.version += 1
+        return self.version - 1
+
+    def take_article_number(self) -> int:
+        self.next_article += 1
+        return self.next_article - 1
+
+    def take_story_number(self) -> int:
+        self.next_story += 1
+        return self.next_story - 1
+
+
+_NAMES = [field.name for field in fields(NewsroomState)]
+_STATE = sa.select(*(newsroom.c[name] for name in _NAMES))
+
+
+class NewsroomRow(Rows):
+    def read(self) -> NewsroomState:
+        return NewsroomState(*self._connection.execute(_STATE).one())
+
+    def lock(self) -> NewsroomState:
+        return NewsroomState(*self._connection.execute(_STATE.with_for_update()).one())
+
+    def write(self, before: NewsroomState, after: NewsroomState) -> None:
+        changed = {
+            name: getattr(after, name)
+            for name in _NAMES
+            if getattr(after, name) != getattr(before, name)
+        }
+        if changed:
+            self._connection.execute(newsroom.update().values(changed))
+
+    def take_lease(self, holder: str, now: float, until: float) -> bool:
+        """False if another holds it, and it has not run out."""
+        may_take = sa.or_(newsroom.c.holder == holder, newsroom.c.lease_until <= now)
+        taking = newsroom.update().where(may_take).values(holder=holder, lease_until=until)
+        return bool(self._connection.execute(taking).rowcount)
+
+    def renew_lease(self, holder: str, until: float) -> None:
+        held = newsroom.update().filter_by(holder=holder)
+        self._connection.execute(held.values(lease_until=until))
+
+    def release_lease(self, holder: str) -> None:
+        held = newsroom.update().filter_by(holder=holder)
+        self._connection.execute(held.values(holder="", lease_until=0))
+
+
+def create_row_if_missing(database: Database) -> None:
+    with database.reading() as connection:
+        is_missing = connection.execute(_STATE).first() is None
+    if is_missing:
+        state = NewsroomState(secret=secrets.token_hex(32))
+        database.insert_once(newsroom.insert().values(id=1, **asdict(state)))

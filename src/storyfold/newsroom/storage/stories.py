@@ -1,0 +1,211 @@
+"""Stories: their editors' marks, their summaries, and lists of them."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import fields
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from storyfold.db.bulk import change_where, insert_rows, rows_where
+from storyfold.errors import NotFoundError
+from storyfold.newsroom.records import StoryFilter
+from storyfold.newsroom.storage.rows import Rows
+from storyfold.newsroom.storage.schema import articles, bookmarks, sources, stories
+from storyfold.newsroom.storage.storable import storable
+from storyfold.stories.summary.cards import Card, Headline
+from storyfold.text.languages.detection import UNKNOWN
+
+# Each is descending, and has an index. Adding 0 to a column elsewhere in a query keeps SQLite from
+# choosing that column's index instead.
+ORDERS = {
+    "newest": (stories.c.first_at, stories.c.id),
+    "size": (stories.c.size, stories.c.id),
+    "outlets": (stories.c.outlets, stories.c.size, stories.c.id),
+}
+_NOT_OTHER = ("en", "ja", "ko", "zh")  # the filter "other" has always meant all but these
+_STORY_ID = re.compile(r"s([1-9][0-9]{0,17})")
+_CARD_FIELDS = [field.name for field in fields(Card) if field.name not in ("id", "heat", "hidden")]
+
+
+class StoredStory(NamedTuple):
+    """A row of the table of stories; schema.py says what each column holds."""
+
+    id: int
+    merged_into: int | None = None
+    hidden: bool = False
+    pinned: bool = False
+    retitled: str | None = None
+    size: int = 0
+    outlets: int = 0
+    first_at: float = 0
+    last_at: float = 0
+    born: float = 0
+    coverage: float = 0
+    language: str = ""
+    words: str = ""
+    card: str = "{}"
+
+
+class StoryHeading(NamedTuple):
+    title: str
+    size: int
+
+
+# The last two columns are long, and are read only where they are needed.
+_WITHOUT_TEXTS = sa.select(*(c for c in stories.c if c.name not in ("words", "card")))
+
+
+class StoryRows(Rows):
+    """Stories are given without their `words` and `card`; `cards` reads the latter."""
+
+    def get(self, story_id: str) -> StoredStory:
+        """The story with this id, or the one that it was merged into. Raises NotFoundError."""
+        story = None
+        if found := _STORY_ID.fullmatch(str(story_id)):
+            number = int(found[1])
+            story = self.numbered([number]).get(number)
+        if story and story.merged_into:
+            return self.get(story_id_of(story.merged_into))
+        if not story or not story.size:
+            raise NotFoundError(
+                f"There is no story {story_id!r:.40}. It may have expired; list the stories for "
+                "their ids."
+            )
+        return story
+
+    def numbered(self, numbers: Iterable[int]) -> dict[int, StoredStory]:
+        """Those that there are, the ended ones too."""
+        rows = rows_where(self._connection, _WITHOUT_TEXTS, stories.c.id, numbers)
+        return {row.id: StoredStory(*row) for row in rows}
+
+    def pinned_among(self, numbers: Iterable[int]) -> list[StoredStory]:
+        pinned = _WITHOUT_TEXTS.where(stories.c.pinned)
+        return [
+            StoredStory(*row) for row in rows_where(self._connection, pinned, stories.c.id, numbers)
+        ]
+
+    def cards(self, numbers: Sequence[int], heats: Mapping[int, float] | None = None) -> list[Card]:
+        """In this order, less those of stories that have ended."""
+        query = sa.select(stories.c.id, stories.c.hidden, stories.c.card)
+        found = rows_where(
+            self._connection, query.where(stories.c.size + 0 > 0), stories.c.id, numbers
+        )
+        rows = {row.id: row for row in found}
+        heats = heats or {}
+        return [_card(rows[number], heats.get(number, 0.0)) for number in numbers if number in rows]
+
+    def headings(self) -> dict[int, StoryHeading]:
+        """Of every story."""
+        query = sa.select(stories.c.id, stories.c.size, stories.c.card).where(stories.c.size > 0)
+        return {
+            row.id: StoryHeading(json.loads(row.card)["title"], row.size)
+            for row in self._connection.execute(query)
+        }
+
+    def largest_first(self) -> list[int]:
+        """Every story, the hidden ones too."""
+        query = sa.select(stories.c.id).where(stories.c.size > 0)
+        return list(self._connection.scalars(query.order_by(stories.c.size.desc(), stories.c.id)))
+
+    def ordered(
+        self, order: str, wanted: StoryFilter, most: int, *, begun_by: float | None
+    ) -> list[int]:
+        """The first that pass the filter, in one of the ORDERS."""
+        query = sa.select(stories.c.id).where(condition_of(wanted))
+        if begun_by is not None:
+            query = query.where(stories.c.first_at + 0 <= begun_by)
+        descending = (column.desc() for column in ORDERS[order])
+        return list(self._connection.scalars(query.order_by(*descending).limit(most)))
+
+    def passing(self, wanted: StoryFilter, numbers: Iterable[int]) -> set[int]:
+        query = sa.select(stories.c.id).where(condition_of(wanted))
+        return {row.id for row in rows_where(self._connection, query, stories.c.id, numbers)}
+
+    def count_languages(self, latest: int) -> dict[str, int]:
+        """Among so many of the latest stories."""
+        newest_first = sa.select(stories.c.language).order_by(stories.c.last_at.desc())
+        recent = newest_first.limit(latest).subquery()
+        query = sa.select(recent.c.language, sa.func.count()).group_by(recent.c.language)
+        return {code: count for code, count in self._connection.execute(query) if code}
+
+    def born_after(self, time: float) -> list[int]:
+        # No story is born after its last article, whose time has an index.
+        query = sa.select(stories.c.id).where(stories.c.last_at > time, stories.c.born > time)
+        return list(self._connection.scalars(query))
+
+    def over_before(self, time: float, most: int) -> list[int]:
+        """Those that no reader has saved, and with no article that waits, or came undated since."""
+        is_saved = sa.exists().where(
+            bookmarks.c.story_id == stories.c.id, bookmarks.c.action == "collect"
+        )
+        may_be_newer = sa.exists().where(
+            articles.c.story_id == stories.c.id,
+            sa.or_(articles.c.waiting > 0, articles.c.guessed_at >= time),
+        )
+        query = sa.select(stories.c.id).where(
+            stories.c.last_at < time, stories.c.merged_into.is_(None), ~is_saved, ~may_be_newer
+        )
+        return list(self._connection.scalars(query.limit(most)))
+
+    def put(self, rows: Sequence[StoredStory]) -> None:
+        insert_rows(self._connection, stories, rows, replace=True)
+
+    def pin(self, number: int) -> None:
+        self._update(number, pinned=True)
+
+    def set_hidden(self, number: int, hidden: bool) -> None:
+        self._update(number, hidden=hidden)
+
+    def set_title(self, number: int, title: str | None) -> None:
+        self._update(number, retitled=title)
+
+    def redirect(self, ended: int, survivor: int) -> None:
+        """Those that were merged into the ended story follow it."""
+        leads_there = sa.or_(stories.c.id == ended, stories.c.merged_into == ended)
+        self._connection.execute(stories.update().where(leads_there).values(merged_into=survivor))
+
+    def delete(self, numbers: Sequence[int]) -> None:
+        """With those that were merged into them."""
+        for column in (stories.c.merged_into, stories.c.id):
+            change_where(self._connection, stories.delete(), column, numbers)
+
+    def _update(self, number: int, **values: object) -> None:
+        self._connection.execute(stories.update().filter_by(id=number).values(values))
+
+
+def story_id_of(number: int) -> str:
+    return f"s{number}"
+
+
+def story_number_of(story_id: str) -> int:
+    return int(story_id[1:])
+
+
+def card_as_text(card: Card) -> str:
+    """For the column `card`."""
+    return json.dumps({name: getattr(card, name) for name in _CARD_FIELDS}, ensure_ascii=False)
+
+
+def condition_of(wanted: StoryFilter) -> sa.ColumnElement[bool]:
+    terms = [stories.c.size + 0 >= max(wanted.min_size, 1), stories.c.hidden == wanted.hidden]
+    if wanted.language == UNKNOWN:
+        terms.append(stories.c.language.not_in(_NOT_OTHER))
+    elif wanted.language:
+        terms.append(stories.c.language == storable(wanted.language.lower()))
+    if wanted.since:
+        terms.append(stories.c.last_at >= wanted.since.timestamp())
+    if wanted.section:
+        is_in_section = sa.exists().where(
+            sources.c.article_id == articles.c.id, sources.c.section == storable(wanted.section)
+        )
+        terms.append(sa.exists().where(articles.c.story_id == stories.c.id, is_in_section))
+    return sa.and_(*terms)
+
+
+def _card(row: sa.Row[Any], heat: float) -> Card:
+    stored = json.loads(row.card)
+    stored["lead"] = Headline(*stored["lead"])
+    stored["others"] = [Headline(*other) for other in stored["others"]]
+    return Card(id=story_id_of(row.id), heat=heat, hidden=row.hidden, **stored)
