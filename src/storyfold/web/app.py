@@ -17,9 +17,9 @@ from storyfold.rendering.templating import STATIC
 from storyfold.tables.table import dumps
 from storyfold.web.api import articles, batch, boards, feeds, health, stories, syndication
 from storyfold.web.api.conventions import ERRORS
-from storyfold.web.middleware.cache import ListCache
-from storyfold.web.middleware.gate import RequestChecks
-from storyfold.web.middleware.lanes import SlowRequestQueues, reserve_threads
+from storyfold.web.middleware.list_cache import ListCache
+from storyfold.web.middleware.request_checks import RequestChecks
+from storyfold.web.middleware.slow_requests import SlowRequestQueues, reserve_threads
 from storyfold.web.pages import api_docs, owner, reading, voting
 from storyfold.web.pages.context import PageContext
 from storyfold.web.site import Site

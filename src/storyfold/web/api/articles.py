@@ -12,7 +12,7 @@ from storyfold.newsroom import Added, arrivals_of
 from storyfold.tables.roles import layout_of
 from storyfold.tables.table import Row, Table, of_rows
 from storyfold.web.api.conventions import NEEDS_TOKEN
-from storyfold.web.api.shapes import WholeArticle, article_shape
+from storyfold.web.api.schemas import WholeArticle, article_shape
 from storyfold.web.site import MOST_ROWS, CurrentSite
 
 router = APIRouter(tags=["articles"])

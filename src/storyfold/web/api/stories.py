@@ -16,7 +16,7 @@ from storyfold.web.api.conventions import (
     cost_of_offset,
     require_token,
 )
-from storyfold.web.api.shapes import (
+from storyfold.web.api.schemas import (
     Stories,
     Story,
     WholeStory,

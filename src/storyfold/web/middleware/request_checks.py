@@ -9,7 +9,7 @@ from prometheus_client import CollectorRegistry, Counter, Histogram
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from storyfold.web.middleware.cache import CACHED
+from storyfold.web.middleware.list_cache import CACHED
 from storyfold.web.site import MOST_ANONYMOUS_BYTES, MOST_BYTES, Site
 
 _log = logging.getLogger("storyfold")
