@@ -25,7 +25,7 @@ import simhash
 from sklearn.feature_extraction.text import CountVectorizer
 
 import storyfold
-from storyfold.text import noise
+from storyfold.text.languages import noise
 
 THRESHOLD, BANDS, WIDTH = 0.8, 21, 6
 SETS = {"ko-2016": ("char", 5), "en-long": ("word", 3)}

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from storyfold import InputError, MinHashIndex, SimHashIndex, hamming, minhash
-from storyfold.sketch import index_file
+from storyfold.sketch.indexes import saving as index_file
 
 
 @pytest.mark.parametrize("threshold", [0.3, 0.5, 0.8, 0.9])

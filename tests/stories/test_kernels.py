@@ -16,7 +16,8 @@ from samples import made_up_words, partition
 from storyfold import Article
 from storyfold.sketch.tokens import code_points
 from storyfold.stories.engine import Engine
-from storyfold.stories.features import furniture, spotting, terms
+from storyfold.stories.features import furniture, terms
+from storyfold.stories.features import occurrences as spotting
 from storyfold.stories.features.weights import TermWeights, keep_top
 from storyfold.stories.linkage import scoring
 from storyfold.stories.linkage.space import Space

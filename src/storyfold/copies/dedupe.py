@@ -11,10 +11,10 @@ from storyfold.copies.buckets import shared_keys
 from storyfold.copies.originals import Copies, Rule
 from storyfold.errors import InputError, one_of, share, warn, whole_number
 from storyfold.sketch import minhash, simhash
+from storyfold.sketch.hash_sets import digests, distinct
 from storyfold.sketch.inputs import Checked, Text, checked
 from storyfold.sketch.kernel import Array, in_chunks
 from storyfold.sketch.ragged import Ragged, of_matrix, stacked
-from storyfold.sketch.sets import digests, distinct
 from storyfold.sketch.shingles import Shingler
 
 Value = TypeVar("Value")

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from storyfold.copies.buckets import Buckets, empty_buckets, enter, mates
+from storyfold.sketch.hash_sets import as_table, count_in
 from storyfold.sketch.kernel import Array, kernel
 from storyfold.sketch.ragged import Ragged, row_of
-from storyfold.sketch.sets import as_table, count_in
 
 # Bounds on the work for one text, so that many texts just under the threshold stay linear.
 MOST_MATES = 256  # originals seen in one bucket

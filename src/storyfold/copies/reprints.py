@@ -9,9 +9,9 @@ import numpy as np
 from storyfold.copies import originals
 from storyfold.copies.buckets import Buckets, empty_buckets, enter, mates, shared_keys
 from storyfold.copies.originals import SAMPLES, Copies, Facts, Rule, sampled_overlap
+from storyfold.sketch.hash_sets import among, digests, distinct, found_in
 from storyfold.sketch.kernel import Array, in_chunks, kernel, mix
 from storyfold.sketch.ragged import Ragged, row_of, stacked, zipped
-from storyfold.sketch.sets import among, digests, distinct, found_in
 from storyfold.sketch.shingles import Shingler
 from storyfold.sketch.words import numbers, words
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from storyfold.errors import one_of, whole_number
+from storyfold.sketch.hash_sets import distinct
 from storyfold.sketch.inputs import Checked, Text, are_strings, checked
 from storyfold.sketch.kernel import GOLDEN, Array, in_chunks, kernel, mix
 from storyfold.sketch.ragged import Ragged, stacked
-from storyfold.sketch.sets import distinct
 from storyfold.sketch.tokens import UNITS, hashed, split
 
 

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from storyfold.errors import InputError
+from storyfold.sketch.hash_sets import places_of
 from storyfold.sketch.inputs import Checked, Text, are_strings, checked
 from storyfold.sketch.kernel import GOLDEN, Array, in_chunks, kernel, mix
-from storyfold.sketch.sets import places_of
 from storyfold.sketch.tokens import hashed
 from storyfold.sketch.words import words
 

@@ -5,12 +5,12 @@ from functools import cache
 
 import numpy as np
 
+from storyfold.sketch.hash_sets import as_table, holds
 from storyfold.sketch.kernel import Array, kernel, mix
 from storyfold.sketch.ragged import Ragged
-from storyfold.sketch.sets import as_table, holds
 from storyfold.sketch.tokens import ALONE, TOUCHES, code_points, split
-from storyfold.text import noise
 from storyfold.text.characters import CODE, DIGIT, character_table
+from storyfold.text.languages import noise
 
 
 def words(texts: Sequence[str]) -> Ragged:

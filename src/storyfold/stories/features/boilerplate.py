@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from storyfold.sketch.hash_sets import digests, distinct, found_in
 from storyfold.sketch.kernel import GOLDEN, Array, chunk_cuts, in_spans, kernel, mix
 from storyfold.sketch.ragged import Ragged, bounds_of, stacked
-from storyfold.sketch.sets import digests, distinct, found_in
 from storyfold.sketch.tokens import code_points, hashed
-from storyfold.stories.features.spotting import content_words
+from storyfold.stories.features.occurrences import content_words
 from storyfold.text.characters import CODE, LETTER, character_table
 
 # How far a passage has come. `_titles` holds its first article's mark, then its latest witness's.

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from storyfold.sketch.hash_sets import among, found_in
 from storyfold.sketch.kernel import GOLDEN, Array, kernel, mix
 from storyfold.sketch.ragged import Ragged, row_of
-from storyfold.sketch.sets import among, found_in
 from storyfold.sketch.tokens import code_points, hashed
 from storyfold.stories.features.endings import Endings
-from storyfold.stories.features.spotting import content_words
+from storyfold.stories.features.occurrences import content_words
 from storyfold.text.characters import CODE, DIGIT, LETTER, SPACED, character_table
 
 _LONGEST_TITLE, _LEAD, _SHORTEST_LEAD = 400, 200, 30  # characters

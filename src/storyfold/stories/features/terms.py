@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from storyfold.sketch.hash_sets import places_of
 from storyfold.sketch.kernel import Array, chunk_cuts, in_spans, kernel
 from storyfold.sketch.ragged import Ragged, end_to_end
-from storyfold.sketch.sets import places_of
-from storyfold.stories.features.spotting import CHARACTER, NUMBER, ROOT, WORD, Spotted, spot
+from storyfold.stories.features.occurrences import CHARACTER, NUMBER, ROOT, WORD, Spotted, spot
 
 SLOTS = 1 << 22
 READ = 4000  # characters of a body

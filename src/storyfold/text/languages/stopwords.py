@@ -5,7 +5,7 @@ from functools import cache
 
 import stopwordsiso
 
-from storyfold.text import noise
+from storyfold.text.languages import noise
 from storyfold.text.languages.spelling import respelled
 
 _ALIASES = {"nn": "no", "bs": "hr", "sr": "hr", "mk": "bg", "be": "ru"}  # the nearest with a list

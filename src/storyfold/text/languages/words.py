@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection
 from functools import cache
 
-from storyfold.text import noise
+from storyfold.text.languages import noise
 from storyfold.text.languages.korean import noun_in
 from storyfold.text.languages.spelling import respelled
 from storyfold.text.languages.stopwords import stopwords

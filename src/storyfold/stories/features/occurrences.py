@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from storyfold.sketch.hash_sets import as_table, holds
 from storyfold.sketch.kernel import GOLDEN, Array, kernel, mix
 from storyfold.sketch.ragged import Ragged, row_of
-from storyfold.sketch.sets import as_table, holds
 from storyfold.sketch.tokens import SEED, foldable
-from storyfold.text import noise
 from storyfold.text.characters import CODE, DIGIT, HANGUL, LETTER, SPACED, character_table
+from storyfold.text.languages import noise
 from storyfold.text.languages.detection import LANGUAGES, NUMBERS
 from storyfold.text.languages.stopwords import (
     function_words,

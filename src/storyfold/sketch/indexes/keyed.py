@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from storyfold.errors import InputError, share, whole_number
-from storyfold.sketch import index_file, minhash, simhash
-from storyfold.sketch.chains import Chains
+from storyfold.sketch import minhash, simhash
+from storyfold.sketch.indexes import saving as index_file
+from storyfold.sketch.indexes.bucket_table import Chains
 from storyfold.sketch.kernel import Array
 
 Key: TypeAlias = str | int

@@ -1,0 +1,1 @@
+"""Indexes that find the stored fingerprints near a given one."""
