@@ -25,8 +25,9 @@ from storyfold.files.writing import Output, write_to
 from storyfold.newsroom.storage.search import searchable
 from storyfold.rank.inputs import normalized
 from storyfold.tables.table import of_rows
+from storyfold.text.furniture.bodies import clean_body
+from storyfold.text.furniture.titles import title_for_weighing
 from storyfold.text.markup.plain import from_declared_text, from_html
-from storyfold.text.news import clean_body, clean_title
 from storyfold.text.outlets.links import outlet_of
 
 
@@ -218,7 +219,7 @@ UNBROKEN = ("one long word", "Chinese with no break", "ligatures that expand", "
 # For each reader, its function and its shapes.
 READERS = {
     "clean a body": (clean_body, TEXTS),
-    "clean a title": (lambda text: clean_title(text, "Wire", boldly=True), TEXTS),
+    "clean a title": (lambda text: title_for_weighing(text, "Wire"), TEXTS),
     "read HTML": (from_html, TEXTS),
     "read declared text": (from_declared_text, TEXTS),
     "find a page's feeds": (feed_links, TEXTS),

@@ -22,11 +22,11 @@ from storyfold.stories.features.weights import TermWeights, keep_top
 from storyfold.stories.linkage import scoring
 from storyfold.stories.linkage.space import Space
 from storyfold.text.characters import character_table
-from storyfold.text.languages.detection import NUMBERS
+from storyfold.text.languages.detection import LANGUAGE_NUMBERS
 
 
 def spotted(text, language, kinds):
-    found = spotting.spot([text], np.array([NUMBERS[language]]))
+    found = spotting.spot([text], np.array([LANGUAGE_NUMBERS[language]]))
     return found.hashes.values[np.isin(found.kinds, kinds)].tolist()
 
 
@@ -58,14 +58,14 @@ def test_forms_of_a_word_share_its_root_and_han_characters_count_alone():
 
 def test_title_terms_weigh_most_and_body_terms_fade():
     body = "ship " + "the " * (int(terms.HALF_WEIGHT_AT) - 1) + "fog bridge"
-    found = terms.terms_of(["bridge"], [body], np.array([NUMBERS["en"]]))
+    found = terms.terms_of(["bridge"], [body], np.array([LANGUAGE_NUMBERS["en"]]))
     sums = [terms.TITLE_WEIGHT + 1 / (2 + 1 / terms.HALF_WEIGHT_AT), 1, 0.5]
     assert found.weights.tolist() == pytest.approx(np.repeat(np.log1p(sums), 2))
 
 
 def test_a_term_is_rare_or_common_in_each_language_apart():
     titles = ["marlow alpha"] * 50 + ["marlow alpha", *["alpha"] * 49]
-    languages = np.repeat([NUMBERS["fr"], NUMBERS["en"]], 50)
+    languages = np.repeat([LANGUAGE_NUMBERS["fr"], LANGUAGE_NUMBERS["en"]], 50)
     found, weights = terms.terms_of(titles, [""] * 100, languages), TermWeights()
     weights.count(found)
     marlow = np.repeat(found.slots.values[0], 2)

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from samples import rss
 
 from storyfold.files.formats.feed_documents import parse_feed
+from storyfold.text.furniture.titles import clean_title
 from storyfold.text.markup.plain import from_html
-from storyfold.text.news import clean_title, readable
+from storyfold.text.news import readable
 
 MENTIONS = [
     "Add a <script> tag to the page, then reload",

@@ -1,6 +1,7 @@
 import pytest
 
-from storyfold.text.news import clean_body, clean_title
+from storyfold.text.furniture.bodies import clean_body
+from storyfold.text.furniture.titles import clean_title
 
 KOREAN = "가람중앙은행이 기준금리를 내렸다. 인하는 2년 만이다."
 ENGLISH = "The bridge was closed on Monday. Nobody was hurt."

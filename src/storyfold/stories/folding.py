@@ -8,7 +8,7 @@ import numpy as np
 from storyfold.copies.reprints import find_reprints
 from storyfold.sketch.kernel import Array
 from storyfold.stories.state import Texts, taken
-from storyfold.text.outlets.credits import Account, first_among
+from storyfold.text.outlets.credits import ArticleText, first_among
 
 
 class Folded(NamedTuple):
@@ -49,7 +49,7 @@ def _credited_copies(texts: Texts, originals: Array) -> list[int]:
     credited = []
     for original, copies in families.items():
         reports = [
-            Account(texts.outlets[row], texts.given_titles[row], texts.given_leads[row])
+            ArticleText(texts.outlets[row], texts.given_titles[row], texts.given_leads[row])
             for row in (original, *copies)
         ]
         first = first_among(reports)

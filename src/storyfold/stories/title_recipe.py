@@ -15,16 +15,21 @@ from storyfold.sketch.shingles import Shingler
 from storyfold.stories.engine import Changes, Placement
 from storyfold.stories.summary import by_time
 from storyfold.text.characters import composed
-from storyfold.text.languages.detection import SAMPLE, Languages
-from storyfold.text.news import clean_body, clean_title
+from storyfold.text.furniture.bodies import clean_body
+from storyfold.text.furniture.titles import title_for_weighing
+from storyfold.text.languages.detection import LANGUAGE_SAMPLE, Languages
 
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|【[^【】]*】|（[^（）]*）")
 _WORD = re.compile(r"[^\W_]+")
-_STEP, _HIGHEST = 0.1, 0.8
+# The threshold for titles rises by a step each round, up to the highest.
+_THRESHOLD_STEP = 0.1
+_HIGHEST_THRESHOLD = 0.8
 
 
 @dataclass(frozen=True)
 class Recipe:
+    """The recipe with its options, which are those of `group`."""
+
     body_threshold: float = 0.8
     title_threshold: float = 0.4
     shingle_size: int = 10
@@ -36,38 +41,49 @@ class Recipe:
         whole_number("rounds", self.rounds, 0, 100)
 
     def place(self, articles: Sequence[Article]) -> Changes:
+        """Give each article its story, original and language, as `Engine.add` does."""
         ordered = sorted(articles, key=by_time)
-        bodies = [_BRACKETED.sub("", clean_body(article.body)) for article in ordered]
-        bodies = [body if _WORD.search(body) else "" for body in bodies]
-        copies = Method(self.body_threshold, Shingler("char", self.shingle_size)).copies(bodies)
-        words = [
-            _WORD.findall(composed(clean_title(a.title, a.outlet, boldly=True)).lower())
-            for a in ordered
-        ]
-        stories = self._merged(copies.original.tolist(), words)
-        placed = [
-            Placement(stories[row], ordered[original].id, float(copies.similarity[row]))
-            if original != row
-            else Placement(stories[row])
-            for row, original in enumerate(copies.original.tolist())
-        ]
-        ids = [article.id for article in ordered]
-        openings = [f"{article.title} {article.body[:SAMPLE]}" for article in ordered]
+        by_body = Method(self.body_threshold, Shingler("char", self.shingle_size))
+        copies = by_body.copies([_body_of(article) for article in ordered])
+        originals = copies.original.tolist()
+        stories = self._merged(originals, [_title_words(article) for article in ordered])
+        openings = [f"{article.title} {article.body[:LANGUAGE_SAMPLE]}" for article in ordered]
         languages = Languages().of(openings, [article.outlet for article in ordered])
-        return Changes(
-            placed=dict(zip(ids, placed, strict=True)),
-            languages=dict(zip(ids, languages, strict=True)),
-        )
+        changes = Changes()
+        for row, article in enumerate(ordered):
+            if originals[row] == row:
+                placement = Placement(stories[row])
+            else:
+                original = ordered[originals[row]]
+                placement = Placement(stories[row], original.id, float(copies.similarity[row]))
+            changes.placed[article.id] = placement
+            changes.languages[article.id] = languages[row]
+        return changes
 
-    def _merged(self, labels: list[int], words: list[list[str]]) -> list[int]:
-        for turn in range(self.rounds):
-            groups: dict[int, set[str]] = {}
-            for label, own in zip(labels, words, strict=True):
-                groups.setdefault(label, set()).update(own)
-            rising = min(round(self.title_threshold + turn * _STEP, 9), _HIGHEST)
-            found = Method(max(rising, self.title_threshold)).copies(list(groups.values()))
+    def _merged(self, labels: list[int], title_words: list[list[str]]) -> list[int]:
+        """Each article's group, after merging those whose pooled title words overlap."""
+        for round_number in range(self.rounds):
+            pools: dict[int, set[str]] = {}
+            for label, words in zip(labels, title_words, strict=True):
+                pools.setdefault(label, set()).update(words)
+            found = Method(self._threshold_in(round_number)).copies(list(pools.values()))
             if not found.is_copy.any():
                 break
-            homes = dict(zip(groups, found.original.tolist(), strict=True))
-            labels = [homes[label] for label in labels]
+            merged_into = dict(zip(pools, found.original.tolist(), strict=True))
+            labels = [merged_into[label] for label in labels]
         return labels
+
+    def _threshold_in(self, round_number: int) -> float:
+        # Rounded, or 0.4 + 2 * 0.1 would be just over 0.6.
+        rising = round(self.title_threshold + round_number * _THRESHOLD_STEP, 9)
+        return max(min(rising, _HIGHEST_THRESHOLD), self.title_threshold)
+
+
+def _body_of(article: Article) -> str:
+    """The cleaned body less all that is in brackets; nothing if no word is left."""
+    body = _BRACKETED.sub("", clean_body(article.body))
+    return body if _WORD.search(body) else ""
+
+
+def _title_words(article: Article) -> list[str]:
+    return _WORD.findall(composed(title_for_weighing(article.title, article.outlet)).lower())

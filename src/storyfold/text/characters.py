@@ -13,7 +13,8 @@ from storyfold.text.unicode import normalize
 PATH = Path(__file__).with_name("characters.zlib")
 
 # The bits of an entry.
-CODE = (1 << 21) - 1  # the folded code point; 0 for white space
+CODE_BITS = 21  # enough for any code point
+CODE = (1 << CODE_BITS) - 1  # the folded code point; 0 for white space
 LETTER = 1 << 21  # a letter, digit or mark
 SPACED = 1 << 22  # of a script whose words stand alone between spaces
 HANGUL = 1 << 23
@@ -28,6 +29,7 @@ INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\uf
 @cache
 def character_table() -> NDArray[np.uint32]:
     """One entry for each code point, as written by tools/make_characters.py."""
+    # The file holds each entry XOR its code point, which compresses far better.
     stored = np.frombuffer(zlib.decompress(PATH.read_bytes()), "<u4")
     return np.asarray(stored ^ np.arange(len(stored), dtype=np.uint32), np.uint32)
 

@@ -16,12 +16,13 @@ _PIECE = re.compile(rf".{{1,{_PIECE_SIZE}}}\S*", re.S)
 
 
 def normalize(form: Literal["NFC", "NFKC"], text: str) -> str:
+    """Give what `unicodedata.normalize` does, in linear time."""
     if unicodedata.is_normalized(form, text):
         return text
-    apart: Literal["NFD", "NFKD"] = "NFD" if form == "NFC" else "NFKD"
+    decomposing: Literal["NFD", "NFKD"] = "NFD" if form == "NFC" else "NFKD"
 
     def in_order(run: re.Match[str]) -> str:
-        decomposed = "".join(unicodedata.normalize(apart, char) for char in run[0])
+        decomposed = "".join(unicodedata.normalize(decomposing, char) for char in run[0])
         parts = groupby(decomposed, lambda char: unicodedata.combining(char) > 0)
         return "".join("".join(sorted(part, key=unicodedata.combining)) for _, part in parts)
 
@@ -29,8 +30,9 @@ def normalize(form: Literal["NFC", "NFKC"], text: str) -> str:
 
 
 def single_spaced(text: str) -> str:
-    """A long text goes in pieces, since a list of all its words takes many times its memory."""
+    """The text with one space for each run of white space, and none at its ends."""
     if len(text) <= _PIECE_SIZE:
         return " ".join(text.split())
+    # A list of all the words of a long text would take many times its memory.
     pieces = (" ".join(piece.split()) for piece in _PIECE.findall(text))
     return " ".join(filter(None, pieces))

@@ -8,12 +8,12 @@ _ENDLESS_HOST = re.compile(r"[^/?#]*+/[\t\r\n]*+/[^/?#]{2000}")
 
 
 def split_url(url: str) -> SplitResult:
-    """Raises ValueError for what is no address."""
+    """Split as `urlsplit` does. Raises ValueError for what is no address."""
     return urlsplit(_checked(url))
 
 
 def join_url(base: str, url: str) -> str:
-    """Raises ValueError for what is no address."""
+    """Join as `urljoin` does. Raises ValueError for what is no address."""
     return urljoin(_checked(base), _checked(url))
 
 

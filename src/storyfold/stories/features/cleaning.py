@@ -10,8 +10,9 @@ from storyfold.sketch.kernel import in_chunks
 from storyfold.sketch.ragged import end_to_end
 from storyfold.sketch.spelling import all_respelled
 from storyfold.stories.features.boilerplate import Passages, passages_of
-from storyfold.text.languages.detection import SAMPLE, first_guess
-from storyfold.text.news import clean_body, clean_titles, only_repeats
+from storyfold.text.furniture.bodies import clean_body, only_repeats
+from storyfold.text.furniture.titles import title_forms
+from storyfold.text.languages.detection import LANGUAGE_SAMPLE, first_guess
 
 
 class Cleaned(NamedTuple):
@@ -30,14 +31,14 @@ def cleaned(articles: Sequence[Article]) -> Cleaned:
     for number, article in enumerate(articles):
         if number % 1024 == 0:
             progress.report("Cleaning", number, len(articles))
-        headline, title = clean_titles(article.title, article.outlet)
+        headline, title = title_forms(article.title, article.outlet)
         body = clean_body(article.body, title)
         if only_repeats(body, article.title, article.outlet):
             body = ""
         headlines.append(headline)
         titles.append(title)
         bodies.append(body)
-        openings.append(f"{title} {body[:SAMPLE]}"[:SAMPLE])
+        openings.append(f"{title} {body[:LANGUAGE_SAMPLE]}"[:LANGUAGE_SAMPLE])
     guesses = list(map(first_guess, openings))
     spelled, passages = zip(*in_chunks(_respelled_and_cut, bodies, "Cleaning"), strict=True)
     return Cleaned(

@@ -17,7 +17,7 @@ from storyfold.sketch.ragged import Ragged, row_of
 from storyfold.sketch.tokens import SEED, foldable
 from storyfold.text.characters import CODE, DIGIT, HANGUL, LETTER, SPACED, character_table
 from storyfold.text.languages import noise
-from storyfold.text.languages.detection import LANGUAGES, NUMBERS
+from storyfold.text.languages.detection import LANGUAGE_NUMBERS, LANGUAGES
 from storyfold.text.languages.stopwords import (
     function_words,
     lacks_list,
@@ -34,9 +34,9 @@ _WORD_LETTERS, _ROOT_LETTERS, _RUN_LETTERS = 6, 4, 4
 _NUMBER_FACTOR, _CHARACTER_FACTOR, _HIRAGANA_FACTOR = 1.2, 0.85, 0.5
 # A Korean word starts with its stem and ends in particles.
 _INNER_PAIR, _LAST_PAIR = 0.8, 0.6
-_THAI = NUMBERS["th"]
+_THAI = LANGUAGE_NUMBERS["th"]
 _SHORT_WORD = 3  # letters
-_VIETNAMESE = NUMBERS["vi"]  # it spaces syllables, so each two of them are a term too
+_VIETNAMESE = LANGUAGE_NUMBERS["vi"]  # it spaces syllables, so each two of them are a term too
 
 _KIND = LETTER | SPACED | HANGUL | DIGIT
 _FIRST_CJK, _LAST_HIRAGANA, _FIRST_HAN = 0x3000, 0x309F, 0x3400

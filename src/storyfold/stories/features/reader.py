@@ -16,8 +16,13 @@ from storyfold.stories.features.furniture import Furniture
 from storyfold.stories.features.terms import Terms, terms_of
 from storyfold.stories.features.weights import TermWeights
 from storyfold.stories.state import Profiles, Texts, strings
-from storyfold.text.languages.detection import NUMBERS, SAMPLE, Languages, first_guess
-from storyfold.text.outlets.credits import REACH
+from storyfold.text.languages.detection import (
+    LANGUAGE_NUMBERS,
+    LANGUAGE_SAMPLE,
+    Languages,
+    first_guess,
+)
+from storyfold.text.outlets.credits import CREDIT_REACH
 
 # By an article's length in words, from a headline to a full report:
 _LENGTHS = (10, 35, 100, 350)
@@ -48,20 +53,20 @@ class Reader:
         stock = [1 - (len(b) + 1) / (len(w) + 1) for b, w in zip(bodies, whole, strict=True)]
         for row in np.flatnonzero(np.array(stock) > 0.5).tolist():  # a notice has its own language
             if headlines[row]:
-                openings[row] = headlines[row][:SAMPLE]
+                openings[row] = headlines[row][:LANGUAGE_SAMPLE]
                 guesses[row] = first_guess(openings[row])
-        languages, is_sure = self.languages.settled(openings, guesses, outlets)
+        verdicts = self.languages.verdicts(openings, guesses, outlets)
         bare = [line if len(b) < _BARE else "" for line, b in zip(headlines, bodies, strict=True)]
         return Texts(
             ids=strings([article.id for article in articles]),
             titles=strings(titles),
             bodies=strings(bodies),
-            languages=strings(languages),
+            languages=strings([verdict.language for verdict in verdicts]),
             outlets=strings(outlets),
             given_titles=strings([article.title for article in articles]),
-            given_leads=strings([article.body[:REACH] for article in articles]),
+            given_leads=strings([article.body[:CREDIT_REACH] for article in articles]),
             outlet_hashes=_outlet_hashes(articles),
-            is_sure=np.array(is_sure, np.bool_),
+            is_sure=np.array([verdict.is_sure for verdict in verdicts], np.bool_),
             times=np.array([a.published.timestamp() if a.published else np.nan for a in articles]),
             stock=np.array(stock),
             samples=sampled(all_respelled(bare), bodies),
@@ -94,7 +99,7 @@ def terms_in(texts: Texts) -> Terms:
 
 
 def numbers_of(languages: Iterable[str]) -> Array:
-    return np.array([NUMBERS[language] for language in languages], np.int64)
+    return np.array([LANGUAGE_NUMBERS[language] for language in languages], np.int64)
 
 
 def _outlet_hashes(articles: Sequence[Article]) -> Array:

@@ -1,26 +1,31 @@
 """A story as a list shows it, small enough to store beside the story and to send for thirty at once."""
 
-import re
 from dataclasses import dataclass
-from itertools import chain
 from typing import NamedTuple
 
 from storyfold.model import Member, Story
 from storyfold.stories.summary.origins import first_outlet, reprints_in
+from storyfold.text.furniture.bodies import clean_body
+from storyfold.text.furniture.bylines import opens_on_caption
+from storyfold.text.furniture.titles import clean_title
 from storyfold.text.languages.detection import is_east_asian
-from storyfold.text.news import clean_body, clean_title
 from storyfold.text.unicode import single_spaced
 
-BINS = 16
+BINS = 16  # of a story's spread over time
 LEAD = 800  # characters of a body that a card needs
-_CAPTION = re.compile(
-    r"^\[|[ⓒ©▲]|사진|고 있다\.|\d\.\d\d?\.? ?/|图片|资料图|[图摄]/| 摄|(?i:photo|getty|advertisement)"
-)
-_SNIPPET, _OTHERS = 220, 4
+_MOST_OTHERS = 4  # headlines besides the story's own
+_MOST_OPENINGS = 6  # articles tried for the snippet, after the lead
+# These are in characters.
+_SNIPPET = 220
+_LONGEST_WORD = 20  # a snippet is cut within a longer one
+_LONGEST_TITLE = 400
+_SHORTEST_REPORT = 300  # a shorter body may be a photo's caption
 
 
 class Headline(NamedTuple):
-    article: str
+    """One article of a story, as a card links to it."""
+
+    article: str  # its id
     outlet: str
     title: str
     url: str
@@ -47,29 +52,23 @@ class Card:
     hidden: bool = False
 
 
+class _Titled(NamedTuple):
+    member: Member
+    title: str  # cleaned
+
+
 def card_of(story: Story) -> Card:
+    """Sum up a story. Its members need only the first LEAD characters of their bodies."""
     members = story.members
-    titles = [clean_title(member.title[:400], member.outlet) for member in members]
-    lead = members[titles.index(story.title)] if story.title in titles else members[0]
+    titled = [
+        _Titled(member, clean_title(member.title[:_LONGEST_TITLE], member.outlet))
+        for member in members
+    ]
+    lead = next((member for member, title in titled if title == story.title), members[0])
+    lead_headline = Headline(lead.id, lead.outlet, story.title, lead.url)
+    ranked = sorted(titled, key=_full_reports_first)
+    snippet_sources = [lead, *(each.member for each in ranked[:_MOST_OPENINGS])]
     times = [member.published.timestamp() for member in members if member.published]
-    spread = [0] * BINS
-    for time in times:
-        spread[min(int(BINS * (time - times[0]) / (times[-1] - times[0] or 1)), BINS - 1)] += 1
-    others: list[Headline] = []
-    # Reports before reprints, and full articles before photo captions.
-    ranked = sorted(
-        zip(members, titles, strict=True),
-        key=lambda p: (p[0].duplicate_of is not None, len(p[0].body) < 300),
-    )
-    for member, title in ranked:
-        known = (Headline(lead.id, lead.outlet, story.title, ""), *others)
-        if title and all(
-            title != h.title and (member.outlet != h.outlet or len(story.outlets) < 2)
-            for h in known
-        ):
-            others.append(Headline(member.id, member.outlet, title, member.url))
-            if len(others) == _OTHERS:
-                break
     return Card(
         id=story.id,
         title=story.title,
@@ -82,26 +81,65 @@ def card_of(story: Story) -> Card:
         first=times[0] if times else None,
         last=times[-1] if times else None,
         language=story.language,
-        snippet=_snippet([lead, *(member for member, _ in ranked[:6])], story.title),
-        lead=Headline(lead.id, lead.outlet, story.title, lead.url),
-        others=others,
-        spread=spread if len(times) > 2 else [],
+        snippet=_shortened(_best_opening(snippet_sources, story.title)),
+        lead=lead_headline,
+        others=_other_headlines(ranked, lead_headline, one_an_outlet=len(story.outlets) > 1),
+        spread=_spread(times),
         heat=story.heat,
     )
 
 
-def _snippet(members: list[Member], title: str) -> str:
-    """The opening of the first article that opens on its report, not on a photo's caption."""
-    openings = (
-        single_spaced(clean_body(member.body[:LEAD], title)) for member in members if member.body
-    )
-    first = next(openings, "")
-    text = next(
-        (each for each in chain([first], openings) if each and not _CAPTION.search(each, 0, 160)),
-        first,
-    )
+def _full_reports_first(titled: _Titled) -> tuple[bool, bool]:
+    """The key that sorts originals before copies, and then full articles before photo captions."""
+    return titled.member.duplicate_of is not None, len(titled.member.body) < _SHORTEST_REPORT
+
+
+def _other_headlines(
+    ranked: list[_Titled], lead: Headline, *, one_an_outlet: bool
+) -> list[Headline]:
+    """The first few headlines that differ from the lead's and from each other."""
+    others: list[Headline] = []
+    titles = {lead.title}
+    outlets = {lead.outlet}
+    for member, title in ranked:
+        if not title or title in titles or (one_an_outlet and member.outlet in outlets):
+            continue
+        others.append(Headline(member.id, member.outlet, title, member.url))
+        if len(others) == _MOST_OTHERS:
+            break
+        titles.add(title)
+        outlets.add(member.outlet)
+    return others
+
+
+def _spread(times: list[float]) -> list[int]:
+    """Count rising times into BINS equal parts. Two times or fewer show no shape, and give none."""
+    if len(times) <= 2:
+        return []
+    duration = times[-1] - times[0] or 1
+    counts = [0] * BINS
+    for time in times:
+        part = int(BINS * (time - times[0]) / duration)
+        counts[min(part, BINS - 1)] += 1
+    return counts
+
+
+def _best_opening(members: list[Member], title: str) -> str:
+    """The first opening that is a report, not a photo's caption; failing that, the first of all."""
+    openings = []
+    for member in members:
+        if member.body:
+            opening = single_spaced(clean_body(member.body[:LEAD], title))
+            if opening and not opens_on_caption(opening):
+                return opening
+            openings.append(opening)
+    return openings[0] if openings else ""
+
+
+def _shortened(text: str) -> str:
     # Korean and Chinese characters are twice as wide, and say more.
     most = _SNIPPET // 2 if is_east_asian(text) else _SNIPPET
     if len(text) <= most:
         return text
-    return text[: max(text.rfind(" ", 0, most), most - 20)].rstrip(" ,，、") + "…"
+    stop = max(text.rfind(" ", 0, most), most - _LONGEST_WORD)
+    return text[:stop].rstrip(" ,，、") + "…"

@@ -2,35 +2,40 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import chain
 from statistics import mode
 
-from storyfold.stories.summary.titles import Titles
+from storyfold.stories.summary.titles import StoryTitles
 
-_MOST, _FEWEST = 5, 3
+_MOST = 5
+_FEWEST = 3
+_UNSEEN_STORIES = 9  # added to those given, since a few stories show little of what is common
 _STEM = 4  # letters; shorter words may hold each other by chance
+_FIRST_EAST_ASIAN = "\u3041"
 
 
-class Keywords:
+class KeywordChooser:
     """Chooses among some stories of one language. A word that many of them use says less."""
 
-    def __init__(self, stories: Iterable[Titles]) -> None:
-        votes = [story.votes for story in stories]
-        uses = Counter(chain.from_iterable(votes))
-        self._worths = {word: math.log(1 + (len(votes) + 9) / n) for word, n in uses.items()}
+    def __init__(self, stories: Sequence[StoryTitles]) -> None:
+        stories_with = Counter(chain.from_iterable(story.uses for story in stories))
+        total = len(stories) + _UNSEEN_STORIES
+        self._rarity = {word: math.log(1 + total / count) for word, count in stories_with.items()}
 
-    def of(self, titles: Titles) -> tuple[str, ...]:
-        votes, worths = titles.votes, self._worths
-        shared = [word for word, count in votes.items() if count > 1]
-        shared.sort(key=lambda word: votes[word] * worths[word], reverse=True)
+    def keywords_of(self, titles: StoryTitles) -> tuple[str, ...]:
+        """The keywords of one of those stories, as its titles write them, the best first."""
+        uses = titles.uses
+        rarity = self._rarity
+        shared = [word for word, count in uses.items() if count > 1]
+        shared.sort(key=lambda word: uses[word] * rarity[word], reverse=True)
         chosen = _with_new([], shared, _MOST)
         if len(chosen) < _FEWEST:  # beside shared words, one that a single title has is a stopgap
-            rest = sorted(votes, key=worths.__getitem__, reverse=True)
-            chosen = _with_new(chosen, rest, _FEWEST if shared else _MOST)
+            rarest_first = sorted(uses, key=rarity.__getitem__, reverse=True)
+            chosen = _with_new(chosen, rarest_first, _FEWEST if shared else _MOST)
         if len(titles.words) == 1:
-            (words,) = titles.words.values()
-            return tuple(map(words.__getitem__, chosen))
+            (written,) = titles.words.values()
+            return tuple(written[word] for word in chosen)
         return tuple(_commonest_spelling(word, titles) for word in chosen)
 
 
@@ -49,16 +54,17 @@ def _with_new(chosen: list[str], words: list[str], most: int) -> list[str]:
 
 
 def _are_forms(one: str, two: str) -> bool:
-    """Of two words that differ by an ending, a prefix or a last letter: short ones do so by chance."""
+    """Whether two words that differ by an ending, a prefix or a last letter are forms of one.
+
+    Short words are so alike by chance.
+    """
     shorter, longer = sorted((one, two), key=len)
     if shorter == longer or len(shorter) > _STEM:
         return True
-    return (
-        shorter in longer
-        if one[0] >= "\u3041"
-        else len(shorter) == _STEM and longer.startswith(shorter)
-    )
+    if one[0] >= _FIRST_EAST_ASIAN:
+        return shorter in longer
+    return len(shorter) == _STEM and longer.startswith(shorter)
 
 
-def _commonest_spelling(key: str, titles: Titles) -> str:
+def _commonest_spelling(key: str, titles: StoryTitles) -> str:
     return mode(words[key] for words in titles.words.values() if key in words)

@@ -2,10 +2,20 @@
 
 from collections.abc import Sequence
 from datetime import datetime, time, timedelta
+from typing import NamedTuple
 
 from storyfold.model import Member
-from storyfold.text.outlets.credits import Account, first_among
+from storyfold.text.outlets.credits import ArticleText, first_among
 from storyfold.text.outlets.links import site_of
+
+_LONGEST_NAME = 100  # characters of an outlet's name that are compared
+
+
+class Reprint(NamedTuple):
+    """A copy at one outlet of another outlet's article."""
+
+    copy: Member
+    original: Member
 
 
 def first_outlet(members: Sequence[Member]) -> str | None:
@@ -15,36 +25,43 @@ def first_outlet(members: Sequence[Member]) -> str | None:
     outlets = {member.outlet for member in tied}
     if len(outlets) == 1 and (earliest or len(members) == 1):
         return outlets.pop() or None
-    return first_among([Account(member.outlet, member.title, member.body) for member in tied])
+    return first_among([ArticleText(member.outlet, member.title, member.body) for member in tied])
 
 
 def _may_be_as_early(moment: datetime | None, earliest: datetime | None) -> bool:
-    """Midnight is how a date without a time is kept, and stands for its whole day."""
+    # Midnight is how a date without a time is kept, and stands for its whole day.
     if moment and earliest and earliest.time() == time.min:
         return moment - earliest < timedelta(days=1)
     return moment == earliest
 
 
 def _is_one_publisher(one: Member, two: Member) -> bool:
-    """Such as "BBC" and "BBC.com". The site alone does not tell: it may be a portal."""
-    names = sorted((one.outlet.casefold()[:100], two.outlet.casefold()[:100]), key=len)
-    return bool(names[0]) and names[0] in names[1] and site_of(one.url) == site_of(two.url) != ""
+    """Whether two names are one publisher's, as "BBC" and "BBC.com" are.
+
+    The site alone does not tell: it may be a portal.
+    """
+    names = [member.outlet.casefold()[:_LONGEST_NAME] for member in (one, two)]
+    shorter, longer = sorted(names, key=len)
+    if not shorter or shorter not in longer:
+        return False
+    site = site_of(one.url)
+    return bool(site) and site == site_of(two.url)
 
 
-def reprints_in(members: Sequence[Member]) -> list[tuple[Member, Member]]:
+def reprints_in(members: Sequence[Member]) -> list[Reprint]:
     """Each reprint with its original. An outlet that repeats itself is no reprint.
 
     So an outlet reprints an original at most once. A copy of no known outlet counts.
     """
     by_id = {member.id: member for member in members}
-    seen = {(member.outlet, member.id) for member in members if member.outlet}
-    pairs = []
+    published = {(member.outlet, member.id) for member in members if member.outlet}
+    reprints = []
     for member in members:
-        original = by_id.get(member.duplicate_of or "")
-        if not original or not member.duplicate_of or (member.outlet, original.id) in seen:
+        original = by_id.get(member.duplicate_of) if member.duplicate_of else None
+        if original is None or (member.outlet, original.id) in published:
             continue
         if not _is_one_publisher(member, original):
-            pairs.append((member, original))
+            reprints.append(Reprint(member, original))
             if member.outlet:
-                seen.add((member.outlet, original.id))
-    return pairs
+                published.add((member.outlet, original.id))
+    return reprints

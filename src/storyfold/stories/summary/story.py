@@ -1,40 +1,49 @@
 """From groups of articles to stories, each with its headline, keywords, outlets and times."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from statistics import mode
+from typing import NamedTuple
 
 from storyfold.model import Article, Member, Story
 from storyfold.stories.summary.headline import headline_of
-from storyfold.stories.summary.keywords import Keywords
+from storyfold.stories.summary.keywords import KeywordChooser
 from storyfold.stories.summary.origins import first_outlet
-from storyfold.stories.summary.titles import titles_of
+from storyfold.stories.summary.titles import StoryTitles, titles_of
+from storyfold.text.furniture.titles import clean_title
 from storyfold.text.languages.detection import UNKNOWN, commonest_language
-from storyfold.text.news import clean_title
+
+_LANGUAGE_SAMPLE = 20  # articles read for a story's language, if none of theirs is known
+
+
+class Family(NamedTuple):
+    """An original and its copies."""
+
+    original: Member
+    copies: list[Member]
 
 
 def summarised(groups: Mapping[str, Sequence[Member]]) -> list[Story]:
-    """A story for each group."""
+    """Make a story of each group of articles, with the group's key as its id."""
     ordered = {story: sorted(members, key=by_time) for story, members in groups.items()}
     languages = {story: _language_of(members) for story, members in ordered.items()}
     titles = {story: titles_of(members, languages[story]) for story, members in ordered.items()}
-    keywords = {
-        language: Keywords(titles[story] for story in ordered if languages[story] == language)
-        for language in set(languages.values())
-    }
+    choosers = _keyword_choosers(titles, languages)
     stories = []
     for story, members in ordered.items():
+        language = languages[story]
         times = [member.published for member in members if member.published]
         stories.append(
             Story(
                 id=story,
                 title=headline_of(titles[story]),
-                keywords=keywords[languages[story]].of(titles[story]),
+                keywords=choosers[language].keywords_of(titles[story]),
                 outlets=_outlets_of(members),
                 first=min(times, default=None),
                 last=max(times, default=None),
                 members=tuple(members),
-                language=languages[story],
+                language=language,
             )
         )
     return stories
@@ -48,16 +57,16 @@ def headline_for(members: Sequence[Member]) -> str:
     return headline_of(titles_of(ordered, _language_of(ordered)))
 
 
-def folded(members: Sequence[Member]) -> list[tuple[Member, list[Member]]]:
+def folded(members: Sequence[Member]) -> list[Family]:
     """Each original with its copies. A copy whose original is elsewhere stands as one."""
     originals = {member.id for member in members if member.duplicate_of is None}
-    families: dict[str, list[Member]] = {
-        m.id: [] for m in members if m.duplicate_of not in originals
+    copies: dict[str, list[Member]] = {
+        member.id: [] for member in members if member.duplicate_of not in originals
     }
     for member in members:
         if member.duplicate_of in originals:
-            families[member.duplicate_of].append(member)
-    return [(member, families[member.id]) for member in members if member.id in families]
+            copies[member.duplicate_of].append(member)
+    return [Family(member, copies[member.id]) for member in members if member.id in copies]
 
 
 def by_time(article: Article) -> float:
@@ -65,14 +74,26 @@ def by_time(article: Article) -> float:
     return article.published.timestamp() if article.published else math.inf
 
 
+def _keyword_choosers(
+    titles: dict[str, StoryTitles], languages: dict[str, str]
+) -> dict[str, KeywordChooser]:
+    """One chooser for each language, given each story's titles and language."""
+    in_language = defaultdict(list)
+    for story, language in languages.items():
+        in_language[language].append(titles[story])
+    return {language: KeywordChooser(stories) for language, stories in in_language.items()}
+
+
 def _language_of(members: Sequence[Member]) -> str:
-    if known := [member.language for member in members if member.language not in ("", UNKNOWN)]:
+    known = [member.language for member in members if member.language not in ("", UNKNOWN)]
+    if known:
         return mode(known)
-    return commonest_language(member.title or member.body for member in members[:20])
+    return commonest_language(member.title or member.body for member in members[:_LANGUAGE_SAMPLE])
 
 
 def _outlets_of(members: Sequence[Member]) -> tuple[str, ...]:
     outlets = list(dict.fromkeys(member.outlet for member in members if member.outlet))
-    if len(outlets) > 1 and (first := first_outlet(members)):
+    first = first_outlet(members) if len(outlets) > 1 else None
+    if first:
         outlets.sort(key=lambda outlet: outlet != first)
     return tuple(outlets)

@@ -5,45 +5,60 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from storyfold.model import Member
+from storyfold.text.furniture.bodies import clean_body
+from storyfold.text.furniture.bylines import without_dateline
+from storyfold.text.furniture.titles import clean_title
 from storyfold.text.languages.korean import without_particle
 from storyfold.text.languages.words import title_words
-from storyfold.text.news import clean_body, clean_title, without_dateline
 from storyfold.text.unicode import single_spaced
 
 _MOST_TITLES = 200  # read of one story
-_LONGEST_TITLE, _EXCERPT = 400, 80  # characters
+_LONGEST_TITLE = 400  # characters
+_EXCERPT = 80  # characters of a body that stand for a title, if no article has one
 
 Words = dict[str, str]  # a word's key -> the word as written
 
 
-class Titles(NamedTuple):
+class StoryTitles(NamedTuple):
+    """What a story's headline and keywords are chosen from."""
+
     words: dict[str, Words]  # of each distinct title, the earliest first
-    votes: dict[str, int]  # for each word, the outlets or titles that use it
+    uses: dict[str, int]  # for each word's key, how many outlets or titles use it
 
 
-def titles_of(members: Sequence[Member], language: str) -> Titles:
+def titles_of(members: Sequence[Member], language: str) -> StoryTitles:
+    """Read the titles of a story whose members are given earliest first."""
     titled = [member for member in members if member.title.strip()]
     if not titled:
-        lead = single_spaced(clean_body(max(members, key=lambda member: len(member.body)).body))
-        excerpt = lead if len(lead) <= _EXCERPT else lead[:_EXCERPT] + "…"
-        whole = excerpt if excerpt == lead else excerpt.rpartition(" ")[0] or excerpt
-        words = _words(whole, language)
-        return Titles({excerpt: words}, dict.fromkeys(words, 1))
+        return _excerpt_as_title(members, language)
     titled = titled[:: len(titled) // _MOST_TITLES + 1]
-    cleaned = [(member.outlet, clean_title(member.title, member.outlet)) for member in titled]
-    titles = {title: _words(title, language) for _, title in cleaned}
-    if len(cleaned) == 1:
-        return Titles(titles, dict.fromkeys(titles[cleaned[0][1]], 1))
+    titles = [clean_title(member.title, member.outlet) for member in titled]
+    if len(titles) == 1:
+        return _only_title(titles[0], _words(titles[0], language))
+    words = {title: _words(title, language) for title in titles}
     if language == "ko":
-        titles = _without_particles(titles)
+        words = _without_particles(words)
     # An outlet counts once for a word, so that its hundred photo captions do not name the story.
-    voters = {outlet for outlet, _ in cleaned}
-    said = dict.fromkeys(
-        (outlet if len(voters) > 2 else title, word)
-        for outlet, title in cleaned
-        for word in titles[title]
+    outlets = [member.outlet for member in titled]
+    users = outlets if len(set(outlets)) > 2 else titles
+    used = dict.fromkeys(
+        (user, word) for user, title in zip(users, titles, strict=True) for word in words[title]
     )
-    return Titles(titles, Counter(word for _, word in said))
+    return StoryTitles(words, Counter(word for _, word in used))
+
+
+def _excerpt_as_title(members: Sequence[Member], language: str) -> StoryTitles:
+    longest = max(members, key=lambda member: len(member.body))
+    body = single_spaced(clean_body(longest.body))
+    excerpt = body if len(body) <= _EXCERPT else body[:_EXCERPT] + "…"
+    whole_words = excerpt
+    if excerpt != body:
+        whole_words = excerpt.rpartition(" ")[0] or excerpt
+    return _only_title(excerpt, _words(whole_words, language))
+
+
+def _only_title(title: str, words: Words) -> StoryTitles:
+    return StoryTitles({title: words}, dict.fromkeys(words, 1))
 
 
 def _words(title: str, language: str) -> Words:
@@ -51,7 +66,7 @@ def _words(title: str, language: str) -> Words:
 
 
 def _without_particles(titles: dict[str, Words]) -> dict[str, Words]:
-    """A last syllable that may be a particle is one if the word is also seen without it."""
+    """Cut off each last syllable that may be a particle, if the word is also seen without it."""
     seen = {key for words in titles.values() for key in words}
     cut = {key for key in seen if key[:-1] in seen and without_particle(key) != key}
 

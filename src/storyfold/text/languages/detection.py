@@ -12,13 +12,14 @@ from storyfold.text.languages.spelling import respelled
 from storyfold.text.languages.stopwords import stopwords
 
 UNKNOWN = "other"
-SAMPLE = 180  # characters of a text that are read
+LANGUAGE_SAMPLE = 180  # characters of a text that are read
 
 _SHORT = 150  # characters; the detector is seldom wrong about a longer text
 _OUTLET_SHARE = 0.7  # of its items, for an outlet to count as writing in one language
 _RARE = 0.02  # a language with less than this share of a script's texts may be a wrong guess
 _RIVALS = 8  # the commonest languages of a script, against which a doubtful guess is held
 _MOST_OUTLETS = 50_000
+_COUNTED = 100  # characters of a sample among which scripts are counted
 
 _HANGUL = re.compile("[\uac00-\ud7a3\u1100-\u11ff]+")
 _KANA = re.compile("[\u3041-\u30fa]+")
@@ -42,33 +43,40 @@ _TWINS = {"bs": "hr", "sr": "hr", "sr-ME": "hr", "ms": "id", "nn": "no", "gl": "
 
 LANGUAGES = sorted({_CODES.get(code, code) for _, code in pycld2.LANGUAGES} | {UNKNOWN})
 # For arrays. Twins have one number, so that their articles are counted and grouped together.
-NUMBERS = {code: LANGUAGES.index(_TWINS.get(code, code)) for code in LANGUAGES}
+LANGUAGE_NUMBERS = {code: LANGUAGES.index(_TWINS.get(code, code)) for code in LANGUAGES}
 
 
-class Settled(NamedTuple):
-    languages: list[str]
-    is_sure: list[bool]
+class Verdict(NamedTuple):
+    """A text's language, once its outlet and the other texts have been considered."""
+
+    language: str
+    is_sure: bool
+
+
+# Nearly every text gets one of these, so they are made once.
+_SURE = {code: Verdict(code, is_sure=True) for code in LANGUAGES}
 
 
 def language_of(text: str) -> str:
     """The best guess from the text alone."""
-    sample = text[:SAMPLE]
-    return _evident(sample) or _detected(sample, guess=True)
+    sample = text[:LANGUAGE_SAMPLE]
+    return _evident(sample) or _detected(sample, best_effort=True)
 
 
 def first_guess(sample: str) -> str:
-    """UNKNOWN unless the sample shows its language."""
+    """The language that the sample plainly shows, or else UNKNOWN."""
     return _evident(sample) or _detected(sample)
 
 
 def commonest_language(texts: Iterable[str]) -> str:
+    """The language of most of the texts, each taken alone."""
     counts = Counter(language_of(text) for text in texts if text)
     return max(counts, key=counts.__getitem__, default=UNKNOWN)
 
 
 def is_east_asian(text: str) -> bool:
     """Whether it is in Korean, Japanese or Chinese, whose characters are wide and say more."""
-    return bool(_by_script(text))
+    return bool(_east_asian_language(text))
 
 
 class Languages:
@@ -83,58 +91,53 @@ class Languages:
         self._scripts: dict[str, str] = {}  # of each language, as first seen
 
     def of(self, texts: Sequence[str], outlets: Sequence[str]) -> list[str]:
-        samples = [text[:SAMPLE] for text in texts]
-        return self.settled(samples, list(map(first_guess, samples)), outlets).languages
+        """Learn from the texts, and give each one's language."""
+        samples = [text[:LANGUAGE_SAMPLE] for text in texts]
+        guesses = [first_guess(sample) for sample in samples]
+        return [verdict.language for verdict in self.verdicts(samples, guesses, outlets)]
 
-    def settled(self, samples: list[str], guesses: list[str], outlets: Sequence[str]) -> Settled:
-        """From the first SAMPLE characters of each text, and the `first_guess` at them."""
+    def verdicts(
+        self, samples: list[str], guesses: list[str], outlets: Sequence[str]
+    ) -> list[Verdict]:
+        """Do as `of` does, given the start of each text and the `first_guess` at it."""
         self._learn(samples, guesses, outlets)
         usual = {outlet: self._usual_at(outlet) for outlet in set(outlets)}
-        settled = Settled([], [])
-        for sample, guess, outlet in zip(samples, guesses, outlets, strict=True):
-            language, is_sure = self._settle(sample, guess, usual[outlet])
-            settled.languages.append(language)
-            settled.is_sure.append(is_sure)
-        return settled
+        return [
+            self._verdict(sample, guess, usual[outlet])
+            for sample, guess, outlet in zip(samples, guesses, outlets, strict=True)
+        ]
 
-    def _learn(self, samples: list[str], found: list[str], outlets: Sequence[str]) -> None:
+    def _learn(self, samples: list[str], guesses: list[str], outlets: Sequence[str]) -> None:
         if len(self._at_outlet) > _MOST_OUTLETS:
             self._at_outlet.clear()
-        for (language, outlet), count in Counter(zip(found, outlets, strict=True)).items():
+        for (language, outlet), count in Counter(zip(guesses, outlets, strict=True)).items():
             if language == UNKNOWN:
                 continue
             if language not in self._scripts:
-                sample = samples[found.index(language)]
-                self._scripts[language] = "" if _by_script(sample) else _script_of(sample)
+                sample = samples[guesses.index(language)]
+                self._scripts[language] = "" if _east_asian_language(sample) else _script_of(sample)
             self._in_script[self._scripts[language]][language] += count
             if outlet:
                 self._at_outlet[outlet][language] += count
 
-    def _settle(self, sample: str, guess: str, usual: str) -> tuple[str, bool]:
-        """The language, and whether it is sure."""
+    def _verdict(self, sample: str, guess: str, usual: str) -> Verdict:
+        """Weigh the guess against `usual`, the language of the sample's outlet."""
         if guess in (usual, "ko", "ja") and guess != UNKNOWN:
-            return guess, True
+            return _SURE[guess]
         is_long = len(sample) > _SHORT
-        if guess == "zh":  # a Japanese headline may do without kana
-            return ("ja", False) if usual == "ja" and not is_long else (guess, is_long)
+        if guess == "zh":
+            if usual == "ja" and not is_long:  # a Japanese headline may do without kana
+                return Verdict("ja", is_sure=False)
+            return Verdict(guess, is_long)
         script = self._scripts.get(guess) or _script_of(sample)
         if not script:
-            return UNKNOWN, False
-        if self._scripts.get(usual) == script:
-            # The detector takes a text full of names for English, however long it is.
-            is_clear = guess not in (UNKNOWN, "en") and is_long
-            language = guess if is_clear else _most_worded(sample, [usual, guess])
-            return language, language == usual or is_long
-        seen = self._in_script[script]
-        is_rare = seen[guess] < max(_RARE * seen.total(), 2)
-        if guess != UNKNOWN and (is_long or not is_rare) and (guess != "en" or len(seen) == 1):
-            return guess, is_long or seen[guess] > 1
-        rivals = [code for code, n in seen.most_common(_RIVALS) if n >= _RARE * seen.total()]
-        first = guess if guess != UNKNOWN else _detected(sample, guess=True)
-        # Where no function word decides, a mere guess at plain letters gives way to what is usual.
-        holds = first != UNKNOWN and (first in rivals or first == guess or not sample.isascii())
-        language = _most_worded(sample, [first, *rivals] if holds else [*rivals, first])
-        return language, language == guess and (is_long or seen[guess] > 1)
+            return Verdict(UNKNOWN, is_sure=False)
+        if self._scripts.get(usual) != script:
+            return _verdict_in_script(sample, guess, self._in_script[script])
+        # The detector takes a text full of names for English, however long it is.
+        is_clear = guess not in (UNKNOWN, "en") and is_long
+        language = guess if is_clear else _by_function_words(sample, [usual, guess])
+        return Verdict(language, language == usual or is_long)
 
     def _usual_at(self, outlet: str) -> str:
         seen = self._at_outlet.get(outlet)
@@ -145,21 +148,38 @@ class Languages:
         return UNKNOWN
 
 
+def _verdict_in_script(sample: str, guess: str, seen: Counter[str]) -> Verdict:
+    """Weigh the guess against `seen`, the number of texts in each language of the same script."""
+    is_long = len(sample) > _SHORT
+    is_sure = is_long or seen[guess] > 1
+    least_common = _RARE * seen.total()
+    is_rare = seen[guess] < max(least_common, 2)
+    is_doubtful_english = guess == "en" and len(seen) != 1
+    if guess != UNKNOWN and (is_long or not is_rare) and not is_doubtful_english:
+        return Verdict(guess, is_sure)
+    rivals = [code for code, count in seen.most_common(_RIVALS) if count >= least_common]
+    best = guess if guess != UNKNOWN else _detected(sample, best_effort=True)
+    # Where no function word decides, a mere guess at plain letters gives way to what is usual.
+    wins_ties = best != UNKNOWN and (best in rivals or best == guess or not sample.isascii())
+    language = _by_function_words(sample, [best, *rivals] if wins_ties else [*rivals, best])
+    return Verdict(language, language == guess and is_sure)
+
+
 def _evident(sample: str) -> str:
     """The language where a glance tells it, ten times as fast as the detector would; else nothing."""
     if sample.isascii() or not _FOREIGN_TO_ENGLISH.search(sample):
         word = _ENGLISH_WORD.search(sample)
         return "en" if word and len(_LIKELY_ENGLISH.findall(sample)) > 1 else ""
-    return _by_script(sample)
+    return _east_asian_language(sample)
 
 
-def _by_script(sample: str) -> str:
+def _east_asian_language(sample: str) -> str:
     """Korean, Japanese or Chinese, if its characters outnumber other scripts' words."""
     if sample.isascii() or not _EAST_ASIAN.search(sample):
         return ""
     if _KOREAN_START.match(sample):  # spares the counting
         return "ko"
-    sample = sample[:100]
+    sample = sample[:_COUNTED]
     hangul, kana, han = (len("".join(run.findall(sample))) for run in (_HANGUL, _KANA, _HAN))
     east_asian = hangul + kana + han
     if 4 * east_asian < len(sample) and east_asian < len(_SPACED_WORD.findall(sample)):
@@ -167,21 +187,29 @@ def _by_script(sample: str) -> str:
     # Both of the others write with Chinese characters too.
     if 10 * hangul > han and hangul >= kana:
         return "ko"
-    return "ja" if 10 * kana > han else "zh" if han else ""
+    if 10 * kana > han:
+        return "ja"
+    return "zh" if han else ""
 
 
-def _detected(sample: str, *, guess: bool = False) -> str:
+def _detected(sample: str, *, best_effort: bool = False) -> str:
     clean = sample if sample.isprintable() else _REFUSED.sub(" ", sample)
-    code: str = pycld2.detect(clean, isPlainText=True, bestEffort=guess)[2][0][1]
+    _, _, ranking = pycld2.detect(clean, isPlainText=True, bestEffort=best_effort)
+    code: str
+    _, code, _, _ = ranking[0]
     return _CODES.get(code, code)
 
 
-def _most_worded(sample: str, languages: list[str]) -> str:
+def _by_function_words(sample: str, languages: list[str]) -> str:
     """The language whose function words the sample has most of; of equals, the first."""
     words = set(_WORD.findall(respelled(sample).lower()))
     return max(languages, key=lambda language: len(words & stopwords(language)))
 
 
 def _script_of(sample: str) -> str:
+    """The script of the sample's median letter, such as "LATIN"; nothing if it has no letters."""
     letters = sorted(filter(str.isalpha, sample))
-    return unicodedata.name(letters[len(letters) // 2], "").partition(" ")[0] if letters else ""
+    if not letters:
+        return ""
+    median = letters[len(letters) // 2]
+    return unicodedata.name(median, "").partition(" ")[0]

@@ -5,7 +5,9 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 PATH = Path(__file__).with_name("korean_endings.txt")
-START, LONGEST_ENDING, NO_NOUN = "^", 4, -1
+START = "^"  # opens an ending that is a whole word
+LONGEST_ENDING = 4  # characters, that mark included
+NO_NOUN = -1  # in place of a number of syllables, for the ending of a verb or an adverb
 
 # Nouns may end in these themselves (국민의힘, 전문가, 제주도).
 _DOUBTFUL = re.compile(r"(?<=..)[은이가의와과도로만들서]$")
@@ -14,10 +16,12 @@ _DOUBTFUL = re.compile(r"(?<=..)[은이가의와과도로만들서]$")
 @lru_cache(maxsize=1 << 16)
 def noun_in(word: str) -> str:
     """The word less its particles; nothing for a verb or an adverb."""
-    endings, marked = _endings(), START + word
+    endings = _endings()
+    marked = START + word
     for length in range(LONGEST_ENDING, 0, -1):
-        if (particle := endings.get(marked[-length:])) is not None:
-            return "" if particle == NO_NOUN else word[: len(word) - particle]
+        syllables = endings.get(marked[-length:])
+        if syllables is not None:
+            return "" if syllables == NO_NOUN else word[: len(word) - syllables]
     return word
 
 
@@ -28,9 +32,10 @@ def without_particle(noun: str) -> str:
 
 @cache
 def _endings() -> dict[str, int]:
-    lines = (line.split() for line in PATH.read_text("utf-8").splitlines() if line[0] != "#")
-    return {
-        ending: NO_NOUN if kind == "-" else int(kind)
-        for kind, *endings in lines
-        for ending in endings
-    }
+    """For each ending, how many of its syllables are a particle, or NO_NOUN."""
+    syllables: dict[str, int] = {}
+    for line in PATH.read_text("utf-8").splitlines():
+        if not line.startswith("#"):
+            kind, *endings = line.split()
+            syllables |= dict.fromkeys(endings, NO_NOUN if kind == "-" else int(kind))
+    return syllables

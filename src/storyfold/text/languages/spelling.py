@@ -9,18 +9,22 @@ from pathlib import Path
 
 PATH = Path(__file__).with_name("spellings.txt")
 
-
-_is_hangul = re.compile("[ -~가-힣]*+").fullmatch
+_ASCII_AND_HANGUL = re.compile("[ -~가-힣]*+")  # these have one spelling
 
 
 @cache
 def spellings() -> dict[int, str]:
     """For a code point, the one or two characters that stand for it, or none."""
-    lines = PATH.read_text(encoding="utf-8").splitlines()
-    pairs = (line.split("\t") for line in lines if not line.startswith("#"))
-    return {ord(char): spelling for spelling, chars in pairs for char in chars}
+    table: dict[int, str] = {}
+    for line in PATH.read_text(encoding="utf-8").splitlines():
+        if not line.startswith("#"):
+            spelling, chars = line.split("\t")
+            table |= dict.fromkeys(map(ord, chars), spelling)
+    return table
 
 
 def respelled(text: str) -> str:
-    """Letter case is left for the caller to fold. The Turkish İ and ı both become i."""
-    return text if text.isascii() or _is_hangul(text) else text.translate(spellings())
+    """The text in one spelling. Case is left to the caller, but the Turkish İ and ı become i."""
+    if text.isascii() or _ASCII_AND_HANGUL.fullmatch(text):
+        return text
+    return text.translate(spellings())

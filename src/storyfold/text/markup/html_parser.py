@@ -22,11 +22,12 @@ class Listener:
         pass
 
 
-class _Target:
+class _ParserTarget:
     """What lxml calls. No tree is built, so there is no depth at which text would be dropped."""
 
     def __init__(self, listener: Listener) -> None:
-        self._listener, self.depth = listener, 0
+        self._listener = listener
+        self.depth = 0
         self.data = listener.text
 
     def start(self, name: str, attributes: Mapping[str, str]) -> None:
@@ -42,10 +43,10 @@ class _Target:
 
 
 def parse_html(markup: str, listener: Listener) -> None:
-    """Names are given in lower case, and entities are decoded."""
+    """Tell the listener of the markup, with names in lower case and entities decoded."""
     from lxml import etree
 
-    target = _Target(listener)
+    target = _ParserTarget(listener)
     parser = etree.HTMLParser(target=target, encoding="utf-8", huge_tree=True, no_network=True)
     is_open = False
     for piece in _PIECE.finditer(markup):

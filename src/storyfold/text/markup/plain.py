@@ -27,13 +27,16 @@ _ATTRIBUTE = re.compile(r"""=\s?["']|(?i:src|href)=""")
 _ONLY_ATTRIBUTES = re.compile(r"(?:\s++[\w-]++=\S++)++[\s/]*+")
 _JOINER = r" ?(?:and|or|to|와|과|和|与|\.\.\.|…) ?"  # as in "between <b> and </b>"
 _JOINED = re.compile(f">{_JOINER}$")
+_JOINER_REACH = 12  # characters before a tag that hold a joiner or a sentence's end
+_SPACES_REACH = 20  # characters of white space between two tags
 _DOCTYPE = re.compile(r"\s*+(?:<\?xml[^>]*+>\s*+)?<!doctype\s", re.I)
 _COMMENT = re.compile(f"<!--(?!{_JOINER}-->)")
 _SENTENCE_END = re.compile(r"""[.!?。！？]["”’]? ?$""")
 _NEW_LINE = re.compile(r" (?!태그|요소|标签|元素)[^\W\d_a-z]")
 _TITLE = re.compile(r"<[A-Z][a-z]*+ (?=[^=]*[a-z])[^=/]++")  # <Table for Six>, <A Quiet Place>
 _WORD = re.compile(r"[a-zA-Z]{2}")
-_BEFORE_WORD, _AFTER_WORD = " \"'`(“‘", " \"'`)”’.,;:!?"
+_BEFORE_WORD = " \"'`(“‘"
+_AFTER_WORD = " \"'`)”’.,;:!?"
 _ESCAPED_START = re.compile(r"\s*+&lt;[a-zA-Z]")
 # With the semicolon only: "R&D&copy=1" holds no entity. Crawlers often escape quotes twice.
 _ENTITY = re.compile(r"&(?:amp;(?!(?:lt|gt|amp);))?(#?\w{1,32});")
@@ -82,26 +85,32 @@ def from_undeclared(text: str) -> str:
         return from_html(text)
     if "&" not in text:
         return text
-    if _ESCAPED_START.match(text) and _is_wrapped(whole := html.unescape(text)):
-        return from_html(whole)
+    if _ESCAPED_START.match(text):
+        unescaped = html.unescape(text)
+        if _is_wrapped(unescaped):
+            return from_html(unescaped)
     return _ENTITY.sub(_decoded, text)
 
 
 class _VisibleText(Listener):
+    """Collects the text that a browser would show."""
+
     def __init__(self) -> None:
         self.parts: list[str] = []
-        self._unseen = 0
+        self._unseen_depth = 0
 
     def opened(self, name: str, attributes: Mapping[str, str]) -> None:
-        self._unseen += name in _UNSEEN
+        if name in _UNSEEN:
+            self._unseen_depth += 1
         self._break_at(name)
 
     def closed(self, name: str) -> None:
-        self._unseen -= name in _UNSEEN
+        if name in _UNSEEN:
+            self._unseen_depth -= 1
         self._break_at(name)
 
     def text(self, text: str) -> None:
-        if not self._unseen:
+        if not self._unseen_depth:
             self.parts.append(text)
 
     def _break_at(self, name: str) -> None:
@@ -132,9 +141,10 @@ def _is_markup(text: str) -> bool:
 
 
 def _is_used_between_words(tag: re.Match[str], is_closed: bool, is_seen: bool) -> bool:
-    """That is where prose names a tag, so it takes more evidence."""
-    name, text = tag["name"].lower(), tag.string
-    before = text[max(tag.start() - 12, 0) : tag.start()]
+    """Whether a tag between spaces is used. Prose names tags there, so it takes more evidence."""
+    name = tag["name"].lower()
+    text = tag.string
+    before = _text_before(tag, _JOINER_REACH)
     if _ATTRIBUTE.search(tag["rest"]) and (is_closed or name == "img" or "://" in tag["rest"]):
         return True
     if tag["slash"] and is_seen:
@@ -147,13 +157,14 @@ def _is_used_between_words(tag: re.Match[str], is_closed: bool, is_seen: bool) -
 
 
 def _is_used_unclosed(tag: re.Match[str]) -> bool:
-    """For a tag that touches a word."""
-    name, text = tag["name"].lower(), tag.string
+    """Whether a tag that touches a word is used, though nothing closes it."""
+    name = tag["name"].lower()
+    text = tag.string
     if _ATTRIBUTE.search(tag["rest"]) or _ONLY_ATTRIBUTES.fullmatch(tag["rest"]):
         return True
     if not _is_bare(tag):
         return False
-    if tag["name"] == "P" and text[tag.end() : tag.end() + 1] in _AFTER_WORD:  # Box<P>
+    if tag["name"] == "P" and _character_after(tag) in _AFTER_WORD:  # Box<P>
         return False
     if name in _SELDOM_CLOSED:
         return True
@@ -164,13 +175,14 @@ def _is_used_unclosed(tag: re.Match[str]) -> bool:
 
 
 def _is_bare(tag: re.Match[str]) -> bool:
-    """A few words in brackets, such as <Li Foundation>, are no tag."""
+    """Whether only attributes follow the name. Words in brackets, as <Li Foundation>, are no tag."""
     return "=" in tag["rest"] or not tag["rest"].strip(" /")
 
 
 def _is_text(tag: re.Match[str], closed: set[str]) -> bool:
     """Whether a "<" within markup was meant as a character, so that the parser would lose words."""
-    name, text = tag["name"].lower(), tag.string
+    name = tag["name"].lower()
+    text = tag.string
     if _ATTRIBUTE.search(tag["rest"]):
         return False
     if not tag["end"]:  # if a <b then
@@ -180,7 +192,7 @@ def _is_text(tag: re.Match[str], closed: set[str]) -> bool:
     if name in closed or (tag["rest"] == "/" or tag["rest"].endswith(" /")):
         return False
     if name in _SWALLOWING:  # a real one, cut off before its end, follows another tag
-        before = text[max(tag.start() - 20, 0) : tag.start()].rstrip()
+        before = _text_before(tag, _SPACES_REACH).rstrip()
         return before[-1:] not in ">" or text.startswith(" ", tag.end())
     return name not in _ELEMENTS  # <Parasite>, <news@example.com>
 
@@ -195,7 +207,8 @@ def _swallows_words(tag: re.Match[str], closed: set[str]) -> bool:
 
 def _is_wrapped(text: str) -> bool:
     """Whether it opens with an element that it closes, and ends on a tag."""
-    first = _TAG.match(text := text.strip())
+    text = text.strip()
+    first = _TAG.match(text)
     if not first or not text.endswith(">"):
         return False
     name = first["name"].lower()
@@ -204,14 +217,24 @@ def _is_wrapped(text: str) -> bool:
 
 
 def _closed_in(text: str) -> set[str]:
+    """The names of the elements that have an end tag in the text."""
     if "</" not in text:
         return set()
     return {tag["name"].lower() for tag in _TAG.finditer(text) if tag["slash"] and tag["end"]}
 
 
 def _stands_as_word(tag: re.Match[str]) -> bool:
-    text, start, end = tag.string, tag.start(), tag.end()
-    return text[max(start - 1, 0) : start] in _BEFORE_WORD and text[end : end + 1] in _AFTER_WORD
+    return _text_before(tag, 1) in _BEFORE_WORD and _character_after(tag) in _AFTER_WORD
+
+
+def _text_before(tag: re.Match[str], characters: int) -> str:
+    start = tag.start()
+    return tag.string[max(start - characters, 0) : start]
+
+
+def _character_after(tag: re.Match[str]) -> str:
+    end = tag.end()
+    return tag.string[end : end + 1]
 
 
 def _decoded(entity: re.Match[str]) -> str:

@@ -2,27 +2,30 @@
 
 import re
 from functools import cache, lru_cache
-from typing import Any
+from typing import TYPE_CHECKING
 
 from storyfold.text.urls import split_url
 
+if TYPE_CHECKING:
+    from publicsuffixlist import PublicSuffixList
+
 _LONGEST_HOST = 253
 # An AMP cache serves another site's page under a path that names the site.
-_CACHED = re.compile(r"/(?:amp|c|v)/s/([^/]+)")
-_CACHES = re.compile(r"\.ampproject\.org$|^(?:www\.)?google\.")
+_AMP_PATH = re.compile(r"/(?:amp|c|v)/s/([^/]+)")
+_AMP_HOST = re.compile(r"\.ampproject\.org$|^(?:www\.)?google\.")
 # Hosts of many publishers that the public suffix list lacks.
-_SHARED = frozenset(
+_SHARED_HOSTS = frozenset(
     """substack.com wordpress.com medium.com tistory.com tumblr.com livejournal.com beehiiv.com
     ghost.io over-blog.com fc2.com go.com indiatimes.com""".split()
 )
-_EDITION = re.compile(r"(?i)(?:https?://)?(?:www\d?|m|amp|mobile)\.[\w-]+\.[\w.-]+/?")
+_EDITION_HOST = re.compile(r"(?i)(?:https?://)?(?:www\d?|m|amp|mobile)\.[\w-]+\.[\w.-]+/?")
 
 
 def outlet_of(name: str, url: str) -> str:
     """The outlet's name, or else its site: one for `www.`, `m.` and any other subdomain."""
     if not name:
         return site_of(url) if url else ""
-    if "." in name and _EDITION.fullmatch(name):
+    if "." in name and _EDITION_HOST.fullmatch(name):
         return site_of(name if "://" in name else f"//{name}")
     return name
 
@@ -34,21 +37,25 @@ def site_of(url: str) -> str:
         host = parts.hostname or ""
     except ValueError:
         return ""
-    if (cached := _CACHED.match(parts.path)) and _CACHES.search(host):
+    cached = _AMP_PATH.match(parts.path)
+    if cached and _AMP_HOST.search(host):
         host = cached[1].lower()
-    return _registered(host) if len(host) <= _LONGEST_HOST else ""
+    return _registered_domain(host) if len(host) <= _LONGEST_HOST else ""
 
 
 @lru_cache(maxsize=4096)
-def _registered(host: str) -> str:
+def _registered_domain(host: str) -> str:
     is_address = ":" in host or host.rpartition(".")[2].isdecimal()
-    site: str = host if is_address else _suffixes().privatesuffix(host) or host
-    own = host.removesuffix(site).rstrip(".").rpartition(".")[2]
-    return f"{own}.{site}" if site in _SHARED and own not in ("", "www", "m") else site
+    if is_address:
+        return host
+    site: str = _suffixes().privatesuffix(host) or host
+    subdomain = host.removesuffix(site).rstrip(".").rpartition(".")[2]
+    is_blog = site in _SHARED_HOSTS and subdomain not in ("", "www", "m")
+    return f"{subdomain}.{site}" if is_blog else site
 
 
 @cache
-def _suffixes() -> Any:
+def _suffixes() -> "PublicSuffixList":
     from publicsuffixlist import PublicSuffixList  # reads its list, which named outlets never need
 
     return PublicSuffixList()
