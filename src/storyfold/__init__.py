@@ -27,8 +27,8 @@ if TYPE_CHECKING:
     from storyfold.rank.board import Ranked as Ranked
     from storyfold.rank.explanation import Explanation as Explanation
     from storyfold.rank.inputs import Vote as Vote
-    from storyfold.sketch.indexes.keyed import MinHashIndex as MinHashIndex
-    from storyfold.sketch.indexes.keyed import SimHashIndex as SimHashIndex
+    from storyfold.sketch.indexes.minhash_index import MinHashIndex as MinHashIndex
+    from storyfold.sketch.indexes.simhash_index import SimHashIndex as SimHashIndex
     from storyfold.sketch.minhash import estimate_jaccard as estimate_jaccard
     from storyfold.sketch.minhash import minhash as minhash
     from storyfold.sketch.shingles import jaccard as jaccard
@@ -44,11 +44,11 @@ _HOMES = {
     "Grouping": "batch.group",
     "InputError": "errors",
     "Member": "model",
-    "MinHashIndex": "sketch.indexes.keyed",
+    "MinHashIndex": "sketch.indexes.minhash_index",
     "Newsroom": "newsroom.newsroom",
     "NotFoundError": "errors",
     "Ranked": "rank.board",
-    "SimHashIndex": "sketch.indexes.keyed",
+    "SimHashIndex": "sketch.indexes.simhash_index",
     "StoreError": "errors",
     "Story": "model",
     "StoryfoldError": "errors",

@@ -6,12 +6,13 @@ from hypothesis import strategies as st
 from samples import made_up_words
 
 from storyfold import InputError, hamming, simhash
-from storyfold.sketch.simhash import combine
+from storyfold.sketch.ragged import Ragged
+from storyfold.sketch.simhash import fingerprints_of
 
 
 def test_known_answer():
     hashes = np.array([0b100101, 0b101011], np.uint64)
-    assert combine(hashes, np.array([0, 2]), np.array([4.0, 5.0]))[0] == 0b101011
+    assert fingerprints_of(Ragged(hashes, np.array([0, 2])), np.array([4.0, 5.0]))[0] == 0b101011
 
 
 @given(st.dictionaries(st.text(max_size=4), st.integers(0, 9), max_size=20))

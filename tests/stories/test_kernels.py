@@ -16,8 +16,7 @@ from samples import made_up_words, partition
 from storyfold import Article
 from storyfold.sketch.tokens import code_points
 from storyfold.stories.engine import Engine
-from storyfold.stories.features import furniture, terms
-from storyfold.stories.features import occurrences as spotting
+from storyfold.stories.features import occurrences, terms, title_parts
 from storyfold.stories.features.weights import TermWeights, keep_top
 from storyfold.stories.linkage import scoring
 from storyfold.stories.linkage.space import Space
@@ -25,8 +24,8 @@ from storyfold.text.characters import character_table
 from storyfold.text.languages.detection import LANGUAGE_NUMBERS
 
 
-def spotted(text, language, kinds):
-    found = spotting.spot([text], np.array([LANGUAGE_NUMBERS[language]]))
+def terms_found(text, language, kinds):
+    found = occurrences.occurrences_in([text], np.array([LANGUAGE_NUMBERS[language]]))
     return found.hashes.values[np.isin(found.kinds, kinds)].tolist()
 
 
@@ -46,14 +45,16 @@ def spotted(text, language, kinds):
     ],
 )
 def test_terms_are_stems_numbers_and_runs_of_characters(language, text, expected):
-    kinds = [spotting.NUMBER, spotting.WORD, spotting.PAIR]
-    assert spotted(text, language, kinds) == list(map(twins.token_hash, expected))
+    kinds = [occurrences.NUMBER, occurrences.WORD, occurrences.PAIR]
+    assert terms_found(text, language, kinds) == list(map(twins.token_hash, expected))
 
 
 def test_forms_of_a_word_share_its_root_and_han_characters_count_alone():
-    first, second, other = spotted("мосту мостами мороз", "ru", [spotting.ROOT])
+    first, second, other = terms_found("мосту мостами мороз", "ru", [occurrences.ROOT])
     assert first == second != other
-    assert spotted("橋の上", "ja", [spotting.CHARACTER]) == list(map(twins.token_hash, "橋上"))
+    assert terms_found("橋の上", "ja", [occurrences.CHARACTER]) == list(
+        map(twins.token_hash, "橋上")
+    )
 
 
 def test_title_terms_weigh_most_and_body_terms_fade():
@@ -76,7 +77,9 @@ def test_a_term_is_rare_or_common_in_each_language_apart():
 def test_the_marks_that_part_a_title(title):
     bars = np.empty(30, np.int64)
     codes = code_points([title]).values
-    count = furniture._bars(codes, character_table(), furniture._marks(), bars)
+    count = title_parts._find_separators(
+        codes, character_table(), title_parts._separator_kinds(), bars
+    )
     twin = r"(?<=.)(?:(?<!1)[:|,]|[:|,](?!1)|(?<= )-(?= )|(?<=中)-)(?=.)"
     assert bars[:count].tolist() == [found.start() for found in re.finditer(twin, title)]
 
@@ -85,8 +88,8 @@ def test_the_marks_that_part_a_title(title):
     st.lists(st.sampled_from(["bridge", "Bridges", "ship", "fog", "中国银行", "12"]), max_size=8)
 )
 def test_a_signature_has_a_bit_for_each_piece(words):
-    signature = np.zeros(furniture._SIGNATURE, np.uint64)
-    furniture._sign(code_points([" ".join(words)]).values, character_table(), signature)
+    signature = np.zeros(title_parts.SIGNATURE_WORDS, np.uint64)
+    title_parts._sign(code_points([" ".join(words)]).values, character_table(), signature)
     pieces = re.findall(r"(?=(\b[a-z]{4}|[中国银行]{2}))", " ".join(words).lower())
     assert sum(int(word).bit_count() for word in signature) == len(set(pieces))
 

@@ -4,36 +4,60 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.kernel import Array, kernel
-from storyfold.sketch.ragged import Ragged, bounds_of
+from storyfold.sketch.dtypes import (
+    Bools,
+    Hashes,
+    Int32s,
+    Int64s,
+)
+from storyfold.sketch.kernel import kernel
+from storyfold.sketch.ragged import (
+    HashRows,
+    Ragged,
+    bounds_of,
+)
 
 
 class Buckets(NamedTuple):
-    """Text t belongs to `ids[bounds[t]:bounds[t + 1]]`. Buckets start empty: see `enter`."""
+    """The buckets that each text belongs to, and the texts that have been entered in each."""
 
-    ids: Array
-    bounds: Array
-    starts: Array  # where each bucket's room begins in `members`
-    filled: Array
-    members: Array
-
-
-def shared_keys(keys: Ragged) -> Ragged:
-    """The keys that several texts have, renumbered from 0. The others can propose nothing."""
-    hopeful = keys.where(_may_repeat(keys.values))
-    _, ids, counts = np.unique(hopeful.values, return_inverse=True, return_counts=True)
-    return Ragged(ids, hopeful.bounds).where(counts[ids] > 1)
+    ids: Int64s  # text t belongs to `ids[bounds[t]:bounds[t + 1]]`
+    bounds: Int64s
+    starts: Int64s  # for each bucket, where its room begins in `members`
+    filled: Int64s  # for each bucket, how many texts have been entered
+    members: Int64s  # those texts
 
 
-def empty_buckets(keys: Ragged) -> Buckets:
+class Mates(NamedTuple):
+    """What came of a look into one text's buckets."""
+
+    found: int  # how many other texts
+    is_cut_short: bool  # whether a bucket had more than could be seen
+
+
+def shared_keys(keys: HashRows) -> Ragged[np.int64]:
+    """Each text's keys that others have too, numbered from 0. The rest can propose nothing."""
+    likely = keys.where(_may_repeat(keys.values))
+    _, ids, counts = np.unique(likely.values, return_inverse=True, return_counts=True)
+    return Ragged(ids, likely.bounds).where(counts[ids] > 1)
+
+
+def empty_buckets(keys: Ragged[np.int64]) -> Buckets:
+    """A bucket for each numbered key, with room for all its texts and none entered yet."""
     room = np.bincount(keys.values)
-    members = np.empty(len(keys.values), np.int64)
-    return Buckets(*keys, bounds_of(room), np.zeros(len(room), np.int64), members)
+    return Buckets(
+        ids=keys.values,
+        bounds=keys.bounds,
+        starts=bounds_of(room),
+        filled=np.zeros(len(room), np.int64),
+        members=np.empty(len(keys.values), np.int64),
+    )
 
 
 @kernel
-def _may_repeat(keys: Array) -> Array:
-    """A filter that spares sorting most keys: two bits a cell say "seen" and "seen again"."""
+def _may_repeat(keys: Hashes) -> Bools:
+    """Marks every key that repeats, and a few others. That spares sorting most keys."""
+    # Two bits a cell say "seen" and "seen again".
     cells = np.uint64(16 * len(keys) + 4)
     marks = np.zeros(4 * len(keys) + 1, np.uint8)
     for key in keys:
@@ -49,17 +73,18 @@ def _may_repeat(keys: Array) -> Array:
 
 @kernel
 def enter(buckets: Buckets, text: int) -> None:
+    """Put a text in each of its buckets, where later texts will find it."""
     for bucket in buckets.ids[buckets.bounds[text] : buckets.bounds[text + 1]]:
         buckets.members[buckets.starts[bucket] + buckets.filled[bucket]] = text
         buckets.filled[bucket] += 1
 
 
 @kernel
-def mates(buckets: Buckets, text: int, most: int, hits: Array, found: Array) -> tuple[int, bool]:
-    """Put in `found` the texts entered in this one's buckets, and count in `hits` how often.
+def bucket_mates(buckets: Buckets, text: int, most: int, hits: Int32s, found: Int64s) -> Mates:
+    """List in `found` the texts entered in this one's buckets, and count in `hits` how often.
 
-    Of a bucket with more than `most`, only the earliest and the latest are seen. Returns how many
-    were found and whether a bucket was cut short. The caller sets `hits` back to 0.
+    Of a bucket with more than `most`, only the earliest and the latest are seen. `hits` has a place
+    for each text, which the caller sets back to 0, and `found` has one more.
     """
     count, cut_short = 0, False
     for bucket in buckets.ids[buckets.bounds[text] : buckets.bounds[text + 1]]:
@@ -70,4 +95,4 @@ def mates(buckets: Buckets, text: int, most: int, hits: Array, found: Array) -> 
             found[count] = other
             count += hits[other] == 0
             hits[other] += 1
-    return count, cut_short
+    return Mates(count, cut_short)

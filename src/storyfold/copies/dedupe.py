@@ -2,25 +2,39 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from storyfold.copies import originals
 from storyfold.copies.buckets import shared_keys
-from storyfold.copies.originals import Copies, Rule
+from storyfold.copies.by_bits import copies_by_bits
+from storyfold.copies.by_shingles import CopyRule, matches_by_shingles
+from storyfold.copies.facts import no_facts
+from storyfold.copies.originals import Copies, exact_copies
 from storyfold.errors import InputError, one_of, share, warn, whole_number
 from storyfold.sketch import minhash, simhash
-from storyfold.sketch.hash_sets import digests, distinct
-from storyfold.sketch.inputs import Checked, Text, checked
-from storyfold.sketch.kernel import Array, in_chunks
-from storyfold.sketch.ragged import Ragged, of_matrix, stacked
+from storyfold.sketch.dtypes import (
+    Hashes,
+    Int64s,
+    UInt32s,
+    UInt64s,
+)
+from storyfold.sketch.hash_sets import distinct, row_digests
+from storyfold.sketch.inputs import CheckedText, Text, checked_texts
+from storyfold.sketch.ragged import (
+    HashRows,
+    Ragged,
+    end_to_end,
+    rows_of_matrix,
+)
 from storyfold.sketch.shingles import Shingler
+from storyfold.sketch.threads import in_chunks
 
 Value = TypeVar("Value")
 
 METHODS = ("minhash", "simhash")
-_SLOTS = 128
+_SLOTS = 128  # of a MinHash signature
+_DEFAULT_DISTANCE = 3
 _ENOUGH_TERMS = 100  # under this, one changed word often moves a SimHash by more than 3 bits
 
 
@@ -35,72 +49,106 @@ def dedupe(
 ) -> Copies:
     """Point each text at the earliest original that it copies.
 
-    With "minhash", a copy has an exact Jaccard similarity of at least `threshold` (0.8) to its
-    original, on shingles as in `minhash`. With "simhash", its fingerprint is within `distance` (3)
-    bits, and its similarity is the share of equal bits. Empty texts match nothing.
+    A copy always matches its own original: A like B and B like C never makes C a copy of an unlike
+    A. Empty texts match nothing.
+
+    Args:
+        texts: All strings, or all lists of the caller's own tokens, the earliest first. None or
+            NaN is an empty text.
+        method: "minhash" compares shingles exactly, as `jaccard` does. "simhash" compares
+            fingerprints, and suits only long texts.
+        threshold: For "minhash", the least Jaccard similarity of a copy to its original, above 0
+            and at most 1. By default 0.8.
+        distance: For "simhash", the most bits in which a copy differs from its original, from 0 to
+            31. By default 3.
+        unit: For "minhash", what shingles are made of: "word", "char" or "auto", the default.
+        shingle_size: For "minhash", the units in a shingle, from 1 to 64. By default 3.
+
+    Returns:
+        Each text's original and its similarity to it. With "simhash", that is the share of equal
+        bits.
+
+    Raises:
+        InputError: An option is out of range or is the other method's, or `texts` is not a list of
+            texts of one kind.
+
+    Warns:
+        StoryfoldWarning: Some texts had too many near misses to check them all, or most are too
+            short for "simhash".
     """
     chosen = method_of(
         method, threshold=threshold, distance=distance, unit=unit, shingle_size=shingle_size
     )
-    found = chosen.copies(checked(texts))
+    found = chosen.copies(checked_texts(texts))
     warn_of_bounds(int(found.bounded.sum()))
     return found
 
 
+class TextKeys(NamedTuple):
+    """What is kept of each text to propose its copies."""
+
+    buckets: Hashes  # (texts, bands or blocks): the keys of its buckets
+    contents: UInt64s  # equal for exact copies: a hash of its shingles, or its SimHash
+    sizes: Int64s  # how many shingles or terms it has
+
+
+class _SignedSets(NamedTuple):
+    signatures: UInt32s  # (texts, _SLOTS)
+    sets: HashRows  # each text's distinct shingles
+
+
 @dataclass(frozen=True)
 class Method:
-    """SimHash if it has a distance, else MinHash."""
+    """A way to find copies, with its options: SimHash if it has a distance, else MinHash."""
 
     threshold: float = 0.8
     shingler: Shingler = field(default_factory=Shingler)
     distance: int | None = None
 
-    def copies(self, texts: Sequence[Checked]) -> Copies:
-        every_key, contents, sizes = self.keys(texts)
-        first, rows = collapsed(contents, sizes)
-        keys = shared_keys(of_matrix(every_key[rows]))
+    def copies(self, texts: Sequence[CheckedText]) -> Copies:
+        """Find the copies among texts that are given earliest first."""
+        every = self.keys(texts)
+        exact = exact_copies(every.contents, every.sizes)
+        keys = shared_keys(rows_of_matrix(every.buckets[exact.distinct]))
         if self.distance is not None:
-            _warn_if_short(sizes)
-            return spread(originals.by_bits(keys, contents[rows], self.distance), rows, first)
-        mated = np.flatnonzero(keys.sizes)
-        found = self.compared(keys.take(mated), [texts[row] for row in rows[mated].tolist()])
-        return spread(found, rows[mated], first)
+            _warn_if_short(every.sizes)
+            found = copies_by_bits(keys, every.contents[exact.distinct], self.distance)
+            return exact.for_all_texts(found, exact.distinct)
+        proposed = np.flatnonzero(keys.sizes)
+        rows = exact.distinct[proposed]
+        found = self.compared(keys.take(proposed), [texts[row] for row in rows.tolist()])
+        return exact.for_all_texts(found, rows)
 
-    def keys(self, texts: Sequence[Checked]) -> tuple[Array, Array, Array]:
-        """For each text its buckets' keys, a hash of its contents, and how many terms or shingles it has."""
+    def keys(self, texts: Sequence[CheckedText]) -> TextKeys:
+        """Reduce each text to its keys."""
         if self.distance is not None:
-            fingerprints, sizes = simhash.fingerprints_and_sizes(texts)
-            return simhash.block_keys(fingerprints, self.distance), fingerprints, sizes
+            fingerprints, sizes = simhash.simhashes_of(texts)
+            return TextKeys(simhash.block_keys(fingerprints, self.distance), fingerprints, sizes)
         bands = minhash.bands_for(self.threshold, _SLOTS)
 
-        def sketched(chunk: Sequence[Checked]) -> tuple[Array, Array, Array]:
+        def keys_of(chunk: Sequence[CheckedText]) -> TextKeys:
             shingles = self.shingler.runs(chunk)
-            return (
-                minhash.band_keys(minhash.sign(*shingles, _SLOTS), bands),
-                digests(*shingles),
-                shingles.sizes,
-            )
+            buckets = minhash.band_keys(minhash.signatures_of(shingles, _SLOTS), bands)
+            return TextKeys(buckets, row_digests(shingles), shingles.sizes)
 
-        keys, contents, sizes = map(
-            np.concatenate, zip(*in_chunks(sketched, texts, "Signing"), strict=True)
-        )
-        return keys, contents, sizes
+        return end_to_end(in_chunks(keys_of, texts, "Signing"))
 
-    def compared(self, keys: Ragged, texts: Sequence[Checked], settled: int = 0) -> Copies:
-        """The exact check of texts that share keys. The first `settled` are known to be originals."""
+    def compared(
+        self, keys: Ragged[np.int64], texts: Sequence[CheckedText], known_originals: int = 0
+    ) -> Copies:
+        """Check exactly the texts that share a numbered key. The first may be known originals."""
 
-        def sketched(chunk: Sequence[Checked]) -> tuple[Array, Ragged]:
+        def signed(chunk: Sequence[CheckedText]) -> _SignedSets:
             sets = distinct(self.shingler.runs(chunk))
-            return minhash.sign(*sets, _SLOTS), sets
+            return _SignedSets(minhash.signatures_of(sets, _SLOTS), sets)
 
-        signed, parts = zip(*in_chunks(sketched, texts, "Comparing"), strict=True)
-        signatures, sets = np.concatenate(signed), stacked(parts)
-        rule = Rule(
-            self.threshold, minhash.lowest_estimate(self.threshold, _SLOTS), settled=settled
+        signatures, sets = end_to_end(in_chunks(signed, texts, "Comparing"))
+        rule = CopyRule(
+            jaccard=self.threshold,
+            least_estimate=minhash.lowest_estimate(self.threshold, _SLOTS),
+            known_originals=known_originals,
         )
-        return originals.by_shingles(keys, signatures, sets, rule, originals.no_facts(len(texts)))[
-            0
-        ]
+        return matches_by_shingles(keys, signatures, sets, rule, no_facts(len(texts))).copies
 
 
 def method_of(
@@ -111,15 +159,18 @@ def method_of(
     unit: str | None,
     shingle_size: int | None,
 ) -> Method:
+    """Check the options of `dedupe`, where None stands for the default."""
     if one_of("method", name, METHODS) == "simhash":
-        _refuse(name, threshold=threshold, unit=unit, shingle_size=shingle_size)
-        return Method(distance=whole_number("distance", _or(distance, 3), 0, simhash.MOST_DISTANCE))
-    _refuse(name, distance=distance)
-    shingler = Shingler(_or(unit, Shingler.unit), _or(shingle_size, Shingler.size))
-    return Method(share("threshold", _or(threshold, Method.threshold)), shingler)
+        _refuse_if_given(name, threshold=threshold, unit=unit, shingle_size=shingle_size)
+        distance = _or_default(distance, _DEFAULT_DISTANCE)
+        return Method(distance=whole_number("distance", distance, 0, simhash.MOST_DISTANCE))
+    _refuse_if_given(name, distance=distance)
+    shingler = Shingler(_or_default(unit, Shingler.unit), _or_default(shingle_size, Shingler.size))
+    return Method(share("threshold", _or_default(threshold, Method.threshold)), shingler)
 
 
 def warn_of_bounds(texts: int) -> None:
+    """Warn if any texts are `bounded`, given how many are."""
     if texts:
         warn(
             f"{texts:,} texts had too many near misses to check them all, so a few copies may be "
@@ -127,32 +178,17 @@ def warn_of_bounds(texts: int) -> None:
         )
 
 
-def _warn_if_short(sizes: Array) -> None:
-    if 2 * (short := int(np.sum((sizes > 0) & (sizes < _ENOUGH_TERMS)))) > np.sum(sizes > 0):
+def _warn_if_short(sizes: Int64s) -> None:
+    filled = sizes[sizes > 0]
+    short = np.count_nonzero(filled < _ENOUGH_TERMS)
+    if 2 * short > len(filled):
         warn(
             f"{short:,} of {len(sizes):,} texts have under {_ENOUGH_TERMS} distinct words, too few "
             "for SimHash to see past a small edit. Use the minhash method for short texts."
         )
 
 
-def collapsed(contents: Array, sizes: Array) -> tuple[Array, Array]:
-    """For each text the first with the same contents, and those firsts less the empty texts."""
-    first = np.arange(len(sizes))
-    filled = np.flatnonzero(sizes)
-    _, leaders, kinds = np.unique(contents[filled], return_index=True, return_inverse=True)
-    first[filled] = filled[leaders[kinds]]
-    return first, np.sort(filled[leaders])
-
-
-def spread(found: Copies, rows: Array, first: Array) -> Copies:
-    """From the result for some rows to one for all texts: an exact copy fares as its first."""
-    whole = originals.all_original(len(first))
-    whole.original[rows], whole.similarity[rows] = rows[found.original], found.similarity
-    whole.bounded[rows] = found.bounded
-    return Copies(whole.original[first], whole.similarity[first], whole.bounded)
-
-
-def _refuse(method: str, **options: object) -> None:
+def _refuse_if_given(method: str, **options: object) -> None:
     for name, value in options.items():
         if value is not None:
             raise InputError(
@@ -160,5 +196,5 @@ def _refuse(method: str, **options: object) -> None:
             )
 
 
-def _or(value: Value | None, default: Value) -> Value:
+def _or_default(value: Value | None, default: Value) -> Value:
     return default if value is None else value

@@ -1,101 +1,131 @@
 """Copies among cleaned news articles, shortened reprints and bare headlines included."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.copies import originals
-from storyfold.copies.buckets import Buckets, empty_buckets, enter, mates, shared_keys
-from storyfold.copies.originals import SAMPLES, Copies, Facts, Rule, sampled_overlap
-from storyfold.sketch.hash_sets import among, digests, distinct, found_in
-from storyfold.sketch.kernel import Array, in_chunks, kernel, mix
-from storyfold.sketch.ragged import Ragged, row_of, stacked, zipped
+from storyfold.copies.buckets import Buckets, bucket_mates, empty_buckets, enter, shared_keys
+from storyfold.copies.by_shingles import (
+    MOST_MATES,
+    SAMPLES,
+    CopyRule,
+    Matches,
+    matches_by_shingles,
+    sampled_overlap,
+)
+from storyfold.copies.facts import facts_of
+from storyfold.copies.originals import all_original
+from storyfold.sketch.dtypes import (
+    Bools,
+    Float64s,
+    Int64s,
+)
+from storyfold.sketch.hash_sets import distinct, is_among, row_digests
+from storyfold.sketch.hashing import mix
+from storyfold.sketch.kernel import kernel
+from storyfold.sketch.ragged import (
+    HashRows,
+    Ragged,
+    end_to_end,
+    row_of,
+)
 from storyfold.sketch.shingles import Shingler
-from storyfold.sketch.words import numbers, words
+from storyfold.sketch.threads import in_chunks
 
 SHINGLER = Shingler("auto", 4)
-RULE = Rule(jaccard=0.5, promise=0.35, containment=0.8, long_enough=20, lookalike=0.12, form=600)
+RULE = CopyRule(
+    jaccard=0.5,
+    least_estimate=0.35,
+    containment=0.8,
+    long_enough=20,
+    lookalike_jaccard=0.12,
+    longest_form=600,
+)
 BODY = 5  # with fewer shingles than this, an article is a bare headline
 # Under a day, so that a daily column's unchanged headline is no copy of yesterday's.
 HEADLINE_SECONDS = 20 * 3600
-_NUMBER = re.compile(r"\d+")
-_OPENING = 16  # characters
+_HEADLINE_SHINGLER = Shingler("char", 8)
 
 
-class Samples(NamedTuple):
+class CopySamples(NamedTuple):
     """What is kept of each article to find its copies by."""
 
-    keys: Ragged  # some of the body's shingles; for a bare headline, one hash of all its text
-    sizes: Array  # the number of the body's shingles
+    keys: HashRows  # some of the body's shingles; for a bare headline, one hash of all its text
+    sizes: Int64s  # the number of the body's shingles
 
 
-def sampled(titles: Sequence[str], bodies: Sequence[str]) -> Samples:
-    def chunk(texts: Sequence[str]) -> tuple[Ragged, Array]:
-        shingles = SHINGLER.runs(texts)
-        return distinct(Ragged(*_sample(shingles))), shingles.sizes
-
-    keys, sizes = zip(*in_chunks(chunk, bodies, "Sampling"), strict=True)
-    samples = Samples(stacked(keys), np.concatenate(sizes))
+def samples_of(titles: Sequence[str], bodies: Sequence[str]) -> CopySamples:
+    """Sample cleaned articles. A title counts only where there is next to no body."""
+    samples = end_to_end(in_chunks(_samples_of_bodies, bodies, "Sampling"))
     bare = np.flatnonzero(samples.sizes < BODY)
-    whole = Shingler("char", 8).runs([f"{titles[row]} {bodies[row]}" for row in bare.tolist()])
-    headlines = Ragged(digests(*whole), np.arange(len(bare) + 1)).where(whole.sizes > 0)
+    headline_keys = _headline_keys([f"{titles[row]} {bodies[row]}" for row in bare.tolist()])
+    # The headlines' rows follow the bodies', and a bare article takes its row from among them.
     rows = np.arange(len(bodies))
     rows[bare] = len(bodies) + np.arange(len(bare))
-    return Samples(stacked([samples.keys, headlines]).take(rows), samples.sizes)
+    return CopySamples(end_to_end([samples.keys, headline_keys]).take(rows), samples.sizes)
 
 
-def sharing_samples(samples: Samples, marked: Array) -> Array:
+def sharing_samples(samples: CopySamples, marked: Bools) -> Bools:
     """Which articles share enough samples with the marked ones to be their copies or originals."""
     if marked.all():
         return marked
-    wanted = samples.keys.values[marked[samples.keys.owners]]
-    hits = samples.keys.where(among(samples.keys.values, wanted)).sizes
-    return np.asarray(hits >= np.where(samples.sizes < BODY, 1, 2))
+    keys = samples.keys
+    wanted = keys.values[marked[keys.value_rows]]
+    shared = keys.where(is_among(keys.values, wanted)).sizes
+    needed = np.where(samples.sizes < BODY, 1, 2)
+    return np.asarray(shared >= needed)
 
 
 def find_reprints(
-    titles: Sequence[str], bodies: Sequence[str], times: Array, samples: Samples, horizon: float
-) -> tuple[Copies, Array]:
-    """The copies among articles given earliest first, and which have a lookalike."""
-    found, lookalike = originals.all_original(len(times)), np.zeros(len(times), np.bool_)
+    titles: Sequence[str],
+    bodies: Sequence[str],
+    times: Float64s,
+    samples: CopySamples,
+    horizon: float,
+) -> Matches:
+    """Find the copies and lookalikes among articles that are given earliest first.
+
+    `times` and `horizon` are in seconds. Bodies further apart than the horizon are not compared.
+    """
+    copies = all_original(len(times))
     keys = shared_keys(samples.keys)
-    bare = samples.sizes < BODY
-    _match_headlines(keys.where(bare[keys.owners]), times, found.original)
+    is_headline_key = (samples.sizes < BODY)[keys.value_rows]
+    _match_headlines(keys.where(is_headline_key), times, copies.original)
 
-    keys = keys.where(~bare[keys.owners])
-    rows = np.flatnonzero(_promising(empty_buckets(keys), samples.sizes, RULE.promise))
-    titles, bodies = ([texts[row] for row in rows.tolist()] for texts in (titles, bodies))
-    inner, alike = originals.by_shingles(
-        keys.take(rows),
-        np.empty((len(rows), 0), np.uint32),
-        SHINGLER.sets(bodies),
-        RULE._replace(horizon=horizon),
-        _facts(titles, bodies, times[rows]),
+    body_keys = keys.where(~is_headline_key)
+    is_candidate = _worth_checking(empty_buckets(body_keys), samples.sizes, RULE.least_estimate)
+    rows = np.flatnonzero(is_candidate)
+    their_titles = [titles[row] for row in rows.tolist()]
+    their_bodies = [bodies[row] for row in rows.tolist()]
+    checked = matches_by_shingles(
+        keys=body_keys.take(rows),
+        signatures=np.empty((len(rows), 0), np.uint32),
+        sets=SHINGLER.sets(their_bodies),
+        rule=RULE._replace(horizon=horizon),
+        facts=facts_of(their_titles, their_bodies, times[rows]),
     )
-    found.original[rows], found.similarity[rows] = rows[inner.original], inner.similarity
-    lookalike[rows] = alike
-    return found, lookalike
+    copies.original[rows] = rows[checked.copies.original]
+    copies.similarity[rows] = checked.copies.similarity
+    has_lookalike = np.zeros(len(times), np.bool_)
+    has_lookalike[rows] = checked.has_lookalike
+    return Matches(copies, has_lookalike)
 
 
-def _facts(titles: Sequence[str], bodies: Sequence[str], times: Array) -> Facts:
-    def sets(texts: Sequence[str], read: Callable[[Sequence[str]], Ragged] = words) -> Ragged:
-        return stacked(in_chunks(lambda chunk: distinct(read(chunk)), texts, "Comparing"))
+def _samples_of_bodies(bodies: Sequence[str]) -> CopySamples:
+    shingles = SHINGLER.runs(bodies)
+    return CopySamples(distinct(_sample(shingles)), shingles.sizes)
 
-    each = np.arange(len(times))
-    in_body, in_title = sets(bodies), sets([_NUMBER.sub(" ", title) for title in titles])
-    told = found_in(in_title, each, in_body)
-    # A title's word is the subject if the body has it too. But a few lines of figures may never
-    # name their subject, and then only the title does.
-    untold = (in_title.where(told).sizes < in_title.sizes / 3) & (in_body.sizes < 60)
-    subjects = in_title.where(told | untold[in_title.owners])
-    openers = in_title.where(found_in(in_title, each, sets([body[:_OPENING] for body in bodies])))
-    return Facts(times, zipped(in_title, in_body), subjects, openers, sets(bodies, numbers))
+
+def _headline_keys(headlines: Sequence[str]) -> HashRows:
+    """A row for each headline, with one hash of all its text, or none if it is empty."""
+    shingles = _HEADLINE_SHINGLER.runs(headlines)
+    one_each = Ragged(row_digests(shingles), np.arange(len(headlines) + 1))
+    return one_each.where(shingles.sizes > 0)
 
 
 @kernel
-def _sample(shingles: Ragged) -> tuple[Array, Array]:
+def _sample(shingles: HashRows) -> HashRows:
     """The lowest hashes of each row, so that a part of a text has the samples that fall in it."""
     keys, ends = np.empty(len(shingles.values) + 1, np.uint64), np.zeros_like(shingles.bounds)
     count = 0
@@ -107,11 +137,12 @@ def _sample(shingles: Ragged) -> tuple[Array, Array]:
                 keys[count] = mix(shingle)
                 count += 1
         ends[text + 1] = count
-    return keys[:count], ends
+    return Ragged(keys[:count], ends)
 
 
 @kernel
-def _match_headlines(keys: Ragged, times: Array, original: Array) -> None:
+def _match_headlines(keys: Ragged[np.int64], times: Float64s, original: Int64s) -> None:
+    """Fill in `original` for each article that has a key, from the recent first with that key."""
     latest = np.full(keys.values.max() + 1 if len(keys.values) else 0, -1)
     for text in range(len(times)):
         for key in row_of(keys, text):
@@ -121,14 +152,14 @@ def _match_headlines(keys: Ragged, times: Array, original: Array) -> None:
 
 
 @kernel
-def _promising(buckets: Buckets, sizes: Array, promise: float) -> Array:
-    """The articles that share enough samples with some other to be worth an exact check."""
+def _worth_checking(buckets: Buckets, sizes: Int64s, least_estimate: float) -> Bools:
+    """Marks the articles that share enough samples with another. `sizes` counts their shingles."""
     worth = np.zeros(len(sizes), np.bool_)
     hits, found = np.zeros(len(sizes), np.int32), np.empty(len(sizes) + 1, np.int64)
     for text in range(len(sizes)):
-        count, _ = mates(buckets, text, originals.MOST_MATES, hits, found)
+        count, _ = bucket_mates(buckets, text, MOST_MATES, hits, found)
         for other in found[:count]:
-            if sampled_overlap(hits[other], sizes[text], sizes[other]) >= promise:
+            if sampled_overlap(hits[other], sizes[text], sizes[other]) >= least_estimate:
                 worth[text] = worth[other] = True
             hits[other] = 0
         enter(buckets, text)

@@ -4,58 +4,91 @@ Only the keys are held. Each step fetches some texts, and the earlier originals 
 in their buckets.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
-from storyfold.copies import originals
 from storyfold.copies.buckets import Buckets, empty_buckets, enter, shared_keys
-from storyfold.copies.dedupe import Method, collapsed, spread
-from storyfold.copies.originals import Copies
-from storyfold.sketch.kernel import Array, kernel
-from storyfold.sketch.ragged import Ragged, of_matrix
+from storyfold.copies.by_bits import copies_by_bits
+from storyfold.copies.by_shingles import MOST_MATES
+from storyfold.copies.dedupe import Method
+from storyfold.copies.originals import Copies, all_original, exact_copies
+from storyfold.sketch.dtypes import (
+    Bools,
+    Int64s,
+)
+from storyfold.sketch.kernel import kernel
+from storyfold.sketch.ragged import (
+    Ragged,
+    end_to_end,
+    rows_of_matrix,
+)
 
 STEP = 4 << 20  # bytes of text
+_TEXT_COST = 64  # bytes that are counted for each text besides its own
+_MOST_EARLIER = 3  # steps' worth of earlier originals; a step that needs more is halved
+
+Fetch = Callable[[Int64s], list[str]]  # gives the texts at some positions
 
 
-def in_steps(fetch: Callable[[Array], list[str]], sizes: Array, method: Method) -> Copies:
-    """`fetch` gives the texts at some positions, and `sizes` has all their lengths."""
-    parts = (method.keys(fetch(step)) for step in _steps(np.arange(len(sizes)), sizes))
-    every_key, contents, terms = map(np.concatenate, zip(*parts, strict=True))
-    first, rows = collapsed(contents, terms)
-    keys = shared_keys(of_matrix(every_key[rows]))
+def in_steps(fetch: Fetch, sizes: Int64s, method: Method) -> Copies:
+    """Find the copies among texts whose lengths are `sizes`, fetching a few at a time."""
+    steps = _steps(np.arange(len(sizes)), sizes)
+    every = end_to_end([method.keys(fetch(step)) for step in steps])
+    exact = exact_copies(every.contents, every.sizes)
+    rows = exact.distinct
+    keys = shared_keys(rows_of_matrix(every.buckets[rows]))
     if method.distance is not None:  # a SimHash is all that is compared
-        return spread(originals.by_bits(keys, contents[rows], method.distance), rows, first)
-    found, buckets = originals.all_original(len(rows)), empty_buckets(keys)
-    waiting = list(_steps(np.flatnonzero(keys.sizes), sizes[rows]))[::-1]
+        found = copies_by_bits(keys, every.contents[rows], method.distance)
+    else:
+        found = _compared_in_steps(lambda some: fetch(rows[some]), sizes[rows], keys, method)
+    return exact.for_all_texts(found, rows)
+
+
+def _compared_in_steps(
+    fetch: Fetch, sizes: Int64s, keys: Ragged[np.int64], method: Method
+) -> Copies:
+    """Give what `Method.compared` would for all the texts at once."""
+    found = all_original(len(sizes))
+    buckets = empty_buckets(keys)
+    waiting = _steps(np.flatnonzero(keys.sizes), sizes)[::-1]  # a stack, with the next on top
     while waiting:
         step = waiting.pop()
-        earlier = np.flatnonzero(
-            _in_sight(buckets, np.unique(keys.take(step).values), originals.MOST_MATES)
-        )
-        if sizes[rows[earlier]].sum() > 3 * STEP and len(step) > 1:
-            waiting += np.array_split(step, 2)[::-1]
+        step_keys = np.unique(keys.take(step).values)
+        earlier = np.flatnonzero(_in_sight(buckets, step_keys, MOST_MATES))
+        if sizes[earlier].sum() > _MOST_EARLIER * STEP and len(step) > 1:
+            first_half, second_half = np.array_split(step, 2)
+            waiting += [second_half, first_half]
             continue
-        some = np.concatenate([earlier, step])
-        values, bounds = keys.take(some)
-        own_keys = Ragged(np.unique(values, return_inverse=True)[1], bounds)
-        part = method.compared(own_keys, fetch(rows[some]), settled=len(earlier))
-        found.original[step] = some[part.original[len(earlier) :]]
-        found.similarity[step] = part.similarity[len(earlier) :]
-        found.bounded[step] = part.bounded[len(earlier) :]
-        for text in step[found.original[step] == step].tolist():
-            enter(buckets, text)
-    return spread(found, rows, first)
+        both = np.concatenate([earlier, step])
+        known = len(earlier)
+        part = method.compared(_renumbered(keys.take(both)), fetch(both), known_originals=known)
+        found.original[step] = both[part.original[known:]]
+        found.similarity[step] = part.similarity[known:]
+        found.bounded[step] = part.bounded[known:]
+        for original in step[found.original[step] == step].tolist():
+            enter(buckets, original)
+    return found
 
 
-def _steps(places: Array, sizes: Array) -> Iterator[Array]:
-    ends = np.cumsum(sizes[places] + 64)
-    return iter(np.split(places, np.flatnonzero(np.diff(ends // STEP)) + 1))
+def _renumbered(keys: Ragged[np.int64]) -> Ragged[np.int64]:
+    """The keys numbered from 0 again, so that a step makes only the buckets that it needs."""
+    _, numbers = np.unique(keys.values, return_inverse=True)
+    return Ragged(numbers, keys.bounds)
+
+
+def _steps(texts: Int64s, sizes: Int64s) -> list[Int64s]:
+    """Cut a list of texts' positions into runs of about STEP bytes."""
+    step_numbers = np.cumsum(sizes[texts] + _TEXT_COST) // STEP
+    return np.split(texts, np.flatnonzero(np.diff(step_numbers)) + 1)
 
 
 @kernel
-def _in_sight(buckets: Buckets, wanted: Array, most: int) -> Array:
-    """Marks what `mates` could see in these buckets, and one more to show that a bucket is overfull."""
+def _in_sight(buckets: Buckets, wanted: Int64s, most: int) -> Bools:
+    """Marks the texts that `bucket_mates` could see in the wanted buckets.
+
+    One more of a bucket is marked, to show that it is overfull.
+    """
     seen = np.zeros(len(buckets.bounds) - 1, np.bool_)
     for bucket in wanted:
         members = buckets.members[buckets.starts[bucket] :][: buckets.filled[bucket]]

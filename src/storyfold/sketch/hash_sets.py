@@ -1,20 +1,45 @@
 """Sets of well-mixed 64-bit hashes, handled by hashing rather than sorting."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.kernel import Array, kernel, table_size
-from storyfold.sketch.ragged import Ragged, row_of
+from storyfold.sketch.dtypes import (
+    Bools,
+    Hashes,
+    Int32s,
+)
+from storyfold.sketch.hashing import table_size
+from storyfold.sketch.kernel import kernel
+from storyfold.sketch.ragged import (
+    HashRows,
+    Ragged,
+    row_of,
+)
+
+# Padding makes a table sparse, so that a look-up seldom has to probe twice.
+_PADDING = 2000
 
 
-def distinct(rows: Ragged) -> Ragged:
-    values, bounds, _ = places_of(*rows)
-    return Ragged(values, bounds)
+class Deduplicated(NamedTuple):
+    """Rows of hashes without their repeats."""
+
+    rows: HashRows  # in order of first appearance
+    places: Int32s  # for each hash that was given, its place in `rows.values`
+
+
+def distinct(rows: HashRows) -> HashRows:
+    """Each row's distinct hashes, in order of first appearance."""
+    return deduplicated(rows).rows
+
+
+def sparse_hash_table(hashes: Hashes) -> Hashes:
+    """A `hash_table` for a short list that is looked up very often."""
+    return hash_table(np.pad(hashes, (0, _PADDING)))
 
 
 @kernel
-def as_table(hashes: Array) -> Array:
+def hash_table(hashes: Hashes) -> Hashes:
     """An open-addressed set, with 0 in the free slots."""
     table = np.zeros(table_size(len(hashes)), np.uint64)
     for value in hashes:
@@ -26,30 +51,33 @@ def as_table(hashes: Array) -> Array:
 
 
 @kernel
-def holds(table: Array, value: Any) -> Any:
+def contains(table: Hashes, value: np.uint64) -> bool:
+    """Whether a `hash_table` has the value."""
     slot = np.int64(value) & (len(table) - 1)
     while (table[slot] != 0) & (table[slot] != value):
         slot = (slot + 1) & (len(table) - 1)
-    return table[slot] != 0
+    return bool(table[slot] != 0)
 
 
 @kernel
-def count_in(table: Array, hashes: Array) -> int:
+def count_in(table: Hashes, hashes: Hashes) -> int:
+    """How many of the hashes a `hash_table` has."""
     count = 0
     for value in hashes:
-        count += holds(table, value)
+        count += contains(table, value)
     return count
 
 
 @kernel
-def places_of(hashes: Array, bounds: Array) -> tuple[Array, Array, Array]:
-    """Each row's distinct hashes in order of first appearance, their bounds, and where each went."""
+def deduplicated(rows: HashRows) -> Deduplicated:
+    """Drop the repeats within each row."""
+    hashes, bounds = rows
     kept, places = np.empty(len(hashes), np.uint64), np.empty(len(hashes), np.int32)
     ends = np.zeros(len(bounds), np.int64)
     longest = 0
     for row in range(len(bounds) - 1):
         longest = max(longest, bounds[row + 1] - bounds[row])
-    # A slot holds 1 + a place in `kept`; one left by an earlier row counts as free.
+    # A slot contains 1 + a place in `kept`; one left by an earlier row counts as free.
     slots = np.zeros(table_size(longest), np.int32)
     count = 0
     for row in range(len(bounds) - 1):
@@ -65,12 +93,13 @@ def places_of(hashes: Array, bounds: Array) -> tuple[Array, Array, Array]:
                 slots[slot] = count
             places[at] = slots[slot] - 1
         ends[row + 1] = count
-    return kept[:count], ends, places
+    return Deduplicated(Ragged(kept[:count], ends), places)
 
 
 @kernel
-def digests(hashes: Array, bounds: Array) -> Array:
+def row_digests(rows: HashRows) -> Hashes:
     """One hash for each row, equal for rows with the same contents in any order."""
+    hashes, bounds = rows
     sums = np.zeros(len(bounds) - 1, np.uint64)
     for row in range(len(sums)):
         total = np.uint64(0)
@@ -81,20 +110,20 @@ def digests(hashes: Array, bounds: Array) -> Array:
 
 
 @kernel
-def found_in(wanted: Ragged, homes: Array, rows: Ragged) -> Array:
-    """For each value in row i of `wanted`, whether row `homes[i]` of `rows` has it."""
+def is_in_same_row(wanted: HashRows, rows: HashRows) -> Bools:
+    """For each value of `wanted`, whether the row of the same number in `rows` has it."""
     found = np.zeros(len(wanted.values), np.bool_)
-    for row in range(len(homes)):
-        table = as_table(row_of(rows, homes[row]))
+    for row in range(len(wanted.bounds) - 1):
+        table = hash_table(row_of(rows, row))
         for at in range(wanted.bounds[row], wanted.bounds[row + 1]):
-            found[at] = holds(table, wanted.values[at])
+            found[at] = contains(table, wanted.values[at])
     return found
 
 
 @kernel
-def among(hashes: Array, wanted: Array) -> Array:
+def is_among(hashes: Hashes, wanted: Hashes) -> Bools:
     """For each hash, whether it is wanted."""
-    table, found = as_table(wanted), np.empty(len(hashes), np.bool_)
+    table, found = hash_table(wanted), np.empty(len(hashes), np.bool_)
     for at in range(len(hashes)):
-        found[at] = holds(table, hashes[at])
+        found[at] = contains(table, hashes[at])
     return found

@@ -6,12 +6,12 @@ from typing import TypeAlias, TypeGuard
 from storyfold.errors import InputError
 from storyfold.model import is_missing
 
-Text: TypeAlias = str | Iterable[str] | None
-Checked: TypeAlias = str | Collection[str]
+Text: TypeAlias = str | Iterable[str] | None  # as a caller gives it
+CheckedText: TypeAlias = str | Collection[str]
 
 
-def checked(texts: Iterable[Text]) -> list[Checked]:
-    """All strings or all token collections, with a missing value as an empty one."""
+def checked_texts(texts: Iterable[Text]) -> list[CheckedText]:
+    """Give all strings or all token collections, with a missing value as an empty one."""
     if isinstance(texts, str | bytes | Mapping) or not isinstance(texts, Iterable):
         raise InputError(
             f"texts is a single {type(texts).__name__}. Pass a list of texts: [text] for just one."
@@ -21,19 +21,21 @@ def checked(texts: Iterable[Text]) -> list[Checked]:
     items = list(texts)
     if all(type(item) is str for item in items):
         return items  # type: ignore[return-value]
-    present = [_checked(item, position) for position, item in enumerate(items)]
-    kinds = {isinstance(item, str) for item in present if item is not None}
-    if len(kinds) > 1:
+    present = [_checked_text(item, position) for position, item in enumerate(items)]
+    has_strings = any(isinstance(item, str) for item in present)
+    has_tokens = any(item is not None and not isinstance(item, str) for item in present)
+    if has_strings and has_tokens:
         raise InputError("texts mixes strings and token lists. Pass all of one kind.")
-    empty: Checked = () if kinds == {False} else ""
+    empty: CheckedText = () if has_tokens else ""
     return [empty if item is None else item for item in present]
 
 
-def are_strings(texts: Sequence[Checked]) -> TypeGuard[Sequence[str]]:
+def are_strings(texts: Sequence[CheckedText]) -> TypeGuard[Sequence[str]]:
+    """Whether checked texts are strings, and not the caller's own tokens."""
     return not texts or isinstance(texts[0], str)
 
 
-def _checked(item: object, position: int) -> Checked | None:
+def _checked_text(item: object, position: int) -> CheckedText | None:
     if isinstance(item, str | Mapping | list | tuple | set | frozenset):
         return item
     if isinstance(item, Iterable) and not isinstance(item, bytes | bytearray):

@@ -1,40 +1,75 @@
 """MinHash signatures, and the bands by which similar ones are found."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from storyfold.errors import InputError, whole_number
-from storyfold.sketch.inputs import Text, checked
-from storyfold.sketch.kernel import GOLDEN, Array, in_chunks, kernel, mix
+from storyfold.sketch.dtypes import (
+    Hashes,
+    UInt32s,
+)
+from storyfold.sketch.hashing import GOLDEN, mix
+from storyfold.sketch.inputs import CheckedText, Text, checked_texts
+from storyfold.sketch.kernel import kernel
+from storyfold.sketch.ragged import (
+    HashRows,
+)
 from storyfold.sketch.shingles import Shingler
+from storyfold.sketch.threads import in_chunks
 
 EMPTY = 0xFFFFFFFF  # every slot of an empty text's signature
 MOST_SLOTS = 4096
-_RECALL = 0.995
+_RECALL = 0.995  # the share of pairs just at the threshold that share a band
+_STANDARD_ERRORS = 4
 
 
 def minhash(
     texts: Iterable[Text], *, num_perm: int = 128, unit: str = "auto", shingle_size: int = 3
 ) -> NDArray[np.uint32]:
-    """A signature for each text: an array of shape (len(texts), num_perm).
+    """Make a MinHash signature of each text.
 
-    A text is a string, which is normalised and cut into shingles of `shingle_size` units, or a
-    list of the caller's own tokens, which is taken as a set. `unit` is "word", "char" or "auto":
-    characters in Korean, Chinese and Japanese, words elsewhere.
+    Args:
+        texts: All strings, which are normalised and cut into shingles, or all lists of the
+            caller's own tokens, which are taken as sets. None or NaN is an empty text.
+        num_perm: The slots in a signature, from 1 to 4096. More give closer estimates.
+        unit: What a string's shingles are made of: "word", "char", or "auto" for characters in
+            Korean, Chinese and Japanese and words elsewhere.
+        shingle_size: The units in a shingle, from 1 to 64. A shorter text is one shingle.
+
+    Returns:
+        An array of shape (len(texts), num_perm). An empty text has 0xFFFFFFFF in every slot.
+
+    Raises:
+        InputError: An option is out of range, or `texts` is not a list of texts of one kind.
     """
     slots = whole_number("num_perm", num_perm, 1, MOST_SLOTS)
     shingler = Shingler(unit, shingle_size)
-    return np.concatenate(
-        in_chunks(lambda chunk: sign(*shingler.runs(chunk), slots), checked(texts), "Signing")
-    )
+
+    def sign(chunk: Sequence[CheckedText]) -> UInt32s:
+        return signatures_of(shingler.runs(chunk), slots)
+
+    return np.concatenate(in_chunks(sign, checked_texts(texts), "Signing"))
 
 
 def estimate_jaccard(a: ArrayLike, b: ArrayLike) -> float:
-    """The share of slots in which two signatures agree; 0 if either text was empty."""
-    first, second = as_signatures(a), as_signatures(b)
+    """Estimate the Jaccard similarity of two texts from their signatures.
+
+    Args:
+        a: One row of what `minhash` gave.
+        b: Another, made with the same options.
+
+    Returns:
+        The share of slots in which they agree; 0 if either text was empty.
+
+    Raises:
+        InputError: Either is not a single signature, or their lengths differ.
+    """
+    first = as_signatures(a)
+    second = as_signatures(b)
     if first.shape != second.shape or len(first) != 1:
         raise InputError(
             f"The signatures have shapes {np.shape(a)} and {np.shape(b)}. "
@@ -43,41 +78,50 @@ def estimate_jaccard(a: ArrayLike, b: ArrayLike) -> float:
     return 0.0 if (first == EMPTY).all() else float(np.mean(first == second))
 
 
-def as_signatures(value: ArrayLike) -> Array:
-    """One signature or many, as a matrix."""
+def as_signatures(value: ArrayLike) -> UInt32s:
+    """Check one signature or many, and give them as a matrix."""
     try:
         array = np.asarray(value)
     except ValueError:  # rows of unequal length
         array = np.empty(0)
-    whole = array.dtype.kind in "iu" and array.ndim in (1, 2) and array.shape[-1] > 0
-    if not whole or (array.dtype != np.uint32 and ((array < 0) | (array > EMPTY)).any()):
+    if not _holds_signatures(array):
         raise InputError(
             f"{value!r:.40} is no MinHash signature. Make one with minhash([text])[0]."
         )
     return np.ascontiguousarray(np.atleast_2d(array), np.uint32)
 
 
+def _holds_signatures(array: NDArray[Any]) -> bool:
+    if array.dtype.kind not in "iu" or array.ndim not in (1, 2) or not array.shape[-1]:
+        return False
+    return array.dtype == np.uint32 or not ((array < 0) | (array > EMPTY)).any()
+
+
 def bands_for(threshold: float, slots: int) -> int:
     """The fewest bands with which a pair just at the threshold almost surely shares one."""
     for width in range(slots, 1, -1):
-        if 1 - (1 - threshold**width) ** (slots // width) >= _RECALL:
-            return slots // width
+        bands = slots // width
+        shares_none = (1 - threshold**width) ** bands
+        if 1 - shares_none >= _RECALL:
+            return bands
     return slots
 
 
 def lowest_estimate(threshold: float, slots: int) -> float:
-    """An estimate below this is four standard errors under the threshold: no chance result."""
-    return threshold - 4 * math.sqrt(threshold * (1 - threshold) / slots)
+    """The estimate below which a pair is too far under the threshold to be so by chance."""
+    return threshold - _STANDARD_ERRORS * math.sqrt(threshold * (1 - threshold) / slots)
 
 
 @kernel
-def sign(shingles: Array, bounds: Array, slots: int) -> Array:
-    """Fast similarity sketching (Dahlgaard, Knudsen and Thorup, 2017).
+def signatures_of(texts: HashRows, slots: int) -> UInt32s:
+    """From each text's shingles, its signature: an array of shape (texts, slots).
 
+    This is fast similarity sketching (Dahlgaard, Knudsen and Thorup, 2017).
     Each round throws every shingle into one slot, and a slot keeps the least hash of the first
     round that reaches it. A long text fills all slots in one round. Unlike densification, this
     keeps the variance of short texts at or under that of classical MinHash.
     """
+    shingles, bounds = texts
     signatures = np.empty((len(bounds) - 1, slots), np.uint32)
     least = np.empty(slots, np.uint64)  # the round in the high half, the hash in the low
     unset, low, half = np.uint64(2**64 - 1), np.uint64(EMPTY), np.uint64(32)
@@ -105,8 +149,8 @@ def sign(shingles: Array, bounds: Array, slots: int) -> Array:
 
 
 @kernel
-def band_keys(signatures: Array, bands: int) -> Array:
-    """A uint64 for each band of each signature, equal only for the same band and contents."""
+def band_keys(signatures: UInt32s, bands: int) -> Hashes:
+    """Keys of shape (signatures, bands), equal only for the same band and contents."""
     width = signatures.shape[1] // bands
     keys = np.empty((len(signatures), bands), np.uint64)
     for row in range(len(signatures)):

@@ -1,73 +1,93 @@
 """Many lists of numbers in two flat arrays: the form in which kernels take and give them."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
-from storyfold.sketch.kernel import Array, kernel
+from storyfold.sketch.dtypes import (
+    Bools,
+    Int64s,
+)
+from storyfold.sketch.kernel import kernel
+
+Value = TypeVar("Value", bound=np.generic)
+# An array, a Ragged, or a named tuple of such columns, which may hold further named tuples.
+Columns = TypeVar("Columns")
 
 
-class Ragged(NamedTuple):
-    """Row i is `values[bounds[i]:bounds[i + 1]]`."""
+class Ragged(NamedTuple, Generic[Value]):
+    """Rows of unequal length. Row i is `values[bounds[i]:bounds[i + 1]]`."""
 
-    values: Array
-    bounds: Array
+    values: NDArray[Value]
+    bounds: Int64s  # one more than there are rows
 
     @property
-    def sizes(self) -> Array:
+    def sizes(self) -> Int64s:
+        """The length of each row."""
         return np.diff(self.bounds)
 
     @property
-    def owners(self) -> Array:
+    def value_rows(self) -> Int64s:
         """The row of each value."""
         return np.repeat(np.arange(len(self.bounds) - 1), self.sizes)
 
-    def row(self, number: int) -> Array:
+    def row(self, number: int) -> NDArray[Value]:
+        """A view of one row's values."""
         return self.values[self.bounds[number] : self.bounds[number + 1]]
 
-    def take(self, rows: Array) -> "Ragged":
+    def take(self, rows: Int64s) -> "Ragged[Value]":
+        """These rows, in this order."""
         sizes = self.bounds[rows + 1] - self.bounds[rows]
         bounds = bounds_of(sizes)
-        places = np.repeat(self.bounds[rows] - bounds[:-1], sizes) + np.arange(bounds[-1])
+        shifts = self.bounds[rows] - bounds[:-1]
+        places = np.repeat(shifts, sizes) + np.arange(bounds[-1])
         return Ragged(self.values[places], bounds)
 
-    def where(self, keep: Array) -> "Ragged":
+    def where(self, keep: Bools) -> "Ragged[Value]":
         """The same rows, with only the values marked in `keep`."""
         return Ragged(self.values[keep], np.searchsorted(np.flatnonzero(keep), self.bounds))
 
 
-def bounds_of(sizes: Array) -> Array:
+HashRows: TypeAlias = Ragged[np.uint64]
+CodeRows: TypeAlias = Ragged[np.uint32]  # the code points of some texts, a row for each
+
+
+def bounds_of(sizes: Int64s) -> Int64s:
+    """The bounds of rows that have these lengths."""
     bounds = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=bounds[1:])
     return bounds
 
 
-def stacked(parts: Sequence[Ragged]) -> Ragged:
-    sizes = np.concatenate([part.sizes for part in parts])
-    return Ragged(np.concatenate([part.values for part in parts]), bounds_of(sizes))
+def end_to_end(parts: Sequence[Columns]) -> Columns:
+    """The rows of one part after those of another. There must be at least one part."""
+    columns: Sequence[Any] = parts
+    first = columns[0]
+    if isinstance(first, Ragged):
+        values = np.concatenate([part.values for part in columns])
+        sizes = np.concatenate([part.sizes for part in columns])
+        return cast(Columns, Ragged(values, bounds_of(sizes)))
+    if isinstance(first, tuple):
+        fields = map(end_to_end, zip(*columns, strict=True))
+        return cast(Columns, type(first)(*fields))
+    return cast(Columns, np.concatenate(columns))
 
 
-def end_to_end(parts: Sequence[Any]) -> Any:
-    """Arrays, Raggeds, or tuples of such columns, joined row after row."""
-    if isinstance(parts[0], Ragged):
-        return stacked(parts)
-    if isinstance(parts[0], tuple):
-        return type(parts[0])(*map(end_to_end, zip(*parts, strict=True)))
-    return np.concatenate(parts)
-
-
-def zipped(first: Ragged, second: Ragged) -> Ragged:
+def side_by_side(first: Ragged[Value], second: Ragged[Value]) -> Ragged[Value]:
     """Each row of one followed by the same row of the other."""
     places = np.repeat(second.bounds[:-1], first.sizes)
     return Ragged(np.insert(second.values, places, first.values), first.bounds + second.bounds)
 
 
-def of_matrix(matrix: Array) -> Ragged:
-    return Ragged(matrix.ravel(), np.arange(len(matrix) + 1) * matrix.shape[1])
+def rows_of_matrix(matrix: NDArray[Value]) -> Ragged[Value]:
+    """The same rows as a Ragged."""
+    height, width = matrix.shape
+    return Ragged(matrix.ravel(), np.arange(height + 1) * width)
 
 
 @kernel
-def row_of(rows: Ragged, number: int) -> Array:
+def row_of(rows: Ragged[Value], number: int) -> NDArray[Value]:
     """`Ragged.row`, for kernels."""
     return rows.values[rows.bounds[number] : rows.bounds[number + 1]]

@@ -6,50 +6,79 @@ from dataclasses import dataclass
 import numpy as np
 
 from storyfold.errors import one_of, whole_number
+from storyfold.sketch.dtypes import (
+    Hashes,
+)
 from storyfold.sketch.hash_sets import distinct
-from storyfold.sketch.inputs import Checked, Text, are_strings, checked
-from storyfold.sketch.kernel import GOLDEN, Array, in_chunks, kernel, mix
-from storyfold.sketch.ragged import Ragged, stacked
-from storyfold.sketch.tokens import UNITS, hashed, split
+from storyfold.sketch.hashing import GOLDEN, mix
+from storyfold.sketch.inputs import CheckedText, Text, are_strings, checked_texts
+from storyfold.sketch.kernel import kernel
+from storyfold.sketch.ragged import (
+    HashRows,
+    Ragged,
+    end_to_end,
+)
+from storyfold.sketch.threads import in_chunks
+from storyfold.sketch.tokens import UNITS, hash_own_tokens, tokenized
+
+_LONGEST_SHINGLE = 64  # tokens
 
 
 @dataclass(frozen=True)
 class Shingler:
-    unit: str = "auto"
-    size: int = 3
+    """A way to cut texts into shingles."""
+
+    unit: str = "auto"  # what a token is: one of UNITS
+    size: int = 3  # tokens to a shingle
 
     def __post_init__(self) -> None:
         one_of("unit", self.unit, UNITS)
-        whole_number("shingle_size", self.size, 1, 64)
+        whole_number("shingle_size", self.size, 1, _LONGEST_SHINGLE)
 
-    def runs(self, texts: Sequence[Checked]) -> Ragged:
+    def runs(self, texts: Sequence[CheckedText]) -> HashRows:
         """Each text's shingles in order, with repeats. A caller's own tokens are the shingles."""
         if not are_strings(texts):
-            return hashed(texts)
-        tokens, _ = split(texts, self.unit)
-        return Ragged(*_slide(*tokens, int(self.size)))
+            return hash_own_tokens(texts)
+        return _slide(tokenized(texts, self.unit).hashes, int(self.size))
 
-    def sets(self, texts: Sequence[Checked]) -> Ragged:
+    def sets(self, texts: Sequence[CheckedText]) -> HashRows:
         """Each text's distinct shingles."""
-        return stacked(in_chunks(lambda chunk: distinct(self.runs(chunk)), texts, "Comparing"))
+        return end_to_end(in_chunks(lambda chunk: distinct(self.runs(chunk)), texts, "Comparing"))
 
 
 def jaccard(a: Text, b: Text, *, unit: str = "auto", shingle_size: int = 3) -> float:
-    """The exact Jaccard similarity of two texts, on the shingles that `dedupe` uses.
+    """Compute the exact Jaccard similarity of two texts, on the shingles that `dedupe` uses.
 
-    Two token lists are compared as sets. An empty text is like nothing, so it gives 0.
+    Args:
+        a: A string, a list of the caller's own tokens, which is taken as a set, or None for an
+            empty text.
+        b: Another, of the same kind.
+        unit: What a string's shingles are made of: "word", "char", or "auto" for characters in
+            Korean, Chinese and Japanese and words elsewhere.
+        shingle_size: The units in a shingle, from 1 to 64. A shorter text is one shingle.
+
+    Returns:
+        The share of their distinct shingles that both have. An empty text is like nothing, so it
+        gives 0.
+
+    Raises:
+        InputError: An option is out of range, a text is of another type, or one is a string and
+            the other a list of tokens.
     """
-    sets = Shingler(unit, shingle_size).sets(checked([a, b]))
+    sets = Shingler(unit, shingle_size).sets(checked_texts([a, b]))
     shared = shared_count(sets.row(0), sets.row(1))
     return shared / (len(sets.values) - shared) if shared else 0.0
 
 
-def shared_count(a: Array, b: Array) -> int:
+def shared_count(a: Hashes, b: Hashes) -> int:
+    """The number of hashes that are in both of two sets."""
     return len(np.intersect1d(a, b, assume_unique=True))
 
 
 @kernel
-def _slide(tokens: Array, bounds: Array, size: int) -> tuple[Array, Array]:
+def _slide(texts: HashRows, size: int) -> HashRows:
+    """From each text's tokens, a hash of every run of `size` of them."""
+    tokens, bounds = texts
     shingles = np.empty(len(tokens), np.uint64)
     ends = np.zeros(len(bounds), np.int64)
     for text in range(len(bounds) - 1):
@@ -66,4 +95,4 @@ def _slide(tokens: Array, bounds: Array, size: int) -> tuple[Array, Array]:
         for at in range(count):
             out[at] = mix(out[at])
         ends[text + 1] = ends[text] + count
-    return shingles[: ends[-1]], ends
+    return Ragged(shingles[: ends[-1]], ends)

@@ -2,46 +2,89 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from numbers import Integral
-from typing import Any, SupportsInt
+from typing import Any, NamedTuple, SupportsInt
 
 import numpy as np
 from numpy.typing import NDArray
 
 from storyfold.errors import InputError
-from storyfold.sketch.hash_sets import places_of
-from storyfold.sketch.inputs import Checked, Text, are_strings, checked
-from storyfold.sketch.kernel import GOLDEN, Array, in_chunks, kernel, mix
-from storyfold.sketch.tokens import hashed
-from storyfold.sketch.words import words
+from storyfold.sketch.dtypes import (
+    Float64s,
+    Hashes,
+    Int32s,
+    Int64s,
+    UInt64s,
+)
+from storyfold.sketch.hash_sets import deduplicated
+from storyfold.sketch.hashing import GOLDEN, mix
+from storyfold.sketch.inputs import CheckedText, Text, are_strings, checked_texts
+from storyfold.sketch.kernel import kernel
+from storyfold.sketch.ragged import (
+    HashRows,
+    Ragged,
+    end_to_end,
+)
+from storyfold.sketch.threads import in_chunks
+from storyfold.sketch.tokens import hash_own_tokens
+from storyfold.sketch.words import word_hashes
 
+BITS = 64
 MOST_DISTANCE = 31
+_WEIGHT_SCALE = 16  # a string's weights are whole numbers, so that sums are exact on every machine
+
+
+class SimHashes(NamedTuple):
+    """One entry for each text."""
+
+    fingerprints: UInt64s
+    sizes: Int64s  # the number of distinct terms behind the fingerprint
 
 
 def simhash(texts: Iterable[Text | Mapping[str, float]]) -> NDArray[np.uint64]:
-    """A 64-bit fingerprint for each text; 0 for an empty one.
+    """Make a 64-bit SimHash fingerprint of each text.
 
     A string's terms are its words (character pairs in Korean, Chinese and Japanese) less noise
     words, weighted by the square root of their count. A list of the caller's own tokens is weighted
     the same way, and a {token: weight} mapping is taken as it is.
+
+    Args:
+        texts: All strings, or else lists and mappings of tokens. None or NaN is an empty text.
+
+    Returns:
+        An array of shape (len(texts),), with 0 for an empty text.
+
+    Raises:
+        InputError: `texts` is not a list of texts of one kind, a token is no string, or a weight
+            is not a finite number of 0 or more.
     """
-    return fingerprints_and_sizes(checked(texts))[0]
+    return simhashes_of(checked_texts(texts)).fingerprints
 
 
-def fingerprints_and_sizes(texts: Sequence[Checked]) -> tuple[Array, Array]:
-    """The fingerprints, and the number of distinct terms behind each."""
-    fingerprints, sizes = zip(*in_chunks(_chunk, texts, "Signing"), strict=True)
-    return np.concatenate(fingerprints), np.concatenate(sizes)
+def simhashes_of(texts: Sequence[CheckedText]) -> SimHashes:
+    """Fingerprint texts that have been checked, on several threads."""
+    return end_to_end(in_chunks(_simhashes_of_chunk, texts, "Signing"))
 
 
 def hamming(a: SupportsInt, b: SupportsInt) -> int:
-    """The number of bits in which two SimHash fingerprints differ."""
+    """Count the bits in which two SimHash fingerprints differ.
+
+    Args:
+        a: One value of what `simhash` gave. It may be signed, as SQL stores 64 bits.
+        b: Another.
+
+    Returns:
+        Their Hamming distance, from 0 to 64.
+
+    Raises:
+        InputError: Either is not a whole number of 64 bits.
+    """
     return (as_fingerprint(a) ^ as_fingerprint(b)).bit_count()
 
 
 def as_fingerprint(value: object) -> int:
-    """Signed values are taken too: that is how SQL stores 64 bits."""
+    """Check a fingerprint and give it unsigned. SQL stores 64 bits with a sign."""
     if isinstance(value, np.ndarray) and value.size == 1:
         value = value.item()
     if not isinstance(value, Integral) or not -(2**63) <= int(value) < 2**64:
@@ -51,42 +94,48 @@ def as_fingerprint(value: object) -> int:
     return int(value) % 2**64
 
 
-def block_keys(fingerprints: Array, distance: int) -> Array:
-    """Keys of `distance + 1` blocks of bits. Fingerprints within the distance share at least one."""
-    cuts = [64 * block // (distance + 1) for block in range(distance + 2)]
+def block_keys(fingerprints: UInt64s, distance: int) -> Hashes:
+    """Keys of shape (fingerprints, distance + 1), one for each block of bits.
+
+    Two fingerprints within the distance have at least one block, and so one key, in common.
+    """
+    blocks = distance + 1
+    cuts = [BITS * block // blocks for block in range(blocks + 1)]
     masks = np.array([2**stop - 2**start for start, stop in pairwise(cuts)], np.uint64)
     return _block_keys(fingerprints, masks)
 
 
-def _chunk(texts: Sequence[Checked]) -> tuple[Array, Array]:
-    if are_strings(texts):
-        terms, bounds, places = places_of(*words(texts))
-        # Whole numbers, so that the sums are exact on every machine.
-        weights = np.sqrt(np.bincount(places) * 256.0).astype(np.int32)
-    else:
-        terms, bounds, weights = _own_terms(texts)
-    return combine(terms, bounds, weights), np.diff(bounds)
+def _simhashes_of_chunk(texts: Sequence[CheckedText]) -> SimHashes:
+    return _of_strings(texts) if are_strings(texts) else _of_own_tokens(texts)
 
 
-def _own_terms(texts: Sequence[Collection[str]]) -> tuple[Array, Array, Array]:
-    mappings = [
-        text if isinstance(text, Mapping) else {t: n**0.5 for t, n in _counts(text).items()}
-        for text in texts
-    ]
-    terms = hashed(mappings)
-    weights = np.array([_weight(*pair) for text in mappings for pair in text.items()], np.float64)
+def _of_strings(texts: Sequence[str]) -> SimHashes:
+    terms, places = deduplicated(word_hashes(texts))
+    counts = np.bincount(places)
+    weights = (_WEIGHT_SCALE * np.sqrt(counts)).astype(np.int32)
+    return SimHashes(fingerprints_of(terms, weights), terms.sizes)
+
+
+def _of_own_tokens(texts: Sequence[Collection[str]]) -> SimHashes:
+    mappings = [_weighted(text) for text in texts]
+    terms = hash_own_tokens(mappings)
+    pairs = chain.from_iterable(mapping.items() for mapping in mappings)
+    weights = np.array([_checked_weight(token, weight) for token, weight in pairs], np.float64)
     # A sum of floats depends on its order, which must not be the mapping's.
-    order = np.lexsort((terms.values, terms.owners))
-    return terms.values[order], terms.bounds, weights[order]
+    order = np.lexsort((terms.values, terms.value_rows))
+    in_order = Ragged(terms.values[order], terms.bounds)
+    return SimHashes(fingerprints_of(in_order, weights[order]), terms.sizes)
 
 
-def _counts(tokens: Collection[str]) -> Counter[str]:
-    if all(isinstance(token, str) for token in tokens):
-        return Counter(tokens)
-    raise InputError("Tokens must be strings. For (token, weight) pairs, pass dict(pairs).")
+def _weighted(tokens: Collection[str]) -> Mapping[str, float]:
+    if isinstance(tokens, Mapping):
+        return tokens
+    if not all(isinstance(token, str) for token in tokens):
+        raise InputError("Tokens must be strings. For (token, weight) pairs, pass dict(pairs).")
+    return {token: count**0.5 for token, count in Counter(tokens).items()}
 
 
-def _weight(token: str, weight: Any) -> float:
+def _checked_weight(token: str, weight: Any) -> float:
     try:
         if 0 <= weight < np.inf:
             return float(weight)
@@ -96,8 +145,12 @@ def _weight(token: str, weight: Any) -> float:
 
 
 @kernel
-def combine(terms: Array, bounds: Array, weights: Array) -> Array:
-    """Set each bit for which the terms that have it outweigh the terms that lack it."""
+def fingerprints_of(texts: HashRows, weights: Int32s | Float64s) -> UInt64s:
+    """For each row of terms, set each bit for which those that have it outweigh those that lack it.
+
+    `weights` stands beside `texts.values`.
+    """
+    terms, bounds = texts
     fingerprints = np.zeros(len(bounds) - 1, np.uint64)
     totals = np.empty((8, 256), weights.dtype)  # the weight on each value of each byte
     for text in range(len(fingerprints)):
@@ -119,7 +172,8 @@ def combine(terms: Array, bounds: Array, weights: Array) -> Array:
 
 
 @kernel
-def _block_keys(fingerprints: Array, masks: Array) -> Array:
+def _block_keys(fingerprints: UInt64s, masks: UInt64s) -> Hashes:
+    """Keys of shape (fingerprints, masks), each for the bits under one mask."""
     keys = np.empty((len(fingerprints), len(masks)), np.uint64)
     for row in range(len(fingerprints)):
         for block in range(len(masks)):

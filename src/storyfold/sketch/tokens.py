@@ -2,14 +2,28 @@
 
 from collections.abc import Collection, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
 from storyfold.errors import InputError
-from storyfold.sketch.kernel import GOLDEN, Array, kernel, mix
-from storyfold.sketch.ragged import Ragged, bounds_of
+from storyfold.sketch.dtypes import (
+    Hashes,
+    Int64s,
+    UInt8s,
+    UInt32s,
+)
+from storyfold.sketch.hashing import GOLDEN, mix
+from storyfold.sketch.kernel import kernel
+from storyfold.sketch.ragged import (
+    CodeRows,
+    HashRows,
+    Ragged,
+    bounds_of,
+)
 from storyfold.text.characters import (
     CODE,
+    CODE_BITS,
     COMPOSES,
     EXPANDS,
     LETTER,
@@ -25,11 +39,19 @@ UNITS = {"auto": SPACED, "word": LETTER, "char": 0}
 ALONE = 1  # a single character, standing alone
 TOUCHES = 2  # follows the token before it with no space or punctuation between
 
-SEED = np.uint64(0xCBF29CE484222325)
+SEED = np.uint64(0xCBF29CE484222325)  # the hash of no characters
 _LONGEST_NUMPY_TEXT = 1 << 28
 
 
-def code_points(texts: Sequence[str]) -> Ragged:
+class Tokens(NamedTuple):
+    """The tokens of some texts."""
+
+    hashes: HashRows  # a row for each text, in order; not yet mixed
+    marks: UInt8s  # beside `hashes.values`: ALONE and TOUCHES
+
+
+def code_points(texts: Sequence[str]) -> CodeRows:
+    """Each text's code points, as they are."""
     joined = "".join(texts)
     if 0 < len(joined) < _LONGEST_NUMPY_TEXT:  # several times as fast as the codec
         codes = np.array([joined], f"U{len(joined)}").view(np.uint32)
@@ -39,47 +61,60 @@ def code_points(texts: Sequence[str]) -> Ragged:
     return Ragged(codes, bounds_of(sizes))
 
 
-def foldable(texts: Sequence[str]) -> Ragged:
+def foldable_code_points(texts: Sequence[str]) -> CodeRows:
     """The texts' code points, such that the character table alone finishes normalising them."""
     codes = code_points(texts)
-    hard = _hard_places(codes.values, character_table())
-    if not len(hard):
+    places = _unfoldable_places(codes.values, character_table())
+    if not len(places):
         return codes
-    # NFKC on a whole text is slow, and most need only a sign such as ㎞ spelled out.
-    mended = list(texts)
-    owners = np.searchsorted(codes.bounds, hard, "right") - 1
-    pairs = np.unique(owners << 21 | codes.values[hard])
-    whole = set(owners[character_table()[codes.values[hard]] & COMPOSES != 0].tolist())
-    for owner, char in zip((pairs >> 21).tolist(), map(chr, (pairs & CODE).tolist()), strict=True):
-        if owner not in whole:
-            mended[owner] = mended[owner].replace(char, composed(char))
-    for owner in whole:
-        mended[owner] = composed(mended[owner])
-    return code_points(mended)
+    rows = np.searchsorted(codes.bounds, places, "right") - 1
+    return code_points(_composed_where_needed(texts, rows, codes.values[places]))
 
 
-def split(texts: Sequence[str], unit: str) -> tuple[Ragged, Array]:
-    """Each text's token hashes in order, and the marks on every token."""
-    tokens, bounds, marks = _split(*foldable(texts), character_table(), UNITS[unit])
-    return Ragged(tokens, bounds), marks
+def tokenized(texts: Sequence[str], unit: str) -> Tokens:
+    """Normalise the texts and split them into tokens of one of the UNITS."""
+    return _split(foldable_code_points(texts), character_table(), UNITS[unit])
 
 
-def hashed(token_lists: Sequence[Collection[str]]) -> Ragged:
-    """The hashes of a caller's own tokens, taken exactly as they are."""
-    tokens = list(chain.from_iterable(token_lists))
+def hash_strings(strings: Sequence[str]) -> Hashes:
+    """One hash for each string, taken exactly as it is."""
     try:
-        codes = code_points(tokens)
+        codes = code_points(strings)
     except TypeError:
-        wrong = next(token for token in tokens if not isinstance(token, str))
+        wrong = next(token for token in strings if not isinstance(token, str))
         raise InputError(
             f"The token {wrong!r:.40} is of type {type(wrong).__name__}. Give tokens as strings."
         ) from None
+    return _hash_rows(codes)
+
+
+def hash_own_tokens(token_lists: Sequence[Collection[str]]) -> HashRows:
+    """The hashes of a caller's own tokens, a row for each list."""
+    hashes = hash_strings(list(chain.from_iterable(token_lists)))
     sizes = np.fromiter(map(len, token_lists), np.int64, len(token_lists))
-    return Ragged(_hash_rows(*codes), bounds_of(sizes))
+    return Ragged(hashes, bounds_of(sizes))
+
+
+def _composed_where_needed(texts: Sequence[str], rows: Int64s, codes: UInt32s) -> list[str]:
+    """Normalise the characters that the table cannot fold: `codes`, each in the text of its row."""
+    # NFKC on a whole text is slow, and most need only a sign such as ㎞ spelled out.
+    composes = character_table()[codes] & COMPOSES != 0
+    whole_rows = set(rows[composes].tolist())
+    result = list(texts)
+    for row in whole_rows:
+        result[row] = composed(texts[row])
+    # A row and a code in one number, so that each distinct pair is handled once.
+    for pair in np.unique(rows << CODE_BITS | codes).tolist():
+        row = pair >> CODE_BITS
+        if row not in whole_rows:
+            char = chr(pair & CODE)
+            result[row] = result[row].replace(char, composed(char))
+    return result
 
 
 @kernel
-def _hard_places(codes: Array, table: Array) -> Array:
+def _unfoldable_places(codes: UInt32s, table: UInt32s) -> Int64s:
+    """The places of the code points that the character table cannot fold alone."""
     places, count = np.empty(len(codes), np.int64), 0
     for at in range(len(codes)):
         if table[codes[at]] & (EXPANDS | COMPOSES):
@@ -89,7 +124,9 @@ def _hard_places(codes: Array, table: Array) -> Array:
 
 
 @kernel
-def _split(codes: Array, bounds: Array, table: Array, runs: int) -> tuple[Array, Array, Array]:
+def _split(texts: CodeRows, table: UInt32s, runs: int) -> Tokens:
+    """Cut into tokens. Characters whose entry in the table has a bit of `runs` run together."""
+    codes, bounds = texts
     # Word ends are unpredictable, so there are masks instead of branches: each letter rewrites the
     # latest token, and anything else writes to place 0.
     tokens = np.empty(len(codes) + 1, np.uint64)
@@ -115,11 +152,13 @@ def _split(codes: Array, bounds: Array, table: Array, runs: int) -> tuple[Array,
             if np.int64(count) > ends[text]:
                 break
         ends[text + 1] = count
-    return tokens[1 : ends[-1] + 1], ends, marks[1 : ends[-1] + 1]
+    return Tokens(Ragged(tokens[1 : ends[-1] + 1], ends), marks[1 : ends[-1] + 1])
 
 
 @kernel
-def _hash_rows(codes: Array, bounds: Array) -> Array:
+def _hash_rows(texts: CodeRows) -> Hashes:
+    """One hash for each text."""
+    codes, bounds = texts
     hashes = np.empty(len(bounds) - 1, np.uint64)
     for row in range(len(hashes)):
         state = SEED

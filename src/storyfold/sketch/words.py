@@ -5,36 +5,44 @@ from functools import cache
 
 import numpy as np
 
-from storyfold.sketch.hash_sets import as_table, holds
-from storyfold.sketch.kernel import Array, kernel, mix
-from storyfold.sketch.ragged import Ragged
-from storyfold.sketch.tokens import ALONE, TOUCHES, code_points, split
+from storyfold.sketch.dtypes import (
+    Hashes,
+    UInt32s,
+)
+from storyfold.sketch.hash_sets import contains, sparse_hash_table
+from storyfold.sketch.hashing import mix
+from storyfold.sketch.kernel import kernel
+from storyfold.sketch.ragged import (
+    CodeRows,
+    HashRows,
+    Ragged,
+)
+from storyfold.sketch.tokens import ALONE, TOUCHES, Tokens, code_points, tokenized
 from storyfold.text.characters import CODE, DIGIT, character_table
 from storyfold.text.languages import noise
 
 
-def words(texts: Sequence[str]) -> Ragged:
+def word_hashes(texts: Sequence[str]) -> HashRows:
     """The hashes of each text's words in order, less noise words."""
-    tokens, marks = split(texts, "auto")
-    return Ragged(*_terms(*tokens, marks, _noise()))
+    return _terms(tokenized(texts, "auto"), _noise_table())
 
 
-def numbers(texts: Sequence[str]) -> Ragged:
+def number_hashes(texts: Sequence[str]) -> HashRows:
     """The hashes of each text's runs of digits, in order."""
-    return Ragged(*_numbers(*code_points(texts), character_table()))
+    return _numbers(code_points(texts), character_table())
 
 
 @cache
-def _noise() -> Array:
-    tokens, marks = split([*noise.ENGLISH, *noise.KOREAN, *noise.CHINESE], "auto")
-    terms, _ = _terms(*tokens, marks, np.zeros(1, np.uint64))
-    # Padding makes the table sparse, so that a look-up seldom has to probe twice.
-    return as_table(np.pad(terms, (0, 2000)))
+def _noise_table() -> Hashes:
+    tokens = tokenized([*noise.ENGLISH, *noise.KOREAN, *noise.CHINESE], "auto")
+    empty_table = np.zeros(1, np.uint64)
+    return sparse_hash_table(_terms(tokens, empty_table).values)
 
 
 @kernel
-def _terms(tokens: Array, bounds: Array, marks: Array, noisy: Array) -> tuple[Array, Array]:
+def _terms(texts: Tokens, noise_table: Hashes) -> HashRows:
     """Words, pairs of touching characters, and characters that are in no pair; less the noise."""
+    (tokens, bounds), marks = texts
     terms = np.empty(len(tokens) + 1, np.uint64)
     ends = np.zeros(len(bounds), np.int64)
     count = 0
@@ -43,13 +51,13 @@ def _terms(tokens: Array, bounds: Array, marks: Array, noisy: Array) -> tuple[Ar
         run = 0  # touching characters so far
         for at in range(first, stop):
             term = mix(tokens[at])
-            dropped = holds(noisy, term)
+            dropped = contains(noise_table, term)
             if marks[at] & ALONE and not dropped:
                 run = run + 1 if marks[at] & TOUCHES else 1
                 if run > 1:
                     count -= run == 2  # the first character is now part of a pair
                     term = mix(mix(tokens[at - 1]) + tokens[at])
-                    dropped = holds(noisy, term)
+                    dropped = contains(noise_table, term)
             else:
                 run = 0
             terms[count] = term
@@ -59,11 +67,13 @@ def _terms(tokens: Array, bounds: Array, marks: Array, noisy: Array) -> tuple[Ar
                 terms[count] = mix(tokens[at])
                 count += 1
         ends[text + 1] = count
-    return terms[:count], ends
+    return Ragged(terms[:count], ends)
 
 
 @kernel
-def _numbers(codes: Array, bounds: Array, table: Array) -> tuple[Array, Array]:
+def _numbers(texts: CodeRows, table: UInt32s) -> HashRows:
+    """Hash each run of digits. `table` is the character table."""
+    codes, bounds = texts
     hashes, ends, count = np.empty(len(codes), np.uint64), np.zeros(len(bounds), np.int64), 0
     for text in range(len(bounds) - 1):
         state = np.uint64(0)
@@ -74,4 +84,4 @@ def _numbers(codes: Array, bounds: Array, table: Array) -> tuple[Array, Array]:
             else:
                 state = np.uint64(0)
         ends[text + 1] = count
-    return hashes[:count], ends
+    return Ragged(hashes[:count], ends)

@@ -1,6 +1,7 @@
 """The one grouping engine, for files and streams alike: batches in, changes out."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -8,29 +9,43 @@ import numpy as np
 
 from storyfold.copies.reprints import sharing_samples
 from storyfold.model import Article
-from storyfold.sketch.kernel import Array, together
-from storyfold.sketch.ragged import end_to_end
+from storyfold.sketch.dtypes import (
+    Bools,
+    Int64s,
+)
+from storyfold.sketch.ragged import (
+    end_to_end,
+)
+from storyfold.sketch.threads import concurrently
 from storyfold.stories.features.forms import FORMULAIC
 from storyfold.stories.features.reader import Reader
 from storyfold.stories.folding import fold_copies
+from storyfold.stories.labels import numbered, starting_labels
 from storyfold.stories.linkage.space import Holds, Space
 from storyfold.stories.settings import GroupingSettings
-from storyfold.stories.state import Places, Profiles, Rows, Texts, taken
-
-_UNPLACED = 0
+from storyfold.stories.state import UNPLACED, LiveArticles, Placements, Profiles, Texts, taken
 
 
 class Placement(NamedTuple):
+    """One article's story and original."""
+
     story: int
-    original: str | None = None  # None for an original
+    original: str | None = None  # its id; None for an original
     similarity: float | None = None
 
 
 @dataclass
 class Changes:
+    """What one call changed: all that a store needs to keep up with the engine."""
+
     placed: dict[str, Placement] = field(default_factory=dict)  # articles that are new or moved
     merged: dict[int, int] = field(default_factory=dict)  # a story that ended -> its survivor
     languages: dict[str, str] = field(default_factory=dict)  # of the articles that were added
+
+
+class _Refolded(NamedTuple):
+    moved: Bools  # for each row, whether it is fresh or has a new original
+    lookalike_rows: Int64s  # those that were seen to have a lookalike
 
 
 class Engine:
@@ -55,8 +70,8 @@ class Engine:
         self.reader = reader or Reader()
         self._arrived = 0
         self._arrival_of: dict[str, int] = {}
-        none, rows = self.reader.texts([]), np.empty(0, np.int64)
-        self.rows = Rows(none, self.reader.profiles(none), Places(rows, rows, rows, np.empty(0)))
+        no_texts = self.reader.texts([])
+        self.rows = LiveArticles(no_texts, self.reader.profiles(no_texts), self._new_places([]))
 
     def __len__(self) -> int:
         return len(self._arrival_of)
@@ -66,50 +81,48 @@ class Engine:
 
         An updated article is placed afresh, unless its story is pinned or has no other article.
         """
-        edited = self._rows_of(article.id for article in articles)
-        stories = self.rows.places.stories
-        stays = (
-            ~np.isin(stories[edited], np.delete(stories, edited)) | self._is_in(self.pinned)[edited]
-        )
-        kept = dict(zip(self.rows.texts.ids[edited[stays]], stories[edited[stays]], strict=True))
         is_edit = np.array([article.id in self._arrival_of for article in articles], np.bool_)
+        edited = self._rows_of(article.id for article in articles)
+        kept_stories = self._stories_kept_by(edited)
         orphans = self._drop(edited)
-        before = self.rows.places
-        texts = self._append(articles, [kept.get(article.id, _UNPLACED) for article in articles])
-        fresh = np.arange(len(self)) >= len(before.arrivals)
-        profiles, refolded = together(
+        before = self.rows.places  # appending leaves these arrays as they are
+        earlier = len(before.arrivals)
+        stories = [kept_stories.get(article.id, UNPLACED) for article in articles]
+        texts = self._append_texts(articles, stories)
+        fresh = np.arange(len(self)) >= earlier
+        profiles, refolded = concurrently(
             lambda: self.reader.profiles(texts), lambda: self._fold(fresh, orphans)
         )
-        moved, lookalikes = refolded
-        self._append_profiles(profiles, lookalikes)
-        placed = np.concatenate([np.ones(len(before.arrivals), np.bool_), is_edit])
-        holds = Holds(self._is_in(self.pinned), self._is_in(self.marked), placed)
-        merged = self._regroup(fresh | moved, holds)
-        # A copy that an editor has parted from its original stays an original.
-        arrivals, stories, originals, similarities = self.rows.places
-        parted = stories != stories[self.rows.original_rows()]
-        originals[parted], similarities[parted] = arrivals[parted], 1
-        changes = self._changes(before, merged)
-        changes.languages = dict(zip(texts.ids, texts.languages, strict=True))
-        return changes
+        self._append_profiles(profiles)
+        self._mark_as_forms(refolded.lookalike_rows)
+        holds = Holds(
+            pinned=self._is_in(self.pinned),
+            marked=self._is_in(self.marked),
+            placed=np.concatenate([np.ones(earlier, np.bool_), is_edit]),
+        )
+        merged = self._regroup(fresh | refolded.moved, holds)
+        self._unfold_parted_copies()
+        languages = dict(zip(texts.ids, texts.languages, strict=True))
+        return Changes(self._placed_since(before), merged, languages)
 
     def remove(self, ids: Iterable[str]) -> Changes:
         """Forget articles. Their copies get a new original."""
         orphans = self._drop(self._rows_of(ids))
-        before = self._snapshot()
+        before = deepcopy(self.rows.places)
         self._fold(np.zeros(len(self), np.bool_), orphans)
-        return self._changes(before, {})
+        return Changes(self._placed_since(before))
 
     def load(self, articles: Sequence[Article], placements: Mapping[str, Placement]) -> None:
         """Take saved articles back, whole stories at a time, without regrouping them."""
         saved = [placements[article.id] for article in articles]
-        first, texts = len(self), self._append(articles, [place.story for place in saved])
-        self._append_profiles(self.reader.profiles(texts), np.empty(0, np.int64))
-        for row, place in enumerate(saved, first):
+        first_row = len(self)
+        texts = self._append_texts(articles, [place.story for place in saved])
+        self._append_profiles(self.reader.profiles(texts))
+        for row, place in enumerate(saved, first_row):
             if place.original in self._arrival_of:
                 self.rows.places.originals[row] = self._arrival_of[place.original]
                 self.rows.places.similarities[row] = place.similarity
-        self.next_story = max([self.next_story, *(place.story + 1 for place in saved)])
+            self.next_story = max(self.next_story, place.story + 1)
 
     def retain(self, spans: Iterable[tuple[float, float]]) -> None:
         """Evict the stories that have no article in any of these spans of epoch seconds."""
@@ -119,128 +132,145 @@ class Engine:
         self.evict(self.rows.places.stories[gone].tolist())
 
     def evict(self, stories: Sequence[int]) -> None:
+        """Forget whole stories, to save memory. `load` can bring them back."""
         self.pinned -= set(stories)
         self.marked -= set(stories)
         self._drop(np.flatnonzero(np.isin(self.rows.places.stories, stories)))
 
     def stories(self) -> set[int]:
+        """The numbers of the stories that are held."""
         return set(np.unique(self.rows.places.stories).tolist())
 
-    def _append(self, articles: Sequence[Article], stories: Sequence[int]) -> Texts:
-        """All but the profiles, which must follow."""
+    def _stories_kept_by(self, edited: Int64s) -> dict[str, int]:
+        """By id, the story of each edited row that is pinned, or has no unedited article."""
+        stories = self.rows.places.stories
+        has_others = np.isin(stories[edited], np.delete(stories, edited))
+        staying = edited[~has_others | self._is_in(self.pinned)[edited]]
+        return dict(zip(self.rows.texts.ids[staying], stories[staying], strict=True))
+
+    def _new_places(self, stories: Sequence[int]) -> Placements:
+        """Number the next arrivals, each an original in the story given."""
+        arrivals = np.arange(self._arrived, self._arrived + len(stories))
+        self._arrived += len(stories)
+        return Placements(
+            arrivals=arrivals,
+            stories=np.array(stories, np.int64),
+            originals=arrivals.copy(),
+            similarities=np.ones(len(stories)),
+        )
+
+    def _append_texts(self, articles: Sequence[Article], stories: Sequence[int]) -> Texts:
+        """Add rows to every column but the profiles, which must follow. Gives the new texts."""
         texts = self.reader.texts(articles)
-        arrivals = np.arange(self._arrived, self._arrived + len(articles))
-        places = Places(arrivals, np.array(stories, np.int64), arrivals, np.ones(len(arrivals)))
-        self._arrival_of.update(zip(texts.ids, arrivals.tolist(), strict=True))
-        self._arrived += len(articles)
+        places = self._new_places(stories)
+        self._arrival_of.update(zip(texts.ids, places.arrivals.tolist(), strict=True))
         self.rows = self.rows._replace(
             texts=end_to_end([self.rows.texts, texts]),
             places=end_to_end([self.rows.places, places]),
         )
         return texts
 
-    def _append_profiles(self, added: Profiles, lookalikes: Array) -> None:
-        profiles = end_to_end([self.rows.profiles, added])
-        named = lookalikes[profiles.subjects[lookalikes] >= 0]
-        profiles.formulaic[named] = profiles.lookalikes[named] = FORMULAIC
-        self.rows = self.rows._replace(profiles=profiles)
+    def _append_profiles(self, added: Profiles) -> None:
+        self.rows = self.rows._replace(profiles=end_to_end([self.rows.profiles, added]))
 
-    def _drop(self, rows: Array) -> Array:
-        """Gives the arrivals of the copies that lost their original."""
+    def _mark_as_forms(self, rows: Int64s) -> None:
+        """Take these rows to be filled-in forms, if they have a subject to tell them apart by."""
+        profiles = self.rows.profiles
+        named = rows[profiles.subjects[rows] >= 0]
+        profiles.formulaic[named] = profiles.lookalikes[named] = FORMULAIC
+
+    def _drop(self, rows: Int64s) -> Int64s:
+        """Forget these rows. Gives the arrivals of the copies that lost their original."""
         if not len(rows):
             return rows
         gone = self.rows.places.arrivals[rows]
         for article in self.rows.texts.ids[rows]:
             del self._arrival_of[article]
-        self.rows = taken(self.rows, np.delete(np.arange(len(self.rows.texts.ids)), rows))
-        arrivals, _, originals, similarities = self.rows.places
-        orphaned = np.isin(originals, gone)
+        staying = np.delete(np.arange(len(self.rows.texts.ids)), rows)
+        self.rows = taken(self.rows, staying)
+        places = self.rows.places
+        orphaned = np.isin(places.originals, gone)
+        places.originals[orphaned] = places.arrivals[orphaned]
         # NaN differs from any similarity, so whatever becomes of an orphan is reported.
-        originals[orphaned], similarities[orphaned] = arrivals[orphaned], np.nan
-        return np.asarray(arrivals[orphaned])
+        places.similarities[orphaned] = np.nan
+        return places.arrivals[orphaned]
 
-    def _fold(self, fresh: Array, orphans: Array) -> tuple[Array, Array]:
-        """Find copies again in the families that these rows touch.
-
-        Marks who has a new original, and gives the rows that have a lookalike. Needs no profiles.
-        """
+    def _fold(self, fresh: Bools, orphans: Int64s) -> _Refolded:
+        """Find copies again in the families that fresh rows or orphans touch. Needs no profiles."""
         texts, _, places = self.rows
         moved = fresh | np.isin(places.arrivals, orphans)
         touched = moved | sharing_samples(texts.samples, moved)
         rows = np.flatnonzero(np.isin(places.originals, places.originals[touched]))
         found = fold_copies(taken(texts, rows), self.settings.horizon)
-        originals = places.arrivals[rows[found.originals]]
+        originals = places.arrivals[rows[found.rows]]
         moved[rows] |= places.originals[rows] != originals
-        places.originals[rows], places.similarities[rows] = originals, found.similarities
-        return moved, rows[found.lookalikes]
+        places.originals[rows] = originals
+        places.similarities[rows] = found.similarities
+        return _Refolded(moved, rows[found.has_lookalike])
 
-    def _regroup(self, fresh: Array, holds: Holds) -> dict[int, int]:
+    def _regroup(self, fresh: Bools, holds: Holds) -> dict[int, int]:
         """Group the fresh rows with the stories around their time. Gives the stories that merged."""
         texts, profiles, places = self.rows
-        labels = self._with_copies_together(fresh, holds)
-        times, horizon = texts.times[fresh], self.settings.horizon
-        around = np.ones(len(self), np.bool_)
-        if len(times) and not np.isnan(times).any():
-            near = self._stories_within(times.min() - horizon, times.max() + horizon)
-            around = np.isin(labels, labels[near | fresh])
-        rows = np.flatnonzero(around)
+        labels = starting_labels(self.rows, fresh, holds, self.next_story)
+        rows = self._rows_around(fresh, labels)
         space = Space(taken(profiles, rows), texts.times[rows], self.reader.weights, self.settings)
         labels = space.grouped(labels[rows], fresh[rows], taken(holds, rows))
+        result = numbered(labels, places.stories[rows], self.next_story)
+        places.stories[rows] = result.stories
+        self.next_story = result.next_story
+        self.pinned = {result.merged.get(story, story) for story in self.pinned}
+        return result.merged
 
-        old, unnamed = places.stories[rows], np.iinfo(np.int64).max
-        names = np.full(labels.max(initial=-1) + 1, unnamed)
-        np.minimum.at(names, labels, np.where(old == _UNPLACED, unnamed, old))
-        born = np.unique(labels[names[labels] == unnamed])
-        names[born] = self.next_story + np.arange(len(born))
-        self.next_story += len(born)
-        places.stories[rows] = new = names[labels]
-        ended = (old != _UNPLACED) & (old != new)
-        merged = dict(zip(old[ended].tolist(), new[ended].tolist(), strict=True))
-        self.pinned = {merged.get(story, story) for story in self.pinned}
-        return merged
+    def _rows_around(self, fresh: Bools, labels: Int64s) -> Int64s:
+        """The rows of every label that is within the horizon of the fresh rows' times."""
+        times = self.rows.texts.times[fresh]
+        if not len(times) or np.isnan(times).any():
+            return np.arange(len(self))
+        horizon = self.settings.horizon
+        near = self._stories_within(times.min() - horizon, times.max() + horizon)
+        return np.flatnonzero(np.isin(labels, labels[near | fresh]))
 
-    def _with_copies_together(self, fresh: Array, holds: Holds) -> Array:
-        """A label for each row: its story, or its own if it has none, joined with its original's."""
-        stories, originals = self.rows.places.stories, self.rows.original_rows()
-        labels = np.where(stories == _UNPLACED, self.next_story + np.arange(len(self)), stories)
-        labels = np.where(holds.placed, labels, labels[originals])
-        for row in np.flatnonzero(fresh & (labels != labels[originals])):
-            keep, drop = sorted((int(labels[row]), int(labels[originals[row]])))
-            if not holds.part(labels == keep, labels == drop):
-                labels[labels == drop] = keep
-        return labels
+    def _unfold_parted_copies(self) -> None:
+        """Make an original of each copy that an editor has parted from its original."""
+        places = self.rows.places
+        parted = places.stories != places.stories[self.rows.original_rows()]
+        places.originals[parted] = places.arrivals[parted]
+        places.similarities[parted] = 1
 
-    def _stories_within(self, start: float, stop: float) -> Array:
+    def _stories_within(self, start: float, stop: float) -> Bools:
         """Marks the rows whose story has an article that is undated or between the times."""
-        times, stories = self.rows.texts.times, self.rows.places.stories
-        return np.isin(stories, stories[~((times < start) | (times > stop))])
+        times = self.rows.texts.times
+        stories = self.rows.places.stories
+        is_outside = (times < start) | (times > stop)
+        return np.isin(stories, stories[~is_outside])
 
-    def _is_in(self, stories: set[int]) -> Array:
+    def _is_in(self, stories: set[int]) -> Bools:
         return np.isin(self.rows.places.stories, np.fromiter(stories, np.int64))
 
-    def _rows_of(self, ids: Iterable[str]) -> Array:
+    def _rows_of(self, ids: Iterable[str]) -> Int64s:
+        """The rows, in order, of those of the articles that are here."""
         arrivals = {self._arrival_of[article] for article in ids if article in self._arrival_of}
         return np.searchsorted(self.rows.places.arrivals, sorted(arrivals))
 
-    def _snapshot(self) -> Places:
-        return Places(*(column.copy() for column in self.rows.places))
-
-    def _changes(self, before: Places, merged: dict[int, int]) -> Changes:
-        ids, places, known = self.rows.texts.ids, self.rows.places, len(before.arrivals)
-        changed = np.ones(len(self), np.bool_)
+    def _placed_since(self, before: Placements) -> dict[str, Placement]:
+        """By id, each article that follows the rows of `before`, or differs from its row there."""
+        ids = self.rows.texts.ids
+        places = self.rows.places
+        known = len(before.arrivals)
         differs = [now[:known] != then for now, then in zip(places, before, strict=True)]
+        changed = np.ones(len(self), np.bool_)
         changed[:known] = np.any(differs, axis=0)
         rows = np.flatnonzero(changed)
-        columns = (
-            rows,
-            places.stories[rows],
-            self.rows.original_rows()[rows],
-            places.similarities[rows],
-        )
-        placed = {
-            ids[row]: Placement(story)
-            if original == row
-            else Placement(story, ids[original], similarity)
-            for row, story, original, similarity in zip(*(c.tolist() for c in columns), strict=True)
-        }
-        return Changes(placed, merged)
+        placed = {}
+        for row, story, original, similarity in zip(
+            rows.tolist(),
+            places.stories[rows].tolist(),
+            self.rows.original_rows()[rows].tolist(),
+            places.similarities[rows].tolist(),
+            strict=True,
+        ):
+            if original == row:
+                placed[ids[row]] = Placement(story)
+            else:
+                placed[ids[row]] = Placement(story, ids[original], similarity)
+        return placed

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 
 class GroupingSettings(NamedTuple):
+    """How alike, and how near in time, the articles of one story must be."""
+
     window: float = 2.5 * 86400  # seconds apart at which similarity is halved
     tightness: float = 1.0  # a factor on every bar
 

@@ -1,75 +1,95 @@
 """What the engine keeps of its articles, as columns."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from storyfold.copies.reprints import Samples
-from storyfold.sketch.kernel import Array
-from storyfold.sketch.ragged import Ragged
+from storyfold.copies.reprints import CopySamples
+from storyfold.sketch.dtypes import (
+    Bools,
+    Float32s,
+    Float64s,
+    Int32s,
+    Int64s,
+    Strings,
+)
+from storyfold.sketch.ragged import (
+    Columns,
+    Ragged,
+)
+
+NO_OUTLET = -1  # in place of an outlet's hash
+UNPLACED = 0  # in place of a story's number
 
 
 class Texts(NamedTuple):
-    """Cleaned articles."""
+    """Cleaned articles, with an entry for each."""
 
-    ids: Array  # these seven hold Python strings
-    titles: Array  # in one spelling, as are the bodies
-    bodies: Array
-    languages: Array
-    outlets: Array
-    given_titles: Array  # as they came, with their labels...
-    given_leads: Array  # ...and datelines
-    outlet_hashes: Array  # of the outlet that wrote it, or -1
-    is_sure: Array  # of the language
-    times: Array  # seconds since the epoch; NaN if unknown
-    stock: Array  # the share of the body that was boilerplate
-    samples: Samples
+    ids: Strings
+    titles: Strings  # in one spelling, as are the bodies
+    bodies: Strings
+    languages: Strings
+    outlets: Strings
+    given_titles: Strings  # as they came, with their labels...
+    given_leads: Strings  # ...and datelines
+    outlet_hashes: Int64s  # of the outlet that wrote it, odd if that may be a portal; or NO_OUTLET
+    is_sure: Bools  # of the language
+    times: Float64s  # seconds since the epoch; NaN if unknown
+    stock: Float64s  # the share of the body that was boilerplate
+    samples: CopySamples
 
 
 class Profiles(NamedTuple):
-    """What grouping compares."""
+    """What grouping compares, with an entry for each article."""
 
-    slots: Array  # a row of terms for each article...
-    weights: Array  # ...and their weights, before rarity, which changes as articles arrive
-    languages: Array  # by number
-    is_sure: Array
-    outlets: Array  # the `outlet_hashes` of Texts
-    fullness: Array  # from 0 for a headline to 1 for a full article
-    powers: Array  # to which rarity is taken
-    bars: Array  # the similarity that the article asks of a partner
-    subjects: Array  # the slot of what its title names, or -1
-    formulaic: Array  # how sure it is that the article fills in a form, from 0 to 1
-    lookalikes: Array  # the same, once another article is seen to fill it in with other facts
-    tabular: Array  # how sure it is that it is mostly figures
-
-
-class Places(NamedTuple):
-    """Where each article stands."""
-
-    arrivals: Array  # rising, so that a row can be found by its arrival
-    stories: Array
-    originals: Array  # the original's arrival
-    similarities: Array
+    slots: Int32s  # (articles, WIDTH): its best terms...
+    weights: Float32s  # ...and their weights, before rarity, which changes as articles arrive
+    languages: Int64s  # by number
+    is_sure: Bools  # of the language
+    outlets: Int64s  # the `outlet_hashes` of `Texts`
+    fullness: Float64s  # from 0 for a headline to 1 for a full article
+    powers: Float64s  # to which rarity is taken
+    bars: Float64s  # the similarity that the article asks of a partner
+    subjects: Int64s  # the slot of what its title names, or -1
+    formulaic: Float64s  # how sure it is that the article fills in a form, from 0 to 1
+    lookalikes: Float64s  # the same, once another article is seen to fill it in with other facts
+    tabular: Float64s  # how sure it is that it is mostly figures
 
 
-class Rows(NamedTuple):
+class Placements(NamedTuple):
+    """Each article's story and original."""
+
+    arrivals: Int64s  # a number for good, unlike its row. They rise, so a row can be found by one.
+    stories: Int64s
+    originals: Int64s  # the arrival of its original, or its own
+    similarities: Float64s  # to that original
+
+
+class LiveArticles(NamedTuple):
+    """All the engine's columns. Each has the same articles in the same order."""
+
     texts: Texts
     profiles: Profiles
-    places: Places
+    places: Placements
 
-    def original_rows(self) -> Array:
+    def original_rows(self) -> Int64s:
+        """For each article, the row of its original, or its own."""
         return np.searchsorted(self.places.arrivals, self.places.originals)
 
 
-def strings(values: Sequence[str]) -> Array:
+def strings(values: Sequence[str]) -> Strings:
+    """A column of the strings themselves, where `np.array` would pad each to the longest."""
     return np.fromiter(values, object, len(values))
 
 
-def taken(columns: Any, rows: Array) -> Any:
-    """These rows of every column, in columns of the same kind."""
+def taken(columns: Columns, rows: Int64s | Bools) -> Columns:
+    """These rows of every column, in columns of the same kind.
+
+    The rows are given by number, or by marks if no column is a Ragged.
+    """
     if isinstance(columns, Ragged):
-        return columns.take(rows)
+        return cast(Columns, columns.take(cast(Int64s, rows)))
     if isinstance(columns, tuple):
-        return type(columns)(*(taken(column, rows) for column in columns))
-    return columns[rows]
+        return cast(Columns, type(columns)(*(taken(column, rows) for column in columns)))
+    return cast(Columns, np.asarray(columns)[rows])

@@ -1,58 +1,80 @@
 """A growing hash table from bucket keys to rows, in flat arrays."""
 
+from typing import Generic
+
 import numpy as np
+from numpy.typing import NDArray
 
-from storyfold.sketch.kernel import Array, kernel
+from storyfold.sketch.dtypes import (
+    Hashes,
+    Int64s,
+)
+from storyfold.sketch.kernel import kernel
+from storyfold.sketch.ragged import (
+    Value,
+)
 
 
-class Chains:
-    """Rows of `values`, each entered under a fixed number of bucket keys.
+class BucketTable(Generic[Value]):
+    """Rows of `fingerprints`, each entered under a fixed number of bucket keys.
 
-    Entry e is key `e % width` of row `e // width`. `_heads` holds the latest entry of each slot
-    and `_earlier` the entry before it, -1 at the end.
+    With `width` keys to a row, entry e is key `e % width` of row `e // width`. `_heads` holds the
+    latest entry of each slot and `_earlier` the entry before it, -1 at the end.
     """
 
-    def __init__(self, values: Array, keys: Array) -> None:
-        self.values = values
+    def __init__(self, fingerprints: NDArray[Value], keys: Hashes) -> None:
+        """Both arrays have no rows. They give the dtype and the width of those to come."""
+        self.fingerprints = fingerprints  # with room for more after those in use
         self._keys = keys
         self._count = 0
         self._earlier = np.empty(0, np.int64)
         self._heads = np.full(1, -1, np.int64)
 
-    def extend(self, values: Array, keys: Array) -> None:
-        linked, stop = self._count, self._count + len(values)
-        width = keys.shape[1]
-        if stop > len(self.values):
-            room = max(stop, 2 * len(self.values))
-            self.values, self._keys = _grown(self.values, room), _grown(self._keys, room)
-            self._earlier = np.empty(room * width, np.int64)
-            self._heads = np.full(1 << (room * width).bit_length(), -1, np.int64)
-            linked = 0
-        self.values[self._count : stop], self._keys[self._count : stop] = values, keys
+    def extend(self, fingerprints: NDArray[Value], keys: Hashes) -> None:
+        """Add rows, each with its row of `keys`."""
+        start = self._count
+        stop = start + len(fingerprints)
+        first_unlinked = start
+        if stop > len(self.fingerprints):
+            self._grow(max(stop, 2 * len(self.fingerprints)))
+            first_unlinked = 0
+        self.fingerprints[start:stop] = fingerprints
+        self._keys[start:stop] = keys
         self._count = stop
-        _link(self._keys.ravel(), linked * width, stop * width, self._heads, self._earlier)
+        width = keys.shape[1]
+        _link(self._keys.ravel(), first_unlinked * width, stop * width, self._heads, self._earlier)
 
-    def rows(self, keys: Array) -> list[int]:
-        """The rows under any of the keys, in the order in which they were added."""
+    def rows_under(self, keys: Hashes) -> list[int]:
+        """The rows under any of one fingerprint's keys, in the order in which they were added."""
         entries = _walk(keys, self._keys.ravel(), self._heads, self._earlier)
         return sorted({entry // len(keys) for entry in entries})
 
+    def _grow(self, rows: int) -> None:
+        """Make room for so many rows. Every entry must then be linked again."""
+        self.fingerprints = _with_room(self.fingerprints, rows)
+        self._keys = _with_room(self._keys, rows)
+        entries = self._keys.size
+        self._earlier = np.empty(entries, np.int64)
+        self._heads = np.full(1 << entries.bit_length(), -1, np.int64)
 
-def _grown(array: Array, rows: int) -> Array:
+
+def _with_room(array: NDArray[Value], rows: int) -> NDArray[Value]:
     larger = np.empty((rows, *array.shape[1:]), array.dtype)
     larger[: len(array)] = array
     return larger
 
 
 @kernel
-def _link(keys: Array, start: int, stop: int, heads: Array, earlier: Array) -> None:
+def _link(keys: Hashes, start: int, stop: int, heads: Int64s, earlier: Int64s) -> None:
+    """Put each entry from `start` to `stop` at the head of its slot. `keys` has one for each."""
     for entry in range(start, stop):
         slot = np.int64(keys[entry]) & (len(heads) - 1)
         earlier[entry], heads[slot] = heads[slot], entry
 
 
 @kernel
-def _walk(wanted: Array, keys: Array, heads: Array, earlier: Array) -> list[int]:
+def _walk(wanted: Hashes, keys: Hashes, heads: Int64s, earlier: Int64s) -> list[int]:
+    """The entries whose key is wanted."""
     entries = []
     for key in wanted:
         entry = heads[np.int64(key) & (len(heads) - 1)]

@@ -1,4 +1,4 @@
-"""Indexes that find the stored fingerprints near a given one."""
+"""What the two indexes share: keys, locking, forgetting and saving."""
 
 import threading
 from abc import ABC, abstractmethod
@@ -6,65 +6,108 @@ from collections.abc import Iterable
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
-from typing import Any, ClassVar, Self, SupportsInt, TypeAlias
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from storyfold.errors import InputError, share, whole_number
-from storyfold.sketch import minhash, simhash
-from storyfold.sketch.indexes import saving as index_file
-from storyfold.sketch.indexes.bucket_table import Chains
-from storyfold.sketch.kernel import Array
+from storyfold.errors import InputError
+from storyfold.sketch.dtypes import Hashes
+from storyfold.sketch.indexes import saving
+from storyfold.sketch.indexes.bucket_table import BucketTable
+from storyfold.sketch.indexes.saving import Key, SavedIndex
 
-Key: TypeAlias = str | int
+Word = TypeVar("Word", np.uint32, np.uint64)  # of a MinHash signature, or a whole SimHash
+
+_SPARE_ROWS = 64  # removed rows that are not worth rebuilding the table for
 
 
-class _Index(ABC):
+class Entries(NamedTuple, Generic[Word]):
+    """Some of what an index holds, in the order in which it was added."""
+
+    keys: list[Key]
+    fingerprints: NDArray[Word]  # a row for each key
+
+
+class KeyedIndex(ABC, Generic[Word]):
     """Fingerprints under the caller's keys. Safe to share between threads."""
 
-    _KIND: ClassVar[str]
+    _KIND: ClassVar[str]  # its name in a saved file
 
-    def __init__(self, none: Array) -> None:
+    def __init__(self, no_fingerprints: NDArray[Word]) -> None:
         self._lock = threading.RLock()
-        self._reset(none)
+        self._reset(no_fingerprints)
 
     def add(self, keys: Key | Iterable[Key], fingerprints: ArrayLike) -> None:
         """Store one fingerprint under a key, or many under a list of keys.
 
-        A key is a string or a whole number. Adding a key again replaces its fingerprint.
+        Args:
+            keys: A string or a whole number, or a list of them. Adding a key again replaces its
+                fingerprint.
+            fingerprints: One for each key, from `minhash` or `simhash` as the index needs.
+
+        Raises:
+            InputError: A key or a fingerprint is of the wrong kind, or their numbers differ.
         """
-        names, values = _as_keys(keys), self._checked(fingerprints)
-        if len(names) != len(values):
+        new_keys = _as_keys(keys)
+        checked = self._checked(fingerprints)
+        if len(new_keys) != len(checked):
             raise InputError(
-                f"There are {len(names)} keys for {len(values)} fingerprints. Give one key for each."
+                f"There are {len(new_keys)} keys for {len(checked)} fingerprints. "
+                "Give one key for each."
             )
         with self._lock:
             first = len(self._keys)
-            self._chains.extend(values, self._bucket_keys(values))
-            self._keys += names
-            self._rows.update(zip(names, range(first, len(self._keys)), strict=True))
+            self._table.extend(checked, self._bucket_keys(checked))
+            self._keys += new_keys
+            self._rows.update(zip(new_keys, range(first, len(self._keys)), strict=True))
             self._compact()
 
     def remove(self, keys: Key | Iterable[Key]) -> None:
-        """Forget a key, or a list of keys. One that is not there is ignored."""
+        """Forget fingerprints.
+
+        Args:
+            keys: A key, or a list of keys. One that is not there is ignored.
+
+        Raises:
+            InputError: A key is neither a string nor a whole number.
+        """
         with self._lock:
             for key in _as_keys(keys):
                 self._rows.pop(key, None)
             self._compact()
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the index to one file, whole or not at all."""
+        """Write the index to one file, whole or not at all.
+
+        Args:
+            path: The file, which is replaced if it exists.
+
+        Raises:
+            InputError: The file cannot be written.
+        """
         with self._lock:
-            keys, values = self._live()
-        index_file.write(Path(path), self._KIND, self._settings(), keys, values)
+            live = self._live()
+        saved = SavedIndex(self._options(), live.keys, live.fingerprints)
+        saving.write(Path(path), self._KIND, saved)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
-        """Open what `save` wrote. Nothing in the file is executed."""
-        with index_file.opened(Path(path), cls._KIND) as (settings, keys, values):
-            index = cls(**settings)
-            index.add(keys, values)
+        """Open what `save` wrote. Nothing in the file is executed.
+
+        Args:
+            path: The file.
+
+        Returns:
+            An index with the saved one's options, keys and fingerprints.
+
+        Raises:
+            InputError: The file cannot be read, is damaged, holds the other kind of index, or was
+                saved by a newer Storyfold.
+        """
+        with saving.opened(Path(path), cls._KIND) as saved:
+            index = cls(**saved.options)
+            index.add(saved.keys, saved.fingerprints)
         return index
 
     def __len__(self) -> int:
@@ -74,125 +117,62 @@ class _Index(ABC):
         return key in self._rows
 
     def __repr__(self) -> str:
-        settings = ", ".join(f"{name}={value}" for name, value in self._settings().items())
-        return f"<{type(self).__name__} of {len(self)}: {settings}>"
+        options = ", ".join(f"{name}={value}" for name, value in self._options().items())
+        return f"<{type(self).__name__} of {len(self)}: {options}>"
 
     @abstractmethod
-    def _settings(self) -> dict[str, Any]: ...
+    def _options(self) -> dict[str, float]:
+        """The keyword arguments that would make this index again."""
 
     @abstractmethod
-    def _checked(self, fingerprints: Any) -> Array: ...
+    def _checked(self, fingerprints: Any) -> NDArray[Word]:
+        """A row for each of the fingerprints that a caller gave, whether one or many."""
 
     @abstractmethod
-    def _bucket_keys(self, values: Array) -> Array: ...
+    def _bucket_keys(self, fingerprints: NDArray[Word]) -> Hashes:
+        """A row of keys for each fingerprint. Near fingerprints have one in common."""
 
-    def _candidates(self, fingerprint: Any) -> tuple[Array, list[Key], Array]:
-        """The checked fingerprint, then the keys and fingerprints that share a bucket with it."""
-        values = self._checked(fingerprint)
-        if len(values) != 1:
-            raise InputError(f"query got {len(values)} fingerprints. Ask for one at a time.")
+    def _checked_query(self, fingerprint: object) -> NDArray[Word]:
+        checked = self._checked(fingerprint)
+        if len(checked) != 1:
+            raise InputError(f"query got {len(checked)} fingerprints. Ask for one at a time.")
+        return checked
+
+    def _candidates(self, query: NDArray[Word]) -> Entries[Word]:
+        """The entries that share a bucket with the one fingerprint in `query`."""
         with self._lock:
-            found = self._chains.rows(self._bucket_keys(values)[0])
-            rows = [row for row in found if self._rows.get(self._keys[row]) == row]
-            return values[0], [self._keys[row] for row in rows], self._chains.values[rows]
+            found = self._table.rows_under(self._bucket_keys(query).ravel())
+            return self._entries([row for row in found if self._rows.get(self._keys[row]) == row])
 
-    def _reset(self, none: Array) -> None:
-        self._chains = Chains(none, self._bucket_keys(none))
+    def _reset(self, no_fingerprints: NDArray[Word]) -> None:
+        no_keys = self._bucket_keys(no_fingerprints)
+        self._table: BucketTable[Word] = BucketTable(no_fingerprints, no_keys)
         self._keys: list[Key] = []  # by row, those of removed rows too
-        self._rows: dict[Key, int] = {}
+        self._rows: dict[Key, int] = {}  # of the keys that are still there
 
-    def _live(self) -> tuple[list[Key], Array]:
-        rows = sorted(self._rows.values())
-        return [self._keys[row] for row in rows], self._chains.values[rows]
+    def _entries(self, rows: list[int]) -> Entries[Word]:
+        return Entries([self._keys[row] for row in rows], self._table.fingerprints[rows])
+
+    def _live(self) -> Entries[Word]:
+        return self._entries(sorted(self._rows.values()))
 
     def _compact(self) -> None:
-        if len(self._keys) > 2 * len(self._rows) + 64:
-            keys, values = self._live()
-            self._reset(values[:0])
-            self.add(keys, values)
+        """Build the table again once most of its rows have been removed or replaced."""
+        if len(self._keys) > 2 * len(self._rows) + _SPARE_ROWS:
+            live = self._live()
+            self._reset(live.fingerprints[:0])
+            self.add(live.keys, live.fingerprints)
 
 
-class MinHashIndex(_Index):
-    """Finds the stored signatures whose texts may reach a Jaccard threshold with a given one.
-
-    Unless `bands` is given, it is chosen so that 99.5% of pairs just at the threshold are found.
-    """
-
-    _KIND = "minhash"
-
-    def __init__(
-        self, *, threshold: float = 0.8, num_perm: int = 128, bands: int | None = None
-    ) -> None:
-        self._threshold = share("threshold", threshold)
-        self._slots = whole_number("num_perm", num_perm, 1, minhash.MOST_SLOTS)
-        if bands is None:
-            bands = minhash.bands_for(self._threshold, self._slots)
-        self._bands = whole_number("bands", bands, 1, self._slots)
-        super().__init__(np.empty((0, self._slots), np.uint32))
-
-    def query(self, fingerprint: ArrayLike) -> list[tuple[Key, float]]:
-        """(key, estimated Jaccard) pairs, most similar first.
-
-        An estimate can fall short of the truth, so those within sampling error of the threshold
-        are included. Filter on the score, or check with `jaccard`, to favour precision.
-        """
-        signature, keys, others = self._candidates(fingerprint)
-        if (signature == minhash.EMPTY).all():
-            return []
-        scores = (others == signature).mean(axis=1).tolist()
-        lowest = minhash.lowest_estimate(self._threshold, self._slots)
-        found = [pair for pair in zip(keys, scores, strict=True) if pair[1] >= lowest]
-        return sorted(found, key=lambda pair: -pair[1])
-
-    def _settings(self) -> dict[str, Any]:
-        return {"threshold": self._threshold, "num_perm": self._slots, "bands": self._bands}
-
-    def _checked(self, fingerprints: Any) -> Array:
-        values = minhash.as_signatures(fingerprints)
-        if values.shape[1] != self._slots:
-            raise InputError(
-                f"The signature has {values.shape[1]} slots and the index {self._slots}. "
-                "Give minhash() and MinHashIndex() the same num_perm."
-            )
-        return values
-
-    def _bucket_keys(self, values: Array) -> Array:
-        return minhash.band_keys(values, self._bands)
-
-
-class SimHashIndex(_Index):
-    """Finds every stored fingerprint within a Hamming distance of a given one, and no other."""
-
-    _KIND = "simhash"
-
-    def __init__(self, *, distance: int = 3) -> None:
-        self._distance = whole_number("distance", distance, 0, simhash.MOST_DISTANCE)
-        super().__init__(np.empty(0, np.uint64))
-
-    def query(self, fingerprint: SupportsInt) -> list[tuple[Key, int]]:
-        """(key, Hamming distance) pairs, nearest first."""
-        value, keys, others = self._candidates(fingerprint)
-        distances = np.bitwise_count(others ^ value).tolist()
-        found = [pair for pair in zip(keys, distances, strict=True) if pair[1] <= self._distance]
-        return sorted(found, key=lambda pair: pair[1])
-
-    def _settings(self) -> dict[str, Any]:
-        return {"distance": self._distance}
-
-    def _checked(self, fingerprints: Any) -> Array:
-        if isinstance(fingerprints, np.ndarray) and fingerprints.dtype == np.uint64:
-            return fingerprints.ravel()
-        many = isinstance(fingerprints, Iterable) and not isinstance(fingerprints, str | bytes)
-        values = fingerprints if many else [fingerprints]
-        return np.array([simhash.as_fingerprint(value) for value in values], np.uint64)
-
-    def _bucket_keys(self, values: Array) -> Array:
-        return simhash.block_keys(values, self._distance)
+def one_or_many(value: object) -> Iterable[object]:
+    """The items of a collection, or else the value as the only item. A string is one value."""
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+        return value
+    return [value]
 
 
 def _as_keys(keys: object) -> list[Key]:
-    many = isinstance(keys, Iterable) and not isinstance(keys, str | bytes)
-    return [_as_key(key) for key in (keys if many else [keys])]  # type: ignore[attr-defined]
+    return [_as_key(key) for key in one_or_many(keys)]
 
 
 def _as_key(key: object) -> Key:

@@ -5,33 +5,56 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from storyfold.atomic import write_whole
 from storyfold.errors import InputError
 from storyfold.sketch import SCHEME
-from storyfold.sketch.kernel import Array
+from storyfold.sketch.dtypes import (
+    UInt32s,
+    UInt64s,
+)
 
 FORMAT = 1
 _CLASSES = {"minhash": "MinHashIndex", "simhash": "SimHashIndex"}
 
+Key: TypeAlias = str | int
 
-def write(path: Path, kind: str, settings: dict[str, Any], keys: list[Any], values: Array) -> None:
-    header = {"format": FORMAT, "scheme": SCHEME, "kind": kind, "settings": settings, "keys": keys}
+
+class SavedIndex(NamedTuple):
+    """What a file holds."""
+
+    options: dict[str, Any]  # the keyword arguments of the index's class
+    keys: list[Key]
+    fingerprints: UInt32s | UInt64s  # a signature or a SimHash for each key
+
+
+def write(path: Path, kind: str, index: SavedIndex) -> None:
+    """Write the file whole or not at all. `kind` is "minhash" or "simhash"."""
+    header = {
+        "format": FORMAT,
+        "scheme": SCHEME,
+        "kind": kind,
+        "settings": index.options,
+        "keys": index.keys,
+    }
     encoded = np.frombuffer(json.dumps(header).encode(), np.uint8)
-    write_whole({path: lambda stream: np.savez(stream, header=encoded, fingerprints=values)})
+    write_whole(
+        {path: lambda stream: np.savez(stream, header=encoded, fingerprints=index.fingerprints)}
+    )
 
 
 @contextmanager
-def opened(path: Path, kind: str) -> Iterator[tuple[dict[str, Any], list[Any], Array]]:
-    """The settings, keys and fingerprints. If using them fails, the file is reported as damaged."""
+def opened(path: Path, kind: str) -> Iterator[SavedIndex]:
+    """Read a file of this kind. If using what it holds fails, it is reported as damaged."""
     try:
         with path.open("rb") as stream, np.load(stream, allow_pickle=False) as stored:
             header = json.loads(stored["header"].tobytes())
-            if not (objection := _objection(header, kind)):
-                yield header["settings"], header["keys"], stored["fingerprints"]
+            objection = _objection(header, kind)
+            if not objection:
+                yield SavedIndex(header["settings"], header["keys"], stored["fingerprints"])
                 return
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
@@ -43,6 +66,7 @@ def opened(path: Path, kind: str) -> Iterator[tuple[dict[str, Any], list[Any], A
 
 
 def _objection(header: dict[str, Any], kind: str) -> str | None:
+    """Why a sound file with this JSON header cannot be opened, if it cannot."""
     if header["format"] > FORMAT or header["scheme"] > SCHEME:
         return "saved by a newer Storyfold. Upgrade Storyfold to open it."
     if header["kind"] != kind:

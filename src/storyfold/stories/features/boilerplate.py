@@ -6,40 +6,88 @@ titles. So are a footer, a consent notice and a crawler's error line. A report s
 title repeats too, but what repeats is what the title is about.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.hash_sets import digests, distinct, found_in
-from storyfold.sketch.kernel import GOLDEN, Array, chunk_cuts, in_spans, kernel, mix
-from storyfold.sketch.ragged import Ragged, bounds_of, stacked
-from storyfold.sketch.tokens import code_points, hashed
+from storyfold.sketch.dtypes import (
+    Bools,
+    Float64s,
+    Hashes,
+    Int64s,
+    UInt8s,
+    UInt32s,
+    UInt64s,
+)
+from storyfold.sketch.hash_sets import distinct, is_in_same_row, row_digests
+from storyfold.sketch.hashing import GOLDEN, mix
+from storyfold.sketch.kernel import kernel
+from storyfold.sketch.ragged import (
+    CodeRows,
+    HashRows,
+    Ragged,
+    end_to_end,
+)
+from storyfold.sketch.threads import chunk_cuts, in_spans
+from storyfold.sketch.tokens import code_points, hash_strings
 from storyfold.stories.features.occurrences import content_words
 from storyfold.text.characters import CODE, LETTER, character_table
 
-# How far a passage has come. `_titles` holds its first article's mark, then its latest witness's.
-_FREE, _SEEN, _REPEATED, _WITNESSED, _WITNESSED_TWICE, _STOCK = range(6)
-_OUTLET_BITS = np.uint64(32)  # a mark is a title's hash above an outlet's
+# How far a passage has come. A witness is an article in which it repeats off the title's topic.
+_FREE, _SEEN, _REPEATED, _WITNESSED, _WITNESSED_TWICE, _BOILERPLATE = range(6)
+_OUTLET_BITS = np.uint64(32)  # an article's mark is its title's hash above its outlet's
 _NOTICE = 400  # characters; in a body of one such line, codes and numbers may vary
 _SLOTS = 1 << 20
+_MOST_KEPT = _SLOTS // 8  # passages of boilerplate that outlive a full table
 _ON_TOPIC = 0.2  # a stretch with this share of a title's words belongs to the article
+_SHORTEST_SENTENCE = 24  # letters; a full stop after fewer may be an abbreviation's
+
+_NEW_LINE, _SPACE, _STOP, _WIDE_STOP, _EQUALS = map(ord, "\n .。=")
+_SLASH, _NINE = map(ord, "/9")  # the digits follow the slash
+_LOWER_A, _LOWER_Z = map(ord, "az")
+_LAST_ASCII = 127
 
 
 class Passages(NamedTuple):
-    """A row for each body."""
+    """The sentences and lines of some bodies, with a row for each body."""
 
-    hashes: Ragged
-    ends: Ragged  # where each ends in its body
+    hashes: HashRows
+    ends: Ragged[np.int64]  # where each ends in its body
+
+
+class _PassageTable(NamedTuple):
+    """The passages that are remembered, with an entry for each slot."""
+
+    keys: Hashes
+    marks: UInt64s  # of the passage's first article, and then of its latest witness
+    states: UInt8s
+
+
+class _Stretches(NamedTuple):
+    """Runs of neighbouring passages within a body, with an entry for each run."""
+
+    rows: Int64s  # its body
+    first: Int64s  # its first and last passages, numbered through all the bodies
+    last: Int64s
+
+
+class _Span(NamedTuple):
+    """The characters of one stretch."""
+
+    row: int
+    start: int
+    stop: int
 
 
 class Boilerplate:
-    """What has been learnt so far, in a table of bounded size."""
+    """What has been learnt of bodies so far, in a table of bounded size."""
 
     def __init__(self) -> None:
-        self._clear(_SLOTS)
+        self._table = _empty_table(_SLOTS)
+        self._used = 0  # at least as many as the slots that are taken
 
     def stripped(
         self,
@@ -47,147 +95,173 @@ class Boilerplate:
         bodies: Sequence[str],
         passages: Passages,
         outlets: Sequence[str],
-        languages: Array,
+        languages: Int64s,
     ) -> list[str]:
         """Learn from these articles, and give their bodies without boilerplate."""
-        hashes, ends = passages
-        owners = hashes.owners
-        starts = np.where(np.diff(owners, prepend=-1), 0, np.roll(ends.values, 1))
-        subjects = _words_of(titles, languages)
-        marks = digests(*subjects) << _OUTLET_BITS | hashed([outlets]).values >> _OUTLET_BITS
-        names = marks[owners]
-        self._make_room(len(owners))
-        slots = _record(hashes.values, names, self._keys, self._titles, self._states)
-        self._used += len(slots)
+        rows = passages.hashes.value_rows
+        title_words = _words_of(titles, languages)
+        marks = _marks_of(title_words, outlets)[rows]
+        slots = self._remember(passages.hashes.values, marks)
 
-        repeated = self._states[slots] >= _REPEATED
-        first, last = _stretches(repeated & (subjects.sizes[owners] > 0), owners)
-        places = zip(
-            *(a.tolist() for a in (owners[first], starts[first], ends.values[last])), strict=True
-        )
-        stretches = [bodies[owner][start:stop] for owner, start, stop in places]
-        astray = (
-            _share_of(subjects.take(owners[first]), _words_of(stretches, languages[owners[first]]))
-            < _ON_TOPIC
-        )
-        _witness(first[astray], last[astray], slots, names, self._titles, self._states)
+        has_topic = title_words.sizes[rows] > 0
+        repeated = _stretches((self._table.states[slots] >= _REPEATED) & has_topic, rows)
+        texts = [bodies[row][start:stop] for row, start, stop in _spans(repeated, passages)]
+        stretch_words = _words_of(texts, languages[repeated.rows])
+        is_astray = _shares_in(title_words.take(repeated.rows), stretch_words) < _ON_TOPIC
+        _witness(repeated.first[is_astray], repeated.last[is_astray], slots, marks, self._table)
 
-        first, last = _stretches(self._states[slots] == _STOCK, owners)
-        places = zip(
-            *(a.tolist() for a in (owners[first], starts[first], ends.values[last])), strict=True
-        )
-        cleaned = list(bodies)
-        for owner, cuts in groupby(places, itemgetter(0)):
-            kept, done = [], 0
-            for _, start, stop in cuts:
-                kept.append(bodies[owner][done:start])
-                done = stop
-            cleaned[owner] = "\n".join([*kept, bodies[owner][done:]]).strip()
-        return cleaned
+        boilerplate = _stretches(self._table.states[slots] == _BOILERPLATE, rows)
+        return _without_spans(bodies, _spans(boilerplate, passages))
 
-    def stock(self) -> Array:
+    def stock(self) -> Hashes:
         """The hashes of the passages that are known to be boilerplate."""
-        return np.asarray(self._keys[self._states == _STOCK])
+        return np.asarray(self._table.keys[self._table.states == _BOILERPLATE])
 
-    def adopt(self, stock: Array, room: int = 0) -> None:
-        """Forget all but these passages, and make room for so many more."""
-        stock = stock[: _SLOTS // 8] if room else np.unique(stock)
-        self._clear(max(_SLOTS, 1 << (2 * (len(stock) + room)).bit_length()))
-        self._states[_record(stock, stock, self._keys, self._titles, self._states)] = _STOCK
-        self._used = len(stock)
+    def adopt(self, passages: Hashes) -> None:
+        """Forget all that was learnt, and take these passages to be boilerplate."""
+        self._start_again(np.unique(passages), room=0)
 
-    def _clear(self, slots: int) -> None:
-        self._keys, self._titles = np.zeros(slots, np.uint64), np.zeros(slots, np.uint64)
-        self._states = np.zeros(slots, np.uint8)
-        self._used = 0
+    def _remember(self, passages: Hashes, marks: UInt64s) -> Int64s:
+        """Give each passage's slot. When the table fills, all but the boilerplate is forgotten."""
+        if 2 * (self._used + len(passages)) > len(self._table.keys):
+            self._start_again(self.stock()[:_MOST_KEPT], room=len(passages))
+        self._used += len(passages)
+        return _record(passages, marks, self._table)
 
-    def _make_room(self, passages: int) -> None:
-        """When the table fills, forget all but the boilerplate."""
-        if 2 * (self._used + passages) > len(self._keys):
-            self.adopt(self.stock(), passages)
+    def _start_again(self, boilerplate: Hashes, room: int) -> None:
+        """Make a table that has only these passages, and is under half full with `room` more."""
+        least_slots = 2 * (len(boilerplate) + room)
+        self._table = _empty_table(max(_SLOTS, 1 << least_slots.bit_length()))
+        slots = _record(boilerplate, boilerplate, self._table)  # their marks are never read
+        self._table.states[slots] = _BOILERPLATE
+        self._used = len(boilerplate)
 
 
 def passages_of(bodies: Sequence[str]) -> Passages:
-    codes, bounds = code_points(bodies)
-    _blank_codes(codes, bounds)
-    hashes, ends, counts = _cut(codes, bounds, character_table())
-    return Passages(Ragged(hashes, bounds_of(counts)), Ragged(ends, bounds_of(counts)))
+    """Cut cleaned bodies into passages."""
+    codes = code_points(bodies)
+    _blank_codes(codes)
+    return _cut(codes, character_table())
 
 
-def _stretches(marked: Array, owners: Array) -> tuple[Array, Array]:
-    """The first and the last passage of each run of marked ones within an article."""
-    joined = marked[1:] & marked[:-1] & (owners[1:] == owners[:-1])
-    opens, closes = marked.copy(), marked.copy()
-    opens[1:] &= ~joined
-    closes[:-1] &= ~joined
-    return np.flatnonzero(opens), np.flatnonzero(closes)
+def _empty_table(slots: int) -> _PassageTable:
+    return _PassageTable(
+        keys=np.zeros(slots, np.uint64),
+        marks=np.zeros(slots, np.uint64),
+        states=np.full(slots, _FREE, np.uint8),
+    )
 
 
-def _words_of(texts: Sequence[str], languages: Array) -> Ragged:
-    def chunk(start: int, stop: int) -> Ragged:
+def _marks_of(title_words: HashRows, outlets: Sequence[str]) -> UInt64s:
+    return (row_digests(title_words) << _OUTLET_BITS) | (hash_strings(outlets) >> _OUTLET_BITS)
+
+
+def _stretches(marked: Bools, rows: Int64s) -> _Stretches:
+    """Find the runs of marked passages, given each passage's body."""
+    continues = marked[1:] & marked[:-1] & (rows[1:] == rows[:-1])
+    opens = marked.copy()
+    opens[1:] &= ~continues
+    closes = marked.copy()
+    closes[:-1] &= ~continues
+    return _Stretches(rows[opens], np.flatnonzero(opens), np.flatnonzero(closes))
+
+
+def _spans(stretches: _Stretches, passages: Passages) -> Iterator[_Span]:
+    ends = passages.ends
+    opens_body = stretches.first == ends.bounds[stretches.rows]
+    starts = np.where(opens_body, 0, ends.values[stretches.first - 1])
+    stops = ends.values[stretches.last]
+    return map(_Span, stretches.rows.tolist(), starts.tolist(), stops.tolist())
+
+
+def _without_spans(bodies: Sequence[str], spans: Iterator[_Span]) -> list[str]:
+    """The bodies with a line break in place of each span. The spans come in order."""
+    cleaned = list(bodies)
+    for row, own_spans in groupby(spans, attrgetter("row")):
+        body = bodies[row]
+        kept = []
+        done = 0
+        for span in own_spans:
+            kept.append(body[done : span.start])
+            done = span.stop
+        kept.append(body[done:])
+        cleaned[row] = "\n".join(kept).strip()
+    return cleaned
+
+
+def _words_of(texts: Sequence[str], languages: Int64s) -> HashRows:
+    def words_between(start: int, stop: int) -> HashRows:
         return distinct(content_words(texts[start:stop], languages[start:stop]))
 
-    return stacked(in_spans(chunk, chunk_cuts(texts), "Cleaning"))
+    return end_to_end(in_spans(words_between, chunk_cuts(texts), "Cleaning"))
 
 
-def _share_of(wanted: Ragged, known: Ragged) -> Array:
+def _shares_in(wanted: HashRows, known: HashRows) -> Float64s:
     """The share of each row of words that is in the same row of `known`."""
-    return wanted.where(found_in(wanted, np.arange(len(wanted.sizes)), known)).sizes / wanted.sizes
+    return wanted.where(is_in_same_row(wanted, known)).sizes / wanted.sizes
 
 
 @kernel
-def _cut(codes: Array, bounds: Array, table: Array) -> tuple[Array, Array, Array]:
-    """Each passage's hash and where it ends in its text, and how many each text has."""
+def _cut(bodies: CodeRows, table: UInt32s) -> Passages:
+    """Hash the letters of each sentence or line. `table` is the character table."""
+    codes, bounds = bodies
     hashes, ends = np.empty(len(codes), np.uint64), np.empty(len(codes), np.int64)
-    counts, count = np.zeros(len(bounds) - 1, np.int64), 0
-    for text in range(len(counts)):
+    row_bounds, count = np.zeros(len(bounds), np.int64), 0
+    for text in range(len(bounds) - 1):
         own = codes[bounds[text] : bounds[text + 1]]
-        state, letters, first = np.uint64(0), 0, count
+        state, letters = np.uint64(0), 0
         for at in range(len(own)):
-            code, entry = own[at], table[own[at]]
+            code, entry, is_last = own[at], table[own[at]], at == len(own) - 1
             letter = entry & LETTER != 0
             state = (state ^ np.uint64(entry & CODE)) * GOLDEN if letter else state
             letters += letter
-            if (code == 10) | (code == 46) | (code == 0x3002) | (at == len(own) - 1):
-                following = own[at + 1] if at + 1 < len(own) else 10
-                if code == 46:  # a full stop, unless inside "3.5" or after "U.S"
-                    ended = following > 127 or (following <= 32 and letters >= 24)
+            if (code == _NEW_LINE) | (code == _STOP) | (code == _WIDE_STOP) | is_last:
+                following = own[at + 1] if at + 1 < len(own) else _NEW_LINE
+                if code == _STOP:  # unless inside "3.5" or after "U.S"
+                    is_spaced = following <= _SPACE and letters >= _SHORTEST_SENTENCE
+                    ended = following > _LAST_ASCII or is_spaced
                 else:  # a line's end, unless the line was only wrapped
-                    ended = code != 10 or not 97 <= following <= 122
-                if letters and (ended or at == len(own) - 1):
+                    ended = code != _NEW_LINE or not _LOWER_A <= following <= _LOWER_Z
+                if letters and (ended or is_last):
                     hashes[count], ends[count] = mix(state), at + 1
                     count, state, letters = count + 1, np.uint64(0), 0
-        counts[text] = count - first
-    return hashes[:count].copy(), ends[:count].copy(), counts
+        row_bounds[text + 1] = count
+    # Copies, so that the room for a passage at every character is given back.
+    return Passages(
+        Ragged(hashes[:count].copy(), row_bounds), Ragged(ends[:count].copy(), row_bounds)
+    )
 
 
 @kernel
-def _blank_codes(codes: Array, bounds: Array) -> None:
+def _blank_codes(bodies: CodeRows) -> None:
     """In each short text of one line, blank the ASCII words with a digit, slash or equals sign."""
+    codes, bounds = bodies
     for text in range(len(bounds) - 1):
         first, stop = bounds[text], bounds[text + 1]
-        if stop - first > _NOTICE or 10 in codes[first:stop]:
+        if stop - first > _NOTICE or _NEW_LINE in codes[first:stop]:
             continue
         start, is_code = first, False
         for at in range(first, stop + 1):
-            if at < stop and 32 < codes[at] < 127:
-                is_code |= 47 <= codes[at] <= 57 or codes[at] == 61
+            if at < stop and _SPACE < codes[at] < _LAST_ASCII:
+                is_code |= _SLASH <= codes[at] <= _NINE or codes[at] == _EQUALS
                 continue
             for each in range(start, at if is_code else start):
-                codes[each] = 46 if codes[each] == 46 and each == at - 1 else 32
+                codes[each] = _STOP if codes[each] == _STOP and each == at - 1 else _SPACE
             start, is_code = at + 1, False
 
 
 @kernel
-def _record(passages: Array, names: Array, keys: Array, titles: Array, states: Array) -> Array:
+def _record(passages: Hashes, marks: UInt64s, table: _PassageTable) -> Int64s:
+    """Note each passage, with its article's mark beside it, as seen or repeated. Gives its slot."""
+    keys, known_marks, states = table
     slots = np.empty(len(passages), np.int64)
     for at in range(len(passages)):
         slot = np.int64(passages[at]) & (len(keys) - 1)
         while states[slot] != _FREE and keys[slot] != passages[at]:
             slot = (slot + 1) & (len(keys) - 1)
         if states[slot] == _FREE:
-            keys[slot], titles[slot], states[slot] = passages[at], names[at], _SEEN
-        elif states[slot] == _SEEN and (titles[slot] ^ names[at]) >> _OUTLET_BITS:
+            keys[slot], known_marks[slot], states[slot] = passages[at], marks[at], _SEEN
+        elif states[slot] == _SEEN and (known_marks[slot] ^ marks[at]) >> _OUTLET_BITS:
             states[slot] = _REPEATED
         slots[at] = slot
     return slots
@@ -195,17 +269,20 @@ def _record(passages: Array, names: Array, keys: Array, titles: Array, states: A
 
 @kernel
 def _witness(
-    first: Array, last: Array, slots: Array, names: Array, titles: Array, states: Array
+    first: Int64s, last: Int64s, slots: Int64s, marks: UInt64s, table: _PassageTable
 ) -> None:
+    """Count a witness for the passages of each stretch, from `first` to `last`.
+
+    `slots` and `marks` have an entry for each passage.
+    """
+    _, known_marks, states = table
     for stretch in range(len(first)):
         for at in range(first[stretch], last[stretch] + 1):
             slot = slots[at]
-            difference = titles[slot] ^ names[at]
+            difference = known_marks[slot] ^ marks[at]
             if states[slot] == _REPEATED:
-                titles[slot], states[slot] = names[at], _WITNESSED
-            elif states[slot] != _STOCK and difference >> _OUTLET_BITS:
+                known_marks[slot], states[slot] = marks[at], _WITNESSED
+            elif states[slot] != _BOILERPLATE and difference >> _OUTLET_BITS:
                 is_one_outlet = difference << _OUTLET_BITS == 0
-                titles[slot], states[slot] = (
-                    names[at],
-                    _STOCK if is_one_outlet else states[slot] + 1,
-                )
+                known_marks[slot] = marks[at]
+                states[slot] = _BOILERPLATE if is_one_outlet else states[slot] + 1

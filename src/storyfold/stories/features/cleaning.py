@@ -6,30 +6,40 @@ from typing import NamedTuple
 
 from storyfold import progress
 from storyfold.model import Article
-from storyfold.sketch.kernel import in_chunks
-from storyfold.sketch.ragged import end_to_end
+from storyfold.sketch.ragged import (
+    end_to_end,
+)
 from storyfold.sketch.spelling import all_respelled
+from storyfold.sketch.threads import in_chunks
 from storyfold.stories.features.boilerplate import Passages, passages_of
 from storyfold.text.furniture.bodies import clean_body, only_repeats
 from storyfold.text.furniture.titles import title_forms
 from storyfold.text.languages.detection import LANGUAGE_SAMPLE, first_guess
 
+_REPORT_EVERY = 1024  # articles
 
-class Cleaned(NamedTuple):
-    """Titles and bodies are in one spelling."""
+
+class PartlyCleaned(NamedTuple):
+    """Articles less the furniture that fixed rules find, with an entry for each."""
 
     headlines: list[str]  # the titles as they would be shown
-    titles: list[str]  # and less whatever looks like a label
-    bodies: list[str]
+    titles: list[str]  # less whatever looks like a label, and in one spelling
+    bodies: list[str]  # in one spelling
     openings: list[str]  # from which the language is told
-    guesses: list[str]
+    guesses: list[str]  # at the language
+    passages: Passages  # of the bodies
+
+
+class _CutBodies(NamedTuple):
+    bodies: list[str]
     passages: Passages
 
 
-def cleaned(articles: Sequence[Article]) -> Cleaned:
+def cleaned_by_rule(articles: Sequence[Article]) -> PartlyCleaned:
+    """Clean each article, guess its language and cut its body into passages."""
     headlines, titles, bodies, openings = [], [], [], []
     for number, article in enumerate(articles):
-        if number % 1024 == 0:
+        if number % _REPORT_EVERY == 0:
             progress.report("Cleaning", number, len(articles))
         headline, title = title_forms(article.title, article.outlet)
         body = clean_body(article.body, title)
@@ -39,18 +49,18 @@ def cleaned(articles: Sequence[Article]) -> Cleaned:
         titles.append(title)
         bodies.append(body)
         openings.append(f"{title} {body[:LANGUAGE_SAMPLE]}"[:LANGUAGE_SAMPLE])
-    guesses = list(map(first_guess, openings))
-    spelled, passages = zip(*in_chunks(_respelled_and_cut, bodies, "Cleaning"), strict=True)
-    return Cleaned(
-        headlines,
-        all_respelled(titles),
-        list(chain.from_iterable(spelled)),
-        openings,
-        guesses,
-        end_to_end(passages),
+    guesses = [first_guess(opening) for opening in openings]
+    chunks = in_chunks(_respelled_and_cut, bodies, "Cleaning")
+    return PartlyCleaned(
+        headlines=headlines,
+        titles=all_respelled(titles),
+        bodies=list(chain.from_iterable(chunk.bodies for chunk in chunks)),
+        openings=openings,
+        guesses=guesses,
+        passages=end_to_end([chunk.passages for chunk in chunks]),
     )
 
 
-def _respelled_and_cut(bodies: Sequence[str]) -> tuple[list[str], Passages]:
-    spelled = all_respelled(bodies)
-    return spelled, passages_of(spelled)
+def _respelled_and_cut(bodies: Sequence[str]) -> _CutBodies:
+    respelled = all_respelled(bodies)
+    return _CutBodies(respelled, passages_of(respelled))

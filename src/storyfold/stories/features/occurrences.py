@@ -7,14 +7,28 @@ count alone. Thai and its neighbours give runs of four letters.
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.hash_sets import as_table, holds
-from storyfold.sketch.kernel import GOLDEN, Array, kernel, mix
-from storyfold.sketch.ragged import Ragged, row_of
-from storyfold.sketch.tokens import SEED, foldable
+from storyfold.sketch.dtypes import (
+    Bools,
+    Float32s,
+    Hashes,
+    Int64s,
+    UInt8s,
+    UInt32s,
+)
+from storyfold.sketch.hash_sets import contains, sparse_hash_table
+from storyfold.sketch.hashing import GOLDEN, mix
+from storyfold.sketch.kernel import kernel
+from storyfold.sketch.ragged import (
+    CodeRows,
+    HashRows,
+    Ragged,
+    row_of,
+)
+from storyfold.sketch.tokens import SEED, foldable_code_points
 from storyfold.text.characters import CODE, DIGIT, HANGUL, LETTER, SPACED, character_table
 from storyfold.text.languages import noise
 from storyfold.text.languages.detection import LANGUAGE_NUMBERS, LANGUAGES
@@ -30,89 +44,108 @@ NUMBER, WORD, PAIR, ROOT, CHARACTER = range(5)
 
 MOST_WORDS = 400  # read of a text
 WEAK = 0.3  # the factor on a word that seldom matters
-_WORD_LETTERS, _ROOT_LETTERS, _RUN_LETTERS = 6, 4, 4
-_NUMBER_FACTOR, _CHARACTER_FACTOR, _HIRAGANA_FACTOR = 1.2, 0.85, 0.5
-# A Korean word starts with its stem and ends in particles.
-_INNER_PAIR, _LAST_PAIR = 0.8, 0.6
+_WORD_LETTERS = 6
+_ROOT_LETTERS = 4
+_RUN_LETTERS = 4  # in Thai and its neighbours
+_NUMBER_FACTOR = 1.2
+_CHARACTER_FACTOR = 0.85
+_HIRAGANA_FACTOR = 0.5
+# A Korean word starts with its stem and ends in particles, so its later pairs have these factors.
+_INNER_PAIR = 0.8
+_LAST_PAIR = 0.6
+_LONGEST_WORD = 32  # letters that are kept for stemming
 _THAI = LANGUAGE_NUMBERS["th"]
 _SHORT_WORD = 3  # letters
 _VIETNAMESE = LANGUAGE_NUMBERS["vi"]  # it spaces syllables, so each two of them are a term too
 
-_KIND = LETTER | SPACED | HANGUL | DIGIT
-_FIRST_CJK, _LAST_HIRAGANA, _FIRST_HAN = 0x3000, 0x309F, 0x3400
+_SCRIPT_BITS = LETTER | SPACED | HANGUL | DIGIT
+_FIRST_CJK = 0x3000
+_LAST_HIRAGANA = 0x309F
+_FIRST_HAN = 0x3400
 _E, _S, _I, _Y, _N, _G, _D, _POINT, _COMMA = map(ord, "esiyngd.,")
 
 
-class Spotted(NamedTuple):
-    hashes: Ragged
-    places: Array  # how many words into its text
-    factors: Array
-    kinds: Array
-    lengths: Array  # of each text, in words
+class Occurrences(NamedTuple):
+    """The terms of some texts in order, with repeats."""
+
+    hashes: HashRows  # a row for each text. The next three stand beside its values.
+    places: Float32s  # how many words into its text
+    factors: Float32s  # on its weight
+    kinds: UInt8s  # NUMBER, WORD, PAIR, ROOT or CHARACTER
+    lengths: Float32s  # of each text, in words
 
 
-class _Lists(NamedTuple):
-    """Sets of hashes. Those of whole words are mixed with their language's number."""
+class _WordLists(NamedTuple):
+    """Hash tables of listed words. Whole words are hashed with their language's number."""
 
-    dropped: Array
-    weak: Array
-    particles: Array  # Korean pairs and Chinese characters
-    is_unlisted: Array  # for each language, whether any short word in lower case is to be weak
-
-
-def spot(texts: Sequence[str], languages: Array) -> Spotted:
-    """`languages` has the number of each text's."""
-    lists = _lists(tuple(np.unique(languages).tolist()))
-    if _THAI in languages:  # its function words touch the others
-        pairs = zip(texts, languages.tolist(), strict=True)
-        texts = [without_thai_particles(text) if own == _THAI else text for text, own in pairs]
-    hashes, bounds, *rest = _spot(foldable(texts), languages, character_table(), lists)
-    return Spotted(Ragged(hashes, bounds), *rest)
+    dropped: Hashes
+    weak: Hashes
+    particles: Hashes  # Korean pairs and Chinese characters
+    is_unlisted: Bools  # for each language, whether any short word in lower case is to be weak
 
 
-def content_words(texts: Sequence[str], languages: Array) -> Ragged:
+def occurrences_in(texts: Sequence[str], languages: Int64s) -> Occurrences:
+    """Find the terms of texts, given the number of each one's language."""
+    lists = _word_lists(tuple(np.unique(languages).tolist()))
+    if _THAI in languages:
+        texts = [
+            without_thai_particles(text) if language == _THAI else text
+            for text, language in zip(texts, languages.tolist(), strict=True)
+        ]
+    return _scan(foldable_code_points(texts), languages, character_table(), lists)
+
+
+def content_words(texts: Sequence[str], languages: Int64s) -> HashRows:
     """One hash for each word or pair of characters that may say what a text is about."""
-    found = spot(texts, languages)
+    found = occurrences_in(texts, languages)
     return found.hashes.where((found.kinds < ROOT) & (found.factors > np.float32(WEAK)))
 
 
 @lru_cache(maxsize=64)
-def _lists(languages: tuple[int, ...]) -> _Lists:
-    def table(parts: list[Array]) -> Array:
-        # Padding makes the table sparse, so that a look-up seldom has to probe twice.
-        return as_table(np.concatenate([np.zeros(2000, np.uint64), *parts]))
-
-    dropped = [_hashes(function_words(LANGUAGES[number]), number) for number in languages]
-    weak = [_hashes(weak_words(LANGUAGES[number]), number) for number in languages]
-    particles = [_hashes(frozenset([*noise.KOREAN, *noise.CHINESE]), 0)]
+def _word_lists(languages: tuple[int, ...]) -> _WordLists:
+    none = np.empty(0, np.uint64)
+    dropped = [none]
+    weak = [none]
     is_unlisted = np.zeros(len(LANGUAGES), np.bool_)
-    is_unlisted[list(languages)] = [lacks_list(LANGUAGES[number]) for number in languages]
-    return _Lists(table(dropped), table(weak), table(particles), is_unlisted)
+    for number in languages:
+        language = LANGUAGES[number]
+        dropped.append(_listed_hashes(function_words(language), number))
+        weak.append(_listed_hashes(weak_words(language), number))
+        is_unlisted[number] = lacks_list(language)
+    particles = _listed_hashes(frozenset([*noise.KOREAN, *noise.CHINESE]), 0)
+    return _WordLists(
+        dropped=sparse_hash_table(np.concatenate(dropped)),
+        weak=sparse_hash_table(np.concatenate(weak)),
+        particles=sparse_hash_table(particles),
+        is_unlisted=is_unlisted,
+    )
 
 
 @cache
-def _hashes(words: frozenset[str], language: int) -> Array:
-    return _whole(foldable(list(words)), character_table(), language)
+def _listed_hashes(words: frozenset[str], language: int) -> Hashes:
+    return _hash_whole_words(foldable_code_points(list(words)), character_table(), language)
 
 
 @kernel
-def _whole(codes: Ragged, table: Array, language: int) -> Array:
+def _hash_whole_words(codes: CodeRows, table: UInt32s, language: int) -> Hashes:
+    """For each row, the hash by which `_scan` looks that word up in a list."""
     hashes = np.empty(len(codes.bounds) - 1, np.uint64)
     for row in range(len(hashes)):
         state = SEED
         for code in row_of(codes, row):
-            state = _grown(state, table[code])
+            state = _extended(state, table[code])
         hashes[row] = mix(state + np.uint64(language))
     return hashes
 
 
 @kernel
-def _grown(state: Any, entry: Any) -> Any:
+def _extended(state: np.uint64, entry: np.uint32) -> np.uint64:
+    """A hash with one more character, given by its entry in the character table."""
     return (state ^ np.uint64(entry & CODE)) * GOLDEN
 
 
 @kernel
-def _stems(word: Array, size: int) -> tuple[Any, Any]:
+def _stems(word: UInt32s, size: int) -> tuple[np.uint64, np.uint64]:
     """The hashes of a word's start and root, less -s, -ing, -ed, a silent e and a doubled letter."""
     if size > 4 and word[size - 3] == _I and word[size - 2] == _E and word[size - 1] == _S:
         size -= 2
@@ -127,40 +160,42 @@ def _stems(word: Array, size: int) -> tuple[Any, Any]:
     size -= size > 3 and word[size - 1] == word[size - 2]
     state = root = SEED
     for at in range(min(size, _WORD_LETTERS)):
-        state = _grown(state, word[at])
+        state = _extended(state, word[at])
         root = state if at < _ROOT_LETTERS else root
     return state, root
 
 
 @kernel
-def _spot(
-    codes: Ragged, languages: Array, table: Array, lists: _Lists
-) -> tuple[Array, Array, Array, Array, Array, Array]:
-    """The fields of `Spotted`. One loop, since a call with arrays costs more than a word does."""
+def _scan(codes: CodeRows, languages: Int64s, table: UInt32s, lists: _WordLists) -> Occurrences:
+    """Find the terms of each text. `table` is the character table.
+
+    It is one loop, since a call with arrays costs more than a word does. Each turn reads a run of
+    one script, and then takes the branch for that script.
+    """
     dropped, weak, particles, is_unlisted = lists
     room = 2 * len(codes.values)
     hashes, kinds = np.empty(room, np.uint64), np.empty(room, np.uint8)
     places, factors = np.empty(room, np.float32), np.empty(room, np.float32)
     ends, lengths = np.zeros_like(codes.bounds), np.empty(len(languages), np.float32)
-    word, count = np.empty(32, np.uint32), 0
+    word, count = np.empty(_LONGEST_WORD, np.uint32), 0
     for text in range(len(languages)):
         own, at, place, previous = row_of(codes, text), 0, 0.0, SEED
         while at < len(own) and place < MOST_WORDS:
-            script, start, first = table[own[at]] & _KIND, at, count
+            script, start, first = table[own[at]] & _SCRIPT_BITS, at, count
             if not script & LETTER:
                 at += 1
                 continue
             state, size = SEED, 0
             while at < len(own):
                 entry = table[own[at]]
-                if entry & _KIND != script:
+                if entry & _SCRIPT_BITS != script:
                     # A number runs on through its point and its commas.
                     within = script & DIGIT and at + 1 < len(own) and table[own[at + 1]] & DIGIT
                     if not (within and (entry & CODE == _POINT or entry & CODE == _COMMA)):
                         break
                 if entry & CODE != _COMMA:
-                    state = _grown(state, entry)
-                    word[min(size, 31)] = entry & CODE
+                    state = _extended(state, entry)
+                    word[min(size, _LONGEST_WORD - 1)] = entry & CODE
                     size += 1
                 at += 1
 
@@ -169,11 +204,11 @@ def _spot(
                 count, words = count + 1, 0.5
             elif script & SPACED:
                 listed, words = mix(state + np.uint64(languages[text])), 1.0
-                if size > 1 and not holds(dropped, listed):
-                    whole, root = _stems(word, min(size, 32))
+                if size > 1 and not contains(dropped, listed):
+                    whole, root = _stems(word, min(size, _LONGEST_WORD))
                     hashes[count], hashes[count + 1] = mix(whole), mix(~root)
                     is_slight = size <= _SHORT_WORD and own[start] == word[0]
-                    is_weak = (is_slight and is_unlisted[languages[text]]) or holds(weak, listed)
+                    is_weak = (is_slight and is_unlisted[languages[text]]) or contains(weak, listed)
                     factors[count] = factors[count + 1] = WEAK if is_weak else 1
                     kinds[count], kinds[count + 1] = WORD, ROOT
                     count += 2
@@ -183,37 +218,39 @@ def _spot(
             elif script & HANGUL:
                 words = 1.0
                 for second in range(start + 1, at):
-                    pair = mix(_grown(_grown(SEED, table[own[second - 1]]), table[own[second]]))
+                    pair = mix(
+                        _extended(_extended(SEED, table[own[second - 1]]), table[own[second]])
+                    )
                     later = _LAST_PAIR if second == at - 1 else _INNER_PAIR
                     hashes[count], kinds[count] = pair, PAIR
                     factors[count] = 1 if second == start + 1 else later
-                    count += not holds(particles, pair)
-            elif word[0] < _FIRST_CJK:
+                    count += not contains(particles, pair)
+            elif word[0] < _FIRST_CJK:  # Thai and its neighbours
                 words = (at - start) / 5
                 for last in range(min(start + _RUN_LETTERS, at) - 1, at):
                     state = SEED
                     for letter in range(max(last + 1 - _RUN_LETTERS, start), last + 1):
-                        state = _grown(state, table[own[letter]])
+                        state = _extended(state, table[own[letter]])
                     hashes[count], factors[count], kinds[count] = mix(state), 1, PAIR
                     count += 1
-            else:
+            else:  # Han and kana
                 words, before = (at - start) / 2, np.uint32(0)  # 0 after a function character
                 for each in range(start, at):
                     code = np.uint32(table[own[each]] & CODE)
-                    alone = mix(_grown(SEED, code))
-                    if holds(particles, alone):
+                    alone = mix(_extended(SEED, code))
+                    if contains(particles, alone):
                         before = np.uint32(0)
                         continue
                     if before:
-                        hashes[count], kinds[count] = mix(_grown(_grown(SEED, before), code)), PAIR
+                        hashes[count], kinds[count] = (
+                            mix(_extended(_extended(SEED, before), code)),
+                            PAIR,
+                        )
                         is_grammar = max(before, code) <= _LAST_HIRAGANA
                         factors[count] = _HIRAGANA_FACTOR if is_grammar else 1
                         count += 1
-                    hashes[count], factors[count], kinds[count] = (
-                        alone,
-                        _CHARACTER_FACTOR,
-                        CHARACTER,
-                    )
+                    hashes[count], kinds[count] = alone, CHARACTER
+                    factors[count] = _CHARACTER_FACTOR
                     count, before = count + int(code >= _FIRST_HAN), code
             # A run without spaces is many words long, and its terms are spread over them.
             step = words / (count - first) if words > 1 else 0.0
@@ -221,4 +258,5 @@ def _spot(
                 places[term] = place + step * (term - first)
             place += words
         ends[text + 1], lengths[text] = count, place
-    return hashes[:count], ends, places[:count], factors[:count], kinds[:count], lengths
+    rows = Ragged(hashes[:count], ends)
+    return Occurrences(rows, places[:count], factors[:count], kinds[:count], lengths)

@@ -4,22 +4,26 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from storyfold.copies.reprints import sampled
+from storyfold.copies.reprints import samples_of
 from storyfold.model import Article
-from storyfold.sketch.kernel import Array
+from storyfold.sketch.dtypes import (
+    Float64s,
+    Int64s,
+)
 from storyfold.sketch.spelling import all_respelled
-from storyfold.sketch.tokens import hashed
+from storyfold.sketch.tokens import hash_strings
 from storyfold.stories.features.boilerplate import Boilerplate
-from storyfold.stories.features.cleaning import cleaned
+from storyfold.stories.features.cleaning import PartlyCleaned, cleaned_by_rule
 from storyfold.stories.features.forms import formulaic, tabular
 from storyfold.stories.features.furniture import Furniture
 from storyfold.stories.features.terms import Terms, terms_of
 from storyfold.stories.features.weights import TermWeights
-from storyfold.stories.state import Profiles, Texts, strings
+from storyfold.stories.state import NO_OUTLET, Profiles, Texts, strings
 from storyfold.text.languages.detection import (
     LANGUAGE_NUMBERS,
     LANGUAGE_SAMPLE,
     Languages,
+    Verdict,
     first_guess,
 )
 from storyfold.text.outlets.credits import CREDIT_REACH
@@ -32,6 +36,7 @@ _BARS = (0.174, 0.25, 0.257, 0.28)
 _POWERS = (0.8, 0.86, 0.7, 0.41)
 _HEADLINE_AND_ARTICLE = (15, 200)  # words
 _KOREAN_BAR = 1.15  # a factor: pairs of syllables match by chance more than words do
+_MOSTLY_BOILERPLATE = 0.5  # a share of a body
 _BARE = 200  # characters; with a longer body, a title has no say in what is a copy
 
 
@@ -45,18 +50,20 @@ class Reader:
         self.weights = TermWeights()
 
     def texts(self, articles: Sequence[Article]) -> Texts:
-        headlines, titles, whole, openings, guesses, passages = cleaned(articles)
+        """Clean the articles, learning from them what else is furniture and which language is usual."""
+        cleaned = cleaned_by_rule(articles)
         outlets = [article.outlet for article in articles]
-        numbers = numbers_of(guesses)
-        titles = self.furniture.stripped(titles, whole, outlets, numbers)
-        bodies = self.boilerplate.stripped(titles, whole, passages, outlets, numbers)
-        stock = [1 - (len(b) + 1) / (len(w) + 1) for b, w in zip(bodies, whole, strict=True)]
-        for row in np.flatnonzero(np.array(stock) > 0.5).tolist():  # a notice has its own language
-            if headlines[row]:
-                openings[row] = headlines[row][:LANGUAGE_SAMPLE]
-                guesses[row] = first_guess(openings[row])
-        verdicts = self.languages.verdicts(openings, guesses, outlets)
-        bare = [line if len(b) < _BARE else "" for line, b in zip(headlines, bodies, strict=True)]
+        guessed = _language_numbers(cleaned.guesses)
+        titles = self.furniture.stripped(cleaned.titles, cleaned.bodies, outlets, guessed)
+        bodies = self.boilerplate.stripped(
+            titles, cleaned.bodies, cleaned.passages, outlets, guessed
+        )
+        boilerplate_shares = 1 - (_lengths(bodies) + 1) / (_lengths(cleaned.bodies) + 1)
+        verdicts = self._languages_of(cleaned, boilerplate_shares, outlets)
+        bare_headlines = [
+            headline if len(body) < _BARE else ""
+            for headline, body in zip(cleaned.headlines, bodies, strict=True)
+        ]
         return Texts(
             ids=strings([article.id for article in articles]),
             titles=strings(titles),
@@ -68,52 +75,74 @@ class Reader:
             outlet_hashes=_outlet_hashes(articles),
             is_sure=np.array([verdict.is_sure for verdict in verdicts], np.bool_),
             times=np.array([a.published.timestamp() if a.published else np.nan for a in articles]),
-            stock=np.array(stock),
-            samples=sampled(all_respelled(bare), bodies),
+            stock=boilerplate_shares,
+            samples=samples_of(all_respelled(bare_headlines), bodies),
         )
 
     def profiles(self, texts: Texts) -> Profiles:
+        """Count the terms of cleaned articles, and give what grouping compares."""
         terms = terms_in(texts)
         self.weights.count(terms)
-        slots, weights = self.weights.best(terms)
-        subjects, roles = self.weights.subjects(terms)
-        shares = self.weights.shares(subjects, terms.languages)
+        best = self.weights.best(terms)
+        subjects = self.weights.subjects(terms)
+        subject_shares = self.weights.shares(subjects.slots, terms.languages)
+        form_signs = formulaic(terms.number_shares, texts.stock, subjects.roles, subject_shares)
         return Profiles(
-            slots=slots,
-            weights=weights,
+            slots=best.slots,
+            weights=best.weights,
             languages=terms.languages,
             is_sure=texts.is_sure,
             outlets=texts.outlet_hashes,
             fullness=np.interp(np.log1p(terms.lengths), np.log(_HEADLINE_AND_ARTICLE), (0, 1)),
             powers=_by_length(terms, _POWERS),
             bars=_by_length(terms, _BARS) * np.where(texts.languages == "ko", _KOREAN_BAR, 1),
-            subjects=subjects,
-            formulaic=formulaic(terms.figures, texts.stock, roles, shares) * (subjects >= 0),
-            lookalikes=np.zeros(len(subjects)),
-            tabular=tabular(terms.figures),
+            subjects=subjects.slots,
+            formulaic=np.where(subjects.slots >= 0, form_signs, 0),
+            lookalikes=np.zeros(len(texts.ids)),
+            tabular=tabular(terms.number_shares),
         )
+
+    def _languages_of(
+        self, cleaned: PartlyCleaned, boilerplate_shares: Float64s, outlets: Sequence[str]
+    ) -> list[Verdict]:
+        openings = list(cleaned.openings)
+        guesses = list(cleaned.guesses)
+        # A notice has its own language, so where the body is mostly that, the headline must tell.
+        for row in np.flatnonzero(boilerplate_shares > _MOSTLY_BOILERPLATE).tolist():
+            if cleaned.headlines[row]:
+                openings[row] = cleaned.headlines[row][:LANGUAGE_SAMPLE]
+                guesses[row] = first_guess(openings[row])
+        return self.languages.verdicts(openings, guesses, outlets)
 
 
 def terms_in(texts: Texts) -> Terms:
-    return terms_of(texts.titles.tolist(), texts.bodies.tolist(), numbers_of(texts.languages))
+    """The terms of cleaned articles."""
+    languages = _language_numbers(texts.languages)
+    return terms_of(texts.titles.tolist(), texts.bodies.tolist(), languages)
 
 
-def numbers_of(languages: Iterable[str]) -> Array:
+def _language_numbers(languages: Iterable[str]) -> Int64s:
     return np.array([LANGUAGE_NUMBERS[language] for language in languages], np.int64)
 
 
-def _outlet_hashes(articles: Sequence[Article]) -> Array:
-    """Equal for the articles of one outlet at one host, since an aggregator's feed links to many.
+def _lengths(texts: Sequence[str]) -> Int64s:
+    return np.fromiter(map(len, texts), np.int64, len(texts))
 
-    It is odd for a site known only from its links, which may be a portal; and -1 for no outlet.
+
+def _outlet_hashes(articles: Sequence[Article]) -> Int64s:
+    """Hash each article's outlet with its link's host, since an aggregator's feed links to many.
+
+    A hash is odd for a site known only from its links, which may be a portal, and never negative.
+    An article with no outlet has NO_OUTLET.
     """
-    hosts = [article.url.partition("//")[2].partition("/")[0] for article in articles]
     outlets = [article.outlet for article in articles]
-    hashes = hashed([outlets]).values + hashed([hosts]).values
+    hosts = [article.url.partition("//")[2].partition("/")[0] for article in articles]
+    hashes = hash_strings(outlets) + hash_strings(hosts)
+    even = 2 * (hashes >> np.uint64(2)).astype(np.int64)
     is_site = np.array(list(map(str.endswith, hosts, outlets)), np.bool_)
-    numbers = 2 * (hashes >> np.uint64(2)).astype(np.int64) + is_site
-    return np.where(np.array(list(map(bool, outlets)), np.bool_), numbers, -1)
+    return np.where(_lengths(outlets) > 0, even + is_site, NO_OUTLET)
 
 
-def _by_length(terms: Terms, values: Sequence[float]) -> Array:
+def _by_length(terms: Terms, values: Sequence[float]) -> Float64s:
+    """For each article, a value between those given for the `_LENGTHS` around its own."""
     return np.interp(np.log1p(terms.lengths), np.log1p(_LENGTHS), values)

@@ -1,31 +1,47 @@
 """Merge neighbouring groups, the most alike first, until no pair reaches the bar."""
 
 import heapq
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.kernel import Array, kernel
+from storyfold.sketch.dtypes import (
+    Float32s,
+    Int32s,
+    Int64s,
+)
+from storyfold.sketch.kernel import kernel
 from storyfold.stories.features.weights import keep_top
 from storyfold.stories.linkage.scoring import (
     FACTORS,
     SEVERAL_OUTLETS,
-    Groups,
-    Rules,
-    Traits,
+    GroupTotals,
+    GroupTraits,
+    ScoringRules,
     scale,
     score,
 )
-from storyfold.stories.linkage.vectors import GROUP_WIDTH, Vectors, gather, store
+from storyfold.stories.linkage.vectors import GROUP_WIDTH, GroupVectors, gather, store
 
 _LINKS = 48  # neighbours remembered of a group
 
 
+class Merges(NamedTuple):
+    """What came of merging some groups."""
+
+    homes: Int64s  # for each group, the one that it ended up in
+    pairs: Int64s  # (merges, 2): in order, each group that lived on and the one that it took in
+
+
 @kernel
 def merge(
-    vectors: Vectors, groups: Groups, traits: Traits, near: Array, rules: Rules
-) -> tuple[Array, Array]:
-    """For each group the one that it ends up in; and the pairs that merged, in order.
+    vectors: GroupVectors,
+    groups: GroupTotals,
+    traits: GroupTraits,
+    near: Int32s,
+    rules: ScoringRules,
+) -> Merges:
+    """Merge groups, given a row of each one's neighbours in `near`, padded with -1.
 
     `vectors`, `groups` and `traits` are used up.
     """
@@ -86,11 +102,12 @@ def merge(
             pairs[merges, 0], pairs[merges, 1], merges = group, partner, merges + 1
     for group in range(count):
         homes[group] = _home(homes, group)
-    return homes, pairs[:merges]
+    return Merges(homes, pairs[:merges])
 
 
 @kernel
-def _home(homes: Array, group: Any) -> Any:
+def _home(homes: Int64s, group: int) -> np.int64:
+    """Follow `homes` to the group that this one is now in, and shorten the way there."""
     at = np.int64(group)
     while homes[at] != at:
         homes[at] = homes[homes[at]]
@@ -99,7 +116,8 @@ def _home(homes: Array, group: Any) -> Any:
 
 
 @kernel
-def _inherit(groups: Groups, traits: Traits, group: int, other: int) -> None:
+def _inherit(groups: GroupTotals, traits: GroupTraits, group: int, other: int) -> None:
+    """Give a group the traits that it will have once it takes in the other."""
     if groups.formulaic[other] > groups.formulaic[group]:
         traits.subjects[group] = traits.subjects[other]
     if groups.sure[other] > groups.sure[group]:
@@ -110,15 +128,19 @@ def _inherit(groups: Groups, traits: Traits, group: int, other: int) -> None:
 
 @kernel
 def _join(
-    vectors: Vectors,
-    groups: Groups,
+    vectors: GroupVectors,
+    groups: GroupTotals,
     group: int,
     other: int,
     overlap: float,
     room: int,
-    dense: Array,
-    seen: Array,
+    dense: Float32s,
+    seen: Int32s,
 ) -> None:
+    """Add the other's vector and totals to the group's, and store the vector at `room`.
+
+    `overlap` is their dot product. `dense` and `seen` are scratch for `gather`.
+    """
     count = 0
     for source in (group, other):
         start, stop = vectors.starts[source], vectors.stops[source]

@@ -1,12 +1,22 @@
 """How well two groups of articles go together. They merge from a score of 1."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from storyfold.sketch.kernel import Array, kernel
+from storyfold.sketch.dtypes import (
+    Bools,
+    Float32s,
+    Float64s,
+    Int32s,
+    Int64s,
+)
+from storyfold.sketch.kernel import kernel
 from storyfold.stories.linkage.neighbours import nearness
-from storyfold.stories.linkage.vectors import Vectors
+from storyfold.stories.linkage.vectors import GroupVectors
+from storyfold.stories.state import NO_OUTLET
+
+Real = TypeVar("Real", float, Float64s)
 
 # Each of these pairs is for headlines and for full articles, whose vectors hold less noise.
 CENTROID = (0.73, 0.58)  # from average linkage (0) to the cosine of centroids (1)
@@ -14,20 +24,21 @@ LOPSIDED = (0.58, 0.48)  # a large story is well measured, so a stray article ma
 # Two groups of many full articles have each shown themselves to be an event. A power of the lesser size.
 BOTH_LARGE = 0.11
 ONE_OUTLET = (0.92, 0.8)  # an outlet's articles are alike in style whatever they tell
-# Likeness that rests on one term is worth less, from a usual share of 0.2.
-NARROW, USUAL_SHARE = 0.58, 0.2
+# Likeness that rests on one term is worth less, by how far its share is over the usual.
+NARROW = 0.58
+USUAL_SHARE = 0.2
 FOREIGN = 0.38  # the factor between two languages; not 0, since even a sure guess may be wrong
 _MENTION = 0.045  # the mean weight of a term that most of a group's articles mention
 _BOTH_WAYS = 0.7  # how far, within one outlet, each group must mention the other's subject
 _OTHERS_FORM = 0.2  # the weight of a sign of a form between outlets, which seldom share one
 _DAILY = 25.0  # an outlet's figures are new each day, so time counts up to this many times more
-NO_OUTLET, SEVERAL_OUTLETS = -1, -2
+SEVERAL_OUTLETS = -2  # in place of an outlet's hash
 _WORTH_KEEPING = 0.4  # a lower score will hardly reach 1 as the groups grow
-FACTORS = 7
+_JUST_UNDER = 0.99  # the most that groups with only one word in common can score
 
 
 class Factors(NamedTuple):
-    """A score is their product."""
+    """The parts of a score, which is their product."""
 
     wording: float  # the likeness of their terms, over the bar
     time: float
@@ -38,64 +49,84 @@ class Factors(NamedTuple):
     outlet: float
 
 
-class Groups(NamedTuple):
-    """Sums over each group's articles, so that merging is adding."""
-
-    sizes: Array
-    bars: Array  # the similarity that each article asks of a partner
-    times: Array
-    dated: Array
-    pinned: Array  # these three are those of `Holds`
-    marked: Array
-    placed: Array
-    formulaic: Array  # how sure it is that each article fills in a form
-    lookalikes: Array  # the same, if another article was seen to fill it in with other facts
-    tabular: Array  # and that it is mostly figures
-    sure: Array  # of its language
-    fullness: Array  # from 0 for a headline to 1 for a full article
+FACTORS = len(Factors._fields)
 
 
-class Traits(NamedTuple):
-    """What is not summed when groups merge."""
+class GroupTotals(NamedTuple):
+    """Sums over each group's articles, so that merging is adding. Each has an entry a group."""
 
-    subjects: Array  # the term that its most formulaic article is about
-    languages: Array
-    outlets: Array  # its one outlet's hash, odd if that may be a portal; or one of the two above
-    scales: Array  # see `scale`
+    sizes: Float64s
+    bars: Float64s  # the similarity that each article asks of a partner
+    times: Float64s  # of the dated articles
+    dated: Float64s  # how many those are
+    pinned: Float64s  # these three are those of `Holds`
+    marked: Float64s
+    placed: Float64s
+    formulaic: Float64s  # how sure it is that each article fills in a form
+    lookalikes: Float64s  # the same, if another article was seen to fill it in with other facts
+    tabular: Float64s  # and that it is mostly figures
+    sure: Float64s  # of its language
+    fullness: Float64s  # from 0 for a headline to 1 for a full article
 
 
-class Rules(NamedTuple):
-    window: float
-    is_evidence: Array  # for each term, whether sharing it counts as sharing a word
+class GroupTraits(NamedTuple):
+    """What is not summed when groups merge. Each has an entry a group."""
+
+    subjects: Int64s  # the term that its most formulaic article is about
+    languages: Int64s
+    outlets: (
+        Int64s  # its one outlet's hash, odd if that may be a portal; NO_OUTLET; SEVERAL_OUTLETS
+    )
+    scales: Float64s  # see `scale`
+
+
+class ScoringRules(NamedTuple):
+    """What is the same for every pair of groups."""
+
+    window: float  # seconds apart at which a score is halved
+    is_evidence: Bools  # for each term, whether sharing it counts as sharing a word
+
+
+class BestRival(NamedTuple):
+    """The rival with which a group scores highest."""
+
+    score: float
+    group: int  # -1 if none scores above 0
+    overlap: float  # the plain dot product of their vectors
 
 
 @kernel
-def scale(square: Any, size: Any, bars: Any, fullness: Any) -> Any:
-    """The factor by which a group's sum gives a dot product of 1 just at the bar."""
+def scale(square: Real, size: Real, bars: Real, fullness: Real) -> Real:
+    """The factor by which a group's sum gives a dot product of 1 just at the bar.
+
+    It takes the squared length and the totals of one group, or arrays of those of many.
+    """
     centroid = _between(CENTROID, fullness / size)
-    return (size * size / (square + 1e-12)) ** (centroid / 2) / np.sqrt(size * bars)
+    factor: Real = (size * size / (square + 1e-12)) ** (centroid / 2) / np.sqrt(size * bars)
+    return factor
 
 
 @kernel
-def _between(ends: tuple[float, float], share: Any) -> Any:
+def _between(ends: tuple[float, float], share: Real) -> Real:
+    """The value that lies this share of the way from one end to the other."""
     return ends[0] + (ends[1] - ends[0]) * share
 
 
 @kernel
 def score(
-    vectors: Vectors,
-    groups: Groups,
-    traits: Traits,
-    rules: Rules,
+    vectors: GroupVectors,
+    groups: GroupTotals,
+    traits: GroupTraits,
+    rules: ScoringRules,
     group: int,
-    rivals: Array,
-    scores: Array,
-    dense: Array,
-    factors: Array,
-) -> tuple[float, int, float]:
-    """Fill in the rivals' scores, and the last one's `Factors`.
+    rivals: Int32s,
+    scores: Float32s,
+    dense: Float32s,
+    factors: Float64s,
+) -> BestRival:
+    """Score a group against its rivals. Fills in their `scores`, and the last one's `Factors`.
 
-    Gives the best score, its group and their plain dot product.
+    `dense` has a place for each term. It must be all 0, and is left so.
     """
     terms, weights, starts, stops, _ = vectors
     subjects, languages, outlets, scales = traits
@@ -128,8 +159,8 @@ def score(
         outlet = _between(ONE_OUTLET, fuller) if is_one_outlet else 1.0
         value = wording * near * size * breadth * language * outlet
         # One word in common is chance, but worth remembering: either group may yet gain a second.
-        if value > 0.99 and _shared(dense, theirs, rules.is_evidence) < 2:
-            breadth, value = breadth * 0.99 / value, 0.99
+        if value > _JUST_UNDER and _shared_words(dense, theirs, rules.is_evidence) < 2:
+            breadth, value = breadth * _JUST_UNDER / value, _JUST_UNDER
         form = 1.0
         doubt = max(groups.formulaic[group] / sizes[group], groups.formulaic[other] / sizes[other])
         if doubt > 0 and value > _WORTH_KEEPING:
@@ -140,7 +171,7 @@ def score(
             for at in range(len(theirs)):
                 if theirs[at] == subjects[group]:
                     mention = heavy[at] / sizes[other]
-            form = _form(doubt, ours, mention, _BOTH_WAYS * is_one_outlet)
+            form = _form_factor(doubt, ours, mention, _BOTH_WAYS * is_one_outlet)
             if is_one_outlet:
                 tables = min(
                     groups.tabular[group] / sizes[group], groups.tabular[other] / sizes[other]
@@ -162,19 +193,19 @@ def score(
             best, partner, overlap = value, other, np.float64(dot)
     for at in range(starts[group], stops[group]):
         dense[terms[at]] = 0
-    return best, partner, overlap
+    return BestRival(best, partner, overlap)
 
 
 @kernel
-def _form(doubt: float, ours: float, theirs: float, both_ways: float) -> float:
+def _form_factor(doubt: float, ours: float, theirs: float, both_ways: float) -> float:
     """The factor for a form, from the mean weight that each group gives the other's subject."""
     mentions = (min(max(ours, theirs) / _MENTION, 1.0), min(min(ours, theirs) / _MENTION, 1.0))
     return float(1 - doubt * (1 - _between(mentions, both_ways)))
 
 
 @kernel
-def _shared(dense: Array, terms: Array, is_evidence: Array) -> int:
-    """How many of the terms that are evidence have weight, counted up to two."""
+def _shared_words(dense: Float32s, terms: Int32s, is_evidence: Bools) -> int:
+    """How many of the terms that are evidence have weight in `dense`, counted up to two."""
     count = 0
     for term in terms:
         count += (dense[term] > 0) & is_evidence[term]

@@ -4,47 +4,57 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.kernel import Array
-from storyfold.sketch.ragged import bounds_of
+from storyfold.sketch.dtypes import (
+    Bools,
+    Float64s,
+    Int64s,
+)
+from storyfold.sketch.ragged import (
+    Ragged,
+    bounds_of,
+)
 from storyfold.stories.features.weights import TermWeights
-from storyfold.stories.linkage import vectors
 from storyfold.stories.linkage.merging import merge
 from storyfold.stories.linkage.neighbours import neighbours
 from storyfold.stories.linkage.scoring import (
     FACTORS,
     SEVERAL_OUTLETS,
     Factors,
-    Groups,
-    Rules,
-    Traits,
+    GroupTotals,
+    GroupTraits,
+    ScoringRules,
     scale,
     score,
 )
+from storyfold.stories.linkage.vectors import GroupVectors, likeness_to_all, summed, vocabulary_of
 from storyfold.stories.settings import GroupingSettings
 from storyfold.stories.state import Profiles
 
-# A merged group may have neighbours that none of its parts had; few are left after two looks.
-_LOOKS = 5
+# A merged group may have neighbours that none of its parts had; few are left after two rounds.
+_MOST_ROUNDS = 5
 # A small batch cannot wait for the articles that would show two events to be two, and a merge is
 # for good. So the smaller its share of the live articles, the more it asks.
 _STREAM_CAUTION = 0.1
 # An article that is somewhat like all others must be that much more like its story. A small file,
 # or a crawl of one event, shows nothing of what is common: so others are added, and there is a cap.
-_COMMON, _UNSEEN, _MOST_COMMON = 1.35, 100, 0.08
+_COMMONNESS_FACTOR = 1.35
+_UNSEEN_ARTICLES = 100
+_MOST_COMMONNESS = 0.08
 
 
 class Holds(NamedTuple):
     """For each article, what keeps its group from merging."""
 
-    pinned: Array  # its story is an editor's work; two such never merge
-    marked: Array  # its story is hidden or retitled, and so takes in no article that is `placed`
-    placed: Array  # it has been in a story, where readers may have seen it
+    pinned: Bools  # its story is an editor's work; two such never merge
+    marked: Bools  # its story is hidden or retitled, and so takes in no article that is `placed`
+    placed: Bools  # it has been in a story, where readers may have seen it
 
     @classmethod
     def none(cls, count: int) -> "Holds":
-        return cls(*np.zeros((3, count), np.bool_))
+        """For so many articles that are free to merge."""
+        return cls(*np.zeros((len(cls._fields), count), np.bool_))
 
-    def part(self, one: Array, two: Array) -> bool:
+    def keep_apart(self, one: Bools, two: Bools) -> bool:
         """Whether the articles marked in `one` are held apart from those in `two`."""
         barred = (
             (self.pinned, self.pinned),
@@ -54,100 +64,148 @@ class Holds(NamedTuple):
         return any(ours[one].any() and theirs[two].any() for ours, theirs in barred)
 
 
-class Look(NamedTuple):
+class MergeRound(NamedTuple):
     """One round of merging."""
 
-    labels: Array  # each article's group at its start
-    pairs: Array  # in order, each group that lived on and the one that it took in
+    labels: Int64s  # each article's group at its start
+    pairs: Int64s  # (merges, 2): in order, each group that lived on and the one that it took in
+
+
+class _Groups(NamedTuple):
+    """All that scoring needs to know of some groups."""
+
+    vectors: GroupVectors
+    totals: GroupTotals
+    traits: GroupTraits
+
+
+class _TimeOrder(NamedTuple):
+    labels: Int64s  # each article's group, numbered from 0 by mean time, undated last
+    times: Float64s  # each group's mean time
 
 
 class Space:
-    """Some articles as unit vectors over their own small vocabulary."""
+    """Some articles as unit vectors over their own small vocabulary, to be grouped or scored.
+
+    Attributes:
+        weights: The unit vectors, of shape (articles, WIDTH), beside the profiles' `slots`.
+        bars: The similarity that each article asks of a partner.
+        looks: The rounds of the latest grouping.
+    """
 
     def __init__(
-        self, profiles: Profiles, times: Array, weights: TermWeights, settings: GroupingSettings
+        self,
+        profiles: Profiles,
+        times: Float64s,
+        weights: TermWeights,
+        settings: GroupingSettings,
     ) -> None:
-        self._profiles, self._times, self._window = profiles, times, settings.window
-        self._terms, slots = vectors.renumbered(profiles.slots, profiles.weights)
+        self._profiles = profiles
+        self._times = times
+        self._terms, slots = vocabulary_of(profiles.slots, profiles.weights)
         self._vocabulary = len(slots) + 1  # the last term is in no vector: it stands for none
-        self._rules = Rules(settings.window, np.append(slots & 1 == 0, False))
+        is_evidence = np.append(slots % 2 == 0, False)
+        self._rules = ScoringRules(settings.window, is_evidence)
+        self._subjects = self._subject_terms()
         self.weights = weights.unit_rows(
             profiles.slots, profiles.weights, profiles.languages, profiles.powers
         )
-        is_subject = (profiles.slots == profiles.subjects[:, None]) & (profiles.weights > 0)
-        named = self._terms[np.arange(len(times)), is_subject.argmax(axis=1)]
-        self._subjects = np.where(is_subject.any(axis=1), named, len(slots)).astype(np.int64)
         self.bars = (profiles.bars + self._commonness()) * settings.tightness
-        self.looks: list[Look] = []  # of the latest grouping
+        self.looks: list[MergeRound] = []
 
-    def grouped(self, labels: Array, fresh: Array, holds: Holds) -> Array:
-        """New labels. Articles that share a label stay together, and those that are held apart.
+    def grouped(self, labels: Int64s, fresh: Bools, holds: Holds) -> Int64s:
+        """Give each article a new label. Those that share one stay together, and those held apart.
 
         Only groups with a `fresh` article look for partners.
         """
-        caution = 1 + _STREAM_CAUTION * (1 - fresh.sum() / max(len(fresh), 1))
+        fresh_share = fresh.sum() / max(len(fresh), 1)
+        caution = 1 + _STREAM_CAUTION * (1 - fresh_share)
+        window = self._rules.window
         self.looks = []
-        while fresh.any() and len(self.looks) < _LOOKS:
+        while fresh.any() and len(self.looks) < _MOST_ROUNDS:
             labels, times = self._in_order_of_time(labels)
-            sums, groups, traits = self._summed(labels, holds, caution)
+            vectors, totals, traits = self._groups(labels, holds, caution)
             askers = np.unique(labels[fresh])
-            near = neighbours(sums, traits.scales, times, askers, self._vocabulary, self._window)
-            homes, pairs = merge(sums, groups, traits, near, self._rules)
-            self.looks.append(Look(labels, pairs))
-            labels = homes[labels]
-            fresh = np.bincount(homes)[labels] > 1
+            near = neighbours(vectors, traits.scales, times, askers, self._vocabulary, window)
+            merges = merge(vectors, totals, traits, near, self._rules)
+            self.looks.append(MergeRound(labels, merges.pairs))
+            labels = merges.homes[labels]
+            has_grown = np.bincount(merges.homes) > 1
+            fresh = has_grown[labels]
         return labels
 
-    def factors(self, one: Array, two: Array) -> Factors:
-        """Of the score of the articles marked in `one` against those in `two`."""
-        labels = np.where(one, 0, np.where(two, 1, 2))
-        sums, groups, traits = self._summed(labels, Holds.none(len(labels)), 1)
-        dense, scores = np.zeros(self._vocabulary, np.float32), np.zeros(1, np.float32)
-        found = np.empty(FACTORS)
-        score(sums, groups, traits, self._rules, 0, np.ones(1, np.int32), scores, dense, found)
-        return Factors(*found.tolist())
+    def factors(self, one: Bools, two: Bools) -> Factors:
+        """Score the articles marked in `one` against those in `two`."""
+        ours, theirs, the_rest = range(3)
+        labels = np.select([one, two], [ours, theirs], the_rest)
+        vectors, totals, traits = self._groups(labels, Holds.none(len(labels)), caution=1)
+        rivals = np.array([theirs], np.int32)
+        scores = np.zeros(len(rivals), np.float32)
+        dense = np.zeros(self._vocabulary, np.float32)
+        factors = np.empty(FACTORS)
+        score(vectors, totals, traits, self._rules, ours, rivals, scores, dense, factors)
+        return Factors(*factors.tolist())
 
-    def _commonness(self) -> Array:
+    def _subject_terms(self) -> Int64s:
+        """Each article's subject as a term's number; the last if it is not among its best terms."""
+        profiles = self._profiles
+        is_subject = (profiles.slots == profiles.subjects[:, None]) & (profiles.weights > 0)
+        terms = self._terms[np.arange(len(is_subject)), is_subject.argmax(axis=1)]
+        return np.where(is_subject.any(axis=1), terms, self._vocabulary - 1).astype(np.int64)
+
+    def _commonness(self) -> Float64s:
         """What is added to each article's bar for being like any article of its language."""
         languages = self._profiles.languages
-        counts, members = np.bincount(languages), np.argsort(languages, kind="stable")
-        likeness = vectors.likeness_to_all(
-            self._terms, self.weights, members, bounds_of(counts), self._vocabulary
-        )
-        return np.minimum(_COMMON * likeness / (counts[languages] + _UNSEEN), _MOST_COMMON)
+        counts = np.bincount(languages)
+        by_language = Ragged(np.argsort(languages, kind="stable"), bounds_of(counts))
+        likeness = likeness_to_all(self._terms, self.weights, by_language, self._vocabulary)
+        commonness = _COMMONNESS_FACTOR * likeness / (counts[languages] + _UNSEEN_ARTICLES)
+        return np.asarray(np.minimum(commonness, _MOST_COMMONNESS))
 
-    def _summed(
-        self, labels: Array, holds: Holds, caution: float
-    ) -> tuple[vectors.Vectors, Groups, Traits]:
-        """The vectors, totals and traits of groups that are numbered from 0."""
+    def _groups(self, labels: Int64s, holds: Holds, caution: float) -> _Groups:
+        """Sum up groups that are numbered from 0. `caution` is a factor on their bars."""
         profiles = self._profiles
-        addends = Groups(
-            np.ones(len(labels)),
-            self.bars * caution,
-            np.nan_to_num(self._times),
-            ~np.isnan(self._times),
-            *holds,
-            profiles.formulaic,
-            profiles.lookalikes,
-            profiles.tabular,
-            profiles.is_sure,
-            profiles.fullness,
-        )
-        groups = Groups(*(np.bincount(labels, addend) for addend in addends))
-        members, bounds = np.lexsort((-profiles.formulaic, labels)), bounds_of(np.bincount(labels))
-        sums = vectors.summed(self._terms, self.weights, members, bounds, self._vocabulary)
-        firsts = members[bounds[:-1]]
-        languages, outlets = profiles.languages[firsts], profiles.outlets[firsts]
+        totals = self._totals(labels, holds, caution)
+        most_formulaic_first = np.lexsort((-profiles.formulaic, labels))
+        members = Ragged(most_formulaic_first, bounds_of(np.bincount(labels)))
+        vectors = summed(self._terms, self.weights, members, self._vocabulary)
+        firsts = members.values[members.bounds[:-1]]
+        languages = profiles.languages[firsts]
         languages[labels[profiles.is_sure]] = profiles.languages[profiles.is_sure]
-        outlets[labels[outlets[labels] != profiles.outlets]] = SEVERAL_OUTLETS
-        scales = scale(sums.squares, groups.sizes, groups.bars, groups.fullness)
-        return sums, groups, Traits(self._subjects[firsts], languages, outlets, scales)
+        outlets = profiles.outlets[firsts]
+        has_other_outlet = profiles.outlets != outlets[labels]
+        outlets[labels[has_other_outlet]] = SEVERAL_OUTLETS
+        scales = scale(vectors.squares, totals.sizes, totals.bars, totals.fullness)
+        traits = GroupTraits(self._subjects[firsts], languages, outlets, scales)
+        return _Groups(vectors, totals, traits)
 
-    def _in_order_of_time(self, labels: Array) -> tuple[Array, Array]:
-        """The groups renumbered by their mean time, undated last, and those times."""
+    def _totals(self, labels: Int64s, holds: Holds, caution: float) -> GroupTotals:
+        profiles = self._profiles
+        return GroupTotals(
+            sizes=_sums(labels, np.ones(len(labels))),
+            bars=_sums(labels, self.bars * caution),
+            times=_sums(labels, np.nan_to_num(self._times)),
+            dated=_sums(labels, ~np.isnan(self._times)),
+            pinned=_sums(labels, holds.pinned),
+            marked=_sums(labels, holds.marked),
+            placed=_sums(labels, holds.placed),
+            formulaic=_sums(labels, profiles.formulaic),
+            lookalikes=_sums(labels, profiles.lookalikes),
+            tabular=_sums(labels, profiles.tabular),
+            sure=_sums(labels, profiles.is_sure),
+            fullness=_sums(labels, profiles.fullness),
+        )
+
+    def _in_order_of_time(self, labels: Int64s) -> _TimeOrder:
         _, labels = np.unique(labels, return_inverse=True)
-        totals = np.bincount(labels, np.nan_to_num(self._times))
-        with np.errstate(invalid="ignore"):
-            times = totals / np.bincount(labels, ~np.isnan(self._times))
+        dated = _sums(labels, ~np.isnan(self._times))
+        with np.errstate(invalid="ignore"):  # an undated group's time is NaN
+            times = _sums(labels, np.nan_to_num(self._times)) / dated
         order = np.argsort(times, kind="stable")
-        return np.argsort(order)[labels], times[order]
+        ranks = np.argsort(order)
+        return _TimeOrder(ranks[labels], times[order])
+
+
+def _sums(labels: Int64s, values: Float64s | Bools) -> Float64s:
+    """For each label, the sum of its articles' values."""
+    return np.asarray(np.bincount(labels, values), np.float64)

@@ -1,0 +1,166 @@
+"""Each text's original, by an exact comparison of shingles."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from storyfold.copies.buckets import Buckets, bucket_mates, empty_buckets, enter
+from storyfold.copies.facts import ArticleFacts, conflicts_between
+from storyfold.copies.originals import Copies, all_original
+from storyfold.sketch.dtypes import (
+    Bools,
+    Float64s,
+    Int64s,
+    UInt32s,
+)
+from storyfold.sketch.hash_sets import count_in, hash_table
+from storyfold.sketch.kernel import kernel
+from storyfold.sketch.ragged import (
+    HashRows,
+    Ragged,
+    row_of,
+)
+
+# Bounds on the work for one text, so that many texts just under the threshold stay linear.
+MOST_MATES = 256  # originals seen in one bucket
+_MOST_CHECKS = 48  # exact comparisons; those with the highest estimates are made
+
+SAMPLES = 32  # shingles sampled from a text, on average, when samples are the keys
+_FEWEST_EXPECTED = 10.0  # shared samples; an estimate from fewer would be too high by chance
+_SHORT_TEXT = 150  # shingles; such texts are cheap to check, and may be forms
+
+_NEVER = 2.0  # a similarity that no pair reaches
+# Texts that differ in this share of their numbers are no copies, unless all but this share of the
+# shorter is in the longer.
+_OTHER_NUMBERS = 0.2
+_NEARLY_ALL = 0.9
+# Lookalikes with other subjects also differ in this share of numbers, less half their Jaccard.
+_LOOKALIKE_NUMBERS = 0.6
+
+
+class CopyRule(NamedTuple):
+    """What makes two shingle sets copies. The defaults leave plain Jaccard."""
+
+    jaccard: float
+    least_estimate: float  # a pair estimated under this is not checked
+    containment: float = _NEVER  # of the smaller set in the larger...
+    long_enough: int = 0  # ...if it has this many shingles. A shorter needs this Jaccard instead.
+    lookalike_jaccard: float = _NEVER  # from this, texts with other facts are lookalikes...
+    longest_form: int = 0  # ...if they have fewer shingles than this
+    horizon: float = np.inf  # the most seconds between a copy and its original
+    known_originals: int = 0  # so many texts at the start are not compared with each other
+
+
+class Matches(NamedTuple):
+    """The copies among some texts, and their lookalikes."""
+
+    copies: Copies
+    has_lookalike: Bools  # for each text, whether another has the same wording with other facts
+
+
+def matches_by_shingles(
+    keys: Ragged[np.int64], signatures: UInt32s, sets: HashRows, rule: CopyRule, facts: ArticleFacts
+) -> Matches:
+    """Compare the shingle `sets` of the texts that share one of their numbered keys.
+
+    `signatures` has shape (texts, slots), and gives each pair's estimate. If it has no slots, the
+    keys are taken to be samples of the shingles, and the estimate comes from how many are shared.
+    """
+    found = all_original(len(signatures))
+    has_lookalike = np.zeros(len(signatures), np.bool_)
+    _pick(
+        empty_buckets(keys),
+        signatures,
+        sets,
+        rule,
+        facts,
+        found.original,
+        found.similarity,
+        found.bounded,
+        has_lookalike,
+    )
+    return Matches(found, has_lookalike)
+
+
+@kernel
+def _pick(
+    buckets: Buckets,
+    signatures: UInt32s,
+    sets: HashRows,
+    rule: CopyRule,
+    facts: ArticleFacts,
+    original: Int64s,
+    similarity: Float64s,
+    bounded: Bools,
+    has_lookalike: Bools,
+) -> None:
+    """Fill in the last four, the arrays of `Matches`, which have an entry for each text."""
+    texts = len(original)
+    hits, found = np.zeros(texts, np.int32), np.empty(texts + 1, np.int64)
+    best, estimates = np.empty(_MOST_CHECKS, np.int64), np.empty(_MOST_CHECKS, np.float64)
+    for text in range(rule.known_originals):
+        enter(buckets, text)
+    for text in range(rule.known_originals, texts):
+        count, cut_short = bucket_mates(buckets, text, MOST_MATES, hits, found)
+        own, kept = row_of(sets, text), 0
+        for other in found[:count]:
+            if signatures.shape[1]:
+                estimate = _agreement(signatures, text, other)
+            else:
+                estimate = sampled_overlap(hits[other], len(own), len(row_of(sets, other)))
+            hits[other] = 0
+            late = abs(facts.times[text] - facts.times[other]) > rule.horizon
+            if estimate >= rule.least_estimate and not late:
+                cut_short |= kept == _MOST_CHECKS
+                kept = _keep_best(best, estimates, kept, other, estimate)
+        table = hash_table(own[: len(own) * (kept > 0)])
+        for other in best[:kept]:
+            if other > original[text]:
+                continue
+            theirs = row_of(sets, other)
+            shared, smaller = count_in(table, theirs), min(len(own), len(theirs))
+            jaccard = shared / (len(own) + len(theirs) - shared)
+            long = smaller >= rule.long_enough
+            score = shared / smaller if long and jaccard < rule.jaccard else jaccard
+            matches = score >= rule.containment or (long and jaccard >= rule.jaccard)
+            if matches or jaccard >= rule.lookalike_jaccard:
+                subjects, openers, numbers = conflicts_between(facts, text, other)
+                other_numbers = numbers >= _OTHER_NUMBERS and shared < _NEARLY_ALL * smaller
+                other_facts = openers or numbers >= _LOOKALIKE_NUMBERS - jaccard / 2
+                if matches and not (subjects or other_numbers):
+                    original[text], similarity[text] = other, score
+                elif subjects and other_facts and smaller < rule.longest_form:
+                    has_lookalike[text] = has_lookalike[other] = True
+        if original[text] == text:
+            bounded[text] = cut_short
+            enter(buckets, text)
+
+
+@kernel
+def sampled_overlap(hits: int, size: int, other_size: int) -> float:
+    """The share of the smaller text that is in the larger, estimated from shared samples."""
+    smaller, larger = min(size, other_size), max(size, other_size)
+    estimate = hits / max(smaller * min(SAMPLES / larger, 1.0), _FEWEST_EXPECTED)
+    return estimate * (2 if larger < _SHORT_TEXT else 1)
+
+
+@kernel
+def _agreement(signatures: UInt32s, one: int, two: int) -> float:
+    """The share of slots in which two rows of signatures agree."""
+    equal = 0
+    for slot in range(signatures.shape[1]):
+        equal += signatures[one, slot] == signatures[two, slot]
+    return float(equal / signatures.shape[1])
+
+
+@kernel
+def _keep_best(best: Int64s, estimates: Float64s, kept: int, text: int, estimate: float) -> int:
+    """Insert a text among the `kept` best, by falling estimate. Gives how many are now kept."""
+    at = kept
+    while at and estimates[at - 1] < estimate:
+        if at < len(best):
+            best[at], estimates[at] = best[at - 1], estimates[at - 1]
+        at -= 1
+    if at < len(best):
+        best[at], estimates[at] = text, estimate
+    return min(kept + 1, len(best))

@@ -1,0 +1,21 @@
+"""Arrays by their dtype. An array's shape and meaning are stated where it is used.
+
+A test holds every kernel's annotations to the types that Numba compiles it for.
+"""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bools: TypeAlias = NDArray[np.bool_]
+UInt8s: TypeAlias = NDArray[np.uint8]
+UInt32s: TypeAlias = NDArray[np.uint32]
+UInt64s: TypeAlias = NDArray[np.uint64]
+Int32s: TypeAlias = NDArray[np.int32]
+Int64s: TypeAlias = NDArray[np.int64]
+Float32s: TypeAlias = NDArray[np.float32]
+Float64s: TypeAlias = NDArray[np.float64]
+Strings: TypeAlias = NDArray[np.object_]  # of Python strings; no kernel takes these
+
+Hashes: TypeAlias = UInt64s  # well mixed, so that any of their bits may pick a slot in a table
