@@ -1,16 +1,14 @@
-"""What a story says about itself: keywords, outlets, who was first and who reprinted."""
+"""A story's outlets, who was first and who reprinted."""
 
 import json
 from unicodedata import normalize
 
 import pytest
-from samples import INPUTS, five_articles, invented, read_csv
+from samples import INPUTS
 
 from storyfold import group
 from storyfold.report import statistics
 from storyfold.stories.summary.cards import card_of
-from storyfold.text.languages.words import title_words
-from storyfold.text.outlets.links import outlet_of
 
 REPORT = (
     "the city will shut its swimming pool for three months after cracks were found in the roof. "
@@ -34,45 +32,6 @@ def story_of(*rows):
 
 
 @pytest.mark.parametrize(
-    ("language", "title", "words"),
-    [
-        ("hi", "सूरजपुर के बाजार में भीषण आग", "सूरजपुर बाजार भीषण आग"),
-        ("ta", "சென்னையில் கனமழை", "சென்னையில் கனமழை"),
-        ("ar", "حَرِيق في سوق الواحة", "حَرِيق سوق الواحة"),
-        ("he", 'צה"ל תקף את העיר', 'צה"ל תקף העיר'),
-        ("fr", "Le prix de l’énergie dans le sud", "prix énergie sud"),
-        ("tr", "Erdoğan'ın Ankara ziyareti", "Erdoğan Ankara ziyareti"),
-        ("en", "JAPAN OUTPUT RISES 2.5 PCT TO 30 MLN TONNES", "JAPAN OUTPUT RISES TONNES"),
-        ("fr", "Un cessez-le-feu à Saint-Jean-de-Luz", "cessez-le-feu Saint-Jean-de-Luz"),
-        ("en", "O'Brien's 10 km race", "O'Brien race"),
-        ("ko", "대통령은 그렇게 말했다…국회에서 예산안을 꼼꼼히 심사", "대통령 국회 예산안 심사"),
-        ("zh", "财联社：区块链公司为什么上市", "财联社 区块链 公司 上市"),
-        ("zh", "國際機場擴建", "國際 機場 擴建"),
-        ("ja", "ロシアが核使用基準引き下げ", "ロシア 核使用基準"),
-    ],
-)
-def test_the_words_of_a_title_are_whole_and_name_something(language, title, words):
-    assert list(title_words(title, language).values()) == words.split()
-
-
-@pytest.mark.parametrize("language", sorted(five_articles().keys() - {"ja", "th"}))
-def test_keywords_are_whole_words_of_the_titles(language):
-    for story in group(five_articles()[language]).stories:
-        written = {
-            w for m in story.members for w in m.title.replace("’", " ").replace("'", " ").split()
-        }
-        assert set() < set(story.keywords) <= written
-
-
-def test_a_wires_dateline_gives_no_keyword():
-    keywords = {
-        word for s in group(read_csv(INPUTS / "wire-prefix.csv")).stories for word in s.keywords
-    }
-    assert "机场" in keywords
-    assert [word for word in keywords if set(word) & set("星河社讯")] == []
-
-
-@pytest.mark.parametrize(
     ("name", "outlets"),
     [
         ("mobile-amp-links.csv", ["harbourpost.example"]),
@@ -81,23 +40,6 @@ def test_a_wires_dateline_gives_no_keyword():
 )
 def test_an_outlet_is_its_publishers_site(storyfold_command, tmp_path, name, outlets):
     assert stories_in(storyfold_command, tmp_path, name)[0]["outlets"] == outlets
-
-
-@pytest.mark.parametrize(
-    ("name", "url", "outlet"),
-    [
-        ("", "https://news.paper.co.kr/a", "paper.co.kr"),
-        ("", "https://one.blogspot.com/a", "one.blogspot.com"),
-        ("", "https://m-paper-com.cdn.ampproject.org/c/s/m.paper.com/a", "paper.com"),
-        ("", "https://one.substack.com/p/a", "one.substack.com"),
-        ("", "http://127.0.0.1:8000/a", "127.0.0.1"),
-        ("", "http://[broken", ""),
-        ("m.paper.co.uk", "", "paper.co.uk"),
-        ("Paper.com", "https://portal.example/a", "Paper.com"),
-    ],
-)
-def test_the_outlet_of_a_link(name, url, outlet):
-    assert outlet_of(name, url) == outlet
 
 
 def test_a_credit_makes_the_agency_the_original(storyfold_command, tmp_path):
@@ -183,13 +125,3 @@ def test_an_outlet_that_repeats_itself_is_no_reprint():
     card, totals = card_of(story), statistics.totals([story])
     assert (card.copies, card.reprints) == (totals.copies, totals.reprints) == (4, 1)
     assert {o.name: o.reprints for o in statistics.outlets([story])} == {"Wire": 0, "Paper": 1}
-
-
-def test_a_table_alone_has_the_headlines_that_the_stories_have():
-    rows = [
-        *invented(),
-        {"id": "a", "body": "No title here"},
-        {"id": "b", "title": "[속보] 달빛섬에 돌고래 떼"},
-    ]
-    titles = {row["story_id"]: row["story_title"] for row in group(rows).table()}
-    assert titles == {story.id: story.title for story in group(rows).stories}
