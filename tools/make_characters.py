@@ -5,6 +5,7 @@ fingerprints. Any change to it is a new fingerprint scheme.
 """
 
 import re
+import sys
 import unicodedata
 import zlib
 
@@ -21,13 +22,19 @@ UNSPACED = re.compile(
 VOWEL_OR_FINAL = re.compile("[\u1161-\u1175\u11a8-\u11c2]")
 # Korean newspapers use this old vowel as a middle dot.
 MIDDLE_DOT = "\u119e"
+# The two planes for Han characters. All count as letters, so that later Unicode's do too.
+HAN_PLANES_START = "\U00020000"
+HAN_PLANES_STOP = "\U00040000"
 
 
 def is_letter(char):
-    return char != MIDDLE_DOT and (unicodedata.category(char)[0] in "LNM" or char >= "\U00020000")
+    return char != MIDDLE_DOT and (
+        unicodedata.category(char)[0] in "LNM" or char >= HAN_PLANES_START
+    )
 
 
 def entry(char):
+    """The character's folded code point and flags."""
     if table.INVISIBLE.match(char):
         return table.EXPANDS
     plain = unicodedata.normalize("NFKC", char)
@@ -39,7 +46,7 @@ def entry(char):
         flags = table.EXPANDS
     if first.isspace() or unicodedata.category(first) == "Cc":
         return flags
-    if not is_letter(first) or first >= "\U00040000":
+    if not is_letter(first) or first >= HAN_PLANES_STOP:
         return flags | ord(first)
     folded = first.casefold() if len(first.casefold()) == 1 else first.lower()[0]
     flags |= table.LETTER | ord(folded)
@@ -47,13 +54,17 @@ def entry(char):
         return flags | table.HANGUL
     if UNSPACED.match(first):
         return flags
-    return flags | table.SPACED | table.DIGIT * first.isdigit()
+    if first.isdigit():
+        flags |= table.DIGIT
+    return flags | table.SPACED
 
 
 def packed():
-    entries = np.array([entry(chr(code)) for code in range(0x110000)], "<u4")
+    """The contents of the file."""
+    codes = np.arange(sys.maxunicode + 1, dtype="<u4")
+    entries = np.array([entry(chr(code)) for code in codes.tolist()], "<u4")
     # Most characters fold to themselves, so the difference compresses to almost nothing.
-    return zlib.compress((entries ^ np.arange(0x110000, dtype="<u4")).tobytes(), 9)
+    return zlib.compress((entries ^ codes).tobytes(), level=9)
 
 
 if __name__ == "__main__":

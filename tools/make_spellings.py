@@ -1,4 +1,4 @@
-"""Write text/spellings.txt: the characters that are other ways of spelling another, or nothing.
+"""Write text/languages/spellings.txt: the characters that are other ways of spelling another, or nothing.
 
 Needs the package opencc.
 """
@@ -47,20 +47,39 @@ DIGITS = [0x0660, 0x06F0, 0x0966, 0x09E6, 0x0E50]  # where each script's zero is
 HAN = [range(0x3400, 0xA000), range(0x20000, 0x2FA20)]
 
 
-def spellings():
-    found = {chr(code): "" for codes in DROPPED for code in codes}
-    for char in (chr(code) for codes in ACCENTED for code in codes):
+def characters_in(ranges):
+    return [chr(code) for codes in ranges for code in codes]
+
+
+def without_accents():
+    found = {}
+    for char in characters_in(ACCENTED):
         bare = unicodedata.normalize("NFD", char)[0]
         if char.isalpha() and bare != char:
             found[char] = bare
-    found |= {chr(zero + digit): str(digit) for zero in DIGITS for digit in range(10)}
-    found |= {char: spelling for spelling, chars in LETTERS.items() for char in chars}
+    return found
+
+
+def simplified_han():
     # Taiwan's variants first, since they include the plain traditional forms.
     converters = [opencc.OpenCC(name) for name in ("tw2s", "hk2s")]
-    for char in (chr(code) for codes in HAN for code in codes):
-        simple = next((s for c in converters if (s := c.convert(char)) != char), char)
+    found = {}
+    for char in characters_in(HAN):
+        conversions = (converter.convert(char) for converter in converters)
+        simple = next((each for each in conversions if each != char), char)
         if simple != char and len(simple) == 1:
             found[char] = simple
+    return found
+
+
+def spellings():
+    """For each character that folds, what it folds to."""
+    found = dict.fromkeys(characters_in(DROPPED), "")
+    found |= without_accents()
+    found |= {chr(zero + digit): str(digit) for zero in DIGITS for digit in range(10)}
+    for spelling, chars in LETTERS.items():
+        found |= dict.fromkeys(chars, spelling)
+    found |= simplified_han()
     # Fold to the end of any chain, so that folding twice changes nothing.
     for _ in range(3):
         found = {char: found.get(spelling, spelling) for char, spelling in found.items()}
