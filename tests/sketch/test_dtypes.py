@@ -17,6 +17,7 @@ from storyfold.copies.dedupe import Method
 from storyfold.copies.stepwise import in_steps
 from storyfold.sketch.dtypes import Float32s, Float64s, Hashes
 from storyfold.sketch.ragged import CodeRows, HashRows, Ragged
+from storyfold.stories.engine import Engine
 
 PACKAGES = ["storyfold.sketch", "storyfold.copies", "storyfold.stories"]
 SCALARS = {
@@ -70,11 +71,14 @@ def fits(hint, compiled):
 @pytest.fixture(scope="module")
 def _every_kernel_has_run():
     texts = [row["body"] for row in invented()]
-    storyfold.group(invented())
+    engine = Engine()
+    for number, text in enumerate(texts[:2]):
+        engine.add([storyfold.Article(id=str(number), body=text)])
     in_steps(lambda rows: [texts[row] for row in rows], np.array(list(map(len, texts))), Method())
     storyfold.simhash([["own", "tokens"]])
-    storyfold.SimHashIndex().query(0)
-    storyfold.SimHashIndex().add("key", 0)
+    index = storyfold.SimHashIndex()
+    index.add("key", 0)
+    index.query(0)
     with pytest.warns(storyfold.StoryfoldWarning, match="too few"):
         storyfold.dedupe(["short"], method="simhash")
 

@@ -50,7 +50,7 @@ class Reader:
         self.weights = TermWeights()
 
     def texts(self, articles: Sequence[Article]) -> Texts:
-        """Clean the articles, learning from them what else is furniture and which language is usual."""
+        """Clean the articles, and learn from them what is furniture and which language is usual."""
         cleaned = cleaned_by_rule(articles)
         outlets = [article.outlet for article in articles]
         guessed = _language_numbers(cleaned.guesses)
@@ -74,7 +74,7 @@ class Reader:
             given_leads=strings([article.body[:CREDIT_REACH] for article in articles]),
             outlet_hashes=_outlet_hashes(articles),
             is_sure=np.array([verdict.is_sure for verdict in verdicts], np.bool_),
-            times=np.array([a.published.timestamp() if a.published else np.nan for a in articles]),
+            times=np.array([_seconds_of(article) for article in articles]),
             stock=boilerplate_shares,
             samples=samples_of(all_respelled(bare_headlines), bodies),
         )
@@ -123,6 +123,10 @@ def terms_in(texts: Texts) -> Terms:
 
 def _language_numbers(languages: Iterable[str]) -> Int64s:
     return np.array([LANGUAGE_NUMBERS[language] for language in languages], np.int64)
+
+
+def _seconds_of(article: Article) -> float:
+    return article.published.timestamp() if article.published else np.nan
 
 
 def _lengths(texts: Sequence[str]) -> Int64s:

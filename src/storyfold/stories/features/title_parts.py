@@ -99,13 +99,15 @@ def _separator_kinds() -> UInt8s:
 def _find_cuts(
     titles: CodeRows, lead_sizes: Int64s, own_stops: Int64s, table: UInt32s, kinds: UInt8s
 ) -> _Cuts:
-    """List each title's starts, its ends from the last, its shared ending, and its whole."""
+    """List each title's starts, its ends from the last, its shared ending, and its whole.
+
+    `lead_sizes` and `own_stops` have an entry for each title. `table` is the character table, and
+    `kinds` that of the separators.
+    """
     room = len(lead_sizes) * _MOST_PARTS
-    rows, places, cuts = (
-        np.empty(room, np.int64),
-        np.empty(room, np.int64),
-        np.empty(room, np.int64),
-    )
+    rows = np.empty(room, np.int64)
+    places = np.empty(room, np.int64)
+    cuts = np.empty(room, np.int64)
     is_shared_ending = np.zeros(room, np.bool_)
     marks, count = np.empty(LONGEST_TITLE, np.int64), 0
     for row in range(len(lead_sizes)):
