@@ -8,16 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from storyfold.errors import InputError, whole_number
-from storyfold.sketch.dtypes import (
-    Hashes,
-    UInt32s,
-)
+from storyfold.sketch.dtypes import Hashes, UInt32s
 from storyfold.sketch.hashing import GOLDEN, mix
 from storyfold.sketch.inputs import CheckedText, Text, checked_texts
 from storyfold.sketch.kernel import kernel
-from storyfold.sketch.ragged import (
-    HashRows,
-)
+from storyfold.sketch.ragged import HashRows
 from storyfold.sketch.shingles import Shingler
 from storyfold.sketch.threads import in_chunks
 
@@ -116,10 +111,10 @@ def lowest_estimate(threshold: float, slots: int) -> float:
 def signatures_of(texts: HashRows, slots: int) -> UInt32s:
     """From each text's shingles, its signature: an array of shape (texts, slots).
 
-    This is fast similarity sketching (Dahlgaard, Knudsen and Thorup, 2017).
-    Each round throws every shingle into one slot, and a slot keeps the least hash of the first
-    round that reaches it. A long text fills all slots in one round. Unlike densification, this
-    keeps the variance of short texts at or under that of classical MinHash.
+    This is fast similarity sketching (Dahlgaard, Knudsen and Thorup, 2017). Each round throws every
+    shingle into one slot, and a slot keeps the least hash of the first round that reaches it. A
+    long text fills all slots in one round. Unlike densification, this keeps the variance of short
+    texts at or under that of classical MinHash.
     """
     shingles, bounds = texts
     signatures = np.empty((len(bounds) - 1, slots), np.uint32)

@@ -6,10 +6,7 @@ from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from storyfold.sketch.dtypes import (
-    Bools,
-    Int64s,
-)
+from storyfold.sketch.dtypes import Bools, Int64s
 from storyfold.sketch.kernel import kernel
 
 Value = TypeVar("Value", bound=np.generic)

@@ -6,18 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from storyfold.errors import one_of, whole_number
-from storyfold.sketch.dtypes import (
-    Hashes,
-)
+from storyfold.sketch.dtypes import Hashes
 from storyfold.sketch.hash_sets import distinct
 from storyfold.sketch.hashing import GOLDEN, mix
 from storyfold.sketch.inputs import CheckedText, Text, are_strings, checked_texts
 from storyfold.sketch.kernel import kernel
-from storyfold.sketch.ragged import (
-    HashRows,
-    Ragged,
-    end_to_end,
-)
+from storyfold.sketch.ragged import HashRows, Ragged, end_to_end
 from storyfold.sketch.threads import in_chunks
 from storyfold.sketch.tokens import UNITS, hash_own_tokens, tokenized
 

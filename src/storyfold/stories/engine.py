@@ -9,13 +9,8 @@ import numpy as np
 
 from storyfold.copies.reprints import sharing_samples
 from storyfold.model import Article
-from storyfold.sketch.dtypes import (
-    Bools,
-    Int64s,
-)
-from storyfold.sketch.ragged import (
-    end_to_end,
-)
+from storyfold.sketch.dtypes import Bools, Int64s
+from storyfold.sketch.ragged import end_to_end
 from storyfold.sketch.threads import concurrently
 from storyfold.stories.features.forms import FORMULAIC
 from storyfold.stories.features.reader import Reader
@@ -44,6 +39,8 @@ class Changes:
 
 
 class _Refolded(NamedTuple):
+    """What came of finding copies again."""
+
     moved: Bools  # for each row, whether it is fresh or has a new original
     lookalike_rows: Int64s  # those that were seen to have a lookalike
 

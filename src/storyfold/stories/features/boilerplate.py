@@ -13,24 +13,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.dtypes import (
-    Bools,
-    Float64s,
-    Hashes,
-    Int64s,
-    UInt8s,
-    UInt32s,
-    UInt64s,
-)
+from storyfold.sketch.dtypes import Bools, Float64s, Hashes, Int64s, UInt8s, UInt32s, UInt64s
 from storyfold.sketch.hash_sets import distinct, is_in_same_row, row_digests
 from storyfold.sketch.hashing import GOLDEN, mix
 from storyfold.sketch.kernel import kernel
-from storyfold.sketch.ragged import (
-    CodeRows,
-    HashRows,
-    Ragged,
-    end_to_end,
-)
+from storyfold.sketch.ragged import CodeRows, HashRows, Ragged, end_to_end
 from storyfold.sketch.threads import chunk_cuts, in_spans
 from storyfold.sketch.tokens import code_points, hash_strings
 from storyfold.stories.features.occurrences import content_words

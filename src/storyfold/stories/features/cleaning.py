@@ -6,9 +6,7 @@ from typing import NamedTuple
 
 from storyfold import progress
 from storyfold.model import Article
-from storyfold.sketch.ragged import (
-    end_to_end,
-)
+from storyfold.sketch.ragged import end_to_end
 from storyfold.sketch.spelling import all_respelled
 from storyfold.sketch.threads import in_chunks
 from storyfold.stories.features.boilerplate import Passages, passages_of
@@ -31,6 +29,8 @@ class PartlyCleaned(NamedTuple):
 
 
 class _CutBodies(NamedTuple):
+    """Some bodies in one spelling, and their passages."""
+
     bodies: list[str]
     passages: Passages
 

@@ -9,13 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.dtypes import (
-    Bools,
-    Hashes,
-    Int32s,
-    Int64s,
-    UInt64s,
-)
+from storyfold.sketch.dtypes import Bools, Hashes, Int32s, Int64s, UInt64s
 from storyfold.sketch.hash_sets import is_among, is_in_same_row
 from storyfold.sketch.hashing import bit_count
 from storyfold.sketch.kernel import kernel
@@ -40,7 +34,8 @@ _RELATED = 0.25  # the share of the shorter text's pieces that the other has
 _LEAST_UNRELATED = 2  # repeats; they must also be two thirds of all
 # A start is often the subject, so it must also be long, or on this share of its outlet's titles.
 _USUAL_START = 0.5
-# Before a colon it may well name an event ("Bridge collapse: ..."), so it needs a date or more repeats.
+# Before a colon it may well name an event ("Bridge collapse: ..."), so it needs a date or more
+# repeats.
 _KICKER_REPEATS = 7
 _MOSTLY = 0.5  # a whole title is its article's own if a lead has more than this share of its words
 

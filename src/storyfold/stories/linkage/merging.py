@@ -5,11 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.dtypes import (
-    Float32s,
-    Int32s,
-    Int64s,
-)
+from storyfold.sketch.dtypes import Float32s, Int32s, Int64s
 from storyfold.sketch.kernel import kernel
 from storyfold.stories.features.weights import keep_top
 from storyfold.stories.linkage.scoring import (

@@ -4,13 +4,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from storyfold.sketch.dtypes import (
-    Bools,
-    Float32s,
-    Float64s,
-    Int32s,
-    Int64s,
-)
+from storyfold.sketch.dtypes import Bools, Float32s, Float64s, Int32s, Int64s
 from storyfold.sketch.kernel import kernel
 from storyfold.stories.linkage.neighbours import nearness
 from storyfold.stories.linkage.vectors import GroupVectors
@@ -21,7 +15,8 @@ Real = TypeVar("Real", float, Float64s)
 # Each of these pairs is for headlines and for full articles, whose vectors hold less noise.
 CENTROID = (0.73, 0.58)  # from average linkage (0) to the cosine of centroids (1)
 LOPSIDED = (0.58, 0.48)  # a large story is well measured, so a stray article may join it with less
-# Two groups of many full articles have each shown themselves to be an event. A power of the lesser size.
+# Two groups of many full articles have each shown themselves to be an event. Their score falls by
+# this power of the lesser size.
 BOTH_LARGE = 0.11
 ONE_OUTLET = (0.92, 0.8)  # an outlet's articles are alike in style whatever they tell
 # Likeness that rests on one term is worth less, by how far its share is over the usual.

@@ -4,15 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.dtypes import (
-    Bools,
-    Float64s,
-    Int64s,
-)
-from storyfold.sketch.ragged import (
-    Ragged,
-    bounds_of,
-)
+from storyfold.sketch.dtypes import Bools, Float64s, Int64s
+from storyfold.sketch.ragged import Ragged, bounds_of
 from storyfold.stories.features.weights import TermWeights
 from storyfold.stories.linkage.merging import merge
 from storyfold.stories.linkage.neighbours import neighbours
@@ -80,6 +73,8 @@ class _Groups(NamedTuple):
 
 
 class _TimeOrder(NamedTuple):
+    """Groups numbered again in order of time."""
+
     labels: Int64s  # each article's group, numbered from 0 by mean time, undated last
     times: Float64s  # each group's mean time
 

@@ -33,6 +33,8 @@ class Headline(NamedTuple):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Card:
+    """What a list of stories shows of one."""
+
     id: str
     title: str
     keywords: list[str]
@@ -53,8 +55,10 @@ class Card:
 
 
 class _Titled(NamedTuple):
+    """An article with its title as it would be shown."""
+
     member: Member
-    title: str  # cleaned
+    title: str
 
 
 def card_of(story: Story) -> Card:

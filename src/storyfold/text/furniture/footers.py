@@ -41,6 +41,8 @@ _SCRIPT_SAMPLE = 100  # in which Hangul is looked for
 
 
 class _Notice(NamedTuple):
+    """One kind of notice that ends a report."""
+
     anchor: str
     pattern: re.Pattern[str]
 
