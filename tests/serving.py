@@ -15,6 +15,12 @@ from servers import eventually
 TOKEN = "a-token-for-tests"
 
 
+def post(client, path, page="/owner", **fields):
+    """Send a form, with the key from a page that has it."""
+    key = re.search('name="form_key" value="(.*?)"', client.get(page).text)[1]
+    return client.post(path, data={"form_key": key, **fields})
+
+
 class Served:
     def __init__(self, *flags, token=TOKEN):
         self._flags, self._token = [str(flag) for flag in flags], token

@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import asdict, dataclass
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,7 +9,7 @@ from typer import Option
 
 from storyfold.cli import options, terminal
 from storyfold.cli.options import Reading, bundled
-from storyfold.cli.showing import report, say_where, show_stories
+from storyfold.cli.showing import say_where, show_stories
 from storyfold.errors import InputError
 
 if TYPE_CHECKING:
@@ -169,20 +168,16 @@ def export(
     address: NewsroomAddress, output: options.Outputs = None, verbatim: options.Verbatim = False
 ) -> None:
     """Write every stored article with its story, as `group` would; to standard output unless -o is given."""
-    from storyfold.batch.documents import story_output
-    from storyfold.files.writing import check_targets, write_all
+    from storyfold.batch.writing import write_stories
+    from storyfold.files.writing import check_targets
 
     targets = output or [Path("-")]
     check_targets(targets, [], report=True)
     with terminal.working(), address.open(create=False) as newsroom:
         newsroom.finish_grouping()  # whatever a server that died left waiting
         table = newsroom.export_articles()
-        stories = cache(newsroom.export_stories)
-        write_all(
-            targets,
-            story_output(
-                table, stories, verbatim, lambda: report("Storyfold", stories(), stories(), None)
-            ),
+        write_stories(
+            targets, table, newsroom.export_stories, report_name="Storyfold", verbatim=verbatim
         )
     terminal.note(f"{len(table.rows):,} articles.")
     say_where(targets)

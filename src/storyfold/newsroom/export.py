@@ -1,8 +1,6 @@
 """Every stored article as the row that it came in as, with its story and its original."""
 
-from typing import Any
-
-from storyfold.batch.columns import COLUMNS, StoryCells
+from storyfold.batch.columns import COLUMNS, StoryCells, as_columns
 from storyfold.model import Member
 from storyfold.newsroom.ingest.arrivals import GUESSED, row_of
 from storyfold.newsroom.storage.articles import ArticleWithBody
@@ -25,10 +23,7 @@ def exported_table(db: Transaction) -> Table:
         story_cells.append(_story_cells(member, article.stored.story_id, headings))
     table = of_rows("articles", rows).without([*COLUMNS, "row_id"])
     table = _with_usual_columns_filled(table, members)
-    added: dict[str, list[Any]] = _id_column(table, members)
-    for column in COLUMNS:
-        added[column] = [getattr(cells, column) for cells in story_cells]
-    return table.extended(added)
+    return table.extended(_id_column(table, members) | as_columns(StoryCells, story_cells))
 
 
 def _row_as_it_came(article: ArticleWithBody, member: Member) -> Row:
@@ -67,9 +62,9 @@ def _with_usual_columns_filled(table: Table, members: list[Member]) -> Table:
     return Table(table.name, table.columns, rows)
 
 
-def _id_column(table: Table, members: list[Member]) -> dict[str, list[Any]]:
+def _id_column(table: Table, members: list[Member]) -> dict[str, list[object]]:
     """The ids that `duplicate_of` refers to, unless some column has them already."""
     ids = [member.id for member in members]
     if any(table.texts(column) == ids for column in table.columns):
         return {}
-    return {"row_id" if "id" in table.columns else "id": ids}
+    return {"row_id" if "id" in table.columns else "id": list(ids)}

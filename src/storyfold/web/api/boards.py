@@ -6,7 +6,7 @@ The classes' names are public, as OpenAPI schemas.
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from itertools import islice
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from fastapi import APIRouter, Body, Query, Request
 from pydantic import AwareDatetime, BaseModel, Field, Strict
@@ -15,6 +15,7 @@ from storyfold.errors import NotFoundError, collected_warnings
 from storyfold.rank import inputs
 from storyfold.rank.board import Board
 from storyfold.rank.explanation import Explanation
+from storyfold.rank.formulas import FORMULAS
 from storyfold.rank.settings import DURATIONS
 from storyfold.web.api.conventions import (
     NEEDS_TOKEN,
@@ -29,10 +30,14 @@ from storyfold.web.site import MOST_ROWS, CurrentSite
 
 router = APIRouter(prefix="/boards/{name}", tags=["boards"])
 Seconds = Annotated[float | None, Field(ge=0, le=3e9, description="In seconds.")]
+if TYPE_CHECKING:
+    FormulaName = str
+else:
+    FormulaName = Literal[tuple(FORMULAS)]
 
 
 class Settings(RequestBody):
-    formula: Literal["gravity", "window", "decay", "reddit"] | None = None
+    formula: FormulaName | None = None
     weights: dict[str, float] | None = None
     gravity: float | None = None
     exponent: float | None = None

@@ -1,0 +1,25 @@
+import pytest
+
+from storyfold.newsroom.storage import schema
+from storyfold.newsroom.storage.articles import StoredArticle, StoredText
+from storyfold.newsroom.storage.bookmarks import StoredBookmark
+from storyfold.newsroom.storage.feeds import StoredFeed
+from storyfold.newsroom.storage.outbox import OutboxEntry
+from storyfold.newsroom.storage.sightings import Sighting
+from storyfold.newsroom.storage.stories import StoredStory
+
+RECORDS = {
+    StoredArticle: schema.articles,
+    StoredText: schema.texts,
+    StoredBookmark: schema.bookmarks,
+    StoredFeed: schema.feeds,
+    OutboxEntry: schema.outbox,
+    Sighting: schema.sightings,
+    StoredStory: schema.stories,
+}
+
+
+@pytest.mark.parametrize("record", RECORDS)
+def test_a_record_has_its_tables_columns_in_order(record):
+    """Rows are read and written by position."""
+    assert list(record._fields) == RECORDS[record].columns.keys()
