@@ -2,26 +2,28 @@
 
 import time
 import weakref
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 from storyfold import progress
-from storyfold.errors import InputError, number, warn, whole_number
-from storyfold.rank import top_list as ranking
-from storyfold.rank.explanation import Explanation, explained
+from storyfold.errors import InputError, warn, whole_number
+from storyfold.rank.changes import BlockItem, Change, MergeItem, Outcome, RemoveItem
+from storyfold.rank.explanation import Explanation, explain_item
 from storyfold.rank.inputs import (
     BOARD_BYTES,
-    VOTER_BYTES,
+    MOST_COUNT,
+    ChangeBuilder,
     Vote,
+    epoch_seconds,
+    from_stored,
     normalized,
-    random_key,
-    seconds,
-    stored,
-    written,
+    to_stored,
 )
-from storyfold.rank.stores.contract import DONE, TOO_OLD, Change
-from storyfold.rank.stores.opening import DEFAULT_STORE, Address, is_redis, opened, store_at
+from storyfold.rank.stores.opening import DEFAULT_STORE, Address, is_redis, open_board, store_at
+from storyfold.rank.top_list import allow_for_skew, top_standings
+
+_Given = TypeVar("_Given")
 
 # Changes to a script, which blocks Redis, and to a transaction.
 _REDIS_BATCH = 250
@@ -29,7 +31,13 @@ _SQL_BATCH = 5000
 
 
 class Ranked(NamedTuple):
-    """An item on a board's list."""
+    """An item on a board's list.
+
+    Attributes:
+        item: Its name; on a board with `normalize`, its commonest spelling.
+        score: What the board's formula gives it, and the list is ordered by.
+        points: The weights of the votes that count, and its base points, before any fading.
+    """
 
     item: str
     score: float
@@ -39,9 +47,39 @@ class Ranked(NamedTuple):
 class Board:
     """Items ranked by votes that fade with time. Safe to share between threads and processes.
 
-    `store` is a SQLite file or a sqlite, mysql, postgresql or redis URL; a Redis store may have an
-    SQL `backup`. The settings, from `formula` to `min_voters`, are stored with the board: those left
-    out keep their stored values, and others must agree with them unless `change_settings` is true.
+    The settings, from `formula` to `min_voters`, are stored with the board. Those left out keep
+    their stored values, or on a new board take the defaults in brackets. Those given must agree
+    with the stored ones, unless `change_settings` is true.
+
+    Args:
+        name: The board's name, of up to 100 bytes. A store holds any number of boards.
+        store: A SQLite file, or a sqlite, mysql, postgresql or redis URL.
+        backup: For a Redis store, an SQL database that every change is copied to, and that Redis
+            is refilled from when it loses the board.
+        formula: "gravity", "window", "decay" or "reddit" ("gravity").
+        weights: The actions, and each one's points (click 1, list 2, collect 10).
+        gravity: For gravity, the power of the age that divides the points (1.8).
+        exponent: For gravity, the power of the points (1).
+        points_offset: For gravity, what is taken off the points (1).
+        time_offset: For gravity, what is added to the age (2 hours).
+        time_unit: For gravity, what the age is measured in (1 hour).
+        window: For window, how long a vote counts (24 hours).
+        half_life: For decay, the time in which a vote loses half its points (6 hours).
+        period: For window and decay, how long until a voter counts again (1 hour).
+        retention: How long until a vote, or an item with no activity, expires (90 days).
+        normalize: Fold the case, width and spacing of items, as for search terms (False). It
+            cannot be changed later.
+        min_voters: List only items with so many named voters among the votes that count (0).
+        change_settings: Store the settings that are given, and count all votes again.
+        create: Make the board if the store does not have it.
+        clock: Gives the present time, with a time zone, in place of the system's clock.
+        timeout: The seconds to wait for a store that cannot be reached.
+        prefix: What the board's keys in Redis start with.
+
+    Raises:
+        InputError: An argument cannot be used, or a setting disagrees with the stored one.
+        NotFoundError: There is no such board, and `create` is false.
+        StoreError: The store cannot be reached, or was written by a newer Storyfold.
     """
 
     def __init__(
@@ -84,20 +122,28 @@ class Board:
             "normalize": normalize,
             "min_voters": min_voters,
         }
-        self.name, self._clock = name, clock
-        self._store = store_at(
-            stored("The board's name", name, BOARD_BYTES), store, backup, timeout, prefix
-        )
-        self._batch = _REDIS_BATCH if is_redis(store) else _SQL_BATCH
+        self.name = name
+        self._clock = clock
+        stored_name = to_stored("The board's name", name, BOARD_BYTES)
+        self._store = connected = store_at(stored_name, store, backup, timeout, prefix)
+        self._batch_size = _REDIS_BATCH if is_redis(store) else _SQL_BATCH
         # Also at exit, so that a backup has the last votes of a program that forgot to close.
-        self._close = weakref.finalize(self, self._store.close)
-        self._settings = opened(self._store, name, options, change=change_settings, create=create)
+        self._close = weakref.finalize(self, connected.close)
+        settings = open_board(connected, name, options, change=change_settings, create=create)
+        # Not through `self`: a cycle would keep a board open after its last use.
+        self._builder = ChangeBuilder(name, settings, lambda: connected.state().settings)
 
     @property
     def settings(self) -> dict[str, Any]:
-        """The stored settings that apply to the board's formula."""
-        self._settings = self._store.state().settings
-        return self._settings.options()
+        """The stored settings that apply to the board's formula.
+
+        Returns:
+            Their values by name, as the constructor takes them.
+
+        Raises:
+            StoreError: The store cannot be reached.
+        """
+        return self._builder.refresh_settings().options()
 
     def vote(
         self,
@@ -109,31 +155,72 @@ class Board:
         key: str | None = None,
         count: int = 1,
     ) -> bool:
-        """Record a vote, and say whether it counted. A future time is taken as now.
+        """Record a vote. One that is older than the retention is left out, with a warning.
 
-        A `voter` counts once for each item and action, or once a period on window and decay
-        boards. Without one every vote counts, unless it repeats a `key`, and may stand for `count`.
+        Args:
+            item: What the vote is for, in up to 1,000 bytes. A new item is born at this vote.
+            voter: Who votes, in up to 255 bytes. A voter counts once for each item and action, or
+                once a period on window and decay boards. Without one every vote counts.
+            action: One of the board's weighted actions.
+            at: When, with a time zone. None or a future time is taken as now.
+            key: For a vote with no voter, up to 255 bytes that make it safe to send again: a key
+                counts once for each item and action.
+            count: How many votes this one stands for. With a voter it must be 1.
+
+        Returns:
+            Whether the vote counted.
+
+        Raises:
+            InputError: An argument cannot be used, or the board has no such action.
+            StoreError: The store cannot be reached. The vote may or may not have counted.
         """
-        return self._cast([self._ballot(self._now(), item, voter, action, at, key, count)]) > 0
+        change = self._builder.vote(self._now(), item, voter, action, at, key, count)
+        return self._apply([change]) > 0
 
     def vote_many(self, votes: Iterable[Vote | Mapping[str, Any]]) -> int:
-        """Record Votes, or dicts of their fields, and give how many counted.
+        """Record many votes, far faster than one by one. All are checked before any is recorded.
 
-        All are checked before any is recorded. Votes with a voter or a key are safe to send again.
+        Args:
+            votes: Votes, or dicts of their fields.
+
+        Returns:
+            How many counted.
+
+        Raises:
+            InputError: A vote cannot be used. The message gives its position.
+            StoreError: The store cannot be reached, perhaps after some votes were recorded. Votes
+                with a voter or a key are safe to send again.
         """
         now = self._now()
 
-        def ballot(vote: Vote | Mapping[str, Any]) -> Change:
-            v = vote if isinstance(vote, Vote) else Vote(**vote)
-            return self._ballot(now, v.item, v.voter, v.action, v.at, v.key, v.count)
+        def change_of(given: Vote | Mapping[str, Any]) -> Change:
+            vote = given if isinstance(given, Vote) else Vote(**given)
+            return self._builder.vote(
+                now, vote.item, vote.voter, vote.action, vote.at, vote.key, vote.count
+            )
 
-        return self._cast(_each("votes", votes, ballot, "a Vote, or a dict of vote's arguments"))
+        expected = "a Vote, or a dict of vote's arguments"
+        return self._apply(_changes_of("votes", votes, change_of, expected))
 
     def withdraw(
         self, item: str, *, voter: str | None = None, action: str = "click", key: str | None = None
     ) -> bool:
-        """Take back a voter's votes of one action, or the vote with a key. False if there was none."""
-        return self._change(*self._withdrawal(item, voter, action, key))
+        """Take back a voter's votes of one action, or the vote with a key.
+
+        Args:
+            item: What was voted for.
+            voter: Who voted.
+            action: The action that was voted with.
+            key: The key of an anonymous vote. It is not used if there is a `voter`.
+
+        Returns:
+            Whether there was such a vote.
+
+        Raises:
+            InputError: An argument cannot be used, or neither `voter` nor `key` is given.
+            StoreError: The store cannot be reached.
+        """
+        return self._apply([self._builder.withdrawal(item, voter, action, key)]) > 0
 
     def add(
         self,
@@ -143,73 +230,169 @@ class Board:
         base_points: float | None = None,
         penalty: float | None = None,
     ) -> None:
-        """Make an item, or change it. What is left out stays as it is; a new item is born now.
+        """Make an item, or change it. What is left out stays as it is.
 
-        `base_points` are added to its votes' points, and its score is multiplied by `penalty`.
+        Args:
+            item: Its name, of up to 1,000 bytes.
+            created: Its birth, with a time zone. A future time is as if left out, and a new item
+                is then born now.
+            base_points: Added to its votes' points; from 0 to a billion.
+            penalty: Multiplies its score, or on a reddit board its points; from 0 to 1,000.
+
+        Raises:
+            InputError: An argument cannot be used.
+            StoreError: The store cannot be reached.
         """
-        self._change(*self._addition(item, created, base_points, penalty))
+        self._apply([self._builder.addition(self._now(), item, created, base_points, penalty)])
 
     def add_many(self, items: Iterable[Mapping[str, Any]]) -> None:
-        """`add` for each dict of its arguments. All are checked before any is added."""
-        self._cast(
-            _each("items", items, lambda i: self._addition(**i), "a dict of add's arguments")
-        )
+        """Make or change many items. All are checked before any is added.
+
+        Args:
+            items: A dict of `add`'s arguments for each.
+
+        Raises:
+            InputError: An item cannot be used. The message gives its position.
+            StoreError: The store cannot be reached, perhaps after some items were added.
+        """
+
+        def change_of(arguments: Mapping[str, Any]) -> Change:
+            return self._builder.addition(self._now(), **arguments)
+
+        self._apply(_changes_of("items", items, change_of, "a dict of add's arguments"))
 
     def merge(self, item: str, *, into: str) -> None:
-        """Give an item's votes, present and future, to another. A voter still counts once."""
-        self._change("merge", self._name(item), self._now(), self._name(into))
+        """Give an item's votes, present and future, to another.
+
+        A voter still counts once, base points add up, and the earlier birth stays.
+
+        Args:
+            item: The item that leaves the list.
+            into: The item that takes its votes, and whose block and penalty apply.
+
+        Raises:
+            InputError: A name cannot be used.
+            StoreError: The store cannot be reached.
+        """
+        name_of = self._builder.item_name
+        self._apply([MergeItem(name_of(item), self._now(), name_of(into))])
 
     def remove(self, item: str) -> bool:
-        """Forget an item and its votes. A later vote starts it afresh; `block` keeps it out."""
-        return self._change("remove", self._name(item))
+        """Forget an item and its votes. A later vote starts it afresh; `block` keeps it out.
+
+        Args:
+            item: Its name.
+
+        Returns:
+            Whether the board had the item.
+
+        Raises:
+            InputError: The name cannot be used.
+            StoreError: The store cannot be reached.
+        """
+        return self._apply([RemoveItem(self._builder.item_name(item))]) > 0
 
     def block(self, item: str) -> None:
-        """Keep an item off the list until `unblock`. Its votes are still recorded."""
-        self._change("block", self._name(item), self._now(), True)
+        """Keep an item off the list until `unblock`. Its votes are still recorded.
+
+        Args:
+            item: Its name. The board need not have it yet.
+
+        Raises:
+            InputError: The name cannot be used.
+            StoreError: The store cannot be reached.
+        """
+        self._apply([BlockItem(self._builder.item_name(item), self._now(), blocked=True)])
 
     def unblock(self, item: str) -> None:
-        """Let a blocked item back on the list, with all its votes."""
-        self._change("block", self._name(item), self._now(), False)
+        """Let a blocked item back on the list, with all its votes.
+
+        Args:
+            item: Its name.
+
+        Raises:
+            InputError: The name cannot be used.
+            StoreError: The store cannot be reached.
+        """
+        self._apply([BlockItem(self._builder.item_name(item), self._now(), blocked=False)])
 
     def top(self, count: int = 10, *, offset: int = 0, now: datetime | None = None) -> list[Ranked]:
-        """The list as it stands at `now`. Ties go to the newer item, then by name.
+        """The list as it stands at a time.
 
-        A `now` in the past leaves out later votes and items, and has to read the whole board.
+        Args:
+            count: The most items to give.
+            offset: How many to skip from the top.
+            now: The time, with a time zone; None for the present. A time in the past leaves out
+                later votes and items, and has to read the whole board.
+
+        Returns:
+            The items, highest score first. Ties go to the newer item, then by name.
+
+        Raises:
+            InputError: An argument cannot be used.
+            StoreError: The store cannot be reached.
         """
-        wanted = whole_number("count", count, 0, 10**9) + whole_number("offset", offset, 0, 10**9)
-        time = self._now() if now is None else seconds("now", now)
-        best = ranking.top(self._store, wanted, time, given=now is not None) if count else []
-        return [Ranked(written(s.item.label), -s.minus_score, s.item.points) for s in best[offset:]]
+        count = whole_number("count", count, 0, MOST_COUNT)
+        offset = whole_number("offset", offset, 0, MOST_COUNT)
+        at = self._now() if now is None else epoch_seconds("now", now)
+        if not count:
+            return []
+        best = top_standings(self._store, offset + count, at, now_given=now is not None)
+        return [
+            Ranked(from_stored(standing.item.label), -standing.minus_score, standing.item.points)
+            for standing in best[offset:]
+        ]
 
     def explain(self, item: str, *, now: datetime | None = None) -> Explanation | None:
-        """How an item comes by its score; None if the board does not know it."""
-        facts = next(self._store.facts(self._name(item)), None)
-        while facts and facts.merged_into is not None:
-            facts = next(self._store.facts(facts.merged_into), None)
-        if facts is None:
+        """How an item comes by its score.
+
+        Args:
+            item: Its name. For a merged item, the one that took its votes is explained.
+            now: The time, with a time zone; None for the present.
+
+        Returns:
+            The parts of its score, or None if the board does not know the item.
+
+        Raises:
+            InputError: An argument cannot be used.
+            StoreError: The store cannot be reached.
+        """
+        found = next(self._store.read_items(self._builder.item_name(item)), None)
+        while found and found.merged_into is not None:
+            found = next(self._store.read_items(found.merged_into), None)
+        if found is None:
             return None
-        settings, latest, _ = self._store.state()
-        time = (
-            max(self._now(), latest) if now is None else ranking.moment(seconds("now", now), latest)
-        )
-        return explained(facts, list(self._store.ballots(facts.name)), settings, time)
+        state = self._store.state()
+        at = max(self._now(), state.latest) if now is None else _time_asked(now, state.latest)
+        return explain_item(found, list(self._store.read_votes(found.name)), state.settings, at)
 
     def votes(self) -> Iterator[Vote]:
-        """Every vote that has not expired, in no set order. `vote_many` takes them back."""
-        for item, action, voter, key, at, times, spelling in self._store.ballots():
+        """Read every vote that has not expired.
+
+        Yields:
+            The votes, in no set order. `vote_many` takes them back.
+
+        Raises:
+            StoreError: The store cannot be reached.
+        """
+        for vote in self._store.read_votes():
             # After a merge, a spelling is another term's.
-            own = spelling and normalized(spelling)[0] == item
+            is_own_spelling = vote.spelling and normalized(vote.spelling).name == vote.item
             yield Vote(
-                item=spelling if own else written(item),
-                voter=written(voter) or None,
-                action=action,
-                at=datetime.fromtimestamp(at, UTC),
-                key=written(key) or None,
-                count=times,
+                item=vote.spelling if is_own_spelling else from_stored(vote.item),
+                voter=from_stored(vote.voter) or None,
+                action=vote.action,
+                at=datetime.fromtimestamp(vote.at, UTC),
+                key=from_stored(vote.key) or None,
+                count=vote.times,
             )
 
     def close(self) -> None:
-        """Bring the backup up to date, and let go of the connections."""
+        """Bring the backup up to date, and let go of the connections.
+
+        Raises:
+            StoreError: This board has made changes, and its backup cannot be brought up to date.
+        """
         self._close()
 
     def __enter__(self) -> Self:
@@ -219,107 +402,42 @@ class Board:
         self.close()
 
     def __repr__(self) -> str:
-        return f"<Board {self.name!r}: {self._settings.formula}>"
+        return f"<Board {self.name!r}: {self._builder.settings.formula}>"
 
     def _now(self) -> float:
-        return seconds("The clock's time", self._clock()) if self._clock else round(time.time(), 6)
+        if self._clock:
+            return epoch_seconds("The clock's time", self._clock())
+        return round(time.time(), 6)  # to the microsecond, as a datetime is
 
-    def _change(self, *change: Any) -> bool:
-        return self._store.apply([change])[0] == DONE
-
-    def _cast(self, changes: list[Change]) -> int:
-        outcomes: list[int] = []
-        for start in range(0, len(changes), self._batch):
-            outcomes += self._store.apply(changes[start : start + self._batch])
+    def _apply(self, changes: Sequence[Change]) -> int:
+        """Make the changes in order and in batches. Gives how many had an effect."""
+        outcomes: list[Outcome] = []
+        for start in range(0, len(changes), self._batch_size):
+            outcomes += self._store.apply(changes[start : start + self._batch_size])
             if start:
                 progress.report("Voting", len(outcomes), len(changes))
-        if late := outcomes.count(TOO_OLD):
+        if too_old := outcomes.count(Outcome.TOO_OLD):
             warn(
-                f'Board "{self.name}": {late:,} votes are older than its retention, counted back from '
-                "its latest vote, and were left out. Set a longer retention to keep such votes."
+                f'Board "{self.name}": {too_old:,} votes are older than its retention, counted back '
+                "from its latest vote, and were left out. Set a longer retention to keep such votes."
             )
-        return outcomes.count(DONE)
-
-    def _ballot(
-        self,
-        now: float,
-        item: str,
-        voter: str | None,
-        action: str,
-        at: datetime | None,
-        key: str | None,
-        count: int,
-    ) -> Change:
-        if count != 1 or type(count) is not int:
-            count = whole_number("count", count, 1, 10**9)
-            if voter is not None and count > 1:
-                raise InputError(
-                    f"count is {count}, but a voter counts once. Leave one of them out."
-                )
-        name, spelling = self._spelt(item)
-        time = now if at is None else min(seconds("at", at), now)
-        return "vote", name, self._action(action), *_who(voter, key), time, count, spelling
-
-    def _withdrawal(self, item: str, voter: str | None, action: str, key: str | None) -> Change:
-        if voter is None and key is None:
-            raise InputError("withdraw needs to know whose vote it is. Give voter or key.")
-        return "withdraw", self._name(item), self._action(action), *_who(voter, key)
-
-    def _addition(
-        self,
-        item: str,
-        created: datetime | None = None,
-        base_points: float | None = None,
-        penalty: float | None = None,
-    ) -> Change:
-        now, born = self._now(), None if created is None else seconds("created", created)
-        return (
-            "add",
-            self._name(item),
-            now,
-            # As if not given, so that sending a future time again does not keep the item young.
-            None if born is None or born > now else born,
-            None if base_points is None else number("base_points", base_points, 0, 1e9),
-            None if penalty is None else number("penalty", penalty, 0, 1e3),
-        )
-
-    def _name(self, item: str) -> str:
-        return self._spelt(item)[0]
-
-    def _spelt(self, item: str) -> tuple[str, str]:
-        name = stored("item", item)
-        if not self._settings.normalize:
-            return name, ""
-        name, shown = normalized(str(item))
-        return stored("The normalised item", name), "" if shown == name else stored("item", shown)
-
-    def _action(self, action: str) -> str:
-        # Another process may have added the action since this one opened the board.
-        if not isinstance(action, str) or (
-            action not in self._settings.weights and action not in self.settings["weights"]
-        ):
-            raise InputError(
-                f'Board "{self.name}" has no action {action!r:.40}. Use one of '
-                f"{', '.join(self._settings.weights)}, or add it to the board's weights."
-            )
-        return action
+        return outcomes.count(Outcome.DONE)
 
 
-def _each(
-    name: str, values: Iterable[Any], change: Callable[[Any], Change], kind: str
+def _time_asked(now: datetime, latest: float) -> float:
+    return allow_for_skew(epoch_seconds("now", now), latest)
+
+
+def _changes_of(
+    argument: str, values: Iterable[_Given], change_of: Callable[[_Given], Change], expected: str
 ) -> list[Change]:
+    """A change for each of an argument's values. An error names the position of its value."""
     changes = []
-    for place, value in enumerate(values):
+    for position, value in enumerate(values):
         try:
-            changes.append(change(value))
+            changes.append(change_of(value))
         except TypeError:
-            raise InputError(f"{name}[{place}] is {value!r:.60}. Give {kind}.") from None
+            raise InputError(f"{argument}[{position}] is {value!r:.60}. Give {expected}.") from None
         except InputError as error:
-            raise InputError(f"{name}[{place}]: {error}") from None
+            raise InputError(f"{argument}[{position}]: {error}") from None
     return changes
-
-
-def _who(voter: str | None, key: str | None) -> tuple[str, str]:
-    if voter is not None:
-        return stored("voter", voter, VOTER_BYTES), ""
-    return "", random_key() if key is None else stored("key", key, VOTER_BYTES)

@@ -5,54 +5,63 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from storyfold.rank.inputs import written
+from storyfold.rank.inputs import from_stored
 from storyfold.rank.settings import BoardSettings
-from storyfold.rank.tally import Ballot, Facts, Item
-from storyfold.rank.top_list import tallied
+from storyfold.rank.tally import StoredItem, StoredVote, counted_items
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Explanation:
-    """The parts of an item's score. `str()` gives them as one line."""
+    """The parts of an item's score. `str()` gives them as one line.
+
+    Attributes:
+        item: The item's name, as the list shows it.
+        score: What the formula gives, whether or not the item is listed.
+        points: The weights of the votes that count, and the base points, before any fading.
+        votes: How many votes count, by action.
+        base_points: The points that the item was given apart from its votes.
+        penalty: What multiplies the score, or on a reddit board the points.
+        created: When the item was born; None if it was never voted for or added.
+        listed: False if it is blocked, has expired, is not yet born or has too few voters.
+        formula: The formula with the numbers filled in.
+    """
 
     item: str
     score: float
     points: float
-    votes: dict[str, int]  # those that count, by action
+    votes: dict[str, int]
     base_points: float
     penalty: float
     created: datetime | None
-    listed: bool  # false if it is blocked, has expired or has too few voters
-    formula: str  # with the numbers filled in
+    listed: bool
+    formula: str
 
     def __str__(self) -> str:
         parts = [f"{count:,} {action}" for action, count in self.votes.items()]
-        parts += [f"{self.base_points:g} base points"] * bool(self.base_points)
+        if self.base_points:
+            parts.append(f"{self.base_points:g} base points")
         unlisted = "" if self.listed else "; not listed"
         return f"{self.score:.4g} = {self.formula}; from {', '.join(parts) or 'no votes'}{unlisted}"
 
 
-def explained(
-    facts: Facts, ballots: Sequence[Ballot], settings: BoardSettings, now: float
+def explain_item(
+    stored_item: StoredItem, votes: Sequence[StoredVote], settings: BoardSettings, now: float
 ) -> Explanation:
-    (item,) = tallied([facts], ballots, settings, now)
-    votes: Counter[str] = Counter()
-    for ballot in ballots:
-        if item.cut < ballot.at <= now:
-            votes[ballot.action] += ballot.times
+    (item,) = counted_items([stored_item], votes, settings, now)
+    by_action: Counter[str] = Counter()
+    for vote in votes:
+        if item.counted_after < vote.at <= now:
+            by_action[vote.action] += vote.times
+    created = item.created or 0.0
+    age = max(now - created, 0.0) if created else 0.0
     return Explanation(
-        item=written(item.label),
+        item=from_stored(item.label),
         score=item.score(settings, now),
         points=item.points,
-        votes=dict(sorted(votes.items())),
-        base_points=item.base,
+        votes=dict(sorted(by_action.items())),
+        base_points=item.base_points,
         penalty=item.penalty,
-        created=datetime.fromtimestamp(item.created, UTC) if item.created else None,
-        listed=item.is_listed(settings, now) and (item.created or 0) <= now,
-        formula=_formula(item, settings, now),
+        created=datetime.fromtimestamp(created, UTC) if created else None,
+        listed=item.is_listed(settings, now) and created <= now,
+        formula=settings.scoring.explain(item.points, age, created, item.penalty),
     )
-
-
-def _formula(item: Item, settings: BoardSettings, now: float) -> str:
-    age = max(now - (item.created or now), 0)
-    return settings.scoring.explain(item.points, age, item.created or 0, item.penalty)

@@ -2,23 +2,40 @@
 
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from numbers import Integral
 from typing import NamedTuple
 
-from storyfold.errors import InputError
+from storyfold.errors import InputError, number, whole_number
+from storyfold.rank.changes import AddItem, CastVote, WithdrawVote
+from storyfold.rank.settings import BoardSettings
 from storyfold.text.unicode import normalize, single_spaced
 
-NAME_BYTES, VOTER_BYTES, BOARD_BYTES = 1000, 255, 100
-EARLIEST, _LATEST = 365 * 86400, 7_258_118_400  # 1971 and 2200
+ITEM_BYTES = 1000
+VOTER_BYTES = 255
+BOARD_BYTES = 100
+MOST_COUNT = 10**9
+EARLIEST = 365 * 86400  # 1971
+_LATEST = 7_258_118_400  # 2200
+_MOST_BYTES_A_CHARACTER = 4
 _INVISIBLE = re.compile("[\x00-\x08\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 _ESCAPED = re.compile("\x01([\x01\x02])")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Vote:
-    """One vote, as `Board.vote` takes it."""
+    """One vote, as `Board.vote_many` takes it and `Board.votes` gives it.
+
+    Attributes:
+        item: What the vote is for.
+        voter: Who voted; None if the vote is anonymous.
+        action: One of the board's weighted actions.
+        at: When it was cast, with a time zone; None for now.
+        key: Makes an anonymous vote safe to send again.
+        count: How many anonymous votes this one stands for.
+    """
 
     item: str
     voter: str | None = None
@@ -28,13 +45,111 @@ class Vote:
     count: int = 1
 
 
-def stored(what: str, text: object, most: int = NAME_BYTES) -> str:
+class SearchTerm(NamedTuple):
+    name: str  # the form that is counted
+    spelling: str  # the form that is shown
+
+
+class ChangeBuilder:
+    """Checks the arguments of one board's calls against its settings, and makes changes of them.
+
+    Attributes:
+        settings: The board's, as they were when last read.
+    """
+
+    def __init__(
+        self, board_name: str, settings: BoardSettings, read_settings: Callable[[], BoardSettings]
+    ) -> None:
+        self.settings = settings
+        self._board_name = board_name
+        self._read_settings = read_settings
+
+    def refresh_settings(self) -> BoardSettings:
+        self.settings = self._read_settings()
+        return self.settings
+
+    def vote(
+        self,
+        now: float,
+        item: str,
+        voter: str | None,
+        action: str,
+        at: datetime | None,
+        key: str | None,
+        count: int,
+    ) -> CastVote:
+        # The usual count skips the checks, for speed.
+        if count != 1 or type(count) is not int:
+            count = whole_number("count", count, 1, MOST_COUNT)
+            if voter is not None and count > 1:
+                raise InputError(
+                    f"count is {count}, but a voter counts once. Leave one of them out."
+                )
+        if self.settings.normalize:
+            name, spelling = _stored_term(item)
+        else:
+            name = to_stored("item", item)
+            spelling = ""
+        time = now if at is None else min(epoch_seconds("at", at), now)
+        self._check_action(action)
+        if voter is not None:
+            voter = to_stored("voter", voter, VOTER_BYTES)
+            return CastVote(name, action, voter, "", time, count, spelling)
+        return CastVote(name, action, "", _stored_key(key), time, count, spelling)
+
+    def withdrawal(
+        self, item: str, voter: str | None, action: str, key: str | None
+    ) -> WithdrawVote:
+        if voter is None and key is None:
+            raise InputError("withdraw needs to know whose vote it is. Give voter or key.")
+        name = self.item_name(item)
+        self._check_action(action)
+        if voter is not None:
+            return WithdrawVote(name, action, to_stored("voter", voter, VOTER_BYTES), key="")
+        return WithdrawVote(name, action, voter="", key=_stored_key(key))
+
+    def addition(
+        self,
+        now: float,
+        item: str,
+        created: datetime | None = None,
+        base_points: float | None = None,
+        penalty: float | None = None,
+    ) -> AddItem:
+        born = None if created is None else epoch_seconds("created", created)
+        if born is not None and born > now:
+            # As if not given, so that sending a future time again does not keep the item young.
+            born = None
+        name = self.item_name(item)
+        if base_points is not None:
+            base_points = number("base_points", base_points, 0, 1e9)
+        if penalty is not None:
+            penalty = number("penalty", penalty, 0, 1e3)
+        return AddItem(name, now, born, base_points, penalty)
+
+    def item_name(self, item: str) -> str:
+        """The name that the item is stored under."""
+        return _stored_term(item).name if self.settings.normalize else to_stored("item", item)
+
+    def _check_action(self, action: object) -> None:
+        # Another process may have added the action since this one opened the board.
+        if isinstance(action, str) and (
+            action in self.settings.weights or action in self.refresh_settings().weights
+        ):
+            return
+        raise InputError(
+            f'Board "{self._board_name}" has no action {action!r:.40}. Use one of '
+            f"{', '.join(self.settings.weights)}, or add it to the board's weights."
+        )
+
+
+def to_stored(what: str, text: object, most_bytes: int = ITEM_BYTES) -> str:
     """The text without NUL, which PostgreSQL cannot hold. The escape keeps the order of names."""
     if type(text) is not str:
         if isinstance(text, bool) or not isinstance(text, str | Integral):
             raise InputError(f"{what} is {text!r:.40}. Give a string or a whole number.")
         text = str(text)
-    if text.isprintable() and 0 < len(text) <= most // 4:
+    if text.isprintable() and 0 < len(text) <= most_bytes // _MOST_BYTES_A_CHARACTER:
         return text
     text = text.replace("\x01", "\x01\x02").replace("\x00", "\x01\x01")
     try:
@@ -43,36 +158,50 @@ def stored(what: str, text: object, most: int = NAME_BYTES) -> str:
         raise InputError(
             f"{what} {text!a:.40} holds half a surrogate pair. Give whole characters."
         ) from None
-    if not 0 < size <= most:
-        raise InputError(f"{what} has {size:,} bytes. Give 1 to {most:,}; hash it if it is longer.")
+    if not 0 < size <= most_bytes:
+        raise InputError(
+            f"{what} has {size:,} bytes. Give 1 to {most_bytes:,}; hash it if it is longer."
+        )
     return text
 
 
-def written(text: str) -> str:
-    """The inverse of `stored`."""
-    return _ESCAPED.sub(lambda pair: chr(ord(pair[1]) - 1), text) if "\x01" in text else text
-
-
-class SearchTerm(NamedTuple):
-    name: str  # the form that is counted
-    spelling: str  # the form that is shown
+def from_stored(text: str) -> str:
+    """The inverse of `to_stored`."""
+    if "\x01" not in text:
+        return text
+    return _ESCAPED.sub(lambda escape: chr(ord(escape[1]) - 1), text)
 
 
 def normalized(text: str) -> SearchTerm:
+    """Fold a search term's width and spacing, and for its name also its case."""
     spelling = single_spaced(normalize("NFKC", _INVISIBLE.sub("", text)))
     return SearchTerm(normalize("NFKC", spelling.casefold()), spelling)
 
 
-def seconds(what: str, time: object) -> float:
+def epoch_seconds(what: str, time: object) -> float:
+    """A caller's time, which must have a zone and be from 1971 to 2199."""
     if not isinstance(time, datetime) or time.tzinfo is None:
         raise InputError(
             f"{what} is {time!r:.60}. Give a datetime with a time zone, such as datetime.now(UTC)."
         )
-    if not EARLIEST <= (value := time.timestamp()) < _LATEST:
+    timestamp = time.timestamp()
+    if not EARLIEST <= timestamp < _LATEST:
         raise InputError(f"{what} is {time.isoformat()}. Give a time from 1971 to 2199.")
-    return value
+    return timestamp
 
 
-def random_key() -> str:
-    """For an anonymous vote, so that sending it again after a lost reply cannot double it."""
-    return os.urandom(10).hex()
+stored = to_stored
+seconds = epoch_seconds
+
+
+def _stored_term(item: str) -> SearchTerm:
+    """An item of a board that normalises. The spelling is "" if it is the same as the name."""
+    to_stored("item", item)  # refuses what any board would
+    name, spelling = normalized(str(item))
+    stored_name = to_stored("The normalised item", name)
+    return SearchTerm(stored_name, "" if spelling == name else to_stored("item", spelling))
+
+
+def _stored_key(key: str | None) -> str:
+    """Without a key it is random, so that sending a vote again after a lost reply cannot double it."""
+    return os.urandom(10).hex() if key is None else to_stored("key", key, VOTER_BYTES)

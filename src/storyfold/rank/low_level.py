@@ -4,28 +4,21 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from storyfold.rank.board import Board
-from storyfold.rank.changes import AddItem, BlockItem, MergeItem, RemoveItem
-from storyfold.rank.inputs import written
+from storyfold.rank.changes import CastVote, Change, WithdrawVote
+from storyfold.rank.inputs import from_stored
 from storyfold.rank.settings import BoardSettings
-from storyfold.rank.stores.contract import Change, History
-
-_KINDS: dict[type, str] = {
-    AddItem: "add",
-    BlockItem: "block",
-    MergeItem: "merge",
-    RemoveItem: "remove",
-}
+from storyfold.rank.stores.contract import History
 
 
 class LowLevelBoard(Board):
     """A board whose changes can be made first and applied later, and whose backup can be watched."""
 
     def births(self) -> dict[str, datetime]:
-        """Those that were given; any other item is born again at its first vote."""
+        """The births that were given; any other item is born again at its first vote."""
         return {
-            written(facts.name): datetime.fromtimestamp(facts.created, UTC)
-            for facts in self._store.facts()
-            if facts.fixed and facts.created
+            from_stored(item.name): datetime.fromtimestamp(item.created, UTC)
+            for item in self._store.read_items()
+            if item.created_given and item.created
         }
 
     def latest(self) -> datetime | None:
@@ -44,19 +37,19 @@ class LowLevelBoard(Board):
         action: str = "click",
         key: str | None = None,
         at: datetime | None = None,
-    ) -> Change:
+    ) -> CastVote:
         """The change that `vote` would make now. It is checked, and safe to apply twice."""
-        return self._ballot(self._now(), item, voter, action, at, key, 1)
+        return self._builder.vote(self._now(), item, voter, action, at, key, count=1)
 
     def withdrawal_change(
         self, item: str, *, voter: str | None, action: str, key: str | None = None
-    ) -> Change:
+    ) -> WithdrawVote:
         """The change that `withdraw` would make."""
-        return self._withdrawal(item, voter, action, key)
+        return self._builder.withdrawal(item, voter, action, key)
 
     def apply(self, changes: Sequence[Change]) -> int:
         """Changes of any kinds, in order and in batches. Gives how many had an effect."""
-        return self._cast([(_KINDS[type(c)], *c) if type(c) in _KINDS else c for c in changes])
+        return self._apply(changes)
 
     def history(self) -> History | None:
         """Stays the same as long as Redis loses nothing. None for a board that has no backup."""

@@ -1,5 +1,9 @@
-"""An item, the running sums of its votes, and its score. redis/tally.lua is the twin of this file."""
+"""Votes and items as they are stored, the running sums of an item's votes, and its score.
 
+stores/redis/script/items.lua is the twin of this file. Times are seconds since the epoch.
+"""
+
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,9 +14,16 @@ NEVER = 1e15
 _MOST_SPELLINGS = 32
 
 
-class Ballot(NamedTuple):
-    """A vote as it is stored. Times here are seconds since the epoch."""
+class VoteSource(NamedTuple):
+    """Who voted how for what. Votes with one source repeat each other, and are withdrawn together."""
 
+    item: str
+    action: str
+    voter: str
+    key: str
+
+
+class StoredVote(NamedTuple):
     item: str
     action: str
     voter: str  # "" if anonymous
@@ -21,100 +32,140 @@ class Ballot(NamedTuple):
     times: int
     spelling: str  # "" if it is the item's name
 
+    def source(self) -> VoteSource:
+        return VoteSource(self.item, self.action, self.voter, self.key)
 
-class Facts(NamedTuple):
+
+class StoredItem(NamedTuple):
     """What is known of an item apart from its votes."""
 
     name: str
     created: float | None
-    fixed: bool  # whether `created` was given, and is not just the earliest vote's time
-    base: float
+    created_given: bool  # or else `created` is just the earliest vote's time
+    base_points: float
     penalty: float
     blocked: bool
-    touched: float  # the item expires a retention after this
+    last_active: float  # the item expires a retention after this
     merged_into: str | None
 
 
 @dataclass(slots=True)
-class Item:
-    """An item's facts, and the sums of its votes that are later than `cut`."""
+class CountedItem:
+    """A StoredItem's fields, and then the sums of its votes that are later than `counted_after`."""
 
     name: str
     created: float | None = None
-    fixed: bool = False
-    base: float = 0.0
+    created_given: bool = False
+    base_points: float = 0.0
     penalty: float = 1.0
     blocked: bool = False
-    touched: float = 0.0
+    last_active: float = 0.0
     merged_into: str | None = None
     total: float = 0.0  # in millionths of a point
-    mass: float = 0.0  # the total as it had decayed at `newest`
+    faded_total: float = 0.0  # what was left of the total at `newest`, if votes have a half-life
     newest: float = 0.0
-    cut: float = 0.0
+    counted_after: float = 0.0
     oldest: float = NEVER  # no counted vote is earlier
-    due: float = NEVER  # nothing is to be deleted until this time is a retention ago
-    spellings: dict[str, int] = field(default_factory=dict)
-    voters: dict[str, float] = field(default_factory=dict)  # the latest `min_voters` of them
-
-    def count(self, ballot: Ballot, settings: BoardSettings, sign: int = 1) -> None:
-        """Add a vote to the sums, or with a sign of -1 take it out."""
-        _, action, voter, _, at, times, spelling = ballot
-        if at <= self.cut:
-            return
-        self.add(sign * times * settings.worths.get(action, 0), at, settings)
-        if settings.normalize and (uses := self.spellings.pop(spelling, 0) + sign * times) > 0:  # noqa: SIM102
-            if len(self.spellings) < _MOST_SPELLINGS:
-                self.spellings[spelling] = uses
-        if settings.min_voters and voter and sign > 0:
-            self.voters[voter] = max(self.voters.get(voter, 0.0), at)
-            if len(self.voters) > settings.min_voters:
-                del self.voters[min(self.voters, key=self.voters.__getitem__)]
-
-    def add(self, worth: float, at: float, settings: BoardSettings) -> None:
-        """Add millionths of a point, given at a time."""
-        self.total += worth
-        self.oldest = min(self.oldest, at)
-        if half_life := settings.vote_half_life:
-            if at > self.newest:
-                self.mass, self.newest = self.mass * _left(at - self.newest, half_life), at
-            self.mass += worth * _left(self.newest - at, half_life)
-            self.mass = max(self.mass, 0.0) if self.total else 0.0
-
-    def is_listed(self, settings: BoardSettings, now: float) -> bool:
-        if self.blocked or self.merged_into is not None or self.created is None:
-            return False
-        voters = (
-            sum(at > now - settings.vote_lifetime for at in self.voters.values())
-            if self.voters
-            else 0
-        )
-        return self.touched > now - settings.retention and voters >= settings.min_voters
+    cleanup_due: float = NEVER  # nothing is to be deleted until this time is a retention ago
+    spellings: dict[str, int] = field(default_factory=dict)  # how many votes used each
+    voters: dict[str, float] = field(default_factory=dict)  # the latest `min_voters`, with times
 
     @property
     def points(self) -> float:
-        return self.total / POINT + self.base
+        return self.total / POINT + self.base_points
 
     @property
     def label(self) -> str:
         """The commonest spelling; of equals, the first in order."""
         if not self.spellings:
             return self.name
-        ranked = ((-uses, spelling or self.name) for spelling, uses in self.spellings.items())
-        return min(ranked)[1]
+        most = max(self.spellings.values())
+        return min(
+            spelling or self.name for spelling, uses in self.spellings.items() if uses == most
+        )
+
+    def count(self, vote: StoredVote, settings: BoardSettings, sign: int = 1) -> None:
+        """Add a vote to the sums, or with a sign of -1 take it out."""
+        if vote.at <= self.counted_after:
+            return
+        times = sign * vote.times
+        self.add(times * settings.worths.get(vote.action, 0), vote.at, settings)
+        if settings.normalize:
+            self._count_spelling(vote.spelling, times)
+        if settings.min_voters and vote.voter and sign > 0:
+            self._remember_voter(vote, settings.min_voters)
+
+    def add(self, worth: float, at: float, settings: BoardSettings) -> None:
+        """Add millionths of a point, given at a time."""
+        self.total += worth
+        if at < self.oldest:
+            self.oldest = at
+        if half_life := settings.vote_half_life:
+            if at > self.newest:
+                self.faded_total *= _share_left(at - self.newest, half_life)
+                self.newest = at
+            faded_total = self.faded_total + worth * _share_left(self.newest - at, half_life)
+            # Taking votes out leaves rounding errors, which the exact total does not have.
+            self.faded_total = max(faded_total, 0.0) if self.total else 0.0
+
+    def clear_sums(self) -> None:
+        """For when none of the item's votes counts any more."""
+        self.total = self.faded_total = 0.0
+        self.spellings = {}
+        self.oldest = NEVER
+
+    def is_listed(self, settings: BoardSettings, now: float) -> bool:
+        if self.blocked or self.merged_into is not None or self.created is None:
+            return False
+        if self.last_active <= now - settings.retention:
+            return False
+        if not settings.min_voters:
+            return True
+        voters = sum(at > now - settings.vote_lifetime for at in self.voters.values())
+        return voters >= settings.min_voters
 
     def score(self, settings: BoardSettings, now: float) -> float:
         """Time alone never raises it, so an old score is a bound on all later ones."""
         created = self.created or 0.0
-        age = max(now - created, 0.0)
-        points = self.points
+        age = now - created if now > created else 0.0
         if half_life := settings.vote_half_life:
-            votes = self.mass / POINT * _left(max(now - self.newest, 0.0), half_life)
-            points = votes + self.base * _left(age, half_life)
+            silence = max(now - self.newest, 0.0)
+            of_votes = self.faded_total / POINT * _share_left(silence, half_life)
+            points = of_votes + self.base_points * _share_left(age, half_life)
+        else:
+            points = self.points
         return settings.scoring.score(points, age, created, self.penalty, FLOAT_MATHS)
 
-    def facts(self) -> Facts:
-        return Facts(*(getattr(self, name) for name in Facts._fields))
+    def without_sums(self) -> StoredItem:
+        return StoredItem._make(getattr(self, name) for name in StoredItem._fields)
+
+    def _count_spelling(self, spelling: str, times: int) -> None:
+        uses = self.spellings.pop(spelling, 0) + times
+        if uses > 0 and len(self.spellings) < _MOST_SPELLINGS:
+            self.spellings[spelling] = uses
+
+    def _remember_voter(self, vote: StoredVote, most: int) -> None:
+        self.voters[vote.voter] = max(self.voters.get(vote.voter, 0.0), vote.at)
+        if len(self.voters) > most:
+            earliest = min(self.voters, key=self.voters.__getitem__)
+            del self.voters[earliest]
 
 
-def _left(seconds: float, half_life: float) -> float:
-    return float(0.5 ** (seconds / half_life))
+Item = CountedItem
+
+
+def counted_items(
+    items: Iterable[StoredItem], votes: Iterable[StoredVote], settings: BoardSettings, now: float
+) -> list[CountedItem]:
+    """The items with their sums made afresh, from the votes that count at `now`."""
+    counted_after = now - settings.vote_lifetime
+    by_name = {item.name: CountedItem(*item, counted_after=counted_after) for item in items}
+    for vote in votes:
+        if vote.at <= now and vote.item in by_name:
+            by_name[vote.item].count(vote, settings)
+    return list(by_name.values())
+
+
+def _share_left(seconds: float, half_life: float) -> float:
+    share: float = 0.5 ** (seconds / half_life)
+    return share

@@ -1,19 +1,27 @@
-"""The exact top of a board at a given time, with no background job."""
+"""The exact top of a board at a given time, with no background job.
+
+Time alone never raises a score, so the score that was stored with an item is a bound on its present
+one. Items are rescored in the order of their bounds, until the next cannot reach the list.
+"""
 
 from bisect import insort
-from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
 from storyfold.errors import StoreError
 from storyfold.rank.settings import BoardSettings
-from storyfold.rank.stores.contract import Page, Store
-from storyfold.rank.tally import Ballot, Facts, Item
+from storyfold.rank.stores.contract import BoardStore, ItemPage
+from storyfold.rank.tally import CountedItem, counted_items
 
 # Clocks differ, and votes arrive while a caller's `now` is on its way. So a `now` that is up to
 # this many seconds before the board's latest vote is taken as that vote's time.
-SKEW = 60.0
+_CLOCK_SKEW = 60.0
 _MOST_PAGE = 500  # items; keeps each Redis call to a few milliseconds
+# A bound is stale once the score is under this share of it. Bounds are renewed when a walk meets
+# more stale ones than the list is long, and this many besides.
+_STALE_SHARE = 0.98
+_STALE_TOLERATED = 16
+_UNLISTED = -1.0  # below any score
 
 
 class Standing(NamedTuple):
@@ -22,71 +30,72 @@ class Standing(NamedTuple):
     minus_score: float
     minus_created: float
     name: str
-    item: Item
+    item: CountedItem
 
 
-def top(store: Store, count: int, now: float, *, given: bool) -> list[Standing]:
-    """`given` says that `now` is a caller's and not the clock's, and so must not date any bound."""
-    size = min(count + count // 3 + 4, _MOST_PAGE)
-    page = store.page(now, size, None)
-    settings, latest, mark = page.state
-    if given and (now < latest - SKEW or max(now, latest) < mark):
-        then = moment(now, latest)
-        items = tallied(store.facts(), store.ballots(), settings, then)
-        born = (item for item in items if (item.created or 0) <= then)
-        return sorted(_standings(born, settings, then))[:count]
-    best, stale = _walk(store, page, count)
-    if len(stale) > count + 16:
-        # The list is right without it: a store that is full or locked can still be read.
-        with suppress(StoreError):
-            for start in range(0, len(stale), _MOST_PAGE):
-                store.tighten(stale[start : start + _MOST_PAGE], 0 if given else now - SKEW)
+class _Walk(NamedTuple):
+    best: list[Standing]
+    stale: list[str]  # the names of the items whose bounds were found stale
+
+
+def top_standings(store: BoardStore, count: int, now: float, *, now_given: bool) -> list[Standing]:
+    """`now_given` says that `now` is a caller's and not the clock's, and so must not date any bound."""
+    # A few more than the list, since the order of the bounds is not quite that of the scores.
+    page_size = min(count + count // 3 + 4, _MOST_PAGE)
+    page = store.page(now, page_size, None)
+    state = page.state
+    then = allow_for_skew(now, state.latest)
+    if now_given and then < state.bounds_time:
+        return _recounted_standings(store, state.settings, then)[:count]
+    walk = _walk(store, page, count)
+    if len(walk.stale) > count + _STALE_TOLERATED:
+        _renew_bounds(store, walk.stale, 0 if now_given else now - _CLOCK_SKEW)
         # An item that rose during so long a walk may have slipped past it; the next one is short.
-        best, _ = _walk(store, store.page(now, size, None), count)
-    return best
+        walk = _walk(store, store.page(now, page_size, None), count)
+    return walk.best
 
 
-def moment(now: float, latest: float) -> float:
-    return latest if latest - SKEW <= now < latest else now
+def allow_for_skew(now: float, latest: float) -> float:
+    """The time that a caller's `now` is taken as, on a board whose own time is `latest`."""
+    return latest if latest - _CLOCK_SKEW <= now < latest else now
 
 
-def tallied(
-    facts: Iterable[Facts], ballots: Iterable[Ballot], settings: BoardSettings, now: float
-) -> list[Item]:
-    """The items with their sums made afresh, from the votes that count at `now`."""
-    items = {each.name: Item(*each, cut=now - settings.vote_lifetime) for each in facts}
-    for ballot in ballots:
-        if ballot.at <= now and ballot.item in items:
-            items[ballot.item].count(ballot, settings)
-    return list(items.values())
-
-
-def _walk(store: Store, page: Page, count: int) -> tuple[list[Standing], list[str]]:
-    """Rescore down the bounds until the next cannot reach the list. Also gives the stale items."""
+def _walk(store: BoardStore, page: ItemPage, count: int) -> _Walk:
+    """Rescore down the bounds, from the first page on, until the next cannot reach the list."""
     best: list[Standing] = []
     stale: list[str] = []
-    seen = set()
+    seen = set()  # another reader may move an item down to a later page
     while True:
-        settings, now = page.state.settings, page.now
+        settings = page.state.settings
+        now = page.now
         for item, bound in zip(page.items, page.bounds, strict=True):
-            name, minus_created = item.name, -(item.created or 0)
-            if len(best) >= count and best[count - 1] < (-bound, minus_created, name):
-                return best, stale
-            score = item.score(settings, now) if item.is_listed(settings, now) else -1
-            if score < 0.98 * bound:
-                stale.append(name)
-            if score >= 0 and name not in seen:  # another reader may have moved it down meanwhile
-                seen.add(name)
-                insort(best, Standing(-score, minus_created, name, item))
+            minus_created = -(item.created or 0)
+            if len(best) >= count and best[-1] < (-bound, minus_created, item.name):
+                return _Walk(best, stale)
+            score = item.score(settings, now) if item.is_listed(settings, now) else _UNLISTED
+            if score < _STALE_SHARE * bound:
+                stale.append(item.name)
+            if score != _UNLISTED and item.name not in seen:
+                seen.add(item.name)
+                insort(best, Standing(-score, minus_created, item.name, item))
                 del best[count:]
-        if page.after is None:
-            return best, stale
-        page = store.page(now, min(2 * len(page.items), _MOST_PAGE), page.after)
+        if page.next_cursor is None:
+            return _Walk(best, stale)
+        page = store.page(now, min(2 * len(page.items), _MOST_PAGE), page.next_cursor)
 
 
-def _standings(items: Iterable[Item], settings: BoardSettings, now: float) -> list[Standing]:
-    return [
-        Standing(-item.score(settings, now), -(item.created or 0), item.name, item)
-        for item in items
-        if item.is_listed(settings, now)
-    ]
+def _renew_bounds(store: BoardStore, names: list[str], time: float) -> None:
+    # The list is right without it: a store that is full or locked can still be read.
+    with suppress(StoreError):
+        for start in range(0, len(names), _MOST_PAGE):
+            store.renew_bounds(names[start : start + _MOST_PAGE], time)
+
+
+def _recounted_standings(store: BoardStore, settings: BoardSettings, then: float) -> list[Standing]:
+    """The whole list at a time before the bounds were made, for which they do not hold."""
+    standings = []
+    for item in counted_items(store.read_items(), store.read_votes(), settings, then):
+        created = item.created or 0
+        if created <= then and item.is_listed(settings, then):
+            standings.append(Standing(-item.score(settings, then), -created, item.name, item))
+    return sorted(standings)

@@ -1,43 +1,57 @@
 """The contract that both stores keep.
 
-A board changes only by the changes below. Each has one outcome for a given history, whenever
-expired rows happen to be deleted, so replaying Redis' changes in SQL gives the same board.
-
-    ("vote", *Ballot)                              ("block", item, clock, blocked)
-    ("withdraw", item, action, voter, key)         ("merge", item, clock, into)
-    ("add", item, clock, created, base, penalty)   ("remove", item)
-
-Three more fill a store from another, unchecked: ("put", *Facts), ("keep", *Ballot) and
-("reach", latest). A backup also replays ("configure", settings as text).
+A board changes only by the changes in rank/changes.py, which have the same outcomes in both.
 
 A board has its own time, `latest`: that of its latest vote or birth. Retention is measured back
 from it, so that an old archive is not judged by today's clock, and reading never deletes.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeAlias
 
+from storyfold.rank.changes import AdvanceTime, CopyItem, CopyVote, Outcome
+from storyfold.rank.changes import Change as Change
 from storyfold.rank.settings import BoardSettings
-from storyfold.rank.tally import Ballot, Facts, Item
-
-Change = Sequence[Any]
-DONE, NO_EFFECT, TOO_OLD = 1, 0, -1
+from storyfold.rank.tally import CountedItem, StoredItem, StoredVote
 
 
-class State(NamedTuple):
+class BoardState(NamedTuple):
     settings: BoardSettings
     latest: float
-    mark: float  # no stored bound was made for a later time; never before `latest`
+    bounds_time: float  # no stored bound was made for a later time; never before `latest`
+
+    @property
+    def expired_until(self) -> float:
+        """Votes and items up to this time have expired, whether or not they are deleted yet."""
+        return self.latest - self.settings.retention
 
 
-class Page(NamedTuple):
+class SqlCursor(NamedTuple):
+    """The last item of a page, by the columns of the index that orders them."""
+
+    minus_bound: float
+    minus_created: float
+    name: str
+
+
+class RedisCursor(NamedTuple):
+    """The last item of a page, as the sorted set that orders them has it."""
+
+    minus_bound: bytes
+    member: bytes
+
+
+Cursor: TypeAlias = SqlCursor | RedisCursor
+
+
+class ItemPage(NamedTuple):
     """Items in the order of their bounds: highest first, then newest first, then by name."""
 
-    state: State
-    now: float  # the time asked for, or the mark if that is later
+    state: BoardState
+    now: float  # the time asked for, or `bounds_time` if that is later
     bounds: list[float]
-    items: list[Item]  # with their sums as of `now`
-    after: Any  # where the next page starts
+    items: list[CountedItem]  # with their sums as of `now`
+    next_cursor: Cursor | None  # None on the last page
 
 
 class History(NamedTuple):
@@ -47,19 +61,19 @@ class History(NamedTuple):
     epoch: int  # rises when any process refills it
 
 
-class Source(Protocol):
+class ReadableBoard(Protocol):
     """A board that can be read whole."""
 
-    def state(self) -> State: ...
+    def state(self) -> BoardState: ...
 
-    def facts(self, name: str | None = None) -> Iterator[Facts]:
-        """Of all items that have not expired, or of one."""
+    def read_items(self, name: str | None = None) -> Iterator[StoredItem]:
+        """All items that have not expired, or the one with a name."""
 
-    def ballots(self, name: str | None = None) -> Iterator[Ballot]:
+    def read_votes(self, name: str | None = None) -> Iterator[StoredVote]:
         """All votes that have not expired, or one item's."""
 
 
-class Store(Source, Protocol):
+class BoardStore(ReadableBoard, Protocol):
     """Safe to share between threads and processes. Failures raise StoreError within a timeout."""
 
     def open(self, settings: BoardSettings | None) -> BoardSettings | None:
@@ -68,13 +82,14 @@ class Store(Source, Protocol):
     def configure(self, settings: BoardSettings) -> None:
         """Change the settings, and count every item's votes again."""
 
-    def apply(self, changes: Sequence[Change]) -> list[int]:
+    def apply(self, changes: Sequence[Change]) -> list[Outcome]:
         """Make the changes in order, all or none. Gives each one's outcome."""
 
-    def page(self, now: float, size: int, after: Any) -> Page: ...
+    def page(self, now: float, size: int, after: Cursor | None) -> ItemPage:
+        """The listed items after a cursor. With none, or another kind of store's, the first."""
 
-    def tighten(self, names: Sequence[str], time: float) -> None:
-        """Make these items' bounds afresh, for `time` or the mark, whichever is later.
+    def renew_bounds(self, names: Sequence[str], time: float) -> None:
+        """Make these items' bounds afresh, for `time` or `bounds_time`, whichever is later.
 
         Readers call this, so it raises StoreError rather than wait for a writer.
         """
@@ -91,8 +106,8 @@ class Store(Source, Protocol):
     def close(self) -> None: ...
 
 
-def contents(store: Source) -> Iterator[Change]:
-    """The changes that would fill an empty store with this one's board."""
-    yield "reach", store.state().latest
-    yield from (("put", *facts) for facts in store.facts())
-    yield from (("keep", *ballot) for ballot in store.ballots())
+def changes_to_copy(board: ReadableBoard) -> Iterator[Change]:
+    """The changes that would fill an empty store with this board."""
+    yield AdvanceTime(board.state().latest)
+    yield from map(CopyItem._make, board.read_items())
+    yield from map(CopyVote._make, board.read_votes())

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from storyfold.errors import InputError, NotFoundError, number
 from storyfold.rank.settings import BoardSettings
-from storyfold.rank.stores.contract import Store
+from storyfold.rank.stores.contract import BoardStore
 
 if TYPE_CHECKING:
     from storyfold.db.database import Database
@@ -24,8 +24,8 @@ def is_redis(store: object) -> bool:
 
 def store_at(
     name: str, store: Address, backup: "Address | None", timeout: float, prefix: str
-) -> Store:
-    """Imports only the client that the URL needs."""
+) -> BoardStore:
+    """The store that the URLs name. Imports only the client that they need."""
     timeout = number("timeout", timeout, 0.01, 3600)
     if not re.fullmatch(r"[\w:.-]{1,64}", str(prefix), re.A):
         raise InputError(f"prefix is {prefix!r:.40}. Use up to 64 letters, digits and : . _ -")
@@ -46,13 +46,14 @@ def store_at(
 
 def restore_board(name: str, store: str, backup: str, prefix: str) -> None:
     """Replace whatever Redis has under the name with the backup."""
-    with closing(store_at(name, store, backup, 5.0, prefix)) as both:
-        cast("BackedUpStore", both).restore()
+    with closing(store_at(name, store, backup, timeout=5.0, prefix=prefix)) as backed_up:
+        cast("BackedUpStore", backed_up).restore()
 
 
-def opened(
-    store: Store, name: str, options: Mapping[str, Any], *, change: bool, create: bool
+def open_board(
+    store: BoardStore, name: str, options: Mapping[str, Any], *, change: bool, create: bool
 ) -> BoardSettings:
+    """Find, make or change the board as a caller asks, and give the settings that it then has."""
     stored = store.open(None)
     if stored is None and create:
         stored = store.open(BoardSettings().changed(options))
@@ -69,11 +70,18 @@ def opened(
             "change. Export its votes and import them into a new board."
         )
     if not change:
-        old, new = stored.options(), wanted.options()
-        differences = (f"{k}={old[k]}, not {new[k]}" for k in new if k in old and old[k] != new[k])
         raise InputError(
-            f'Board "{name}" is stored with {"; ".join(differences)}. Leave the setting out, or '
+            f'Board "{name}" is stored with {_differences(stored, wanted)}. Leave the setting out, or '
             "change it with change_settings=True (--change-settings)."
         )
     store.configure(wanted)
     return wanted
+
+
+def _differences(stored: BoardSettings, wanted: BoardSettings) -> str:
+    old = stored.options()
+    return "; ".join(
+        f"{name}={old[name]}, not {value}"
+        for name, value in wanted.options().items()
+        if name in old and old[name] != value
+    )

@@ -1,200 +1,256 @@
-"""What each change does to a board in SQL. redis/ledger.lua is the twin of this file."""
+"""What each change does to a board in SQL. ../redis/script/apply_changes.lua is its twin."""
 
 from collections.abc import Sequence
-from typing import Any
+from operator import attrgetter
 
-from storyfold.rank.stores.contract import DONE, NO_EFFECT, TOO_OLD, Change, State
-from storyfold.rank.stores.sql.rows import Shelf
-from storyfold.rank.tally import NEVER, Ballot, Item
+from storyfold.rank.changes import (
+    AddItem,
+    AdvanceTime,
+    BlockItem,
+    CastVote,
+    Change,
+    CopyItem,
+    CopyVote,
+    MergeItem,
+    Outcome,
+    RemoveItem,
+    WithdrawVote,
+)
+from storyfold.rank.stores.contract import BoardState
+from storyfold.rank.stores.sql.rows import BoardRows
+from storyfold.rank.tally import NEVER, CountedItem, StoredVote, VoteSource
 
 
-class Ledger:
-    """Lives for one transaction, or for one slice of a long one."""
+class ChangeApplier:
+    """Changes items in memory until `write`. Lives for one transaction, or one slice of a long one."""
 
-    def __init__(self, shelf: Shelf, state: State) -> None:
-        self._shelf = shelf
-        self.settings, self.latest, self.mark = state
-        self._changed: dict[str, Item] = {}
+    def __init__(self, rows: BoardRows, state: BoardState) -> None:
+        self._rows = rows
+        self._settings = state.settings
+        self._latest = state.latest
+        self._bounds_time = state.bounds_time
+        self._expired_until = state.expired_until
+        self._repeat_after = state.settings.scoring.repeat_after()
+        self._changed: dict[str, CountedItem] = {}
 
-    @property
-    def horizon(self) -> float:
-        """Votes and items up to this time have expired, whether or not they are deleted yet."""
-        return self.latest - self.settings.retention
+    def state(self) -> BoardState:
+        return BoardState(self._settings, self._latest, self._bounds_time)
 
-    def apply(self, changes: Sequence[Change]) -> list[int]:
-        self._shelf.read_ahead(
-            (change[1] for change in changes if change[0] != "reach"),
-            (tuple(change[1:5]) for change in changes if change[0] == "vote"),
+    def apply(self, changes: Sequence[Change]) -> list[Outcome]:
+        self._rows.prefetch_items(
+            change.name if isinstance(change, CopyItem) else change.item
+            for change in changes
+            if not isinstance(change, AdvanceTime)
         )
-        return [_CHANGES[kind](self, *arguments) for kind, *arguments in changes]
+        self._rows.prefetch_votes(
+            change.source() for change in changes if isinstance(change, CastVote)
+        )
+        return [self._apply_one(change) for change in changes]
 
     def write(self) -> None:
         """Write each changed item with a fresh bound."""
-        bounds = []
+        bounds = {}
         for item in self._changed.values():
-            self.settle(item, self.mark)
+            self.uncount_old_votes(item, self._bounds_time)
             if not item.blocked:
-                item.due = min(item.due, item.touched)
-            listed = item.is_listed(self.settings, self.mark)
-            bounds.append((item, item.score(self.settings, self.mark) if listed else None))
-        self._shelf.write(bounds)
+                item.cleanup_due = min(item.cleanup_due, item.last_active)
+            if item.is_listed(self._settings, self._bounds_time):
+                bounds[item.name] = item.score(self._settings, self._bounds_time)
+        self._rows.write(self._changed.values(), bounds)
         self._changed = {}
 
-    def settle(self, item: Item, time: float) -> None:
-        """Take out of the sums the votes that have stopped counting by `time`."""
-        edge = time - self.settings.vote_lifetime
+    def uncount_old_votes(self, item: CountedItem, now: float) -> None:
+        """Take out of the sums the votes that have stopped counting by `now`."""
+        edge = now - self._settings.vote_lifetime
         if item.oldest <= edge:
-            if item.touched <= edge:
-                item.total, item.mass, item.spellings, item.oldest = 0.0, 0.0, {}, NEVER
+            if item.last_active <= edge:
+                item.clear_sums()
             else:
-                for ballot in self._shelf.between(item.name, item.cut, edge):
-                    item.count(ballot, self.settings, -1)
-                item.oldest = self._shelf.first_after(item.name, edge)
-        item.cut = max(item.cut, edge)
+                for vote in self._rows.votes_between(item.name, item.counted_after, edge):
+                    item.count(vote, self._settings, sign=-1)
+                item.oldest = self._rows.first_vote_after(item.name, edge)
+        item.counted_after = max(item.counted_after, edge)
 
-    def tighten(self, names: Sequence[str]) -> list[Item]:
-        self._shelf.read_ahead(names)
-        return [item for name in names if (item := self._take(name))]
+    def renew_bounds(self, names: Sequence[str], time: float) -> None:
+        """Have `write` make these items' bounds afresh, for no earlier a time than this."""
+        self._bounds_time = max(self._bounds_time, time)
+        self._items_to_change(names)
 
-    def sweep(self, names: Sequence[str]) -> None:
+    def delete_expired(self, names: Sequence[str]) -> None:
         """Delete what has expired of these items."""
-        for item in self.tighten(names):
-            self.settle(item, self.mark)
-            self._shelf.drop_ballots_until(item.name, self.horizon)
-            item.due = self._shelf.first_after(item.name, self.horizon)
+        for item in self._items_to_change(names):
+            self.uncount_old_votes(item, self._bounds_time)
+            self._rows.delete_votes_until(item.name, self._expired_until)
+            item.cleanup_due = self._rows.first_vote_after(item.name, self._expired_until)
 
     def recount(self, names: Sequence[str]) -> None:
-        for old in self.tighten(names):
-            item = self._new(
-                Item(*old.facts(), cut=self.mark - self.settings.vote_lifetime, due=old.due)
+        """Make these items' sums afresh from their votes."""
+        counted_after = self._bounds_time - self._settings.vote_lifetime
+        for old in self._items_to_change(names):
+            item = CountedItem(
+                *old.without_sums(), counted_after=counted_after, cleanup_due=old.cleanup_due
             )
-            for ballot in self._shelf.between(item.name, item.cut):
-                item.count(ballot, self.settings)
+            self._put(item)
+            for vote in self._rows.votes_between(item.name, counted_after):
+                item.count(vote, self._settings)
 
-    def _vote(self, *fields: Any) -> int:
-        ballot = Ballot._make(fields)
-        if ballot.at <= self.horizon:
-            return TOO_OLD
-        self._reach(ballot.at)
-        return self._cast(self._home(ballot.item), ballot)
+    def _apply_one(self, change: Change) -> Outcome:
+        match change:
+            case CastVote():
+                return self._vote(change)
+            case WithdrawVote():
+                return self._withdraw(change)
+            case AddItem():
+                return self._add(change)
+            case BlockItem():
+                self._touch(change.item, change.clock).blocked = change.blocked
+                return Outcome.DONE
+            case MergeItem():
+                return self._merge(change)
+            case RemoveItem():
+                return self._remove(change)
+            case CopyItem():
+                self._put(CountedItem(*change))
+                return Outcome.DONE
+            case CopyVote():
+                item = self._item_to_change(change.item) or self._put(CountedItem(change.item))
+                self._record(item, change.source(), change)
+                return Outcome.DONE
+            case AdvanceTime():
+                self._advance_time(change.latest)
+                return Outcome.DONE
 
-    def _cast(self, item: Item, ballot: Ballot) -> int:
-        if ballot.item != item.name:
-            spelling = ballot.spelling or ballot.item * self.settings.normalize
-            ballot = ballot._replace(item=item.name, spelling=spelling)
-        apart = self.settings.scoring.repeat_after() if ballot.voter else NEVER
-        for earlier in self._shelf.ballots_by(ballot[:4]):
-            if earlier.at > self.horizon and abs(earlier.at - ballot.at) < apart:
-                return NO_EFFECT
-        if not item.fixed:
-            item.created = min(item.created or NEVER, ballot.at)
-        return self._record(item, ballot)
+    def _vote(self, vote: CastVote) -> Outcome:
+        if vote.at <= self._expired_until:
+            return Outcome.TOO_OLD
+        self._advance_time(vote.at)
+        return self._record_unless_repeated(self._find_or_make(vote.item), vote)
 
-    def _record(self, item: Item, ballot: Ballot) -> int:
-        self._shelf.keep(ballot)
-        item.count(ballot, self.settings)
-        item.touched, item.due = max(item.touched, ballot.at), min(item.due, ballot.at)
-        return DONE
+    def _record_unless_repeated(self, item: CountedItem, vote: StoredVote) -> Outcome:
+        if vote.item != item.name:
+            # The vote is for a merged item. Among search terms, that name is one more spelling.
+            if self._settings.normalize and not vote.spelling:
+                vote = vote._replace(spelling=vote.item)
+            vote = vote._replace(item=item.name)
+        source = vote.source()
+        repeat_after = self._repeat_after if vote.voter else NEVER
+        for earlier in self._rows.votes_of(source):
+            if earlier.at > self._expired_until and abs(earlier.at - vote.at) < repeat_after:
+                return Outcome.NO_EFFECT
+        if not item.created_given and vote.at < (item.created or NEVER):
+            item.created = vote.at
+        self._record(item, source, vote)
+        return Outcome.DONE
 
-    def _withdraw(self, name: str, action: str, voter: str, key: str) -> int:
-        name, item = self._follow(name)
-        who = (name, action, voter, key)
-        ballots = self._shelf.ballots_by(who)
-        if not item or not any(ballot.at > self.horizon for ballot in ballots):
-            return NO_EFFECT
-        for ballot in ballots:
-            item.count(ballot, self.settings, -1)
-        self._shelf.drop_ballots_by(who)
-        if voter in item.voters:
-            self.recount([name])
-        return DONE
+    def _record(self, item: CountedItem, source: VoteSource, vote: StoredVote) -> None:
+        self._rows.add_vote(source, vote)
+        item.count(vote, self._settings)
+        # Not max and min, whose calls would slow every vote.
+        if vote.at > item.last_active:
+            item.last_active = vote.at
+        if vote.at < item.cleanup_due:
+            item.cleanup_due = vote.at
 
-    def _add(
-        self,
-        name: str,
-        clock: float,
-        created: float | None,
-        base: float | None,
-        penalty: float | None,
-    ) -> int:
-        self._reach(created or 0.0)
-        item = self._home(name, clock)
-        if created or not item.created:
-            item.created, item.fixed = created or clock, True
-            self._reach(item.created)
-        item.base = item.base if base is None else base
-        item.penalty = item.penalty if penalty is None else penalty
-        return DONE
+    def _withdraw(self, change: WithdrawVote) -> Outcome:
+        item = self._item_to_change(self._follow_merges(change.item))
+        if not item:
+            return Outcome.NO_EFFECT
+        source = change._replace(item=item.name)
+        votes = self._rows.votes_of(source)
+        if not any(vote.at > self._expired_until for vote in votes):
+            return Outcome.NO_EFFECT
+        for vote in votes:
+            item.count(vote, self._settings, sign=-1)
+        self._rows.delete_votes_of(source)
+        if change.voter in item.voters:
+            # Only the latest voters are remembered, and an earlier one may now be among them.
+            self.recount([item.name])
+        return Outcome.DONE
 
-    def _block(self, name: str, clock: float, blocked: bool) -> int:
-        self._home(name, clock).blocked = blocked
-        return DONE
+    def _add(self, change: AddItem) -> Outcome:
+        self._advance_time(change.created or 0.0)
+        item = self._touch(change.item, change.clock)
+        if change.created or not item.created:
+            item.created = change.created or change.clock
+            item.created_given = True
+            self._advance_time(item.created)
+        if change.base_points is not None:
+            item.base_points = change.base_points
+        if change.penalty is not None:
+            item.penalty = change.penalty
+        return Outcome.DONE
 
-    def _merge(self, name: str, clock: float, into: str) -> int:
-        source, target = self._home(name, clock), self._home(into, clock)
-        if source is target:
-            return NO_EFFECT
-        if births := [item.created for item in (source, target) if item.created]:
-            target.created, target.fixed = min(births), target.fixed or source.fixed
-        target.base += source.base
-        ballots = self._shelf.between(source.name, self.horizon)
-        self._shelf.read_ahead([], ((target.name, *ballot[1:4]) for ballot in ballots))
-        for ballot in sorted(ballots, key=lambda ballot: ballot.at):
-            self._cast(target, ballot)
-        self._drop(source.name)
-        self._new(Item(source.name, touched=source.touched, merged_into=target.name))
-        return DONE
-
-    def _remove(self, name: str) -> int:
-        if not self._take(name):
-            return NO_EFFECT
-        self._drop(name)
-        return DONE
-
-    def _put(self, *facts: Any) -> int:
-        self._new(Item(*facts))
-        return DONE
-
-    def _keep(self, *fields: Any) -> int:
-        return self._record(
-            self._take(fields[0]) or self._new(Item(fields[0])), Ballot._make(fields)
+    def _merge(self, change: MergeItem) -> Outcome:
+        merged = self._touch(change.item, change.clock)
+        target = self._touch(change.into, change.clock)
+        if merged is target:
+            return Outcome.NO_EFFECT
+        births = [item.created for item in (merged, target) if item.created]
+        if births:
+            target.created = min(births)
+            target.created_given = target.created_given or merged.created_given
+        target.base_points += merged.base_points
+        votes = self._rows.votes_between(merged.name, self._expired_until)
+        self._rows.prefetch_votes(
+            VoteSource(target.name, vote.action, vote.voter, vote.key) for vote in votes
         )
+        for vote in sorted(votes, key=attrgetter("at")):
+            self._record_unless_repeated(target, vote)
+        self._delete(merged.name)
+        self._put(CountedItem(merged.name, last_active=merged.last_active, merged_into=target.name))
+        return Outcome.DONE
 
-    def _reach(self, time: float) -> int:
-        if time > self.latest:
-            self.latest, self.mark = time, max(self.mark, time)
-        return DONE
+    def _remove(self, change: RemoveItem) -> Outcome:
+        if not self._item_to_change(change.item):
+            return Outcome.NO_EFFECT
+        self._delete(change.item)
+        return Outcome.DONE
 
-    def _take(self, name: str) -> Item | None:
-        """The item, to be changed, unless there is none or it has expired."""
-        if item := self._shelf.item(name):
-            if item.touched > self.horizon or item.blocked:
+    def _advance_time(self, time: float) -> None:
+        if time > self._latest:
+            self._latest = time
+            self._bounds_time = max(self._bounds_time, time)
+            self._expired_until = time - self._settings.retention
+
+    def _item_to_change(self, name: str) -> CountedItem | None:
+        """The item, which `write` will then write. One that has expired is deleted instead."""
+        if item := self._rows.item(name):
+            if item.last_active > self._expired_until or item.blocked:
                 self._changed[name] = item
                 return item
-            self._drop(name)
+            self._delete(name)
         return None
 
-    def _follow(self, name: str) -> tuple[str, Item | None]:
-        while (item := self._take(name)) and item.merged_into is not None:
-            item.touched, name = max(item.touched, self.latest), item.merged_into
-        return name, item
+    def _items_to_change(self, names: Sequence[str]) -> list[CountedItem]:
+        self._rows.prefetch_items(names)
+        return [item for item in map(self._item_to_change, names) if item]
 
-    def _home(self, name: str, clock: float = 0.0) -> Item:
+    def _follow_merges(self, name: str) -> str:
+        """The name that has this one's votes. Using a merged name keeps it from expiring."""
+        item = self._item_to_change(name)
+        while item and item.merged_into is not None:
+            item.last_active = max(item.last_active, self._latest)
+            name = item.merged_into
+            item = self._item_to_change(name)
+        return name
+
+    def _find_or_make(self, name: str) -> CountedItem:
         """The item that has this name's votes, made if need be."""
-        name, item = self._follow(name)
-        item = item or self._new(Item(name))
+        name = self._follow_merges(name)
+        return self._changed.get(name) or self._put(CountedItem(name))
+
+    def _touch(self, name: str, clock: float) -> CountedItem:
+        """As `_find_or_make`, and count the change as activity, which puts off the item's expiry."""
+        item = self._find_or_make(name)
         if clock:
-            item.touched = max(item.touched, clock, self.latest)
+            item.last_active = max(item.last_active, clock, self._latest)
         return item
 
-    def _new(self, item: Item) -> Item:
+    def _put(self, item: CountedItem) -> CountedItem:
         self._changed[item.name] = item
-        return self._shelf.put(item)
+        self._rows.put_item(item)
+        return item
 
-    def _drop(self, name: str) -> None:
-        self._shelf.drop(name)
+    def _delete(self, name: str) -> None:
+        self._rows.delete_item(name)
         self._changed.pop(name, None)
-
-
-_KINDS = ("vote", "withdraw", "add", "block", "merge", "remove", "put", "keep", "reach")
-_CHANGES = {kind: getattr(Ledger, f"_{kind}") for kind in _KINDS}

@@ -1,7 +1,7 @@
-"""One board's rows within a transaction: read when needed, and written together."""
+"""One board's items and votes within a transaction: read when needed, and written together."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -9,132 +9,196 @@ import sqlalchemy as sa
 from storyfold.db.bulk import insert_rows
 from storyfold.db.database import slices
 from storyfold.rank.stores.sql.tables import items, votes
-from storyfold.rank.tally import NEVER, Ballot, Item
+from storyfold.rank.tally import NEVER, CountedItem, StoredVote, VoteSource
 
-Who = tuple[str, str, str, str]  # item, action, voter, key
+# In the order of the fields of CountedItem and of StoredVote.
+ITEM_COLUMNS = [
+    column for column in items.c if column.name not in ("board_id", "minus_bound", "minus_created")
+]
+VOTE_COLUMNS = [column for column in votes.c if column.name != "board_id"]
+_SOURCE_COLUMNS = ("item", "action", "voter", "vote_key")
+_SOURCES_A_STATEMENT = 200
 
-ITEM_COLUMNS = list(items.c)[1:-2]
-BALLOT_COLUMNS = list(votes.c)[1:]
-_OF_ITEM = sa.and_(votes.c.board_id == sa.bindparam("board"), votes.c.item == sa.bindparam("name"))
-_ITEMS = sa.select(*ITEM_COLUMNS).where(
+_NAMED_ITEMS = sa.select(*ITEM_COLUMNS).where(
     items.c.board_id == sa.bindparam("board"), items.c.name.in_(sa.bindparam("names"))
 )
-_LATER = sa.and_(_OF_ITEM, votes.c.cast_at > sa.bindparam("after"))
-_BETWEEN = sa.select(*BALLOT_COLUMNS).where(_LATER, votes.c.cast_at <= sa.bindparam("until"))
-_FIRST = sa.select(votes.c.cast_at).where(_LATER).order_by(votes.c.cast_at).limit(1)
-_DROP_UNTIL = votes.delete().where(_OF_ITEM, votes.c.cast_at <= sa.bindparam("until"))
-_DROP_WHO = votes.delete().where(
+_OF_ITEM = sa.and_(votes.c.board_id == sa.bindparam("board"), votes.c.item == sa.bindparam("name"))
+_AFTER = votes.c.cast_at > sa.bindparam("after")
+_UNTIL = votes.c.cast_at <= sa.bindparam("until")
+_VOTES_BETWEEN = sa.select(*VOTE_COLUMNS).where(_OF_ITEM, _AFTER, _UNTIL)
+_FIRST_VOTE = sa.select(votes.c.cast_at).where(_OF_ITEM, _AFTER).order_by(votes.c.cast_at).limit(1)
+_DELETE_VOTES_UNTIL = votes.delete().where(_OF_ITEM, _UNTIL)
+_DELETE_VOTES_OF_SOURCE = votes.delete().where(
     _OF_ITEM,
-    *(votes.c[name] == sa.bindparam(f"its_{name}") for name in ("action", "voter", "vote_key")),
+    votes.c.action == sa.bindparam("its_action"),
+    votes.c.voter == sa.bindparam("its_voter"),
+    votes.c.vote_key == sa.bindparam("its_key"),
 )
 
 
-class Shelf:
-    def __init__(self, connection: sa.Connection, board: int) -> None:
-        self._connection, self._board = connection, board
-        self._items: dict[str, Item | None] = {}
-        self._ballots: dict[Who, list[Ballot]] = {}
-        self._unwritten: list[Ballot] = []
+class BoardRows:
+    """Remembers what it has read, and holds new votes back until a statement may need them."""
 
-    def read_ahead(self, names: Iterable[str], whos: Iterable[Who] = ()) -> None:
+    def __init__(self, connection: sa.Connection, board_id: int) -> None:
+        self._connection = connection
+        self._board_id = board_id
+        self._items: dict[str, CountedItem | None] = {}  # None if there is no such item
+        self._votes: dict[VoteSource, list[StoredVote]] = {}
+        self._unwritten: list[StoredVote] = []
+
+    def prefetch_items(self, names: Iterable[str]) -> None:
         """Fetch in a few statements what is about to be asked for one by one."""
-        for some in slices([name for name in dict.fromkeys(names) if name not in self._items]):
+        unknown = [name for name in dict.fromkeys(names) if name not in self._items]
+        for some in slices(unknown):
             self._items.update(dict.fromkeys(some))
-            for row in self._connection.execute(_ITEMS, {"board": self._board, "names": some}):
-                self._items[row[0]] = item_of(row)
-        unknown = [who for who in dict.fromkeys(whos) if who not in self._ballots]
-        self._ballots.update({who: [] for who in unknown})
-        for part in slices([who for who in unknown if self._items[who[0]]], 200):
-            for ballot in self._ballots_of(part):
-                self._ballots[ballot[:4]].append(ballot)
+            rows = self._connection.execute(_NAMED_ITEMS, {"board": self._board_id, "names": some})
+            for item in map(item_of_row, rows):
+                self._items[item.name] = item
 
-    def item(self, name: str) -> Item | None:
+    def prefetch_votes(self, sources: Iterable[VoteSource]) -> None:
+        """The same for the votes of these sources, whose items must have been fetched."""
+        of_known_items = []
+        for source in sources:
+            if source not in self._votes:
+                self._votes[source] = []
+                if self._items[source.item]:
+                    of_known_items.append(source)
+        for some in slices(of_known_items, _SOURCES_A_STATEMENT):
+            for vote in self._select_votes(some):
+                self._votes[vote.source()].append(vote)
+
+    def item(self, name: str) -> CountedItem | None:
         if name not in self._items:
-            self.read_ahead([name])
+            self.prefetch_items([name])
         return self._items[name]
 
-    def put(self, item: Item) -> Item:
+    def put_item(self, item: CountedItem) -> None:
         self._items[item.name] = item
-        return item
 
-    def ballots_by(self, who: Who) -> list[Ballot]:
-        if who not in self._ballots:
-            self.read_ahead([who[0]], [who])
-        return self._ballots[who]
-
-    def keep(self, ballot: Ballot) -> None:
-        """`ballots_by` must have been asked first, or never be asked in this transaction."""
-        self._ballots.setdefault(ballot[:4], []).append(ballot)
-        self._unwritten.append(ballot)
-
-    def between(self, name: str, after: float, until: float = NEVER) -> list[Ballot]:
-        rows = self._about(name, _BETWEEN, after=after, until=until)
-        return list(map(Ballot._make, rows))
-
-    def first_after(self, name: str, after: float) -> float:
-        return float(self._about(name, _FIRST, after=after).scalar() or NEVER)
-
-    def drop_ballots_by(self, who: Who) -> None:
-        self._about(who[0], _DROP_WHO, its_action=who[1], its_voter=who[2], its_vote_key=who[3])
-        self._ballots[who] = []
-
-    def drop_ballots_until(self, name: str, until: float) -> None:
-        """Only for expired votes, which whoever remembers them ignores."""
-        self._about(name, _DROP_UNTIL, until=until)
-
-    def drop(self, name: str) -> None:
-        self._about(name, _DROP_UNTIL, until=NEVER)
+    def delete_item(self, name: str) -> None:
+        """Delete an item with all its votes."""
+        self.delete_votes_until(name, NEVER)
         self._connection.execute(
-            items.delete().where(items.c.board_id == self._board, items.c.name == name)
+            items.delete().where(items.c.board_id == self._board_id, items.c.name == name)
         )
         self._items[name] = None
-        for who in [who for who in self._ballots if who[0] == name]:
-            self._ballots[who] = []
+        for source in self._votes:
+            if source.item == name:
+                self._votes[source] = []
 
-    def write(self, changed: Iterable[tuple[Item, float | None]]) -> None:
-        """Write the new votes, and these items with their bounds."""
-        self._write_ballots()
-        rows = [(self._board, *_row_of(item, bound)) for item, bound in changed]
+    def votes_of(self, source: VoteSource) -> list[StoredVote]:
+        if source not in self._votes:
+            self.prefetch_items([source.item])
+            self.prefetch_votes([source])
+        return self._votes[source]
+
+    def add_vote(self, source: VoteSource, vote: StoredVote) -> None:
+        """`votes_of` its source must have been asked first, or never be asked in this transaction."""
+        self._votes.setdefault(source, []).append(vote)
+        self._unwritten.append(vote)
+
+    def votes_between(self, name: str, after: float, until: float = NEVER) -> list[StoredVote]:
+        rows = self._execute_on_votes(name, _VOTES_BETWEEN, after=after, until=until)
+        return list(map(StoredVote._make, rows))
+
+    def first_vote_after(self, name: str, after: float) -> float:
+        """The time of an item's first later vote, or NEVER."""
+        return float(self._execute_on_votes(name, _FIRST_VOTE, after=after).scalar() or NEVER)
+
+    def delete_votes_of(self, source: VoteSource) -> None:
+        self._execute_on_votes(
+            source.item,
+            _DELETE_VOTES_OF_SOURCE,
+            its_action=source.action,
+            its_voter=source.voter,
+            its_key=source.key,
+        )
+        self._votes[source] = []
+
+    def delete_votes_until(self, name: str, until: float) -> None:
+        """`votes_of` may still give them, which does no harm if they have expired."""
+        self._execute_on_votes(name, _DELETE_VOTES_UNTIL, until=until)
+
+    def write(self, changed: Iterable[CountedItem], bounds: Mapping[str, float]) -> None:
+        """Write the new votes, and these items. Those that are listed have a bound."""
+        self._write_votes()
+        rows = [(self._board_id, *_row_of_item(item, bounds.get(item.name))) for item in changed]
         insert_rows(self._connection, items, rows, replace=True)
 
-    def _write_ballots(self) -> None:
-        rows = [(self._board, *ballot) for ballot in self._unwritten]
+    def _write_votes(self) -> None:
+        rows = [(self._board_id, *vote) for vote in self._unwritten]
         insert_rows(self._connection, votes, rows, replace=True)
         self._unwritten = []
 
-    def _about(self, name: str, statement: sa.Executable, **values: Any) -> sa.CursorResult[Any]:
-        self._write_ballots()
-        return self._connection.execute(statement, {"board": self._board, "name": name, **values})
+    def _execute_on_votes(
+        self, name: str, statement: sa.Executable, **values: str | float
+    ) -> sa.CursorResult[Any]:
+        """Run a statement on one item's votes, the new ones included."""
+        self._write_votes()
+        parameters = {"board": self._board_id, "name": name, **values}
+        return self._connection.execute(statement, parameters)
 
-    def _ballots_of(self, whos: Sequence[Who]) -> list[Ballot]:
+    def _select_votes(self, sources: Sequence[VoteSource]) -> list[StoredVote]:
+        query = _votes_of_sources(self._connection.dialect.name, self._board_id, len(sources))
+        parameters = tuple(value for source in sources for value in source)
+        found = []
+        for row in self._connection.exec_driver_sql(query, parameters):
+            # MariaDB gives names as bytes, which nothing decodes for a statement in plain SQL.
+            cells = [cell.decode() if type(cell) is bytes else cell for cell in row]
+            found.append(StoredVote._make(cells))
+        return found
+
+
+def _votes_of_sources(dialect: str, board_id: int, sources: int) -> str:
+    """The SQL that selects the votes of so many sources, with a placeholder for each one's fields."""
+    placeholder = "?" if dialect == "sqlite" else "%s"
+    one_source = ", ".join([placeholder] * len(_SOURCE_COLUMNS))
+    wanted = ", ".join([f"({one_source})"] * sources)
+    if dialect == "mysql":
+        tables = f"{votes.name} v"
+        match = f"({', '.join(_SOURCE_COLUMNS)}) IN ({wanted})"
+    else:
         # A join, since SQLite reads a whole board for `(a, b) IN (VALUES ...)`.
-        dialect = self._connection.dialect.name
-        mark = "?" if dialect == "sqlite" else "%s"
-        names = ("item", "action", "voter", "vote_key")
-        rows = ", ".join([f"({', '.join([mark] * 4)})"] * len(whos))
-        columns = ", ".join(f"v.{column.name}" for column in BALLOT_COLUMNS)
-        if dialect == "mysql":
-            source, match = f"{votes.name} v", f"({', '.join(names)}) IN ({rows})"
-        else:
-            source = f"(VALUES {rows}) w CROSS JOIN {votes.name} v"
-            match = " AND ".join(f"v.{name} = w.column{n}" for n, name in enumerate(names, 1))
-        found = self._connection.exec_driver_sql(
-            f"SELECT {columns} FROM {source} WHERE v.board_id = {self._board:d} AND {match}",
-            tuple(part for who in whos for part in who),
+        tables = f"(VALUES {wanted}) w CROSS JOIN {votes.name} v"
+        match = " AND ".join(
+            f"v.{name} = w.column{number}" for number, name in enumerate(_SOURCE_COLUMNS, 1)
         )
-        return [Ballot._make(c.decode() if type(c) is bytes else c for c in row) for row in found]
+    columns = ", ".join(f"v.{column.name}" for column in VOTE_COLUMNS)
+    return f"SELECT {columns} FROM {tables} WHERE v.board_id = {board_id:d} AND {match}"
 
 
-def item_of(row: Sequence[Any]) -> Item:
+def item_of_row(row: Sequence[Any]) -> CountedItem:
     """From the values of ITEM_COLUMNS."""
-    return Item(*row[:-1], *json.loads(row[-1])) if row[-1] else Item(*row[:-1])
+    *fields, details = row
+    item = CountedItem(*fields)
+    if details:
+        item.spellings, item.voters = json.loads(details)
+    return item
 
 
-def _row_of(item: Item, bound: float | None) -> tuple[Any, ...]:
-    details = [item.spellings, item.voters]
+def _row_of_item(item: CountedItem, bound: float | None) -> tuple[object, ...]:
+    """The values of all columns after `board_id`."""
+    details = json.dumps([item.spellings, item.voters]) if item.spellings or item.voters else None
+    minus_bound = minus_created = None
+    if bound is not None:
+        minus_bound = 0.0 - bound  # never -0.0
+        minus_created = -(item.created or 0)
     return (
-        *(item.name, item.created, item.fixed, item.base, item.penalty, item.blocked),
-        *(item.touched, item.merged_into, item.total, item.mass, item.newest, item.cut),
-        *(item.oldest, item.due, json.dumps(details) if any(details) else None),
-        *((None, None) if bound is None else (0.0 - bound, -(item.created or 0))),
+        item.name,
+        item.created,
+        item.created_given,
+        item.base_points,
+        item.penalty,
+        item.blocked,
+        item.last_active,
+        item.merged_into,
+        item.total,
+        item.faded_total,
+        item.newest,
+        item.counted_after,
+        item.oldest,
+        item.cleanup_due,
+        details,
+        minus_bound,
+        minus_created,
     )

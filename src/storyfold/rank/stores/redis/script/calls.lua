@@ -1,180 +1,261 @@
 -- The script's entry. ARGV[1] names the call, and ARGV[2] is its pass: for an ordinary call the
 -- latest position that the caller has seen, and for the others the lease that the caller holds.
+-- The call's own arguments follow. The calls are branches and not functions, since Redis would
+-- make every function anew on each run.
 
-local FORMAT, LOG, LEASE = '1', BOARD .. ':log', BOARD .. ':lease'
-local name, pass = ARGV[1], ARGV[2]
-local stored = call('HMGET', BOARD, 'format', 'settings', 'state')
-if stored[1] then
-  if stored[1] ~= FORMAT then return redis.error_reply('NEWER format ' .. stored[1]) end
-  use_settings(stored[2])
-  local row = unpacked(stored[3])
+local FORMAT = '1'
+local LOG, LEASE = BOARD .. ':log', BOARD .. ':lease'
+local LEASE_MILLISECONDS = 10000
+local FIRST_ARGUMENT = 3
+local SCAN_END = '0'
+local ORDER_PREFIX_BYTES = 8
+
+local call_name, pass = ARGV[1], ARGV[2]
+local format, settings_json, packed_state = unpack(call('HMGET', BOARD, 'format', 'settings', 'state'))
+if format then
+  if format ~= FORMAT then return redis.error_reply('NEWER format ' .. format) end
+  use_settings(settings_json)
+  local row = from_msgpack(packed_state)
   state = {
-    latest = row[1], mark = row[2], identity = row[3], epoch = row[4], sequence = row[5],
-    digest = row[6], logged = row[7], busy = row[8],
+    latest = row[1], bounds_time = row[2],
+    identity = row[3], epoch = row[4], sequence = row[5], digest = row[6],
+    logged = row[7],
+    busy = row[8], -- false, 'frozen' or 'filling'
   }
 end
 
 local function save()
   write()
-  call('HSET', BOARD, 'state', pack({
-    state.latest, state.mark, state.identity, state.epoch, state.sequence, state.digest,
-    state.logged, state.busy,
+  call('HSET', BOARD, 'state', to_msgpack({
+    state.latest, state.bounds_time,
+    state.identity, state.epoch, state.sequence, state.digest,
+    state.logged,
+    state.busy,
   }))
 end
 
-local function log(text)
+-- The epoch and the sequence as one number, which rises with each change and each refill.
+local function position()
+  return state.epoch * 1e12 + state.sequence
+end
+
+local function log(changes_json)
   state.sequence = state.sequence + 1
   if state.logged then
     -- Each entry names the history that it follows, so that a fork in history is noticed.
     local before = state.digest
-    state.digest = string.sub(redis.sha1hex(before .. text), 1, 16)
+    state.digest = string.sub(redis.sha1hex(before .. changes_json), 1, 16)
     local id = string.format('%d-%d', state.epoch, state.sequence)
-    call('XADD', LOG, id, 'after', before, 'digest', state.digest, 'changes', text)
+    call('XADD', LOG, id, 'after', before, 'digest', state.digest, 'changes', changes_json)
   end
 end
 
-local function applied(text)
-  local outcomes = cjson.decode(text)
-  for at, change in ipairs(outcomes) do outcomes[at] = changes[change[1]](unpack(change, 2)) end
+-- Gives each change's outcome.
+local function apply(changes_json)
+  local outcomes = {}
+  for index, change in ipairs(cjson.decode(changes_json)) do
+    local kind = change[1]
+    outcomes[index] = changes[kind](unpack(change, 2))
+  end
   write()
   return outcomes
 end
 
-local function create(text, identity, epoch, logged, busy)
-  call('HSET', BOARD, 'format', FORMAT, 'settings', text)
+local function create(json, identity, epoch, logged, busy)
+  call('HSET', BOARD, 'format', FORMAT, 'settings', json)
   state = {
-    latest = 0, mark = 0, identity = identity, epoch = epoch, sequence = 0, digest = '',
-    logged = logged, busy = busy,
+    latest = 0, bounds_time = 0,
+    identity = identity, epoch = epoch, sequence = 0, digest = '',
+    logged = logged,
+    busy = busy,
   }
   save()
 end
 
-local function pairs_of(map)
-  local flat = {}
-  for key, value in pairs(map or {}) do flat[#flat + 1], flat[#flat + 2] = key, exact(value) end
-  return flat
-end
-
-local function shown(item)
-  local numbers = struct.pack(
-    '<dBddBdddd', item.created or 0, item.fixed and 1 or 0, item.base, item.penalty,
-    item.blocked and 1 or 0, item.touched, item.total, item.mass, item.newest
-  )
-  return {item.name, numbers, item.merged_into or '', pairs_of(item.spellings), pairs_of(item.voters)}
-end
-
-local function shown_state()
-  return {stored[2], exact(state.latest), exact(state.mark)}
-end
-
 -- Calls that need no board.
 
-if name == 'head' then
+if call_name == 'status' then
   if not state then return nil end
+  local first_entry_id = unpack(ARGV, FIRST_ARGUMENT)
+  local entries = first_entry_id and call('XRANGE', LOG, first_entry_id, '+', 'COUNT', 200) or {}
   return {
-    stored[2], state.identity, state.epoch, state.sequence, state.digest, state.logged and 1 or 0,
-    state.busy or '', call('EXISTS', ITEMS), ARGV[3] and call('XRANGE', LOG, ARGV[3], '+', 'COUNT', 200) or {},
+    settings_json, state.identity, state.epoch, state.sequence, state.digest,
+    state.logged and 1 or 0, state.busy or '', call('EXISTS', ITEMS), entries,
   }
-elseif name == 'create' then
-  if not state then create(ARGV[3], ARGV[4], 1, false, false) end
+
+elseif call_name == 'create' then
+  local json, identity = unpack(ARGV, FIRST_ARGUMENT)
+  if not state then create(json, identity, 1, false, false) end
   return 1
-elseif name == 'release' then
+
+elseif call_name == 'release' then
   return call('GET', LEASE) == pass and call('DEL', LEASE)
 end
 
 -- Ordinary calls.
 
-local leased = string.sub(pass, 1, 1) == 'L'
-if leased then
+local pass_is_lease = string.sub(pass, 1, 1) == 'L'
+if pass_is_lease then
   if call('GET', LEASE) ~= pass then return redis.error_reply('UNLEASED board') end
-  call('PEXPIRE', LEASE, 10000)
-elseif not state or state.busy or state.epoch * 1e12 + state.sequence < tonumber(pass) then
+  call('PEXPIRE', LEASE, LEASE_MILLISECONDS)
+elseif not state or state.busy or position() < tonumber(pass) then
   return redis.error_reply('UNREADY board')
 end
 
-if name == 'apply' then
-  local before = state.latest
-  local outcomes = applied(ARGV[3])
-  log(ARGV[3])
-  if #outcomes > 1 or state.sequence % 16 == 0 or state.latest > before + 60 then sweep(32 + #outcomes) end
+if call_name == 'apply' then -- gives the outcomes, and then the new position
+  local changes_json = ARGV[FIRST_ARGUMENT]
+  local latest_before = state.latest
+  local reply = apply(changes_json)
+  local applied = #reply
+  log(changes_json)
+  -- A single change looks for what has expired only now and then, or after a quiet minute.
+  if applied > 1 or state.sequence % 16 == 0 or state.latest > latest_before + 60 then
+    delete_expired(32 + applied)
+  end
   save()
-  outcomes[#outcomes + 1] = state.epoch * 1e12 + state.sequence
-  return outcomes
-elseif name == 'state' then
-  return shown_state()
-elseif name == 'page' then
-  local now, start = max(tonumber(ARGV[3]), state.mark), 0
-  if ARGV[5] then -- by rank, items that others move would be skipped. No name holds a NUL.
-    call('ZADD', ORDER, ARGV[5], ARGV[6] .. '\0')
-    start = call('ZRANK', ORDER, ARGV[6] .. '\0')
-    call('ZREM', ORDER, ARGV[6] .. '\0')
+  reply[applied + 1] = position()
+  return reply
+end
+
+-- The other ordinary calls, which mostly read. Their functions are made here, to spare a vote that.
+
+local function keys_and_values(map)
+  local flat = {}
+  if map then
+    for key, value in pairs(map) do
+      flat[#flat + 1] = key
+      flat[#flat + 1] = exact_text(value)
+    end
   end
-  local entries, items = call('ZRANGE', ORDER, start, start + ARGV[4] - 1, 'WITHSCORES'), {}
-  for at = 1, #entries, 2 do
-    local own = string.sub(entries[at], 9)
-    local item = item_of(own, call('HGET', ITEMS, own))
-    settle(item, now)
-    items[#items + 1] = shown(item)
+  return flat
+end
+
+local function item_reply(item)
+  local numbers = struct.pack(
+    '<dBddBdddd', item.created or 0, item.created_given and 1 or 0, item.base_points, item.penalty,
+    item.blocked and 1 or 0, item.last_active, item.total, item.faded_total, item.newest
+  )
+  return {
+    item.name, numbers, item.merged_into or '',
+    keys_and_values(item.spellings), keys_and_values(item.voters),
+  }
+end
+
+local function state_reply()
+  return {settings_json, exact_text(state.latest), exact_text(state.bounds_time)}
+end
+
+if call_name == 'state' then
+  return state_reply()
+
+elseif call_name == 'page' then
+  local asked_time, page_size, last_score, last_member = unpack(ARGV, FIRST_ARGUMENT)
+  local now = max(tonumber(asked_time), state.bounds_time)
+  local start = 0
+  if last_score then
+    -- By rank, items that others move would be skipped. So the rank is that of a member put just
+    -- after the last one: no name holds a NUL.
+    local marker = last_member .. '\0'
+    call('ZADD', ORDER, last_score, marker)
+    start = call('ZRANK', ORDER, marker)
+    call('ZREM', ORDER, marker)
   end
-  return {shown_state(), entries, items}
-elseif name == 'tighten' then
-  state.mark = max(state.mark, tonumber(ARGV[3]))
-  for at = 4, #ARGV do take(ARGV[at]) end
-  return save()
-elseif name == 'items' then -- a slice of all by a cursor, or one by its name
-  local found = ARGV[4] and {'0', {ARGV[4], call('HGET', ITEMS, ARGV[4])}}
-    or call('HSCAN', ITEMS, ARGV[3], 'COUNT', 500)
+  local members_and_scores = call('ZRANGE', ORDER, start, start + page_size - 1, 'WITHSCORES')
   local items = {}
-  for at = 1, #found[2], 2 do
-    local item = found[2][at + 1] and item_of(found[2][at], found[2][at + 1])
-    if item and (item.touched > horizon() or item.blocked) then items[#items + 1] = shown(item) end
+  for index = 1, #members_and_scores, 2 do
+    local name = string.sub(members_and_scores[index], ORDER_PREFIX_BYTES + 1)
+    local item = unpacked_item(name, call('HGET', ITEMS, name))
+    uncount_old_votes(item, now)
+    items[#items + 1] = item_reply(item)
   end
-  return {found[1], items}
-elseif name == 'ballots' then -- of the items named, the first from a cursor, until a slice is full
-  local cursor, ballots, done = ARGV[3], {}, 0
-  while 4 + done <= #ARGV and #ballots < 1000 do
-    local found = call('HSCAN', VOTERS .. ARGV[4 + done], cursor, 'COUNT', 500)
-    for at = 2, #found[2], 2 do
-      for _, b in ipairs(unpacked(found[2][at])) do
-        if b[2] > horizon() then ballots[#ballots + 1] = {ARGV[4 + done], b[1], exact(b[2]), b[3], b[4]} end
+  return {state_reply(), members_and_scores, items}
+
+elseif call_name == 'renew_bounds' then -- takes a time, and then names
+  state.bounds_time = max(state.bounds_time, tonumber(ARGV[FIRST_ARGUMENT]))
+  for index = FIRST_ARGUMENT + 1, #ARGV do item_to_change(ARGV[index]) end
+  return save()
+
+elseif call_name == 'items' then -- a slice of all by a cursor, or one by its name
+  local cursor, only_name = unpack(ARGV, FIRST_ARGUMENT)
+  local names_and_items
+  if only_name then
+    cursor, names_and_items = SCAN_END, {only_name, call('HGET', ITEMS, only_name)}
+  else
+    cursor, names_and_items = unpack(call('HSCAN', ITEMS, cursor, 'COUNT', 500))
+  end
+  local items = {}
+  for index = 1, #names_and_items, 2 do
+    local name, packed = names_and_items[index], names_and_items[index + 1]
+    local item = packed and unpacked_item(name, packed)
+    if item and (item.last_active > expired_until() or item.blocked) then
+      items[#items + 1] = item_reply(item)
+    end
+  end
+  return {cursor, items}
+
+elseif call_name == 'votes' then -- of the items named, the first from a cursor, until a slice is full
+  local cursor, names = ARGV[FIRST_ARGUMENT], {unpack(ARGV, FIRST_ARGUMENT + 1)}
+  local votes = {}
+  local items_finished = 0
+  while items_finished < #names and #votes < 1000 do
+    local name = names[items_finished + 1]
+    local sources_and_votes
+    cursor, sources_and_votes = unpack(call('HSCAN', VOTERS .. name, cursor, 'COUNT', 500))
+    for index = 2, #sources_and_votes, 2 do
+      for _, vote in ipairs(from_msgpack(sources_and_votes[index])) do
+        if vote[AT] > expired_until() then
+          votes[#votes + 1] = {name, vote[SOURCE], exact_text(vote[AT]), vote[TIMES], vote[SPELLING]}
+        end
       end
     end
-    cursor = found[1]
-    if cursor == '0' then done = done + 1 end
+    if cursor == SCAN_END then items_finished = items_finished + 1 end
   end
-  return {cursor, done, ballots}
-elseif name == 'trim' then
-  return state.identity == ARGV[3] and call('XTRIM', LOG, 'MINID', ARGV[4])
+  return {cursor, items_finished, votes}
+
+elseif call_name == 'trim' then
+  local identity, first_kept_id = unpack(ARGV, FIRST_ARGUMENT)
+  return state.identity == identity and call('XTRIM', LOG, 'MINID', first_kept_id)
 end
 
 -- Calls under the lease. While the board is busy, ordinary calls wait.
 
-if name == 'freeze' then
-  state.busy, state.logged = state.busy or 'frozen', state.logged or ARGV[3] == '1'
-elseif name == 'sweep' then
-  return sweep(200) and 1 or 0
-elseif name == 'configure' then
-  call('HSET', BOARD, 'settings', ARGV[3])
-  log(ARGV[4])
-elseif name == 'recount' then
-  local found = call('HSCAN', ITEMS, ARGV[3], 'COUNT', 100)
-  for at = 1, #found[2], 2 do
-    local item = take(found[2][at])
+if call_name == 'freeze' then
+  local start_logging = ARGV[FIRST_ARGUMENT] == '1'
+  state.busy = state.busy or 'frozen'
+  state.logged = state.logged or start_logging
+
+elseif call_name == 'delete_expired' then
+  return delete_expired(200) and 1 or 0
+
+elseif call_name == 'configure' then
+  local json, changes_json = unpack(ARGV, FIRST_ARGUMENT)
+  call('HSET', BOARD, 'settings', json)
+  log(changes_json)
+
+elseif call_name == 'recount' then -- a slice of the items, by a cursor
+  local cursor, names_and_items = unpack(call('HSCAN', ITEMS, ARGV[FIRST_ARGUMENT], 'COUNT', 100))
+  for index = 1, #names_and_items, 2 do
+    local item = item_to_change(names_and_items[index])
     if item then recount(item) end
   end
   write()
-  return found[1]
-elseif name == 'restart' then
-  create(ARGV[3], ARGV[4], tonumber(ARGV[5]), true, 'filling')
-elseif name == 'wipe' then
-  local found = call('SCAN', ARGV[3], 'MATCH', BOARD .. ':*', 'COUNT', 1000)
-  for _, key in ipairs(found[2]) do
+  return cursor
+
+elseif call_name == 'restart' then
+  local json, identity, epoch = unpack(ARGV, FIRST_ARGUMENT)
+  create(json, identity, tonumber(epoch), true, 'filling')
+
+elseif call_name == 'wipe' then -- a slice of the board's other keys, by a cursor
+  local cursor, keys = unpack(call('SCAN', ARGV[FIRST_ARGUMENT], 'MATCH', BOARD .. ':*', 'COUNT', 1000))
+  for _, key in ipairs(keys) do
     if key ~= LEASE then call('UNLINK', key) end
   end
-  return found[1]
-elseif name == 'fill' then
-  applied(ARGV[3])
-elseif name == 'thaw' then
+  return cursor
+
+elseif call_name == 'fill' then
+  apply(ARGV[FIRST_ARGUMENT])
+
+elseif call_name == 'thaw' then
   state.busy = false
 end
 return save()

@@ -1,0 +1,107 @@
+"""Reading a board from Redis: the script's replies as states, items and votes."""
+
+import struct
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, Protocol
+
+from storyfold.rank.settings import settings_from_json
+from storyfold.rank.stores.contract import BoardState, Cursor, ItemPage, RedisCursor
+from storyfold.rank.stores.redis.connection import Argument
+from storyfold.rank.tally import CountedItem, StoredItem, StoredVote
+
+SCAN_START = SCAN_END = b"0"  # Redis' cursor at both ends of a scan
+_ITEMS_A_CALL = 200
+_ITEM_NUMBERS = struct.Struct("<d?dd?dddd")  # as `item_reply` in script/calls.lua packs them
+
+
+class RunCall(Protocol):
+    """Runs one of the calls in script/calls.lua, and gives its reply."""
+
+    def __call__(self, call: str, /, *arguments: Argument) -> Any: ...
+
+
+class RedisReader:
+    """Reads a board in slices, so that Redis is never blocked for long."""
+
+    def __init__(self, run: RunCall) -> None:
+        self._run = run
+
+    def state(self) -> BoardState:
+        return _state(self._run("state"))
+
+    def page(self, now: float, size: int, after: Cursor | None) -> ItemPage:
+        start = after if isinstance(after, RedisCursor) else ()
+        state_reply, members_and_scores, item_replies = self._run("page", now, size, *start)
+        state = _state(state_reply)
+        bounds = [-float(minus_bound) for minus_bound in members_and_scores[1::2]]
+        cursor = None
+        if len(item_replies) == size:
+            member, minus_bound = members_and_scores[-2:]
+            cursor = RedisCursor(minus_bound, member)
+        items = list(map(_item, item_replies))
+        return ItemPage(state, max(now, state.bounds_time), bounds, items, cursor)
+
+    def read_items(self, name: str | None = None) -> Iterator[StoredItem]:
+        only = [] if name is None else [name]
+        seen = set()  # a scan may give an entry twice
+        cursor = SCAN_START
+        while True:
+            cursor, replies = self._run("items", cursor, *only)
+            for item in map(_item, replies):
+                if item.name not in seen:
+                    seen.add(item.name)
+                    yield item.without_sums()
+            if cursor == SCAN_END:
+                return
+
+    def read_votes(self, name: str | None = None) -> Iterator[StoredVote]:
+        all_names = (item.name for item in self.read_items(name))
+        while names := list(islice(all_names, _ITEMS_A_CALL)):
+            yield from self._votes_of(names)
+
+    def _votes_of(self, names: list[str]) -> Iterator[StoredVote]:
+        seen = set()
+        cursor = SCAN_START
+        while names:
+            cursor, items_finished, replies = self._run("votes", cursor, *names)
+            names = names[items_finished:]
+            for item, source, at, times, spelling in replies:
+                if (item, source, at) not in seen:
+                    seen.add((item, source, at))
+                    action, voter, key = source.decode().split("\0")
+                    yield StoredVote(
+                        item.decode(), action, voter, key, float(at), times, spelling.decode()
+                    )
+
+
+def _state(reply: list[bytes]) -> BoardState:
+    settings, latest, bounds_time = reply
+    return BoardState(settings_from_json(settings), float(latest), float(bounds_time))
+
+
+def _item(reply: list[Any]) -> CountedItem:
+    name, numbers, merged_into, spellings, voters = reply
+    created, created_given, base_points, penalty, blocked, last_active, *sums = (
+        _ITEM_NUMBERS.unpack(numbers)
+    )
+    item = CountedItem(
+        name.decode(),
+        created or None,
+        created_given,
+        base_points,
+        penalty,
+        blocked,
+        last_active,
+        merged_into.decode() or None,
+        *sums,
+    )
+    if spellings:
+        item.spellings = {spelling: int(uses) for spelling, uses in _pairs(spellings)}
+    if voters:
+        item.voters = {voter: float(at) for voter, at in _pairs(voters)}
+    return item
+
+
+def _pairs(keys_and_values: list[bytes]) -> Iterator[tuple[str, bytes]]:
+    return zip(map(bytes.decode, keys_and_values[::2]), keys_and_values[1::2], strict=True)

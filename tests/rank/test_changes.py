@@ -1,0 +1,35 @@
+"""The text of changes is a stored format: Redis logs it, and the digests are made of it."""
+
+from typing import get_args
+
+from storyfold.rank import changes
+
+LOGGED = [
+    changes.CastVote("날씨", "click", "u", "", 1.5, 2, ""),
+    changes.WithdrawVote("a", "click", "", "k"),
+    changes.AddItem("a", 2.0, None, 3.0, None),
+    changes.BlockItem("a", 2.0, True),
+    changes.MergeItem("a", 2.0, "b"),
+    changes.RemoveItem("a"),
+    changes.CopyItem("a", 1.0, False, 0.0, 1.0, False, 2.0, None),
+    changes.CopyVote("날씨", "click", "u", "", 1.5, 2, ""),
+    changes.AdvanceTime(2.0),
+    changes.ChangeSettings('{"gravity": 1.8}'),
+]
+TEXT = (
+    '[["vote","날씨","click","u","",1.5,2,""],["withdraw","a","click","","k"],'
+    '["add","a",2.0,null,3.0,null],["block","a",2.0,true],["merge","a",2.0,"b"],["remove","a"],'
+    '["put","a",1.0,false,0.0,1.0,false,2.0,null],["keep","날씨","click","u","",1.5,2,""],'
+    '["reach",2.0],["configure","{\\"gravity\\": 1.8}"]]'
+)
+
+
+def test_every_kind_of_change_is_written_as_format_1_has_it():
+    assert {type(change) for change in LOGGED} == set(get_args(changes.LoggedChange))
+    assert changes.changes_to_json(LOGGED) == TEXT
+
+
+def test_a_log_is_read_back_as_the_same_kinds():
+    """Equality alone would not do: named tuples of different classes can be equal."""
+    read = changes.changes_from_json(TEXT.encode())
+    assert [(type(c), c) for c in read] == [(type(c), c) for c in LOGGED]
