@@ -10,15 +10,15 @@ from storyfold.cli.options import TableReading, reading, span, weights_of
 from storyfold.rank.formulas import DEFAULT_FORMULA, FORMULAS, formulas_with
 
 if TYPE_CHECKING:
-    from storyfold.rank.vote_logs import Log
+    from storyfold.rank.vote_logs import VoteLog
 
 
-def _heat(help_: str, default: str, *names: str, metavar: str | None = None) -> Any:
+def _heat_option(help_: str, default: str, *names: str, metavar: str | None = None) -> Any:
     return Option(*names, help=help_, show_default=default, metavar=metavar, rich_help_panel="Heat")
 
 
 def _formula_number(setting: str, help_: str, default: str) -> Any:
-    return _heat(_after_formulas(setting, help_), default)
+    return _heat_option(_after_formulas(setting, help_), default)
 
 
 def _formula_span(setting: str, help_: str, default: str) -> Any:
@@ -36,7 +36,9 @@ def _formula_names() -> str:
 
 
 @dataclass(frozen=True)
-class Place:
+class StoreOptions:
+    """Where the board is kept."""
+
     store: Annotated[
         str,
         Option(
@@ -53,8 +55,10 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Formula:
-    formula: Annotated[str | None, _heat(_formula_names(), DEFAULT_FORMULA)] = None
+class FormulaOptions:
+    """The formula, and those of its settings that `storyfold group` takes too."""
+
+    formula: Annotated[str | None, _heat_option(_formula_names(), DEFAULT_FORMULA)] = None
     gravity: Annotated[float | None, _formula_number("gravity", "how fast items sink.", "1.8")] = (
         None
     )
@@ -71,39 +75,56 @@ class Formula:
     )
 
     def options(self) -> dict[str, Any]:
+        """By the names that Board takes them under. None for those that were not given."""
         return asdict(self)
 
 
+Formula = FormulaOptions
+
+
 @dataclass(frozen=True)
-class Rules:
+class CountingOptions:
+    """Which votes count, for how much and for how long."""
+
     window: Annotated[Any, _formula_span("window", "how long a vote counts.", "24h")] = None
     period: Annotated[Any, _formula_span("period", "until a voter counts again.", "1h")] = None
     weight: Annotated[
         list[str] | None,
-        _heat("Repeat it for every action.", "click=1 list=2 collect=10", metavar="ACTION=POINTS"),
+        _heat_option(
+            "Repeat it for every action.", "click=1 list=2 collect=10", metavar="ACTION=POINTS"
+        ),
     ] = None
     retention: Annotated[Any, span("Until votes and idle items expire.", "90d", "Heat")] = None
     normalize: Annotated[
         bool | None,
-        _heat("Fold case, width and spacing, as for search terms.", "no", "--normalize"),
+        _heat_option("Fold case, width and spacing, as for search terms.", "no", "--normalize"),
     ] = None
-    min_voters: Annotated[int | None, _heat("List only items with this many voters.", "0")] = None
+    min_voters: Annotated[
+        int | None, _heat_option("List only items with this many voters.", "0")
+    ] = None
 
     def options(self) -> dict[str, Any]:
         given = asdict(self)
-        return {"weights": weights_of("--weight", given.pop("weight")) or None, **given}
+        weights = weights_of("--weight", given.pop("weight"))
+        return {"weights": weights or None, **given}
 
 
 @dataclass(frozen=True)
-class StoredRules(Rules):
+class StoredCountingOptions(CountingOptions):
+    """The same, for the commands that can store settings with a board."""
+
     change_settings: Annotated[
         bool,
-        _heat("Replace the board's stored settings with those given.", "no", "--change-settings"),
+        _heat_option(
+            "Replace the board's stored settings with those given.", "no", "--change-settings"
+        ),
     ] = False
 
 
 @dataclass(frozen=True)
 class LogReading(TableReading):
+    """How to read logs of votes."""
+
     item_column: Annotated[str | None, reading("The column of items.")] = None
     voter_column: Annotated[str | None, reading("The column of voters.")] = None
     action_column: Annotated[str | None, reading("The column of actions.")] = None
@@ -118,11 +139,11 @@ class LogReading(TableReading):
     created_column: Annotated[str | None, reading("The column of the items' birth times.")] = None
     action: Annotated[str, reading("Of rows that name none; else click.")] = "click"
 
-    def log(self, files: list[Path]) -> "Log":
-        from storyfold.rank.vote_logs import log_of
+    def log(self, files: list[Path]) -> "VoteLog":
+        from storyfold.rank.vote_logs import read_vote_log
         from storyfold.tables.columns import VOTE
 
         table = self.table(files, VOTE)
-        log = log_of(table, self.layout(), self.action)
+        log = read_vote_log(table, self.layout(), self.action)
         self.say(len(table.rows), log.mapping)
         return log

@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 from storyfold.rank.settings import BoardSettings
 
-# As on Hacker News, the first to post has one point, which the gravity formula takes off again.
-FIRST, REPORT, REPRINT = 1.0, 5.0, 1.5
+# An outlet's points. As on Hacker News, the first to post has one, which the gravity formula takes
+# off again. A later one has more if it wrote its own article than if it only ran a copy.
+FIRST = 1.0
+REPORT = 5.0
+REPRINT = 1.5
 # While one outlet has a story to itself, its follow-ups count, but together for less than a reprint.
-FOLLOW_UP, MOST_FOLLOW_UPS = 0.125, 8
-_EARLIEST = attrgetter("time", "is_copy")
-_FADING = BoardSettings()
+FOLLOW_UP = 0.125
+MOST_FOLLOW_UPS = 8
+_DEFAULTS = BoardSettings()
 
 
 class Told(NamedTuple):
@@ -23,6 +26,8 @@ class Told(NamedTuple):
 
 
 class Report(NamedTuple):
+    """What one outlet, or one article of a lone outlet, adds to a story."""
+
     time: float
     points: float
 
@@ -41,36 +46,49 @@ class Coverage(NamedTuple):
         So recent reports count in full, however many old ones there are. The newest is left out:
         it takes two outlets to make a story young again.
         """
-        *others, newest = sorted(self.reports)
-        if not others or others[0].time == others[-1].time:
-            return (others or [newest])[0].time
-        latest, offset, gravity = others[-1].time, _FADING.time_offset, _FADING.gravity
+        *earlier, newest = sorted(self.reports)
+        if not earlier:
+            return newest.time
+        latest = earlier[-1].time
+        if earlier[0].time == latest:
+            return latest
+        offset = _DEFAULTS.time_offset
+        gravity = _DEFAULTS.gravity
         # The formula takes off one report's points: here the newest's, and not the first's.
-        worths = [newest.points if each.points == FIRST else each.points for each in others]
+        worths = [newest.points if each.points == FIRST else each.points for each in earlier]
         heat = sum(
             worth * (latest - report.time + offset) ** -gravity
-            for worth, report in zip(worths, others, strict=True)
+            for worth, report in zip(worths, earlier, strict=True)
         )
-        return min(float(latest + offset - (heat / sum(worths)) ** (-1 / gravity)), latest)
+        # The gravity formula, solved for the age at which all the points have that heat.
+        age_with_offset: float = (heat / sum(worths)) ** (-1 / gravity)
+        return min(latest + offset - age_with_offset, latest)
 
 
 def coverage(articles: Iterable[Told]) -> Coverage:
-    told = sorted(articles, key=_EARLIEST)
-    if len(told) == 1:
-        return Coverage([Report(told[0].time, FIRST)])
+    """The points that a story's articles earn it, and when."""
+    in_order = sorted(articles, key=attrgetter("time", "is_copy"))
+    if len(in_order) == 1:
+        return Coverage([Report(in_order[0].time, FIRST)])
+    # For each outlet, the time of its latest original, or else of its first copy.
     times: dict[str, float] = {}
-    reported = set()
-    for outlet, time, is_copy in told:
-        times.setdefault(outlet, time)
-        if not is_copy:
-            times[outlet] = time
-            reported.add(outlet)
-    if len(times) == 1:
-        return _of_one_outlet([each.time for each in told if not each.is_copy] or [told[0].time])
-    points = [FIRST, *(REPORT if outlet in reported else REPRINT for outlet in list(times)[1:])]
-    return Coverage(list(map(Report, times.values(), points)))
+    with_originals = set()
+    for article in in_order:
+        times.setdefault(article.outlet, article.time)
+        if not article.is_copy:
+            times[article.outlet] = article.time
+            with_originals.add(article.outlet)
+    first_outlet, *later_outlets = times
+    if not later_outlets:
+        return _of_one_outlet(in_order)
+    reports = [Report(times[first_outlet], FIRST)]
+    for outlet in later_outlets:
+        reports.append(Report(times[outlet], REPORT if outlet in with_originals else REPRINT))
+    return Coverage(reports)
 
 
-def _of_one_outlet(times: Sequence[float]) -> Coverage:
-    first, *later = times[-MOST_FOLLOW_UPS - 1 :]
-    return Coverage([Report(first, FIRST), *(Report(time, FOLLOW_UP) for time in later)])
+def _of_one_outlet(in_order: Sequence[Told]) -> Coverage:
+    originals = [article for article in in_order if not article.is_copy] or in_order[:1]
+    first, *later = originals[-MOST_FOLLOW_UPS - 1 :]
+    follow_ups = [Report(article.time, FOLLOW_UP) for article in later]
+    return Coverage([Report(first.time, FIRST), *follow_ups])

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import partial
 from typing import Any, NamedTuple
@@ -15,18 +15,74 @@ from storyfold.tables.numbers import counts_of
 from storyfold.tables.roles import Layout, Roles
 from storyfold.tables.table import Row, Table
 
-_COLUMNS = ["item", "voter", "action", "at", "key", "count", "created"]
+_VOTE_FIELDS = ["item", "voter", "action", "at", "key", "count"]
 
 
-class Log(NamedTuple):
+class VoteLog(NamedTuple):
     votes: list[Vote]  # earliest first
     rows: list[int]  # where each vote stands in the table, from 1
     births: dict[str, datetime]
     mapping: dict[str, list[Any]]  # role -> columns
 
 
-def log_of(table: Table, layout: Layout, action: str) -> Log:
-    """`action` is that of rows that name none."""
+def read_vote_log(table: Table, layout: Layout, default_action: str) -> VoteLog:
+    """The votes in a table. `default_action` is that of rows that name none."""
+    roles = _vote_roles(table, layout)
+    items = roles.texts("item")
+    voters = roles.texts("voter")
+    actions = roles.texts("action")
+    keys = roles.texts("key")
+    times = _without_gaps(roles.times("at"))
+    births = roles.times("created")
+
+    named_rows = _rows_with_items(table, items)
+    in_order = sorted(named_rows, key=lambda row: times[row] or 0)
+    counts = _vote_counts(roles, items, in_order)
+    voting_rows = [row for row in in_order if counts[row]]
+    # Rows without a key get one from the whole log, so that importing it twice counts it once.
+    log_digest = hashlib.sha256(ascii((items, actions, times, counts)).encode()).hexdigest()[:12]
+    votes = [
+        Vote(
+            item=items[row],
+            voter=voters[row] or None,
+            action=actions[row].strip() or default_action,
+            at=times[row],
+            key=keys[row] or f"{log_digest}-{row}",
+            count=counts[row],
+        )
+        for row in voting_rows
+    ]
+    births_by_item = {
+        item: birth for item, birth in zip(items, births, strict=True) if birth and item.strip()
+    }
+    return VoteLog(votes, [row + 1 for row in voting_rows], births_by_item, roles.mapping)
+
+
+def import_vote_log(board: Board, log: VoteLog, source: str) -> int:
+    """Gives how many votes counted. An error names `source` and the row."""
+
+    def row_of_vote(position: re.Match[str]) -> str:
+        return f"row {log.rows[int(position[1])]}"
+
+    try:
+        counted = board.vote_many(log.votes)
+    except InputError as error:
+        message = re.sub(r"^votes\[(\d+)\]", row_of_vote, str(error))
+        raise InputError(f"{source}, {message}") from None
+    board.add_many({"item": item, "created": birth} for item, birth in log.births.items())
+    return counted
+
+
+def vote_log_table(votes: Iterable[Vote], births: dict[str, datetime]) -> Table:
+    """A log that `read_vote_log` reads back, in order of time."""
+    rows: list[Row] = []
+    for vote in sorted(votes, key=lambda v: (v.at, v.item, v.action, v.voter or "", v.key or "")):
+        fields = {name: getattr(vote, name) for name in _VOTE_FIELDS}
+        rows.append({**fields, "created": births.get(vote.item)})
+    return Table("votes", [*_VOTE_FIELDS, "created"], rows)
+
+
+def _vote_roles(table: Table, layout: Layout) -> Roles:
     roles = Roles(table, VOTE, layout)
     for part, found in roles.parts:
         if "item" not in found:
@@ -34,71 +90,42 @@ def log_of(table: Table, layout: Layout, action: str) -> Log:
                 f"{part.name}: no item column among {listed(part.columns)}. Name one with "
                 "--item-column."
             )
-    mapping, size = roles.mapping, len(table.rows)
-    if "total" not in layout.columns and {"voter", "count"} & mapping.keys():
-        mapping.pop("total", None)
-    items, voters, actions, keys = map(roles.texts, ("item", "voter", "action", "key"))
-    times, births = roles.times("at"), roles.times("created")
-    # An undated row takes the time of the row above: "now" could be years after the rest.
+    # Beside voters or counts, a column is of running totals only if the user says so.
+    if "total" not in layout.columns and {"voter", "count"} & roles.mapping.keys():
+        roles.mapping.pop("total", None)
+    return roles
+
+
+def _without_gaps(times: Sequence[datetime | None]) -> list[datetime | None]:
+    """An undated row takes the time of the row above: "now" could be years after the rest."""
     above = next(filter(None, times), None)
-    times = [(above := time or above) for time in times]
-    if nameless := [row + 1 for row, item in enumerate(items) if not item.strip()]:
+    filled = []
+    for time in times:
+        above = time or above
+        filled.append(above)
+    return filled
+
+
+def _rows_with_items(table: Table, items: Sequence[str]) -> list[int]:
+    """The rows that name an item, from 0. Warns of the others."""
+    nameless = [row for row, item in enumerate(items) if not item.strip()]
+    if nameless:
         warn(
             f"{table.name}: {len(nameless):,} rows name no item and are left out, the first being "
-            f"row {nameless[0]}."
+            f"row {nameless[0] + 1}."
         )
-    order = sorted(
-        (row for row in range(size) if items[row].strip()), key=lambda row: times[row] or 0
-    )
-    counts = _counts(roles, items, order)
-    order = [row for row in order if counts[row]]
-    # Rows without a key get one from the whole log, so that importing it twice counts it once.
-    mark = hashlib.sha256(ascii((items, actions, times, counts)).encode()).hexdigest()[:12]
-    votes = [
-        Vote(
-            item=items[row],
-            voter=voters[row] or None,
-            action=actions[row].strip() or action,
-            at=times[row],
-            key=keys[row] or f"{mark}-{row}",
-            count=counts[row],
-        )
-        for row in order
-    ]
-    born = {
-        item: birth for item, birth in zip(items, births, strict=True) if birth and item.strip()
-    }
-    return Log(votes, [row + 1 for row in order], born, mapping)
+    return [row for row, item in enumerate(items) if item.strip()]
 
 
-def import_log(board: Board, log: Log, place: str) -> int:
-    """Gives how many votes counted."""
-    try:
-        counted = board.vote_many(log.votes)
-    except InputError as error:
-        message = re.sub(r"^votes\[(\d+)\]", lambda at: f"row {log.rows[int(at[1])]}", str(error))
-        raise InputError(f"{place}, {message}") from None
-    board.add_many({"item": item, "created": birth} for item, birth in log.births.items())
-    return counted
-
-
-def log_table(votes: Iterable[Vote], births: dict[str, datetime]) -> Table:
-    rows: list[Row] = [
-        {**{name: getattr(vote, name) for name in _COLUMNS[:-1]}, "created": births.get(vote.item)}
-        for vote in sorted(
-            votes, key=lambda v: (v.at, v.item, v.action, v.voter or "", v.key or "")
-        )
-    ]
-    return Table("votes", _COLUMNS, rows)
-
-
-def _counts(roles: Roles, items: list[str], order: list[int]) -> list[int]:
+def _vote_counts(roles: Roles, items: Sequence[str], rows_in_order: list[int]) -> list[int]:
+    """How many votes each row stands for: its count, or the rise in its item's running total."""
     if "total" not in roles.mapping:
         return roles.read("count", partial(counts_of, blank=1), 1)
-    counts = roles.read("total", partial(counts_of, blank=0), 0)
+    totals = roles.read("total", partial(counts_of, blank=0), 0)
+    counts = list(totals)
     highest: dict[str, int] = {}
-    for row in order:
+    for row in rows_in_order:
         before = highest.get(items[row], 0)
-        highest[items[row]] = max(before, counts[row])
-        counts[row] = highest[items[row]] - before
+        counts[row] = max(totals[row] - before, 0)
+        highest[items[row]] = before + counts[row]
     return counts
