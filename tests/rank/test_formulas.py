@@ -26,7 +26,7 @@ def fill(board):
 
 def test_the_script_has_the_same_formulas():
     script = (Path(rank.__file__).parent / "stores/redis/script/formulas.lua").read_text("utf-8")
-    assert re.findall(r"^function formulas\.(\w+)", script, re.M) == list(FORMULAS)
+    assert re.findall(r"^  (\w+) = function\(settings\)", script, re.M) == list(FORMULAS)
 
 
 @every_formula

@@ -118,13 +118,13 @@ _CLASSES: dict[str, type[LoggedChange]] = {
     "reach": AdvanceTime,
     "configure": ChangeSettings,
 }
-_NAMES = {kind: name for name, kind in _CLASSES.items()}
+_LEADING_NAMES = {kind: (name,) for name, kind in _CLASSES.items()}  # adding tuples is quickest
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False)
 
 
 def changes_to_json(changes: Iterable[LoggedChange]) -> str:
     """The text that Redis is sent, logs and digests: [["remove","post-1"], ...]."""
-    return _ENCODER.encode([(_NAMES[type(change)], *change) for change in changes])
+    return _ENCODER.encode([_LEADING_NAMES[type(change)] + change for change in changes])
 
 
 def changes_from_json(text: str | bytes) -> list[LoggedChange]:

@@ -78,7 +78,7 @@ class ChangeBuilder:
         key: str | None,
         count: int,
     ) -> CastVote:
-        # The usual count skips the checks, for speed.
+        # For speed, the usual count and a known action skip their checks.
         if count != 1 or type(count) is not int:
             count = whole_number("count", count, 1, MOST_COUNT)
             if voter is not None and count > 1:
@@ -91,7 +91,8 @@ class ChangeBuilder:
             name = to_stored("item", item)
             spelling = ""
         time = now if at is None else min(epoch_seconds("at", at), now)
-        self._check_action(action)
+        if type(action) is not str or action not in self.settings.weights:
+            self._check_action(action)
         if voter is not None:
             voter = to_stored("voter", voter, VOTER_BYTES)
             return CastVote(name, action, voter, "", time, count, spelling)

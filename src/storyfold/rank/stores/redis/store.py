@@ -67,7 +67,7 @@ class RedisStore(RedisReader):
 
     def apply(self, changes: Sequence[Change]) -> list[Outcome]:
         *outcomes, self._least_position = self._run_recovering("apply", changes_to_json(changes))
-        return [_OUTCOMES[outcome] for outcome in outcomes]
+        return list(map(_OUTCOMES.__getitem__, outcomes))
 
     def renew_bounds(self, names: Sequence[str], time: float) -> None:
         self._run_reading("renew_bounds", time, *names)
@@ -113,12 +113,12 @@ class RedisStore(RedisReader):
     def _run_recovering(self, call: str, *arguments: Argument) -> Any:
         for _ in range(_MOST_TRIES):
             try:
-                return self._run_if_ready(call, *arguments)
+                return self._run_if_ready(call, arguments)
             except BoardNotReadyError:
                 self._recover()
         raise StoreError(f"{self.shown}: it keeps vanishing. Set maxmemory-policy to noeviction.")
 
-    def _run_if_ready(self, call: str, *arguments: Argument) -> Any:
+    def _run_if_ready(self, call: str, arguments: Sequence[Argument]) -> Any:
         return self.connection.script(
             call, self._least_position, *arguments, only_on=self._checked_run_id
         )

@@ -61,6 +61,7 @@ end
 
 -- Write each changed item with a fresh bound.
 local function write()
+  if not next(changed) then return end
   local now = state.bounds_time
   for name, item in pairs(changed) do
     uncount_old_votes(item, now)

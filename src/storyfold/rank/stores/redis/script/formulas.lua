@@ -3,44 +3,45 @@
 -- `vote_half_life` and `repeat_after`. It is a function, so that a call builds only the one in use.
 
 local max, min = math.max, math.min
-local formulas = {}
 
-function formulas.gravity(settings)
-  local LEAST_AGE = 60
-  return {
-    score = function(points, age, created, penalty)
-      local lift = max(points - settings.points_offset, 0)
-      local units = max(age + settings.time_offset, LEAST_AGE) / settings.time_unit
-      return penalty * lift ^ settings.exponent / units ^ settings.gravity
-    end,
-  }
-end
+local formulas = {
+  gravity = function(settings)
+    local LEAST_AGE = 60
+    return {
+      score = function(points, age, created, penalty)
+        local lift = max(points - settings.points_offset, 0)
+        local units = max(age + settings.time_offset, LEAST_AGE) / settings.time_unit
+        return penalty * lift ^ settings.exponent / units ^ settings.gravity
+      end,
+    }
+  end,
 
-function formulas.window(settings)
-  return {
-    vote_lifetime = settings.window,
-    repeat_after = settings.period,
-    score = function(points, age, created, penalty)
-      return penalty * points
-    end,
-  }
-end
+  window = function(settings)
+    return {
+      vote_lifetime = settings.window,
+      repeat_after = settings.period,
+      score = function(points, age, created, penalty)
+        return penalty * points
+      end,
+    }
+  end,
 
-function formulas.decay(settings)
-  return {
-    vote_half_life = settings.half_life,
-    repeat_after = settings.period,
-    score = function(points, age, created, penalty)
-      return penalty * points
-    end,
-  }
-end
+  decay = function(settings)
+    return {
+      vote_half_life = settings.half_life,
+      repeat_after = settings.period,
+      score = function(points, age, created, penalty)
+        return penalty * points
+      end,
+    }
+  end,
 
-function formulas.reddit(settings)
-  local TENFOLD = 45000
-  return {
-    score = function(points, age, created, penalty)
-      return math.log10(max(penalty * points, 1)) + created / TENFOLD
-    end,
-  }
-end
+  reddit = function(settings)
+    local TENFOLD = 45000
+    return {
+      score = function(points, age, created, penalty)
+        return math.log10(max(penalty * points, 1)) + created / TENFOLD
+      end,
+    }
+  end,
+}
