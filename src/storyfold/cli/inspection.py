@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from storyfold.batch.inspection.evaluate import Evaluation, MixedGroup
 
 _MOST_PARTS_SHOWN = 3  # of one merge or split
-_BODY_SHOWN = 80  # characters, of an article without a title
 
 
 @bundled(reading=Reading)
@@ -32,9 +31,9 @@ def explain(
     with terminal.working():
         sheet = reading.articles(files)
         findings = explained(sheet.articles, first, second, chosen.settings)
-    width = max(len(label) for label, _ in findings)
-    for label, finding in findings:
-        terminal.say(f"{label:{width}}  {finding}")
+    width = max(len(finding.label) for finding in findings)
+    for finding in findings:
+        terminal.say(f"{finding.label:{width}}  {finding.text}")
 
 
 @bundled(reading=Reading)
@@ -100,9 +99,10 @@ def _show_scores(evaluation: "Evaluation") -> None:
 
 
 def _show_mixed_group(heading: str, group: "MixedGroup") -> None:
+    from storyfold.batch.inspection.explain import caption_of
+
     terminal.say()
     terminal.say(f"{heading} {group.name}, {len(group.parts):,} parts")
     for part in group.parts[:_MOST_PARTS_SHOWN]:
-        example = part.example
-        title = example.title or example.body[:_BODY_SHOWN]
-        terminal.say(f"{len(part.articles):7,} in {part.name}, such as {example.id}: {title}")
+        example = f"{part.example.id}: {caption_of(part.example)}"
+        terminal.say(f"{len(part.articles):7,} in {part.name}, such as {example}")

@@ -1,24 +1,24 @@
 """Why two rows are, or are not, one story: the step of the grouping that decided."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from storyfold.model import Article
-from storyfold.sketch.kernel import Array
+from storyfold.batch.inspection.findings import Finding, RowPair
+from storyfold.batch.inspection.shared_words import shared_words
 from storyfold.stories.engine import Engine
-from storyfold.stories.features.terms import READ, terms_of
 from storyfold.stories.linkage.scoring import Factors
 from storyfold.stories.linkage.space import Holds, Space
-from storyfold.text.languages.korean import without_particle
-from storyfold.text.languages.spelling import respelled
-from storyfold.text.languages.words import title_words
 from storyfold.text.news import readable
 
-_SHOWN_TERMS = 12
 _MOST_LINKED = 300  # articles of each group among which the closest two are looked for
-_REASONS = {
+_TITLE_SHOWN = 100  # characters
+_NOTABLE_FACTOR = 0.005  # from 1; one that is nearer would be shown as 1.00
+_MOST_HOURS_SHOWN = 48  # a longer time is shown in days
+_REASONS = {  # for each of the Factors but the wording
     "time": "the time between them",
     "size": "their sizes",
     "breadth": "how few or many words they share",
@@ -27,133 +27,149 @@ _REASONS = {
     "outlet": "coming from one outlet",
 }
 
-Findings = Iterator[tuple[str, str]]
+
+class _TwoGroups(NamedTuple):
+    """The articles that are with the first row and with the second, each marked among all rows."""
+
+    first: NDArray[np.bool_]
+    second: NDArray[np.bool_]
+
+    @property
+    def are_single_articles(self) -> bool:
+        return bool(self.first.sum() == self.second.sum() == 1)
 
 
-def on_stories(engine: Engine, articles: Sequence[Article], rows: list[int]) -> Findings:
-    """The engine has grouped the articles in one batch, which is done again here and watched."""
-    texts, profiles, places = engine.rows
-    space = Space(profiles, texts.times, engine.reader.weights, engine.settings)
-    originals, each = engine.rows.original_rows(), np.arange(len(engine))
-    pair = space.factors(each == rows[0], each == rows[1])
-    one, two = (places.stories == places.stories[row] for row in rows)
-    if not one[rows[1]]:
-        yield from _on_two_stories(space, one, two, pair)
-    elif originals[rows[0]] == originals[rows[1]]:
-        yield "One story", f"yes, of {one.sum():,} articles: copies are always in one story"
-    else:
-        space.grouped(originals, np.ones(len(each), np.bool_), Holds.none(len(each)))
-        yield from _on_one_story(engine, space, rows, int(one.sum()))
-    yield "  Articles' score", f"{_shown(pair)}; alone, they would merge from 1"
-    seconds = abs(texts.times[rows[0]] - texts.times[rows[1]])
-    yield "  Time apart", _time_apart(seconds, pair.time)
-    words = ", ".join(_shared_words(engine, space, articles, rows))
-    yield (
-        "  Shared terms",
-        words or ("none, but for numbers or parts of words" if pair.wording else "none"),
+def on_stories(pair: RowPair) -> Iterator[Finding]:
+    engine = pair.engine
+    space = Space(
+        engine.rows.profiles, engine.rows.texts.times, engine.reader.weights, engine.settings
     )
+    every_row = np.arange(len(engine))
+    as_articles = space.factors(every_row == pair.first, every_row == pair.second)
+    story_of = engine.rows.places.stories
+    stories = _TwoGroups(story_of == story_of[pair.first], story_of == story_of[pair.second])
+    size = int(stories.first.sum())
+    originals = engine.rows.original_rows()
+
+    if story_of[pair.first] != story_of[pair.second]:
+        yield from _on_two_stories(space, stories, as_articles)
+    elif originals[pair.first] == originals[pair.second]:
+        yield Finding("One story", f"yes, of {size:,} articles: copies are always in one story")
+    else:
+        yield from _on_one_story(pair, space, size)
+    yield Finding(
+        "  Articles' score", f"{_as_product(as_articles)}; alone, they would merge from 1"
+    )
+    yield Finding("  Time apart", _time_apart(pair.seconds_apart, as_articles.time))
+    yield Finding("  Shared terms", _shared_terms(shared_words(pair, space), as_articles))
 
 
-def _on_one_story(engine: Engine, space: Space, rows: list[int], size: int) -> Findings:
-    one, two = _last_apart(space, rows)
-    if one.sum() == two.sum() == 1:
-        yield "One story", f"yes, of {size:,} articles: they are alike"
+def _on_one_story(pair: RowPair, space: Space, size: int) -> Iterator[Finding]:
+    groups = _last_apart(pair, space)
+    if groups.are_single_articles:
+        yield Finding("One story", f"yes, of {size:,} articles: they are alike")
         return
-    ids = engine.rows.texts.ids
-    sides = [
-        ids[row] if side.sum() == 1 else f"the {side.sum():,} articles that had {ids[row]}"
-        for row, side in zip(rows, (one, two), strict=True)
-    ]
-    yield "One story", f"yes, of {size:,} articles: {sides[0]} merged with {sides[1]}"
-    yield "  That merge's score", f"{_shown(space.factors(one, two))}; groups merge from 1"
-    link = _closest(engine, space, one, two)
-    for label, row in zip(("  Closest across it", "  and"), link, strict=True):
-        yield label, f"{ids[row]}: {readable(engine.rows.texts.given_titles[row][:100])}"
+    texts = pair.engine.rows.texts
+    first = _group_name(texts.ids[pair.first], groups.first)
+    second = _group_name(texts.ids[pair.second], groups.second)
+    yield Finding("One story", f"yes, of {size:,} articles: {first} merged with {second}")
+    score = _as_product(space.factors(groups.first, groups.second))
+    yield Finding("  That merge's score", f"{score}; groups merge from 1")
+    closest_rows = _closest_across(groups, pair.engine, space)
+    for label, row in zip(("  Closest across it", "  and"), closest_rows, strict=True):
+        title = readable(texts.given_titles[row][:_TITLE_SHOWN])
+        yield Finding(label, f"{texts.ids[row]}: {title}")
 
 
-def _on_two_stories(space: Space, one: Array, two: Array, pair: Factors) -> Findings:
-    stories = space.factors(one, two)
-    if math.prod(stories) >= 1:
+def _group_name(article_id: str, group: NDArray[np.bool_]) -> str:
+    size = group.sum()
+    return article_id if size == 1 else f"the {size:,} articles that had {article_id}"
+
+
+def _on_two_stories(space: Space, stories: _TwoGroups, as_articles: Factors) -> Iterator[Finding]:
+    as_stories = space.factors(stories.first, stories.second)
+    if math.prod(as_stories) >= 1:
         why = "they would merge, but only each story's likeliest neighbours are compared"
-    elif math.prod(pair) >= 1:
+    elif math.prod(as_articles) >= 1:
         why = "the two are alike, but their stories as wholes are not"
     else:
-        why = _obstacle(stories)
-    yield "One story", f"no, they are in stories of {one.sum():,} and {two.sum():,} articles: {why}"
-    if one.sum() + two.sum() > 2:
-        yield "  Stories' score", f"{_shown(stories)}; stories merge from 1"
+        why = _obstacle(as_stories)
+    sizes = f"{stories.first.sum():,} and {stories.second.sum():,}"
+    yield Finding("One story", f"no, they are in stories of {sizes} articles: {why}")
+    if not stories.are_single_articles:
+        yield Finding("  Stories' score", f"{_as_product(as_stories)}; stories merge from 1")
+
+
+def _by_reason(factors: Factors) -> dict[str, float]:
+    return {reason: getattr(factors, name) for name, reason in _REASONS.items()}
 
 
 def _obstacle(factors: Factors) -> str:
-    """The lowest factor, if the score would reach 1 without those under 1."""
-    named = {name: getattr(factors, name) for name in _REASONS}
-    if factors.wording * math.prod(max(factor, 1) for factor in named.values()) < 1:
+    """Name the lowest factor, if the score would reach 1 without those under 1."""
+    by_reason = _by_reason(factors)
+    without_losses = factors.wording * math.prod(max(factor, 1) for factor in by_reason.values())
+    if without_losses < 1:
         return "their words are too unlike"
-    return f"their words are alike, but they lose too much for {_REASONS[min(named, key=named.__getitem__)]}"
+    lowest = min(by_reason, key=lambda reason: by_reason[reason])
+    return f"their words are alike, but they lose too much for {lowest}"
 
 
-def _shown(factors: Factors) -> str:
-    parts = [f"{factors.wording:.2f} for their words"]
-    for name, reason in _REASONS.items():
-        if abs((factor := getattr(factors, name)) - 1) >= 0.005:
-            parts.append(f"{factor:.2f} for {reason}")
+def _as_product(factors: Factors) -> str:
+    """Write a score out, with the factors that make a difference to it."""
     # Rounded down, so that a score under the bar is not shown as 1.
-    total = f"{math.floor(math.prod(factors) * 100 + 1e-6) / 100:.2f}"
-    return f"{total} = {' × '.join(parts)}" if parts[1:] else total
+    score = math.floor(math.prod(factors) * 100 + 1e-6) / 100
+    notable = [
+        f"{factor:.2f} for {reason}"
+        for reason, factor in _by_reason(factors).items()
+        if abs(factor - 1) >= _NOTABLE_FACTOR
+    ]
+    if not notable:
+        return f"{score:.2f}"
+    return f"{score:.2f} = {factors.wording:.2f} for their words × {' × '.join(notable)}"
 
 
-def _last_apart(space: Space, rows: list[int]) -> tuple[Array, Array]:
-    """The two rows' groups just before the merge that joined them."""
-    for labels, pairs in space.looks:
-        members = {int(label): [int(label)] for label in np.unique(labels)}
-        homes = [int(labels[row]) for row in rows]
-        for group, taken in pairs.tolist():
-            if {group, taken} == set(homes):
-                return np.isin(labels, members[homes[0]]), np.isin(labels, members[homes[1]])
-            members[group] += members.pop(taken)
-            homes = [group if home == taken else home for home in homes]
+def _last_apart(pair: RowPair, space: Space) -> _TwoGroups:
+    """Group all rows again, and catch the two rows' groups just before the merge that joins them."""
+    count = len(pair.engine)
+    space.grouped(pair.engine.rows.original_rows(), np.ones(count, np.bool_), Holds.none(count))
+    for labels, merges in space.looks:
+        labels_in = {label: [label] for label in np.unique(labels).tolist()}
+        first, second = labels[pair.rows].tolist()
+        for survivor, absorbed in merges.tolist():
+            if {survivor, absorbed} == {first, second}:
+                return _TwoGroups(
+                    np.isin(labels, labels_in[first]), np.isin(labels, labels_in[second])
+                )
+            labels_in[survivor] += labels_in.pop(absorbed)
+            if first == absorbed:
+                first = survivor
+            if second == absorbed:
+                second = survivor
     raise AssertionError("the same grouping gave other stories")
 
 
-def _closest(engine: Engine, space: Space, one: Array, two: Array) -> tuple[int, int]:
-    """The most alike two articles, one from each group."""
-    ours, theirs = (np.flatnonzero(side)[:_MOST_LINKED] for side in (one, two))
+def _closest_across(groups: _TwoGroups, engine: Engine, space: Space) -> list[int]:
+    """Find the rows of the most alike two articles, one from each group."""
+    ours = np.flatnonzero(groups.first)[:_MOST_LINKED]
+    theirs = np.flatnonzero(groups.second)[:_MOST_LINKED]
     both = np.append(ours, theirs)
     _, terms = np.unique(engine.rows.profiles.slots[both], return_inverse=True)
-    dense = np.zeros((len(both), terms.max() + 1), np.float32)
-    np.add.at(dense, (np.arange(len(both))[:, None], terms), space.weights[both])
-    first, second = divmod(int((dense[: len(ours)] @ dense[len(ours) :].T).argmax()), len(theirs))
-    return int(ours[first]), int(theirs[second])
+    vectors = np.zeros((len(both), terms.max() + 1), np.float32)
+    np.add.at(vectors, (np.arange(len(both))[:, None], terms), space.weights[both])
+    likeness = vectors[: len(ours)] @ vectors[len(ours) :].T
+    our_place, their_place = np.unravel_index(likeness.argmax(), likeness.shape)
+    return [int(ours[our_place]), int(theirs[their_place])]
 
 
 def _time_apart(seconds: float, factor: float) -> str:
     if math.isnan(seconds):
         return "unknown, so it does not count"
     hours = seconds / 3600
-    apart = f"{hours:.1f} hours" if hours < 48 else f"{hours / 24:,.1f} days"
+    apart = f"{hours:.1f} hours" if hours < _MOST_HOURS_SHOWN else f"{hours / 24:,.1f} days"
     return f"{apart}, which multiplies the score by {factor:.2f}"
 
 
-def _shared_words(
-    engine: Engine, space: Space, articles: Sequence[Article], rows: list[int]
-) -> list[str]:
-    """The words, as written, whose terms are all in both vectors; the weightiest first."""
-    texts, profiles, _ = engine.rows
-    one, two = (
-        {slot: weight for slot, weight in zip(slots, weights, strict=True) if weight}
-        for slots, weights in zip(profiles.slots[rows], space.weights[rows], strict=True)
-    )
-    written = (text[:READ] for row in rows for text in (articles[row].title, articles[row].body))
-    found = title_words(" ".join(map(readable, written)), texts.languages[rows[0]]).values()
-    words = list(dict.fromkeys(form for word in found for form in (word, without_particle(word))))
-    languages = np.full(len(words), profiles.languages[rows[0]])
-    terms = terms_of(list(map(respelled, words)), [""] * len(words), languages).slots
-    best: dict[frozenset[int], tuple[float, str]] = {}
-    for place, word in enumerate(words):
-        # An odd slot is not needed: the other forms of a word share only its root.
-        own = [term for term in terms.row(place).tolist() if term % 2 == 0]
-        products = {term: one.get(term, 0) * two.get(term, 0) for term in own}
-        if products and all(products.values()):
-            best.setdefault(frozenset(products), (max(products.values()), word))
-    whole = [pair for own, pair in best.items() if not any(own < other for other in best)]
-    return [word for _, word in sorted(whole, key=lambda pair: -pair[0])[:_SHOWN_TERMS]]
+def _shared_terms(words: list[str], factors: Factors) -> str:
+    if words:
+        return ", ".join(words)
+    return "none, but for numbers or parts of words" if factors.wording else "none"

@@ -1,0 +1,72 @@
+"""The words that two articles have in common, as far as grouping counts them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from storyfold.batch.inspection.findings import RowPair
+from storyfold.stories.features.terms import READ, terms_of
+from storyfold.stories.linkage.space import Space
+from storyfold.text.languages.korean import without_particle
+from storyfold.text.languages.spelling import respelled
+from storyfold.text.languages.words import title_words
+from storyfold.text.news import readable
+
+_MOST_SHOWN = 12
+
+
+class _SharedWord(NamedTuple):
+    word: str
+    terms: frozenset[int]
+    weight: float  # the most that one of its terms adds to the articles' likeness
+
+
+def shared_words(pair: RowPair, space: Space) -> list[str]:
+    """Give the words, as written, whose terms are all in both vectors; the weightiest first."""
+    first_vector = _vector_of(pair.first, pair, space)
+    second_vector = _vector_of(pair.second, pair, space)
+    words = _words_in(pair)
+    by_terms: dict[frozenset[int], _SharedWord] = {}  # the first word that has these terms
+    for word, terms in zip(words, _terms_of_each(words, pair), strict=True):
+        products = [first_vector.get(term, 0) * second_vector.get(term, 0) for term in terms]
+        if products and all(products):
+            by_terms.setdefault(terms, _SharedWord(word, terms, max(products)))
+
+    whole = []
+    for shared in by_terms.values():
+        is_part_of_another = any(shared.terms < other for other in by_terms)
+        if not is_part_of_another:
+            whole.append(shared)
+    whole.sort(key=lambda shared: -shared.weight)
+    return [shared.word for shared in whole[:_MOST_SHOWN]]
+
+
+def _vector_of(row: int, pair: RowPair, space: Space) -> dict[int, float]:
+    """The weight of each of the row's terms, by its slot."""
+    slots = pair.engine.rows.profiles.slots[row]
+    return {slot: weight for slot, weight in zip(slots, space.weights[row], strict=True) if weight}
+
+
+def _words_in(pair: RowPair) -> list[str]:
+    """The distinct words of both articles, each also without its Korean particle."""
+    texts = []
+    for row in pair.rows:
+        article = pair.articles[row]
+        texts += [readable(article.title[:READ]), readable(article.body[:READ])]
+    language = pair.engine.rows.texts.languages[pair.first]
+    words = []
+    for word in title_words(" ".join(texts), language).values():
+        words += [word, without_particle(word)]
+    return list(dict.fromkeys(words))
+
+
+def _terms_of_each(words: list[str], pair: RowPair) -> list[frozenset[int]]:
+    """Read each word as if it were a title in the first article's language."""
+    languages = np.full(len(words), pair.engine.rows.profiles.languages[pair.first])
+    titles = [respelled(word) for word in words]
+    slots = terms_of(titles, [""] * len(words), languages).slots
+    terms = []
+    for place in range(len(words)):
+        # An odd slot is not needed: the other forms of a word share only its root.
+        terms.append(frozenset(slot for slot in slots.row(place).tolist() if slot % 2 == 0))
+    return terms
