@@ -14,38 +14,50 @@ from storyfold.stories.summary import folded
 from storyfold.stories.summary.cards import card_of
 
 _POLICY = "default-src 'none'; img-src data:; base-uri 'none'"
-MOST_STORIES, MOST_REPORTS = 1000, 12  # listed, and listed of each
+_MOST_STORIES = 1000  # that are listed
+_MOST_REPORTS = 12  # listed of each story
+_PANEL_ROWS = 12  # in each table of figures, and each list to review
+_LANGUAGE_SAMPLE = 200  # the first stories, which choose the report's language
 
 
 def report_of(
     name: str, stories: Sequence[Story], listed: Sequence[Story], language: str | None
 ) -> str:
     """The figures are of all `stories`. Unless a language is given, it is that of most stories."""
-    spoken = Counter(story.language for story in stories[:200])
-    language = language or max(LANGUAGES, key=spoken.__getitem__)
-    style, script = (
-        (FOLDER / "static" / part).read_text("utf-8") for part in ("style.css", "report.js")
-    )
+    style = _static_file("style.css")
+    script = _static_file("report.js")
     zone = next((story.first.tzinfo for story in stories if story.first), None)
     return render(
         Path(__file__).with_name("report.html"),
-        language,
+        language or _commonest_language(stories),
         name=name,
         style=style,
         script=script,
-        policy=f"{_POLICY}; style-src '{_hash(style)}'; script-src '{_hash(script)}'",
+        policy=f"{_POLICY}; style-src '{_policy_hash(style)}'; script-src '{_policy_hash(script)}'",
         zone=zone,
         totals=statistics.totals(stories),
         over_time=statistics.over_time(stories, zone),
         sizes=statistics.sizes(stories),
-        outlets=statistics.outlets(stories)[:12],
-        reprints=statistics.reprints(stories)[:12],
-        shown=[(card_of(story), folded(story.members)) for story in listed[:MOST_STORIES]],
-        most_reports=MOST_REPORTS,
-        weak_members=weakest_members(stories, 12),
-        weak_copies=weakest_copies(stories, 12),
+        outlets=statistics.outlets(stories)[:_PANEL_ROWS],
+        reprints=statistics.reprints(stories)[:_PANEL_ROWS],
+        shown=[(card_of(story), folded(story.members)) for story in listed[:_MOST_STORIES]],
+        most_reports=_MOST_REPORTS,
+        weak_members=weakest_members(stories, _PANEL_ROWS),
+        weak_copies=weakest_copies(stories, _PANEL_ROWS),
     )
 
 
-def _hash(text: str) -> str:
-    return f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"
+def _commonest_language(stories: Sequence[Story]) -> str:
+    """Choose among the languages that the report is translated into."""
+    counts = Counter(story.language for story in stories[:_LANGUAGE_SAMPLE])
+    return max(LANGUAGES, key=lambda language: counts[language])
+
+
+def _static_file(name: str) -> str:
+    return (FOLDER / "static" / name).read_text("utf-8")
+
+
+def _policy_hash(text: str) -> str:
+    """How a Content-Security-Policy names an inline style or script that it allows."""
+    digest = hashlib.sha256(text.encode()).digest()
+    return f"sha256-{base64.b64encode(digest).decode()}"

@@ -1,46 +1,85 @@
 """The matches most likely to be wrong, for a person to look at."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from storyfold.model import Member, Story
-from storyfold.report.statistics import copies_in
 from storyfold.stories.features.reader import Reader
 from storyfold.stories.features.terms import SLOTS
 
 _MOST_READ = 20_000  # articles, from the first stories on
+_MOST_READ_OF_A_STORY = 2000
+_BEYOND_DOUBT = 0.95  # a copy's similarity
 
 
-def weakest_copies(stories: Sequence[Story], count: int) -> list[tuple[Member, Member]]:
-    inexact = (pair for pair in copies_in(stories) if (pair[0].similarity or 0) < 0.95)
-    return sorted(inexact, key=lambda pair: pair[0].similarity or 0)[:count]
+class WeakCopy(NamedTuple):
+    copy: Member
+    original: Member
 
 
-def weakest_members(stories: Sequence[Story], count: int) -> list[tuple[Member, Story, float]]:
-    """The originals least like the other originals of their stories, with that cosine similarity."""
-    pairs: list[tuple[Member, Story]] = []
-    labels: list[int] = []
-    for label, story in enumerate(stories):
-        originals = [member for member in story.members if member.duplicate_of is None][:2000]
-        if len(originals) > 1 and len(pairs) < _MOST_READ:
-            pairs += [(member, story) for member in originals]
-            labels += [label] * len(originals)
-    if not pairs:
+class WeakMember(NamedTuple):
+    member: Member
+    story: Story
+    cosine: float  # with the sum of the story's other originals
+
+
+def weakest_copies(stories: Sequence[Story], count: int) -> list[WeakCopy]:
+    """Find the copies that are least like their originals."""
+    members = {member.id: member for story in stories for member in story.members}
+    doubtful = [
+        WeakCopy(member, members[member.duplicate_of])
+        for member in members.values()
+        if member.duplicate_of and (member.similarity or 0) < _BEYOND_DOUBT
+    ]
+    return sorted(doubtful, key=lambda weak: weak.copy.similarity or 0)[:count]
+
+
+def weakest_members(stories: Sequence[Story], count: int) -> list[WeakMember]:
+    """Find the originals that are least like the other originals of their stories."""
+    members: list[Member] = []
+    story_places: list[int] = []  # for each of those members, its story's place in `stories`
+    for place, story in enumerate(stories):
+        if len(members) >= _MOST_READ:
+            break
+        originals = [member for member in story.members if member.duplicate_of is None]
+        originals = originals[:_MOST_READ_OF_A_STORY]
+        if len(originals) > 1:
+            members += originals
+            story_places += [place] * len(originals)
+    if not members:
         return []
-    reader, groups = Reader(), np.array(labels)
-    profiles = reader.profiles(reader.texts([member for member, _ in pairs]))
+
+    cosines = _cosines_with_the_rest(members, np.array(story_places))
+    # Only each story's weakest is kept: of a story of two, one says it all.
+    strongest_first = np.argsort(-cosines, kind="stable").tolist()
+    weakest_rows = {story_places[row]: row for row in strongest_first}
+    weakest = [
+        WeakMember(members[row], stories[place], float(cosines[row]))
+        for place, row in weakest_rows.items()
+    ]
+    return sorted(weakest, key=lambda weak: weak.cosine)[:count]
+
+
+def _cosines_with_the_rest(
+    members: Sequence[Member], stories: NDArray[np.int64]
+) -> NDArray[np.float64]:
+    """For each member, the cosine of its unit vector with the sum of the others in its story."""
+    reader = Reader()
+    profiles = reader.profiles(reader.texts(members))
     slots = profiles.slots
     weights = reader.weights.unit_rows(slots, profiles.weights, profiles.languages, profiles.powers)
-    _, cells = np.unique(groups[:, None] * SLOTS + slots, return_inverse=True)
-    with_story = (
-        weights * np.bincount(cells.ravel(), weights.ravel())[cells.reshape(slots.shape)]
-    ).sum(axis=1)
-    rest = np.bincount(groups, with_story)[groups] - 2 * with_story + 1  # the others' sum, squared
-    cosines = (with_story - 1).clip(0) / np.sqrt(rest.clip(1e-9))
-    # Of a story of two, one says it all.
-    weakest = {labels[row]: row for row in np.argsort(-cosines, kind="stable").tolist()}
-    return [
-        (pairs[row][0], pairs[row][1], float(cosines[row]))
-        for row in sorted(weakest.values(), key=cosines.__getitem__)[:count]
-    ]
+
+    # A cell is one term in one story.
+    _, cells = np.unique(stories[:, None] * SLOTS + slots, return_inverse=True)
+    cell_sums = np.bincount(cells.ravel(), weights.ravel())
+    dot_with_story = (weights * cell_sums[cells.reshape(slots.shape)]).sum(axis=1)
+    story_squared = np.bincount(stories, dot_with_story)[stories]
+
+    # The rest is the story's sum less the member's own vector, whose length is 1.
+    dot_with_rest = (dot_with_story - 1).clip(0)
+    rest_squared = (story_squared - 2 * dot_with_story + 1).clip(1e-9)
+    cosines: NDArray[np.float64] = dot_with_rest / np.sqrt(rest_squared)
+    return cosines
