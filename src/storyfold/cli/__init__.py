@@ -13,6 +13,8 @@ import storyfold
 from storyfold.cli import boards, dedupe, feeds, group, inspection, newsroom, serve, terminal
 from storyfold.errors import StoryfoldError, StoryfoldWarning
 
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 command: Callable[..., None]
 for command in (group.group, dedupe.dedupe, inspection.explain, inspection.evaluate):
@@ -39,10 +41,11 @@ def _storyfold(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Run a command. Warnings become notes, and an error one line and an exit code of 1."""
     terminal.prepare()
     with warnings.catch_warnings():
         warnings.simplefilter("always", StoryfoldWarning)
-        warnings.showwarning = lambda message, *_, **__: terminal.note(f"Note: {message}")
+        warnings.showwarning = _show_warning
         try:
             _run(arguments)
         except StoryfoldError as error:
@@ -51,6 +54,10 @@ def main(arguments: list[str] | None = None) -> None:
         except MemoryError:
             terminal.note("Error: out of memory. Split the input, or use a larger machine.")
             sys.exit(1)
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    terminal.note(f"Note: {message}")
 
 
 def _run(arguments: list[str] | None) -> None:
@@ -62,7 +69,7 @@ def _run(arguments: list[str] | None) -> None:
             with suppress(BrokenPipeError):
                 sys.stdout.flush()
     except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        if error.errno not in _NO_ROOM:
             raise
         with suppress(OSError):
             sys.stdout.close()  # or Python would try again as it exits

@@ -1,8 +1,8 @@
-"""Options that several commands share."""
+"""Options that several commands share, and how their values are parsed."""
 
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import wraps
@@ -21,34 +21,42 @@ if TYPE_CHECKING:
     from storyfold.tables.roles import Layout
     from storyfold.tables.table import Table
 
+Command = Callable[..., None]
+
 WINDOW = "2.5d"
-_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+_UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
+_DURATION = re.compile(r"(?P<amount>\d{1,7}(?:\.\d+)?) ?(?P<unit>[smhdw])")
 
 
 def duration(text: str | timedelta) -> timedelta:
+    """Parse a length of time such as 90m. One that is parsed already is left as it is."""
     if isinstance(text, timedelta):
         return text
-    if not (found := re.fullmatch(r"(\d{1,7}(?:\.\d+)?) ?([smhdw])", text.strip())):
+    found = _DURATION.fullmatch(text.strip())
+    if not found:
         raise BadParameter(f"{text!r} is no length of time. Write it like 90m, 12h or 3d.")
-    return timedelta(seconds=float(found[1]) * _UNITS[found[2]])
+    return timedelta(seconds=float(found["amount"]) * _UNIT_SECONDS[found["unit"]])
 
 
 def shown(value: object) -> str:
-    """A setting as it would be typed."""
+    """Write a setting as it would be typed."""
     if isinstance(value, timedelta):
         seconds = value.total_seconds()
-        unit = next((unit for unit in "dhm" if seconds % _UNITS[unit] == 0), "s")
-        return f"{seconds / _UNITS[unit]:g}{unit}"
+        unit = next((unit for unit in "dhm" if seconds % _UNIT_SECONDS[unit] == 0), "s")
+        return f"{seconds / _UNIT_SECONDS[unit]:g}{unit}"
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def weights_of(flag: str, pairs: list[str] | None) -> dict[str, float]:
-    """From NAME=WEIGHT, or NAME alone for a weight of 1."""
+    """Parse the values of a repeated flag: NAME=WEIGHT, or NAME alone for a weight of 1."""
     weights = {}
     for pair in pairs or ():
         name, equals, weight = pair.rpartition("=")
+        if not equals:
+            weights[pair] = 1.0
+            continue
         try:
-            weights[name if equals else pair] = float(weight) if equals else 1.0
+            weights[name] = float(weight)
         except ValueError:
             raise InputError(
                 f"{flag} is {pair!r}. Write it as NAME=WEIGHT, such as likes=2."
@@ -57,22 +65,30 @@ def weights_of(flag: str, pairs: list[str] | None) -> dict[str, float]:
 
 
 def _time(text: str) -> datetime:
-    if (time := dates.parse(text, dates.Dialect())) is None:
+    time = dates.parse(text, dates.Dialect())
+    if time is None:
         raise BadParameter(f"{text!r} is no time. Write it like 2026-03-02T09:00+09:00.")
     return time
 
 
+def _time_or_latest(text: str) -> datetime | str:
+    return text if text == "latest" else _time(text)
+
+
 def moment(help_: str) -> Any:
+    """Declare an option whose value is a point in time."""
     return Option(parser=_time, metavar="TIME", help=help_)
 
 
 def span(help_: str, default: str | bool = True, panel: str | None = None) -> Any:
+    """Declare an option whose value is a length of time. `default` is only what --help shows."""
     return Option(
         parser=duration, metavar="TIME", help=help_, show_default=default, rich_help_panel=panel
     )
 
 
 def reading(help_: str, *, metavar: str = "NAME") -> Any:
+    """Declare an option in the panel on reading files."""
     return Option(help=help_, metavar=metavar, rich_help_panel="Reading", show_default=False)
 
 
@@ -82,7 +98,7 @@ Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Now = Annotated[
     Any,
     Option(
-        parser=lambda text: text if text == "latest" else _time(text),
+        parser=_time_or_latest,
         metavar="TIME|latest",
         help="Rank as of this time, or of an archive's own latest time.",
     ),
@@ -119,28 +135,41 @@ class TableReading:
     sheet: Annotated[str | None, reading("Of a workbook with several.")] = None
 
     def layout(self) -> "Layout":
+        """Check what the flags say of the columns and the dates."""
         from storyfold.tables.roles import layout_of
 
-        named = {
-            k.removesuffix("_column"): v
-            for k, v in vars(self).items()
-            if k.endswith("_column") and v
+        columns = {
+            field.removesuffix("_column"): name
+            for field, name in vars(self).items()
+            if field.endswith("_column") and name
         }
-        return layout_of(named, self.timezone, self.date_order)
+        return layout_of(columns, self.timezone, self.date_order)
 
     def table(self, files: list[Path], known: "Names") -> "Table":
+        """Read the files as one table. `known` has the usual names by which a header is told."""
         from storyfold.files.hints import Hints
         from storyfold.files.reading import read_tables
 
-        given = (self.encoding, self.format, self.delimiter, self.header_row, self.sheet)
         layout = self.layout()
-        return read_tables(files, Hints(*given, layout.dialect.zone, known, layout.columns))
-
-    def say(self, rows: int, mapping: dict[str, Any]) -> None:
-        columns = ", ".join(
-            f"{role}=" + "/".join(f'"{name}"' for name in names) for role, names in mapping.items()
+        hints = Hints(
+            encoding=self.encoding,
+            format=self.format,
+            delimiter=self.delimiter,
+            header_row=self.header_row,
+            sheet=self.sheet,
+            zone=layout.dialect.zone,
+            known=known,
+            named=layout.columns,
         )
-        note(f"Read {rows:,} rows: {columns}")
+        return read_tables(files, hints)
+
+    def say(self, rows: int, columns_by_role: Mapping[str, Sequence[object]]) -> None:
+        """Say how many rows were read, and which columns were taken for what."""
+        roles = []
+        for role, columns in columns_by_role.items():
+            names = "/".join(f'"{column}"' for column in columns)
+            roles.append(f"{role}={names}")
+        note(f"Read {rows:,} rows: {', '.join(roles)}")
 
 
 @dataclass(frozen=True)
@@ -155,31 +184,44 @@ class Reading(TableReading):
     published_column: Annotated[str | None, reading("The column of dates.")] = None
 
     def articles(self, files: list[Path], replacing: tuple[str, ...] = ()) -> "Sheet":
-        """Read the files, and say how their columns were understood."""
+        """Read the files, less an earlier result's columns, and say how they were understood."""
         from storyfold.tables.articles import sheet_of
         from storyfold.tables.columns import ARTICLE
 
-        sheet = sheet_of(self.table(files, ARTICLE), self.layout(), replacing=replacing)
+        table = self.table(files, ARTICLE)
+        sheet = sheet_of(table, self.layout(), replacing=replacing)
         self.say(len(sheet.articles), sheet.mapping)
         return sheet
 
 
-def bundled(**bundles: type) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Give a command the fields of dataclasses as options, and pass it each as one argument."""
+def bundled(**bundles: type) -> Callable[[Command], Command]:
+    """Give a command the fields of dataclasses as options, and pass it each as one argument.
 
-    def decorate(command: Callable[..., None]) -> Callable[..., None]:
-        fields = {name: inspect.signature(bundle).parameters for name, bundle in bundles.items()}
+    Each keyword names one of the command's parameters, and gives that parameter's dataclass. In
+    --help their fields come after the command's own options, in the keywords' order.
+    """
+    fields = {name: inspect.signature(bundle).parameters for name, bundle in bundles.items()}
 
+    def decorate(command: Command) -> Command:
         @wraps(command)
-        def wrapper(**given: Any) -> None:
+        def with_bundles(**arguments: Any) -> None:
             for name, bundle in bundles.items():
-                given[name] = bundle(**{field: given.pop(field) for field in fields[name]})
-            command(**given)
+                values = {field: arguments.pop(field) for field in fields[name]}
+                arguments[name] = bundle(**values)
+            command(**arguments)
 
-        own = [p for p in inspect.signature(command).parameters.values() if p.name not in bundles]
-        every = [*own, *(p for parameters in fields.values() for p in parameters.values())]
-        wrapper.__signature__ = inspect.Signature(p.replace(kind=p.KEYWORD_ONLY) for p in every)  # type: ignore[attr-defined, arg-type]
-        wrapper.__annotations__ = {p.name: p.annotation for p in every}
-        return wrapper
+        own = inspect.signature(command).parameters.values()
+        parameters = [parameter for parameter in own if parameter.name not in bundles]
+        for bundle_fields in fields.values():
+            parameters += bundle_fields.values()
+        _declare_parameters(with_bundles, parameters)
+        return with_bundles
 
     return decorate
+
+
+def _declare_parameters(command: Command, parameters: list[inspect.Parameter]) -> None:
+    """Make Typer see these parameters. As keywords, those with defaults may come in any order."""
+    keywords = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]
+    command.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from storyfold.cli import terminal
 from storyfold.model import Story
@@ -17,24 +16,28 @@ def report(
 
 
 def show_stories(stories: Sequence[Story], *, heat: bool) -> None:
-    columns: dict[str, list[Any]] = {
-        "story": [story.id for story in stories],
-        "heat": [story.heat for story in stories if heat],
-        "articles": [story.size for story in stories],
-        "outlets": [len(story.outlets) for story in stories],
-        "first": [story.first.date() if story.first else "" for story in stories],
-        "title": [story.title for story in stories],
-    }
-    if shown := {
-        name: cells for name, cells in columns.items() if any(cells) or (cells and name == "heat")
-    }:
-        terminal.show_table(list(shown), zip(*shown.values(), strict=True))
+    """Print a line for each story. Outlets, dates and titles are left out if no story has any."""
+    if not stories:
+        return
+    columns: dict[str, list[object]] = {"story": [story.id for story in stories]}
+    if heat:
+        columns["heat"] = [story.heat for story in stories]
+    columns["articles"] = [story.size for story in stories]
+    if any(story.outlets for story in stories):
+        columns["outlets"] = [len(story.outlets) for story in stories]
+    if any(story.first for story in stories):
+        columns["first"] = [story.first.date() if story.first else "" for story in stories]
+    if any(story.title for story in stories):
+        columns["title"] = [story.title for story in stories]
+    terminal.show_table(list(columns), zip(*columns.values(), strict=True))
 
 
 def say_where(targets: Sequence[Path]) -> None:
+    """Name the files that were written, or say how to get one."""
     from storyfold.files.writing import is_standard
 
-    if files := [str(target) for target in targets if not is_standard(target)]:
+    files = [str(target) for target in targets if not is_standard(target)]
+    if files:
         terminal.note(f"Wrote {', '.join(files)}.")
     elif not targets:
         terminal.note("Nothing was written. Add -o out.csv to keep the result.")

@@ -6,7 +6,6 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
@@ -17,34 +16,40 @@ from storyfold import progress
 
 # Escape sequences, marks that reverse the direction of writing, and halves of surrogate pairs.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]+")
-_PATIENCE = 0.5  # seconds before a progress bar appears
+_SECONDS_BEFORE_BAR = 0.5
+_WIDTH_IF_PIPED = 400  # columns, so that hardly a line is folded
+_LARGE_NUMBER = 1000  # from here, four significant digits would soon need an exponent
 
 
 def prepare() -> None:
-    """A terminal that cannot show Hangul gets question marks, not a crash."""
-    own = sys.__stdout__
-    if own and own is sys.stdout and isinstance(own.buffer, io.FileIO):
+    """Set up the standard streams for a command."""
+    stdout = sys.__stdout__
+    if stdout and stdout is sys.stdout and isinstance(stdout.buffer, io.FileIO):
         # Unbuffered (python -u), a write that the disk takes only part of raises nothing.
-        whole = io.BufferedWriter(io.FileIO(own.fileno(), "w", closefd=False))
-        sys.stdout = io.TextIOWrapper(whole, own.encoding, line_buffering=True)
+        buffered = io.BufferedWriter(io.FileIO(stdout.fileno(), "w", closefd=False))
+        sys.stdout = io.TextIOWrapper(buffered, stdout.encoding, line_buffering=True)
+    # A terminal that cannot show Hangul gets question marks, not a crash.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
 
 
 def safe(text: object) -> str:
+    """Replace whatever could command a terminal, or fail to be printed, with a space."""
     return _UNSAFE.sub(" ", str(text))
 
 
 def note(message: str) -> None:
+    """Print a line about the work, on stderr."""
     print(safe(message), file=sys.stderr, flush=True)
 
 
 def say(message: str = "") -> None:
+    """Print a line of the result, on stdout."""
     print(safe(message))
 
 
-def show_table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Columns whose first cell is a number are aligned right; the last takes the width left."""
     rows = list(rows)
     table = Table(box=None, pad_edge=False, header_style="bold")
@@ -55,43 +60,53 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
             heading, justify="right" if numeric else "left", no_wrap=not last, overflow="fold"
         )
     for row in rows:
-        table.add_row(
-            *(Text(_number(cell) if isinstance(cell, float) else safe(cell)) for cell in row)
-        )
-    console = Console(width=None if sys.stdout.isatty() else 400)
+        table.add_row(*(Text(_cell_text(cell)) for cell in row))
+    console = Console(width=None if sys.stdout.isatty() else _WIDTH_IF_PIPED)
     with console.capture() as shown:
         console.print(table)
     for line in shown.get().splitlines():
         print(line.rstrip())
 
 
-def _number(value: float) -> str:
-    return f"{value:.4g}" if value < 1000 else f"{value:,.2f}".removesuffix(".00")
+def _cell_text(cell: object) -> str:
+    if not isinstance(cell, float):
+        return safe(cell)
+    if cell < _LARGE_NUMBER:
+        return f"{cell:.4g}"
+    return f"{cell:,.2f}".removesuffix(".00")
 
 
 @contextmanager
 def working() -> Iterator[None]:
     """Show a progress bar once the work takes long, and say so if kernels have to be compiled."""
-    columns = (TextColumn("{task.description}"), BarColumn(), TaskProgressColumn())
-    console = Console(file=sys.stderr)
-    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
-    task, started = bar.add_task(""), time.monotonic()
-
-    told = False
-
-    def show(stage: str, done: int, total: int) -> None:
-        nonlocal told
-        if stage == progress.COMPILING:
-            if not told:
-                told = True
-                note(progress.FIRST_RUN)
-        elif console.is_terminal and time.monotonic() - started > _PATIENCE:
-            bar.update(task, description=stage, completed=done, total=total or None)
-            bar.start()
-
+    display = _ProgressDisplay()
     try:
-        with progress.listening(show):
+        with progress.listening(display.show):
             yield
     finally:
-        if bar.live.is_started:
-            bar.stop()
+        display.close()
+
+
+class _ProgressDisplay:
+    """Shows the progress that the work reports, on stderr."""
+
+    def __init__(self) -> None:
+        self._console = Console(file=sys.stderr)
+        columns = (TextColumn("{task.description}"), BarColumn(), TaskProgressColumn())
+        self._bar = Progress(*columns, console=self._console, transient=True, redirect_stdout=False)
+        self._task = self._bar.add_task("")
+        self._started = time.monotonic()
+        self._has_told_of_compiling = False
+
+    def show(self, stage: str, done: int, total: int) -> None:
+        if stage == progress.COMPILING:
+            if not self._has_told_of_compiling:
+                self._has_told_of_compiling = True
+                note(progress.FIRST_RUN)
+        elif self._console.is_terminal and time.monotonic() - self._started > _SECONDS_BEFORE_BAR:
+            self._bar.update(self._task, description=stage, completed=done, total=total or None)
+            self._bar.start()
+
+    def close(self) -> None:
+        if self._bar.live.is_started:
+            self._bar.stop()
