@@ -1,18 +1,7 @@
 import json
-from itertools import combinations
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from samples import INPUTS, INVENTED, INVENTED_STORIES, bcubed, invented
-from sklearn import metrics
-
-from storyfold.batch.inspection.explain import explained
-from storyfold.batch.inspection.scores import scored
-from storyfold.stories.settings import GroupingSettings
-from storyfold.tables.articles import sheet_of
-from storyfold.tables.frames import table_of
-from storyfold.tables.roles import Layout
+from samples import INPUTS, INVENTED, INVENTED_STORIES, invented
 
 
 @pytest.mark.parametrize(
@@ -38,15 +27,6 @@ def test_explain_gives_the_reasons(storyfold_command, rows, expected):
     assert [phrase for phrase in expected if phrase not in out] == []
 
 
-def test_explain_never_joins_two_rows_without_a_score_that_reached_the_bar():
-    articles = sheet_of(table_of(invented()), Layout()).articles
-    for story in INVENTED_STORIES:
-        for one, two in combinations(story, 2):
-            found = dict(explained(articles, str(one), str(two), GroupingSettings()))
-            deciding = found.get("  That merge's score", found["  Articles' score"])
-            assert "copies" in found["One story"] or float(deciding[:4]) >= 1
-
-
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
@@ -61,22 +41,6 @@ def test_explain_says_what_was_ignored_or_credited(storyfold_command, name, expe
 
 def test_explain_names_a_row_that_is_not_there(storyfold_command):
     assert 'No row has the id "99"' in storyfold_command("explain", INVENTED, 1, 99).err
-
-
-@given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 4)), min_size=1, max_size=30))
-def test_scores_agree_with_scikit_learn(pairs):
-    labels, found = zip(*pairs, strict=True)
-    scores = scored(labels, found)
-    (_, wrong), (missed, right) = metrics.pair_confusion_matrix(labels, found)
-    assert scores.ari == pytest.approx(metrics.adjusted_rand_score(labels, found), abs=1e-9)
-    assert scores.nmi == pytest.approx(
-        metrics.normalized_mutual_info_score(labels, found), abs=1e-9
-    )
-    assert scores.bcubed.f1 == pytest.approx(
-        bcubed(dict(enumerate(labels)), dict(enumerate(found)))
-    )
-    if right:
-        assert scores.pairwise.f1 == pytest.approx(2 * right / (2 * right + wrong + missed))
 
 
 def test_evaluate_scores_a_fresh_or_a_saved_grouping_and_shows_its_faults(

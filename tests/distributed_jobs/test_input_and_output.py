@@ -1,0 +1,80 @@
+import pandas as pd
+from dask_jobs import ROWS, parts_of, write_lines
+from samples import INVENTED
+from servers import free_port
+
+from storyfold.distributed.input import splitting
+from storyfold.distributed.tasks import cluster
+
+
+def test_files_with_their_own_columns_and_ids_and_a_folder_with_other_files(
+    shared, storyfold_command, alone, tmp_path
+):
+    (tmp_path / "in/.checkpoints").mkdir(parents=True)
+    for name, column in (("_a", "head"), ("b", "제목"), (".checkpoints/c", "head")):
+        write_lines(
+            tmp_path / f"in/{name}.jsonl",
+            [{"id": 1, "row_id": f"{name}{n}", column: "cat"} for n in range(2)],
+        )
+    arguments = (
+        "dedupe",
+        tmp_path / "in",
+        "--title-column",
+        "head",
+        "-o",
+        tmp_path / "out",
+        "--scheduler",
+        shared.address,
+    )
+    storyfold_command(*arguments)
+    assert parts_of(tmp_path / "out") == alone(*arguments[:4])
+    (tmp_path / "out/notes.txt").touch()
+    assert "holds other files too" in storyfold_command(*arguments).err
+
+
+def test_parquet_on_a_local_cluster(storyfold_command, tmp_path, monkeypatch):
+    (tmp_path / "in").mkdir()
+    frame = pd.DataFrame(row for row in ROWS if row["text"].isascii()).drop(columns="id")
+    frame[:1000].to_parquet(tmp_path / "in/a.parquet", row_group_size=300, index=False)
+    frame[1000:].to_parquet(tmp_path / "in/b.parquet", index=False)
+    monkeypatch.setattr(splitting, "PARTITION_BYTES", 350_000)
+    storyfold_command("dedupe", tmp_path / "in", "-o", tmp_path / "alone.parquet")
+    assert (
+        storyfold_command(
+            "dedupe", f"file://{tmp_path}/in/*.parquet", "-o", tmp_path / "out", "--workers", 3
+        ).code
+        == 0
+    )
+    pd.testing.assert_frame_equal(
+        pd.read_parquet(tmp_path / "out"), pd.read_parquet(tmp_path / "alone.parquet")
+    )
+    assert len(list((tmp_path / "out").glob("part-*"))) > 4
+
+
+def test_what_cannot_be_done_is_said(shared, storyfold_command, tmp_path, monkeypatch):
+    source = write_lines(tmp_path / "in.jsonl", [{"title": "a"}] * 3)
+    (tmp_path / "bad.jsonl").write_text('{"title": "a"}\n{"title"\n')
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 1)
+    for arguments, message in {
+        ("group", source, "-o", tmp_path / "out"): "3 of 3 rows have no date",
+        (
+            "dedupe",
+            tmp_path / "bad.jsonl",
+            "-o",
+            tmp_path / "out",
+        ): "bad.jsonl, line 2: not valid JSON",
+        ("dedupe", source, "-o", tmp_path): "holds the input",
+        ("dedupe", source, "-o", tmp_path / "bad.jsonl"): "is no earlier result",
+        ("dedupe", INVENTED, "-o", tmp_path / "out"): "workers read only",
+        (
+            "dedupe",
+            source,
+            "-o",
+            tmp_path / "out",
+            "--scheduler",
+            f"tcp://127.0.0.1:{free_port()}",
+        ): "no Dask scheduler answers",
+    }.items():
+        ran = storyfold_command(arguments[0], "--scheduler", shared.address, *arguments[1:])
+        assert (ran.code, message in ran.err) == (1, True), ran.err
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["bad.jsonl", "in.jsonl"]
