@@ -9,15 +9,23 @@ import time
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from harness import row, rows_of, table
 
 # isort: split
 import psutil
 
-WORKERS, MEMORY_LIMIT = 2, "700MB"
+WORKERS = 2
+MEMORY_LIMIT = "700MB"
 # And whether datatrove runs too; a million take it an hour.
 SIZES = {100_000: True, 1_000_000: False}
+
+
+class Run(NamedTuple):
+    seconds: float
+    peak_gb: float  # of the largest process
+    output: str
 
 
 def write_corpus(folder, size):
@@ -43,9 +51,10 @@ def write_corpus(folder, size):
 
 
 def watched(*command):
-    """Seconds, the largest process's peak memory in GB, and what it said."""
+    """Run Python with these arguments, watching its memory."""
     with tempfile.TemporaryFile("w+") as said:
-        started, peak = time.perf_counter(), 0
+        started = time.perf_counter()
+        peak = 0
         process = psutil.Popen([sys.executable, *map(str, command)], stderr=said, stdout=said)
         while process.poll() is None:
             with suppress(psutil.Error):
@@ -53,7 +62,7 @@ def watched(*command):
             time.sleep(0.1)
         said.seek(0)
         assert process.returncode == 0, said.read()[-3000:]
-        return time.perf_counter() - started, peak / 1e9, said.read()
+        return Run(time.perf_counter() - started, peak / 1e9, said.read())
 
 
 def datatrove(source, out):
@@ -62,7 +71,8 @@ def datatrove(source, out):
     from datatrove.pipeline.readers import JsonlReader
     from datatrove.pipeline.writers import JsonlWriter
 
-    config, read = minhash.MinhashConfig(), JsonlReader(source)
+    config = minhash.MinhashConfig()
+    read = JsonlReader(source)
     stages = (
         (10, [read, minhash.MinhashDedupSignature(f"{out}/signatures", config=config)]),
         (
@@ -113,7 +123,7 @@ def cluster(source, out):
         )
 
 
-def kept(paths):
+def kept_ids(paths):
     ids = set()
     for path in paths:
         with path.open() as lines:
@@ -123,10 +133,8 @@ def kept(paths):
 
 def compare(folder, size, with_datatrove):
     source = folder / "in"
-    print(
-        f"\n{size:,} texts, {write_corpus(source, size) / 1e9:.2f} GB; {WORKERS} workers of "
-        f"{MEMORY_LIMIT}"
-    )
+    gigabytes = write_corpus(source, size) / 1e9
+    print(f"\n{size:,} texts, {gigabytes:.2f} GB; {WORKERS} workers of {MEMORY_LIMIT}")
     table(
         "dedupe",
         "tool",
@@ -146,30 +154,33 @@ def compare(folder, size, with_datatrove):
     }
     if with_datatrove:
         runs["datatrove"] = ([__file__, "datatrove", source, folder / "trove"], "trove/kept/*")
-    ours = None
+    planted_copies = size // 10
+    our_seconds = None
     for name, (command, pattern) in runs.items():
-        seconds, peak, said = watched(*command)
-        ours, left = ours or seconds, kept(folder.glob(pattern))
+        run = watched(*command)
+        our_seconds = our_seconds or run.seconds
         # A family is found if one of it is left, whichever that is.
-        extra = sum(count - 1 for count in _families(left).values() if count)
-        lost = size - size // 10 - len(_families(left))
-        shuffled = re.search(r"([\d,]+) bytes shuffled", said)
-        each = f"{int(shuffled[1].replace(',', '')) / size:.0f}" if shuffled else ""
+        left_of_family = Counter(map(family_of, kept_ids(folder.glob(pattern))))
+        missed = sum(count - 1 for count in left_of_family.values())
+        wrongly_dropped = size - planted_copies - len(left_of_family)
+        shuffled = re.search(r"([\d,]+) bytes shuffled", run.output)
+        shuffled_a_text = f"{int(shuffled[1].replace(',', '')) / size:.0f}" if shuffled else ""
         row(
             name,
-            f"{seconds:.0f}",
-            f"{seconds / ours:.1f}×",
-            f"{1 - extra / (size // 10):.4f}",
-            lost,
-            f"{peak:.2f}",
-            each,
+            f"{run.seconds:.0f}",
+            f"{run.seconds / our_seconds:.1f}×",
+            f"{1 - missed / planted_copies:.4f}",
+            wrongly_dropped,
+            f"{run.peak_gb:.2f}",
+            shuffled_a_text,
         )
 
 
-def _families(numbers):
-    return Counter(
-        n if n % 10 < 9 else random.Random(n).randrange(n // 10 + 1) * 10 for n in numbers
-    )
+def family_of(number):
+    """The number of the text that `write_corpus` made this one from, or else its own."""
+    if number % 10 < 9:
+        return number
+    return random.Random(number).randrange(number // 10 + 1) * 10
 
 
 if __name__ == "__main__":

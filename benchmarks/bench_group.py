@@ -18,18 +18,22 @@ from sklearn.metrics.pairwise import cosine_distances
 
 import storyfold
 
+SHINGLE_SIZE = 10
 RUNS = re.compile(r"[가-힣\u4e00-\u9fff]+|[a-z]+|\d+")
 FURNITURE = re.compile(r"\(.*?\)|\[.*?\]|\S+ 기자 =|[\w.]+@[\w.]+|[\W_]")
 
 
-def by_tfidf(rows):
-    def bigrams(text):
-        runs = RUNS.findall(text.lower())
-        return [
-            t for run in runs for t in (map("".join, pairwise(run)) if run >= "\u4e00" else [run])
-        ]
+def terms_of(text):
+    """Words and numbers, and pairs of characters in Korean and Chinese."""
+    terms = []
+    for run in RUNS.findall(text.lower()):
+        is_unspaced = run >= "\u4e00"
+        terms += map("".join, pairwise(run)) if is_unspaced else [run]
+    return terms
 
-    vectorizer = TfidfVectorizer(analyzer=bigrams, sublinear_tf=True, dtype=np.float32)
+
+def by_tfidf(rows):
+    vectorizer = TfidfVectorizer(analyzer=terms_of, sublinear_tf=True, dtype=np.float32)
     matrix = vectorizer.fit_transform(f"{r['title']} {r.get('body') or ''}" for r in rows)
     linkage = AgglomerativeClustering(
         None, metric="precomputed", linkage="average", distance_threshold=0.8
@@ -37,24 +41,32 @@ def by_tfidf(rows):
     return linkage.fit_predict(cosine_distances(matrix))
 
 
-def by_recipe(rows):
-    def grouped(token_sets, threshold):
-        sketches = MinHash.bulk([token.encode() for token in tokens] for tokens in token_sets)
-        index, homes = MinHashLSH(threshold), []
-        for key, sketch in enumerate(sketches):
-            homes.append(min(index.query(sketch), default=key))
-            if homes[-1] == key:
-                index.insert(key, sketch)
-        return homes
+def originals_by_lsh(token_sets, threshold):
+    """For each set, the position of the earliest original that datasketch finds alike, or its own."""
+    sketches = MinHash.bulk([token.encode() for token in tokens] for tokens in token_sets)
+    index = MinHashLSH(threshold)
+    originals = []
+    for position, sketch in enumerate(sketches):
+        original = min(index.query(sketch), default=position)
+        if original == position:
+            index.insert(position, sketch)
+        originals.append(original)
+    return originals
 
-    bodies = (FURNITURE.sub("", r.get("body") or "") for r in rows)
-    labels = grouped(({b[at : at + 10] for at in range(len(b) - 9)} for b in bodies), 0.8)
+
+def shingles_of(body):
+    text = FURNITURE.sub("", body)
+    return {text[at : at + SHINGLE_SIZE] for at in range(len(text) - SHINGLE_SIZE + 1)}
+
+
+def by_recipe(rows):
+    labels = originals_by_lsh((shingles_of(article.get("body") or "") for article in rows), 0.8)
     for threshold in (0.4, 0.5, 0.6, 0.7, 0.8):
         words = {}
         for label, article in zip(labels, rows, strict=True):
             words.setdefault(label, set()).update(re.findall(r"\w+", article["title"]))
-        homes = dict(zip(words, grouped(words.values(), threshold), strict=True))
-        labels = [homes[label] for label in labels]
+        merged_into = dict(zip(words, originals_by_lsh(words.values(), threshold), strict=True))
+        labels = [merged_into[label] for label in labels]
         if len(set(labels)) == len(words):
             break
     return labels
@@ -63,7 +75,8 @@ def by_recipe(rows):
 def enlarged(rows, times, when):
     """`rows` again and again, each time with the Hangul syllables permuted, so that they are new
     texts with the statistics of real ones. `when(date, turn)` gives each row's date."""
-    syllables, larger = list(range(0xAC00, 0xD7A4)), []
+    syllables = list(range(0xAC00, 0xD7A4))
+    larger = []
     for turn in range(times):
         shuffled = random.Random(turn).sample(syllables, len(syllables)) if turn else syllables
         # Sentence ends and the footers' words stay, so that cleaning has the same work to do.
@@ -90,6 +103,7 @@ TIMES = {
 
 
 def measure(kind):
+    """Seconds, and the process's peak memory in GB."""
     rows = enlarged(rows_of("corpus/ko-2016")[:10_000], *TIMES[kind])
     storyfold.group(rows[:50])
     seconds, _ = timed(lambda: len(storyfold.group(rows).story_ids), 2)
@@ -109,11 +123,8 @@ if __name__ == "__main__":
     table("group, 10,000 rows of ko-2016, to one story id a row", "tool", "seconds", "ratio")
     ours, _ = timed(lambda: storyfold.group(rows).story_ids, 5)
     row("Storyfold", ours, "")
-    row(
-        "Storyfold, with headlines and keywords",
-        timed(lambda: storyfold.group(rows).stories)[0],
-        "",
-    )
+    summarised, _ = timed(lambda: storyfold.group(rows).stories)
+    row("Storyfold, with headlines and keywords", summarised, "")
     for name, peer in {
         "TF-IDF, average linkage": by_tfidf,
         "recipe on datasketch": by_recipe,
