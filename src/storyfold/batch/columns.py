@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from operator import attrgetter
 from typing import NamedTuple, get_args, get_type_hints
 
 from storyfold.model import Story
@@ -68,14 +69,8 @@ def story_cells(
     """Make each row's cells. The rows must be whole stories, since their sizes are counted."""
     sizes = Counter(story_ids)
     return [
-        StoryCells(
-            story_id=story_id,
-            story_title=headlines[story_id],
-            story_size=sizes[story_id],
-            duplicate_of=copy.duplicate_of,
-            similarity=copy.similarity,
-        )
-        for story_id, copy in zip(story_ids, copies, strict=True)
+        StoryCells(story_id, headlines[story_id], sizes[story_id], original, similarity)
+        for story_id, (original, similarity) in zip(story_ids, copies, strict=True)
     ]
 
 
@@ -96,7 +91,7 @@ def as_columns(kind: type[Cells], rows: Sequence[Cells]) -> dict[str, list[objec
     """Turn rows of cells into a list for each column. `kind` names them even if there is no row."""
     columns = {}
     for name in kind._fields:
-        columns[name] = [getattr(row, name) for row in rows]
+        columns[name] = list(map(attrgetter(name), rows))
     return columns
 
 
