@@ -1,11 +1,10 @@
 """Stories in the shapes in which they are written: as JSON, and as a workbook's sheet."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from typing import TypedDict
 
 from storyfold.batch.columns import StorySheetRow, story_sheet_row
-from storyfold.files.writing import Output
 from storyfold.model import Member, Story
 from storyfold.tables.table import Table
 
@@ -67,16 +66,3 @@ def story_table(stories: Sequence[Story]) -> Table:
     """A row for each story, as a workbook lists them."""
     columns = list(StorySheetRow._fields)
     return Table("stories", columns, [story_sheet_row(story)._asdict() for story in stories])
-
-
-def story_output(
-    table: Table, stories: Callable[[], Sequence[Story]], verbatim: bool, page: Callable[[], str]
-) -> Output:
-    """Each shape is made only if some file asks for it."""
-    return Output(
-        table,
-        document=lambda: list(map(story_document, stories())),
-        verbatim=verbatim,
-        sheets=lambda: {"stories": story_table(stories())},
-        page=page,
-    )

@@ -7,14 +7,6 @@ from storyfold.cli import terminal
 from storyfold.model import Story
 
 
-def report(
-    name: str, stories: Sequence[Story], listed: Sequence[Story], language: str | None
-) -> str:
-    from storyfold.report.report import report_of
-
-    return report_of(name, stories, listed, language)
-
-
 def show_stories(stories: Sequence[Story], *, heat: bool) -> None:
     """Print a line for each story. Outlets, dates and titles are left out if no story has any."""
     if not stories:

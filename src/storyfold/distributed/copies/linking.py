@@ -14,10 +14,10 @@ def scatter_keys(
     context: TaskContext, partition: int, articles: list[Article], method: Method
 ) -> None:
     """Send each text's bucket keys to the shards, so that equal keys meet. Empty texts have none."""
-    keys_by_text, _contents, sizes = method.keys([text_of(article) for article in articles])
-    places = np.flatnonzero(sizes).astype(np.uint32)
-    keys = keys_by_text[places].ravel()
-    keys_per_text = keys_by_text.shape[1]
+    text_keys = method.keys([text_of(article) for article in articles])
+    places = np.flatnonzero(text_keys.sizes).astype(np.uint32)
+    keys = text_keys.buckets[places].ravel()
+    keys_per_text = text_keys.buckets.shape[1]
     context.shuffle.scatter(
         "keys",
         partition,
