@@ -77,9 +77,9 @@ def _heat_of(
     covered = coverage(articles)
     born = covered.born
     item = Item(story.id, born, newest=born)
+    lifetime = settings.scoring.vote_lifetime()  # the formula's own: a crawl has no retention
     for report in covered.reports + voted:
-        has_expired = settings.formula == "window" and report.time <= crawl.now - settings.window
-        if not has_expired:
+        if lifetime is None or report.time > crawl.now - lifetime:
             item.add(report.points * POINT, report.time, settings)
     return item.score(settings, crawl.now)
 
