@@ -1,7 +1,6 @@
 """What stands after a report ends: legal notices, links to other articles, and sign-offs."""
 
 import re
-from typing import NamedTuple
 
 from storyfold.text.furniture.bylines import REPORTER
 
@@ -39,22 +38,17 @@ _SIGN_OFF_REACH = 120  # from the body's end
 _LONGEST_NOTICE_SENTENCE = 45
 _SCRIPT_SAMPLE = 100  # in which Hangul is looked for
 
-
-class _Notice(NamedTuple):
-    """One kind of notice that ends a report."""
-
-    anchor: str
-    pattern: re.Pattern[str]
+_Notices = dict[str, re.Pattern[str]]  # an anchor -> its pattern
 
 
-def _notices_with(own: dict[str, str]) -> list[_Notice]:
+def _notices_with(own: dict[str, str]) -> _Notices:
     patterns = _ENGLISH | own | _COPYRIGHT_SIGNS
-    return [_Notice(anchor, re.compile(pattern)) for anchor, pattern in patterns.items()]
+    return {anchor: re.compile(pattern) for anchor, pattern in patterns.items()}
 
 
 _KOREAN_NOTICES = _notices_with(_KOREAN)
 _OTHER_NOTICES = _notices_with(_CHINESE)
-_ANY_ANCHOR = re.compile("|".join(notice.anchor for notice in _KOREAN_NOTICES + _OTHER_NOTICES))
+_ANY_ANCHOR = re.compile("|".join(_KOREAN_NOTICES | _OTHER_NOTICES))
 
 
 def without_footer(body: str) -> str:
@@ -64,7 +58,7 @@ def without_footer(body: str) -> str:
 
 def _before_notices(body: str) -> str:
     cut = len(body)
-    for anchor, pattern in _notices_for(body):
+    for anchor, pattern in _notices_for(body).items():
         at = body.find(anchor[0], 0, cut)  # one character is quicker still
         if at < 0:
             continue
@@ -102,9 +96,9 @@ def _before_sign_offs(body: str) -> str:
     return body
 
 
-def _notices_for(body: str) -> list[_Notice]:
+def _notices_for(body: str) -> _Notices:
     if len(body) < _SHORT_BODY and not _ANY_ANCHOR.search(body):  # most summaries in feeds
-        return []
+        return {}
     return _KOREAN_NOTICES if _HANGUL.search(body, 0, _SCRIPT_SAMPLE) else _OTHER_NOTICES
 
 
