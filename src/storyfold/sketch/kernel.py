@@ -5,11 +5,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
-from numpy.typing import NDArray
 
 from storyfold import progress
 
-Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
