@@ -9,9 +9,9 @@ from harness import data_folder, row, rows_of, table
 import storyfold
 from storyfold.stories.engine import Engine
 from storyfold.stories.summary import by_time
-from storyfold.tables.articles import sheet_of
+from storyfold.tables.articles import article_table_of
 from storyfold.tables.frames import table_of
-from storyfold.tables.roles import Layout
+from storyfold.tables.roles import TableOptions
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from samples import bcubed, read_gold, scores_by_language, scores_on_pairs
@@ -24,7 +24,7 @@ def whole(rows, column="story_id", **options):
 
 
 def streamed(rows):
-    articles = sorted(sheet_of(table_of(rows), Layout()).articles, key=by_time)
+    articles = sorted(article_table_of(table_of(rows), TableOptions()).articles, key=by_time)
     engine, placed = Engine(), {}
     for start in range(0, len(articles), 50):
         placed |= engine.add(articles[start : start + 50]).placed

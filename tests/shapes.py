@@ -19,12 +19,13 @@ from storyfold.feeds.addresses import canonical, web_address
 from storyfold.feeds.discovery import feed_links
 from storyfold.feeds.opml import read_opml
 from storyfold.files.formats.feed_documents import feed_text, parse_feed
-from storyfold.files.hints import Hints
+from storyfold.files.hints import ReadOptions
+from storyfold.files.output import Output
 from storyfold.files.reading import table_in
-from storyfold.files.writing import Output, write_to
+from storyfold.files.writing import write_to
 from storyfold.newsroom.storage.search import searchable
 from storyfold.rank.inputs import normalized
-from storyfold.tables.table import of_rows
+from storyfold.tables.table import table_from_rows
 from storyfold.text.furniture.bodies import clean_body
 from storyfold.text.furniture.titles import title_for_weighing
 from storyfold.text.markup.plain import from_declared_text, from_html
@@ -190,7 +191,7 @@ def _searched(text):
 
 
 def _written(text):
-    write_to(io.BytesIO(), Path("out.csv"), Output(of_rows("rows", [{"title": text}])))
+    write_to(io.BytesIO(), Path("out.csv"), Output(table_from_rows("rows", [{"title": text}])))
 
 
 ROWS = {
@@ -242,7 +243,7 @@ READERS = {
     ),
     "read OPML": (lambda text: read_opml("list", text.encode(errors="replace")), LISTS),
     "read a table": (
-        lambda text: table_in("file", text.encode(errors="replace"), "", Hints()),
+        lambda text: table_in("file", text.encode(errors="replace"), "", ReadOptions()),
         TABLES,
     ),
     "read a date": (lambda text: dates.parse_column([text], dates.Dialect()), DATES),

@@ -9,9 +9,9 @@ from samples import bcubed, read_csv, read_gold, read_jsonl, scores_by_language,
 
 from storyfold.stories.engine import Engine
 from storyfold.stories.summary import by_time
-from storyfold.tables.articles import sheet_of
+from storyfold.tables.articles import article_table_of
 from storyfold.tables.frames import table_of
-from storyfold.tables.roles import Layout
+from storyfold.tables.roles import TableOptions
 
 FLOORS = {
     "en-wire": 0.89,
@@ -87,7 +87,7 @@ def test_fifty_rows_at_a_time_cost_little(data, scores):
     lost = 0
     for name, whole in scores.items():
         rows = read_jsonl(data / f"stories/{name}.jsonl.gz")
-        articles = sorted(sheet_of(table_of(rows), Layout()).articles, key=by_time)
+        articles = sorted(article_table_of(table_of(rows), TableOptions()).articles, key=by_time)
         engine, placed = Engine(), {}
         for start in range(0, len(articles), 50):
             placed |= engine.add(articles[start : start + 50]).placed

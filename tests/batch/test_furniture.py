@@ -9,9 +9,9 @@ from storyfold.batch.inspection.explain import explained
 from storyfold.stories.engine import Engine
 from storyfold.stories.features import furniture
 from storyfold.stories.settings import GroupingSettings
-from storyfold.tables.articles import sheet_of
+from storyfold.tables.articles import article_table_of
 from storyfold.tables.frames import table_of
-from storyfold.tables.roles import Layout
+from storyfold.tables.roles import TableOptions
 
 TITLES = [
     "Otters return to the river",
@@ -215,7 +215,7 @@ def test_function_words_do_not_make_a_notice_part_of_its_article(grouped):
 )
 def test_an_aggregator_or_a_portal_is_not_taken_for_one_outlet(outlet, link, is_one_outlet):
     rows = [{"title": "Otters seen", "outlet": outlet, "url": link.format(n)} for n in range(2)]
-    articles = sheet_of(table_of(rows), Layout()).articles
+    articles = article_table_of(table_of(rows), TableOptions()).articles
     score = dict(explained(articles, "1", "2", GroupingSettings()))["  Articles' score"]
     assert ("one outlet" in score) == is_one_outlet
 

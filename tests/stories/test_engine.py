@@ -6,11 +6,11 @@ from samples import INVENTED_STORIES, invented, made_up_words, partition
 
 from storyfold import Article
 from storyfold.stories.engine import Engine, Placement
-from storyfold.tables.articles import sheet_of
+from storyfold.tables.articles import article_table_of
 from storyfold.tables.frames import table_of
-from storyfold.tables.roles import Layout
+from storyfold.tables.roles import TableOptions
 
-ARTICLES = sheet_of(table_of(invented()), Layout()).articles
+ARTICLES = article_table_of(table_of(invented()), TableOptions()).articles
 WIRE, REPRINT, COMMUTERS = ARTICLES[17:20]
 
 

@@ -7,15 +7,15 @@ from storyfold.batch.columns import NOT_A_COPY, CopyCells, as_columns, copy_cell
 from storyfold.copies.dedupe import Method, warn_of_bounds
 from storyfold.model import Article
 from storyfold.stories.summary import by_time
-from storyfold.tables.articles import Sheet
+from storyfold.tables.articles import ArticleTable
 from storyfold.tables.table import Table
 
 
 @dataclass(frozen=True)
-class DedupedSheet:
-    """A sheet whose copies have their originals."""
+class DedupedArticles:
+    """A table of articles whose copies have their originals."""
 
-    sheet: Sheet
+    article_table: ArticleTable
     copies: list[CopyCells]  # one for each row
 
     @property
@@ -23,18 +23,18 @@ class DedupedSheet:
         return count_copies(self.copies)
 
     def table(self, *, only_originals: bool) -> Table:
-        """The sheet's table with each copy's original added, or with the copies left out."""
-        added = self.sheet.added(as_columns(CopyCells, self.copies))
-        table = self.sheet.table.extended(added)
+        """The table with each copy's original added, or with the copies left out."""
+        added = self.article_table.added(as_columns(CopyCells, self.copies))
+        table = self.article_table.table.extended(added)
         if not only_originals:
             return table
         is_original = [cells.duplicate_of is None for cells in self.copies]
         return replace(table, rows=list(compress(table.rows, is_original)))
 
 
-def dedupe_sheet(sheet: Sheet, method: Method) -> DedupedSheet:
+def dedupe_articles(article_table: ArticleTable, method: Method) -> DedupedArticles:
     """Point each row at the earliest original that it copies. Undated rows count as the latest."""
-    articles = sheet.articles
+    articles = article_table.articles
     rows_by_time = sorted(range(len(articles)), key=lambda row: by_time(articles[row]))
     found = method.copies([text_of(articles[row]) for row in rows_by_time])
     warn_of_bounds(int(found.bounded.sum()))
@@ -43,7 +43,7 @@ def dedupe_sheet(sheet: Sheet, method: Method) -> DedupedSheet:
     for place in found.is_copy.nonzero()[0].tolist():
         original = articles[rows_by_time[found.original[place]]]
         copies[rows_by_time[place]] = copy_cells(original.id, float(found.similarity[place]))
-    return DedupedSheet(sheet, copies)
+    return DedupedArticles(article_table, copies)
 
 
 def text_of(article: Article) -> str:

@@ -7,11 +7,11 @@ from typing import Any
 
 from storyfold.batch.columns import COLUMNS
 from storyfold.batch.options import DEFAULT_WINDOW, group_options
-from storyfold.batch.pipeline import GroupedSheet, group_sheet
+from storyfold.batch.pipeline import GroupedArticles, group_articles
 from storyfold.model import Story
-from storyfold.tables.articles import sheet_of
+from storyfold.tables.articles import article_table_of
 from storyfold.tables.frames import extended_like, table_of
-from storyfold.tables.roles import layout_of
+from storyfold.tables.roles import table_options_of
 
 
 class Grouping:
@@ -26,7 +26,7 @@ class Grouping:
             whatever the order of `stories`.
     """
 
-    def __init__(self, rows: Any, grouped: GroupedSheet) -> None:
+    def __init__(self, rows: Any, grouped: GroupedArticles) -> None:
         self._rows = rows
         self._grouped = grouped
         self.story_ids: list[str] = grouped.story_ids
@@ -51,8 +51,10 @@ class Grouping:
             A new pandas or Polars frame if one came in, else a list of new dicts. The rows are in
             the order in which they came.
         """
-        sheet = self._grouped.sheet
-        return extended_like(self._rows, sheet.table, sheet.dropped, self._grouped.added_columns())
+        article_table = self._grouped.article_table
+        return extended_like(
+            self._rows, article_table.table, article_table.dropped, self._grouped.added_columns()
+        )
 
     def __repr__(self) -> str:
         stories = self._grouped.story_count
@@ -124,5 +126,7 @@ def group(
         votes_columns=votes_columns,
     )
     table = table_of(rows)
-    sheet = sheet_of(table, layout_of(columns, timezone, date_order), replacing=COLUMNS)
-    return Grouping(rows, group_sheet(sheet, options))
+    article_table = article_table_of(
+        table, table_options_of(columns, timezone, date_order), replacing=COLUMNS
+    )
+    return Grouping(rows, group_articles(article_table, options))

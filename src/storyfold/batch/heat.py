@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from storyfold.model import Story
-from storyfold.rank.coverage import Report, Told, coverage
+from storyfold.rank.coverage import CoveredArticle, OutletReport, coverage
 from storyfold.rank.settings import POINT, BoardSettings
-from storyfold.rank.tally import Item
-from storyfold.tables.articles import Sheet
+from storyfold.rank.tally import CountedItem
+from storyfold.tables.articles import ArticleTable
 from storyfold.tables.columns import column_named
 from storyfold.tables.numbers import counts_of
 
@@ -48,14 +48,14 @@ class StoryOrder:
         return sorted(with_heat, key=SORT_KEYS[self.by], reverse=True)
 
 
-def row_votes(sheet: Sheet, weights: Mapping[Hashable, float]) -> list[float]:
+def row_votes(article_table: ArticleTable, weights: Mapping[Hashable, float]) -> list[float]:
     """Each row's points from its columns of likes or comments; no list at all without any."""
     if not weights:
         return []
-    points = [0.0] * len(sheet.articles)
+    points = [0.0] * len(article_table.articles)
     for name, weight in weights.items():
-        column = column_named(sheet.table, name, "--votes-column")
-        counts = counts_of(sheet.table, column, blank=0)
+        column = column_named(article_table.table, name, "--votes-column")
+        counts = counts_of(article_table.table, column, blank=0)
         points = [total + weight * count for total, count in zip(points, counts, strict=True)]
     return points
 
@@ -70,13 +70,15 @@ def _heat_of(
     for member in story.members:
         published = member.published.timestamp() if member.published else time_if_undated
         time = min(published, crawl.now)
-        articles.append(Told(member.outlet or member.id, time, member.duplicate_of is not None))
+        articles.append(
+            CoveredArticle(member.outlet or member.id, time, member.duplicate_of is not None)
+        )
         if votes:
-            voted.append(Report(time, votes[member.row - 1]))
+            voted.append(OutletReport(time, votes[member.row - 1]))
 
     covered = coverage(articles)
     born = covered.born
-    item = Item(story.id, born, newest=born)
+    item = CountedItem(story.id, born, newest=born)
     lifetime = settings.scoring.vote_lifetime()  # the formula's own: a crawl has no retention
     for report in covered.reports + voted:
         if lifetime is None or report.time > crawl.now - lifetime:

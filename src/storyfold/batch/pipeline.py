@@ -1,6 +1,6 @@
 """The one pipeline for rows at rest: articles in, copies folded, stories out.
 
-The library's `group`, the commands and the API all run `group_sheet`. A Dask job runs the same
+The library's `group`, the commands and the API all run `group_articles`. A Dask job runs the same
 steps on slices of time, with the same options and the same output cells.
 """
 
@@ -14,17 +14,17 @@ from storyfold.batch.options import GroupOptions
 from storyfold.batch.placing import PlacedRows, place_articles
 from storyfold.model import Member, Story
 from storyfold.stories.summary import headline_for, summarised
-from storyfold.tables.articles import Sheet
+from storyfold.tables.articles import ArticleTable
 from storyfold.tables.table import Table
 
 
-def group_sheet(sheet: Sheet, options: GroupOptions) -> "GroupedSheet":
-    """Fold the copies among a sheet's articles, and group the articles into stories."""
-    votes = row_votes(sheet, options.votes_columns)  # first, since a bad cell ends the run
-    placed = place_articles(sheet.articles, options)
+def group_articles(article_table: ArticleTable, options: GroupOptions) -> "GroupedArticles":
+    """Fold the copies among a table's articles, and group the articles into stories."""
+    votes = row_votes(article_table, options.votes_columns)  # first, since a bad cell ends the run
+    placed = place_articles(article_table.articles, options)
     id_of_story = _ids_by_size(placed.stories)
     order = StoryOrder(options.sort, options.heat, votes)
-    return GroupedSheet(sheet, placed, id_of_story, order)
+    return GroupedArticles(article_table, placed, id_of_story, order)
 
 
 def _ids_by_size(stories: Sequence[int]) -> dict[int, str]:
@@ -33,13 +33,17 @@ def _ids_by_size(stories: Sequence[int]) -> dict[int, str]:
     return {story: story_id_at(rank) for rank, (story, _size) in enumerate(largest_first, 1)}
 
 
-class GroupedSheet:
-    """A sheet whose rows have their stories. Headlines, keywords and heat wait until asked for."""
+class GroupedArticles:
+    """A table of articles whose rows have their stories. Headlines, keywords and heat wait until asked for."""
 
     def __init__(
-        self, sheet: Sheet, placed: PlacedRows, id_of_story: dict[int, str], order: StoryOrder
+        self,
+        article_table: ArticleTable,
+        placed: PlacedRows,
+        id_of_story: dict[int, str],
+        order: StoryOrder,
     ) -> None:
-        self.sheet = sheet
+        self.article_table = article_table
         self.story_ids = [id_of_story[story] for story in placed.stories]  # one for each row
         self._ids_largest_first = list(id_of_story.values())
         self._placed = placed
@@ -62,16 +66,16 @@ class GroupedSheet:
         return stories
 
     def added_columns(self) -> dict[str, list[object]]:
-        """The columns that the result adds to the sheet's table."""
+        """The columns that the result adds to the table."""
         if self._headlines is None:  # a table alone needs no keywords and no heat
             self._headlines = {
                 story_id: headline_for(members) for story_id, members in self._members.items()
             }
         cells = story_cells(self.story_ids, self._placed.copies, self._headlines)
-        return self.sheet.added(as_columns(StoryCells, cells))
+        return self.article_table.added(as_columns(StoryCells, cells))
 
     def table(self) -> Table:
-        return self.sheet.table.extended(self.added_columns())
+        return self.article_table.table.extended(self.added_columns())
 
     @cached_property
     def _members(self) -> dict[str, list[Member]]:
@@ -79,7 +83,11 @@ class GroupedSheet:
         members: dict[str, list[Member]] = {story_id: [] for story_id in self._ids_largest_first}
         placed = self._placed
         rows = zip(
-            self.sheet.articles, self.story_ids, placed.copies, placed.languages, strict=True
+            self.article_table.articles,
+            self.story_ids,
+            placed.copies,
+            placed.languages,
+            strict=True,
         )
         for row, (article, story_id, copy, language) in enumerate(rows, 1):
             member = Member(

@@ -5,7 +5,8 @@ from functools import cache
 from pathlib import Path
 
 from storyfold.batch.documents import StoryDocument, story_document, story_table
-from storyfold.files.writing import Output, write_all
+from storyfold.files.output import Output
+from storyfold.files.writing import write_all
 from storyfold.model import Story
 from storyfold.tables.table import Table
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from storyfold.cli.options import TableReading, reading, span, weights_of
+from storyfold.cli.options import TableReadingOptions, duration_option, reading_option, weights_of
 from storyfold.rank.formulas import DEFAULT_FORMULA, FORMULAS, formulas_with
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ def _formula_number(setting: str, help_: str, default: str) -> Any:
 
 
 def _formula_span(setting: str, help_: str, default: str) -> Any:
-    return span(_after_formulas(setting, help_), default, "Heat")
+    return duration_option(_after_formulas(setting, help_), default, "Heat")
 
 
 def _after_formulas(setting: str, help_: str) -> str:
@@ -79,9 +79,6 @@ class FormulaOptions:
         return asdict(self)
 
 
-Formula = FormulaOptions
-
-
 @dataclass(frozen=True)
 class CountingOptions:
     """Which votes count, for how much and for how long."""
@@ -94,7 +91,9 @@ class CountingOptions:
             "Repeat it for every action.", "click=1 list=2 collect=10", metavar="ACTION=POINTS"
         ),
     ] = None
-    retention: Annotated[Any, span("Until votes and idle items expire.", "90d", "Heat")] = None
+    retention: Annotated[
+        Any, duration_option("Until votes and idle items expire.", "90d", "Heat")
+    ] = None
     normalize: Annotated[
         bool | None,
         _heat_option("Fold case, width and spacing, as for search terms.", "no", "--normalize"),
@@ -122,28 +121,30 @@ class StoredCountingOptions(CountingOptions):
 
 
 @dataclass(frozen=True)
-class LogReading(TableReading):
+class LogReading(TableReadingOptions):
     """How to read logs of votes."""
 
-    item_column: Annotated[str | None, reading("The column of items.")] = None
-    voter_column: Annotated[str | None, reading("The column of voters.")] = None
-    action_column: Annotated[str | None, reading("The column of actions.")] = None
-    at_column: Annotated[str | None, reading("The column of the votes' times.")] = None
-    key_column: Annotated[str | None, reading("The column of idempotency keys.")] = None
+    item_column: Annotated[str | None, reading_option("The column of items.")] = None
+    voter_column: Annotated[str | None, reading_option("The column of voters.")] = None
+    action_column: Annotated[str | None, reading_option("The column of actions.")] = None
+    at_column: Annotated[str | None, reading_option("The column of the votes' times.")] = None
+    key_column: Annotated[str | None, reading_option("The column of idempotency keys.")] = None
     count_column: Annotated[
-        str | None, reading("The column of how many votes a row stands for.")
+        str | None, reading_option("The column of how many votes a row stands for.")
     ] = None
     total_column: Annotated[
-        str | None, reading("The column of running totals; a rise is that many votes.")
+        str | None, reading_option("The column of running totals; a rise is that many votes.")
     ] = None
-    created_column: Annotated[str | None, reading("The column of the items' birth times.")] = None
-    action: Annotated[str, reading("Of rows that name none; else click.")] = "click"
+    created_column: Annotated[
+        str | None, reading_option("The column of the items' birth times.")
+    ] = None
+    action: Annotated[str, reading_option("Of rows that name none; else click.")] = "click"
 
     def log(self, files: list[Path]) -> "VoteLog":
         from storyfold.rank.vote_logs import read_vote_log
-        from storyfold.tables.columns import VOTE
+        from storyfold.tables.columns import VOTE_COLUMNS
 
-        table = self.table(files, VOTE)
-        log = read_vote_log(table, self.layout(), self.action)
-        self.say(len(table.rows), log.mapping)
+        table = self.table(files, VOTE_COLUMNS)
+        log = read_vote_log(table, self.table_options(), self.action)
+        self.note_columns(len(table.rows), log.mapping)
         return log

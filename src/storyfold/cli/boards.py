@@ -23,7 +23,7 @@ from storyfold.cli.options import bundled
 from storyfold.errors import InputError, NotFoundError
 
 if TYPE_CHECKING:
-    from storyfold.rank.low_level import LowLevelBoard
+    from storyfold.rank.low_level import InternalBoard
 
 app = Typer(no_args_is_help=True, help="Rank anything by votes that fade with time.")
 Result = TypeVar("Result")
@@ -36,24 +36,24 @@ def _open_board(
     location: StoreOptions,
     *settings: FormulaOptions | CountingOptions,
     create: bool = False,
-) -> "LowLevelBoard":
-    from storyfold.rank.low_level import LowLevelBoard
+) -> "InternalBoard":
+    from storyfold.rank.low_level import InternalBoard
 
     arguments = asdict(location)
     for each in settings:
         arguments |= each.options()
-    return LowLevelBoard(name, **arguments, create=create)
+    return InternalBoard(name, **arguments, create=create)
 
 
-def _rehearse_and_run(
+def _dry_run_then_run(
     name: str,
     location: StoreOptions,
     formula: FormulaOptions,
     counting: CountingOptions,
-    work: Callable[["LowLevelBoard"], Result],
+    work: Callable[["InternalBoard"], Result],
 ) -> Result:
     """Do the work on the board, which is made or changed only if all of the work is accepted."""
-    from storyfold.rank.rehearsal import Rehearsal
+    from storyfold.rank.low_level import DryRunBoard
     from storyfold.rank.settings import BoardSettings
 
     given = formula.options() | counting.options()
@@ -61,7 +61,7 @@ def _rehearse_and_run(
     stored = BoardSettings()
     with suppress(NotFoundError), _open_board(name, location) as board:
         stored = board.stored_settings()
-    work(Rehearsal(name, stored.changed(given)))
+    work(DryRunBoard(name, stored.changed(given)))
     with _open_board(name, location, formula, counting, create=True) as board:
         return work(board)
 
@@ -76,14 +76,14 @@ def vote(
     counting: CountingOptions,
     voter: Annotated[str | None, Option(help="Who votes. A voter counts once.")] = None,
     action: Annotated[str, Option(help="One of the board's weighted actions.")] = "click",
-    at: Annotated[datetime | None, options.moment("When; else now.")] = None,
+    at: Annotated[datetime | None, options.time_option("When; else now.")] = None,
     key: Annotated[str | None, Option(help="Makes an anonymous vote safe to repeat.")] = None,
     count: Annotated[int, Option(help="How many anonymous votes this stands for.")] = 1,
     withdraw: Annotated[bool, Option("--withdraw", help="Take the vote back.")] = False,
 ) -> None:
     """Record one vote. The board is made if it is new."""
 
-    def cast(board: "LowLevelBoard") -> bool:
+    def cast(board: "InternalBoard") -> bool:
         return board.vote(item, voter=voter, action=action, at=at, key=key, count=count)
 
     if withdraw:
@@ -91,7 +91,7 @@ def vote(
             withdrawn = board.withdraw(item, voter=voter, action=action, key=key)
             terminal.note("Withdrawn." if withdrawn else "There is no such vote.")
     else:
-        counted = _rehearse_and_run(name, location, formula, counting, cast)
+        counted = _dry_run_then_run(name, location, formula, counting, cast)
         terminal.note("Counted." if counted else "Not counted again.")
 
 
@@ -157,7 +157,7 @@ def import_(
     with terminal.working():
         log = reading.log(files)
         source = ", ".join(map(str, files))
-        counted = _rehearse_and_run(
+        counted = _dry_run_then_run(
             name, location, formula, counting, lambda board: import_vote_log(board, log, source)
         )
     terminal.note(f"{counted:,} of {len(log.votes):,} rows of votes counted.")
@@ -172,7 +172,8 @@ def export(
     verbatim: options.Verbatim = False,
 ) -> None:
     """Write the votes as a log, to standard output unless -o is given."""
-    from storyfold.files.writing import Output, check_targets, write_all
+    from storyfold.files.output import Output
+    from storyfold.files.writing import check_targets, write_all
     from storyfold.rank.vote_logs import vote_log_table
 
     targets = output or [Path("-")]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from storyfold.cli import terminal
-from storyfold.cli.options import Reading
+from storyfold.cli.options import ArticleReadingOptions
 from storyfold.errors import InputError
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class ClusterOptions:
         self,
         files: list[Path],
         targets: list[Path],
-        reading: Reading,
+        reading: ArticleReadingOptions,
         one_machine_flags: Mapping[str, bool] | None = None,
     ) -> "JobRequest":
         """Check that a cluster can do what the flags ask, and that Dask is installed.
@@ -74,19 +74,19 @@ class ClusterOptions:
         return JobRequest(
             sources=[_address(file) for file in files],
             output=_address(targets[0]),
-            layout=reading.layout(),
+            table_options=reading.table_options(),
             scheduler=self.scheduler,
             workers=self.workers,
         )
 
 
-def show_summary(summary: "JobSummary", reading: Reading) -> None:
-    reading.say(summary.rows, summary.columns_by_role)
+def show_summary(summary: "JobSummary", reading: ArticleReadingOptions) -> None:
+    reading.note_columns(summary.rows, summary.columns_by_role)
     stories = f", {summary.stories:,} stories" if summary.stories else ""
     terminal.note(f"{summary.copies:,} copies{stories}; {summary.shuffled_bytes:,} bytes shuffled.")
 
 
-def _file_format_flags(reading: Reading) -> dict[str, bool]:
+def _file_format_flags(reading: ArticleReadingOptions) -> dict[str, bool]:
     """Workers read only Parquet and JSON Lines in UTF-8, which need none of these."""
     return {
         "--encoding": bool(reading.encoding),

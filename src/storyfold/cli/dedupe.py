@@ -7,15 +7,15 @@ from typer import Option
 from storyfold.batch.columns import COPY_COLUMNS
 from storyfold.cli import options, terminal
 from storyfold.cli.cluster import ClusterOptions, show_summary
-from storyfold.cli.options import Reading, bundled
-from storyfold.cli.showing import say_where
+from storyfold.cli.options import ArticleReadingOptions, bundled
+from storyfold.cli.showing import note_written
 
 
-@bundled(reading=Reading, cluster=ClusterOptions)
+@bundled(reading=ArticleReadingOptions, cluster=ClusterOptions)
 def dedupe(
     files: options.Files,
     cluster: ClusterOptions,
-    reading: Reading,
+    reading: ArticleReadingOptions,
     output: options.Outputs = None,
     method: Annotated[
         str, Option(metavar="minhash|simhash", help="How texts are compared.")
@@ -44,9 +44,10 @@ def dedupe(
     verbatim: options.Verbatim = False,
 ) -> None:
     """Mark the rows whose text copies an earlier row's. Works on any text, and cleans nothing."""
-    from storyfold.batch.dedupe import dedupe_sheet
+    from storyfold.batch.dedupe import dedupe_articles
     from storyfold.copies.dedupe import method_of
-    from storyfold.files.writing import Output, check_targets, write_all
+    from storyfold.files.output import Output
+    from storyfold.files.writing import check_targets, write_all
 
     targets = output or []
     chosen = method_of(
@@ -63,10 +64,10 @@ def dedupe(
 
     check_targets(targets, files)
     with terminal.working():
-        deduped = dedupe_sheet(reading.articles(files, COPY_COLUMNS), chosen)
+        deduped = dedupe_articles(reading.articles(files, COPY_COLUMNS), chosen)
         table = deduped.table(only_originals=only_originals)
         write_all(targets, Output(table, verbatim=verbatim))
-    texts = len(deduped.sheet.articles)
+    texts = len(deduped.article_table.articles)
     copies = deduped.copy_count
     terminal.note(f"{texts:,} texts: {texts - copies:,} originals and {copies:,} copies.")
-    say_where(targets)
+    note_written(targets)

@@ -84,12 +84,12 @@ def export(
 @bundled(address=NewsroomAddress)
 def list_(address: NewsroomAddress, as_json: options.Json = False) -> None:
     """Show each feed and its health."""
-    from storyfold.tables.table import dumps
+    from storyfold.tables.cells import to_json
 
     with address.open(create=False) as newsroom:
         feeds = newsroom.feeds()
     if as_json:
-        print(dumps([asdict(feed) | {"url": without_secrets(feed.url)} for feed in feeds], 2))
+        print(to_json([asdict(feed) | {"url": without_secrets(feed.url)} for feed in feeds], 2))
         return
     rows = []
     for feed in feeds:

@@ -8,10 +8,10 @@ from typer import Option
 
 from storyfold.batch.columns import COLUMNS
 from storyfold.cli import options, terminal
-from storyfold.cli.board_options import Formula
+from storyfold.cli.board_options import FormulaOptions
 from storyfold.cli.cluster import ClusterOptions, show_summary
-from storyfold.cli.options import Reading, bundled
-from storyfold.cli.showing import say_where, show_stories
+from storyfold.cli.options import ArticleReadingOptions, bundled
+from storyfold.cli.showing import note_written, show_stories
 
 _MOST_FILES_NAMED = 3  # in the report's heading
 
@@ -37,13 +37,18 @@ class RecipeOptions:
     rounds: Annotated[int | None, _recipe_option("The most rounds of merging.", "5")] = None
 
 
-@bundled(reading=Reading, recipe=RecipeOptions, formula=Formula, cluster=ClusterOptions)
+@bundled(
+    reading=ArticleReadingOptions,
+    recipe=RecipeOptions,
+    formula=FormulaOptions,
+    cluster=ClusterOptions,
+)
 def group(
     files: options.Files,
     recipe: RecipeOptions,
-    formula: Formula,
+    formula: FormulaOptions,
     cluster: ClusterOptions,
-    reading: Reading,
+    reading: ArticleReadingOptions,
     output: options.Outputs = None,
     min_size: Annotated[
         int, Option(min=1, help="List only stories with this many articles. Tables keep every row.")
@@ -64,10 +69,10 @@ def group(
         ),
     ] = None,
     heat_window: Annotated[
-        Any, options.span("window: how long a vote counts.", "24h", "Heat")
+        Any, options.duration_option("window: how long a vote counts.", "24h", "Heat")
     ] = None,
     tightness: options.Tightness = 1.0,
-    window: options.Window = options.WINDOW,
+    window: options.Window = options.DEFAULT_WINDOW,
     report_language: Annotated[
         Literal["en", "ko", "zh"] | None,
         Option(help="Of an .html report; else that of most headlines."),
@@ -80,9 +85,10 @@ def group(
     -o out.xlsx gets both; -o report.html is a report to send. Also .tsv, .jsonl, .parquet and .gz.
     """
     from storyfold.batch.options import group_options
-    from storyfold.batch.pipeline import group_sheet
+    from storyfold.batch.pipeline import group_articles
     from storyfold.batch.writing import stories_of_at_least, write_stories
-    from storyfold.files.writing import check_targets, is_standard
+    from storyfold.files.output import is_standard_output
+    from storyfold.files.writing import check_targets
 
     targets = output or []
     if cluster.is_wanted:
@@ -111,7 +117,7 @@ def group(
     )
     check_targets(targets, files, report=True)
     with terminal.working():
-        grouped = group_sheet(reading.articles(files, COLUMNS), chosen)
+        grouped = group_articles(reading.articles(files, COLUMNS), chosen)
         stories = grouped.stories  # before the table, which then has its headlines ready
         write_stories(
             targets,
@@ -126,9 +132,9 @@ def group(
     terminal.note(
         f"{articles:,} articles, {grouped.copy_count:,} copies, {len(stories):,} stories."
     )
-    if not any(map(is_standard, targets)):
+    if not any(map(is_standard_output, targets)):
         show_stories(stories_of_at_least(min_size, stories)[:count], heat=sort == "heat")
-    say_where(targets)
+    note_written(targets)
 
 
 def _report_name(files: list[Path]) -> str:

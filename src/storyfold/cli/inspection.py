@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from storyfold.batch.columns import STORY_ID_COLUMN
 from storyfold.cli import options, terminal
-from storyfold.cli.options import Reading, bundled
+from storyfold.cli.options import ArticleReadingOptions, bundled
 
 if TYPE_CHECKING:
     from storyfold.batch.inspection.evaluate import Evaluation, MixedGroup
@@ -14,14 +14,14 @@ if TYPE_CHECKING:
 _MOST_PARTS_SHOWN = 3  # of one merge or split
 
 
-@bundled(reading=Reading)
+@bundled(reading=ArticleReadingOptions)
 def explain(
     files: options.Files,
     first: Annotated[str, Argument(help="One row's id, or else its number.", metavar="ROW")],
     second: Annotated[str, Argument(help="Another's.", metavar="ROW")],
-    reading: Reading,
+    reading: ArticleReadingOptions,
     tightness: options.Tightness = 1.0,
-    window: options.Window = options.WINDOW,
+    window: options.Window = options.DEFAULT_WINDOW,
 ) -> None:
     """Say why two rows are, or are not, copies or one story."""
     from storyfold.batch.inspection.explain import explained
@@ -29,17 +29,17 @@ def explain(
 
     chosen = group_options(tightness=tightness, window=window)
     with terminal.working():
-        sheet = reading.articles(files)
-        findings = explained(sheet.articles, first, second, chosen.settings)
+        article_table = reading.articles(files)
+        findings = explained(article_table.articles, first, second, chosen.settings)
     width = max(len(finding.label) for finding in findings)
     for finding in findings:
         terminal.say(f"{finding.label:{width}}  {finding.text}")
 
 
-@bundled(reading=Reading)
+@bundled(reading=ArticleReadingOptions)
 def evaluate(
     files: options.Files,
-    reading: Reading,
+    reading: ArticleReadingOptions,
     label_column: Annotated[
         str,
         Option(metavar="NAME", help="The column of true stories. Rows without one are left out."),
@@ -53,7 +53,7 @@ def evaluate(
     ] = None,
     count: options.Count = 5,
     tightness: options.Tightness = 1.0,
-    window: options.Window = options.WINDOW,
+    window: options.Window = options.DEFAULT_WINDOW,
 ) -> None:
     """Score a grouping against labels, and show its worst merges and splits."""
     from storyfold.batch.inspection.evaluate import (
@@ -63,19 +63,19 @@ def evaluate(
         saved_story_ids,
     )
     from storyfold.batch.options import group_options
-    from storyfold.batch.pipeline import group_sheet
+    from storyfold.batch.pipeline import group_articles
 
     chosen = group_options(tightness=tightness, window=window)
     with terminal.working():
-        sheet = reading.articles(files)
-        labels = labels_in(sheet, label_column)
-        saved_column = saved_story_column(sheet, story_column, chosen)
+        article_table = reading.articles(files)
+        labels = labels_in(article_table, label_column)
+        saved_column = saved_story_column(article_table, story_column, chosen)
         if saved_column is None:
-            story_ids = group_sheet(sheet, chosen).story_ids
+            story_ids = group_articles(article_table, chosen).story_ids
         else:
             terminal.note(f'Scoring the column "{saved_column}".')
-            story_ids = saved_story_ids(sheet, saved_column)
-    evaluation = evaluated(sheet, labels, story_ids)
+            story_ids = saved_story_ids(article_table, saved_column)
+    evaluation = evaluated(article_table, labels, story_ids)
     _show_scores(evaluation)
     for story in evaluation.merges[:count]:
         _show_mixed_group("Merged in story", story)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from storyfold.cli import options, terminal
-from storyfold.cli.options import Reading, bundled
-from storyfold.cli.showing import say_where, show_stories
+from storyfold.cli.options import ArticleReadingOptions, bundled
+from storyfold.cli.showing import note_written, show_stories
 from storyfold.errors import InputError
 
 if TYPE_CHECKING:
@@ -63,13 +63,15 @@ class StoredSettingOptions:
     ] = None
     window: Annotated[
         Any,
-        options.span(
-            "Articles this far apart count as half as similar.", options.WINDOW, "Stored settings"
+        options.duration_option(
+            "Articles this far apart count as half as similar.",
+            options.DEFAULT_WINDOW,
+            "Stored settings",
         ),
     ] = None
     retention: Annotated[
         Any,
-        options.span(
+        options.duration_option(
             "Delete stories this much older than the latest dated article; 0d keeps all.",
             "0d",
             "Stored settings",
@@ -77,12 +79,12 @@ class StoredSettingOptions:
     ] = None
 
 
-@bundled(address=NewsroomAddress, settings=StoredSettingOptions, reading=Reading)
+@bundled(address=NewsroomAddress, settings=StoredSettingOptions, reading=ArticleReadingOptions)
 def add(
     files: options.Files,
     address: NewsroomAddress,
     settings: StoredSettingOptions,
-    reading: Reading,
+    reading: ArticleReadingOptions,
     section: Annotated[
         str, Option(help="Put the articles in this section of the front page.")
     ] = "",
@@ -96,14 +98,14 @@ def add(
 ) -> None:
     """Store articles in the newsroom and group them. Adding a file again changes nothing."""
     from storyfold.newsroom import SettingChanges, arrivals_of, section_named
-    from storyfold.tables.columns import ARTICLE
+    from storyfold.tables.columns import ARTICLE_COLUMNS
 
     changes = SettingChanges(**asdict(settings))
     section = section_named(section)
     with terminal.working():
-        table = reading.table(files, ARTICLE)
-        arrivals = arrivals_of(table, reading.layout(), time.time(), use_ids=not no_ids)
-        reading.say(len(table.rows), arrivals.columns)
+        table = reading.table(files, ARTICLE_COLUMNS)
+        arrivals = arrivals_of(table, reading.table_options(), time.time(), use_ids=not no_ids)
+        reading.note_columns(len(table.rows), arrivals.columns)
         with address.open() as newsroom:
             before = newsroom.count_articles()
             added = newsroom.accept(arrivals, section=section, settings=changes)
@@ -141,7 +143,7 @@ def top(
     """Show the newsroom's top stories."""
     from storyfold.batch.documents import story_document
     from storyfold.newsroom import StoryFilter
-    from storyfold.tables.table import dumps
+    from storyfold.tables.cells import to_json
 
     with address.open(create=False) as newsroom:
         as_of = newsroom.ranking_time(now)
@@ -156,7 +158,7 @@ def top(
             cards = newsroom.cards(count, offset=offset, sort=sort, wanted=wanted, now=as_of.time)
         stories = newsroom.stories_of(cards)
     if as_json:
-        print(dumps(list(map(story_document, stories)), 2))
+        print(to_json(list(map(story_document, stories)), 2))
     elif stories:
         show_stories(stories, heat=sort == "heat" and not search)
     else:
@@ -180,4 +182,4 @@ def export(
             targets, table, newsroom.export_stories, report_name="Storyfold", verbatim=verbatim
         )
     terminal.note(f"{len(table.rows):,} articles.")
-    say_where(targets)
+    note_written(targets)

@@ -16,14 +16,14 @@ from storyfold.cli.terminal import note
 from storyfold.errors import InputError
 
 if TYPE_CHECKING:
-    from storyfold.tables.articles import Sheet
-    from storyfold.tables.columns import Names
-    from storyfold.tables.roles import Layout
+    from storyfold.tables.articles import ArticleTable
+    from storyfold.tables.columns import UsualNames
+    from storyfold.tables.roles import TableOptions
     from storyfold.tables.table import Table
 
 Command = Callable[..., None]
 
-WINDOW = "2.5d"
+DEFAULT_WINDOW = "2.5d"
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _DURATION = re.compile(r"(?P<amount>\d{1,7}(?:\.\d+)?) ?(?P<unit>[smhdw])")
 
@@ -38,7 +38,7 @@ def duration(text: str | timedelta) -> timedelta:
     return timedelta(seconds=float(found["amount"]) * _UNIT_SECONDS[found["unit"]])
 
 
-def shown(value: object) -> str:
+def as_typed(value: object) -> str:
     """Write a setting as it would be typed."""
     if isinstance(value, timedelta):
         seconds = value.total_seconds()
@@ -75,19 +75,19 @@ def _time_or_latest(text: str) -> datetime | str:
     return text if text == "latest" else _time(text)
 
 
-def moment(help_: str) -> Any:
+def time_option(help_: str) -> Any:
     """Declare an option whose value is a point in time."""
     return Option(parser=_time, metavar="TIME", help=help_)
 
 
-def span(help_: str, default: str | bool = True, panel: str | None = None) -> Any:
+def duration_option(help_: str, default: str | bool = True, panel: str | None = None) -> Any:
     """Declare an option whose value is a length of time. `default` is only what --help shows."""
     return Option(
         parser=duration, metavar="TIME", help=help_, show_default=default, rich_help_panel=panel
     )
 
 
-def reading(help_: str, *, metavar: str = "NAME") -> Any:
+def reading_option(help_: str, *, metavar: str = "NAME") -> Any:
     """Declare an option in the panel on reading files."""
     return Option(help=help_, metavar=metavar, rich_help_panel="Reading", show_default=False)
 
@@ -112,58 +112,67 @@ Verbatim = Annotated[
     bool, Option("--verbatim", help="In CSV, do not guard cells that start like a formula.")
 ]
 Tightness = Annotated[float, Option(help="Above 1 for narrower stories, under 1 for broader ones.")]
-Window = Annotated[Any, span("Articles this far apart count as half as similar.")]
+Window = Annotated[Any, duration_option("Articles this far apart count as half as similar.")]
 
 
 @dataclass(frozen=True)
-class TableReading:
+class TableReadingOptions:
     """How to read any table. A subclass adds a ROLE_column for each role that it knows."""
 
-    timezone: Annotated[str, reading("Of times that name none; else UTC.", metavar="ZONE")] = "UTC"
+    timezone: Annotated[
+        str, reading_option("Of times that name none; else UTC.", metavar="ZONE")
+    ] = "UTC"
     date_order: Annotated[
-        str | None, reading("For dates like 03/04/05.", metavar="dmy|mdy|ymd")
+        str | None, reading_option("For dates like 03/04/05.", metavar="dmy|mdy|ymd")
     ] = None
-    encoding: Annotated[str | None, reading("Such as cp949 or gb18030; else it is guessed.")] = None
+    encoding: Annotated[
+        str | None, reading_option("Such as cp949 or gb18030; else it is guessed.")
+    ] = None
     format: Annotated[
         str | None,
-        reading("csv, json, jsonl, xlsx, parquet, feed or text; else it is told from the file."),
+        reading_option(
+            "csv, json, jsonl, xlsx, parquet, feed or text; else it is told from the file."
+        ),
     ] = None
-    delimiter: Annotated[str | None, reading("Between cells: , ; | or tab.", metavar="CHAR")] = None
+    delimiter: Annotated[
+        str | None, reading_option("Between cells: , ; | or tab.", metavar="CHAR")
+    ] = None
     header_row: Annotated[
-        int | None, reading("The row of column names, from 1; 0 if there is none.", metavar="N")
+        int | None,
+        reading_option("The row of column names, from 1; 0 if there is none.", metavar="N"),
     ] = None
-    sheet: Annotated[str | None, reading("Of a workbook with several.")] = None
+    sheet: Annotated[str | None, reading_option("Of a workbook with several.")] = None
 
-    def layout(self) -> "Layout":
+    def table_options(self) -> "TableOptions":
         """Check what the flags say of the columns and the dates."""
-        from storyfold.tables.roles import layout_of
+        from storyfold.tables.roles import table_options_of
 
         columns = {
             field.removesuffix("_column"): name
             for field, name in vars(self).items()
             if field.endswith("_column") and name
         }
-        return layout_of(columns, self.timezone, self.date_order)
+        return table_options_of(columns, self.timezone, self.date_order)
 
-    def table(self, files: list[Path], known: "Names") -> "Table":
+    def table(self, files: list[Path], known: "UsualNames") -> "Table":
         """Read the files as one table. `known` has the usual names by which a header is told."""
-        from storyfold.files.hints import Hints
+        from storyfold.files.hints import ReadOptions
         from storyfold.files.reading import read_tables
 
-        layout = self.layout()
-        hints = Hints(
+        table_options = self.table_options()
+        read_options = ReadOptions(
             encoding=self.encoding,
             format=self.format,
             delimiter=self.delimiter,
             header_row=self.header_row,
             sheet=self.sheet,
-            zone=layout.dialect.zone,
+            zone=table_options.dialect.zone,
             known=known,
-            named=layout.columns,
+            named=table_options.columns,
         )
-        return read_tables(files, hints)
+        return read_tables(files, read_options)
 
-    def say(self, rows: int, columns_by_role: Mapping[str, Sequence[object]]) -> None:
+    def note_columns(self, rows: int, columns_by_role: Mapping[str, Sequence[object]]) -> None:
         """Say how many rows were read, and which columns were taken for what."""
         roles = []
         for role, columns in columns_by_role.items():
@@ -173,25 +182,25 @@ class TableReading:
 
 
 @dataclass(frozen=True)
-class Reading(TableReading):
+class ArticleReadingOptions(TableReadingOptions):
     """How to read files of articles."""
 
-    id_column: Annotated[str | None, reading("The column of ids.")] = None
-    title_column: Annotated[str | None, reading("The column of titles.")] = None
-    body_column: Annotated[str | None, reading("The column of bodies.")] = None
-    outlet_column: Annotated[str | None, reading("The column of outlets.")] = None
-    url_column: Annotated[str | None, reading("The column of links.")] = None
-    published_column: Annotated[str | None, reading("The column of dates.")] = None
+    id_column: Annotated[str | None, reading_option("The column of ids.")] = None
+    title_column: Annotated[str | None, reading_option("The column of titles.")] = None
+    body_column: Annotated[str | None, reading_option("The column of bodies.")] = None
+    outlet_column: Annotated[str | None, reading_option("The column of outlets.")] = None
+    url_column: Annotated[str | None, reading_option("The column of links.")] = None
+    published_column: Annotated[str | None, reading_option("The column of dates.")] = None
 
-    def articles(self, files: list[Path], replacing: tuple[str, ...] = ()) -> "Sheet":
+    def articles(self, files: list[Path], replacing: tuple[str, ...] = ()) -> "ArticleTable":
         """Read the files, less an earlier result's columns, and say how they were understood."""
-        from storyfold.tables.articles import sheet_of
-        from storyfold.tables.columns import ARTICLE
+        from storyfold.tables.articles import article_table_of
+        from storyfold.tables.columns import ARTICLE_COLUMNS
 
-        table = self.table(files, ARTICLE)
-        sheet = sheet_of(table, self.layout(), replacing=replacing)
-        self.say(len(sheet.articles), sheet.mapping)
-        return sheet
+        table = self.table(files, ARTICLE_COLUMNS)
+        article_table = article_table_of(table, self.table_options(), replacing=replacing)
+        self.note_columns(len(article_table.articles), article_table.mapping)
+        return article_table
 
 
 def bundled(**bundles: type) -> Callable[[Command], Command]:

@@ -39,7 +39,7 @@ def serve(
         ),
     ] = 1200,
     poll_every: Annotated[
-        Any, options.span("How often each feed is polled.", "15m", "Stored settings")
+        Any, options.duration_option("How often each feed is polled.", "15m", "Stored settings")
     ] = None,
     show_token: Annotated[bool, Option("--show-token", help="Print the token and stop.")] = False,
 ) -> None:

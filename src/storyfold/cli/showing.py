@@ -24,11 +24,11 @@ def show_stories(stories: Sequence[Story], *, heat: bool) -> None:
     terminal.show_table(list(columns), zip(*columns.values(), strict=True))
 
 
-def say_where(targets: Sequence[Path]) -> None:
+def note_written(targets: Sequence[Path]) -> None:
     """Name the files that were written, or say how to get one."""
-    from storyfold.files.writing import is_standard
+    from storyfold.files.output import is_standard_output
 
-    files = [str(target) for target in targets if not is_standard(target)]
+    files = [str(target) for target in targets if not is_standard_output(target)]
     if files:
         terminal.note(f"Wrote {', '.join(files)}.")
     elif not targets:

@@ -44,8 +44,8 @@ def show_tuning(start: BoardSettings, result: TuningResult, count: int) -> None:
 
 
 def _setting(name: str, start: BoardSettings, best: BoardSettings) -> _Suggestion:
-    now = options.shown(start.options()[name])
-    suggested = options.shown(best.options()[name])
+    now = options.as_typed(start.options()[name])
+    suggested = options.as_typed(best.options()[name])
     return _Suggestion(name.replace("_", "-"), now, suggested)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from storyfold.db.database import slices
+from storyfold.db.database import statement_batches
 from storyfold.errors import InputError
 
 _STATEMENT_BYTES = 2000  # around a row's texts
@@ -102,7 +102,7 @@ def rows_where(
 ) -> list[sa.Row[Any]]:
     """The query's rows in which the column has one of the values, however many those are."""
     rows: list[sa.Row[Any]] = []
-    for some_values in slices(list(values)):
+    for some_values in statement_batches(list(values)):
         rows += connection.execute(query.where(column.in_(some_values)))
     return rows
 
@@ -114,5 +114,5 @@ def change_where(
     values: Iterable[object],
 ) -> None:
     """Update or delete the rows in which the column has one of the values, however many those are."""
-    for some_values in slices(list(values)):
+    for some_values in statement_batches(list(values)):
         connection.execute(statement.where(column.in_(some_values)))

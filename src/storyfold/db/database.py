@@ -199,7 +199,9 @@ def _limited_lock_wait(connection: sa.Connection, hurried: bool) -> Iterator[Non
         yield
 
 
-def slices(values: Sequence[Value], size: int = _VALUES_PER_STATEMENT) -> Iterator[Sequence[Value]]:
+def statement_batches(
+    values: Sequence[Value], size: int = _VALUES_PER_STATEMENT
+) -> Iterator[Sequence[Value]]:
     """Parts that are small enough for one statement."""
     return (values[start : start + size] for start in range(0, len(values), size))
 

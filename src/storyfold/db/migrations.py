@@ -16,7 +16,7 @@ _LOCK_WAIT_SECONDS = 25  # less than a connection waits for an answer
 _one_thread = threading.Lock()  # Alembic keeps the running migration in a global
 
 
-class Chain(NamedTuple):
+class MigrationChain(NamedTuple):
     """The migrations of one set of tables.
 
     Attributes:
@@ -30,7 +30,7 @@ class Chain(NamedTuple):
     latest: int
 
 
-def migrate(database: Database, chain: Chain) -> None:
+def migrate(database: Database, chain: MigrationChain) -> None:
     """Make the tables, or run the migrations that they lack.
 
     Raises:
@@ -51,7 +51,7 @@ def migrate(database: Database, chain: Chain) -> None:
             _upgrade(connection, chain)
 
 
-def _stored_format(connection: sa.Connection, chain: Chain) -> int:
+def _stored_format(connection: sa.Connection, chain: MigrationChain) -> int:
     """The number of the format that the tables are in, or 0 if there are none."""
     if not sa.inspect(connection).has_table(chain.version_table):
         return 0
@@ -59,7 +59,7 @@ def _stored_format(connection: sa.Connection, chain: Chain) -> int:
     return int(connection.scalar(sa.select(version)) or 0)
 
 
-def _upgrade(connection: sa.Connection, chain: Chain) -> None:
+def _upgrade(connection: sa.Connection, chain: MigrationChain) -> None:
     # Alembic is slow to import, and is needed once in a database's life.
     from alembic.config import Config
     from alembic.runtime.environment import EnvironmentContext

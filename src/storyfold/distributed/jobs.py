@@ -19,7 +19,7 @@ from storyfold.distributed.output.folder import DraftFolder, draft_folder
 from storyfold.distributed.output.parts import write_parts
 from storyfold.distributed.tasks.cluster import Cluster, cluster_at
 from storyfold.distributed.tasks.context import TaskContext
-from storyfold.tables.roles import Layout
+from storyfold.tables.roles import TableOptions
 
 _PARTITIONS_PER_SHARD = 3
 _FEWEST_SHARDS, _MOST_SHARDS = 4, 1024
@@ -31,7 +31,7 @@ class JobRequest:
 
     sources: Sequence[str]  # files, folders or patterns, here or at fsspec addresses
     output: str  # a folder
-    layout: Layout
+    table_options: TableOptions
     scheduler: str | None  # the address of a running cluster...
     workers: int | None  # ...or how many local processes to start
 
@@ -89,6 +89,6 @@ def _started(request: JobRequest, first_step: FirstStep[Result]) -> Iterator[_Ru
         draft_folder(request.output, partitions) as draft,
         cluster_at(request.scheduler, request.workers) as cluster,
     ):
-        context = TaskContext(draft.shuffle, request.layout, len(partitions), shards)
+        context = TaskContext(draft.shuffle, request.table_options, len(partitions), shards)
         scanned = scan_input(cluster, partitions, context, first_step)
         yield _RunningJob(cluster, scanned, draft)

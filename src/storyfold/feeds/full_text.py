@@ -11,7 +11,7 @@ from storyfold.feeds.fetching import Fetcher, FetchError
 from storyfold.files.formats.feed_documents import feed_text
 from storyfold.text.markup.plain import Plain
 
-SUMMARY = 1000  # characters; a shorter body is taken for one
+LONGEST_SUMMARY = 1000  # characters; a shorter body is taken for one
 _SECONDS = 120  # for fetching all of one poll's pages
 _AT_ONCE = 16  # pages that are held in memory
 _LONGEST_PAGE = 4 << 20  # bytes

@@ -6,7 +6,7 @@ from enum import IntEnum, auto
 from pathlib import Path
 from typing import BinaryIO
 
-from storyfold.files.hints import Hints
+from storyfold.files.hints import ReadOptions
 from storyfold.files.output import Output
 from storyfold.tables.table import Table
 
@@ -18,12 +18,12 @@ class TextFile:
     Attributes:
         text: All of it.
         suffix: In lower case and without ".gz", such as ".csv". It may be empty.
-        hints: What the caller says about it.
+        read_options: What the caller says about it.
     """
 
     text: str
     suffix: str
-    hints: Hints
+    read_options: ReadOptions
 
 
 class Evidence(IntEnum):
@@ -41,11 +41,11 @@ class TextReader:
     """Reads a format whose files are decoded first.
 
     Attributes:
-        read: Makes a table from a file's name in messages, its text and the caller's hints.
+        read: Makes a table from a file's name in messages, its text and the caller's read_options.
         signs: Tests of whether a file is in this format, by the kind of evidence that each gives.
     """
 
-    read: Callable[[str, str, Hints], Table]
+    read: Callable[[str, str, ReadOptions], Table]
     signs: Mapping[Evidence, Callable[[TextFile], bool]]
 
 
@@ -54,12 +54,12 @@ class BinaryReader:
     """Reads a format whose files are not text. These are tried before any text is decoded.
 
     Attributes:
-        read: Makes a table from a file's name in messages, its bytes and the caller's hints.
+        read: Makes a table from a file's name in messages, its bytes and the caller's read_options.
         signatures: A file that starts with one of these is in this format, whatever its name.
         trusts_suffix: Whether a file with the format's suffix is read so without a signature.
     """
 
-    read: Callable[[str, bytes, Hints], Table]
+    read: Callable[[str, bytes, ReadOptions], Table]
     signatures: tuple[bytes, ...]
     trusts_suffix: bool
 

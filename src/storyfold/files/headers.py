@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from storyfold.errors import InputError, warn
 from storyfold.files import limits
-from storyfold.files.hints import Hints
+from storyfold.files.hints import ReadOptions
 from storyfold.tables.table import Row, Table
 
 Cells = Sequence[object]  # one row, in which an empty cell is ""
@@ -15,22 +15,22 @@ _WIDEST_TITLE = 2  # cells in a row above the header, such as a title and a date
 _SURE_ROLES = 2  # a row that names so many wanted columns is no data
 
 
-def header_index(rows: Sequence[Cells], hints: Hints) -> int:
+def header_index(rows: Sequence[Cells], read_options: ReadOptions) -> int:
     """Where the header is: the first row that names the most wanted columns, else the first full one.
 
     The caller's choice is taken as it is. So this is -1 if there is said to be no header, and may
     be past the last row.
     """
-    if hints.header_row is not None:
-        return hints.header_row - 1
+    if read_options.header_row is not None:
+        return read_options.header_row - 1
     if not rows:
         return 0
     widths = [_filled_cells(row) for row in rows[:SEARCHED_ROWS]]
     full_rows = _full_rows(widths)
     first_full = full_rows[0] if full_rows else 0
     candidates = range(_lowest_possible_header(widths) + 1)
-    best = max(candidates, key=lambda at: (hints.roles_in(rows[at]), at in full_rows))
-    roles = hints.roles_in(rows[best])
+    best = max(candidates, key=lambda at: (read_options.roles_in(rows[at]), at in full_rows))
+    roles = read_options.roles_in(rows[best])
     # A cell of data may happen to be a column's name, such as "Media".
     is_data = best > first_full and widths[first_full] >= widths[best] and roles < _SURE_ROLES
     return best if roles and not is_data else first_full
@@ -57,26 +57,26 @@ def _lowest_possible_header(widths: list[int]) -> int:
     return widths.index(widest) if widest > _WIDEST_TITLE else len(widths) - 1
 
 
-def nearest_header(rows: Sequence[Cells], hints: Hints) -> Cells:
+def nearest_header(rows: Sequence[Cells], read_options: ReadOptions) -> Cells:
     """The header's cells, or the nearest row's if the caller's choice is none of these rows."""
     if not rows:
         return []
-    at = max(header_index(rows, hints), 0)
+    at = max(header_index(rows, read_options), 0)
     return rows[min(at, len(rows) - 1)]
 
 
-def table_under_header(name: str, rows: Sequence[Cells], hints: Hints) -> Table:
+def table_under_header(name: str, rows: Sequence[Cells], read_options: ReadOptions) -> Table:
     """The rows below the header, with a warning for whatever is left out or does not fit.
 
     Raises:
         InputError: The caller's header row is past the end, or a row has far too many cells.
     """
-    at = header_index(rows, hints)
+    at = header_index(rows, read_options)
     if at >= len(rows):
         raise InputError(f"{name}: has only {len(rows):,} rows. Give a smaller --header-row.")
     padded_header = rows[at] if at >= 0 else []
     header = _trimmed(padded_header)
-    if hints.header_row is None and any(_trimmed(row) for row in rows[:at]):
+    if read_options.header_row is None and any(_trimmed(row) for row in rows[:at]):
         warn(
             f"{name}: the column names are taken from row {at + 1}, and what is above is left "
             "out. --header-row chooses another."

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, tzinfo
 
 from storyfold.errors import InputError, one_of, whole_number
-from storyfold.tables.columns import ARTICLE, Names, bare_name
+from storyfold.tables.columns import ARTICLE_COLUMNS, UsualNames, bare_name
 from storyfold.tables.table import ColumnName
 
 _LAST_HEADER_ROW = 10**6
@@ -15,7 +15,7 @@ _NAMED_WEIGHT = 2  # a column that the caller has named counts for this many wit
 
 
 @dataclass(frozen=True)
-class Hints:
+class ReadOptions:
     """How to read a file. What is None is told from the file.
 
     Attributes:
@@ -35,11 +35,11 @@ class Hints:
     header_row: int | None = None
     sheet: str | None = None
     zone: tzinfo = UTC
-    known: Names = field(default_factory=lambda: ARTICLE)
+    known: UsualNames = field(default_factory=lambda: ARTICLE_COLUMNS)
     named: Mapping[str, ColumnName] = field(default_factory=dict)
 
-    def checked(self, format_names: Collection[str]) -> "Hints":
-        """These hints, with a tab that was spelt out as the character itself.
+    def checked(self, format_names: Collection[str]) -> "ReadOptions":
+        """These options, with a tab that was spelt out as the character itself.
 
         Raises:
             InputError: One of them cannot be used.

@@ -33,7 +33,7 @@ class Output:
     page: Callable[[], str] | None = None
 
 
-def is_standard(target: Path) -> bool:
+def is_standard_output(target: Path) -> bool:
     """Whether the target is standard output, which is "-" for CSV, or a name such as "-.jsonl"."""
     stem, _, _ = str(target).partition(".")
     return stem == "-"

@@ -13,26 +13,26 @@ from storyfold.files.formats import registry
 from storyfold.files.formats.delimited import header_roles
 from storyfold.files.formats.feed_documents import feed_text
 from storyfold.files.formats.plain_text import is_one_article
-from storyfold.files.hints import Hints
+from storyfold.files.hints import ReadOptions
 from storyfold.tables.table import Row, Table, joined
 
 _CODE_FENCE = re.compile(r"```\w*\r?\n")
 
 
-def read_tables(paths: Sequence[Path], hints: Hints) -> Table:
+def read_tables(paths: Sequence[Path], read_options: ReadOptions) -> Table:
     """Read files and folders into one table, which has a part for each file if there are several.
 
     Raises:
         InputError: A hint cannot be used, a file cannot be read, or no file has a row.
     """
-    hints = hints.checked(registry.NAMES)
+    read_options = read_options.checked(registry.NAMES)
     tables = []
     for done, path in enumerate(paths):
         progress.report("Reading", done, len(paths))
         if path.is_dir():
-            tables += _read_folder(path, hints)
+            tables += _read_folder(path, read_options)
         else:
-            tables.append(_read_file(path, hints))
+            tables.append(_read_file(path, read_options))
     whole = joined(tables)
     if not whole.rows:
         raise InputError(f"{whole.name}: empty; it has no rows. Give a file with at least one.")
@@ -41,21 +41,23 @@ def read_tables(paths: Sequence[Path], hints: Hints) -> Table:
     return whole
 
 
-def table_in(name: str, data: bytes, suffix: str, hints: Hints) -> Table:
-    """The table in one file's unpacked bytes, whatever their format. The hints are checked ones."""
-    if binary_reader := registry.binary_reader_for(data, suffix, hints):
-        return binary_reader.read(name, data, hints)
-    text = _without_code_fence(_text_in(name, data, hints))
+def table_in(name: str, data: bytes, suffix: str, read_options: ReadOptions) -> Table:
+    """The table in one file's unpacked bytes, whatever their format. The options are checked ones."""
+    if binary_reader := registry.binary_reader_for(data, suffix, read_options):
+        return binary_reader.read(name, data, read_options)
+    text = _without_code_fence(_text_in(name, data, read_options))
     if not text or text.isspace():
         return Table(name, [], [])
-    text_reader = registry.text_reader_for(TextFile(text, suffix, hints))
-    return text_reader.read(name, text, hints)
+    text_reader = registry.text_reader_for(TextFile(text, suffix, read_options))
+    return text_reader.read(name, text, read_options)
 
 
-def _text_in(name: str, data: bytes, hints: Hints) -> str:
-    if not hints.encoding and data.lstrip().startswith(b"<?xml"):  # it says its own encoding
+def _text_in(name: str, data: bytes, read_options: ReadOptions) -> str:
+    if not read_options.encoding and data.lstrip().startswith(b"<?xml"):  # it says its own encoding
         return feed_text(data)
-    return decoded(name, data, hints.encoding, lambda start: header_roles(start, hints))
+    return decoded(
+        name, data, read_options.encoding, lambda start: header_roles(start, read_options)
+    )
 
 
 def _without_code_fence(text: str) -> str:
@@ -65,11 +67,13 @@ def _without_code_fence(text: str) -> str:
     return text
 
 
-def _read_file(path: Path, hints: Hints) -> Table:
-    return table_in(source.name_of(path), source.read_bytes(path), source.suffix_of(path), hints)
+def _read_file(path: Path, read_options: ReadOptions) -> Table:
+    return table_in(
+        source.name_of(path), source.read_bytes(path), source.suffix_of(path), read_options
+    )
 
 
-def _read_folder(folder: Path, hints: Hints) -> list[Table]:
+def _read_folder(folder: Path, read_options: ReadOptions) -> list[Table]:
     """Each table in it is read as such, and each text file is one article."""
     tables: list[Table] = []
     articles: list[Row] = []
@@ -79,11 +83,11 @@ def _read_folder(folder: Path, hints: Hints) -> list[Table]:
         if not path.is_file() or source.is_hidden(relative_path.parts):
             continue
         suffix = source.suffix_of(path)
-        if is_one_article(suffix, hints):
-            text = decoded(str(path), source.read_bytes(path), hints.encoding, lambda _: 0)
+        if is_one_article(suffix, read_options):
+            text = decoded(str(path), source.read_bytes(path), read_options.encoding, lambda _: 0)
             articles.append({"id": relative_path.as_posix(), "text": text})
-        elif suffix in registry.INPUT_SUFFIXES or hints.format:
-            tables.append(_read_file(path, hints))
+        elif suffix in registry.INPUT_SUFFIXES or read_options.format:
+            tables.append(_read_file(path, read_options))
         else:
             skipped.append(relative_path)
     if skipped:

@@ -12,8 +12,7 @@ from typing import BinaryIO, cast
 from storyfold.atomic import write_whole
 from storyfold.errors import InputError
 from storyfold.files.formats.registry import BY_OUTPUT_SUFFIX
-from storyfold.files.output import Output as Output
-from storyfold.files.output import is_standard as is_standard
+from storyfold.files.output import Output, is_standard_output
 from storyfold.files.source import STANDARD_STREAM, suffix_of
 
 _WRITERS = {suffix: file_format.writers[suffix] for suffix, file_format in BY_OUTPUT_SUFFIX.items()}
@@ -34,7 +33,7 @@ def check_targets(targets: Sequence[Path], inputs: Sequence[Path], *, report: bo
     """
     for target in targets:
         _check_format(target, report=report)
-        if not is_standard(target):
+        if not is_standard_output(target):
             _check_place(target, inputs)
 
 
@@ -74,9 +73,9 @@ def write_all(targets: Sequence[Path], output: Output) -> None:
     Raises:
         InputError: A file cannot be written.
     """
-    files = [target for target in targets if not is_standard(target)]
+    files = [target for target in targets if not is_standard_output(target)]
     write_whole({path: partial(write_to, path=path, output=output) for path in files})
-    for target in filter(is_standard, targets):
+    for target in filter(is_standard_output, targets):
         write_to(sys.stdout.buffer, target, output)
         sys.stdout.flush()
 

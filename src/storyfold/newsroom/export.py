@@ -6,7 +6,7 @@ from storyfold.newsroom.ingest.arrivals import GUESSED, row_of
 from storyfold.newsroom.storage.articles import ArticleWithBody
 from storyfold.newsroom.storage.database import Transaction
 from storyfold.newsroom.storage.stories import StoryHeading, story_id_of
-from storyfold.tables.table import Row, Table, of_rows
+from storyfold.tables.table import Row, Table, table_from_rows
 
 _USUAL_COLUMNS = ("title", "body", "outlet", "url", "published")
 
@@ -21,7 +21,7 @@ def exported_table(db: Transaction) -> Table:
         members.append(member)
         rows.append(_row_as_it_came(article, member))
         story_cells.append(_story_cells(member, article.stored.story_id, headings))
-    table = of_rows("articles", rows).without([*COLUMNS, "row_id"])
+    table = table_from_rows("articles", rows).without([*COLUMNS, "row_id"])
     table = _with_usual_columns_filled(table, members)
     return table.extended(_id_column(table, members) | as_columns(StoryCells, story_cells))
 

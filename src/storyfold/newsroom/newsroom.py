@@ -32,7 +32,7 @@ from storyfold.newsroom.storage.stories import story_id_of
 from storyfold.rank.board import Ranked
 from storyfold.rank.stores.opening import DEFAULT_STORE, is_redis
 from storyfold.tables.frames import table_of
-from storyfold.tables.roles import layout_of
+from storyfold.tables.roles import table_options_of
 
 
 class Newsroom:
@@ -109,8 +109,8 @@ class Newsroom:
             InputError: The rows or an option cannot be used, or many of the ids already belong
                 to quite other articles.
         """
-        layout = layout_of(columns, timezone, date_order)
-        arrivals = arrivals_of(table_of(rows), layout, self._storage.now())
+        table_options = table_options_of(columns, timezone, date_order)
+        arrivals = arrivals_of(table_of(rows), table_options, self._storage.now())
         return self._accept(arrivals.rows, section)
 
     def stories(

@@ -17,7 +17,7 @@ MOST_FOLLOW_UPS = 8
 _DEFAULTS = BoardSettings()
 
 
-class Told(NamedTuple):
+class CoveredArticle(NamedTuple):
     """One article of a story."""
 
     outlet: str  # or the article's own id, if it names none
@@ -25,7 +25,7 @@ class Told(NamedTuple):
     is_copy: bool
 
 
-class Report(NamedTuple):
+class OutletReport(NamedTuple):
     """What one outlet, or one article of a lone outlet, adds to a story."""
 
     time: float
@@ -33,7 +33,7 @@ class Report(NamedTuple):
 
 
 class Coverage(NamedTuple):
-    reports: list[Report]  # each outlet's latest; or each of a lone outlet's
+    reports: list[OutletReport]  # each outlet's latest; or each of a lone outlet's
 
     @property
     def points(self) -> float:
@@ -65,11 +65,11 @@ class Coverage(NamedTuple):
         return min(latest + offset - age_with_offset, latest)
 
 
-def coverage(articles: Iterable[Told]) -> Coverage:
+def coverage(articles: Iterable[CoveredArticle]) -> Coverage:
     """The points that a story's articles earn it, and when."""
     in_order = sorted(articles, key=attrgetter("time", "is_copy"))
     if len(in_order) == 1:
-        return Coverage([Report(in_order[0].time, FIRST)])
+        return Coverage([OutletReport(in_order[0].time, FIRST)])
     # For each outlet, the time of its latest original, or else of its first copy.
     times: dict[str, float] = {}
     with_originals = set()
@@ -81,14 +81,14 @@ def coverage(articles: Iterable[Told]) -> Coverage:
     first_outlet, *later_outlets = times
     if not later_outlets:
         return _of_one_outlet(in_order)
-    reports = [Report(times[first_outlet], FIRST)]
+    reports = [OutletReport(times[first_outlet], FIRST)]
     for outlet in later_outlets:
-        reports.append(Report(times[outlet], REPORT if outlet in with_originals else REPRINT))
+        reports.append(OutletReport(times[outlet], REPORT if outlet in with_originals else REPRINT))
     return Coverage(reports)
 
 
-def _of_one_outlet(in_order: Sequence[Told]) -> Coverage:
+def _of_one_outlet(in_order: Sequence[CoveredArticle]) -> Coverage:
     originals = [article for article in in_order if not article.is_copy] or in_order[:1]
     first, *later = originals[-MOST_FOLLOW_UPS - 1 :]
-    follow_ups = [Report(article.time, FOLLOW_UP) for article in later]
-    return Coverage([Report(first.time, FIRST), *follow_ups])
+    follow_ups = [OutletReport(article.time, FOLLOW_UP) for article in later]
+    return Coverage([OutletReport(first.time, FIRST), *follow_ups])

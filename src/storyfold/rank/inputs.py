@@ -191,10 +191,6 @@ def epoch_seconds(what: str, time: object) -> float:
     return timestamp
 
 
-stored = to_stored
-seconds = epoch_seconds
-
-
 def _stored_term(item: str) -> SearchTerm:
     """An item of a board that normalises. The spelling is "" if it is the same as the name."""
     to_stored("item", item)  # refuses what any board would

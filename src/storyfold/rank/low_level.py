@@ -5,12 +5,12 @@ from datetime import UTC, datetime
 
 from storyfold.rank.board import Board
 from storyfold.rank.changes import CastVote, Change, WithdrawVote
-from storyfold.rank.inputs import from_stored
+from storyfold.rank.inputs import ChangeBuilder, from_stored
 from storyfold.rank.settings import BoardSettings
 from storyfold.rank.stores.contract import History
 
 
-class LowLevelBoard(Board):
+class InternalBoard(Board):
     """A board whose changes can be made first and applied later, and whose backup can be watched."""
 
     def births(self) -> dict[str, datetime]:
@@ -63,3 +63,18 @@ class LowLevelBoard(Board):
     def rewind(self, time: float) -> None:
         """After births were moved back to a time, take later votes and the board's time there too."""
         self._store.rewind(time)
+
+
+class DryRunBoard(InternalBoard):
+    """Refuses the votes and items that a board with these settings would, and stores nothing.
+
+    Calls are tried on it before a board is made or changed, so that a refusal leaves nothing behind.
+    """
+
+    def __init__(self, name: str, settings: BoardSettings) -> None:
+        self.name = name
+        self._clock = None
+        self._builder = ChangeBuilder(name, settings, lambda: settings)
+
+    def _apply(self, changes: Sequence[Change]) -> int:
+        return 0

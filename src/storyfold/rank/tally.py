@@ -151,9 +151,6 @@ class CountedItem:
             del self.voters[earliest]
 
 
-Item = CountedItem
-
-
 def counted_items(
     items: Iterable[StoredItem], votes: Iterable[StoredVote], settings: BoardSettings, now: float
 ) -> list[CountedItem]:

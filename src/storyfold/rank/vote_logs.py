@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from storyfold.errors import InputError, warn
 from storyfold.rank.board import Board
 from storyfold.rank.inputs import Vote
-from storyfold.tables.columns import VOTE, listed
+from storyfold.tables.columns import VOTE_COLUMNS, quoted_names
 from storyfold.tables.numbers import counts_of
-from storyfold.tables.roles import Layout, Roles
+from storyfold.tables.roles import RoleReader, TableOptions
 from storyfold.tables.table import Row, Table
 
 _VOTE_FIELDS = ["item", "voter", "action", "at", "key", "count"]
@@ -25,9 +25,9 @@ class VoteLog(NamedTuple):
     mapping: dict[str, list[Any]]  # role -> columns
 
 
-def read_vote_log(table: Table, layout: Layout, default_action: str) -> VoteLog:
+def read_vote_log(table: Table, table_options: TableOptions, default_action: str) -> VoteLog:
     """The votes in a table. `default_action` is that of rows that name none."""
-    roles = _vote_roles(table, layout)
+    roles = _vote_roles(table, table_options)
     items = roles.texts("item")
     voters = roles.texts("voter")
     actions = roles.texts("action")
@@ -82,16 +82,16 @@ def vote_log_table(votes: Iterable[Vote], births: dict[str, datetime]) -> Table:
     return Table("votes", [*_VOTE_FIELDS, "created"], rows)
 
 
-def _vote_roles(table: Table, layout: Layout) -> Roles:
-    roles = Roles(table, VOTE, layout)
+def _vote_roles(table: Table, table_options: TableOptions) -> RoleReader:
+    roles = RoleReader(table, VOTE_COLUMNS, table_options)
     for part, found in roles.parts:
         if "item" not in found:
             raise InputError(
-                f"{part.name}: no item column among {listed(part.columns)}. Name one with "
+                f"{part.name}: no item column among {quoted_names(part.columns)}. Name one with "
                 "--item-column."
             )
     # Beside voters or counts, a column is of running totals only if the user says so.
-    if "total" not in layout.columns and {"voter", "count"} & roles.mapping.keys():
+    if "total" not in table_options.columns and {"voter", "count"} & roles.mapping.keys():
         roles.mapping.pop("total", None)
     return roles
 
@@ -117,7 +117,7 @@ def _rows_with_items(table: Table, items: Sequence[str]) -> list[int]:
     return [row for row, item in enumerate(items) if item.strip()]
 
 
-def _vote_counts(roles: Roles, items: Sequence[str], rows_in_order: list[int]) -> list[int]:
+def _vote_counts(roles: RoleReader, items: Sequence[str], rows_in_order: list[int]) -> list[int]:
     """How many votes each row stands for: its count, or the rise in its item's running total."""
     if "total" not in roles.mapping:
         return roles.read("count", partial(counts_of, blank=1), 1)

@@ -7,8 +7,14 @@ from storyfold import dates
 from storyfold.errors import InputError, warn
 from storyfold.model import Article
 from storyfold.tables.cells import Cell, text_to_read
-from storyfold.tables.columns import ARTICLE, PUBLISHER_LINKS, find_columns, listed, usual_columns
-from storyfold.tables.roles import Layout, Roles
+from storyfold.tables.columns import (
+    ARTICLE_COLUMNS,
+    PUBLISHER_LINKS,
+    find_columns,
+    quoted_names,
+    usual_columns,
+)
+from storyfold.tables.roles import RoleReader, TableOptions
 from storyfold.tables.table import ColumnName, Row, Table
 from storyfold.text.languages.detection import commonest_language
 from storyfold.text.outlets.links import outlet_of
@@ -20,7 +26,7 @@ _SAMPLE_CHARACTERS = 100  # of a body, where there is no title
 
 
 @dataclass(frozen=True)
-class Sheet:
+class ArticleTable:
     """A table and the articles in it, row for row.
 
     Attributes:
@@ -49,12 +55,14 @@ class _ChosenIds(NamedTuple):
     new_column: str | None  # where they are to be written, if the table does not hold them
 
 
-def sheet_of(table: Table, layout: Layout, *, replacing: tuple[str, ...] = ()) -> Sheet:
+def article_table_of(
+    table: Table, table_options: TableOptions, *, replacing: tuple[str, ...] = ()
+) -> ArticleTable:
     """Read a table's articles, and see that each has an id that no other has.
 
     Args:
         table: The rows.
-        layout: What the caller says about them.
+        table_options: What the caller says about them.
         replacing: The columns that the result will add. Any that the table has are dropped.
 
     Raises:
@@ -63,12 +71,12 @@ def sheet_of(table: Table, layout: Layout, *, replacing: tuple[str, ...] = ()) -
     dropped = [name for name in replacing if name in table.columns]
     if dropped:
         warn(f"{table.name}: replacing the columns of an earlier result: {', '.join(dropped)}.")
-    roles = Roles(table.without(dropped), ARTICLE, layout)
+    roles = RoleReader(table.without(dropped), ARTICLE_COLUMNS, table_options)
     ids, id_column = _choose_ids(table, roles)
     if id_column and id_column in table.columns:
         warn(f'{table.name}: replacing the column "{id_column}", which cannot serve as ids.')
         dropped.append(id_column)
-    return Sheet(
+    return ArticleTable(
         table=table.without(dropped),
         mapping=roles.mapping,
         articles=articles_of(roles, ids),
@@ -77,7 +85,7 @@ def sheet_of(table: Table, layout: Layout, *, replacing: tuple[str, ...] = ()) -
     )
 
 
-def _choose_ids(table: Table, roles: Roles) -> _ChosenIds:
+def _choose_ids(table: Table, roles: RoleReader) -> _ChosenIds:
     """The table's own ids if each row has a different one, and else the rows' numbers."""
     row_numbers = [str(row) for row in range(1, len(table.rows) + 1)]
     if "id" not in roles.mapping:
@@ -87,13 +95,13 @@ def _choose_ids(table: Table, roles: Roles) -> _ChosenIds:
         if len(set(ids) - {""}) == len(ids):
             return _ChosenIds(ids, None)
     warn(
-        f'{table.name}: ids in {listed(roles.mapping["id"])} repeat or are missing, so "row_id" '
+        f'{table.name}: ids in {quoted_names(roles.mapping["id"])} repeat or are missing, so "row_id" '
         'is added and "duplicate_of" refers to that.'
     )
     return _ChosenIds(row_numbers, "row_id")
 
 
-def articles_of(roles: Roles, ids: list[str]) -> list[Article]:
+def articles_of(roles: RoleReader, ids: list[str]) -> list[Article]:
     """An article for each row, with the id that is given for it.
 
     Raises:
@@ -111,16 +119,16 @@ def articles_of(roles: Roles, ids: list[str]) -> list[Article]:
             ids, titles, bodies, outlets, urls, times, strict=True
         )
     ]
-    if _TEXT_ROLES.isdisjoint(roles.layout.columns):
+    if _TEXT_ROLES.isdisjoint(roles.table_options.columns):
         _fill_in_empty(articles, roles)
     return articles
 
 
-def _require_text_columns(roles: Roles) -> None:
+def _require_text_columns(roles: RoleReader) -> None:
     for table, columns in roles.parts:
         if table.columns and _TEXT_ROLES.isdisjoint(columns):
             raise InputError(
-                f"{table.name}: no title or body column among {listed(table.columns)}. "
+                f"{table.name}: no title or body column among {quoted_names(table.columns)}. "
                 "Name one with --title-column or --body-column (in Python, columns=)."
             )
 
@@ -131,7 +139,7 @@ def _is_chinese(titles: list[str], bodies: list[str]) -> bool:
     return commonest_language(sample) == "zh"
 
 
-def _outlets(roles: Roles, urls: list[str]) -> list[str]:
+def _outlets(roles: RoleReader, urls: list[str]) -> list[str]:
     """Each row's outlet by name, or else by the publisher's link, or else by its own."""
     publisher_links: list[str] = []
     for part in roles.parts:
@@ -147,7 +155,7 @@ def _outlets(roles: Roles, urls: list[str]) -> list[str]:
     ]
 
 
-def _fill_in_empty(articles: list[Article], roles: Roles) -> None:
+def _fill_in_empty(articles: list[Article], roles: RoleReader) -> None:
     """A table that joins several crawls may have a row's text under other names than most rows'."""
     first_row = 0
     for part in roles.parts:
@@ -155,7 +163,7 @@ def _fill_in_empty(articles: list[Article], roles: Roles) -> None:
             article = articles[position]
             if not article.title and not article.body:
                 articles[position] = _read_alone(
-                    article, row, part.table.name, roles.layout.dialect
+                    article, row, part.table.name, roles.table_options.dialect
                 )
         first_row += len(part.table.rows)
 
@@ -164,7 +172,7 @@ def _read_alone(article: Article, row: Row, table_name: str, dialect: dates.Dial
     """The article as it is read from only those columns that its own row fills."""
     cells = {name: cell for name, cell in row.items() if text_to_read(cell)}
     table = Table(table_name, list(cells), [cells])
-    columns = find_columns(table, ARTICLE, named={})
+    columns = find_columns(table, ARTICLE_COLUMNS, named={})
 
     def text_of(role: str) -> str:
         return text_to_read(cells[columns[role]]) if role in columns else ""

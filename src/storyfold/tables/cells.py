@@ -51,13 +51,13 @@ def text_to_write(cell: Cell) -> str:
     if is_missing(cell):
         return ""
     if isinstance(cell, dict | list | bool):
-        return dumps(cell)
+        return to_json(cell)
     if isinstance(cell, date | time):
         return cell.isoformat()
     return str(cell)
 
 
-def dumps(value: object, indent: int | None = None) -> str:
+def to_json(value: object, indent: int | None = None) -> str:
     """The value as JSON, with dates and other types that JSON lacks as text, and NaN as null."""
     try:
         return json.dumps(

@@ -9,13 +9,13 @@ from storyfold.text.unicode import normalize
 
 # A role is what a column is for, such as "title". For each role, this gives the names that its
 # column usually has, from the surest to the least sure, in the form that `bare_name` gives.
-Names = Mapping[str, Sequence[str]]
+UsualNames = Mapping[str, Sequence[str]]
 
 _LONGEST_NAME = 1000  # characters of a column's name that are looked at
 _NOTE_OR_PUNCTUATION = re.compile(r"(?<=\w)\s*\([^()]*\)\s*$|[\W_]")
 _MOST_LISTED = 20
 
-ARTICLE: Names = {
+ARTICLE_COLUMNS: UsualNames = {
     role: names.split()
     for role, names in {
         "id": """id articleid newsid docid documentid guid uuid 뉴스식별자 기사id 기사번호 식별자 아이디
@@ -45,7 +45,7 @@ ARTICLE: Names = {
 PUBLISHER_LINKS = """originallink originalurl origlink origurl publisherurl publisherlink sourceurl
     sourcelink canonicalurl externalurl 원문링크 원문주소 原文链接 原文連結 原文地址""".split()
 
-VOTE: Names = {
+VOTE_COLUMNS: UsualNames = {
     role: names.split()
     for role, names in {
         "item": """item itemid postid productid articleid storyid term query keyword searchterm post
@@ -69,7 +69,7 @@ def bare_name(name: object) -> str:
 
 
 def find_columns(
-    table: Table, known: Names, named: Mapping[str, ColumnName]
+    table: Table, known: UsualNames, named: Mapping[str, ColumnName]
 ) -> dict[str, ColumnName]:
     """Find the column for each role that the table has.
 
@@ -127,10 +127,10 @@ def column_named(table: Table, name: ColumnName, flag: str = "") -> ColumnName:
     if len(alike) == 1:
         return alike[0]
     remedy = f"Give {flag} one of" if flag else "Choose among"
-    raise InputError(f'{table.name}: no column "{name}". {remedy} {listed(table.columns)}.')
+    raise InputError(f'{table.name}: no column "{name}". {remedy} {quoted_names(table.columns)}.')
 
 
-def listed(names: Sequence[object]) -> str:
+def quoted_names(names: Sequence[object]) -> str:
     """The first few names in quotes, for a message."""
     shown = ", ".join(f'"{name!s:.40}"' for name in names[:_MOST_LISTED])
     if len(names) > _MOST_LISTED:

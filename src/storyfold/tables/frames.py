@@ -9,7 +9,7 @@ from typing import Any
 from storyfold.errors import InputError
 from storyfold.model import Article
 from storyfold.tables.cells import Cell
-from storyfold.tables.table import Row, Table, of_rows
+from storyfold.tables.table import Row, Table, table_from_rows
 
 _NAME = "rows"  # the parameter that they were given as, by which messages refer to them
 
@@ -31,7 +31,7 @@ def table_of(rows: Any) -> Table:
             f"rows is a {type(rows).__name__}. Pass a list of dicts or Articles, or a pandas or "
             "Polars frame. To read a file, use the command: storyfold group FILE."
         )
-    return of_rows(_NAME, [_as_row(row, position) for position, row in enumerate(rows)])
+    return table_from_rows(_NAME, [_as_row(row, position) for position, row in enumerate(rows)])
 
 
 def extended_like(rows: Any, table: Table, dropped: list[str], added: dict[str, list[Cell]]) -> Any:

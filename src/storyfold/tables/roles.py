@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from storyfold import dates
 from storyfold.errors import one_of
-from storyfold.tables.columns import Names, bare_name, find_columns
+from storyfold.tables.columns import UsualNames, bare_name, find_columns
 from storyfold.tables.table import ColumnName, Table
 from storyfold.tables.times import times_of
 
@@ -16,7 +16,7 @@ Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableOptions:
     """What the caller says about a table, where it cannot be told from the table itself.
 
     Attributes:
@@ -28,10 +28,10 @@ class Layout:
     dialect: dates.Dialect = field(default_factory=dates.Dialect)
 
 
-def layout_of(
+def table_options_of(
     columns: Mapping[str, ColumnName] | None, timezone: str | tzinfo, date_order: str | None
-) -> Layout:
-    """A layout from the arguments that the library, the command and the API all take.
+) -> TableOptions:
+    """The options from the arguments that the library, the command and the API all take.
 
     Raises:
         InputError: The zone or the order is unknown.
@@ -39,7 +39,7 @@ def layout_of(
     if date_order is not None:
         one_of("date_order", date_order, dates.ORDERS)
     dialect = dates.Dialect(zone=dates.zone_named(timezone), order=date_order)
-    return Layout(dict(columns or {}), dialect)
+    return TableOptions(dict(columns or {}), dialect)
 
 
 class FileRoles(NamedTuple):
@@ -49,27 +49,27 @@ class FileRoles(NamedTuple):
     columns: dict[str, ColumnName]
 
 
-class Roles:
+class RoleReader:
     """Reads a table by role, such as "title", whatever each of its files calls that column.
 
     Args:
         table: One file, or several end to end.
         known: The roles that are wanted, with their columns' usual names.
-        layout: What the caller says about the table.
+        table_options: What the caller says about the table.
 
     Attributes:
-        layout: As given.
+        table_options: As given.
         parts: The table itself if it is one file; else each of its files that has rows.
         mapping: For each role that some file has, the names that its column goes by.
 
     Raises:
-        InputError: The layout has an unknown role, or a column that no file has.
+        InputError: The table_options has an unknown role, or a column that no file has.
     """
 
-    def __init__(self, table: Table, known: Names, layout: Layout) -> None:
+    def __init__(self, table: Table, known: UsualNames, table_options: TableOptions) -> None:
         self._table = table
-        self.layout = layout
-        self.parts = _roles_by_file(table, known, layout.columns)
+        self.table_options = table_options
+        self.parts = _roles_by_file(table, known, table_options.columns)
         self.mapping: dict[str, list[ColumnName]] = {}
         for role in known:
             if columns := [part.columns[role] for part in self.parts if role in part.columns]:
@@ -93,11 +93,13 @@ class Roles:
 
     def times(self, role: str, *, chinese: bool = False) -> list[datetime | None]:
         """The role's time in each row, as `times_of` reads it. With `chinese`, CST is China's."""
-        dialect = replace(self.layout.dialect, chinese=chinese)
+        dialect = replace(self.table_options.dialect, chinese=chinese)
         return self.read(role, partial(times_of, dialect=dialect, all_files=self._table), None)
 
 
-def _roles_by_file(table: Table, known: Names, named: Mapping[str, ColumnName]) -> list[FileRoles]:
+def _roles_by_file(
+    table: Table, known: UsualNames, named: Mapping[str, ColumnName]
+) -> list[FileRoles]:
     # Also for several files, since this is what refuses a named column that none of them has.
     columns = find_columns(table, known, named)
     if not table.parts:

@@ -6,7 +6,6 @@ from itertools import chain
 from typing import Any, TypeAlias
 
 from storyfold.tables.cells import Cell, text_to_read
-from storyfold.tables.cells import dumps as dumps
 
 ColumnName: TypeAlias = Any  # a string, but for a frame's, which may be anything hashable
 Row = Mapping[ColumnName, Cell]
@@ -78,7 +77,7 @@ class Table:
         return Table(self.name, [*self.columns, *added], rows, types=self.types)
 
 
-def of_rows(name: str, rows: list[Row]) -> Table:
+def table_from_rows(name: str, rows: list[Row]) -> Table:
     """A table whose columns are the rows' keys, in the order in which they first appear."""
     return Table(name, _distinct(chain.from_iterable(rows)), rows)
 

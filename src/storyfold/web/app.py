@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 
 from storyfold.errors import InputError, NotFoundError, StoreError
 from storyfold.rendering.templating import STATIC
-from storyfold.tables.table import dumps
+from storyfold.tables.cells import to_json
 from storyfold.web.api import articles, batch, boards, feeds, health, stories, syndication
 from storyfold.web.api.conventions import ERRORS
 from storyfold.web.middleware.list_cache import ListCache
@@ -89,7 +89,7 @@ def _answer_with_refusal(request: Request, error: Exception) -> Response:
         )
         page.headers.update(refusal.headers or {})
         return page
-    body = dumps({"detail": refusal.message}).encode(errors="backslashreplace")
+    body = to_json({"detail": refusal.message}).encode(errors="backslashreplace")
     return Response(body, refusal.status, refusal.headers, "application/json")
 
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from storyfold.newsroom import InternalNewsroom, arrivals_of
 from storyfold.rank.inputs import Vote
-from storyfold.tables.roles import Layout
-from storyfold.tables.table import Row, of_rows
+from storyfold.tables.roles import TableOptions
+from storyfold.tables.table import Row, table_from_rows
 
 _NEWS = Path(__file__).with_name("demo.txt")
 _STORIES_WITH_VOTES = 5
@@ -34,7 +34,7 @@ _SEARCHES = (
 def fill_with_demo(newsroom: InternalNewsroom) -> None:
     now = datetime.now(UTC)
     for section, rows in _rows_by_section(now).items():
-        arrivals = arrivals_of(of_rows("demo", rows), Layout(), now.timestamp())
+        arrivals = arrivals_of(table_from_rows("demo", rows), TableOptions(), now.timestamp())
         newsroom.accept(arrivals, section=section, patience=0)
     newsroom.finish_grouping()  # all in one batch
     newsroom.import_votes(stories=list(_clicks(newsroom)), searches=_searches(now))

@@ -7,7 +7,7 @@ from typing import Any
 from storyfold.errors import NotFoundError
 from storyfold.newsroom import InternalNewsroom
 from storyfold.rank.board import Board
-from storyfold.rank.rehearsal import Rehearsal
+from storyfold.rank.low_level import DryRunBoard
 from storyfold.rank.settings import BoardSettings
 
 
@@ -33,7 +33,7 @@ class UserBoards:
         try:
             return self.get(name)
         except NotFoundError:
-            work(Rehearsal(name, BoardSettings()))
+            work(DryRunBoard(name, BoardSettings()))
             return self.get(name, create=True)
 
     def close(self) -> None:

@@ -4,13 +4,13 @@ from samples import INVENTED_STORIES, invented
 
 from storyfold.batch.inspection.explain import explained
 from storyfold.stories.settings import GroupingSettings
-from storyfold.tables.articles import sheet_of
+from storyfold.tables.articles import article_table_of
 from storyfold.tables.frames import table_of
-from storyfold.tables.roles import Layout
+from storyfold.tables.roles import TableOptions
 
 
 def test_explain_never_joins_two_rows_without_a_score_that_reached_the_bar():
-    articles = sheet_of(table_of(invented()), Layout()).articles
+    articles = article_table_of(table_of(invented()), TableOptions()).articles
     for story in INVENTED_STORIES:
         for one, two in combinations(story, 2):
             found = dict(explained(articles, str(one), str(two), GroupingSettings()))

@@ -6,7 +6,7 @@ from samples import rss
 
 from storyfold import InputError
 from storyfold.files.formats import registry
-from storyfold.files.hints import Hints
+from storyfold.files.hints import ReadOptions
 from storyfold.files.reading import table_in
 
 CSV = b"title,x\na,1\n"
@@ -27,7 +27,7 @@ JSON = b'[{"title": "a"}]'
     ],
 )
 def test_a_misnamed_file_is_read_as_what_it_is(content, suffix, asked_for):
-    assert table_in("file", content, suffix, Hints(format=asked_for)).texts("title") == ["a"]
+    assert table_in("file", content, suffix, ReadOptions(format=asked_for)).texts("title") == ["a"]
 
 
 @pytest.mark.parametrize(
@@ -36,7 +36,7 @@ def test_a_misnamed_file_is_read_as_what_it_is(content, suffix, asked_for):
 )
 def test_a_name_that_promises_another_format_is_held_to_it(suffix, message):
     with pytest.raises(InputError, match=message):
-        table_in("file", CSV, suffix, Hints())
+        table_in("file", CSV, suffix, ReadOptions())
 
 
 def test_no_two_formats_share_a_name_or_a_suffix():

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from samples import HOUR, NOON, Clock, about
 
 from storyfold import Newsroom, group
-from storyfold.rank.coverage import Told, coverage
+from storyfold.rank.coverage import CoveredArticle, coverage
 
 
 def told(topic, hours_ago, outlet=None):
@@ -65,7 +65,9 @@ def test_articles_of_no_known_outlet_each_count_as_one(heats):
 
 @given(st.lists(st.integers(0, 100), min_size=2, max_size=20))
 def test_at_its_birth_a_story_is_as_hot_as_its_reports_summed(hours):
-    covered = coverage(Told(str(outlet), hour * 3600, False) for outlet, hour in enumerate(hours))
+    covered = coverage(
+        CoveredArticle(str(outlet), hour * 3600, False) for outlet, hour in enumerate(hours)
+    )
     *counted, _ = sorted(hours)
     age = counted[-1] - covered.born / 3600
     summed = sum(5 / (counted[-1] - hour + 2) ** 1.8 for hour in counted)

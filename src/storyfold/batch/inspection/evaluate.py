@@ -10,7 +10,7 @@ from storyfold.batch.options import GroupOptions
 from storyfold.errors import InputError
 from storyfold.model import Article
 from storyfold.stories.settings import GroupingSettings
-from storyfold.tables.articles import Sheet
+from storyfold.tables.articles import ArticleTable
 from storyfold.tables.columns import column_named
 
 
@@ -54,38 +54,40 @@ class Evaluation(NamedTuple):
     splits: list[MixedGroup]
 
 
-def labels_in(sheet: Sheet, name: str) -> Labels:
-    column = column_named(sheet.table, name, "--label-column")
-    return Labels(name, sheet.table.texts(column))
+def labels_in(article_table: ArticleTable, name: str) -> Labels:
+    column = column_named(article_table.table, name, "--label-column")
+    return Labels(name, article_table.table.texts(column))
 
 
-def saved_story_column(sheet: Sheet, name: str | None, options: GroupOptions) -> Hashable | None:
+def saved_story_column(
+    article_table: ArticleTable, name: str | None, options: GroupOptions
+) -> Hashable | None:
     """The column whose grouping is to be scored, or None if the rows are to be grouped afresh.
 
     An earlier result's column serves unasked, unless other settings are being tried.
     """
     if name:
-        column: Hashable = column_named(sheet.table, name, "--story-column")
+        column: Hashable = column_named(article_table.table, name, "--story-column")
         return column
-    if STORY_ID_COLUMN in sheet.table.columns and options.settings == GroupingSettings():
+    if STORY_ID_COLUMN in article_table.table.columns and options.settings == GroupingSettings():
         return STORY_ID_COLUMN
     return None
 
 
-def saved_story_ids(sheet: Sheet, column: Hashable) -> list[str]:
+def saved_story_ids(article_table: ArticleTable, column: Hashable) -> list[str]:
     """Each row's story. A row whose cell is empty is a story of its own."""
-    cells = sheet.table.texts(column)
-    return [cell or article.id for cell, article in zip(cells, sheet.articles, strict=True)]
+    cells = article_table.table.texts(column)
+    return [cell or article.id for cell, article in zip(cells, article_table.articles, strict=True)]
 
 
-def evaluated(sheet: Sheet, labels: Labels, story_ids: Sequence[str]) -> Evaluation:
+def evaluated(article_table: ArticleTable, labels: Labels, story_ids: Sequence[str]) -> Evaluation:
     """Hold each row's story against its label. Rows without a label are left out."""
     rows = [row for row, label in enumerate(labels.cells) if label.strip()]
     if not rows:
         raise InputError(
-            f'{sheet.table.name}: "{labels.column}" is empty. Name another with --label-column.'
+            f'{article_table.table.name}: "{labels.column}" is empty. Name another with --label-column.'
         )
-    articles = [sheet.articles[row] for row in rows]
+    articles = [article_table.articles[row] for row in rows]
     wanted = [labels.cells[row] for row in rows]
     found = [story_ids[row] for row in rows]
     return Evaluation(

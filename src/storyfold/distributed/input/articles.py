@@ -6,8 +6,8 @@ from storyfold.distributed.input.partitions import Partition
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.model import Article
 from storyfold.tables.articles import articles_of
-from storyfold.tables.columns import ARTICLE
-from storyfold.tables.roles import Layout, Roles, present
+from storyfold.tables.columns import ARTICLE_COLUMNS
+from storyfold.tables.roles import RoleReader, TableOptions, present
 from storyfold.tables.table import Table
 
 ID_SOURCES = ("id", "row_id")  # the role, and then the column that an earlier run added
@@ -15,17 +15,21 @@ ID_SOURCES = ("id", "row_id")  # the role, and then the column that an earlier r
 
 def read_articles(partition: Partition, context: TaskContext) -> list[Article]:
     """Read them with the ids that the scan of the input has settled on."""
-    table = partition.read_table(context.layout)
-    roles = roles_in(table, context.layout)
+    table = partition.read_table(context.table_options)
+    roles = roles_in(table, context.table_options)
     if context.id_source is None:
         return articles_of(roles, partition.row_numbers(len(table.rows)))
     return articles_of(roles, ids_from(context.id_source, table, roles))
 
 
-def roles_in(table: Table, layout: Layout) -> Roles:
+def roles_in(table: Table, table_options: TableOptions) -> RoleReader:
     """Find the roles in a part of the input, which may lack a column that the user has named."""
-    return Roles(table, ARTICLE, replace(layout, columns=present(layout.columns, table)))
+    return RoleReader(
+        table,
+        ARTICLE_COLUMNS,
+        replace(table_options, columns=present(table_options.columns, table)),
+    )
 
 
-def ids_from(source: str, table: Table, roles: Roles) -> list[str]:
+def ids_from(source: str, table: Table, roles: RoleReader) -> list[str]:
     return roles.texts("id") if source == "id" else table.texts(source)

@@ -13,9 +13,9 @@ from storyfold.errors import InputError, without_secrets
 from storyfold.files.encodings import decoded
 from storyfold.files.formats.json_rows import read_json
 from storyfold.files.formats.parquet import rows_of
-from storyfold.files.hints import Hints
+from storyfold.files.hints import ReadOptions
 from storyfold.files.source import unpacked
-from storyfold.tables.roles import Layout
+from storyfold.tables.roles import TableOptions
 from storyfold.tables.table import Table
 
 FileFormat = Literal["parquet", "jsonl", "jsonl.gz"]  # also the endings of the output's files
@@ -51,13 +51,13 @@ class Partition:
         """Number its rows within the whole input, from 1, to serve as their ids."""
         return [str(self.first_row + place + 1) for place in range(count)]
 
-    def read_table(self, layout: Layout) -> Table:
+    def read_table(self, table_options: TableOptions) -> Table:
         if self.format == "parquet":
             arrow = self.read_arrow()
             table = Table(self.name, arrow.column_names, rows_of(arrow))
         else:
             text = decoded(self.name, self._read_lines(), "utf-8", len)
-            table = read_json(self.name, text, Hints(named=layout.columns), lines=True)
+            table = read_json(self.name, text, ReadOptions(named=table_options.columns), lines=True)
         return replace(table, columns=self.columns or table.columns, filled=self.filled)
 
     def read_arrow(self) -> pa.Table:

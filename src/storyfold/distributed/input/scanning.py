@@ -16,8 +16,8 @@ from storyfold.distributed.tasks.context import TaskContext
 from storyfold.errors import InputError, warn
 from storyfold.model import Article
 from storyfold.tables.articles import articles_of
-from storyfold.tables.columns import ARTICLE
-from storyfold.tables.roles import Layout, Roles
+from storyfold.tables.columns import ARTICLE_COLUMNS
+from storyfold.tables.roles import RoleReader, TableOptions
 from storyfold.tables.table import Table, joined
 
 Result = TypeVar("Result")
@@ -70,9 +70,9 @@ def scan_input(
         raise InputError(f"{partitions[0].name}: has no rows. Give files with at least one.")
 
     files = _files_of(partitions, scans)
-    misread = _misread_partitions(files, scans, context.layout)
+    misread = _misread_partitions(files, scans, context.table_options)
     outline = joined([file.outline for file in files])
-    columns_by_role = Roles(outline, ARTICLE, context.layout).mapping
+    columns_by_role = RoleReader(outline, ARTICLE_COLUMNS, context.table_options).mapping
     rescans: list[_PartitionScan[Result]]
     rescans = cluster.run("Reading", _scan_partition, misread, context, first_step)
     for partition, scan in zip(misread, rescans, strict=True):
@@ -111,12 +111,14 @@ def _files_of(
 
 
 def _misread_partitions(
-    files: Sequence[_ScannedFile], scans: Sequence[_PartitionScan[Result]], layout: Layout
+    files: Sequence[_ScannedFile],
+    scans: Sequence[_PartitionScan[Result]],
+    table_options: TableOptions,
 ) -> list[Partition]:
     """A partition on its own may lack a column that its file has, and so have chosen another."""
     misread = []
     for file in files:
-        columns_by_role = roles_in(file.outline, layout).mapping
+        columns_by_role = roles_in(file.outline, table_options).mapping
         for partition in file.partitions:
             if scans[partition.number].columns_by_role != columns_by_role:
                 misread.append(partition)
@@ -139,10 +141,10 @@ def _with_own_ids(
 def _scan_partition(
     partition: Partition, context: TaskContext, first_step: FirstStep[Result]
 ) -> _PartitionScan[Result]:
-    table = partition.read_table(context.layout)
+    table = partition.read_table(context.table_options)
     filled = table.with_values(table.columns)
     try:
-        roles = roles_in(table, context.layout)
+        roles = roles_in(table, context.table_options)
         articles = articles_of(roles, roles.texts("id"))
     except InputError:
         if partition.columns:  # it knows its whole file's columns, so no later reading will help

@@ -19,7 +19,8 @@ from storyfold.distributed.tasks.cluster import Cluster
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.distributed.tasks.shuffle import write_file
 from storyfold.files.formats.parquet import array_of
-from storyfold.files.writing import Output, write_to
+from storyfold.files.output import Output
+from storyfold.files.writing import write_to
 from storyfold.tables.table import Table
 
 
@@ -59,7 +60,7 @@ def _write_part(
         additions = _additions(partition, len(arrow), context, kind, only_originals)
         data = _as_parquet(arrow, additions)
     else:
-        table = partition.read_table(context.layout)
+        table = partition.read_table(context.table_options)
         additions = _additions(partition, len(table.rows), context, kind, only_originals)
         data = _as_json_lines(table, additions, Path(f"part.{partition.format}"))
     write_file(draft.part_url(partition), data)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from storyfold.distributed.tasks.shuffle import ShuffleFiles
-from storyfold.tables.roles import Layout
+from storyfold.tables.roles import TableOptions
 
 
 @dataclass(frozen=True)
@@ -11,7 +11,7 @@ class TaskContext:
     """The facts of a job that do not change from task to task."""
 
     shuffle: ShuffleFiles
-    layout: Layout
+    table_options: TableOptions
     partition_count: int
     shard_count: int  # into which keys, texts and stories are shuffled
     # These two are settled by the scan of the input.

@@ -15,8 +15,8 @@ from storyfold.files import limits
 from storyfold.files.file_format import Evidence, FileFormat, TextFile, TextReader
 from storyfold.files.formats import excel
 from storyfold.files.headers import SEARCHED_ROWS, header_index, nearest_header, table_under_header
-from storyfold.files.hints import Hints
-from storyfold.files.output import Output, is_standard, text_stream
+from storyfold.files.hints import ReadOptions
+from storyfold.files.output import Output, is_standard_output, text_stream
 from storyfold.tables.cells import Cell, text_to_write
 from storyfold.tables.table import Table
 
@@ -52,34 +52,34 @@ class _DelimiterMerit(NamedTuple):
     cells_in_regular_rows: int
 
 
-def header_roles(text: str, hints: Hints) -> int:
+def header_roles(text: str, read_options: ReadOptions) -> int:
     """How many wanted columns the text names, if it is read as a table."""
     rows: Rows = []
     for delimiter in _DELIMITERS:
         rows += _first_rows(text[:_GLANCE_CHARACTERS], delimiter)[:_GLANCE_ROWS]
-    return max(map(hints.roles_in, rows), default=0)
+    return max(map(read_options.roles_in, rows), default=0)
 
 
 def _may_be_table(file: TextFile) -> bool:
-    hints = file.hints
+    read_options = file.read_options
     # A real workbook has been taken by now, on its signature.
     if file.suffix in _SUFFIXES or file.suffix in excel.FORMAT.input_suffixes:
         return True
-    if hints.delimiter or hints.named or hints.header_row is not None:
+    if read_options.delimiter or read_options.named or read_options.header_row is not None:
         return True
     # A line of plain text may be the one word "Title"; a header names more, or is the first line.
     first_line, _, _ = file.text.lstrip().partition("\n")
-    return header_roles(first_line, hints) > 0 or header_roles(file.text, hints) > 1
+    return header_roles(first_line, read_options) > 0 or header_roles(file.text, read_options) > 1
 
 
-def _read(name: str, text: str, hints: Hints) -> Table:
-    delimiter = hints.delimiter
+def _read(name: str, text: str, read_options: ReadOptions) -> Table:
+    delimiter = read_options.delimiter
     if declared := _DELIMITER_LINE.match(text):
         text = text[declared.end() :]
         delimiter = delimiter or declared["delimiter"]
-    delimiter = delimiter or _best_delimiter(text, hints)
+    delimiter = delimiter or _best_delimiter(text, read_options)
     first_rows = _first_rows(text, delimiter)
-    header_at = header_index(first_rows, hints)
+    header_at = header_index(first_rows, read_options)
     width = len(first_rows[header_at]) if 0 <= header_at < len(first_rows) else 0
 
     earlier_limit = csv.field_size_limit(limits.LONGEST_RECORD)
@@ -94,7 +94,7 @@ def _read(name: str, text: str, hints: Hints) -> Table:
             f"{name}: its last row is cut off. Copy it again or, if it is whole, end it with a "
             "line break."
         )
-    return table_under_header(name, rows, hints)
+    return table_under_header(name, rows, read_options)
 
 
 def _only_last_is_short(body: Rows, width: int) -> bool:
@@ -104,14 +104,16 @@ def _only_last_is_short(body: Rows, width: int) -> bool:
     return len(last) < width and all(len(row) >= width for row in others if row)
 
 
-def _best_delimiter(text: str, hints: Hints) -> str:
+def _best_delimiter(text: str, read_options: ReadOptions) -> str:
     """The one that brings out the most column names, and then the most regular rows."""
 
     def merit(delimiter: str) -> _DelimiterMerit:
         rows = _first_rows(text, delimiter)
-        header = nearest_header(rows, hints)
+        header = nearest_header(rows, read_options)
         regular_rows = Counter(map(len, rows))[len(header)]
-        return _DelimiterMerit(hints.roles_in(header), len(header) > 1, regular_rows * len(header))
+        return _DelimiterMerit(
+            read_options.roles_in(header), len(header) > 1, regular_rows * len(header)
+        )
 
     return max(_DELIMITERS, key=merit)
 
@@ -232,7 +234,7 @@ def _write(stream: BinaryIO, path: Path, output: Output, *, delimiter: str) -> N
 
     columns = output.table.columns
     # Without the byte order mark, Excel reads Korean and Chinese in the local code page.
-    encoding = "utf-8" if is_standard(path) else "utf-8-sig"
+    encoding = "utf-8" if is_standard_output(path) else "utf-8-sig"
     with text_stream(stream, encoding) as text:
         writer = csv.writer(text, delimiter=delimiter)
         writer.writerow(map(guarded_text, columns))

@@ -16,10 +16,10 @@ from storyfold.errors import InputError, warn
 from storyfold.files import limits
 from storyfold.files.file_format import BinaryReader, FileFormat
 from storyfold.files.headers import Cells, nearest_header, table_under_header
-from storyfold.files.hints import Hints
+from storyfold.files.hints import ReadOptions
 from storyfold.files.output import Output, encodable
 from storyfold.tables.cells import Cell, text_to_write
-from storyfold.tables.columns import listed
+from storyfold.tables.columns import quoted_names
 from storyfold.tables.table import ColumnName, Row, Table, joined
 
 if TYPE_CHECKING:
@@ -48,21 +48,21 @@ _COLUMN_MARGIN = 3
 _WIDEST_COLUMN = 60
 
 
-def _read(name: str, data: bytes, hints: Hints) -> Table:
+def _read(name: str, data: bytes, read_options: ReadOptions) -> Table:
     """The sheet that names the most wanted columns, and any others with the same header."""
-    sheets = _filled_sheets(name, data, hints.sheet)
+    sheets = _filled_sheets(name, data, read_options.sheet)
     if not sheets:
         raise InputError(f"{name}: empty. Give a workbook with rows in it.")
-    headers = {title: nearest_header(rows, hints) for title, rows in sheets.items()}
-    best_header = max(headers.values(), key=hints.roles_in)
+    headers = {title: nearest_header(rows, read_options) for title, rows in sheets.items()}
+    best_header = max(headers.values(), key=read_options.roles_in)
     chosen = [title for title, header in headers.items() if header == best_header]
     titles = list(sheets)
     if len(titles) > 1 and titles != _OUR_SHEETS:
         warn(
-            f"{name}: reading {listed(chosen)} of the sheets {listed(titles)}. --sheet "
+            f"{name}: reading {quoted_names(chosen)} of the sheets {quoted_names(titles)}. --sheet "
             "chooses another."
         )
-    return joined([table_under_header(name, sheets[title], hints) for title in chosen])
+    return joined([table_under_header(name, sheets[title], read_options) for title in chosen])
 
 
 def _filled_sheets(name: str, data: bytes, wanted: str | None) -> dict[str, list[Cells]]:
@@ -75,7 +75,7 @@ def _filled_sheets(name: str, data: bytes, wanted: str | None) -> dict[str, list
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         if wanted is not None and wanted not in book.sheet_names:
             raise InputError(
-                f'{name}: no sheet "{wanted}". Give --sheet one of {listed(book.sheet_names)}.'
+                f'{name}: no sheet "{wanted}". Give --sheet one of {quoted_names(book.sheet_names)}.'
             )
         visible = [
             sheet.name

@@ -13,10 +13,10 @@ from storyfold.errors import InputError
 from storyfold.files import encodings
 from storyfold.files.feed_limits import within_limits
 from storyfold.files.file_format import Evidence, FileFormat, TextReader
-from storyfold.files.hints import Hints
+from storyfold.files.hints import ReadOptions
 from storyfold.model import Article
 from storyfold.tables.cells import text_to_read
-from storyfold.tables.table import Row, Table, of_rows
+from storyfold.tables.table import Row, Table, table_from_rows
 from storyfold.text.markup.plain import Plain, from_declared_text, from_html, from_undeclared
 from storyfold.text.news import readable
 from storyfold.text.unicode import single_spaced
@@ -269,15 +269,17 @@ def _first_text(values: Row, *keys: str) -> str:
     return next(filter(None, texts), "")
 
 
-def read_feed(name: str, text: str, hints: Hints) -> Table:
+def read_feed(name: str, text: str, read_options: ReadOptions) -> Table:
     """A row for each item. A date that could not be read stays as it is written."""
-    zone = None if hints.zone is UTC else hints.zone  # UTC stands for no zone having been given
+    zone = (
+        None if read_options.zone is UTC else read_options.zone
+    )  # UTC stands for no zone having been given
     feed = parse_feed(name, text, zone=zone)
     rows: list[Row] = [
         {**asdict(article), "published": article.published or written_date}
         for article, written_date in zip(feed.articles, feed.written_dates, strict=True)
     ]
-    return of_rows(name, rows)
+    return table_from_rows(name, rows)
 
 
 FORMAT = FileFormat(

@@ -7,7 +7,7 @@ from typing import BinaryIO, NoReturn
 from storyfold.errors import InputError
 from storyfold.files.file_format import Evidence, FileFormat, TextFile, TextReader
 from storyfold.files.formats import feed_documents
-from storyfold.files.hints import Hints
+from storyfold.files.hints import ReadOptions
 from storyfold.files.output import Output, text_stream
 
 _OPENING = re.compile(r"\s*<(\?xml|!doctype|html)", re.I)
@@ -21,7 +21,7 @@ def _is_markup(file: TextFile) -> bool:
     return bool(_OPENING.match(file.text[:_OPENING_LENGTH]))
 
 
-def _refuse(name: str, text: str, hints: Hints) -> NoReturn:
+def _refuse(name: str, text: str, read_options: ReadOptions) -> NoReturn:
     raise InputError(
         f"{name}: a web page or XML, but not a feed. Save its articles as CSV, or give "
         "--format text."

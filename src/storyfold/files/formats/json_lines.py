@@ -5,21 +5,21 @@ from typing import BinaryIO
 
 from storyfold.files.file_format import Evidence, FileFormat, TextReader
 from storyfold.files.formats.json_rows import read_json
-from storyfold.files.hints import Hints
+from storyfold.files.hints import ReadOptions
 from storyfold.files.output import Output, text_stream
-from storyfold.tables.cells import dumps
+from storyfold.tables.cells import to_json
 from storyfold.tables.table import Table
 
 _SUFFIXES = (".jsonl", ".ndjson", ".jl")
 
 
-def _read(name: str, text: str, hints: Hints) -> Table:
-    return read_json(name, text, hints, lines=True)
+def _read(name: str, text: str, read_options: ReadOptions) -> Table:
+    return read_json(name, text, read_options, lines=True)
 
 
 def _write(stream: BinaryIO, path: Path, output: Output) -> None:
     with text_stream(stream) as text:
-        text.writelines(f"{dumps(row)}\n" for row in output.table.rows)
+        text.writelines(f"{to_json(row)}\n" for row in output.table.rows)
 
 
 FORMAT = FileFormat(

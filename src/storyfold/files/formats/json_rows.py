@@ -11,10 +11,10 @@ from storyfold.errors import InputError, warn
 from storyfold.files import limits
 from storyfold.files.file_format import Evidence, FileFormat, TextFile, TextReader
 from storyfold.files.formats import feed_documents
-from storyfold.files.hints import Hints
+from storyfold.files.hints import ReadOptions
 from storyfold.files.output import Output, text_stream
-from storyfold.tables.cells import dumps
-from storyfold.tables.table import Row, Table, of_rows
+from storyfold.tables.cells import to_json
+from storyfold.tables.table import Row, Table, table_from_rows
 
 Value: TypeAlias = Any  # whatever JSON can hold
 Object = dict[str, Value]
@@ -29,13 +29,13 @@ _LOOK_AHEAD = 99  # characters after a value, in which a second one would start
 _KEYS_OF_ANY_ANSWER = frozenset({"id", "url", "date", "time", "timestamp"})
 
 
-def read_json(name: str, text: str, hints: Hints, *, lines: bool) -> Table:
+def read_json(name: str, text: str, read_options: ReadOptions, *, lines: bool) -> Table:
     """Read the records in one JSON value, or in several that follow each other.
 
     Args:
         name: How messages refer to the file.
         text: Its content.
-        hints: Which columns are wanted, by which records are told from what is around them.
+        read_options: Which columns are wanted, by which records are told from what is around them.
         lines: Whether it is JSON Lines, in which even a lone value is likely to be one record.
 
     Raises:
@@ -43,9 +43,9 @@ def read_json(name: str, text: str, hints: Hints, *, lines: bool) -> Table:
     """
     values = list(_values(name, text))
     if len(values) == 1 and not lines:
-        records = _records_in(name, values[0], hints)
+        records = _records_in(name, values[0], read_options)
     else:
-        records = _records_in_lines(name, values, hints)
+        records = _records_in_lines(name, values, read_options)
     may_hold_long_record = len(text) > limits.LONGEST_RECORD and not lines
     rows: list[Row] = []
     for number, record in enumerate(records, 1):
@@ -57,7 +57,7 @@ def read_json(name: str, text: str, hints: Hints, *, lines: bool) -> Table:
         if may_hold_long_record:
             limits.check_record(f"{name}, record {number:,}", record)
         rows.append({"text": record} if isinstance(record, str) else record)
-    return of_rows(name, rows)
+    return table_from_rows(name, rows)
 
 
 def _values(name: str, text: str) -> Iterator[Value]:
@@ -110,32 +110,34 @@ def _place(name: str, text: str, position: int) -> str:
     return f"{name}, line {line:,}"
 
 
-def _records_in_lines(name: str, values: list[Value], hints: Hints) -> list[Value]:
+def _records_in_lines(name: str, values: list[Value], read_options: ReadOptions) -> list[Value]:
     """A line may be a whole page of an API's answers, or a crawl appended to its file."""
     records = []
     for value in values:
-        if _holds_records(value, hints):
-            records += _records_in(name, value, hints)
+        if _holds_records(value, read_options):
+            records += _records_in(name, value, read_options)
         else:
             records.append(value)
     return records
 
 
-def _holds_records(value: Value, hints: Hints) -> bool:
+def _holds_records(value: Value, read_options: ReadOptions) -> bool:
     if not isinstance(value, dict):
         return isinstance(value, list)
-    return any(_lists_of_objects(value)) and not hints.roles_in(value.keys() - _KEYS_OF_ANY_ANSWER)
+    return any(_lists_of_objects(value)) and not read_options.roles_in(
+        value.keys() - _KEYS_OF_ANY_ANSWER
+    )
 
 
-def _records_in(name: str, document: Value, hints: Hints) -> list[Value]:
+def _records_in(name: str, document: Value, read_options: ReadOptions) -> list[Value]:
     if isinstance(document, list):
         return document
     if not isinstance(document, dict):
         return [document]
-    frame_rows = _rows_of_frame(document, hints)
+    frame_rows = _rows_of_frame(document, read_options)
     if frame_rows is not None:
         return frame_rows
-    return _records_in_answer(name, document, hints)
+    return _records_in_answer(name, document, read_options)
 
 
 class _Candidate(NamedTuple):
@@ -145,13 +147,16 @@ class _Candidate(NamedTuple):
     roles: int  # how many wanted columns its first object has
 
 
-def _records_in_answer(name: str, answer: Object, hints: Hints) -> list[Value]:
+def _records_in_answer(name: str, answer: Object, read_options: ReadOptions) -> list[Value]:
     """In an API's answer, the records are one list among other things, or one list for each day."""
     candidates = [
-        _Candidate(objects, hints.roles_in(objects[0])) for objects in _lists_of_objects(answer)
+        _Candidate(objects, read_options.roles_in(objects[0]))
+        for objects in _lists_of_objects(answer)
     ]
     most_roles = max((candidate.roles for candidate in candidates), default=0)
-    own_roles = hints.roles_in(key for key, value in answer.items() if isinstance(value, str))
+    own_roles = read_options.roles_in(
+        key for key, value in answer.items() if isinstance(value, str)
+    )
     is_one_article = own_roles > 1 and own_roles >= most_roles
     if not candidates or is_one_article:
         return [answer]
@@ -178,7 +183,7 @@ def _lists_of_objects(document: Object) -> Iterator[list[Value]]:
             yield value
 
 
-def _rows_of_frame(document: Object, hints: Hints) -> list[Object] | None:
+def _rows_of_frame(document: Object, read_options: ReadOptions) -> list[Object] | None:
     """The rows of a data frame, in one of the ways that pandas writes it. None if it is no frame."""
     columns = document.get("columns")
     data = document.get("data")
@@ -186,14 +191,18 @@ def _rows_of_frame(document: Object, hints: Hints) -> list[Object] | None:
         return [dict(zip(map(str, columns), row, strict=False)) for row in data]
     parts = list(document.values())
     if _are_all(parts, dict):
-        if hints.roles_in(document):  # column -> row -> cell
+        if read_options.roles_in(document):  # column -> row -> cell
             row_keys = dict.fromkeys(chain.from_iterable(parts))
             return [_row_across_columns(document, key) for key in row_keys]
-        if all(map(hints.roles_in, parts)):  # id -> row
+        if all(map(read_options.roles_in, parts)):  # id -> row
             return [{"id": key, **row} for key, row in document.items()]
     if _are_all(parts, list):  # column -> cells
         are_equally_long = len(set(map(len, parts))) == 1
-        if are_equally_long and not any(_lists_of_objects(document)) and hints.roles_in(document):
+        if (
+            are_equally_long
+            and not any(_lists_of_objects(document))
+            and read_options.roles_in(document)
+        ):
             return [dict(zip(document, row, strict=True)) for row in zip(*parts, strict=True)]
     return None
 
@@ -211,16 +220,16 @@ def _opens_like_json(file: TextFile) -> bool:
     return bool(_OPENING.match(file.text[:_OPENING_LENGTH]))
 
 
-def _read(name: str, text: str, hints: Hints) -> Table:
+def _read(name: str, text: str, read_options: ReadOptions) -> Table:
     if feed_documents.is_feed(text):  # a JSON Feed, for which the caller has said "json"
-        return feed_documents.read_feed(name, text, hints)
-    return read_json(name, text, hints, lines=False)
+        return feed_documents.read_feed(name, text, read_options)
+    return read_json(name, text, read_options, lines=False)
 
 
 def _write(stream: BinaryIO, path: Path, output: Output) -> None:
     document = output.document() if output.document else output.table.rows
     with text_stream(stream) as text:
-        text.write(dumps(document, indent=2) + "\n")
+        text.write(to_json(document, indent=2) + "\n")
 
 
 FORMAT = FileFormat(

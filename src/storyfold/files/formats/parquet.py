@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from storyfold.errors import InputError
 from storyfold.files import limits
 from storyfold.files.file_format import BinaryReader, FileFormat
-from storyfold.files.hints import Hints
+from storyfold.files.hints import ReadOptions
 from storyfold.files.output import Output, encodable
 from storyfold.model import is_missing
 from storyfold.tables.cells import Cell, text_to_write
@@ -35,7 +35,7 @@ def _import_pyarrow(needed_for: str | Path) -> ModuleType:
     return module
 
 
-def _read(name: str, data: bytes, hints: Hints) -> Table:
+def _read(name: str, data: bytes, read_options: ReadOptions) -> Table:
     pyarrow = _import_pyarrow(name)
     try:
         file = pyarrow.parquet.ParquetFile(io.BytesIO(data))

@@ -11,7 +11,7 @@ from storyfold.files.formats import (
     parquet,
     plain_text,
 )
-from storyfold.files.hints import Hints
+from storyfold.files.hints import ReadOptions
 
 # In the order in which messages list them. Of two with evidence of one kind, the earlier is taken.
 FORMATS: tuple[FileFormat, ...] = (
@@ -41,14 +41,18 @@ def has_binary_signature(data: bytes) -> bool:
     )
 
 
-def binary_reader_for(data: bytes, suffix: str, hints: Hints) -> BinaryReader | None:
+def binary_reader_for(data: bytes, suffix: str, read_options: ReadOptions) -> BinaryReader | None:
     """The reader of the first binary format that the file is or is said to be in; None for text."""
     for file_format in FORMATS:
         reader = file_format.reader
         if not isinstance(reader, BinaryReader):
             continue
         is_named_so = reader.trusts_suffix and suffix in file_format.input_suffixes
-        if data.startswith(reader.signatures) or _is_asked_for(file_format, hints) or is_named_so:
+        if (
+            data.startswith(reader.signatures)
+            or _is_asked_for(file_format, read_options)
+            or is_named_so
+        ):
             return reader
     return None
 
@@ -58,7 +62,7 @@ def text_reader_for(file: TextFile) -> TextReader:
     readers = []
     for file_format in FORMATS:
         if isinstance(file_format.reader, TextReader):
-            if _is_asked_for(file_format, file.hints):
+            if _is_asked_for(file_format, file.read_options):
                 return file_format.reader
             readers.append(file_format.reader)
     for evidence in Evidence:
@@ -69,5 +73,5 @@ def text_reader_for(file: TextFile) -> TextReader:
     raise AssertionError("Plain text is the last resort, and takes any file.")
 
 
-def _is_asked_for(file_format: FileFormat, hints: Hints) -> bool:
-    return hints.format is not None and hints.format == file_format.name
+def _is_asked_for(file_format: FileFormat, read_options: ReadOptions) -> bool:
+    return read_options.format is not None and read_options.format == file_format.name

@@ -18,7 +18,7 @@ from storyfold.feeds.addresses import web_address
 from storyfold.feeds.child_process import read_in_child
 from storyfold.feeds.discovery import discover
 from storyfold.feeds.fetching import Fetched, Fetcher, FetchError
-from storyfold.feeds.full_text import SUMMARY, full_texts
+from storyfold.feeds.full_text import LONGEST_SUMMARY, full_texts
 from storyfold.feeds.opml import Subscription
 from storyfold.files.formats.feed_documents import FeedDocument, feed_text, parse_feed
 from storyfold.newsroom.feeds.new_items import NewItems, find_new_items, store_new_items
@@ -218,7 +218,9 @@ async def _document_in(feed: StoredFeed, fetched: Fetched) -> FeedDocument:
 async def _with_full_texts(fetcher: Fetcher, feed: StoredFeed, found: NewItems) -> NewItems:
     """An item with only a summary gets its page's text, if that is longer."""
     articles = [arrival.article for arrival in found.arrivals]
-    urls = [article.url for article in articles if article.url and len(article.body) < SUMMARY]
+    urls = [
+        article.url for article in articles if article.url and len(article.body) < LONGEST_SUMMARY
+    ]
     pages = await full_texts(fetcher, urls, feed.given_url)
     arrivals = []
     for arrival in found.arrivals:

@@ -7,7 +7,7 @@ from storyfold.model import Story
 from storyfold.newsroom.storage.database import LockedTransaction
 from storyfold.newsroom.storage.search import searchable
 from storyfold.newsroom.storage.stories import StoredStory, card_as_text, story_id_of
-from storyfold.rank.coverage import Told, coverage
+from storyfold.rank.coverage import CoveredArticle, coverage
 from storyfold.stories.summary import summarised
 from storyfold.stories.summary.cards import LEAD, Card, Headline, card_of
 
@@ -49,7 +49,9 @@ def _with_summary(old: StoredStory, story: Story) -> StoredStory:
     if old.retitled:
         card = replace(card, title=old.retitled)
     covered = coverage(
-        Told(each.outlet or each.id, each.published.timestamp(), each.duplicate_of is not None)
+        CoveredArticle(
+            each.outlet or each.id, each.published.timestamp(), each.duplicate_of is not None
+        )
         for each in story.members
         if each.published
     )

@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from storyfold import progress
 from storyfold.db.bulk import RowTooLargeError
-from storyfold.db.database import slices
+from storyfold.db.database import statement_batches
 from storyfold.errors import InputError
 from storyfold.model import Article
 from storyfold.newsroom.ingest.arrivals import Arrival
@@ -63,7 +63,9 @@ def accept(
     names = [arrival.name for arrival in arrivals]
     known = db.articles.named(names)
     deleted = db.deletions.among(names)
-    for some in slices(arrivals, _STEP):  # or the known rows of a large call would hide them
+    for some in statement_batches(
+        arrivals, _STEP
+    ):  # or the known rows of a large call would hide them
         _refuse_reused_ids(some, known)
 
     numbers = {name: article.id for name, article in known.items()}
@@ -81,7 +83,7 @@ def accept(
             changed[arrival.name] = arrival
 
     ticket = db.state.take_ticket()
-    for step, some in enumerate(slices(list(changed.values()), _STEP)):
+    for step, some in enumerate(statement_batches(list(changed.values()), _STEP)):
         progress.report("Storing", step * _STEP, len(changed))
         rows = [_row(each, numbers[each.name], ticket, known.get(each.name)) for each in some]
         texts = [_text(each, numbers[each.name]) for each in some]

@@ -11,11 +11,12 @@ from storyfold.batch.columns import COLUMNS
 from storyfold.feeds.identity import digest, name_of_link
 from storyfold.model import Article
 from storyfold.newsroom.storage.storable import storable
-from storyfold.rank.inputs import stored
+from storyfold.rank.inputs import to_stored
 from storyfold.tables.articles import articles_of
-from storyfold.tables.columns import ARTICLE
-from storyfold.tables.roles import Layout, Roles
-from storyfold.tables.table import Row, Table, dumps
+from storyfold.tables.cells import to_json
+from storyfold.tables.columns import ARTICLE_COLUMNS
+from storyfold.tables.roles import RoleReader, TableOptions
+from storyfold.tables.table import Row, Table
 
 GUESSED = "published_guessed"  # the column in which an export marks the times that are guesses
 
@@ -44,13 +45,15 @@ class _Names(NamedTuple):
     alias: str
 
 
-def arrivals_of(table: Table, layout: Layout, now: float, *, use_ids: bool = True) -> Arrivals:
+def arrivals_of(
+    table: Table, table_options: TableOptions, now: float, *, use_ids: bool = True
+) -> Arrivals:
     """Nothing is stored, so input can be refused before a newsroom is made for it.
 
     The columns of an earlier grouping are left out.
     """
     table = table.without(COLUMNS)
-    roles = Roles(table, ARTICLE, layout)
+    roles = RoleReader(table, ARTICLE_COLUMNS, table_options)
     articles = articles_of(roles, roles.texts("id") if use_ids else [""] * len(table.rows))
     own_times = [_believable_time(article, now) for article in articles]
     # Among dated rows, an undated one is of their time: an archive has no rows from today.
@@ -103,7 +106,7 @@ def _names_of(articles: Sequence[Article]) -> list[_Names]:
 def _plain_name(article: Article, row: int) -> str:
     """An article is known by its id, or else its link, or else all that it says."""
     if article.id:
-        return stored(f"The id of row {row:,}", article.id)
+        return to_stored(f"The id of row {row:,}", article.id)
     return name_of_link(article.url) if article.url else digest(article)
 
 
@@ -114,6 +117,6 @@ def _cells_as_text(row: Row, body_column: Any, body: str) -> str:
     if row.get(body_column) is body and storable(body) is body:
         left_out = str(body_column)
         cells[left_out] = None
-    text = dumps([cells, left_out])
+    text = to_json([cells, left_out])
     # In ASCII, with escapes, any text can be stored.
     return text if storable(text) is text else json.dumps(json.loads(text))

@@ -5,7 +5,7 @@ from typing import Any
 from storyfold.errors import InputError, NotFoundError
 from storyfold.newsroom.storage.database import Storage
 from storyfold.rank.board import Board
-from storyfold.rank.low_level import LowLevelBoard
+from storyfold.rank.low_level import InternalBoard
 from storyfold.rank.stores.opening import Address
 
 _OWN_PREFIX = "storyfold."  # of the names of the newsroom's own boards
@@ -19,7 +19,7 @@ class BoardOpener:
         self._store: Address = redis or storage.database
         self._backup = storage.database if redis else None
 
-    def own(self, name: str, **settings: Any) -> LowLevelBoard:
+    def own(self, name: str, **settings: Any) -> InternalBoard:
         """The settings are those of a new board. The owner may have tuned them since."""
         try:
             return self._open_own(name, create=False)
@@ -41,7 +41,7 @@ class BoardOpener:
             **settings,
         )
 
-    def _open_own(self, name: str, **options: Any) -> LowLevelBoard:
-        return LowLevelBoard(
+    def _open_own(self, name: str, **options: Any) -> InternalBoard:
+        return InternalBoard(
             _OWN_PREFIX + name, store=self._store, backup=self._backup, clock=self._clock, **options
         )

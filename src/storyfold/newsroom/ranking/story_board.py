@@ -11,9 +11,8 @@ from storyfold.newsroom.ranking.vote_queue import VoteQueue
 from storyfold.newsroom.settings import ARCHIVE_AFTER
 from storyfold.newsroom.storage.database import Storage
 from storyfold.newsroom.storage.stories import StoredStory, story_id_of
-from storyfold.rank.changes import AddItem, BlockItem, MergeItem, RemoveItem
-from storyfold.rank.inputs import EARLIEST, seconds
-from storyfold.rank.stores.contract import Change
+from storyfold.rank.changes import AddItem, BlockItem, Change, MergeItem, RemoveItem
+from storyfold.rank.inputs import EARLIEST, epoch_seconds
 
 _OUTBOX_BATCH = 20_000  # stories
 _TRIES = 5
@@ -35,7 +34,7 @@ class StoryBoard:
     def time_for(self, now: datetime | Literal["latest"] | None = None) -> datetime:
         """By default the clock's time; but an archive's is that of its latest article or vote."""
         if now not in (None, "latest"):
-            return utc_time(seconds("now", now))
+            return utc_time(epoch_seconds("now", now))
         latest = self._storage.state().latest
         clock = self._storage.now()
         is_live = now is None and latest >= clock - ARCHIVE_AFTER

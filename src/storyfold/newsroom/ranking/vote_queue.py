@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 from storyfold.db.database import without_waiting
 from storyfold.errors import StoreError
-from storyfold.rank.low_level import LowLevelBoard
-from storyfold.rank.stores.contract import Change
+from storyfold.rank.changes import Change
+from storyfold.rank.low_level import InternalBoard
 
 _log = logging.getLogger("storyfold")
 _PAUSE = 0.25  # seconds between tries
@@ -23,7 +23,7 @@ class VoteQueue:
     are sent again if it is lost before the backup has them.
     """
 
-    def __init__(self, board: LowLevelBoard, on_change: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, board: InternalBoard, on_change: Callable[[], None] = lambda: None) -> None:
         self._board = board
         self._on_change = on_change
         self._history = board.history()

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from storyfold.db.migrations import Chain
+from storyfold.db.migrations import MigrationChain
 from storyfold.db.types import TABLE_OPTIONS, LongText, Serial, exact
 
-CHAIN = Chain(Path(__file__).parent, "storyfold_newsroom_version", 3)
+CHAIN = MigrationChain(Path(__file__).parent, "storyfold_newsroom_version", 3)
 metadata = sa.MetaData()
 
 

@@ -9,8 +9,7 @@ from it, so that an old archive is not judged by today's clock, and reading neve
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol, TypeAlias
 
-from storyfold.rank.changes import AdvanceTime, CopyItem, CopyVote, Outcome
-from storyfold.rank.changes import Change as Change
+from storyfold.rank.changes import AdvanceTime, Change, CopyItem, CopyVote, Outcome
 from storyfold.rank.settings import BoardSettings
 from storyfold.rank.tally import CountedItem, StoredItem, StoredVote
 

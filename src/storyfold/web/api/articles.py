@@ -9,8 +9,8 @@ from fastapi import APIRouter, Body, Query, Response
 from storyfold.errors import collected_warnings
 from storyfold.files import limits
 from storyfold.newsroom import Added, arrivals_of
-from storyfold.tables.roles import layout_of
-from storyfold.tables.table import Row, Table, of_rows
+from storyfold.tables.roles import table_options_of
+from storyfold.tables.table import Row, Table, table_from_rows
 from storyfold.web.api.conventions import NEEDS_TOKEN
 from storyfold.web.api.schemas import WholeArticle, article_shape
 from storyfold.web.site import MOST_ROWS, CurrentSite
@@ -41,7 +41,7 @@ def table_of_body(rows: list[dict[str, Any]]) -> Table:
     for place, row in enumerate(rows):
         limits.check_record(f"body[{place}]", row)
     given: list[Row] = list(rows)
-    return of_rows("body", given)
+    return table_from_rows("body", given)
 
 
 @router.post(
@@ -62,9 +62,9 @@ def add_articles(
 ) -> Receipt:
     """Store articles. One is known by its id, or else its link: sent again it changes nothing, unless it was edited."""
     table = table_of_body(rows)
-    layout = layout_of(None, timezone, date_order)
+    table_options = table_options_of(None, timezone, date_order)
     with collected_warnings() as notes:
-        arrivals = arrivals_of(table, layout, time.time())
+        arrivals = arrivals_of(table, table_options, time.time())
     added = site.newsroom.accept(arrivals, section=section, patience=_PATIENCE if wait else 0)
     is_waiting = added.story_ids.count(None) > added.deleted
     response.status_code = 202 if is_waiting else 200

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Body, Query, Request, Response
 from pydantic import BaseModel
 
 from storyfold.errors import collected_warnings
-from storyfold.tables.table import dumps
+from storyfold.tables.cells import to_json
 from storyfold.web.api.articles import DateOrder, Rows, Timezone, table_of_body
 from storyfold.web.rate_limits import COST_OF_GROUPING
 from storyfold.web.site import MOST_ROWS, CurrentSite
@@ -49,7 +49,7 @@ def group(
         "notes": notes,
     }
     # Half a surrogate pair, as cut texts have, goes out as the escape that JSON would use.
-    body = dumps(answer).encode(errors="backslashreplace")
+    body = to_json(answer).encode(errors="backslashreplace")
     return Response(body, media_type="application/json")
 
 

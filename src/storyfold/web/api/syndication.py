@@ -11,7 +11,7 @@ from storyfold.feeds.addresses import is_web
 from storyfold.model import utc_time
 from storyfold.newsroom import StoryFilter
 from storyfold.stories.summary.cards import Card
-from storyfold.tables.table import dumps
+from storyfold.tables.cells import to_json
 from storyfold.text.markup.xml import xml_safe
 from storyfold.web.api.conventions import Count
 from storyfold.web.site import CurrentSite, Site
@@ -74,7 +74,7 @@ def json_feed(site: CurrentSite, request: Request, entries: Entries) -> Response
         "feed_url": _own_url(site, request, "/feed.json"),
         "items": entries,
     }
-    return Response(dumps(feed), media_type="application/feed+json")
+    return Response(to_json(feed), media_type="application/feed+json")
 
 
 @router.get(

@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from storyfold.db.bulk import insert_rows
-from storyfold.db.database import slices
+from storyfold.db.database import statement_batches
 from storyfold.rank.stores.sql.tables import items, votes
 from storyfold.rank.tally import NEVER, CountedItem, StoredVote, VoteSource
 
@@ -49,7 +49,7 @@ class BoardRows:
     def prefetch_items(self, names: Iterable[str]) -> None:
         """Fetch in a few statements what is about to be asked for one by one."""
         unknown = [name for name in dict.fromkeys(names) if name not in self._items]
-        for some in slices(unknown):
+        for some in statement_batches(unknown):
             self._items.update(dict.fromkeys(some))
             rows = self._connection.execute(_NAMED_ITEMS, {"board": self._board_id, "names": some})
             for item in map(item_of_row, rows):
@@ -63,7 +63,7 @@ class BoardRows:
                 self._votes[source] = []
                 if self._items[source.item]:
                     of_known_items.append(source)
-        for some in slices(of_known_items, _SOURCES_A_STATEMENT):
+        for some in statement_batches(of_known_items, _SOURCES_A_STATEMENT):
             for vote in self._select_votes(some):
                 self._votes[vote.source()].append(vote)
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from storyfold.db.migrations import Chain
+from storyfold.db.migrations import MigrationChain
 from storyfold.db.types import TABLE_OPTIONS, LongText, exact
 
-CHAIN = Chain(Path(__file__).parent, "storyfold_boards_version", 1)
+CHAIN = MigrationChain(Path(__file__).parent, "storyfold_boards_version", 1)
 metadata = sa.MetaData()
 
 boards = sa.Table(

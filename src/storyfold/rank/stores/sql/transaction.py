@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from storyfold.db.database import slices
+from storyfold.db.database import statement_batches
 from storyfold.rank.changes import Change, ChangeSettings, LoggedChange, Outcome
 from storyfold.rank.settings import BoardSettings, settings_from_json
 from storyfold.rank.stores.contract import BoardState
@@ -80,7 +80,7 @@ class BoardTransaction:
         self._state = self._state._replace(settings=settings)
         self._new_record = self._new_record._replace(settings=settings.to_json())
         names = self._connection.scalars(_ITEM_NAMES, {"board": self.record.id}).all()
-        for some in slices(names):
+        for some in statement_batches(names):
             with self._applier() as applier:
                 applier.recount(some)
 
