@@ -18,9 +18,9 @@ from storyfold.errors import without_secrets
 from storyfold.feeds.addresses import canonical, web_address
 from storyfold.feeds.discovery import feed_links
 from storyfold.feeds.opml import read_opml
-from storyfold.files.formats.feed_documents import feed_text, parse_feed
-from storyfold.files.hints import ReadOptions
+from storyfold.files.formats.feed import feed_text, parse_feed
 from storyfold.files.output import Output
+from storyfold.files.read_options import ReadOptions
 from storyfold.files.reading import table_in
 from storyfold.files.writing import write_to
 from storyfold.newsroom.storage.search import searchable

@@ -18,7 +18,7 @@ from servers import eventually
 from serving import Served
 
 from storyfold.newsroom import InternalNewsroom
-from storyfold.rank.coverage import FIRST, REPORT
+from storyfold.rank.scores.coverage import FIRST, REPORT
 
 
 class Writer(threading.Thread):

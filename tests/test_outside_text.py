@@ -17,7 +17,7 @@ from samples import rss
 
 from storyfold import InputError
 from storyfold.feeds import child_process
-from storyfold.files.formats.feed_documents import parse_feed
+from storyfold.files.formats.feed import parse_feed
 from storyfold.text.unicode import normalize, single_spaced
 
 PIECES = """< > </ /> <!-- --> <![CDATA[ ]]> <? ?> <!DOCTYPE <!ENTITY [ ] ( ) 【 】 & &amp; &#1 &#x110000;

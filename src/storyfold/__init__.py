@@ -25,8 +25,8 @@ if TYPE_CHECKING:
     from storyfold.newsroom.records import Added as Added
     from storyfold.rank.board import Board as Board
     from storyfold.rank.board import Ranked as Ranked
-    from storyfold.rank.explanation import Explanation as Explanation
     from storyfold.rank.inputs import Vote as Vote
+    from storyfold.rank.scores.explanation import Explanation as Explanation
     from storyfold.sketch.indexes.minhash_index import MinHashIndex as MinHashIndex
     from storyfold.sketch.indexes.simhash_index import SimHashIndex as SimHashIndex
     from storyfold.sketch.minhash import estimate_jaccard as estimate_jaccard
@@ -40,7 +40,7 @@ _HOMES = {
     "Article": "model",
     "Board": "rank.board",
     "Copies": "copies.originals",
-    "Explanation": "rank.explanation",
+    "Explanation": "rank.scores.explanation",
     "Grouping": "batch.group",
     "InputError": "errors",
     "Member": "model",

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from storyfold.model import Story
-from storyfold.rank.coverage import CoveredArticle, OutletReport, coverage
+from storyfold.rank.items import CountedItem
+from storyfold.rank.scores.coverage import CoveredArticle, OutletReport, coverage
 from storyfold.rank.settings import POINT, BoardSettings
-from storyfold.rank.tally import CountedItem
 from storyfold.tables.articles import ArticleTable
 from storyfold.tables.columns import column_named
-from storyfold.tables.numbers import counts_of
+from storyfold.tables.counts import counts_of
 
 SORT_KEYS: dict[str, Callable[[Story], float]] = {
     "size": lambda story: story.size,

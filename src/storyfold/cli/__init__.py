@@ -10,7 +10,11 @@ from typing import Annotated
 import typer
 
 import storyfold
-from storyfold.cli import boards, dedupe, feeds, group, inspection, newsroom, serve, terminal
+from storyfold.cli import terminal
+from storyfold.cli.batch import dedupe, group, inspection
+from storyfold.cli.boards import commands as boards
+from storyfold.cli.newsroom import commands as newsroom
+from storyfold.cli.newsroom import feeds, serve
 from storyfold.errors import StoryfoldError, StoryfoldWarning
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

@@ -156,7 +156,7 @@ class TableReadingOptions:
 
     def table(self, files: list[Path], known: "UsualNames") -> "Table":
         """Read the files as one table. `known` has the usual names by which a header is told."""
-        from storyfold.files.hints import ReadOptions
+        from storyfold.files.read_options import ReadOptions
         from storyfold.files.reading import read_tables
 
         table_options = self.table_options()

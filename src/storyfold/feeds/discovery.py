@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from storyfold.errors import InputError, without_secrets
 from storyfold.feeds.fetching import Fetched, Fetcher, FetchError
-from storyfold.files.formats.feed_documents import feed_text, is_feed
+from storyfold.files.formats.feed import feed_text, is_feed
 from storyfold.text.markup.html_parser import Listener, parse_html
 from storyfold.text.urls import join_url
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from storyfold.errors import InputError
 from storyfold.feeds.child_process import read_in_child
 from storyfold.feeds.fetching import Fetcher, FetchError
-from storyfold.files.formats.feed_documents import feed_text
+from storyfold.files.formats.feed import feed_text
 from storyfold.text.markup.plain import Plain
 
 LONGEST_SUMMARY = 1000  # characters; a shorter body is taken for one

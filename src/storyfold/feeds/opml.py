@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 from storyfold.errors import InputError, warn
 from storyfold.feeds.addresses import web_address
-from storyfold.files.formats.feed_documents import feed_text
+from storyfold.files.formats.feed import feed_text
 from storyfold.text.markup.html_parser import Listener, parse_html
 from storyfold.text.markup.xml import xml_safe
 

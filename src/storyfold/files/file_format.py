@@ -6,8 +6,8 @@ from enum import IntEnum, auto
 from pathlib import Path
 from typing import BinaryIO
 
-from storyfold.files.hints import ReadOptions
 from storyfold.files.output import Output
+from storyfold.files.read_options import ReadOptions
 from storyfold.tables.table import Table
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from storyfold.errors import InputError, warn
 from storyfold.files import limits
-from storyfold.files.hints import ReadOptions
+from storyfold.files.read_options import ReadOptions
 from storyfold.tables.table import Row, Table
 
 Cells = Sequence[object]  # one row, in which an empty cell is ""

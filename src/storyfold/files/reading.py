@@ -11,9 +11,9 @@ from storyfold.files.encodings import decoded
 from storyfold.files.file_format import TextFile
 from storyfold.files.formats import registry
 from storyfold.files.formats.delimited import header_roles
-from storyfold.files.formats.feed_documents import feed_text
+from storyfold.files.formats.feed import feed_text
 from storyfold.files.formats.plain_text import is_one_article
-from storyfold.files.hints import ReadOptions
+from storyfold.files.read_options import ReadOptions
 from storyfold.tables.table import Row, Table, joined
 
 _CODE_FENCE = re.compile(r"```\w*\r?\n")

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 
+from storyfold.db.storable import storable
 from storyfold.errors import InputError
 from storyfold.feeds.identity import name_of_link
 from storyfold.newsroom.grouping.summaries import end_merged, summarise
 from storyfold.newsroom.records import StoryEdit
 from storyfold.newsroom.storage.database import LockedTransaction
-from storyfold.newsroom.storage.storable import storable
 from storyfold.newsroom.storage.stories import story_id_of
 from storyfold.text.unicode import single_spaced
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from storyfold.model import Member
-from storyfold.rank.explanation import Explanation
+from storyfold.rank.scores.explanation import Explanation
 from storyfold.stories.summary.cards import Card
 
 

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple, Self, TypeVar
 from storyfold import progress
 from storyfold.errors import InputError, warn, whole_number
 from storyfold.rank.changes import BlockItem, Change, MergeItem, Outcome, RemoveItem
-from storyfold.rank.explanation import Explanation, explain_item
 from storyfold.rank.inputs import (
     BOARD_BYTES,
     MOST_COUNT,
@@ -20,8 +19,9 @@ from storyfold.rank.inputs import (
     normalized,
     to_stored,
 )
+from storyfold.rank.scores.explanation import Explanation, explain_item
+from storyfold.rank.scores.top_list import allow_for_skew, top_standings
 from storyfold.rank.stores.opening import DEFAULT_STORE, Address, is_redis, open_board, store_at
-from storyfold.rank.top_list import allow_for_skew, top_standings
 
 _Given = TypeVar("_Given")
 

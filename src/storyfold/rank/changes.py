@@ -13,7 +13,7 @@ from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple, TypeAlias
 
-from storyfold.rank.tally import StoredItem, StoredVote, VoteSource
+from storyfold.rank.items import StoredItem, StoredVote, VoteSource
 
 
 class Outcome(IntEnum):

@@ -11,7 +11,7 @@ from storyfold.errors import InputError, warn
 from storyfold.rank.board import Board
 from storyfold.rank.inputs import Vote
 from storyfold.tables.columns import VOTE_COLUMNS, quoted_names
-from storyfold.tables.numbers import counts_of
+from storyfold.tables.counts import counts_of
 from storyfold.tables.roles import RoleReader, TableOptions
 from storyfold.tables.table import Row, Table
 

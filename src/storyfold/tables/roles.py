@@ -63,7 +63,7 @@ class RoleReader:
         mapping: For each role that some file has, the names that its column goes by.
 
     Raises:
-        InputError: The table_options has an unknown role, or a column that no file has.
+        InputError: The options have an unknown role, or a column that no file has.
     """
 
     def __init__(self, table: Table, known: UsualNames, table_options: TableOptions) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from storyfold.errors import NotFoundError
 from storyfold.newsroom import InternalNewsroom
 from storyfold.rank.board import Board
-from storyfold.rank.low_level import DryRunBoard
+from storyfold.rank.internal import DryRunBoard
 from storyfold.rank.settings import BoardSettings
 
 

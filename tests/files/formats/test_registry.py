@@ -6,7 +6,7 @@ from samples import rss
 
 from storyfold import InputError
 from storyfold.files.formats import registry
-from storyfold.files.hints import ReadOptions
+from storyfold.files.read_options import ReadOptions
 from storyfold.files.reading import table_in
 
 CSV = b"title,x\na,1\n"

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from samples import HOUR, NOON, Clock, about
 
 from storyfold import Newsroom, group
-from storyfold.rank.coverage import CoveredArticle, coverage
+from storyfold.rank.scores.coverage import CoveredArticle, coverage
 
 
 def told(topic, hours_ago, outlet=None):

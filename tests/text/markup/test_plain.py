@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import rss
 
-from storyfold.files.formats.feed_documents import parse_feed
+from storyfold.files.formats.feed import parse_feed
 from storyfold.text.furniture.titles import clean_title
 from storyfold.text.markup.plain import from_html
 from storyfold.text.news import readable

@@ -13,7 +13,7 @@ from storyfold.errors import InputError, without_secrets
 from storyfold.files.encodings import decoded
 from storyfold.files.formats.json_rows import read_json
 from storyfold.files.formats.parquet import rows_of
-from storyfold.files.hints import ReadOptions
+from storyfold.files.read_options import ReadOptions
 from storyfold.files.source import unpacked
 from storyfold.tables.roles import TableOptions
 from storyfold.tables.table import Table

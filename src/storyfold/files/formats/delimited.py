@@ -15,8 +15,8 @@ from storyfold.files import limits
 from storyfold.files.file_format import Evidence, FileFormat, TextFile, TextReader
 from storyfold.files.formats import excel
 from storyfold.files.headers import SEARCHED_ROWS, header_index, nearest_header, table_under_header
-from storyfold.files.hints import ReadOptions
 from storyfold.files.output import Output, is_standard_output, text_stream
+from storyfold.files.read_options import ReadOptions
 from storyfold.tables.cells import Cell, text_to_write
 from storyfold.tables.table import Table
 

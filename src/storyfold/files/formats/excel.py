@@ -16,8 +16,8 @@ from storyfold.errors import InputError, warn
 from storyfold.files import limits
 from storyfold.files.file_format import BinaryReader, FileFormat
 from storyfold.files.headers import Cells, nearest_header, table_under_header
-from storyfold.files.hints import ReadOptions
 from storyfold.files.output import Output, encodable
+from storyfold.files.read_options import ReadOptions
 from storyfold.tables.cells import Cell, text_to_write
 from storyfold.tables.columns import quoted_names
 from storyfold.tables.table import ColumnName, Row, Table, joined

@@ -6,9 +6,9 @@ from typing import BinaryIO, NoReturn
 
 from storyfold.errors import InputError
 from storyfold.files.file_format import Evidence, FileFormat, TextFile, TextReader
-from storyfold.files.formats import feed_documents
-from storyfold.files.hints import ReadOptions
+from storyfold.files.formats import feed
 from storyfold.files.output import Output, text_stream
+from storyfold.files.read_options import ReadOptions
 
 _OPENING = re.compile(r"\s*<(\?xml|!doctype|html)", re.I)
 _OPENING_LENGTH = 200
@@ -16,7 +16,7 @@ _OPENING_LENGTH = 200
 
 def _is_markup(file: TextFile) -> bool:
     # A real feed has been taken by now, on its signature. This one only has a feed's name.
-    if file.suffix in feed_documents.FORMAT.input_suffixes:
+    if file.suffix in feed.FORMAT.input_suffixes:
         return True
     return bool(_OPENING.match(file.text[:_OPENING_LENGTH]))
 

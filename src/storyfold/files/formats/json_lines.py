@@ -5,8 +5,8 @@ from typing import BinaryIO
 
 from storyfold.files.file_format import Evidence, FileFormat, TextReader
 from storyfold.files.formats.json_rows import read_json
-from storyfold.files.hints import ReadOptions
 from storyfold.files.output import Output, text_stream
+from storyfold.files.read_options import ReadOptions
 from storyfold.tables.cells import to_json
 from storyfold.tables.table import Table
 

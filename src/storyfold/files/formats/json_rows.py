@@ -10,9 +10,9 @@ from typing import Any, BinaryIO, NamedTuple, TypeAlias
 from storyfold.errors import InputError, warn
 from storyfold.files import limits
 from storyfold.files.file_format import Evidence, FileFormat, TextFile, TextReader
-from storyfold.files.formats import feed_documents
-from storyfold.files.hints import ReadOptions
+from storyfold.files.formats import feed
 from storyfold.files.output import Output, text_stream
+from storyfold.files.read_options import ReadOptions
 from storyfold.tables.cells import to_json
 from storyfold.tables.table import Row, Table, table_from_rows
 
@@ -221,8 +221,8 @@ def _opens_like_json(file: TextFile) -> bool:
 
 
 def _read(name: str, text: str, read_options: ReadOptions) -> Table:
-    if feed_documents.is_feed(text):  # a JSON Feed, for which the caller has said "json"
-        return feed_documents.read_feed(name, text, read_options)
+    if feed.is_feed(text):  # a JSON Feed, for which the caller has said "json"
+        return feed.read_feed(name, text, read_options)
     return read_json(name, text, read_options, lines=False)
 
 

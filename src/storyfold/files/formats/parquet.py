@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, BinaryIO
 from storyfold.errors import InputError
 from storyfold.files import limits
 from storyfold.files.file_format import BinaryReader, FileFormat
-from storyfold.files.hints import ReadOptions
 from storyfold.files.output import Output, encodable
+from storyfold.files.read_options import ReadOptions
 from storyfold.model import is_missing
 from storyfold.tables.cells import Cell, text_to_write
 from storyfold.tables.table import Row, Table

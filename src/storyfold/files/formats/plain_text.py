@@ -3,7 +3,7 @@
 import re
 
 from storyfold.files.file_format import Evidence, FileFormat, TextReader
-from storyfold.files.hints import ReadOptions
+from storyfold.files.read_options import ReadOptions
 from storyfold.tables.table import Row, Table
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")

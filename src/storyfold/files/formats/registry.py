@@ -4,14 +4,14 @@ from storyfold.files.file_format import BinaryReader, Evidence, FileFormat, Text
 from storyfold.files.formats import (
     delimited,
     excel,
-    feed_documents,
+    feed,
     html_page,
     json_lines,
     json_rows,
     parquet,
     plain_text,
 )
-from storyfold.files.hints import ReadOptions
+from storyfold.files.read_options import ReadOptions
 
 # In the order in which messages list them. Of two with evidence of one kind, the earlier is taken.
 FORMATS: tuple[FileFormat, ...] = (
@@ -20,7 +20,7 @@ FORMATS: tuple[FileFormat, ...] = (
     json_lines.FORMAT,
     excel.FORMAT,
     parquet.FORMAT,
-    feed_documents.FORMAT,
+    feed.FORMAT,
     plain_text.FORMAT,
     html_page.FORMAT,
 )

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from storyfold.feeds.identity import Identity, are_unlike, digest, identities
-from storyfold.files.formats.feed_documents import FeedDocument
+from storyfold.files.formats.feed import FeedDocument
 from storyfold.model import Article
 from storyfold.newsroom.ingest.accepting import ArrivalOutcome, accept
 from storyfold.newsroom.ingest.arrivals import Arrival

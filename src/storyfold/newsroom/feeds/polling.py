@@ -13,6 +13,7 @@ from http import HTTPStatus
 from typing import NamedTuple
 
 from storyfold import dates
+from storyfold.db.storable import storable
 from storyfold.errors import StoreError, StoryfoldError
 from storyfold.feeds.addresses import web_address
 from storyfold.feeds.child_process import read_in_child
@@ -20,7 +21,7 @@ from storyfold.feeds.discovery import discover
 from storyfold.feeds.fetching import Fetched, Fetcher, FetchError
 from storyfold.feeds.full_text import LONGEST_SUMMARY, full_texts
 from storyfold.feeds.opml import Subscription
-from storyfold.files.formats.feed_documents import FeedDocument, feed_text, parse_feed
+from storyfold.files.formats.feed import FeedDocument, feed_text, parse_feed
 from storyfold.newsroom.feeds.new_items import NewItems, find_new_items, store_new_items
 from storyfold.newsroom.feeds.subscriptions import (
     NEVER_AGAIN,
@@ -29,7 +30,6 @@ from storyfold.newsroom.feeds.subscriptions import (
 )
 from storyfold.newsroom.storage.database import Storage
 from storyfold.newsroom.storage.feeds import FeedChanges, StoredFeed
-from storyfold.newsroom.storage.storable import storable
 
 _log = logging.getLogger("storyfold")
 # A header of an answer, and the one in which its value is sent back.

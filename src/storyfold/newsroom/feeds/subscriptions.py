@@ -4,6 +4,7 @@ import random
 from collections.abc import Sequence
 
 from storyfold import dates
+from storyfold.db.storable import storable
 from storyfold.errors import NotFoundError
 from storyfold.feeds.full_text import require_extra
 from storyfold.feeds.identity import digest
@@ -13,7 +14,6 @@ from storyfold.newsroom.ingest.accepting import LONGEST_SECTION, section_named
 from storyfold.newsroom.records import Feed, Subscribed
 from storyfold.newsroom.storage.database import Storage
 from storyfold.newsroom.storage.feeds import FeedChanges, StoredFeed
-from storyfold.newsroom.storage.storable import storable
 
 NEVER_AGAIN = 1e12  # the next poll of a feed that said it is gone for good
 _AT_ONCE = 0  # the next poll of a feed that is due

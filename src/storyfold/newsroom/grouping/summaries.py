@@ -7,7 +7,7 @@ from storyfold.model import Story
 from storyfold.newsroom.storage.database import LockedTransaction
 from storyfold.newsroom.storage.search import searchable
 from storyfold.newsroom.storage.stories import StoredStory, card_as_text, story_id_of
-from storyfold.rank.coverage import CoveredArticle, coverage
+from storyfold.rank.scores.coverage import CoveredArticle, coverage
 from storyfold.stories.summary import summarised
 from storyfold.stories.summary.cards import LEAD, Card, Headline, card_of
 

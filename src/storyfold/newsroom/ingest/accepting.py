@@ -6,6 +6,7 @@ from enum import Enum, auto
 from storyfold import progress
 from storyfold.db.bulk import RowTooLargeError
 from storyfold.db.database import statement_batches
+from storyfold.db.storable import storable
 from storyfold.errors import InputError
 from storyfold.model import Article
 from storyfold.newsroom.ingest.arrivals import Arrival
@@ -13,7 +14,6 @@ from storyfold.newsroom.ingest.present import update_present
 from storyfold.newsroom.storage.articles import StoredArticle, StoredText
 from storyfold.newsroom.storage.database import LockedTransaction, Transaction
 from storyfold.newsroom.storage.sources import NO_FEED
-from storyfold.newsroom.storage.storable import storable
 from storyfold.text.markup.plain import Plain
 from storyfold.text.unicode import single_spaced
 

@@ -8,9 +8,9 @@ from statistics import median_low
 from typing import Any, NamedTuple
 
 from storyfold.batch.columns import COLUMNS
+from storyfold.db.storable import storable
 from storyfold.feeds.identity import digest, name_of_link
 from storyfold.model import Article
-from storyfold.newsroom.storage.storable import storable
 from storyfold.rank.inputs import to_stored
 from storyfold.tables.articles import articles_of
 from storyfold.tables.cells import to_json

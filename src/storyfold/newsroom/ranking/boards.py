@@ -5,7 +5,7 @@ from typing import Any
 from storyfold.errors import InputError, NotFoundError
 from storyfold.newsroom.storage.database import Storage
 from storyfold.rank.board import Board
-from storyfold.rank.low_level import InternalBoard
+from storyfold.rank.internal import InternalBoard
 from storyfold.rank.stores.opening import Address
 
 _OWN_PREFIX = "storyfold."  # of the names of the newsroom's own boards

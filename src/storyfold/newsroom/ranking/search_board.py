@@ -3,11 +3,11 @@
 from contextlib import closing
 from datetime import timedelta
 
+from storyfold.db.storable import storable
 from storyfold.newsroom.ranking.boards import BoardOpener
 from storyfold.newsroom.ranking.vote_queue import VoteQueue
 from storyfold.newsroom.records import Trend
 from storyfold.newsroom.storage.database import Storage
-from storyfold.newsroom.storage.storable import storable
 from storyfold.rank.board import Ranked
 from storyfold.rank.inputs import normalized
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from storyfold.db.database import without_waiting
 from storyfold.errors import StoreError
 from storyfold.rank.changes import Change
-from storyfold.rank.low_level import InternalBoard
+from storyfold.rank.internal import InternalBoard
 
 _log = logging.getLogger("storyfold")
 _PAUSE = 0.25  # seconds between tries

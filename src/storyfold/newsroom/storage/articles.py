@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import sqlalchemy as sa
 
 from storyfold.db.bulk import change_where, insert_rows, rows_where
+from storyfold.db.storable import storable
 from storyfold.errors import NotFoundError
 from storyfold.model import Member, utc_time
 from storyfold.newsroom.storage.rows import Rows
 from storyfold.newsroom.storage.schema import articles, sources, texts
-from storyfold.newsroom.storage.storable import storable
 from storyfold.text.markup.plain import Plain
 from storyfold.text.outlets.links import outlet_of
 

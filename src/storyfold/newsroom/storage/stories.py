@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from storyfold.db.bulk import change_where, insert_rows, rows_where
+from storyfold.db.storable import storable
 from storyfold.errors import NotFoundError
 from storyfold.newsroom.records import StoryFilter
 from storyfold.newsroom.storage.rows import Rows
 from storyfold.newsroom.storage.schema import articles, bookmarks, sources, stories
-from storyfold.newsroom.storage.storable import storable
 from storyfold.stories.summary.cards import Card, Headline
 from storyfold.text.languages.detection import UNKNOWN
 

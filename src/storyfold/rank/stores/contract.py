@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol, TypeAlias
 
 from storyfold.rank.changes import AdvanceTime, Change, CopyItem, CopyVote, Outcome
+from storyfold.rank.items import CountedItem, StoredItem, StoredVote
 from storyfold.rank.settings import BoardSettings
-from storyfold.rank.tally import CountedItem, StoredItem, StoredVote
 
 
 class BoardState(NamedTuple):

@@ -14,8 +14,8 @@ from pydantic import AwareDatetime, BaseModel, Field, Strict
 from storyfold.errors import NotFoundError, collected_warnings
 from storyfold.rank import inputs
 from storyfold.rank.board import Board
-from storyfold.rank.explanation import Explanation
 from storyfold.rank.formulas import FORMULAS
+from storyfold.rank.scores.explanation import Explanation
 from storyfold.rank.settings import DURATIONS
 from storyfold.web.api.conventions import (
     NEEDS_TOKEN,

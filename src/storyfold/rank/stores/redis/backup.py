@@ -10,6 +10,7 @@ from typing import Any
 from storyfold.db.database import Database, without_waiting
 from storyfold.errors import StoreError
 from storyfold.rank.changes import Change, Outcome
+from storyfold.rank.items import StoredItem, StoredVote
 from storyfold.rank.settings import BoardSettings
 from storyfold.rank.stores.contract import (
     BoardState,
@@ -24,7 +25,6 @@ from storyfold.rank.stores.redis.copying import BackupCopier
 from storyfold.rank.stores.redis.reading import RedisReader
 from storyfold.rank.stores.redis.store import ANY_POSITION, RedisStore
 from storyfold.rank.stores.sql.store import SqlStore
-from storyfold.rank.tally import StoredItem, StoredVote
 
 _log = logging.getLogger("storyfold")
 _PAUSE = 0.5  # seconds between copies

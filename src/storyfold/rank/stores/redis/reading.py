@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, Protocol
 
+from storyfold.rank.items import CountedItem, StoredItem, StoredVote
 from storyfold.rank.settings import settings_from_json
 from storyfold.rank.stores.contract import BoardState, Cursor, ItemPage, RedisCursor
 from storyfold.rank.stores.redis.connection import Argument
-from storyfold.rank.tally import CountedItem, StoredItem, StoredVote
 
 SCAN_START = SCAN_END = b"0"  # Redis' cursor at both ends of a scan
 _ITEMS_A_CALL = 200

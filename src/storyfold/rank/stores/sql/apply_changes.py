@@ -16,9 +16,9 @@ from storyfold.rank.changes import (
     RemoveItem,
     WithdrawVote,
 )
+from storyfold.rank.items import NEVER, CountedItem, StoredVote, VoteSource
 from storyfold.rank.stores.contract import BoardState
 from storyfold.rank.stores.sql.rows import BoardRows
-from storyfold.rank.tally import NEVER, CountedItem, StoredVote, VoteSource
 
 
 class ChangeApplier:

@@ -8,8 +8,8 @@ import sqlalchemy as sa
 
 from storyfold.db.bulk import insert_rows
 from storyfold.db.database import statement_batches
+from storyfold.rank.items import NEVER, CountedItem, StoredVote, VoteSource
 from storyfold.rank.stores.sql.tables import items, votes
-from storyfold.rank.tally import NEVER, CountedItem, StoredVote, VoteSource
 
 # In the order of the fields of CountedItem and of StoredVote.
 ITEM_COLUMNS = [

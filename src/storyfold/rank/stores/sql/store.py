@@ -11,13 +11,13 @@ from storyfold.db.database import Database, without_waiting
 from storyfold.db.migrations import migrate
 from storyfold.errors import StoreError
 from storyfold.rank.changes import Change, Outcome
+from storyfold.rank.items import StoredItem, StoredVote
 from storyfold.rank.settings import BoardSettings, settings_from_json
 from storyfold.rank.stores.contract import BoardState, Cursor, History, ItemPage, SqlCursor
 from storyfold.rank.stores.sql.apply_changes import ChangeApplier
 from storyfold.rank.stores.sql.rows import ITEM_COLUMNS, VOTE_COLUMNS, BoardRows, item_of_row
 from storyfold.rank.stores.sql.tables import CHAIN, boards, items, votes
 from storyfold.rank.stores.sql.transaction import BoardRecord, BoardTransaction
-from storyfold.rank.tally import StoredItem, StoredVote
 
 _SCAN_ROWS = 5000
 

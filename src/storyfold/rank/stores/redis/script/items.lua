@@ -1,4 +1,4 @@
--- An item, the running sums of its votes, and its score: the twin of rank/tally.py, which says what
+-- An item, the running sums of its votes, and its score: the twin of rank/items.py, which says what
 -- the fields hold. The script is formulas.lua, this file, apply_changes.lua and calls.lua, joined.
 --
 -- Keys, all under KEYS[1], whose hash tag keeps them together:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from storyfold.cli import options, terminal
-from storyfold.cli.newsroom import NewsroomAddress, StoredSettingOptions
+from storyfold.cli.newsroom.commands import NewsroomAddress, StoredSettingOptions
 from storyfold.cli.options import bundled
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from storyfold.rank.inputs import from_stored
+from storyfold.rank.items import StoredItem, StoredVote, counted_items
 from storyfold.rank.settings import BoardSettings
-from storyfold.rank.tally import StoredItem, StoredVote, counted_items
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 from typer import Argument, Option, Typer
 
 from storyfold.cli import options, terminal
-from storyfold.cli.board_options import (
+from storyfold.cli.boards.options import (
     CountingOptions,
     FormulaOptions,
     LogReading,
@@ -23,7 +23,7 @@ from storyfold.cli.options import bundled
 from storyfold.errors import InputError, NotFoundError
 
 if TYPE_CHECKING:
-    from storyfold.rank.low_level import InternalBoard
+    from storyfold.rank.internal import InternalBoard
 
 app = Typer(no_args_is_help=True, help="Rank anything by votes that fade with time.")
 Result = TypeVar("Result")
@@ -37,7 +37,7 @@ def _open_board(
     *settings: FormulaOptions | CountingOptions,
     create: bool = False,
 ) -> "InternalBoard":
-    from storyfold.rank.low_level import InternalBoard
+    from storyfold.rank.internal import InternalBoard
 
     arguments = asdict(location)
     for each in settings:
@@ -53,7 +53,7 @@ def _dry_run_then_run(
     work: Callable[["InternalBoard"], Result],
 ) -> Result:
     """Do the work on the board, which is made or changed only if all of the work is accepted."""
-    from storyfold.rank.low_level import DryRunBoard
+    from storyfold.rank.internal import DryRunBoard
     from storyfold.rank.settings import BoardSettings
 
     given = formula.options() | counting.options()
@@ -228,7 +228,7 @@ def tune(
     ] = 10,
 ) -> None:
     """Suggest the settings whose top list best predicts the following hour's votes. Changes nothing."""
-    from storyfold.cli.tuning import show_tuning
+    from storyfold.cli.boards.tuning import show_tuning
     from storyfold.rank.settings import BoardSettings
     from storyfold.rank.tuning.search import tune_settings
 

@@ -13,7 +13,7 @@ from storyfold.errors import InputError
 from storyfold.files import encodings
 from storyfold.files.feed_limits import within_limits
 from storyfold.files.file_format import Evidence, FileFormat, TextReader
-from storyfold.files.hints import ReadOptions
+from storyfold.files.read_options import ReadOptions
 from storyfold.model import Article
 from storyfold.tables.cells import text_to_read
 from storyfold.tables.table import Row, Table, table_from_rows

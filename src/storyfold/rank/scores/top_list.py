@@ -9,9 +9,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from storyfold.errors import StoreError
+from storyfold.rank.items import CountedItem, counted_items
 from storyfold.rank.settings import BoardSettings
 from storyfold.rank.stores.contract import BoardStore, ItemPage
-from storyfold.rank.tally import CountedItem, counted_items
 
 # Clocks differ, and votes arrive while a caller's `now` is on its way. So a `now` that is up to
 # this many seconds before the board's latest vote is taken as that vote's time.

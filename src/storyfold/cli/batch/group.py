@@ -8,8 +8,8 @@ from typer import Option
 
 from storyfold.batch.columns import COLUMNS
 from storyfold.cli import options, terminal
-from storyfold.cli.board_options import FormulaOptions
-from storyfold.cli.cluster import ClusterOptions, show_summary
+from storyfold.cli.batch.cluster import ClusterOptions, show_summary
+from storyfold.cli.boards.options import FormulaOptions
 from storyfold.cli.options import ArticleReadingOptions, bundled
 from storyfold.cli.showing import note_written, show_stories
 

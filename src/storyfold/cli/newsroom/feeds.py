@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from storyfold.cli import options, terminal
-from storyfold.cli.newsroom import NewsroomAddress, note_expired
+from storyfold.cli.newsroom.commands import NewsroomAddress, note_expired
 from storyfold.cli.options import bundled
 from storyfold.errors import without_secrets
 

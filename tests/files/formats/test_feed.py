@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 from samples import rss
 
-from storyfold.files.formats.feed_documents import feed_text, parse_feed
+from storyfold.files.formats.feed import feed_text, parse_feed
 
 
 def parsed(data, charset=None):

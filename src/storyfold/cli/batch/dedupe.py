@@ -6,7 +6,7 @@ from typer import Option
 
 from storyfold.batch.columns import COPY_COLUMNS
 from storyfold.cli import options, terminal
-from storyfold.cli.cluster import ClusterOptions, show_summary
+from storyfold.cli.batch.cluster import ClusterOptions, show_summary
 from storyfold.cli.options import ArticleReadingOptions, bundled
 from storyfold.cli.showing import note_written
 

@@ -1,0 +1,1 @@
+"""The commands on files: group, dedupe, explain and evaluate."""

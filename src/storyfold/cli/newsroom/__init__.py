@@ -1,0 +1,1 @@
+"""The commands on a newsroom: add, top, export, feeds and serve."""
