@@ -20,7 +20,9 @@ def loaded_by(code):
     return set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
 
 
-@pytest.mark.parametrize("code", ["import storyfold", "import storyfold.cli, storyfold.text.news"])
+@pytest.mark.parametrize(
+    "code", ["import storyfold", "import storyfold.cli, storyfold.text.readable"]
+)
 def test_importing_is_light(code):
     assert not {"numba", "numpy", "sqlalchemy"} & loaded_by(code)
 

@@ -15,8 +15,8 @@ from samples import invented
 import storyfold
 from storyfold.copies.dedupe import Method
 from storyfold.copies.stepwise import in_steps
-from storyfold.sketch.dtypes import Float32s, Float64s, Hashes
-from storyfold.sketch.ragged import CodeRows, HashRows, Ragged
+from storyfold.sketch.arrays.dtypes import Float32s, Float64s, Hashes
+from storyfold.sketch.arrays.ragged import CodeRows, HashRows, Ragged
 from storyfold.stories.engine import Engine
 
 PACKAGES = ["storyfold.sketch", "storyfold.copies", "storyfold.stories"]

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from samples import made_up_words
 
 from storyfold import InputError, hamming, simhash
-from storyfold.sketch.ragged import Ragged
+from storyfold.sketch.arrays.ragged import Ragged
 from storyfold.sketch.simhash import fingerprints_of
 
 

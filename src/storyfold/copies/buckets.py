@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.dtypes import Bools, Hashes, Int32s, Int64s
-from storyfold.sketch.kernel import kernel
-from storyfold.sketch.ragged import HashRows, Ragged, bounds_of
+from storyfold.sketch.arrays.dtypes import Bools, Hashes, Int32s, Int64s
+from storyfold.sketch.arrays.kernel import kernel
+from storyfold.sketch.arrays.ragged import HashRows, Ragged, bounds_of
 
 
 class Buckets(NamedTuple):

@@ -4,10 +4,10 @@ import numpy as np
 
 from storyfold.copies.buckets import Buckets, bucket_mates, empty_buckets, enter
 from storyfold.copies.originals import Copies, all_original
-from storyfold.sketch.dtypes import Bools, Float64s, Int64s, UInt64s
-from storyfold.sketch.hashing import bit_count
-from storyfold.sketch.kernel import kernel
-from storyfold.sketch.ragged import Ragged
+from storyfold.sketch.arrays.dtypes import Bools, Float64s, Int64s, UInt64s
+from storyfold.sketch.arrays.hashing import bit_count
+from storyfold.sketch.arrays.kernel import kernel
+from storyfold.sketch.arrays.ragged import Ragged
 from storyfold.sketch.simhash import BITS
 
 _MOST_MATES = 4096  # originals seen in one bucket; many, since a comparison is one instruction

@@ -7,10 +7,10 @@ import numpy as np
 from storyfold.copies.buckets import Buckets, bucket_mates, empty_buckets, enter
 from storyfold.copies.facts import ArticleFacts, conflicts_between
 from storyfold.copies.originals import Copies, all_original
-from storyfold.sketch.dtypes import Bools, Float64s, Int64s, UInt32s
-from storyfold.sketch.hash_sets import count_in, hash_table
-from storyfold.sketch.kernel import kernel
-from storyfold.sketch.ragged import HashRows, Ragged, row_of
+from storyfold.sketch.arrays.dtypes import Bools, Float64s, Int64s, UInt32s
+from storyfold.sketch.arrays.hash_sets import count_in, hash_table
+from storyfold.sketch.arrays.kernel import kernel
+from storyfold.sketch.arrays.ragged import HashRows, Ragged, row_of
 
 # Bounds on the work for one text, so that many texts just under the threshold stay linear.
 MOST_MATES = 256  # originals seen in one bucket

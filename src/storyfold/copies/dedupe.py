@@ -13,12 +13,12 @@ from storyfold.copies.facts import no_facts
 from storyfold.copies.originals import Copies, exact_copies
 from storyfold.errors import InputError, one_of, share, warn, whole_number
 from storyfold.sketch import minhash, simhash
-from storyfold.sketch.dtypes import Hashes, Int64s, UInt32s, UInt64s
-from storyfold.sketch.hash_sets import distinct, row_digests
+from storyfold.sketch.arrays.dtypes import Hashes, Int64s, UInt32s, UInt64s
+from storyfold.sketch.arrays.hash_sets import distinct, row_digests
+from storyfold.sketch.arrays.ragged import HashRows, Ragged, end_to_end, rows_of_matrix
+from storyfold.sketch.arrays.threads import in_chunks
 from storyfold.sketch.inputs import CheckedText, Text, checked_texts
-from storyfold.sketch.ragged import HashRows, Ragged, end_to_end, rows_of_matrix
 from storyfold.sketch.shingles import Shingler
-from storyfold.sketch.threads import in_chunks
 
 Value = TypeVar("Value")
 

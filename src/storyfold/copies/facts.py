@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.dtypes import Float64s
-from storyfold.sketch.hash_sets import count_in, distinct, hash_table, is_in_same_row
-from storyfold.sketch.kernel import kernel
-from storyfold.sketch.ragged import HashRows, Ragged, end_to_end, row_of, side_by_side
-from storyfold.sketch.threads import in_chunks
+from storyfold.sketch.arrays.dtypes import Float64s
+from storyfold.sketch.arrays.hash_sets import count_in, distinct, hash_table, is_in_same_row
+from storyfold.sketch.arrays.kernel import kernel
+from storyfold.sketch.arrays.ragged import HashRows, Ragged, end_to_end, row_of, side_by_side
+from storyfold.sketch.arrays.threads import in_chunks
 from storyfold.sketch.words import number_hashes, word_hashes
 
 _NUMBER = re.compile(r"\d+")

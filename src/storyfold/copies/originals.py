@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from storyfold.sketch.dtypes import Int64s, UInt64s
+from storyfold.sketch.arrays.dtypes import Int64s, UInt64s
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,13 +16,13 @@ from storyfold.copies.by_shingles import (
 )
 from storyfold.copies.facts import facts_of
 from storyfold.copies.originals import all_original
-from storyfold.sketch.dtypes import Bools, Float64s, Int64s
-from storyfold.sketch.hash_sets import distinct, is_among, row_digests
-from storyfold.sketch.hashing import mix
-from storyfold.sketch.kernel import kernel
-from storyfold.sketch.ragged import HashRows, Ragged, end_to_end, row_of
+from storyfold.sketch.arrays.dtypes import Bools, Float64s, Int64s
+from storyfold.sketch.arrays.hash_sets import distinct, is_among, row_digests
+from storyfold.sketch.arrays.hashing import mix
+from storyfold.sketch.arrays.kernel import kernel
+from storyfold.sketch.arrays.ragged import HashRows, Ragged, end_to_end, row_of
+from storyfold.sketch.arrays.threads import in_chunks
 from storyfold.sketch.shingles import Shingler
-from storyfold.sketch.threads import in_chunks
 
 SHINGLER = Shingler("auto", 4)
 RULE = CopyRule(

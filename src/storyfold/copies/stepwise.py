@@ -13,9 +13,9 @@ from storyfold.copies.by_bits import copies_by_bits
 from storyfold.copies.by_shingles import MOST_MATES
 from storyfold.copies.dedupe import Method
 from storyfold.copies.originals import Copies, all_original, exact_copies
-from storyfold.sketch.dtypes import Bools, Int64s
-from storyfold.sketch.kernel import kernel
-from storyfold.sketch.ragged import Ragged, end_to_end, rows_of_matrix
+from storyfold.sketch.arrays.dtypes import Bools, Int64s
+from storyfold.sketch.arrays.kernel import kernel
+from storyfold.sketch.arrays.ragged import Ragged, end_to_end, rows_of_matrix
 
 STEP = 4 << 20  # bytes of text
 _TEXT_COST = 64  # bytes that are counted for each text besides its own

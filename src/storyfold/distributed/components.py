@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from storyfold.sketch.kernel import kernel
+from storyfold.sketch.arrays.kernel import kernel
 
 
 class Components(NamedTuple):

@@ -13,7 +13,7 @@ import jinja2
 from storyfold.feeds.addresses import is_web
 from storyfold.text.languages.detection import language_of
 from storyfold.text.markup.plain import Plain
-from storyfold.text.news import readable
+from storyfold.text.readable import readable
 
 LANGUAGES = {"en": "English", "ko": "한국어", "zh": "中文"}
 FOLDER = Path(__file__).parent

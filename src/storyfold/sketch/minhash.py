@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from storyfold.errors import InputError, whole_number
-from storyfold.sketch.dtypes import Hashes, UInt32s
-from storyfold.sketch.hashing import GOLDEN, mix
+from storyfold.sketch.arrays.dtypes import Hashes, UInt32s
+from storyfold.sketch.arrays.hashing import GOLDEN, mix
+from storyfold.sketch.arrays.kernel import kernel
+from storyfold.sketch.arrays.ragged import HashRows
+from storyfold.sketch.arrays.threads import in_chunks
 from storyfold.sketch.inputs import CheckedText, Text, checked_texts
-from storyfold.sketch.kernel import kernel
-from storyfold.sketch.ragged import HashRows
 from storyfold.sketch.shingles import Shingler
-from storyfold.sketch.threads import in_chunks
 
 EMPTY = 0xFFFFFFFF  # every slot of an empty text's signature
 MOST_SLOTS = 4096

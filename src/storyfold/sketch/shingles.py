@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from storyfold.errors import one_of, whole_number
-from storyfold.sketch.dtypes import Hashes
-from storyfold.sketch.hash_sets import distinct
-from storyfold.sketch.hashing import GOLDEN, mix
+from storyfold.sketch.arrays.dtypes import Hashes
+from storyfold.sketch.arrays.hash_sets import distinct
+from storyfold.sketch.arrays.hashing import GOLDEN, mix
+from storyfold.sketch.arrays.kernel import kernel
+from storyfold.sketch.arrays.ragged import HashRows, Ragged, end_to_end
+from storyfold.sketch.arrays.threads import in_chunks
 from storyfold.sketch.inputs import CheckedText, Text, are_strings, checked_texts
-from storyfold.sketch.kernel import kernel
-from storyfold.sketch.ragged import HashRows, Ragged, end_to_end
-from storyfold.sketch.threads import in_chunks
 from storyfold.sketch.tokens import UNITS, hash_own_tokens, tokenized
 
 _LONGEST_SHINGLE = 64  # tokens

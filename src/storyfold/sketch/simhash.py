@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from storyfold.errors import InputError
-from storyfold.sketch.dtypes import Float64s, Hashes, Int32s, Int64s, UInt64s
-from storyfold.sketch.hash_sets import deduplicated
-from storyfold.sketch.hashing import GOLDEN, mix
+from storyfold.sketch.arrays.dtypes import Float64s, Hashes, Int32s, Int64s, UInt64s
+from storyfold.sketch.arrays.hash_sets import deduplicated
+from storyfold.sketch.arrays.hashing import GOLDEN, mix
+from storyfold.sketch.arrays.kernel import kernel
+from storyfold.sketch.arrays.ragged import HashRows, Ragged, end_to_end
+from storyfold.sketch.arrays.threads import in_chunks
 from storyfold.sketch.inputs import CheckedText, Text, are_strings, checked_texts
-from storyfold.sketch.kernel import kernel
-from storyfold.sketch.ragged import HashRows, Ragged, end_to_end
-from storyfold.sketch.threads import in_chunks
 from storyfold.sketch.tokens import hash_own_tokens
 from storyfold.sketch.words import word_hashes
 

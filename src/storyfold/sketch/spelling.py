@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.dtypes import Int64s, UInt32s
-from storyfold.sketch.kernel import kernel
-from storyfold.sketch.ragged import CodeRows, Ragged
+from storyfold.sketch.arrays.dtypes import Int64s, UInt32s
+from storyfold.sketch.arrays.kernel import kernel
+from storyfold.sketch.arrays.ragged import CodeRows, Ragged
 from storyfold.sketch.tokens import code_points
 from storyfold.text.characters import CODE, CODE_BITS
 from storyfold.text.languages.spelling import spellings

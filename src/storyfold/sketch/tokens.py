@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from storyfold.errors import InputError
-from storyfold.sketch.dtypes import Hashes, Int64s, UInt8s, UInt32s
-from storyfold.sketch.hashing import GOLDEN, mix
-from storyfold.sketch.kernel import kernel
-from storyfold.sketch.ragged import CodeRows, HashRows, Ragged, bounds_of
+from storyfold.sketch.arrays.dtypes import Hashes, Int64s, UInt8s, UInt32s
+from storyfold.sketch.arrays.hashing import GOLDEN, mix
+from storyfold.sketch.arrays.kernel import kernel
+from storyfold.sketch.arrays.ragged import CodeRows, HashRows, Ragged, bounds_of
 from storyfold.text.characters import (
     CODE,
     CODE_BITS,

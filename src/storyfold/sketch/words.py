@@ -5,11 +5,11 @@ from functools import cache
 
 import numpy as np
 
-from storyfold.sketch.dtypes import Hashes, UInt32s
-from storyfold.sketch.hash_sets import contains, sparse_hash_table
-from storyfold.sketch.hashing import mix
-from storyfold.sketch.kernel import kernel
-from storyfold.sketch.ragged import CodeRows, HashRows, Ragged
+from storyfold.sketch.arrays.dtypes import Hashes, UInt32s
+from storyfold.sketch.arrays.hash_sets import contains, sparse_hash_table
+from storyfold.sketch.arrays.hashing import mix
+from storyfold.sketch.arrays.kernel import kernel
+from storyfold.sketch.arrays.ragged import CodeRows, HashRows, Ragged
 from storyfold.sketch.tokens import ALONE, TOUCHES, Tokens, code_points, tokenized
 from storyfold.text.characters import CODE, DIGIT, character_table
 from storyfold.text.languages import noise

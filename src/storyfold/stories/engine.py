@@ -9,14 +9,14 @@ import numpy as np
 
 from storyfold.copies.reprints import sharing_samples
 from storyfold.model import Article
-from storyfold.sketch.dtypes import Bools, Int64s
-from storyfold.sketch.ragged import end_to_end
-from storyfold.sketch.threads import concurrently
+from storyfold.sketch.arrays.dtypes import Bools, Int64s
+from storyfold.sketch.arrays.ragged import end_to_end
+from storyfold.sketch.arrays.threads import concurrently
 from storyfold.stories.features.forms import FORMULAIC
 from storyfold.stories.features.reader import Reader
 from storyfold.stories.folding import fold_copies
 from storyfold.stories.labels import numbered, starting_labels
-from storyfold.stories.linkage.space import Holds, Space
+from storyfold.stories.linkage.linker import Holds, Space
 from storyfold.stories.settings import GroupingSettings
 from storyfold.stories.state import UNPLACED, LiveArticles, Placements, Profiles, Texts, taken
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from storyfold.copies.reprints import find_reprints
-from storyfold.sketch.dtypes import Bools, Float64s, Int64s
+from storyfold.sketch.arrays.dtypes import Bools, Float64s, Int64s
 from storyfold.stories.state import Texts, taken
 from storyfold.text.outlets.credits import ArticleText, first_among
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.dtypes import Bools, Int64s
-from storyfold.stories.linkage.space import Holds
+from storyfold.sketch.arrays.dtypes import Bools, Int64s
+from storyfold.stories.linkage.linker import Holds
 from storyfold.stories.state import UNPLACED, LiveArticles
 
 _NO_NUMBER = np.iinfo(np.int64).max  # above every story's, so that a minimum passes it over

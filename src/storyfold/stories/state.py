@@ -6,8 +6,8 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from storyfold.copies.reprints import CopySamples
-from storyfold.sketch.dtypes import Bools, Float32s, Float64s, Int32s, Int64s, Strings
-from storyfold.sketch.ragged import Columns, Ragged
+from storyfold.sketch.arrays.dtypes import Bools, Float32s, Float64s, Int32s, Int64s, Strings
+from storyfold.sketch.arrays.ragged import Columns, Ragged
 
 NO_OUTLET = -1  # in place of an outlet's hash
 UNPLACED = 0  # in place of a story's number

@@ -12,7 +12,7 @@ from samples import made_up_words, partition
 from storyfold import Article
 from storyfold.stories.engine import Engine
 from storyfold.stories.linkage import scoring
-from storyfold.stories.linkage.space import Space
+from storyfold.stories.linkage.linker import Space
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -11,7 +11,7 @@ from samples import rss
 from storyfold.files.formats.feed import parse_feed
 from storyfold.text.furniture.titles import clean_title
 from storyfold.text.markup.plain import from_html
-from storyfold.text.news import readable
+from storyfold.text.readable import readable
 
 MENTIONS = [
     "Add a <script> tag to the page, then reload",

@@ -10,7 +10,7 @@ from storyfold.model import Article
 from storyfold.stories.engine import Engine
 from storyfold.stories.settings import GroupingSettings
 from storyfold.text.languages.spelling import respelled
-from storyfold.text.news import readable
+from storyfold.text.readable import readable
 from storyfold.text.unicode import single_spaced
 
 _IGNORED = "  Ignored"

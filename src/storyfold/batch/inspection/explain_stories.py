@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from storyfold.batch.inspection.findings import Finding, RowPair
 from storyfold.batch.inspection.shared_words import shared_words
 from storyfold.stories.engine import Engine
+from storyfold.stories.linkage.linker import Holds, Space
 from storyfold.stories.linkage.scoring import Factors
-from storyfold.stories.linkage.space import Holds, Space
-from storyfold.text.news import readable
+from storyfold.text.readable import readable
 
 _MOST_LINKED = 300  # articles of each group among which the closest two are looked for
 _TITLE_SHOWN = 100  # characters

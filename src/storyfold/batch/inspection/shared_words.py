@@ -6,11 +6,11 @@ import numpy as np
 
 from storyfold.batch.inspection.findings import RowPair
 from storyfold.stories.features.terms import READ, terms_of
-from storyfold.stories.linkage.space import Space
+from storyfold.stories.linkage.linker import Space
 from storyfold.text.languages.korean import without_particle
 from storyfold.text.languages.spelling import respelled
 from storyfold.text.languages.words import title_words
-from storyfold.text.news import readable
+from storyfold.text.readable import readable
 
 _MOST_SHOWN = 12
 

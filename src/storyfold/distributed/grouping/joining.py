@@ -10,8 +10,8 @@ from storyfold.distributed.grouping.learning import informed_reader
 from storyfold.distributed.grouping.placing import SliceStories, profiles_of_slice, stories_of_slice
 from storyfold.distributed.grouping.time_slices import TimeSlices
 from storyfold.distributed.tasks.context import TaskContext
-from storyfold.sketch.ragged import end_to_end
-from storyfold.stories.linkage.space import Holds, Space
+from storyfold.sketch.arrays.ragged import end_to_end
+from storyfold.stories.linkage.linker import Holds, Space
 from storyfold.stories.state import Profiles, taken
 
 

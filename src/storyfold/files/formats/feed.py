@@ -18,7 +18,7 @@ from storyfold.model import Article
 from storyfold.tables.cells import text_to_read
 from storyfold.tables.table import Row, Table, table_from_rows
 from storyfold.text.markup.plain import Plain, from_declared_text, from_html, from_undeclared
-from storyfold.text.news import readable
+from storyfold.text.readable import readable
 from storyfold.text.unicode import single_spaced
 from storyfold.text.urls import join_url
 

@@ -5,9 +5,9 @@ from typing import Generic
 import numpy as np
 from numpy.typing import NDArray
 
-from storyfold.sketch.dtypes import Hashes, Int64s
-from storyfold.sketch.kernel import kernel
-from storyfold.sketch.ragged import Value
+from storyfold.sketch.arrays.dtypes import Hashes, Int64s
+from storyfold.sketch.arrays.kernel import kernel
+from storyfold.sketch.arrays.ragged import Value
 
 
 class BucketTable(Generic[Value]):

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from storyfold.errors import InputError
-from storyfold.sketch.dtypes import Hashes
+from storyfold.sketch.arrays.dtypes import Hashes
 from storyfold.sketch.indexes import saving
 from storyfold.sketch.indexes.bucket_table import BucketTable
 from storyfold.sketch.indexes.saving import Key, SavedIndex

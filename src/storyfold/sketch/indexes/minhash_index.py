@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from storyfold.errors import InputError, share, whole_number
 from storyfold.sketch import minhash
-from storyfold.sketch.dtypes import Hashes, UInt32s
+from storyfold.sketch.arrays.dtypes import Hashes, UInt32s
 from storyfold.sketch.indexes.keyed import KeyedIndex
 from storyfold.sketch.indexes.saving import Key
 

@@ -12,7 +12,7 @@ import numpy as np
 from storyfold.atomic import write_whole
 from storyfold.errors import InputError
 from storyfold.sketch import SCHEME
-from storyfold.sketch.dtypes import UInt32s, UInt64s
+from storyfold.sketch.arrays.dtypes import UInt32s, UInt64s
 
 FORMAT = 1
 _CLASSES = {"minhash": "MinHashIndex", "simhash": "SimHashIndex"}

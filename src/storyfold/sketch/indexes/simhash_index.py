@@ -7,7 +7,7 @@ import numpy as np
 
 from storyfold.errors import whole_number
 from storyfold.sketch import simhash
-from storyfold.sketch.dtypes import Hashes, UInt64s
+from storyfold.sketch.arrays.dtypes import Hashes, UInt64s
 from storyfold.sketch.indexes.keyed import KeyedIndex, one_or_many
 from storyfold.sketch.indexes.saving import Key
 

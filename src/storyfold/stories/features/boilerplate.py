@@ -13,12 +13,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.dtypes import Bools, Float64s, Hashes, Int64s, UInt8s, UInt32s, UInt64s
-from storyfold.sketch.hash_sets import distinct, is_in_same_row, row_digests
-from storyfold.sketch.hashing import GOLDEN, mix
-from storyfold.sketch.kernel import kernel
-from storyfold.sketch.ragged import CodeRows, HashRows, Ragged, end_to_end
-from storyfold.sketch.threads import chunk_cuts, in_spans
+from storyfold.sketch.arrays.dtypes import Bools, Float64s, Hashes, Int64s, UInt8s, UInt32s, UInt64s
+from storyfold.sketch.arrays.hash_sets import distinct, is_in_same_row, row_digests
+from storyfold.sketch.arrays.hashing import GOLDEN, mix
+from storyfold.sketch.arrays.kernel import kernel
+from storyfold.sketch.arrays.ragged import CodeRows, HashRows, Ragged, end_to_end
+from storyfold.sketch.arrays.threads import chunk_cuts, in_spans
 from storyfold.sketch.tokens import code_points, hash_strings
 from storyfold.stories.features.occurrences import content_words
 from storyfold.text.characters import CODE, LETTER, character_table

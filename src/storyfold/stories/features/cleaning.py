@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from storyfold import progress
 from storyfold.model import Article
-from storyfold.sketch.ragged import end_to_end
+from storyfold.sketch.arrays.ragged import end_to_end
+from storyfold.sketch.arrays.threads import in_chunks
 from storyfold.sketch.spelling import all_respelled
-from storyfold.sketch.threads import in_chunks
 from storyfold.stories.features.boilerplate import Passages, passages_of
 from storyfold.text.furniture.bodies import clean_body, only_repeats
 from storyfold.text.furniture.titles import title_forms

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.dtypes import Int64s
+from storyfold.sketch.arrays.dtypes import Int64s
 
 _KEY = 12  # characters at a title's end by which its like are found
 _MOST_REMEMBERED = 20_000

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from storyfold.sketch.dtypes import Float32s, Float64s, UInt8s
+from storyfold.sketch.arrays.dtypes import Float32s, Float64s, UInt8s
 from storyfold.stories.features.terms import IN_TITLE, OPENS_BODY, OPENS_TITLE
 
 # How much of its similarity a filled-in form loses to a partner that is about another subject.

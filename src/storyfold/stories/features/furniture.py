@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.dtypes import Bools, Hashes, Int32s, Int64s, UInt64s
-from storyfold.sketch.hash_sets import is_among, is_in_same_row
-from storyfold.sketch.hashing import bit_count
-from storyfold.sketch.kernel import kernel
+from storyfold.sketch.arrays.dtypes import Bools, Hashes, Int32s, Int64s, UInt64s
+from storyfold.sketch.arrays.hash_sets import is_among, is_in_same_row
+from storyfold.sketch.arrays.hashing import bit_count
+from storyfold.sketch.arrays.kernel import kernel
 from storyfold.sketch.tokens import hash_strings
 from storyfold.stories.features.endings import OwnWords, SharedEndings
 from storyfold.stories.features.occurrences import content_words

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.dtypes import Bools, Float32s, Hashes, Int64s, UInt8s, UInt32s
-from storyfold.sketch.hash_sets import contains, sparse_hash_table
-from storyfold.sketch.hashing import GOLDEN, mix
-from storyfold.sketch.kernel import kernel
-from storyfold.sketch.ragged import CodeRows, HashRows, Ragged, row_of
+from storyfold.sketch.arrays.dtypes import Bools, Float32s, Hashes, Int64s, UInt8s, UInt32s
+from storyfold.sketch.arrays.hash_sets import contains, sparse_hash_table
+from storyfold.sketch.arrays.hashing import GOLDEN, mix
+from storyfold.sketch.arrays.kernel import kernel
+from storyfold.sketch.arrays.ragged import CodeRows, HashRows, Ragged, row_of
 from storyfold.sketch.tokens import SEED, foldable_code_points
 from storyfold.text.characters import CODE, DIGIT, HANGUL, LETTER, SPACED, character_table
 from storyfold.text.languages import noise

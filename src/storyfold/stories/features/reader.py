@@ -6,7 +6,7 @@ import numpy as np
 
 from storyfold.copies.reprints import samples_of
 from storyfold.model import Article
-from storyfold.sketch.dtypes import Float64s, Int64s
+from storyfold.sketch.arrays.dtypes import Float64s, Int64s
 from storyfold.sketch.spelling import all_respelled
 from storyfold.sketch.tokens import hash_strings
 from storyfold.stories.features.boilerplate import Boilerplate

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.dtypes import Float32s, Int64s, UInt8s
-from storyfold.sketch.hash_sets import deduplicated
-from storyfold.sketch.kernel import kernel
-from storyfold.sketch.ragged import Ragged, end_to_end
-from storyfold.sketch.threads import chunk_cuts, in_spans
+from storyfold.sketch.arrays.dtypes import Float32s, Int64s, UInt8s
+from storyfold.sketch.arrays.hash_sets import deduplicated
+from storyfold.sketch.arrays.kernel import kernel
+from storyfold.sketch.arrays.ragged import Ragged, end_to_end
+from storyfold.sketch.arrays.threads import chunk_cuts, in_spans
 from storyfold.stories.features.occurrences import (
     CHARACTER,
     NUMBER,

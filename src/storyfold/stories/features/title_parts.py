@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.dtypes import Bools, Float64s, Hashes, Int64s, UInt8s, UInt32s, UInt64s
-from storyfold.sketch.hashing import GOLDEN, mix
-from storyfold.sketch.kernel import kernel
-from storyfold.sketch.ragged import CodeRows, row_of
+from storyfold.sketch.arrays.dtypes import Bools, Float64s, Hashes, Int64s, UInt8s, UInt32s, UInt64s
+from storyfold.sketch.arrays.hashing import GOLDEN, mix
+from storyfold.sketch.arrays.kernel import kernel
+from storyfold.sketch.arrays.ragged import CodeRows, row_of
 from storyfold.sketch.tokens import code_points
 from storyfold.stories.features.endings import OwnWords
 from storyfold.text import separators

@@ -4,10 +4,10 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from storyfold.sketch.dtypes import Float32s, Float64s, Int32s, Int64s, UInt8s
-from storyfold.sketch.kernel import kernel
-from storyfold.sketch.ragged import Ragged, bounds_of
-from storyfold.sketch.threads import in_spans, row_cuts
+from storyfold.sketch.arrays.dtypes import Float32s, Float64s, Int32s, Int64s, UInt8s
+from storyfold.sketch.arrays.kernel import kernel
+from storyfold.sketch.arrays.ragged import Ragged, bounds_of
+from storyfold.sketch.arrays.threads import in_spans, row_cuts
 from storyfold.stories.features.terms import OPENS_BODY, OPENS_TITLE, SLOTS, Terms, TitleTerms
 from storyfold.text.languages.detection import LANGUAGES
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.dtypes import Float32s, Int32s, Int64s
-from storyfold.sketch.kernel import kernel
+from storyfold.sketch.arrays.dtypes import Float32s, Int32s, Int64s
+from storyfold.sketch.arrays.kernel import kernel
 from storyfold.stories.features.weights import keep_top
 from storyfold.stories.linkage.scoring import (
     FACTORS,

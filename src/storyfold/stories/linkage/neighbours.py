@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.dtypes import Float32s, Float64s, Int32s, Int64s
-from storyfold.sketch.kernel import kernel
-from storyfold.sketch.ragged import Ragged
-from storyfold.sketch.threads import in_spans, row_cuts
+from storyfold.sketch.arrays.dtypes import Float32s, Float64s, Int32s, Int64s
+from storyfold.sketch.arrays.kernel import kernel
+from storyfold.sketch.arrays.ragged import Ragged
+from storyfold.sketch.arrays.threads import in_spans, row_cuts
 from storyfold.stories.features.weights import keep_top
 from storyfold.stories.linkage.vectors import GroupVectors
 

@@ -4,8 +4,8 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from storyfold.sketch.dtypes import Bools, Float32s, Float64s, Int32s, Int64s
-from storyfold.sketch.kernel import kernel
+from storyfold.sketch.arrays.dtypes import Bools, Float32s, Float64s, Int32s, Int64s
+from storyfold.sketch.arrays.kernel import kernel
 from storyfold.stories.linkage.neighbours import nearness
 from storyfold.stories.linkage.vectors import GroupVectors
 from storyfold.stories.state import NO_OUTLET

@@ -4,7 +4,7 @@ import re
 
 from storyfold.text.furniture.bylines import after_opening, without_korean_byline
 from storyfold.text.furniture.footers import without_footer
-from storyfold.text.news import readable
+from storyfold.text.readable import readable
 
 _LINK = re.compile(r"https?://[!-~]+")
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@(?:[\w-]+(?:\.[\w-]+)+|(?![\w-]))", re.A)

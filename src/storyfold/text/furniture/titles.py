@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from storyfold.text.news import readable
+from storyfold.text.readable import readable
 from storyfold.text.separators import BARS, BULLETS, COLONS, DASHES
 from storyfold.text.unicode import single_spaced
 

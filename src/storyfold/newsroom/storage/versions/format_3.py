@@ -18,8 +18,8 @@ from storyfold.model import Member
 from storyfold.stories.summary.origins import first_outlet, reprints_in
 from storyfold.text.languages.detection import UNKNOWN, Languages
 from storyfold.text.markup.plain import Plain
-from storyfold.text.news import readable
 from storyfold.text.outlets.links import outlet_of
+from storyfold.text.readable import readable
 
 revision = "3"
 down_revision = "2"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from storyfold.sketch.kernel import kernel
+from storyfold.sketch.arrays.kernel import kernel
 
 # 2**64 over the golden ratio: an odd multiplier that spreads neighbouring values far apart.
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)

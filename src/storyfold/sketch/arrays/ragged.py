@@ -6,8 +6,8 @@ from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from storyfold.sketch.dtypes import Bools, Int64s
-from storyfold.sketch.kernel import kernel
+from storyfold.sketch.arrays.dtypes import Bools, Int64s
+from storyfold.sketch.arrays.kernel import kernel
 
 Value = TypeVar("Value", bound=np.generic)
 # An array, a Ragged, or a named tuple of such columns, which may hold further named tuples.

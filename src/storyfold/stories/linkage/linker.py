@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.dtypes import Bools, Float64s, Int64s
-from storyfold.sketch.ragged import Ragged, bounds_of
+from storyfold.sketch.arrays.dtypes import Bools, Float64s, Int64s
+from storyfold.sketch.arrays.ragged import Ragged, bounds_of
 from storyfold.stories.features.weights import TermWeights
 from storyfold.stories.linkage.merging import merge
 from storyfold.stories.linkage.neighbours import neighbours

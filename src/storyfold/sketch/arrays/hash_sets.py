@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.dtypes import Bools, Hashes, Int32s
-from storyfold.sketch.hashing import table_size
-from storyfold.sketch.kernel import kernel
-from storyfold.sketch.ragged import HashRows, Ragged, row_of
+from storyfold.sketch.arrays.dtypes import Bools, Hashes, Int32s
+from storyfold.sketch.arrays.hashing import table_size
+from storyfold.sketch.arrays.kernel import kernel
+from storyfold.sketch.arrays.ragged import HashRows, Ragged, row_of
 
 # Padding makes a table sparse, so that a look-up seldom has to probe twice.
 _PADDING = 2000
