@@ -6,7 +6,7 @@ from samples import INPUTS, five_articles, partition, read_csv
 import storyfold
 from storyfold import group
 from storyfold.sketch.spelling import all_respelled
-from storyfold.text.languages.detection import Languages, language_of
+from storyfold.text.languages.detection import LanguageDetector, language_of
 from storyfold.text.languages.spelling import respelled, spellings
 
 FIVE = five_articles()
@@ -42,7 +42,7 @@ def test_an_outlets_usual_language_settles_its_short_items():
     assert language_of(short) != "fr"
     texts = [row["body"] for language in ("fr", "de") for row in FIVE[language]]
     outlets = ["Le Phare"] * 5 + ["Der Bote"] * 5
-    languages = Languages()
+    languages = LanguageDetector()
     languages.of(texts, outlets)
     assert languages.of([short], ["Le Phare"]) == ["fr"]
     assert languages.of([FIVE["es"][0]["body"], "국회 개원"], ["Le Phare"] * 2) == ["es", "ko"]
@@ -50,7 +50,7 @@ def test_an_outlets_usual_language_settles_its_short_items():
 
 def test_a_japanese_headline_without_kana_is_japanese_at_a_japanese_outlet():
     titles = [*(row["title"] for row in FIVE["ja"]), "首相辞任表明"]
-    assert Languages().of(titles, ["朝霞新聞"] * 6) == ["ja"] * 6
+    assert LanguageDetector().of(titles, ["朝霞新聞"] * 6) == ["ja"] * 6
 
 
 def test_a_wrong_guess_does_not_keep_an_article_from_its_story():
@@ -62,7 +62,7 @@ def test_a_wrong_guess_does_not_keep_an_article_from_its_story():
 
 @pytest.mark.parametrize("text", ["", "12:30", "\x00\x85\ud800\uffff\U0001fffe", "😀 !!"])
 def test_a_text_without_words_has_no_language(text):
-    assert Languages().of([text], [""]) == [language_of(text)] == ["other"]
+    assert LanguageDetector().of([text], [""]) == [language_of(text)] == ["other"]
 
 
 @pytest.mark.parametrize(

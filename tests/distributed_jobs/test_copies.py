@@ -3,7 +3,7 @@ import pytest
 from dask_jobs import ROWS, parts_of, write_lines
 
 from storyfold.copies import stepwise
-from storyfold.copies.dedupe import Method
+from storyfold.copies.dedupe import DedupeMethod
 from storyfold.distributed.input import splitting
 
 
@@ -36,8 +36,8 @@ def test_a_giant_bucket_is_compared_a_little_at_a_time(monkeypatch):
         fetched.append(len(places))
         return [texts[place] for place in places]
 
-    found = stepwise.in_steps(fetch, np.array(list(map(len, texts))), Method())
-    whole = Method().copies(texts)
+    found = stepwise.in_steps(fetch, np.array(list(map(len, texts))), DedupeMethod())
+    whole = DedupeMethod().copies(texts)
     assert whole.bounded.any()
     assert all(
         (getattr(found, name) == getattr(whole, name)).all()

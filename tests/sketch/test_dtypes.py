@@ -13,7 +13,7 @@ from numba.np.numpy_support import as_dtype
 from samples import invented
 
 import storyfold
-from storyfold.copies.dedupe import Method
+from storyfold.copies.dedupe import DedupeMethod
 from storyfold.copies.stepwise import in_steps
 from storyfold.sketch.arrays.dtypes import Float32s, Float64s, Hashes
 from storyfold.sketch.arrays.ragged import CodeRows, HashRows, Ragged
@@ -74,7 +74,9 @@ def _every_kernel_has_run():
     engine = Engine()
     for number, text in enumerate(texts[:2]):
         engine.add([storyfold.Article(id=str(number), body=text)])
-    in_steps(lambda rows: [texts[row] for row in rows], np.array(list(map(len, texts))), Method())
+    in_steps(
+        lambda rows: [texts[row] for row in rows], np.array(list(map(len, texts))), DedupeMethod()
+    )
     storyfold.simhash([["own", "tokens"]])
     index = storyfold.SimHashIndex()
     index.add("key", 0)

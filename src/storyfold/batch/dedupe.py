@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import compress
 
 from storyfold.batch.columns import NOT_A_COPY, CopyCells, as_columns, copy_cells, count_copies
-from storyfold.copies.dedupe import Method, warn_of_bounds
+from storyfold.copies.dedupe import DedupeMethod, warn_of_bounds
 from storyfold.model import Article
 from storyfold.stories.summary import by_time
 from storyfold.tables.articles import ArticleTable
@@ -32,7 +32,7 @@ class DedupedArticles:
         return replace(table, rows=list(compress(table.rows, is_original)))
 
 
-def dedupe_articles(article_table: ArticleTable, method: Method) -> DedupedArticles:
+def dedupe_articles(article_table: ArticleTable, method: DedupeMethod) -> DedupedArticles:
     """Point each row at the earliest original that it copies. Undated rows count as the latest."""
     articles = article_table.articles
     rows_by_time = sorted(range(len(articles)), key=lambda row: by_time(articles[row]))

@@ -9,7 +9,7 @@ from storyfold.batch.heat import SORT_KEYS
 from storyfold.errors import InputError, length_of_time, number, one_of
 from storyfold.rank.settings import BoardSettings
 from storyfold.stories.settings import GroupingSettings
-from storyfold.stories.title_recipe import Recipe
+from storyfold.stories.title_recipe import TitleRecipe
 
 DEFAULT_WINDOW = timedelta(seconds=GroupingSettings().window)
 _METHODS = ("terms", "titles")
@@ -22,7 +22,7 @@ class GroupOptions:
     """The options of one run, as `group_options` has checked them."""
 
     settings: GroupingSettings
-    title_recipe: Recipe | None  # runs instead of the engine, if the titles method was chosen
+    title_recipe: TitleRecipe | None  # runs instead of the engine, if the titles method was chosen
     sort: str
     heat: BoardSettings
     votes_columns: Mapping[Hashable, float]  # a column of counts -> the points that each is worth
@@ -67,7 +67,9 @@ def group_options(
     )
 
 
-def _title_recipe(method: str, settings: GroupingSettings, **recipe_options: Any) -> Recipe | None:
+def _title_recipe(
+    method: str, settings: GroupingSettings, **recipe_options: Any
+) -> TitleRecipe | None:
     """The recipe, if that is the method. Each method refuses the other's options."""
     given = {name: value for name, value in recipe_options.items() if value is not None}
     if one_of("method", method, _METHODS) == "titles":
@@ -75,7 +77,7 @@ def _title_recipe(method: str, settings: GroupingSettings, **recipe_options: Any
             raise InputError(
                 "tightness and window do not apply to the titles method. Leave them out."
             )
-        return Recipe(**given)
+        return TitleRecipe(**given)
     if given:
         raise InputError(
             f"{', '.join(given)}: only for the titles method. Choose it, or leave that out."

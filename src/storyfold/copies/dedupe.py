@@ -15,7 +15,7 @@ from storyfold.errors import InputError, one_of, share, warn, whole_number
 from storyfold.sketch import minhash, simhash
 from storyfold.sketch.arrays.dtypes import Hashes, Int64s, UInt32s, UInt64s
 from storyfold.sketch.arrays.hash_sets import distinct, row_digests
-from storyfold.sketch.arrays.ragged import HashRows, Ragged, end_to_end, rows_of_matrix
+from storyfold.sketch.arrays.ragged import HashRows, Ragged, concatenated, rows_of_matrix
 from storyfold.sketch.arrays.threads import in_chunks
 from storyfold.sketch.inputs import CheckedText, Text, checked_texts
 from storyfold.sketch.shingles import Shingler
@@ -90,7 +90,7 @@ class _SignedSets(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Method:
+class DedupeMethod:
     """A way to find copies, with its options: SimHash if it has a distance, else MinHash."""
 
     threshold: float = 0.8
@@ -123,7 +123,7 @@ class Method:
             buckets = minhash.band_keys(minhash.signatures_of(shingles, _SLOTS), bands)
             return TextKeys(buckets, row_digests(shingles), shingles.sizes)
 
-        return end_to_end(in_chunks(keys_of, texts, "Signing"))
+        return concatenated(in_chunks(keys_of, texts, "Signing"))
 
     def compared(
         self, keys: Ragged[np.int64], texts: Sequence[CheckedText], known_originals: int = 0
@@ -134,7 +134,7 @@ class Method:
             sets = distinct(self.shingler.runs(chunk))
             return _SignedSets(minhash.signatures_of(sets, _SLOTS), sets)
 
-        signatures, sets = end_to_end(in_chunks(signed, texts, "Comparing"))
+        signatures, sets = concatenated(in_chunks(signed, texts, "Comparing"))
         rule = CopyRule(
             jaccard=self.threshold,
             least_estimate=minhash.lowest_estimate(self.threshold, _SLOTS),
@@ -150,15 +150,17 @@ def method_of(
     distance: int | None,
     unit: str | None,
     shingle_size: int | None,
-) -> Method:
+) -> DedupeMethod:
     """Check the options of `dedupe`, where None stands for the default."""
     if one_of("method", name, METHODS) == "simhash":
         _refuse_if_given(name, threshold=threshold, unit=unit, shingle_size=shingle_size)
         distance = _or_default(distance, _DEFAULT_DISTANCE)
-        return Method(distance=whole_number("distance", distance, 0, simhash.MOST_DISTANCE))
+        return DedupeMethod(distance=whole_number("distance", distance, 0, simhash.MOST_DISTANCE))
     _refuse_if_given(name, distance=distance)
     shingler = Shingler(_or_default(unit, Shingler.unit), _or_default(shingle_size, Shingler.size))
-    return Method(share("threshold", _or_default(threshold, Method.threshold)), shingler)
+    return DedupeMethod(
+        share("threshold", _or_default(threshold, DedupeMethod.threshold)), shingler
+    )
 
 
 def warn_of_bounds(texts: int) -> None:

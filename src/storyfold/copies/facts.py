@@ -9,7 +9,7 @@ import numpy as np
 from storyfold.sketch.arrays.dtypes import Float64s
 from storyfold.sketch.arrays.hash_sets import count_in, distinct, hash_table, is_in_same_row
 from storyfold.sketch.arrays.kernel import kernel
-from storyfold.sketch.arrays.ragged import HashRows, Ragged, end_to_end, row_of, side_by_side
+from storyfold.sketch.arrays.ragged import HashRows, Ragged, concatenated, row_of, side_by_side
 from storyfold.sketch.arrays.threads import in_chunks
 from storyfold.sketch.words import number_hashes, word_hashes
 
@@ -66,7 +66,7 @@ def _subjects(title_words: HashRows, body_words: HashRows) -> HashRows:
 
 
 def _sets_of(texts: Sequence[str], hashes_of: Callable[[Sequence[str]], HashRows]) -> HashRows:
-    return end_to_end(in_chunks(lambda chunk: distinct(hashes_of(chunk)), texts, "Comparing"))
+    return concatenated(in_chunks(lambda chunk: distinct(hashes_of(chunk)), texts, "Comparing"))
 
 
 @kernel

@@ -20,12 +20,12 @@ from storyfold.sketch.arrays.dtypes import Bools, Float64s, Int64s
 from storyfold.sketch.arrays.hash_sets import distinct, is_among, row_digests
 from storyfold.sketch.arrays.hashing import mix
 from storyfold.sketch.arrays.kernel import kernel
-from storyfold.sketch.arrays.ragged import HashRows, Ragged, end_to_end, row_of
+from storyfold.sketch.arrays.ragged import HashRows, Ragged, concatenated, row_of
 from storyfold.sketch.arrays.threads import in_chunks
 from storyfold.sketch.shingles import Shingler
 
-SHINGLER = Shingler("auto", 4)
-RULE = CopyRule(
+REPRINT_SHINGLER = Shingler("auto", 4)
+REPRINT_RULE = CopyRule(
     jaccard=0.5,
     least_estimate=0.35,
     containment=0.8,
@@ -33,7 +33,7 @@ RULE = CopyRule(
     lookalike_jaccard=0.12,
     longest_form=600,
 )
-BODY = 5  # with fewer shingles than this, an article is a bare headline
+FEWEST_BODY_SHINGLES = 5  # with fewer shingles than this, an article is a bare headline
 # Under a day, so that a daily column's unchanged headline is no copy of yesterday's.
 HEADLINE_SECONDS = 20 * 3600
 _HEADLINE_SHINGLER = Shingler("char", 8)
@@ -48,13 +48,13 @@ class CopySamples(NamedTuple):
 
 def samples_of(titles: Sequence[str], bodies: Sequence[str]) -> CopySamples:
     """Sample cleaned articles. A title counts only where there is next to no body."""
-    samples = end_to_end(in_chunks(_samples_of_bodies, bodies, "Sampling"))
-    bare = np.flatnonzero(samples.sizes < BODY)
+    samples = concatenated(in_chunks(_samples_of_bodies, bodies, "Sampling"))
+    bare = np.flatnonzero(samples.sizes < FEWEST_BODY_SHINGLES)
     headline_keys = _headline_keys([f"{titles[row]} {bodies[row]}" for row in bare.tolist()])
     # The headlines' rows follow the bodies', and a bare article takes its row from among them.
     rows = np.arange(len(bodies))
     rows[bare] = len(bodies) + np.arange(len(bare))
-    return CopySamples(end_to_end([samples.keys, headline_keys]).take(rows), samples.sizes)
+    return CopySamples(concatenated([samples.keys, headline_keys]).take(rows), samples.sizes)
 
 
 def sharing_samples(samples: CopySamples, marked: Bools) -> Bools:
@@ -64,7 +64,7 @@ def sharing_samples(samples: CopySamples, marked: Bools) -> Bools:
     keys = samples.keys
     wanted = keys.values[marked[keys.value_rows]]
     shared = keys.where(is_among(keys.values, wanted)).sizes
-    needed = np.where(samples.sizes < BODY, 1, 2)
+    needed = np.where(samples.sizes < FEWEST_BODY_SHINGLES, 1, 2)
     return np.asarray(shared >= needed)
 
 
@@ -81,19 +81,21 @@ def find_reprints(
     """
     copies = all_original(len(times))
     keys = shared_keys(samples.keys)
-    is_headline_key = (samples.sizes < BODY)[keys.value_rows]
+    is_headline_key = (samples.sizes < FEWEST_BODY_SHINGLES)[keys.value_rows]
     _match_headlines(keys.where(is_headline_key), times, copies.original)
 
     body_keys = keys.where(~is_headline_key)
-    is_candidate = _worth_checking(empty_buckets(body_keys), samples.sizes, RULE.least_estimate)
+    is_candidate = _worth_checking(
+        empty_buckets(body_keys), samples.sizes, REPRINT_RULE.least_estimate
+    )
     rows = np.flatnonzero(is_candidate)
     their_titles = [titles[row] for row in rows.tolist()]
     their_bodies = [bodies[row] for row in rows.tolist()]
     checked = matches_by_shingles(
         keys=body_keys.take(rows),
         signatures=np.empty((len(rows), 0), np.uint32),
-        sets=SHINGLER.sets(their_bodies),
-        rule=RULE._replace(horizon=horizon),
+        sets=REPRINT_SHINGLER.sets(their_bodies),
+        rule=REPRINT_RULE._replace(horizon=horizon),
         facts=facts_of(their_titles, their_bodies, times[rows]),
     )
     copies.original[rows] = rows[checked.copies.original]
@@ -104,7 +106,7 @@ def find_reprints(
 
 
 def _samples_of_bodies(bodies: Sequence[str]) -> CopySamples:
-    shingles = SHINGLER.runs(bodies)
+    shingles = REPRINT_SHINGLER.runs(bodies)
     return CopySamples(distinct(_sample(shingles)), shingles.sizes)
 
 

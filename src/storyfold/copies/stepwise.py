@@ -11,11 +11,11 @@ import numpy as np
 from storyfold.copies.buckets import Buckets, empty_buckets, enter, shared_keys
 from storyfold.copies.by_bits import copies_by_bits
 from storyfold.copies.by_shingles import MOST_MATES
-from storyfold.copies.dedupe import Method
+from storyfold.copies.dedupe import DedupeMethod
 from storyfold.copies.originals import Copies, all_original, exact_copies
 from storyfold.sketch.arrays.dtypes import Bools, Int64s
 from storyfold.sketch.arrays.kernel import kernel
-from storyfold.sketch.arrays.ragged import Ragged, end_to_end, rows_of_matrix
+from storyfold.sketch.arrays.ragged import Ragged, concatenated, rows_of_matrix
 
 STEP = 4 << 20  # bytes of text
 _TEXT_COST = 64  # bytes that are counted for each text besides its own
@@ -24,10 +24,10 @@ _MOST_EARLIER = 3  # steps' worth of earlier originals; a step that needs more i
 Fetch = Callable[[Int64s], list[str]]  # gives the texts at some positions
 
 
-def in_steps(fetch: Fetch, sizes: Int64s, method: Method) -> Copies:
+def in_steps(fetch: Fetch, sizes: Int64s, method: DedupeMethod) -> Copies:
     """Find the copies among texts whose lengths are `sizes`, fetching a few at a time."""
     steps = _steps(np.arange(len(sizes)), sizes)
-    every = end_to_end([method.keys(fetch(step)) for step in steps])
+    every = concatenated([method.keys(fetch(step)) for step in steps])
     exact = exact_copies(every.contents, every.sizes)
     rows = exact.distinct
     keys = shared_keys(rows_of_matrix(every.buckets[rows]))
@@ -39,9 +39,9 @@ def in_steps(fetch: Fetch, sizes: Int64s, method: Method) -> Copies:
 
 
 def _compared_in_steps(
-    fetch: Fetch, sizes: Int64s, keys: Ragged[np.int64], method: Method
+    fetch: Fetch, sizes: Int64s, keys: Ragged[np.int64], method: DedupeMethod
 ) -> Copies:
-    """Give what `Method.compared` would for all the texts at once."""
+    """Give what `DedupeMethod.compared` would for all the texts at once."""
     found = all_original(len(sizes))
     buckets = empty_buckets(keys)
     waiting = _steps(np.flatnonzero(keys.sizes), sizes)[::-1]  # a stack, with the next on top

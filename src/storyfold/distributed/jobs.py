@@ -8,7 +8,7 @@ from typing import Generic
 
 from storyfold.batch.columns import CopyCells, StoryCells
 from storyfold.batch.options import GroupOptions
-from storyfold.copies.dedupe import Method
+from storyfold.copies.dedupe import DedupeMethod
 from storyfold.distributed.copies.job import find_copies
 from storyfold.distributed.copies.linking import scatter_keys
 from storyfold.distributed.grouping.job import find_stories
@@ -47,7 +47,7 @@ class JobSummary:
     shuffled_bytes: int
 
 
-def run_dedupe(request: JobRequest, method: Method, *, only_originals: bool) -> JobSummary:
+def run_dedupe(request: JobRequest, method: DedupeMethod, *, only_originals: bool) -> JobSummary:
     with _started(request, first_step=partial(scatter_keys, method=method)) as job:
         find_copies(job.cluster, job.input, method)
         copies = write_parts(

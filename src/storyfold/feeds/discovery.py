@@ -7,7 +7,7 @@ from contextlib import suppress
 from storyfold.errors import InputError, without_secrets
 from storyfold.feeds.fetching import Fetched, Fetcher, FetchError
 from storyfold.files.formats.feed import feed_text, is_feed
-from storyfold.text.markup.html_parser import Listener, parse_html
+from storyfold.text.markup.html_parser import HtmlListener, parse_html
 from storyfold.text.urls import join_url
 
 _FEED_TYPE = re.compile(r"application/(rss\+xml|atom\+xml|rdf\+xml|feed\+json)")
@@ -16,7 +16,7 @@ _SEARCHED_CHARACTERS = 500_000  # of a page
 _MOST_LINKS = 5
 
 
-class _FeedLinkCollector(Listener):
+class _FeedLinkCollector(HtmlListener):
     """Collects the addresses in a page's <link> elements that have a feed's type."""
 
     def __init__(self) -> None:

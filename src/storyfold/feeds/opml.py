@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 from storyfold.errors import InputError, warn
 from storyfold.feeds.addresses import web_address
 from storyfold.files.formats.feed import feed_text
-from storyfold.text.markup.html_parser import Listener, parse_html
+from storyfold.text.markup.html_parser import HtmlListener, parse_html
 from storyfold.text.markup.xml import xml_safe
 
 _LONGEST_SECTION = 100
@@ -23,7 +23,7 @@ class Subscription(NamedTuple):
     site: str = ""
 
 
-class _OutlineCollector(Listener):
+class _OutlineCollector(HtmlListener):
     """Collects a list's feeds. It is read as HTML, since exports are full of bare ampersands."""
 
     def __init__(self) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from storyfold.model import Member, Story
-from storyfold.stories.features.reader import Reader
+from storyfold.stories.features.reader import ArticleReader
 from storyfold.stories.features.terms import SLOTS
 
 _MOST_READ = 20_000  # articles, from the first stories on
@@ -67,7 +67,7 @@ def _cosines_with_the_rest(
     members: Sequence[Member], stories: NDArray[np.int64]
 ) -> NDArray[np.float64]:
     """For each member, the cosine of its unit vector with the sum of the others in its story."""
-    reader = Reader()
+    reader = ArticleReader()
     profiles = reader.profiles(reader.texts(members))
     slots = profiles.slots
     weights = reader.weights.unit_rows(slots, profiles.weights, profiles.languages, profiles.powers)

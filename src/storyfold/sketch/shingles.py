@@ -10,7 +10,7 @@ from storyfold.sketch.arrays.dtypes import Hashes
 from storyfold.sketch.arrays.hash_sets import distinct
 from storyfold.sketch.arrays.hashing import GOLDEN, mix
 from storyfold.sketch.arrays.kernel import kernel
-from storyfold.sketch.arrays.ragged import HashRows, Ragged, end_to_end
+from storyfold.sketch.arrays.ragged import HashRows, Ragged, concatenated
 from storyfold.sketch.arrays.threads import in_chunks
 from storyfold.sketch.inputs import CheckedText, Text, are_strings, checked_texts
 from storyfold.sketch.tokens import UNITS, hash_own_tokens, tokenized
@@ -37,7 +37,7 @@ class Shingler:
 
     def sets(self, texts: Sequence[CheckedText]) -> HashRows:
         """Each text's distinct shingles."""
-        return end_to_end(in_chunks(lambda chunk: distinct(self.runs(chunk)), texts, "Comparing"))
+        return concatenated(in_chunks(lambda chunk: distinct(self.runs(chunk)), texts, "Comparing"))
 
 
 def jaccard(a: Text, b: Text, *, unit: str = "auto", shingle_size: int = 3) -> float:

@@ -10,15 +10,22 @@ import numpy as np
 from storyfold.copies.reprints import sharing_samples
 from storyfold.model import Article
 from storyfold.sketch.arrays.dtypes import Bools, Int64s
-from storyfold.sketch.arrays.ragged import end_to_end
+from storyfold.sketch.arrays.ragged import concatenated
 from storyfold.sketch.arrays.threads import concurrently
 from storyfold.stories.features.forms import FORMULAIC
-from storyfold.stories.features.reader import Reader
+from storyfold.stories.features.reader import ArticleReader
 from storyfold.stories.folding import fold_copies
 from storyfold.stories.labels import numbered, starting_labels
-from storyfold.stories.linkage.linker import Holds, Space
+from storyfold.stories.linkage.linker import MergeBarriers, StoryLinker
 from storyfold.stories.settings import GroupingSettings
-from storyfold.stories.state import UNPLACED, LiveArticles, Placements, Profiles, Texts, taken
+from storyfold.stories.state import (
+    UNPLACED,
+    CleanedTexts,
+    GroupingProfiles,
+    LiveArticles,
+    Placements,
+    take_rows,
+)
 
 
 class Placement(NamedTuple):
@@ -57,14 +64,14 @@ class Engine:
         settings: GroupingSettings | None = None,
         *,
         next_story: int = 1,
-        reader: Reader | None = None,
+        reader: ArticleReader | None = None,
     ) -> None:
         self.settings = settings or GroupingSettings()
         self.next_story = next_story
         self.pinned: set[int] = set()  # two pinned stories are never merged
         # Pinned stories that are hidden or retitled. Only articles that are new may join them.
         self.marked: set[int] = set()
-        self.reader = reader or Reader()
+        self.reader = reader or ArticleReader()
         self._arrived = 0
         self._arrival_of: dict[str, int] = {}
         no_texts = self.reader.texts([])
@@ -92,12 +99,12 @@ class Engine:
         )
         self._append_profiles(profiles)
         self._mark_as_forms(refolded.lookalike_rows)
-        holds = Holds(
+        barriers = MergeBarriers(
             pinned=self._is_in(self.pinned),
             marked=self._is_in(self.marked),
             placed=np.concatenate([np.ones(earlier, np.bool_), is_edit]),
         )
-        merged = self._regroup(fresh | refolded.moved, holds)
+        merged = self._regroup(fresh | refolded.moved, barriers)
         self._unfold_parted_copies()
         languages = dict(zip(texts.ids, texts.languages, strict=True))
         return Changes(self._placed_since(before), merged, languages)
@@ -156,19 +163,19 @@ class Engine:
             similarities=np.ones(len(stories)),
         )
 
-    def _append_texts(self, articles: Sequence[Article], stories: Sequence[int]) -> Texts:
+    def _append_texts(self, articles: Sequence[Article], stories: Sequence[int]) -> CleanedTexts:
         """Add rows to every column but the profiles, which must follow. Gives the new texts."""
         texts = self.reader.texts(articles)
         places = self._new_places(stories)
         self._arrival_of.update(zip(texts.ids, places.arrivals.tolist(), strict=True))
         self.rows = self.rows._replace(
-            texts=end_to_end([self.rows.texts, texts]),
-            places=end_to_end([self.rows.places, places]),
+            texts=concatenated([self.rows.texts, texts]),
+            places=concatenated([self.rows.places, places]),
         )
         return texts
 
-    def _append_profiles(self, added: Profiles) -> None:
-        self.rows = self.rows._replace(profiles=end_to_end([self.rows.profiles, added]))
+    def _append_profiles(self, added: GroupingProfiles) -> None:
+        self.rows = self.rows._replace(profiles=concatenated([self.rows.profiles, added]))
 
     def _mark_as_forms(self, rows: Int64s) -> None:
         """Take these rows to be filled-in forms, if they have a subject to tell them apart by."""
@@ -184,7 +191,7 @@ class Engine:
         for article in self.rows.texts.ids[rows]:
             del self._arrival_of[article]
         staying = np.delete(np.arange(len(self.rows.texts.ids)), rows)
-        self.rows = taken(self.rows, staying)
+        self.rows = take_rows(self.rows, staying)
         places = self.rows.places
         orphaned = np.isin(places.originals, gone)
         places.originals[orphaned] = places.arrivals[orphaned]
@@ -198,20 +205,22 @@ class Engine:
         moved = fresh | np.isin(places.arrivals, orphans)
         touched = moved | sharing_samples(texts.samples, moved)
         rows = np.flatnonzero(np.isin(places.originals, places.originals[touched]))
-        found = fold_copies(taken(texts, rows), self.settings.horizon)
+        found = fold_copies(take_rows(texts, rows), self.settings.horizon)
         originals = places.arrivals[rows[found.rows]]
         moved[rows] |= places.originals[rows] != originals
         places.originals[rows] = originals
         places.similarities[rows] = found.similarities
         return _Refolded(moved, rows[found.has_lookalike])
 
-    def _regroup(self, fresh: Bools, holds: Holds) -> dict[int, int]:
+    def _regroup(self, fresh: Bools, barriers: MergeBarriers) -> dict[int, int]:
         """Group the fresh rows with the stories around their time. Gives the stories that merged."""
         texts, profiles, places = self.rows
-        labels = starting_labels(self.rows, fresh, holds, self.next_story)
+        labels = starting_labels(self.rows, fresh, barriers, self.next_story)
         rows = self._rows_around(fresh, labels)
-        space = Space(taken(profiles, rows), texts.times[rows], self.reader.weights, self.settings)
-        labels = space.grouped(labels[rows], fresh[rows], taken(holds, rows))
+        linker = StoryLinker(
+            take_rows(profiles, rows), texts.times[rows], self.reader.weights, self.settings
+        )
+        labels = linker.grouped(labels[rows], fresh[rows], take_rows(barriers, rows))
         result = numbered(labels, places.stories[rows], self.next_story)
         places.stories[rows] = result.stories
         self.next_story = result.next_story

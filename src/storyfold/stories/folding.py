@@ -7,7 +7,7 @@ import numpy as np
 
 from storyfold.copies.reprints import find_reprints
 from storyfold.sketch.arrays.dtypes import Bools, Float64s, Int64s
-from storyfold.stories.state import Texts, taken
+from storyfold.stories.state import CleanedTexts, take_rows
 from storyfold.text.outlets.credits import ArticleText, first_among
 
 
@@ -19,7 +19,7 @@ class Originals(NamedTuple):
     has_lookalike: Bools  # whether another article has the same wording with other facts
 
 
-def fold_copies(texts: Texts, horizon: float) -> Originals:
+def fold_copies(texts: CleanedTexts, horizon: float) -> Originals:
     """Find each article's original, among those within `horizon` seconds of it.
 
     The original is the earliest. Of equal times it is the one credited, or else the first row.
@@ -35,9 +35,9 @@ def fold_copies(texts: Texts, horizon: float) -> Originals:
     return found
 
 
-def _fold(texts: Texts, rows: Int64s, horizon: float, found: Originals) -> None:
+def _fold(texts: CleanedTexts, rows: Int64s, horizon: float, found: Originals) -> None:
     """Fill in `found` for these rows, of which an earlier one is the original of a later."""
-    some = taken(texts, rows)
+    some = take_rows(texts, rows)
     copies, has_lookalike = find_reprints(
         some.titles.tolist(), some.bodies.tolist(), some.times, some.samples, horizon
     )
@@ -46,7 +46,7 @@ def _fold(texts: Texts, rows: Int64s, horizon: float, found: Originals) -> None:
     found.has_lookalike[rows] |= has_lookalike
 
 
-def _credited_copies(texts: Texts, originals: Int64s) -> list[int]:
+def _credited_copies(texts: CleanedTexts, originals: Int64s) -> list[int]:
     """The copies that came no later than their original, and that the articles show to be first."""
     times = np.nan_to_num(texts.times, nan=np.finfo(float).max)  # so that the undated tie
     is_rival = (times == times[originals]) & (texts.outlets != texts.outlets[originals])

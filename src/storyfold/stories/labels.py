@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from storyfold.sketch.arrays.dtypes import Bools, Int64s
-from storyfold.stories.linkage.linker import Holds
+from storyfold.stories.linkage.linker import MergeBarriers
 from storyfold.stories.state import UNPLACED, LiveArticles
 
 _NO_NUMBER = np.iinfo(np.int64).max  # above every story's, so that a minimum passes it over
@@ -22,17 +22,19 @@ class Numbered(NamedTuple):
     next_story: int  # the lowest number that is still unused
 
 
-def starting_labels(articles: LiveArticles, fresh: Bools, holds: Holds, next_story: int) -> Int64s:
+def starting_labels(
+    articles: LiveArticles, fresh: Bools, barriers: MergeBarriers, next_story: int
+) -> Int64s:
     """A label for each article: its story, or its own if it has none, joined with its original's."""
     stories = articles.places.stories
     originals = articles.original_rows()
     own_labels = next_story + np.arange(len(stories))
     labels = np.where(stories == UNPLACED, own_labels, stories)
-    labels = np.where(holds.placed, labels, labels[originals])
+    labels = np.where(barriers.placed, labels, labels[originals])
     # An article that was placed before, and is now a copy, brings its story along if it may.
     for row in np.flatnonzero(fresh & (labels != labels[originals])):
         older, newer = sorted((int(labels[row]), int(labels[originals[row]])))
-        if not holds.keep_apart(labels == older, labels == newer):
+        if not barriers.keep_apart(labels == older, labels == newer):
             labels[labels == newer] = older
     return labels
 

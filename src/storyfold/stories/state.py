@@ -13,7 +13,7 @@ NO_OUTLET = -1  # in place of an outlet's hash
 UNPLACED = 0  # in place of a story's number
 
 
-class Texts(NamedTuple):
+class CleanedTexts(NamedTuple):
     """Cleaned articles, with an entry for each."""
 
     ids: Strings
@@ -26,18 +26,18 @@ class Texts(NamedTuple):
     outlet_hashes: Int64s  # of the outlet that wrote it, odd if that may be a portal; or NO_OUTLET
     is_sure: Bools  # of the language
     times: Float64s  # seconds since the epoch; NaN if unknown
-    stock: Float64s  # the share of the body that was boilerplate
+    boilerplate_shares: Float64s  # the share of the body that was boilerplate
     samples: CopySamples
 
 
-class Profiles(NamedTuple):
+class GroupingProfiles(NamedTuple):
     """What grouping compares, with an entry for each article."""
 
     slots: Int32s  # (articles, WIDTH): its best terms...
     weights: Float32s  # ...and their weights, before rarity, which changes as articles arrive
     languages: Int64s  # by number
     is_sure: Bools  # of the language
-    outlets: Int64s  # the `outlet_hashes` of `Texts`
+    outlets: Int64s  # the `outlet_hashes` of `CleanedTexts`
     fullness: Float64s  # from 0 for a headline to 1 for a full article
     powers: Float64s  # to which rarity is taken
     bars: Float64s  # the similarity that the article asks of a partner
@@ -59,8 +59,8 @@ class Placements(NamedTuple):
 class LiveArticles(NamedTuple):
     """All the engine's columns. Each has the same articles in the same order."""
 
-    texts: Texts
-    profiles: Profiles
+    texts: CleanedTexts
+    profiles: GroupingProfiles
     places: Placements
 
     def original_rows(self) -> Int64s:
@@ -73,7 +73,7 @@ def strings(values: Sequence[str]) -> Strings:
     return np.fromiter(values, object, len(values))
 
 
-def taken(columns: Columns, rows: Int64s | Bools) -> Columns:
+def take_rows(columns: Columns, rows: Int64s | Bools) -> Columns:
     """These rows of every column, in columns of the same kind.
 
     The rows are given by number, or by marks if no column is a Ragged.
@@ -81,5 +81,5 @@ def taken(columns: Columns, rows: Int64s | Bools) -> Columns:
     if isinstance(columns, Ragged):
         return cast(Columns, columns.take(cast(Int64s, rows)))
     if isinstance(columns, tuple):
-        return cast(Columns, type(columns)(*(taken(column, rows) for column in columns)))
+        return cast(Columns, type(columns)(*(take_rows(column, rows) for column in columns)))
     return cast(Columns, np.asarray(columns)[rows])

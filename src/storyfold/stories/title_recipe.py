@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from storyfold.copies.dedupe import Method
+from storyfold.copies.dedupe import DedupeMethod
 from storyfold.errors import share, whole_number
 from storyfold.model import Article
 from storyfold.sketch.shingles import Shingler
@@ -17,7 +17,7 @@ from storyfold.stories.summary import by_time
 from storyfold.text.characters import composed
 from storyfold.text.furniture.bodies import clean_body
 from storyfold.text.furniture.titles import title_for_weighing
-from storyfold.text.languages.detection import LANGUAGE_SAMPLE, Languages
+from storyfold.text.languages.detection import LANGUAGE_SAMPLE, LanguageDetector
 
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|【[^【】]*】|（[^（）]*）")
 _WORD = re.compile(r"[^\W_]+")
@@ -27,7 +27,7 @@ _HIGHEST_THRESHOLD = 0.8
 
 
 @dataclass(frozen=True)
-class Recipe:
+class TitleRecipe:
     """The recipe with its options, which are those of `group`."""
 
     body_threshold: float = 0.8
@@ -43,12 +43,12 @@ class Recipe:
     def place(self, articles: Sequence[Article]) -> Changes:
         """Give each article its story, original and language, as `Engine.add` does."""
         ordered = sorted(articles, key=by_time)
-        by_body = Method(self.body_threshold, Shingler("char", self.shingle_size))
+        by_body = DedupeMethod(self.body_threshold, Shingler("char", self.shingle_size))
         copies = by_body.copies([_body_of(article) for article in ordered])
         originals = copies.original.tolist()
         stories = self._merged(originals, [_title_words(article) for article in ordered])
         openings = [f"{article.title} {article.body[:LANGUAGE_SAMPLE]}" for article in ordered]
-        languages = Languages().of(openings, [article.outlet for article in ordered])
+        languages = LanguageDetector().of(openings, [article.outlet for article in ordered])
         changes = Changes()
         for row, article in enumerate(ordered):
             if originals[row] == row:
@@ -66,7 +66,7 @@ class Recipe:
             pools: dict[int, set[str]] = {}
             for label, words in zip(labels, title_words, strict=True):
                 pools.setdefault(label, set()).update(words)
-            found = Method(self._threshold_in(round_number)).copies(list(pools.values()))
+            found = DedupeMethod(self._threshold_in(round_number)).copies(list(pools.values()))
             if not found.is_copy.any():
                 break
             merged_into = dict(zip(pools, found.original.tolist(), strict=True))

@@ -12,7 +12,7 @@ from samples import made_up_words, partition
 from storyfold import Article
 from storyfold.stories.engine import Engine
 from storyfold.stories.linkage import scoring
-from storyfold.stories.linkage.linker import Space
+from storyfold.stories.linkage.linker import StoryLinker
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -31,10 +31,14 @@ def test_merging_agrees_with_trying_every_pair(seed):
         [Article(id=str(n), title=" ".join(t)) for n, t in enumerate(titles)]
     ).placed
     profiles = engine.rows.profiles
-    space = Space(profiles, engine.rows.texts.times, engine.reader.weights, engine.settings)
+    linker = StoryLinker(profiles, engine.rows.texts.times, engine.reader.weights, engine.settings)
     groups = {
         (row + 1,): Counter(
-            {s: float(w) for s, w in zip(profiles.slots[row], space.weights[row], strict=True) if w}
+            {
+                s: float(w)
+                for s, w in zip(profiles.slots[row], linker.weights[row], strict=True)
+                if w
+            }
         )
         for row in range(40)
     }
@@ -44,7 +48,7 @@ def test_merging_agrees_with_trying_every_pair(seed):
 
     def scale(rows):
         spread = len(rows) / math.hypot(*groups[rows].values())
-        bar = np.mean([space.bars[row - 1] for row in rows])
+        bar = np.mean([linker.bars[row - 1] for row in rows])
         return spread ** mean_of(scoring.CENTROID, rows) / len(rows) / math.sqrt(bar)
 
     def score(pair):

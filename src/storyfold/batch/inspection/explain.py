@@ -65,7 +65,7 @@ def _on_article(engine: Engine, article: Article, row: int) -> Iterator[Finding]
     elif whole_title and not kept_title:
         yield Finding(_IGNORED, "the title, which stands over unrelated bodies")
 
-    boilerplate = texts.stock[row]
+    boilerplate = texts.boilerplate_shares[row]
     if article.body.strip() and not texts.bodies[row]:
         yield Finding(
             _IGNORED, "the body, which only repeats the title or stands under other titles too"

@@ -4,7 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from storyfold.batch.inspection.findings import Finding, RowPair
-from storyfold.copies.reprints import BODY, HEADLINE_SECONDS, RULE, SHINGLER
+from storyfold.copies.reprints import (
+    FEWEST_BODY_SHINGLES,
+    HEADLINE_SECONDS,
+    REPRINT_RULE,
+    REPRINT_SHINGLER,
+)
 from storyfold.sketch.shingles import shared_count
 from storyfold.sketch.simhash import hamming, simhash
 
@@ -26,21 +31,22 @@ def on_copies(pair: RowPair) -> Iterator[Finding]:
     compared = "titles" if overlap.of_titles else "bodies"
     yield Finding("Copies", _verdict(pair, overlap))
     yield Finding(
-        "  Jaccard", f"{overlap.jaccard:.2f} of the cleaned {compared} (a copy from {RULE.jaccard})"
+        "  Jaccard",
+        f"{overlap.jaccard:.2f} of the cleaned {compared} (a copy from {REPRINT_RULE.jaccard})",
     )
     yield Finding(
         "  Containment",
-        f"{overlap.containment:.2f} of the shorter (a copy from {RULE.containment})",
+        f"{overlap.containment:.2f} of the shorter (a copy from {REPRINT_RULE.containment})",
     )
     yield Finding("  Hamming distance", f"{overlap.hamming_distance} of 64 bits")
 
 
 def _overlap_of(pair: RowPair) -> _Overlap:
     texts = pair.engine.rows.texts
-    has_bare_headline = bool((texts.samples.sizes[pair.rows] < BODY).any())
+    has_bare_headline = bool((texts.samples.sizes[pair.rows] < FEWEST_BODY_SHINGLES).any())
     column = texts.titles if has_bare_headline else texts.bodies
     compared = column[pair.rows].tolist()
-    shingles = SHINGLER.sets(compared)
+    shingles = REPRINT_SHINGLER.sets(compared)
     shared = shared_count(shingles.row(0), shingles.row(1))
     in_either = len(shingles.values) - shared
     fewest = int(shingles.sizes.min())
@@ -61,12 +67,15 @@ def _verdict(pair: RowPair, overlap: _Overlap) -> str:
     if overlap.of_titles:
         hours = HEADLINE_SECONDS // _HOUR
         return f"no: a bare headline copies only an equal bare headline within {hours} hours"
-    if overlap.jaccard < RULE.jaccard and overlap.containment < RULE.containment:
+    if overlap.jaccard < REPRINT_RULE.jaccard and overlap.containment < REPRINT_RULE.containment:
         return "no: they share too little text"
     if pair.seconds_apart > pair.engine.settings.horizon:
         return "no: they are more than three windows apart"
-    if overlap.fewest_shingles < RULE.long_enough and overlap.jaccard < RULE.containment:
-        return f"no: so short a text needs a Jaccard similarity of {RULE.containment}"
+    if (
+        overlap.fewest_shingles < REPRINT_RULE.long_enough
+        and overlap.jaccard < REPRINT_RULE.containment
+    ):
+        return f"no: so short a text needs a Jaccard similarity of {REPRINT_RULE.containment}"
     if originals != pair.rows:
         return "no: one already copies another article, and copies do not chain"
     return "no: the wording is alike, but they name other subjects or numbers"

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from storyfold.batch.inspection.findings import Finding, RowPair
 from storyfold.batch.inspection.shared_words import shared_words
 from storyfold.stories.engine import Engine
-from storyfold.stories.linkage.linker import Holds, Space
-from storyfold.stories.linkage.scoring import Factors
+from storyfold.stories.linkage.linker import MergeBarriers, StoryLinker
+from storyfold.stories.linkage.scoring import ScoreFactors
 from storyfold.text.readable import readable
 
 _MOST_LINKED = 300  # articles of each group among which the closest two are looked for
@@ -41,31 +41,31 @@ class _TwoGroups(NamedTuple):
 
 def on_stories(pair: RowPair) -> Iterator[Finding]:
     engine = pair.engine
-    space = Space(
+    linker = StoryLinker(
         engine.rows.profiles, engine.rows.texts.times, engine.reader.weights, engine.settings
     )
     every_row = np.arange(len(engine))
-    as_articles = space.factors(every_row == pair.first, every_row == pair.second)
+    as_articles = linker.factors(every_row == pair.first, every_row == pair.second)
     story_of = engine.rows.places.stories
     stories = _TwoGroups(story_of == story_of[pair.first], story_of == story_of[pair.second])
     size = int(stories.first.sum())
     originals = engine.rows.original_rows()
 
     if story_of[pair.first] != story_of[pair.second]:
-        yield from _on_two_stories(space, stories, as_articles)
+        yield from _on_two_stories(linker, stories, as_articles)
     elif originals[pair.first] == originals[pair.second]:
         yield Finding("One story", f"yes, of {size:,} articles: copies are always in one story")
     else:
-        yield from _on_one_story(pair, space, size)
+        yield from _on_one_story(pair, linker, size)
     yield Finding(
         "  Articles' score", f"{_as_product(as_articles)}; alone, they would merge from 1"
     )
     yield Finding("  Time apart", _time_apart(pair.seconds_apart, as_articles.time))
-    yield Finding("  Shared terms", _shared_terms(shared_words(pair, space), as_articles))
+    yield Finding("  Shared terms", _shared_terms(shared_words(pair, linker), as_articles))
 
 
-def _on_one_story(pair: RowPair, space: Space, size: int) -> Iterator[Finding]:
-    groups = _last_apart(pair, space)
+def _on_one_story(pair: RowPair, linker: StoryLinker, size: int) -> Iterator[Finding]:
+    groups = _last_apart(pair, linker)
     if groups.are_single_articles:
         yield Finding("One story", f"yes, of {size:,} articles: they are alike")
         return
@@ -73,9 +73,9 @@ def _on_one_story(pair: RowPair, space: Space, size: int) -> Iterator[Finding]:
     first = _group_name(texts.ids[pair.first], groups.first)
     second = _group_name(texts.ids[pair.second], groups.second)
     yield Finding("One story", f"yes, of {size:,} articles: {first} merged with {second}")
-    score = _as_product(space.factors(groups.first, groups.second))
+    score = _as_product(linker.factors(groups.first, groups.second))
     yield Finding("  That merge's score", f"{score}; groups merge from 1")
-    closest_rows = _closest_across(groups, pair.engine, space)
+    closest_rows = _closest_across(groups, pair.engine, linker)
     for label, row in zip(("  Closest across it", "  and"), closest_rows, strict=True):
         title = readable(texts.given_titles[row][:_TITLE_SHOWN])
         yield Finding(label, f"{texts.ids[row]}: {title}")
@@ -86,8 +86,10 @@ def _group_name(article_id: str, group: NDArray[np.bool_]) -> str:
     return article_id if size == 1 else f"the {size:,} articles that had {article_id}"
 
 
-def _on_two_stories(space: Space, stories: _TwoGroups, as_articles: Factors) -> Iterator[Finding]:
-    as_stories = space.factors(stories.first, stories.second)
+def _on_two_stories(
+    linker: StoryLinker, stories: _TwoGroups, as_articles: ScoreFactors
+) -> Iterator[Finding]:
+    as_stories = linker.factors(stories.first, stories.second)
     if math.prod(as_stories) >= 1:
         why = "they would merge, but only each story's likeliest neighbours are compared"
     elif math.prod(as_articles) >= 1:
@@ -100,11 +102,11 @@ def _on_two_stories(space: Space, stories: _TwoGroups, as_articles: Factors) -> 
         yield Finding("  Stories' score", f"{_as_product(as_stories)}; stories merge from 1")
 
 
-def _by_reason(factors: Factors) -> dict[str, float]:
+def _by_reason(factors: ScoreFactors) -> dict[str, float]:
     return {reason: getattr(factors, name) for name, reason in _REASONS.items()}
 
 
-def _obstacle(factors: Factors) -> str:
+def _obstacle(factors: ScoreFactors) -> str:
     """Name the lowest factor, if the score would reach 1 without those under 1."""
     by_reason = _by_reason(factors)
     without_losses = factors.wording * math.prod(max(factor, 1) for factor in by_reason.values())
@@ -114,7 +116,7 @@ def _obstacle(factors: Factors) -> str:
     return f"their words are alike, but they lose too much for {lowest}"
 
 
-def _as_product(factors: Factors) -> str:
+def _as_product(factors: ScoreFactors) -> str:
     """Write a score out, with the factors that make a difference to it."""
     # Rounded down, so that a score under the bar is not shown as 1.
     score = math.floor(math.prod(factors) * 100 + 1e-6) / 100
@@ -128,11 +130,13 @@ def _as_product(factors: Factors) -> str:
     return f"{score:.2f} = {factors.wording:.2f} for their words × {' × '.join(notable)}"
 
 
-def _last_apart(pair: RowPair, space: Space) -> _TwoGroups:
+def _last_apart(pair: RowPair, linker: StoryLinker) -> _TwoGroups:
     """Group all rows again, and catch the two rows' groups just before the merge that joins them."""
     count = len(pair.engine)
-    space.grouped(pair.engine.rows.original_rows(), np.ones(count, np.bool_), Holds.none(count))
-    for labels, merges in space.looks:
+    linker.grouped(
+        pair.engine.rows.original_rows(), np.ones(count, np.bool_), MergeBarriers.none(count)
+    )
+    for labels, merges in linker.rounds:
         labels_in = {label: [label] for label in np.unique(labels).tolist()}
         first, second = labels[pair.rows].tolist()
         for survivor, absorbed in merges.tolist():
@@ -148,14 +152,14 @@ def _last_apart(pair: RowPair, space: Space) -> _TwoGroups:
     raise AssertionError("the same grouping gave other stories")
 
 
-def _closest_across(groups: _TwoGroups, engine: Engine, space: Space) -> list[int]:
+def _closest_across(groups: _TwoGroups, engine: Engine, linker: StoryLinker) -> list[int]:
     """Find the rows of the most alike two articles, one from each group."""
     ours = np.flatnonzero(groups.first)[:_MOST_LINKED]
     theirs = np.flatnonzero(groups.second)[:_MOST_LINKED]
     both = np.append(ours, theirs)
     _, terms = np.unique(engine.rows.profiles.slots[both], return_inverse=True)
     vectors = np.zeros((len(both), terms.max() + 1), np.float32)
-    np.add.at(vectors, (np.arange(len(both))[:, None], terms), space.weights[both])
+    np.add.at(vectors, (np.arange(len(both))[:, None], terms), linker.weights[both])
     likeness = vectors[: len(ours)] @ vectors[len(ours) :].T
     our_place, their_place = np.unravel_index(likeness.argmax(), likeness.shape)
     return [int(ours[our_place]), int(theirs[their_place])]
@@ -169,7 +173,7 @@ def _time_apart(seconds: float, factor: float) -> str:
     return f"{apart}, which multiplies the score by {factor:.2f}"
 
 
-def _shared_terms(words: list[str], factors: Factors) -> str:
+def _shared_terms(words: list[str], factors: ScoreFactors) -> str:
     if words:
         return ", ".join(words)
     return "none, but for numbers or parts of words" if factors.wording else "none"

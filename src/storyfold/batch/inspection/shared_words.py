@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from storyfold.batch.inspection.findings import RowPair
-from storyfold.stories.features.terms import READ, terms_of
-from storyfold.stories.linkage.linker import Space
+from storyfold.stories.features.terms import BODY_CHARACTERS, terms_of
+from storyfold.stories.linkage.linker import StoryLinker
 from storyfold.text.languages.korean import without_particle
 from storyfold.text.languages.spelling import respelled
 from storyfold.text.languages.words import title_words
@@ -21,10 +21,10 @@ class _SharedWord(NamedTuple):
     weight: float  # the most that one of its terms adds to the articles' likeness
 
 
-def shared_words(pair: RowPair, space: Space) -> list[str]:
+def shared_words(pair: RowPair, linker: StoryLinker) -> list[str]:
     """Give the words, as written, whose terms are all in both vectors; the weightiest first."""
-    first_vector = _vector_of(pair.first, pair, space)
-    second_vector = _vector_of(pair.second, pair, space)
+    first_vector = _vector_of(pair.first, pair, linker)
+    second_vector = _vector_of(pair.second, pair, linker)
     words = _words_in(pair)
     by_terms: dict[frozenset[int], _SharedWord] = {}  # the first word that has these terms
     for word, terms in zip(words, _terms_of_each(words, pair), strict=True):
@@ -41,10 +41,10 @@ def shared_words(pair: RowPair, space: Space) -> list[str]:
     return [shared.word for shared in whole[:_MOST_SHOWN]]
 
 
-def _vector_of(row: int, pair: RowPair, space: Space) -> dict[int, float]:
+def _vector_of(row: int, pair: RowPair, linker: StoryLinker) -> dict[int, float]:
     """The weight of each of the row's terms, by its slot."""
     slots = pair.engine.rows.profiles.slots[row]
-    return {slot: weight for slot, weight in zip(slots, space.weights[row], strict=True) if weight}
+    return {slot: weight for slot, weight in zip(slots, linker.weights[row], strict=True) if weight}
 
 
 def _words_in(pair: RowPair) -> list[str]:
@@ -52,7 +52,10 @@ def _words_in(pair: RowPair) -> list[str]:
     texts = []
     for row in pair.rows:
         article = pair.articles[row]
-        texts += [readable(article.title[:READ]), readable(article.body[:READ])]
+        texts += [
+            readable(article.title[:BODY_CHARACTERS]),
+            readable(article.body[:BODY_CHARACTERS]),
+        ]
     language = pair.engine.rows.texts.languages[pair.first]
     words = []
     for word in title_words(" ".join(texts), language).values():

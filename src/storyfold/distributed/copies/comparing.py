@@ -4,7 +4,7 @@ import numpy as np
 
 from storyfold.batch.columns import CopyCells, copy_cells
 from storyfold.batch.dedupe import text_of
-from storyfold.copies.dedupe import Method
+from storyfold.copies.dedupe import DedupeMethod
 from storyfold.copies.stepwise import in_steps
 from storyfold.distributed.copies.disk_texts import DiskTexts
 from storyfold.distributed.input.articles import read_articles
@@ -40,7 +40,7 @@ def scatter_texts(partition: Partition, context: TaskContext) -> None:
     )
 
 
-def compare_texts(shard: int, context: TaskContext, method: Method) -> int:
+def compare_texts(shard: int, context: TaskContext, method: DedupeMethod) -> int:
     """Find the shard's copies. Gives how many texts met the bound on the work in a bucket."""
     row_parts = [np.empty(0, np.int64)]
     time_parts = [np.empty(0, np.float64)]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from storyfold.batch.dedupe import text_of
-from storyfold.copies.dedupe import Method
+from storyfold.copies.dedupe import DedupeMethod
 from storyfold.distributed.components import components
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.distributed.tasks.row_keys import partitions_in, places_in, row_keys
@@ -11,7 +11,7 @@ from storyfold.model import Article
 
 
 def scatter_keys(
-    context: TaskContext, partition: int, articles: list[Article], method: Method
+    context: TaskContext, partition: int, articles: list[Article], method: DedupeMethod
 ) -> None:
     """Send each text's bucket keys to the shards, so that equal keys meet. Empty texts have none."""
     text_keys = method.keys([text_of(article) for article in articles])

@@ -10,9 +10,9 @@ from storyfold.distributed.grouping.learning import informed_reader
 from storyfold.distributed.grouping.placing import SliceStories, profiles_of_slice, stories_of_slice
 from storyfold.distributed.grouping.time_slices import TimeSlices
 from storyfold.distributed.tasks.context import TaskContext
-from storyfold.sketch.arrays.ragged import end_to_end
-from storyfold.stories.linkage.linker import Holds, Space
-from storyfold.stories.state import Profiles, taken
+from storyfold.sketch.arrays.ragged import concatenated
+from storyfold.stories.linkage.linker import MergeBarriers, StoryLinker
+from storyfold.stories.state import GroupingProfiles, take_rows
 
 
 class StoryPairs(NamedTuple):
@@ -27,7 +27,7 @@ class _RowsNearCut(NamedTuple):
 
     stories: NDArray[np.int64]
     times: NDArray[np.float64]
-    profiles: Profiles
+    profiles: GroupingProfiles
 
 
 def join_across_cut(cut: int, context: TaskContext, slices: TimeSlices) -> None:
@@ -40,13 +40,13 @@ def join_across_cut(cut: int, context: TaskContext, slices: TimeSlices) -> None:
 
     near_before = _near_cut(before, profiles_of_slice(cut, context), cut_time, horizon)
     near_after = _near_cut(after, profiles_of_slice(cut + 1, context), cut_time, horizon)
-    near: _RowsNearCut = end_to_end([near_before, near_after])
+    near: _RowsNearCut = concatenated([near_before, near_after])
     if len(near.stories):
         weights = informed_reader(context, slices).weights
-        space = Space(near.profiles, near.times, weights, slices.settings)
+        linker = StoryLinker(near.profiles, near.times, weights, slices.settings)
         crossing = _crossing_stories(before, after, cut_time)
-        merged = _merged_pairs(space, near.stories, pairs, crossing)
-        pairs = end_to_end([pairs, merged])
+        merged = _merged_pairs(linker, near.stories, pairs, crossing)
+        pairs = concatenated([pairs, merged])
     context.shuffle.publish("joins", cut, {"one": pairs.ones, "other": pairs.others})
 
 
@@ -75,13 +75,13 @@ def _agreed_pairs(before: SliceStories, after: SliceStories) -> StoryPairs:
 
 
 def _near_cut(
-    side: SliceStories, profiles: Profiles, cut_time: float, horizon: float
+    side: SliceStories, profiles: GroupingProfiles, cut_time: float, horizon: float
 ) -> _RowsNearCut:
     stories = side.stories[side.is_owned]
     times = side.times[side.is_owned]
     near_stories = stories[abs(times - cut_time) <= horizon]
     is_near = np.isin(stories, near_stories)
-    return _RowsNearCut(stories[is_near], times[is_near], taken(profiles, is_near))
+    return _RowsNearCut(stories[is_near], times[is_near], take_rows(profiles, is_near))
 
 
 def _crossing_stories(
@@ -94,7 +94,7 @@ def _crossing_stories(
 
 
 def _merged_pairs(
-    space: Space, stories: NDArray[np.int64], agreed: StoryPairs, crossing: NDArray[np.int64]
+    linker: StoryLinker, stories: NDArray[np.int64], agreed: StoryPairs, crossing: NDArray[np.int64]
 ) -> StoryPairs:
     """Let the engine decide what the two slices disagreed about. `stories` has each row's.
 
@@ -103,6 +103,6 @@ def _merged_pairs(
     agreed_with = dict(zip(agreed.others.tolist(), agreed.ones.tolist(), strict=True))
     labels = np.array([agreed_with.get(story, story) for story in stories.tolist()])
     is_undecided = np.isin(stories, crossing) & ~np.isin(labels, agreed.ones)
-    merged = space.grouped(labels, is_undecided, Holds.none(len(stories)))
+    merged = linker.grouped(labels, is_undecided, MergeBarriers.none(len(stories)))
     _, first_rows, groups = np.unique(merged, return_index=True, return_inverse=True)
     return StoryPairs(stories, stories[first_rows][groups])

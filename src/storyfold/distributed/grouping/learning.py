@@ -6,14 +6,14 @@ from storyfold.distributed.grouping.slice_articles import owned_articles, seen_a
 from storyfold.distributed.grouping.time_slices import TimeSlices
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.distributed.tasks.shuffle import ONE_WRITER
-from storyfold.stories.features.reader import Reader, terms_in
-from storyfold.stories.features.weights import Counts, TermWeights
+from storyfold.stories.features.reader import ArticleReader, terms_in
+from storyfold.stories.features.weights import TermCounts, TermWeights
 
 
 def learn_boilerplate(number: int, context: TaskContext) -> None:
-    reader = Reader()
+    reader = ArticleReader()
     reader.texts(seen_articles(number, context).articles)  # it learns as it reads
-    context.shuffle.publish("boilerplate", number, {"passage": reader.boilerplate.stock()})
+    context.shuffle.publish("boilerplate", number, {"passage": reader.boilerplate.known_passages()})
 
 
 def count_terms(number: int, context: TaskContext, slices: TimeSlices) -> None:
@@ -36,7 +36,7 @@ def sum_term_counts(context: TaskContext, slices: TimeSlices) -> None:
         context.shuffle.publish(f"all_{field}", 0, {"count": totals})
 
 
-def informed_reader(context: TaskContext, slices: TimeSlices) -> Reader:
+def informed_reader(context: TaskContext, slices: TimeSlices) -> ArticleReader:
     """Make a reader that knows all slices' boilerplate and counts.
 
     Titles' furniture it learns from its own slice.
@@ -44,14 +44,14 @@ def informed_reader(context: TaskContext, slices: TimeSlices) -> Reader:
     reader = _reader_with_boilerplate(context, slices)
     totals = {
         field: context.shuffle.array(f"all_{field}", ONE_WRITER, column="count")
-        for field in Counts._fields
+        for field in TermCounts._fields
     }
-    reader.weights.fix(Counts(**totals))
+    reader.weights.fix(TermCounts(**totals))
     return reader
 
 
-def _reader_with_boilerplate(context: TaskContext, slices: TimeSlices) -> Reader:
+def _reader_with_boilerplate(context: TaskContext, slices: TimeSlices) -> ArticleReader:
     passages = context.shuffle.array("boilerplate", slices.numbers, column="passage")
-    reader = Reader()
+    reader = ArticleReader()
     reader.boilerplate.adopt(passages.astype(np.uint64))
     return reader

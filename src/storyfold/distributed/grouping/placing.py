@@ -14,7 +14,7 @@ from storyfold.distributed.grouping.time_slices import TimeSlices
 from storyfold.distributed.tasks.arrow_columns import as_bytes, cells_as_arrow
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.stories.engine import Engine
-from storyfold.stories.state import Profiles, taken
+from storyfold.stories.state import GroupingProfiles, take_rows
 
 _STORIES_PER_SLICE = 1 << 32  # so that no two slices give a story the same number
 
@@ -47,7 +47,7 @@ def place_slice(number: int, context: TaskContext, slices: TimeSlices) -> None:
     languages = as_bytes(placed.languages[place] for place in owned.tolist())
     context.shuffle.publish("copies", number, {**copies, "language": languages})
 
-    profiles = taken(engine.rows.profiles, owned)
+    profiles = take_rows(engine.rows.profiles, owned)
     columns = {field: _as_column(array) for field, array in profiles._asdict().items()}
     context.shuffle.publish("profiles", number, columns)
 
@@ -64,10 +64,12 @@ def copies_of_slice(number: int, context: TaskContext) -> pa.Table:
     return table
 
 
-def profiles_of_slice(number: int, context: TaskContext) -> Profiles:
+def profiles_of_slice(number: int, context: TaskContext) -> GroupingProfiles:
     """What grouping compares, for each row that the slice owns."""
     (table,) = context.shuffle.tables("profiles", [number])
-    return Profiles(**{field: _as_array(table[field]) for field in Profiles._fields})
+    return GroupingProfiles(
+        **{field: _as_array(table[field]) for field in GroupingProfiles._fields}
+    )
 
 
 def _as_column(array: NDArray[np.generic]) -> pa.Array:

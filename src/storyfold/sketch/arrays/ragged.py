@@ -58,7 +58,7 @@ def bounds_of(sizes: Int64s) -> Int64s:
     return bounds
 
 
-def end_to_end(parts: Sequence[Columns]) -> Columns:
+def concatenated(parts: Sequence[Columns]) -> Columns:
     """The rows of one part after those of another. There must be at least one part."""
     columns: Sequence[Any] = parts
     first = columns[0]
@@ -67,7 +67,7 @@ def end_to_end(parts: Sequence[Columns]) -> Columns:
         sizes = np.concatenate([part.sizes for part in columns])
         return cast(Columns, Ragged(values, bounds_of(sizes)))
     if isinstance(first, tuple):
-        fields = map(end_to_end, zip(*columns, strict=True))
+        fields = map(concatenated, zip(*columns, strict=True))
         return cast(Columns, type(first)(*fields))
     return cast(Columns, np.concatenate(columns))
 

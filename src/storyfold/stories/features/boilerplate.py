@@ -17,7 +17,7 @@ from storyfold.sketch.arrays.dtypes import Bools, Float64s, Hashes, Int64s, UInt
 from storyfold.sketch.arrays.hash_sets import distinct, is_in_same_row, row_digests
 from storyfold.sketch.arrays.hashing import GOLDEN, mix
 from storyfold.sketch.arrays.kernel import kernel
-from storyfold.sketch.arrays.ragged import CodeRows, HashRows, Ragged, end_to_end
+from storyfold.sketch.arrays.ragged import CodeRows, HashRows, Ragged, concatenated
 from storyfold.sketch.arrays.threads import chunk_cuts, in_spans
 from storyfold.sketch.tokens import code_points, hash_strings
 from storyfold.stories.features.occurrences import content_words
@@ -100,7 +100,7 @@ class Boilerplate:
         boilerplate = _stretches(self._table.states[slots] == _BOILERPLATE, rows)
         return _without_spans(bodies, _spans(boilerplate, passages))
 
-    def stock(self) -> Hashes:
+    def known_passages(self) -> Hashes:
         """The hashes of the passages that are known to be boilerplate."""
         return np.asarray(self._table.keys[self._table.states == _BOILERPLATE])
 
@@ -111,7 +111,7 @@ class Boilerplate:
     def _remember(self, passages: Hashes, marks: UInt64s) -> Int64s:
         """Give each passage's slot. When the table fills, all but the boilerplate is forgotten."""
         if 2 * (self._used + len(passages)) > len(self._table.keys):
-            self._start_again(self.stock()[:_MOST_KEPT], room=len(passages))
+            self._start_again(self.known_passages()[:_MOST_KEPT], room=len(passages))
         self._used += len(passages)
         return _record(passages, marks, self._table)
 
@@ -180,7 +180,7 @@ def _words_of(texts: Sequence[str], languages: Int64s) -> HashRows:
     def words_between(start: int, stop: int) -> HashRows:
         return distinct(content_words(texts[start:stop], languages[start:stop]))
 
-    return end_to_end(in_spans(words_between, chunk_cuts(texts), "Cleaning"))
+    return concatenated(in_spans(words_between, chunk_cuts(texts), "Cleaning"))
 
 
 def _shares_in(wanted: HashRows, known: HashRows) -> Float64s:

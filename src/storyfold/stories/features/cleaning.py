@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from storyfold import progress
 from storyfold.model import Article
-from storyfold.sketch.arrays.ragged import end_to_end
+from storyfold.sketch.arrays.ragged import concatenated
 from storyfold.sketch.arrays.threads import in_chunks
 from storyfold.sketch.spelling import all_respelled
 from storyfold.stories.features.boilerplate import Passages, passages_of
@@ -57,7 +57,7 @@ def cleaned_by_rule(articles: Sequence[Article]) -> PartlyCleaned:
         bodies=list(chain.from_iterable(chunk.bodies for chunk in chunks)),
         openings=openings,
         guesses=guesses,
-        passages=end_to_end([chunk.passages for chunk in chunks]),
+        passages=concatenated([chunk.passages for chunk in chunks]),
     )
 
 

@@ -15,11 +15,11 @@ from storyfold.stories.features.forms import formulaic, tabular
 from storyfold.stories.features.furniture import Furniture
 from storyfold.stories.features.terms import Terms, terms_of
 from storyfold.stories.features.weights import TermWeights
-from storyfold.stories.state import NO_OUTLET, Profiles, Texts, strings
+from storyfold.stories.state import NO_OUTLET, CleanedTexts, GroupingProfiles, strings
 from storyfold.text.languages.detection import (
     LANGUAGE_NUMBERS,
     LANGUAGE_SAMPLE,
-    Languages,
+    LanguageDetector,
     Verdict,
     first_guess,
 )
@@ -37,16 +37,16 @@ _MOSTLY_BOILERPLATE = 0.5  # a share of a body
 _BARE = 200  # characters; with a longer body, a title has no say in what is a copy
 
 
-class Reader:
+class ArticleReader:
     """Turns articles into columns. It learns languages, furniture and how rare terms are."""
 
     def __init__(self) -> None:
-        self.languages = Languages()
+        self.languages = LanguageDetector()
         self.furniture = Furniture()
         self.boilerplate = Boilerplate()
         self.weights = TermWeights()
 
-    def texts(self, articles: Sequence[Article]) -> Texts:
+    def texts(self, articles: Sequence[Article]) -> CleanedTexts:
         """Clean the articles, and learn from them what is furniture and which language is usual."""
         cleaned = cleaned_by_rule(articles)
         outlets = [article.outlet for article in articles]
@@ -61,7 +61,7 @@ class Reader:
             headline if len(body) < _BARE else ""
             for headline, body in zip(cleaned.headlines, bodies, strict=True)
         ]
-        return Texts(
+        return CleanedTexts(
             ids=strings([article.id for article in articles]),
             titles=strings(titles),
             bodies=strings(bodies),
@@ -72,19 +72,21 @@ class Reader:
             outlet_hashes=_outlet_hashes(articles),
             is_sure=np.array([verdict.is_sure for verdict in verdicts], np.bool_),
             times=np.array([_seconds_of(article) for article in articles]),
-            stock=boilerplate_shares,
+            boilerplate_shares=boilerplate_shares,
             samples=samples_of(all_respelled(bare_headlines), bodies),
         )
 
-    def profiles(self, texts: Texts) -> Profiles:
+    def profiles(self, texts: CleanedTexts) -> GroupingProfiles:
         """Count the terms of cleaned articles, and give what grouping compares."""
         terms = terms_in(texts)
         self.weights.count(terms)
         best = self.weights.best(terms)
         subjects = self.weights.subjects(terms)
         subject_shares = self.weights.shares(subjects.slots, terms.languages)
-        form_signs = formulaic(terms.number_shares, texts.stock, subjects.roles, subject_shares)
-        return Profiles(
+        form_signs = formulaic(
+            terms.number_shares, texts.boilerplate_shares, subjects.roles, subject_shares
+        )
+        return GroupingProfiles(
             slots=best.slots,
             weights=best.weights,
             languages=terms.languages,
@@ -112,7 +114,7 @@ class Reader:
         return self.languages.verdicts(openings, guesses, outlets)
 
 
-def terms_in(texts: Texts) -> Terms:
+def terms_in(texts: CleanedTexts) -> Terms:
     """The terms of cleaned articles."""
     languages = _language_numbers(texts.languages)
     return terms_of(texts.titles.tolist(), texts.bodies.tolist(), languages)

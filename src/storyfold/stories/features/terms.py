@@ -13,7 +13,7 @@ import numpy as np
 from storyfold.sketch.arrays.dtypes import Float32s, Int64s, UInt8s
 from storyfold.sketch.arrays.hash_sets import deduplicated
 from storyfold.sketch.arrays.kernel import kernel
-from storyfold.sketch.arrays.ragged import Ragged, end_to_end
+from storyfold.sketch.arrays.ragged import Ragged, concatenated
 from storyfold.sketch.arrays.threads import chunk_cuts, in_spans
 from storyfold.stories.features.occurrences import (
     CHARACTER,
@@ -25,7 +25,7 @@ from storyfold.stories.features.occurrences import (
 )
 
 SLOTS = 1 << 22
-READ = 4000  # characters of a body
+BODY_CHARACTERS = 4000  # characters of a body
 TITLE_WEIGHT = 2.3
 HALF_WEIGHT_AT = 130.0  # words into the body
 _LONGEST_HEADING = 200  # characters
@@ -71,12 +71,12 @@ class _Weighed(NamedTuple):
 
 def terms_of(titles: Sequence[str], bodies: Sequence[str], languages: Int64s) -> Terms:
     """Find and weigh the terms of cleaned articles, given the number of each one's language."""
-    beginnings = [body[:READ] for body in bodies]
+    beginnings = [body[:BODY_CHARACTERS] for body in bodies]
 
     def terms_between(start: int, stop: int) -> Terms:
         return _terms_of_chunk(titles[start:stop], beginnings[start:stop], languages[start:stop])
 
-    return end_to_end(in_spans(terms_between, chunk_cuts(beginnings), "Weighing"))
+    return concatenated(in_spans(terms_between, chunk_cuts(beginnings), "Weighing"))
 
 
 def _terms_of_chunk(titles: Sequence[str], bodies: Sequence[str], languages: Int64s) -> Terms:

@@ -29,7 +29,7 @@ _OPENS_BODY_FACTOR = 1.3
 _BISECTIONS = 12
 
 
-class Counts(NamedTuple):
+class TermCounts(NamedTuple):
     """What has been seen so far."""
 
     terms: Int32s  # (SLOTS,): in how many articles of a language a term stood, at `_count_place`
@@ -57,10 +57,10 @@ class TermWeights:
     """
 
     def __init__(self) -> None:
-        self.counts = Counts(np.zeros(SLOTS, np.int32), np.zeros(len(LANGUAGES), np.int64))
+        self.counts = TermCounts(np.zeros(SLOTS, np.int32), np.zeros(len(LANGUAGES), np.int64))
         self._is_fixed = False
 
-    def fix(self, counts: Counts) -> None:
+    def fix(self, counts: TermCounts) -> None:
         """Take counts that already cover every article to come."""
         self.counts = counts
         self._is_fixed = True
@@ -70,7 +70,7 @@ class TermWeights:
         if self._is_fixed:
             return
         if self.counts.articles.sum() > _MEMORY:
-            self.counts = Counts(self.counts.terms // 2, self.counts.articles // 2)
+            self.counts = TermCounts(self.counts.terms // 2, self.counts.articles // 2)
         _tally(self.counts, terms.slots, terms.languages)
 
     def best(self, terms: Terms) -> BestTerms:
@@ -131,12 +131,12 @@ class TermWeights:
 
 @kernel
 def _count_place(slot: Whole, language: Whole) -> Whole:
-    """Where in `Counts.terms` a term is counted for a language."""
+    """Where in `TermCounts.terms` a term is counted for a language."""
     return (slot + language * _STRIDE) & (SLOTS - 1)
 
 
 @kernel
-def _tally(counts: Counts, slots: Ragged[np.int32], languages: Int64s) -> None:
+def _tally(counts: TermCounts, slots: Ragged[np.int32], languages: Int64s) -> None:
     """Count articles, each with a row of distinct terms and a language."""
     for row in range(len(languages)):
         counts.articles[languages[row]] += 1
@@ -145,7 +145,7 @@ def _tally(counts: Counts, slots: Ragged[np.int32], languages: Int64s) -> None:
 
 
 @kernel
-def _subjects(in_title: TitleTerms, languages: Int64s, counts: Counts) -> Subjects:
+def _subjects(in_title: TitleTerms, languages: Int64s, counts: TermCounts) -> Subjects:
     """Pick the term of each title that scores highest by weight, rarity and role."""
     named, prominence, roles = in_title
     subjects, their_roles = np.full(len(languages), -1), np.zeros(len(languages), np.uint8)
@@ -198,7 +198,7 @@ def _choose(
 ) -> None:
     """Fill `out` with each row's best terms, whose weights are `given` beside `terms.values`.
 
-    `counts` is `Counts.terms`. `worths` has a row for each language: what a term of each count is
+    `counts` is `TermCounts.terms`. `worths` has a row for each language: what a term of each count is
     worth.
     """
     slots, weights = out
@@ -225,7 +225,7 @@ def _scale(
     logs: Ragged[np.float32],
     scaled: Float32s,
 ) -> None:
-    """Fill `scaled` as `unit_rows` says. `counts` is `Counts.terms`, and `logs` the log rarities."""
+    """Fill `scaled` as `unit_rows` says. `counts` is `TermCounts.terms`, and `logs` the log rarities."""
     slots, weights = terms
     for row in range(len(slots)):
         language, power, square = languages[row], np.float32(powers[row]), 1e-12

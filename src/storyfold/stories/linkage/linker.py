@@ -12,16 +12,16 @@ from storyfold.stories.linkage.neighbours import neighbours
 from storyfold.stories.linkage.scoring import (
     FACTORS,
     SEVERAL_OUTLETS,
-    Factors,
     GroupTotals,
     GroupTraits,
+    ScoreFactors,
     ScoringRules,
     scale,
     score,
 )
 from storyfold.stories.linkage.vectors import GroupVectors, likeness_to_all, summed, vocabulary_of
 from storyfold.stories.settings import GroupingSettings
-from storyfold.stories.state import Profiles
+from storyfold.stories.state import GroupingProfiles
 
 # A merged group may have neighbours that none of its parts had; few are left after two rounds.
 _MOST_ROUNDS = 5
@@ -35,7 +35,7 @@ _UNSEEN_ARTICLES = 100
 _MOST_COMMONNESS = 0.08
 
 
-class Holds(NamedTuple):
+class MergeBarriers(NamedTuple):
     """For each article, what keeps its group from merging."""
 
     pinned: Bools  # its story is an editor's work; two such never merge
@@ -43,7 +43,7 @@ class Holds(NamedTuple):
     placed: Bools  # it has been in a story, where readers may have seen it
 
     @classmethod
-    def none(cls, count: int) -> "Holds":
+    def none(cls, count: int) -> "MergeBarriers":
         """For so many articles that are free to merge."""
         return cls(*np.zeros((len(cls._fields), count), np.bool_))
 
@@ -79,18 +79,18 @@ class _TimeOrder(NamedTuple):
     times: Float64s  # each group's mean time
 
 
-class Space:
+class StoryLinker:
     """Some articles as unit vectors over their own small vocabulary, to be grouped or scored.
 
     Attributes:
         weights: The unit vectors, of shape (articles, WIDTH), beside the profiles' `slots`.
         bars: The similarity that each article asks of a partner.
-        looks: The rounds of the latest grouping.
+        rounds: Those of the latest grouping.
     """
 
     def __init__(
         self,
-        profiles: Profiles,
+        profiles: GroupingProfiles,
         times: Float64s,
         weights: TermWeights,
         settings: GroupingSettings,
@@ -106,9 +106,9 @@ class Space:
             profiles.slots, profiles.weights, profiles.languages, profiles.powers
         )
         self.bars = (profiles.bars + self._commonness()) * settings.tightness
-        self.looks: list[MergeRound] = []
+        self.rounds: list[MergeRound] = []
 
-    def grouped(self, labels: Int64s, fresh: Bools, holds: Holds) -> Int64s:
+    def grouped(self, labels: Int64s, fresh: Bools, barriers: MergeBarriers) -> Int64s:
         """Give each article a new label. Those that share one stay together, and those held apart.
 
         Only groups with a `fresh` article look for partners.
@@ -116,30 +116,30 @@ class Space:
         fresh_share = fresh.sum() / max(len(fresh), 1)
         caution = 1 + _STREAM_CAUTION * (1 - fresh_share)
         window = self._rules.window
-        self.looks = []
-        while fresh.any() and len(self.looks) < _MOST_ROUNDS:
+        self.rounds = []
+        while fresh.any() and len(self.rounds) < _MOST_ROUNDS:
             labels, times = self._in_order_of_time(labels)
-            vectors, totals, traits = self._groups(labels, holds, caution)
+            vectors, totals, traits = self._groups(labels, barriers, caution)
             askers = np.unique(labels[fresh])
             near = neighbours(vectors, traits.scales, times, askers, self._vocabulary, window)
             merges = merge(vectors, totals, traits, near, self._rules)
-            self.looks.append(MergeRound(labels, merges.pairs))
+            self.rounds.append(MergeRound(labels, merges.pairs))
             labels = merges.homes[labels]
             has_grown = np.bincount(merges.homes) > 1
             fresh = has_grown[labels]
         return labels
 
-    def factors(self, one: Bools, two: Bools) -> Factors:
+    def factors(self, one: Bools, two: Bools) -> ScoreFactors:
         """Score the articles marked in `one` against those in `two`."""
         ours, theirs, the_rest = range(3)
         labels = np.select([one, two], [ours, theirs], the_rest)
-        vectors, totals, traits = self._groups(labels, Holds.none(len(labels)), caution=1)
+        vectors, totals, traits = self._groups(labels, MergeBarriers.none(len(labels)), caution=1)
         rivals = np.array([theirs], np.int32)
         scores = np.zeros(len(rivals), np.float32)
         dense = np.zeros(self._vocabulary, np.float32)
         factors = np.empty(FACTORS)
         score(vectors, totals, traits, self._rules, ours, rivals, scores, dense, factors)
-        return Factors(*factors.tolist())
+        return ScoreFactors(*factors.tolist())
 
     def _subject_terms(self) -> Int64s:
         """Each article's subject as a term's number; the last if it is not among its best terms."""
@@ -157,10 +157,10 @@ class Space:
         commonness = _COMMONNESS_FACTOR * likeness / (counts[languages] + _UNSEEN_ARTICLES)
         return np.asarray(np.minimum(commonness, _MOST_COMMONNESS))
 
-    def _groups(self, labels: Int64s, holds: Holds, caution: float) -> _Groups:
+    def _groups(self, labels: Int64s, barriers: MergeBarriers, caution: float) -> _Groups:
         """Sum up groups that are numbered from 0. `caution` is a factor on their bars."""
         profiles = self._profiles
-        totals = self._totals(labels, holds, caution)
+        totals = self._totals(labels, barriers, caution)
         most_formulaic_first = np.lexsort((-profiles.formulaic, labels))
         members = Ragged(most_formulaic_first, bounds_of(np.bincount(labels)))
         vectors = summed(self._terms, self.weights, members, self._vocabulary)
@@ -174,16 +174,16 @@ class Space:
         traits = GroupTraits(self._subjects[firsts], languages, outlets, scales)
         return _Groups(vectors, totals, traits)
 
-    def _totals(self, labels: Int64s, holds: Holds, caution: float) -> GroupTotals:
+    def _totals(self, labels: Int64s, barriers: MergeBarriers, caution: float) -> GroupTotals:
         profiles = self._profiles
         return GroupTotals(
             sizes=_sums(labels, np.ones(len(labels))),
             bars=_sums(labels, self.bars * caution),
             times=_sums(labels, np.nan_to_num(self._times)),
             dated=_sums(labels, ~np.isnan(self._times)),
-            pinned=_sums(labels, holds.pinned),
-            marked=_sums(labels, holds.marked),
-            placed=_sums(labels, holds.placed),
+            pinned=_sums(labels, barriers.pinned),
+            marked=_sums(labels, barriers.marked),
+            placed=_sums(labels, barriers.placed),
             formulaic=_sums(labels, profiles.formulaic),
             lookalikes=_sums(labels, profiles.lookalikes),
             tabular=_sums(labels, profiles.tabular),

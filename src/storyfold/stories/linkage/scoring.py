@@ -32,7 +32,7 @@ _WORTH_KEEPING = 0.4  # a lower score will hardly reach 1 as the groups grow
 _JUST_UNDER = 0.99  # the most that groups with only one word in common can score
 
 
-class Factors(NamedTuple):
+class ScoreFactors(NamedTuple):
     """The parts of a score, which is their product."""
 
     wording: float  # the likeness of their terms, over the bar
@@ -44,7 +44,7 @@ class Factors(NamedTuple):
     outlet: float
 
 
-FACTORS = len(Factors._fields)
+FACTORS = len(ScoreFactors._fields)
 
 
 class GroupTotals(NamedTuple):
@@ -54,7 +54,7 @@ class GroupTotals(NamedTuple):
     bars: Float64s  # the similarity that each article asks of a partner
     times: Float64s  # of the dated articles
     dated: Float64s  # how many those are
-    pinned: Float64s  # these three are those of `Holds`
+    pinned: Float64s  # these three are those of `MergeBarriers`
     marked: Float64s
     placed: Float64s
     formulaic: Float64s  # how sure it is that each article fills in a form
@@ -119,7 +119,7 @@ def score(
     dense: Float32s,
     factors: Float64s,
 ) -> BestRival:
-    """Score a group against its rivals. Fills in their `scores`, and the last one's `Factors`.
+    """Score a group against its rivals. Fills in their `scores`, and the last one's `ScoreFactors`.
 
     `dense` has a place for each term. It must be all 0, and is left so.
     """

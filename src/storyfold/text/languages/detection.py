@@ -79,7 +79,7 @@ def is_east_asian(text: str) -> bool:
     return bool(_east_asian_language(text))
 
 
-class Languages:
+class LanguageDetector:
     """Tells texts' languages, and learns which are usual, at each outlet and in all.
 
     A headline is too short to be sure of, so what is usual decides a close call.

@@ -9,7 +9,7 @@ _DEEPEST = 400
 _PIECE = re.compile(r".{1,4096}[^<]*+", re.S)
 
 
-class Listener:
+class HtmlListener:
     """Is told of a document's elements and text, in order. Every element that opens also closes."""
 
     def opened(self, name: str, attributes: Mapping[str, str]) -> None:
@@ -25,7 +25,7 @@ class Listener:
 class _ParserTarget:
     """What lxml calls. No tree is built, so there is no depth at which text would be dropped."""
 
-    def __init__(self, listener: Listener) -> None:
+    def __init__(self, listener: HtmlListener) -> None:
         self._listener = listener
         self.depth = 0
         self.data = listener.text
@@ -42,7 +42,7 @@ class _ParserTarget:
         self.depth = 0
 
 
-def parse_html(markup: str, listener: Listener) -> None:
+def parse_html(markup: str, listener: HtmlListener) -> None:
     """Tell the listener of the markup, with names in lower case and entities decoded."""
     from lxml import etree
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import SupportsIndex
 
-from storyfold.text.markup.html_parser import Listener, parse_html
+from storyfold.text.markup.html_parser import HtmlListener, parse_html
 
 _BLOCKS = frozenset(
     """address article aside audio blockquote body br button caption center dd details dialog div dl
@@ -92,7 +92,7 @@ def from_undeclared(text: str) -> str:
     return _ENTITY.sub(_decoded, text)
 
 
-class _VisibleText(Listener):
+class _VisibleText(HtmlListener):
     """Collects the text that a browser would show."""
 
     def __init__(self) -> None:

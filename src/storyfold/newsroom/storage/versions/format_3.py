@@ -16,7 +16,7 @@ from storyfold import progress
 from storyfold.db.types import LongText, exact
 from storyfold.model import Member
 from storyfold.stories.summary.origins import first_outlet, reprints_in
-from storyfold.text.languages.detection import UNKNOWN, Languages
+from storyfold.text.languages.detection import UNKNOWN, LanguageDetector
 from storyfold.text.markup.plain import Plain
 from storyfold.text.outlets.links import outlet_of
 from storyfold.text.readable import readable
@@ -53,7 +53,7 @@ def upgrade() -> None:
     if "language" not in columns:
         language = sa.Column("language", exact(8), nullable=False, server_default="")
         op.add_column(_articles.name, language)
-    languages = Languages()
+    languages = LanguageDetector()
     for start in _steps(connection, _articles, "Detecting languages"):
         _detect(connection, languages, start)
     for start in _steps(connection, _stories, "Updating stories"):
@@ -67,7 +67,7 @@ def _steps(connection: sa.Connection, table: sa.TableClause, stage: str) -> Iter
         yield start
 
 
-def _detect(connection: sa.Connection, languages: Languages, start: int) -> None:
+def _detect(connection: sa.Connection, languages: LanguageDetector, start: int) -> None:
     query = _WITH_LEADS.where(_articles.c.id.between(start, start + _STEP - 1))
     if members := list(map(_member_of, connection.execute(query.order_by(_articles.c.id)))):
         openings = [f"{readable(member.title)} {readable(member.body)}" for member in members]
