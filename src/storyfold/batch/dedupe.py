@@ -3,11 +3,17 @@
 from dataclasses import dataclass, replace
 from itertools import compress
 
-from storyfold.batch.columns import NOT_A_COPY, CopyCells, as_columns, copy_cells, count_copies
 from storyfold.copies.dedupe import DedupeMethod, warn_of_bounds
 from storyfold.model import Article
 from storyfold.stories.summary import by_time
 from storyfold.tables.articles import ArticleTable
+from storyfold.tables.result_columns import (
+    NOT_A_COPY,
+    CopyCells,
+    as_columns,
+    copy_cells,
+    count_copies,
+)
 from storyfold.tables.table import Table
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import TypedDict
 
-from storyfold.batch.columns import StorySheetRow, story_sheet_row
 from storyfold.model import Member, Story
+from storyfold.tables.result_columns import StorySheetRow, story_sheet_row
 from storyfold.tables.table import Table
 
 

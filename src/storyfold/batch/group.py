@@ -5,12 +5,12 @@ from datetime import timedelta, tzinfo
 from functools import cached_property
 from typing import Any
 
-from storyfold.batch.columns import COLUMNS
 from storyfold.batch.options import DEFAULT_WINDOW, group_options
 from storyfold.batch.pipeline import GroupedArticles, group_articles
 from storyfold.model import Story
 from storyfold.tables.articles import article_table_of
 from storyfold.tables.frames import extended_like, table_of
+from storyfold.tables.result_columns import COLUMNS
 from storyfold.tables.roles import table_options_of
 
 

@@ -8,13 +8,19 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
-from storyfold.batch.columns import StoryCells, as_columns, count_copies, story_cells, story_id_at
 from storyfold.batch.heat import StoryOrder, row_votes
 from storyfold.batch.options import GroupOptions
 from storyfold.batch.placing import PlacedRows, place_articles
 from storyfold.model import Member, Story
 from storyfold.stories.summary import headline_for, summarised
 from storyfold.tables.articles import ArticleTable
+from storyfold.tables.result_columns import (
+    StoryCells,
+    as_columns,
+    count_copies,
+    story_cells,
+    story_id_at,
+)
 from storyfold.tables.table import Table
 
 

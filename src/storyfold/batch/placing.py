@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from storyfold.batch.columns import CopyCells, copy_cells
 from storyfold.batch.options import GroupOptions
 from storyfold.model import Article
 from storyfold.stories.engine import Changes, Engine
+from storyfold.tables.result_columns import CopyCells, copy_cells
 
 
 class PlacedRows(NamedTuple):

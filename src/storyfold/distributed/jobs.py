@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Generic
 
-from storyfold.batch.columns import CopyCells, StoryCells
 from storyfold.batch.options import GroupOptions
 from storyfold.copies.dedupe import DedupeMethod
 from storyfold.distributed.copies.job import find_copies
@@ -19,6 +18,7 @@ from storyfold.distributed.output.folder import DraftFolder, draft_folder
 from storyfold.distributed.output.parts import write_parts
 from storyfold.distributed.tasks.cluster import Cluster, cluster_at
 from storyfold.distributed.tasks.context import TaskContext
+from storyfold.tables.result_columns import CopyCells, StoryCells
 from storyfold.tables.roles import TableOptions
 
 _PARTITIONS_PER_SHARD = 3

@@ -1,11 +1,11 @@
 """Every stored article as the row that it came in as, with its story and its original."""
 
-from storyfold.batch.columns import COLUMNS, StoryCells, as_columns
 from storyfold.model import Member
 from storyfold.newsroom.ingest.arrivals import GUESSED, row_of
 from storyfold.newsroom.storage.articles import ArticleWithBody
 from storyfold.newsroom.storage.database import Transaction
 from storyfold.newsroom.storage.stories import StoryHeading, story_id_of
+from storyfold.tables.result_columns import COLUMNS, StoryCells, as_columns
 from storyfold.tables.table import Row, Table, table_from_rows
 
 _USUAL_COLUMNS = ("title", "body", "outlet", "url", "published")

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from storyfold.batch.columns import STORY_ID_COLUMN
 from storyfold.batch.inspection.scores import Scores, scored
 from storyfold.batch.options import GroupOptions
 from storyfold.errors import InputError
@@ -12,6 +11,7 @@ from storyfold.model import Article
 from storyfold.stories.settings import GroupingSettings
 from storyfold.tables.articles import ArticleTable
 from storyfold.tables.columns import column_named
+from storyfold.tables.result_columns import STORY_ID_COLUMN
 
 
 class Labels(NamedTuple):

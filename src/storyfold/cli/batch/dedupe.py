@@ -4,11 +4,11 @@ from typing import Annotated
 
 from typer import Option
 
-from storyfold.batch.columns import COPY_COLUMNS
 from storyfold.cli import options, terminal
 from storyfold.cli.batch.cluster import ClusterOptions, show_summary
 from storyfold.cli.options import ArticleReadingOptions, bundled
 from storyfold.cli.showing import note_written
+from storyfold.tables.result_columns import COPY_COLUMNS
 
 
 @bundled(reading=ArticleReadingOptions, cluster=ClusterOptions)

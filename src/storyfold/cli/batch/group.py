@@ -6,12 +6,12 @@ from typing import Annotated, Any, Literal
 
 from typer import Option
 
-from storyfold.batch.columns import COLUMNS
 from storyfold.cli import options, terminal
 from storyfold.cli.batch.cluster import ClusterOptions, show_summary
 from storyfold.cli.boards.options import FormulaOptions
 from storyfold.cli.options import ArticleReadingOptions, bundled
 from storyfold.cli.showing import note_written, show_stories
+from storyfold.tables.result_columns import COLUMNS
 
 _MOST_FILES_NAMED = 3  # in the report's heading
 

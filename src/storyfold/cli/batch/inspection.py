@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from storyfold.batch.columns import STORY_ID_COLUMN
 from storyfold.cli import options, terminal
 from storyfold.cli.options import ArticleReadingOptions, bundled
+from storyfold.tables.result_columns import STORY_ID_COLUMN
 
 if TYPE_CHECKING:
     from storyfold.batch.inspection.evaluate import Evaluation, MixedGroup

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from storyfold.batch.columns import CopyCells, copy_cells
 from storyfold.batch.dedupe import text_of
 from storyfold.copies.dedupe import DedupeMethod
 from storyfold.copies.stepwise import in_steps
@@ -15,6 +14,7 @@ from storyfold.distributed.tasks.context import TaskContext
 from storyfold.distributed.tasks.row_keys import row_keys
 from storyfold.distributed.tasks.shuffle import ONE_WRITER
 from storyfold.stories.summary import by_time
+from storyfold.tables.result_columns import CopyCells, copy_cells
 
 
 def scatter_texts(partition: Partition, context: TaskContext) -> None:

@@ -5,7 +5,6 @@ from collections import defaultdict
 import numpy as np
 import pyarrow as pa
 
-from storyfold.batch.columns import CopyCells, StoryCells, story_cells, story_id_at
 from storyfold.distributed.grouping.numbering import ranks_for_slice
 from storyfold.distributed.grouping.placing import copies_of_slice
 from storyfold.distributed.grouping.slice_articles import owned_articles
@@ -16,6 +15,7 @@ from storyfold.distributed.tasks.context import TaskContext
 from storyfold.model import Article, Member
 from storyfold.stories.summary import headline_for
 from storyfold.stories.summary.cards import LEAD
+from storyfold.tables.result_columns import CopyCells, StoryCells, story_cells, story_id_at
 
 
 def scatter_members(number: int, context: TaskContext, slices: TimeSlices) -> None:

@@ -6,7 +6,6 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from storyfold.batch.columns import CopyCells
 from storyfold.batch.placing import place_with_engine
 from storyfold.distributed.grouping.learning import informed_reader
 from storyfold.distributed.grouping.slice_articles import seen_articles
@@ -15,6 +14,7 @@ from storyfold.distributed.tasks.arrow_columns import as_bytes, cells_as_arrow
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.stories.engine import Engine
 from storyfold.stories.state import GroupingProfiles, take_rows
+from storyfold.tables.result_columns import CopyCells
 
 _STORIES_PER_SLICE = 1 << 32  # so that no two slices give a story the same number
 

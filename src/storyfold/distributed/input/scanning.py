@@ -8,7 +8,6 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from storyfold.batch.columns import ORIGINAL_COLUMN
 from storyfold.distributed.input.articles import ID_SOURCES, ids_from, roles_in
 from storyfold.distributed.input.partitions import Partition
 from storyfold.distributed.tasks.cluster import Cluster
@@ -17,6 +16,7 @@ from storyfold.errors import InputError, warn
 from storyfold.model import Article
 from storyfold.tables.articles import articles_of
 from storyfold.tables.columns import ARTICLE_COLUMNS
+from storyfold.tables.result_columns import ORIGINAL_COLUMN
 from storyfold.tables.roles import RoleReader, TableOptions
 from storyfold.tables.table import Table, joined
 

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from storyfold.batch.columns import Cells, as_columns, column_types, count_copies
 from storyfold.distributed.input.partitions import Partition
 from storyfold.distributed.input.scanning import Result, ScannedInput
 from storyfold.distributed.output.folder import DraftFolder
@@ -21,6 +20,7 @@ from storyfold.distributed.tasks.shuffle import write_file
 from storyfold.files.formats.parquet import array_of
 from storyfold.files.output import Output
 from storyfold.files.writing import write_to
+from storyfold.tables.result_columns import Cells, as_columns, column_types, count_copies
 from storyfold.tables.table import Table
 
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from storyfold.batch.columns import Cells
 from storyfold.distributed.tasks.arrow_columns import cells_as_arrow, cells_in
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.distributed.tasks.row_keys import partitions_in, places_in
+from storyfold.tables.result_columns import Cells
 
 
 def send_results(

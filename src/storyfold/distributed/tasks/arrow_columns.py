@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import pyarrow as pa
 
-from storyfold.batch.columns import Cells, as_columns, column_types
+from storyfold.tables.result_columns import Cells, as_columns, column_types
 
 Kind = TypeVar("Kind", bound=Cells)
 

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from statistics import median_low
 from typing import Any, NamedTuple
 
-from storyfold.batch.columns import COLUMNS
 from storyfold.db.storable import storable
 from storyfold.feeds.identity import digest, name_of_link
 from storyfold.model import Article
@@ -15,6 +14,7 @@ from storyfold.rank.inputs import to_stored
 from storyfold.tables.articles import articles_of
 from storyfold.tables.cells import to_json
 from storyfold.tables.columns import ARTICLE_COLUMNS
+from storyfold.tables.result_columns import COLUMNS
 from storyfold.tables.roles import RoleReader, TableOptions
 from storyfold.tables.table import Row, Table
 
