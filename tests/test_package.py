@@ -7,7 +7,7 @@ import subprocess
 import sys
 import textwrap
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 
 import pytest
 from samples import ROOT
@@ -59,6 +59,45 @@ def test_every_public_name_exists_and_is_documented(name):
     assert re.search(rf"`{name}[`(]", (ROOT / "docs" / "reference.md").read_text("utf-8"))
 
 
+def gaps_in_docstring(value):
+    """The arguments, fields and results that a function's or a class's docstrings leave out."""
+    (node,) = ast.parse(textwrap.dedent(inspect.getsource(value))).body
+    if inspect.isclass(value):
+        fields = [each.target.id for each in node.body if isinstance(each, ast.AnnAssign)]
+        takes_arguments = inspect.isfunction(value.__init__) and not is_dataclass(value)
+        is_made_by_us = value.__name__ == "Grouping"
+        if takes_arguments and not is_made_by_us:
+            fields += inspect.signature(value).parameters
+        methods = [getattr(value, name) for name in dir(value) if name[0] != "_"]
+        inner = [
+            gap for each in methods if inspect.isfunction(each) for gap in gaps_in_docstring(each)
+        ]
+        return inner + not_described(value, [name for name in fields if name[0] != "_"])
+    signature = inspect.signature(value)
+    gaps = not_described(value, [name for name in signature.parameters if name != "self"])
+    if signature.return_annotation is not None and not re.search("Returns:|Yields:", value.__doc__):
+        gaps.append(f"{value.__qualname__}: its result")
+    return gaps
+
+
+def not_described(value, names):
+    described = re.findall(r"^ +(\w+): ", value.__doc__, re.M)
+    return [f"{value.__qualname__}: {name}" for name in names if name not in described]
+
+
+def test_the_check_for_gaps_in_docstrings_finds_them():
+    def half(told, untold) -> int:
+        """Args:
+        told: This one is."""
+
+    assert [gap.rpartition(": ")[2] for gap in gaps_in_docstring(half)] == ["untold", "its result"]
+
+
+@pytest.mark.parametrize("name", storyfold.__all__)
+def test_a_public_docstring_has_every_argument_and_the_result(name):
+    assert gaps_in_docstring(getattr(storyfold, name)) == []
+
+
 def test_in_ci_the_tests_on_real_data_fail_without_it():
     command = [sys.executable, "-m", "pytest", "-q", "tests/test_accuracy.py::test_copies"]
     for ci, outcome in (("true", "1 error"), ("", "1 skipped")):
@@ -84,7 +123,7 @@ def test_the_wheel_is_pure_python_and_holds_every_file(tmp_path):
     )
 
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -105,3 +144,17 @@ def test_the_examples_in_the_docs_run(page, tmp_path, monkeypatch, storyfold_com
 def test_links_in_the_docs_lead_somewhere(page):
     links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+@pytest.mark.parametrize("page", ["CONTRIBUTING.md", "docs/architecture.md", "docs/boards.md"])
+def test_the_files_that_the_docs_name_are_there(page):
+    named = re.findall(
+        r"`([\w/]+/(?:\w+\.(?:py|lua|txt|toml|html))?)`", (ROOT / page).read_text("utf-8")
+    )
+    every_path = [
+        f"/{path.relative_to(ROOT).as_posix()}{'/' if path.is_dir() else ''}"
+        for folder in ("src", "tests", "tools")
+        for path in (ROOT / folder).rglob("*")
+    ]
+    assert named
+    assert [name for name in named if not any(p.endswith(f"/{name}") for p in every_path)] == []

@@ -6,7 +6,16 @@ from datetime import UTC, datetime
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Article:
-    """One news item. Any field may be left out."""
+    """One news item. Any field may be left out.
+
+    Attributes:
+        id: What tells it from all others.
+        title: Its headline.
+        body: Its text, or a summary. It may be HTML.
+        outlet: Who published it. Without one, the link's site stands in.
+        url: Its link.
+        published: When it was published.
+    """
 
     id: str = ""
     title: str = ""
@@ -18,27 +27,46 @@ class Article:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Member(Article):
-    """An article in its story."""
+    """An article in its story. It has the fields of `Article` too.
 
-    row: int  # its number in the input, from 1
-    duplicate_of: str | None = None  # the id of its original, if it is a copy
-    similarity: float | None = None  # to that original
-    language: str = ""  # an ISO 639 code such as "fr", or "other"; empty while it is not known
+    Attributes:
+        row: Its number in the input, or in the newsroom, from 1.
+        duplicate_of: The id of its original, if it is a copy.
+        similarity: To that original, from 0 to 1.
+        language: An ISO 639 code such as "fr", or "other". Empty while it is not known.
+    """
+
+    row: int
+    duplicate_of: str | None = None
+    similarity: float | None = None
+    language: str = ""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Story:
-    """One event, and the articles that tell it, earliest first."""
+    """One event, and the articles that tell it.
+
+    Attributes:
+        id: Such as "s12". In a newsroom it lasts; `group` numbers stories by size.
+        title: The headline that stands for the story, or an editor's.
+        keywords: The few words that name the event.
+        outlets: In the order in which they published.
+        first: The time of its earliest article; None if none is dated.
+        last: That of its latest.
+        members: Its articles, earliest first.
+        heat: Its score from coverage and votes, which fades with time.
+        language: That of most of its articles.
+    """
 
     id: str
     title: str
     keywords: tuple[str, ...]
-    outlets: tuple[str, ...]  # in the order in which they published
+    outlets: tuple[str, ...]
     first: datetime | None
     last: datetime | None
     members: tuple[Member, ...] = field(repr=False)
     heat: float = 0.0
-    language: str = ""  # that of most of its articles
+    language: str = ""
 
     @property
     def size(self) -> int:

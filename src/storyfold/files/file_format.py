@@ -41,7 +41,7 @@ class TextReader:
     """Reads a format whose files are decoded first.
 
     Attributes:
-        read: Makes a table from a file's name in messages, its text and the caller's read_options.
+        read: Makes a table from a file's name in messages, its text and the caller's options.
         signs: Tests of whether a file is in this format, by the kind of evidence that each gives.
     """
 
@@ -54,7 +54,7 @@ class BinaryReader:
     """Reads a format whose files are not text. These are tried before any text is decoded.
 
     Attributes:
-        read: Makes a table from a file's name in messages, its bytes and the caller's read_options.
+        read: Makes a table from a file's name in messages, its bytes and the caller's options.
         signatures: A file that starts with one of these is in this format, whatever its name.
         trusts_suffix: Whether a file with the format's suffix is read so without a signature.
     """

@@ -14,6 +14,7 @@ from storyfold.tables.columns import (
     quoted_names,
     usual_columns,
 )
+from storyfold.tables.result_columns import ORIGINAL_COLUMN
 from storyfold.tables.roles import RoleReader, TableOptions
 from storyfold.tables.table import ColumnName, Row, Table
 from storyfold.text.languages.detection import commonest_language
@@ -96,7 +97,7 @@ def _choose_ids(table: Table, roles: RoleReader) -> _ChosenIds:
             return _ChosenIds(ids, None)
     warn(
         f'{table.name}: ids in {quoted_names(roles.mapping["id"])} repeat or are missing, so "row_id" '
-        'is added and "duplicate_of" refers to that.'
+        f'is added and "{ORIGINAL_COLUMN}" refers to that.'
     )
     return _ChosenIds(row_numbers, "row_id")
 

@@ -1,10 +1,14 @@
 """Which format a file is taken to be in, when its content, its name and the caller disagree."""
 
+import re
+
 import pytest
+import typer
 from crawls import workbook
 from samples import rss
 
 from storyfold import InputError
+from storyfold.cli import app
 from storyfold.files.formats import registry
 from storyfold.files.read_options import ReadOptions
 from storyfold.files.reading import table_in
@@ -45,3 +49,13 @@ def test_no_two_formats_share_a_name_or_a_suffix():
         len(each.input_suffixes) for each in registry.FORMATS
     )
     assert len(registry.BY_OUTPUT_SUFFIX) == sum(len(each.writers) for each in registry.FORMATS)
+
+
+def test_the_help_of_the_format_flag_names_every_format():
+    """It is written out, since asking the registry would slow every start."""
+    (flag,) = (
+        each
+        for each in typer.main.get_command(app).commands["group"].params
+        if each.name == "format"
+    )
+    assert re.split(", | or ", flag.help.partition(";")[0]) == list(registry.NAMES)

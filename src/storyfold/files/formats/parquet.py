@@ -12,6 +12,7 @@ from storyfold.files.output import Output, encodable
 from storyfold.files.read_options import ReadOptions
 from storyfold.model import is_missing
 from storyfold.tables.cells import Cell, text_to_write
+from storyfold.tables.result_columns import CopyCells, column_types
 from storyfold.tables.table import Row, Table
 
 if TYPE_CHECKING:
@@ -20,7 +21,8 @@ if TYPE_CHECKING:
     from pyarrow.parquet import FileMetaData, ParquetFile
 
 # Typed even where a part of the output happens to have no value in them.
-_OUR_COLUMN_TYPES = {"duplicate_of": "string", "similarity": "float64"}
+_ARROW_TYPES = {str: "string", float: "float64"}
+_OUR_COLUMN_TYPES = {name: _ARROW_TYPES[kind] for name, kind in column_types(CopyCells).items()}
 _ROWS_AT_ONCE = 64
 _LEAST_ROW_BYTES = 100  # what a row counts for, however little room it takes in the file
 
