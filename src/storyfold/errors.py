@@ -28,8 +28,28 @@ class NotFoundError(InputError, LookupError):
 UnknownError = NotFoundError  # its first name, which is public for good
 
 
+class RowTooLargeError(InputError):
+    """A row is more than the server takes in one statement.
+
+    Attributes:
+        position: Which of the given rows it is, from 0.
+        reason: The message without its subject, for a caller who has a better name for the row.
+    """
+
+    def __init__(self, position: int, size: int, limit: int) -> None:
+        self.position = position
+        self.reason = (
+            f"takes {size / 2**20:.1f} MB, and the database accepts {limit / 2**20:.3g} MB at a "
+            "time. Shorten it, or raise the server's max_allowed_packet."
+        )
+        super().__init__(f"A row {self.reason}")
+
+
 class StoreError(StoryfoldError):
-    """A database or Redis cannot be reached, or refuses the work. Trying again is safe."""
+    """A database or Redis cannot be reached, or refuses the work.
+
+    Trying again is safe, but for a vote with neither a voter nor a key, which may have counted.
+    """
 
 
 class StoryfoldWarning(UserWarning):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from storyfold.model import Story
 from storyfold.rank.items import CountedItem
-from storyfold.rank.scores.coverage import CoveredArticle, OutletReport, coverage
+from storyfold.rank.scores.coverage import CoveredArticle, OutletPoints, coverage
 from storyfold.rank.settings import POINT, BoardSettings
 from storyfold.tables.articles import ArticleTable
 from storyfold.tables.columns import column_named
@@ -74,7 +74,7 @@ def _heat_of(
             CoveredArticle(member.outlet or member.id, time, member.duplicate_of is not None)
         )
         if votes:
-            voted.append(OutletReport(time, votes[member.row - 1]))
+            voted.append(OutletPoints(time, votes[member.row - 1]))
 
     covered = coverage(articles)
     born = covered.born

@@ -8,12 +8,11 @@ from typing import Any
 from storyfold.batch.heat import SORT_KEYS
 from storyfold.errors import InputError, length_of_time, number, one_of
 from storyfold.rank.settings import BoardSettings
-from storyfold.stories.settings import GroupingSettings
+from storyfold.stories.settings import LOOSEST, TIGHTEST, GroupingSettings
 from storyfold.stories.title_recipe import TitleRecipe
 
 DEFAULT_WINDOW = timedelta(seconds=GroupingSettings().window)
 _METHODS = ("terms", "titles")
-_LOOSEST, _TIGHTEST = 0.25, 4
 _MOST_WEIGHT = 1e6
 
 
@@ -44,7 +43,7 @@ def group_options(
     """Check the options, which are those of `storyfold.group`, or raise an InputError."""
     settings = GroupingSettings(
         window=length_of_time("window", window),
-        tightness=number("tightness", tightness, _LOOSEST, _TIGHTEST),
+        tightness=number("tightness", tightness, LOOSEST, TIGHTEST),
     )
     title_recipe = _title_recipe(
         method,

@@ -68,7 +68,7 @@ def sharing_samples(samples: CopySamples, marked: Bools) -> Bools:
     return np.asarray(shared >= needed)
 
 
-def find_reprints(
+def find_news_copies(
     titles: Sequence[str],
     bodies: Sequence[str],
     times: Float64s,

@@ -7,28 +7,11 @@ from typing import Any
 import sqlalchemy as sa
 
 from storyfold.db.database import statement_batches
-from storyfold.errors import InputError
+from storyfold.errors import RowTooLargeError
 
 _STATEMENT_BYTES = 2000  # around a row's texts
 _LONGEST_CHARACTER = 4  # bytes
 _ESCAPED = "\0\n\r\x1a\\'\""  # characters that the driver sends with a backslash
-
-
-class RowTooLargeError(InputError):
-    """A row is more than the server takes in one statement.
-
-    Attributes:
-        position: Which of the given rows it is, from 0.
-        reason: The message without its subject, for a caller who has a better name for the row.
-    """
-
-    def __init__(self, position: int, size: int, limit: int) -> None:
-        self.position = position
-        self.reason = (
-            f"takes {size / 2**20:.1f} MB, and the database accepts {limit / 2**20:.3g} MB at a "
-            "time. Shorten it, or raise the server's max_allowed_packet."
-        )
-        super().__init__(f"A row {self.reason}")
 
 
 def insert_rows(

@@ -11,11 +11,13 @@ from storyfold.newsroom.newsroom import Newsroom
 from storyfold.newsroom.ranking.search_board import MOST_TRENDS
 from storyfold.newsroom.records import Added, Bookmark, Feed, StoryEdit, StoryFilter, Token
 from storyfold.newsroom.settings import SettingChanges
+from storyfold.stories.summary.cards import Card
 
 __all__ = [
     "MOST_TRENDS",
     "Added",
     "Bookmark",
+    "Card",
     "Feed",
     "InternalNewsroom",
     "Newsroom",

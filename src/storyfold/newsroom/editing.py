@@ -15,8 +15,8 @@ _LONGEST_TITLE = 400  # characters
 
 
 def merge(db: LockedTransaction, story: str, into: str) -> None:
-    ended = db.stories.get(story).id
-    survivor = db.stories.get(into).id
+    ended = db.stories.get(story).number
+    survivor = db.stories.get(into).number
     if ended != survivor:
         db.articles.move_all(ended, into=survivor)
         end_merged(db, {ended: survivor})
@@ -27,22 +27,22 @@ def merge(db: LockedTransaction, story: str, into: str) -> None:
 def split(db: LockedTransaction, story: str, articles: Iterable[str]) -> str:
     """The articles take their copies with them; a copy that leaves its original is one no more."""
     old = db.stories.get(story)
-    originals = db.articles.originals_in(old.id)
-    leaving = _with_copies(articles, originals, story_id_of(old.id))
+    originals = db.articles.originals_in(old.number)
+    leaving = _with_copies(articles, originals, story_id_of(old.number))
     new = db.state.take_story_number()
     db.articles.move(leaving, new)
     db.articles.make_originals(name for name in leaving if originals[name] not in leaving)
-    summarise(db, [old.id, new])
-    db.stories.pin(old.id)
+    summarise(db, [old.number, new])
+    db.stories.pin(old.number)
     db.stories.pin(new)
     db.stories.set_hidden(new, old.hidden)
     return story_id_of(new)
 
 
-def mark(db: LockedTransaction, story: str, edit: StoryEdit) -> None:
+def apply_edit(db: LockedTransaction, story: str, edit: StoryEdit) -> None:
     """Hide, show or retitle a story."""
     title = None if edit.title is None else _checked_title(edit.title)
-    number = db.stories.get(story).id
+    number = db.stories.get(story).number
     db.stories.pin(number)
     if edit.hidden is not None:
         db.stories.set_hidden(number, edit.hidden)
@@ -55,7 +55,7 @@ def delete_article(db: LockedTransaction, name: str, now: float) -> None:
     """Of its copies, the earliest becomes the original of those that match it."""
     article = db.articles.get(name).stored
     copies = db.articles.copies_of(name)
-    stories = {each.story_id for each in (article, *copies) if each.story_id}
+    stories = {each.story_number for each in (article, *copies) if each.story_number}
     placements = {}
     if len(copies) > 1:
         from storyfold.newsroom.grouping.live_engine import LiveEngine

@@ -20,7 +20,7 @@ def exported_table(db: Transaction) -> Table:
         member = article.member()
         members.append(member)
         rows.append(_row_as_it_came(article, member))
-        story_cells.append(_story_cells(member, article.stored.story_id, headings))
+        story_cells.append(_story_cells(member, article.stored.story_number, headings))
     table = table_from_rows("articles", rows).without([*COLUMNS, "row_id"])
     table = _with_usual_columns_filled(table, members)
     return table.extended(_id_column(table, members) | as_columns(StoryCells, story_cells))

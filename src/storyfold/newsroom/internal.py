@@ -52,7 +52,7 @@ class InternalNewsroom(Newsroom):
     def __init__(self, db: str | PathLike[str], **options: Any) -> None:
         super().__init__(db, **options)
         self._subscriptions = Subscriptions(self._storage)
-        self._poller = Poller(self._storage, on_arrival=self._grouper.wake)
+        self._poller = Poller(self._storage, self._subscriptions, on_arrival=self._grouper.wake)
         self._sign_outs = SignOuts(self._storage)
 
     # Running
@@ -115,7 +115,7 @@ class InternalNewsroom(Newsroom):
     def article(self, id: str) -> ArticleInStory:
         with self._storage.reading() as db:
             article = db.articles.get(id)
-        story = article.stored.story_id
+        story = article.stored.story_number
         return ArticleInStory(article.member(), story_id_of(story) if story else None)
 
     def export_articles(self) -> Table:
@@ -151,8 +151,12 @@ class InternalNewsroom(Newsroom):
     def search_cards(
         self, query: str, count: int, *, offset: int = 0, wanted: StoryFilter = ANY_STORY
     ) -> list[Card]:
-        """As `search`, but without reading their members, and it is not counted."""
+        """As `search`, but without reading their members, and it is not recorded."""
         return self._lists.matching(query, wanted, count, offset)
+
+    def search_cards_as(self, voter: str, query: str, count: int, *, offset: int) -> list[Card]:
+        """As `search`, but without reading their members."""
+        return self._search_and_record(query, count, offset, voter)
 
     def stories_of(self, cards: Sequence[Card]) -> list[Story]:
         return self._lists.stories_of(cards)
@@ -173,11 +177,11 @@ class InternalNewsroom(Newsroom):
     def status(self, story: str) -> StoryStatus:
         with self._storage.reading() as db:
             stored = db.stories.get(story)
-        return StoryStatus(story_id_of(stored.id), stored.hidden)
+        return StoryStatus(story_id_of(stored.number), stored.hidden)
 
-    def mark(self, story: str, edit: StoryEdit) -> None:
+    def edit(self, story: str, edit: StoryEdit) -> None:
         """As `retitle` and `hide` or `unhide`, in one step."""
-        self._mark(story, edit)
+        self._edit(story, edit)
 
     # Votes and searches
 
@@ -207,10 +211,6 @@ class InternalNewsroom(Newsroom):
         self._story_board.board.vote_many(stories)
         self._search_board.board.vote_many(searches)
 
-    def count_search(self, query: str, voter: str) -> None:
-        """Towards `trending`. It never waits for the store."""
-        self._search_board.count(query, voter)
-
     def trends(self, count: int) -> list[Trend]:
         """The terms of `trending`, each with how far it has risen."""
         return self._search_board.trends(count)
@@ -223,12 +223,12 @@ class InternalNewsroom(Newsroom):
 
     def add_bookmark(self, reader: str, bookmark: Bookmark) -> None:
         with self._storage.locked() as db:
-            story = db.stories.get(bookmark.story_id).id
+            story = db.stories.get(bookmark.story_id).number
             db.bookmarks.put(StoredBookmark(reader, bookmark.action, story, self._storage.now()))
 
     def remove_bookmark(self, reader: str, bookmark: Bookmark) -> None:
         with self._storage.locked() as db:
-            db.bookmarks.remove(reader, bookmark.action, db.stories.get(bookmark.story_id).id)
+            db.bookmarks.remove(reader, bookmark.action, db.stories.get(bookmark.story_id).number)
 
     def bookmarked_cards(self, reader: str, action: str, count: int, offset: int) -> list[Card]:
         """The latest bookmark first, less the hidden stories."""
@@ -239,7 +239,7 @@ class InternalNewsroom(Newsroom):
     def bookmarks_among(self, reader: str, cards: Sequence[Card]) -> set[Bookmark]:
         with self._storage.reading() as db:
             found = db.bookmarks.among(reader, [story_number_of(card.id) for card in cards])
-        return {Bookmark(story_id_of(each.story_id), each.action) for each in found}
+        return {Bookmark(story_id_of(each.story_number), each.action) for each in found}
 
     # Feeds
 
@@ -256,10 +256,8 @@ class InternalNewsroom(Newsroom):
         full_text: bool | None = None,
     ) -> Feed:
         """To the feed at an address, or the feed of the site there. A known one takes the options."""
-        feed_id = self._poller.subscribe(
-            url, title=title, section=section, timezone=timezone, full_text=full_text
-        )
-        return next(feed for feed in self.feeds() if feed.id == feed_id)
+        wanted = Subscription(url, title, section)
+        return self._subscriptions.discover_and_add(wanted, timezone=timezone, full_text=full_text)
 
     def import_feeds(
         self, wanted: Sequence[Subscription], *, full_text: bool | None = None

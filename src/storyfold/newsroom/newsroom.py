@@ -31,6 +31,7 @@ from storyfold.newsroom.storage.database import LockedTransaction, Storage
 from storyfold.newsroom.storage.stories import story_id_of
 from storyfold.rank.board import Ranked
 from storyfold.rank.stores.opening import DEFAULT_STORE, is_redis
+from storyfold.stories.summary.cards import Card
 from storyfold.tables.frames import table_of
 from storyfold.tables.roles import table_options_of
 
@@ -183,9 +184,7 @@ class Newsroom:
         """
         if not isinstance(query, str):
             raise InputError(f"query is {query!r:.40}. Give a string.")
-        cards = self._lists.matching(query, ANY_STORY, count, offset)
-        if cards and not offset:
-            self._search_board.count(query, voter)
+        cards = self._search_and_record(query, count, offset, voter)
         return [_with_ordinary_strings(story) for story in self._lists.stories_of(cards)]
 
     def trending(self, count: int = 10) -> list[Ranked]:
@@ -277,7 +276,7 @@ class Newsroom:
             NotFoundError: There is no such story.
             InputError: The title is too long, or no string.
         """
-        self._mark(story, StoryEdit(title="" if title is None else title))
+        self._edit(story, StoryEdit(title="" if title is None else title))
 
     def hide(self, story: str) -> None:
         """Keep a story off lists and searches, along with the new articles that join it later.
@@ -288,7 +287,7 @@ class Newsroom:
         Raises:
             NotFoundError: There is no such story.
         """
-        self._mark(story, StoryEdit(hidden=True))
+        self._edit(story, StoryEdit(hidden=True))
 
     def unhide(self, story: str) -> None:
         """Show a hidden story again, with the votes that it had.
@@ -299,7 +298,7 @@ class Newsroom:
         Raises:
             NotFoundError: There is no such story.
         """
-        self._mark(story, StoryEdit(hidden=False))
+        self._edit(story, StoryEdit(hidden=False))
 
     def delete(self, article: str) -> None:
         """Delete an article for good: adding it again, or finding it in a feed, does not bring it back.
@@ -359,16 +358,25 @@ class Newsroom:
             deleted=outcomes[ArrivalOutcome.DELETED],
         )
 
-    def _mark(self, story: str, edit: StoryEdit) -> None:
+    def _search_and_record(
+        self, query: str, count: int, offset: int, voter: str | None
+    ) -> list[Card]:
+        """A search counts for `trending` once, on its first page, and only if it finds something."""
+        cards = self._lists.matching(query, ANY_STORY, count, offset)
+        if cards and not offset:
+            self._search_board.record(query, voter)
+        return cards
+
+    def _edit(self, story: str, edit: StoryEdit) -> None:
         with self._editing() as db:
-            editing.mark(db, story, edit)
+            editing.apply_edit(db, story, edit)
 
     @contextmanager
     def _editing(self) -> Iterator[LockedTransaction]:
         """A transaction whose changes are on the lists when the block ends."""
         with self._storage.locked() as db:
             yield db
-        self._storage.count_change()
+        self._storage.note_change()
         self._story_board.flush_outbox()
 
     def _mend_present(self) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from storyfold.errors import length_of_time, number
+from storyfold.stories.settings import LOOSEST, TIGHTEST, GroupingSettings
 
 # Seconds without an article, after which a newsroom is an archive, ranked as of its own time.
 ARCHIVE_AFTER = 3 * 86400
@@ -13,8 +14,8 @@ ARCHIVE_AFTER = 3 * 86400
 class NewsroomSettings:
     """Lengths of time are in seconds."""
 
-    tightness: float = 1.0
-    window: float = 2.5 * 86400
+    tightness: float = GroupingSettings().tightness
+    window: float = GroupingSettings().window
     retention: float = 0.0  # 0 keeps everything
     poll_every: float = 15 * 60
 
@@ -46,5 +47,5 @@ class SettingChanges:
         if self.poll_every is not None:
             given["poll_every"] = length_of_time("poll_every", self.poll_every)
         if self.tightness is not None:
-            given["tightness"] = number("tightness", self.tightness, 0.25, 4)
+            given["tightness"] = number("tightness", self.tightness, LOOSEST, TIGHTEST)
         return given

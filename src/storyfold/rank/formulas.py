@@ -1,6 +1,6 @@
 """The formulas that turn an item's points and age into its score, one class each.
 
-To add one, write its class here, list it in `FORMULAS`, and write its twin in
+To add one, write its class here, list it in `_ALL`, and write its twin in
 stores/redis/script/formulas.lua. Nothing else asks which formula a board has.
 
 Times and lengths of time are in seconds.

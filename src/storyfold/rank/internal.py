@@ -55,9 +55,13 @@ class InternalBoard(Board):
         """Stays the same as long as Redis loses nothing. None for a board that has no backup."""
         return self._store.history()
 
+    def back_up(self) -> None:
+        """Bring the backup, if there is one, up to date."""
+        self._store.sync()
+
     def backed_up_history(self) -> History | None:
         """Bring the backup up to date. It then has every change made since this history began."""
-        self._store.sync()
+        self.back_up()
         return self._store.history()
 
     def rewind(self, time: float) -> None:
@@ -69,6 +73,7 @@ class DryRunBoard(InternalBoard):
     """Refuses the votes and items that a board with these settings would, and stores nothing.
 
     Calls are tried on it before a board is made or changed, so that a refusal leaves nothing behind.
+    It has no store, so only the methods that add votes or items may be called.
     """
 
     def __init__(self, name: str, settings: BoardSettings) -> None:

@@ -110,6 +110,7 @@ def _checked(name: str, value: object) -> Any:
         return bool(value)
     if name == "weights":
         return _checked_weights(value)
+    assert name in DURATIONS, f"{name} needs a place in DURATIONS or _RANGES"
     return length_of_time(name, value, shortest=0 if name == "time_offset" else 1)
 
 

@@ -15,7 +15,7 @@ from storyfold.stories.summary.cards import card_of
 
 _POLICY = "default-src 'none'; img-src data:; base-uri 'none'"
 _MOST_STORIES = 1000  # that are listed
-_MOST_REPORTS = 12  # listed of each story
+_MOST_FAMILIES = 12  # listed of each story
 _PANEL_ROWS = 12  # in each table of figures, and each list to review
 _LANGUAGE_SAMPLE = 200  # the first stories, which choose the report's language
 
@@ -41,7 +41,7 @@ def report_of(
         outlets=statistics.outlets(stories)[:_PANEL_ROWS],
         reprints=statistics.reprints(stories)[:_PANEL_ROWS],
         shown=[(card_of(story), folded(story.members)) for story in listed[:_MOST_STORIES]],
-        most_reports=_MOST_REPORTS,
+        most_families=_MOST_FAMILIES,
         weak_members=weakest_members(stories, _PANEL_ROWS),
         weak_copies=weakest_copies(stories, _PANEL_ROWS),
     )

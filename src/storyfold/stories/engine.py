@@ -28,6 +28,13 @@ from storyfold.stories.state import (
 )
 
 
+class TimeSpan(NamedTuple):
+    """In seconds since the epoch."""
+
+    start: float
+    stop: float
+
+
 class Placement(NamedTuple):
     """One article's story and original."""
 
@@ -72,25 +79,25 @@ class Engine:
         # Pinned stories that are hidden or retitled. Only articles that are new may join them.
         self.marked: set[int] = set()
         self.reader = reader or ArticleReader()
-        self._arrived = 0
-        self._arrival_of: dict[str, int] = {}
+        self._next_serial = 0
+        self._serial_of: dict[str, int] = {}
         no_texts = self.reader.texts([])
         self.rows = LiveArticles(no_texts, self.reader.profiles(no_texts), self._new_places([]))
 
     def __len__(self) -> int:
-        return len(self._arrival_of)
+        return len(self._serial_of)
 
     def add(self, articles: Sequence[Article]) -> Changes:
         """Place articles, each with an id of its own. One that is already here is updated.
 
         An updated article is placed afresh, unless its story is pinned or has no other article.
         """
-        is_edit = np.array([article.id in self._arrival_of for article in articles], np.bool_)
+        is_edit = np.array([article.id in self._serial_of for article in articles], np.bool_)
         edited = self._rows_of(article.id for article in articles)
         kept_stories = self._stories_kept_by(edited)
         orphans = self._drop(edited)
         before = self.rows.places  # appending leaves these arrays as they are
-        earlier = len(before.arrivals)
+        earlier = len(before.serials)
         stories = [kept_stories.get(article.id, UNPLACED) for article in articles]
         texts = self._append_texts(articles, stories)
         fresh = np.arange(len(self)) >= earlier
@@ -123,13 +130,13 @@ class Engine:
         texts = self._append_texts(articles, [place.story for place in saved])
         self._append_profiles(self.reader.profiles(texts))
         for row, place in enumerate(saved, first_row):
-            if place.original in self._arrival_of:
-                self.rows.places.originals[row] = self._arrival_of[place.original]
+            if place.original in self._serial_of:
+                self.rows.places.originals[row] = self._serial_of[place.original]
                 self.rows.places.similarities[row] = place.similarity
             self.next_story = max(self.next_story, place.story + 1)
 
-    def retain(self, spans: Iterable[tuple[float, float]]) -> None:
-        """Evict the stories that have no article in any of these spans of epoch seconds."""
+    def retain(self, spans: Iterable[TimeSpan]) -> None:
+        """Evict the stories that have no article in any of these spans."""
         gone = np.ones(len(self), np.bool_)
         for start, stop in spans:
             gone &= ~self._stories_within(start, stop)
@@ -153,13 +160,13 @@ class Engine:
         return dict(zip(self.rows.texts.ids[staying], stories[staying], strict=True))
 
     def _new_places(self, stories: Sequence[int]) -> Placements:
-        """Number the next arrivals, each an original in the story given."""
-        arrivals = np.arange(self._arrived, self._arrived + len(stories))
-        self._arrived += len(stories)
+        """Number the next articles, each an original in the story given."""
+        serials = np.arange(self._next_serial, self._next_serial + len(stories))
+        self._next_serial += len(stories)
         return Placements(
-            arrivals=arrivals,
+            serials=serials,
             stories=np.array(stories, np.int64),
-            originals=arrivals.copy(),
+            originals=serials.copy(),
             similarities=np.ones(len(stories)),
         )
 
@@ -167,7 +174,7 @@ class Engine:
         """Add rows to every column but the profiles, which must follow. Gives the new texts."""
         texts = self.reader.texts(articles)
         places = self._new_places(stories)
-        self._arrival_of.update(zip(texts.ids, places.arrivals.tolist(), strict=True))
+        self._serial_of.update(zip(texts.ids, places.serials.tolist(), strict=True))
         self.rows = self.rows._replace(
             texts=concatenated([self.rows.texts, texts]),
             places=concatenated([self.rows.places, places]),
@@ -184,29 +191,29 @@ class Engine:
         profiles.formulaic[named] = profiles.lookalikes[named] = FORMULAIC
 
     def _drop(self, rows: Int64s) -> Int64s:
-        """Forget these rows. Gives the arrivals of the copies that lost their original."""
+        """Forget these rows. Gives the serials of the copies that lost their original."""
         if not len(rows):
             return rows
-        gone = self.rows.places.arrivals[rows]
+        gone = self.rows.places.serials[rows]
         for article in self.rows.texts.ids[rows]:
-            del self._arrival_of[article]
+            del self._serial_of[article]
         staying = np.delete(np.arange(len(self.rows.texts.ids)), rows)
         self.rows = take_rows(self.rows, staying)
         places = self.rows.places
         orphaned = np.isin(places.originals, gone)
-        places.originals[orphaned] = places.arrivals[orphaned]
+        places.originals[orphaned] = places.serials[orphaned]
         # NaN differs from any similarity, so whatever becomes of an orphan is reported.
         places.similarities[orphaned] = np.nan
-        return places.arrivals[orphaned]
+        return places.serials[orphaned]
 
     def _fold(self, fresh: Bools, orphans: Int64s) -> _Refolded:
         """Find copies again in the families that fresh rows or orphans touch. Needs no profiles."""
         texts, _, places = self.rows
-        moved = fresh | np.isin(places.arrivals, orphans)
+        moved = fresh | np.isin(places.serials, orphans)
         touched = moved | sharing_samples(texts.samples, moved)
         rows = np.flatnonzero(np.isin(places.originals, places.originals[touched]))
         found = fold_copies(take_rows(texts, rows), self.settings.horizon)
-        originals = places.arrivals[rows[found.rows]]
+        originals = places.serials[rows[found.rows]]
         moved[rows] |= places.originals[rows] != originals
         places.originals[rows] = originals
         places.similarities[rows] = found.similarities
@@ -240,7 +247,7 @@ class Engine:
         """Make an original of each copy that an editor has parted from its original."""
         places = self.rows.places
         parted = places.stories != places.stories[self.rows.original_rows()]
-        places.originals[parted] = places.arrivals[parted]
+        places.originals[parted] = places.serials[parted]
         places.similarities[parted] = 1
 
     def _stories_within(self, start: float, stop: float) -> Bools:
@@ -255,14 +262,14 @@ class Engine:
 
     def _rows_of(self, ids: Iterable[str]) -> Int64s:
         """The rows, in order, of those of the articles that are here."""
-        arrivals = {self._arrival_of[article] for article in ids if article in self._arrival_of}
-        return np.searchsorted(self.rows.places.arrivals, sorted(arrivals))
+        serials = {self._serial_of[article] for article in ids if article in self._serial_of}
+        return np.searchsorted(self.rows.places.serials, sorted(serials))
 
     def _placed_since(self, before: Placements) -> dict[str, Placement]:
         """By id, each article that follows the rows of `before`, or differs from its row there."""
         ids = self.rows.texts.ids
         places = self.rows.places
-        known = len(before.arrivals)
+        known = len(before.serials)
         differs = [now[:known] != then for now, then in zip(places, before, strict=True)]
         changed = np.ones(len(self), np.bool_)
         changed[:known] = np.any(differs, axis=0)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.copies.reprints import find_reprints
+from storyfold.copies.reprints import find_news_copies
 from storyfold.sketch.arrays.dtypes import Bools, Float64s, Int64s
 from storyfold.stories.state import CleanedTexts, take_rows
 from storyfold.text.outlets.credits import ArticleText, first_among
@@ -38,7 +38,7 @@ def fold_copies(texts: CleanedTexts, horizon: float) -> Originals:
 def _fold(texts: CleanedTexts, rows: Int64s, horizon: float, found: Originals) -> None:
     """Fill in `found` for these rows, of which an earlier one is the original of a later."""
     some = take_rows(texts, rows)
-    copies, has_lookalike = find_reprints(
+    copies, has_lookalike = find_news_copies(
         some.titles.tolist(), some.bodies.tolist(), some.times, some.samples, horizon
     )
     found.rows[rows] = rows[copies.original]

@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+LOOSEST = 0.25
+TIGHTEST = 4
+
 
 class GroupingSettings(NamedTuple):
     """How alike, and how near in time, the articles of one story must be."""

@@ -50,9 +50,9 @@ class GroupingProfiles(NamedTuple):
 class Placements(NamedTuple):
     """Each article's story and original."""
 
-    arrivals: Int64s  # a number for good, unlike its row. They rise, so a row can be found by one.
+    serials: Int64s  # a number for good, unlike its row. They rise, so a row can be found by one.
     stories: Int64s
-    originals: Int64s  # the arrival of its original, or its own
+    originals: Int64s  # the serial of its original, or its own
     similarities: Float64s  # to that original
 
 
@@ -65,7 +65,7 @@ class LiveArticles(NamedTuple):
 
     def original_rows(self) -> Int64s:
         """For each article, the row of its original, or its own."""
-        return np.searchsorted(self.places.arrivals, self.places.originals)
+        return np.searchsorted(self.places.serials, self.places.originals)
 
 
 def strings(values: Sequence[str]) -> Strings:

@@ -25,7 +25,8 @@ async def to_loopback(host, port):
 
 
 def poller_of(room, **options):
-    return Poller(room._storage, lambda: None, partial(Fetcher, to_loopback, **options))
+    room._subscriptions.new_fetcher = partial(Fetcher, to_loopback, **options)
+    return Poller(room._storage, room._subscriptions, lambda: None)
 
 
 class Reader:
@@ -327,7 +328,7 @@ def test_the_owners_private_feed_works_but_cannot_lead_to_another_private_addres
         assert "private address" in reader.feeds[0].error
         website.pages["/"] = f'<link type="application/rss+xml" href="{named}">'
         with pytest.raises(InputError, match="names none"):
-            reader.poller.subscribe(website.url)
+            reader.room.subscribe(website.url)
         assert inner.requests == []
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
@@ -12,6 +12,10 @@ from storyfold.cli.boards.options import FormulaOptions
 from storyfold.cli.options import ArticleReadingOptions, bundled
 from storyfold.cli.showing import note_written, show_stories
 from storyfold.tables.result_columns import COLUMNS
+
+if TYPE_CHECKING:
+    from storyfold.batch.options import GroupOptions
+    from storyfold.distributed.jobs import JobRequest
 
 _MOST_FILES_NAMED = 3  # in the report's heading
 
@@ -100,11 +104,7 @@ def group(
             "--min-size": min_size > 1,
         }
         request = cluster.job_request(files, targets, reading, one_machine_flags)
-        from storyfold.distributed.jobs import run_group  # only now is Dask known to be there
-
-        with terminal.working():
-            summary = run_group(request, chosen)
-        show_summary(summary, reading)
+        _group_on_cluster(request, chosen, reading)
         return
 
     chosen = group_options(
@@ -135,6 +135,16 @@ def group(
     if not any(map(is_standard_output, targets)):
         show_stories(stories_of_at_least(min_size, stories)[:count], heat=sort == "heat")
     note_written(targets)
+
+
+def _group_on_cluster(
+    request: "JobRequest", chosen: "GroupOptions", reading: ArticleReadingOptions
+) -> None:
+    from storyfold.distributed.jobs import run_group  # with a request, Dask is known to be there
+
+    with terminal.working():
+        summary = run_group(request, chosen)
+    show_summary(summary, reading)
 
 
 def _report_name(files: list[Path]) -> str:

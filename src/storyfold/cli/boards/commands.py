@@ -194,7 +194,7 @@ def backup(
     """Bring a Redis board's SQL backup up to date, or start one."""
     _required_backup(location)
     with _open_board(name, location) as board:
-        board.backed_up_history()
+        board.back_up()
         # The board's own thread copies for as long as it is open.
         while follow:
             time.sleep(60)

@@ -54,25 +54,25 @@ class StoreOptions:
     prefix: Annotated[str, Option(help="Of the keys in Redis.")] = "storyfold"
 
 
+_GRAVITY = _formula_number("gravity", "how fast items sink.", "1.8")
+_EXPONENT = _formula_number("exponent", "the power of the points.", "1")
+_POINTS_OFFSET = _formula_number("points_offset", "taken off the points.", "1")
+_TIME_OFFSET = _formula_span("time_offset", "added to the age.", "2h")
+_TIME_UNIT = _formula_span("time_unit", "what age is measured in.", "1h")
+_HALF_LIFE = _formula_span("half_life", "a vote halves in this time.", "6h")
+
+
 @dataclass(frozen=True)
 class FormulaOptions:
     """The formula, and those of its settings that `storyfold group` takes too."""
 
     formula: Annotated[str | None, _heat_option(_formula_names(), DEFAULT_FORMULA)] = None
-    gravity: Annotated[float | None, _formula_number("gravity", "how fast items sink.", "1.8")] = (
-        None
-    )
-    exponent: Annotated[
-        float | None, _formula_number("exponent", "the power of the points.", "1")
-    ] = None
-    points_offset: Annotated[
-        float | None, _formula_number("points_offset", "taken off the points.", "1")
-    ] = None
-    time_offset: Annotated[Any, _formula_span("time_offset", "added to the age.", "2h")] = None
-    time_unit: Annotated[Any, _formula_span("time_unit", "what age is measured in.", "1h")] = None
-    half_life: Annotated[Any, _formula_span("half_life", "a vote halves in this time.", "6h")] = (
-        None
-    )
+    gravity: Annotated[float | None, _GRAVITY] = None
+    exponent: Annotated[float | None, _EXPONENT] = None
+    points_offset: Annotated[float | None, _POINTS_OFFSET] = None
+    time_offset: Annotated[Any, _TIME_OFFSET] = None
+    time_unit: Annotated[Any, _TIME_UNIT] = None
+    half_life: Annotated[Any, _HALF_LIFE] = None
 
     def options(self) -> dict[str, Any]:
         """By the names that Board takes them under. None for those that were not given."""

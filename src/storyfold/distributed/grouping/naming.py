@@ -14,7 +14,7 @@ from storyfold.distributed.tasks.arrow_columns import as_bytes, as_texts, cells_
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.model import Article, Member
 from storyfold.stories.summary import headline_for
-from storyfold.stories.summary.cards import LEAD
+from storyfold.stories.summary.cards import OPENING_CHARACTERS
 from storyfold.tables.result_columns import CopyCells, StoryCells, story_cells, story_id_at
 
 
@@ -54,7 +54,7 @@ def name_stories(shard: int, context: TaskContext, slices: TimeSlices) -> None:
 
 
 def _lead_if_untitled(article: Article) -> str:
-    return "" if article.title.strip() else article.body[:LEAD]
+    return "" if article.title.strip() else article.body[:OPENING_CHARACTERS]
 
 
 def _headlines(story_ids: list[str], members: pa.Table) -> dict[str, str]:

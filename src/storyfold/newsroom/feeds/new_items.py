@@ -59,7 +59,7 @@ def find_new_items(
     comparison = _compare(db, feed, document, seen, now)
     stored = db.articles.with_bodies(changed.name for changed in comparison.changed)
     # A feed that is always some hours ahead keeps a newsroom live, but does not end an archive.
-    is_live = db.newsroom.read().latest_dated >= now - ARCHIVE_AFTER
+    is_live = db.state_row.read().latest_dated >= now - ARCHIVE_AFTER
     believed_until = now + _WRONG_ZONE if is_live else now
     arrivals = []
     from_other_feeds = set()
@@ -68,7 +68,7 @@ def find_new_items(
         if old and changed.was_seen:
             arrivals.append(_edited_arrival(changed, old, now))
         elif old:
-            from_other_feeds.add(old.stored.id)
+            from_other_feeds.add(old.stored.number)
         elif not changed.was_seen:  # else the retention has deleted it
             outlet = _outlet_name(changed.item, feed, document)
             arrivals.append(_new_arrival(changed, outlet, now, believed_until))

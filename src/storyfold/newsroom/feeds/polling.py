@@ -15,12 +15,9 @@ from typing import NamedTuple
 from storyfold import dates
 from storyfold.db.storable import storable
 from storyfold.errors import StoreError, StoryfoldError
-from storyfold.feeds.addresses import web_address
 from storyfold.feeds.child_process import read_in_child
-from storyfold.feeds.discovery import discover
 from storyfold.feeds.fetching import Fetched, Fetcher, FetchError
 from storyfold.feeds.full_text import LONGEST_SUMMARY, full_texts
-from storyfold.feeds.opml import Subscription
 from storyfold.files.formats.feed import FeedDocument, feed_text, parse_feed
 from storyfold.newsroom.feeds.new_items import NewItems, find_new_items, store_new_items
 from storyfold.newsroom.feeds.subscriptions import (
@@ -50,35 +47,13 @@ class Poller:
     def __init__(
         self,
         storage: Storage,
+        subscriptions: Subscriptions,
         on_arrival: Callable[[], None],
-        new_fetcher: Callable[[], Fetcher] = Fetcher,
     ) -> None:
         self._storage = storage
-        self._subscriptions = Subscriptions(storage)
+        self._subscriptions = subscriptions
         self._on_arrival = on_arrival
-        self._new_fetcher = new_fetcher
         self._stop = threading.Event()
-
-    def subscribe(
-        self,
-        url: str,
-        *,
-        title: str = "",
-        section: str = "",
-        timezone: str = "",
-        full_text: bool | None = None,
-    ) -> int:
-        """To the feed at an address, or the feed of the site there. Gives its id."""
-        given_url = web_address(url)
-        feed_url = asyncio.run(discover(self._new_fetcher(), given_url))
-        subscribed = self._subscriptions.add(
-            [Subscription(feed_url, title, section)],
-            given_url=given_url,
-            timezone=timezone,
-            full_text=full_text,
-        )
-        (feed,) = subscribed.feed_ids
-        return feed
 
     def poll_now(self, ids: Sequence[int] | None = None) -> int:
         """These feeds, or all that are well or due. Gives how many articles are new."""
@@ -96,7 +71,7 @@ class Poller:
 
     def _fetcher_for_this_loop(self) -> Fetcher:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
-        return self._new_fetcher()
+        return self._subscriptions.new_fetcher()
 
     async def _poll_all(self, feeds: Sequence[StoredFeed]) -> int:
         fetcher = self._fetcher_for_this_loop()

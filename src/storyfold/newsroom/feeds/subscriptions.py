@@ -1,11 +1,15 @@
 """The stored feeds: which there are, when each is due, and how each has fared."""
 
+import asyncio
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from storyfold import dates
 from storyfold.db.storable import storable
 from storyfold.errors import NotFoundError
+from storyfold.feeds.addresses import web_address
+from storyfold.feeds.discovery import discover
+from storyfold.feeds.fetching import Fetcher
 from storyfold.feeds.full_text import require_extra
 from storyfold.feeds.identity import digest
 from storyfold.feeds.opml import Subscription, opml_of
@@ -31,8 +35,18 @@ def seconds_until_next_poll(failures: int, poll_every: float, asked: float = 0) 
 
 
 class Subscriptions:
-    def __init__(self, storage: Storage) -> None:
+    def __init__(self, storage: Storage, new_fetcher: Callable[[], Fetcher] = Fetcher) -> None:
         self._storage = storage
+        self.new_fetcher = new_fetcher
+
+    def discover_and_add(
+        self, wanted: Subscription, *, timezone: str = "", full_text: bool | None = None
+    ) -> Feed:
+        """As `add`, for the feed at an address or the feed of the site there."""
+        given_url = web_address(wanted.url)
+        found = wanted._replace(url=asyncio.run(discover(self.new_fetcher(), given_url)))
+        added = self.add([found], given_url=given_url, timezone=timezone, full_text=full_text)
+        return next(feed for feed in self.all() if feed.id in added.feed_ids)
 
     def add(
         self,

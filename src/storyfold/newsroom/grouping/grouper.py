@@ -141,7 +141,7 @@ class Grouper:
         """The grouper has no engine until the changes are committed, so a failure drops this one."""
         from storyfold.newsroom.grouping.live_engine import LiveEngine
 
-        state = db.newsroom.read()
+        state = db.state_row.read()
         live = self._live
         self._live = None
         if not live or not live.is_good_for(state):
@@ -167,10 +167,10 @@ class Grouper:
             db.state.lease_until = time.time() + LEASE_SECONDS
         live.version = db.state.version
         self._live = live
-        self._storage.count_change()
+        self._storage.note_change()
         return True
 
 
 def _stories_of(batch: Sequence[StoredArticle]) -> set[int]:
     """Those that its edited articles were in."""
-    return {article.story_id for article in batch if article.story_id}
+    return {article.story_number for article in batch if article.story_number}

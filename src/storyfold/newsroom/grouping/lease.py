@@ -42,14 +42,14 @@ class Lease:
             self._renewer.join()
             self._renewer = None
             with suppress(StoreError), self._storage.writing() as db:
-                db.newsroom.release_lease(self.holder)
+                db.state_row.release_lease(self.holder)
 
     def _take(self) -> bool:
         with self._storage.writing() as db:
             now = time.time()
-            return db.newsroom.take_lease(self.holder, now, until=now + LEASE_SECONDS)
+            return db.state_row.take_lease(self.holder, now, until=now + LEASE_SECONDS)
 
     def _keep_renewing(self) -> None:
         while not self._released.wait(LEASE_SECONDS / 3):
             with suppress(StoreError), self._storage.writing() as db:
-                db.newsroom.renew_lease(self.holder, until=time.time() + LEASE_SECONDS)
+                db.state_row.renew_lease(self.holder, until=time.time() + LEASE_SECONDS)

@@ -5,20 +5,14 @@ Importing this loads Numba, which reading a newsroom does not need.
 
 import math
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from storyfold.model import Member
 from storyfold.newsroom.storage.database import Transaction
 from storyfold.newsroom.storage.state import NewsroomState
-from storyfold.stories.engine import Engine, Placement
+from storyfold.stories.engine import Engine, Placement, TimeSpan
 from storyfold.stories.settings import GroupingSettings
 
 _STEPS = 8  # time is loaded and evicted in steps, this many to the engine's horizon
-
-
-class _TimeSpan(NamedTuple):
-    start: float
-    stop: float
 
 
 class LiveEngine:
@@ -63,19 +57,19 @@ class LiveEngine:
             members.sort(key=lambda member: (member.published, member.row))
             self.engine.load(members, placements)
         for pinned in db.stories.pinned_among(stories):
-            self.engine.pinned.add(pinned.id)
+            self.engine.pinned.add(pinned.number)
             if pinned.hidden or pinned.retitled:
-                self.engine.marked.add(pinned.id)
+                self.engine.marked.add(pinned.number)
 
     def _steps_around(self, times: Iterable[float]) -> set[int]:
         steps = {math.floor(time / self._step_seconds) for time in times}
         return {step + away for step in steps for away in range(-_STEPS, _STEPS + 1)}
 
-    def _spans_of(self, steps: set[int]) -> list[_TimeSpan]:
+    def _spans_of(self, steps: set[int]) -> list[TimeSpan]:
         """One for each run of steps."""
         firsts = sorted(step for step in steps if step - 1 not in steps)
         lasts = sorted(step for step in steps if step + 1 not in steps)
         return [
-            _TimeSpan(first * self._step_seconds, (last + 1) * self._step_seconds)
+            TimeSpan(first * self._step_seconds, (last + 1) * self._step_seconds)
             for first, last in zip(firsts, lasts, strict=True)
         ]

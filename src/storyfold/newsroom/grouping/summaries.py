@@ -9,7 +9,7 @@ from storyfold.newsroom.storage.search import searchable
 from storyfold.newsroom.storage.stories import StoredStory, card_as_text, story_id_of
 from storyfold.rank.scores.coverage import CoveredArticle, coverage
 from storyfold.stories.summary import summarised
-from storyfold.stories.summary.cards import LEAD, Card, Headline, card_of
+from storyfold.stories.summary.cards import OPENING_CHARACTERS, Card, Headline, card_of
 
 # In characters.
 _LONGEST_TEXT = 2000
@@ -20,11 +20,11 @@ _SEARCHED_OF_TITLE = 400
 def end_merged(db: LockedTransaction, survivors: Mapping[int, int]) -> None:
     """Point ended stories at their survivors, which keep their own title and stay hidden or shown."""
     for ended in db.stories.numbered(survivors).values():
-        survivor = survivors[ended.id]
-        db.stories.redirect(ended.id, survivor)
+        survivor = survivors[ended.number]
+        db.stories.redirect(ended.number, survivor)
         if ended.pinned:
             db.stories.pin(survivor)
-        db.bookmarks.copy(ended.id, into=survivor)
+        db.bookmarks.copy(ended.number, into=survivor)
     db.bookmarks.delete_of_stories(survivors)
 
 
@@ -32,7 +32,7 @@ def summarise(db: LockedTransaction, stories: Iterable[int]) -> None:
     """Work out these stories' rows from their articles, and put them in the outbox for the board."""
     numbers = sorted(stories)
     stored = db.stories.numbered(numbers)
-    members = db.articles.members_of(numbers, body_characters=LEAD)
+    members = db.articles.members_of(numbers, body_characters=OPENING_CHARACTERS)
     summaries = summarised({story_id_of(number): own for number, own in members.items()})
     summary_of = dict(zip(members, summaries, strict=True))
     rows = []
@@ -72,7 +72,7 @@ def _with_summary(old: StoredStory, story: Story) -> StoredStory:
 def _emptied(old: StoredStory) -> StoredStory:
     """It keeps its marks, and the time by which the retention deletes it."""
     return StoredStory(
-        id=old.id,
+        number=old.number,
         merged_into=old.merged_into,
         hidden=old.hidden,
         pinned=old.pinned,

@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 
 from storyfold import progress
-from storyfold.db.bulk import RowTooLargeError
 from storyfold.db.database import statement_batches
 from storyfold.db.storable import storable
-from storyfold.errors import InputError
+from storyfold.errors import InputError, RowTooLargeError
 from storyfold.model import Article
 from storyfold.newsroom.ingest.arrivals import Arrival
 from storyfold.newsroom.ingest.present import update_present
@@ -63,12 +62,11 @@ def accept(
     names = [arrival.name for arrival in arrivals]
     known = db.articles.named(names)
     deleted = db.deletions.among(names)
-    for some in statement_batches(
-        arrivals, _STEP
-    ):  # or the known rows of a large call would hide them
+    # A part at a time, or the known rows of a large call would hide them.
+    for some in statement_batches(arrivals, _STEP):
         _refuse_reused_ids(some, known)
 
-    numbers = {name: article.id for name, article in known.items()}
+    numbers = {name: article.number for name, article in known.items()}
     changed: dict[str, Arrival] = {}
     outcomes = []
     for arrival in arrivals:
@@ -79,7 +77,7 @@ def accept(
             outcomes.append(ArrivalOutcome.UNCHANGED)
         else:
             outcomes.append(ArrivalOutcome.UPDATED if old else ArrivalOutcome.NEW)
-            numbers[arrival.name] = old.id if old else db.state.take_article_number()
+            numbers[arrival.name] = old.number if old else db.state.take_article_number()
             changed[arrival.name] = arrival
 
     ticket = db.state.take_ticket()
@@ -106,7 +104,7 @@ def _row(arrival: Arrival, number: int, ticket: int, old: StoredArticle | None) 
     article = arrival.article
     timed = old if old and arrival.guessed_at is not None else arrival
     row = StoredArticle(
-        id=number,
+        number=number,
         name=arrival.name,
         title=storable(article.title),
         outlet=storable(article.outlet),
@@ -120,7 +118,7 @@ def _row(arrival: Arrival, number: int, ticket: int, old: StoredArticle | None) 
     if not old:
         return row
     return row._replace(
-        story_id=old.story_id,
+        story_number=old.story_number,
         original=old.original,
         similarity=old.similarity,
         language=old.language,

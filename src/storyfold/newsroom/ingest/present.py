@@ -28,7 +28,7 @@ def update_present(db: LockedTransaction, own_dates: Iterable[float] = ()) -> No
 
 def was_ended_by_guess(db: Transaction) -> bool:
     """Whether this is an archive whose time a guess moved, as one could in format 1."""
-    state = db.newsroom.read()
+    state = db.state_row.read()
     return _is_too_late(db, state.latest, state.latest_dated)
 
 

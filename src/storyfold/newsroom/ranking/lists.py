@@ -57,7 +57,7 @@ class StoryLists:
 
     def details(self, story: str) -> StoryDetails:
         with self._storage.reading() as db:
-            number = db.stories.get(story).id
+            number = db.stories.get(story).number
             (card,) = db.stories.cards([number])
             members = db.articles.members_of([number])[number]
         why = self._board.explain(story_id_of(number), now=self._story_board.time_for())

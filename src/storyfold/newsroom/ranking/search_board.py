@@ -29,7 +29,7 @@ class SearchBoard:
         self._earlier_terms: list[str] = []
         self._earlier_made_at = 0.0
 
-    def count(self, query: str, voter: str | None) -> None:
+    def record(self, query: str, voter: str | None) -> None:
         """Never waits for the store."""
         term, as_typed = normalized(query)
         if 0 < len(term) <= _LONGEST_TERM:

@@ -29,7 +29,7 @@ class StoryBoard:
     def __init__(self, storage: Storage, opener: BoardOpener) -> None:
         self._storage = storage
         self.board = opener.own("stories")
-        self._votes = VoteQueue(self.board, on_change=storage.count_change)
+        self._votes = VoteQueue(self.board, on_change=storage.note_change)
 
     def time_for(self, now: datetime | Literal["latest"] | None = None) -> datetime:
         """By default the clock's time; but an archive's is that of its latest article or vote."""
@@ -62,11 +62,11 @@ class StoryBoard:
                 entries = db.outbox.entries(_OUTBOX_BATCH)
             if not entries:
                 return
-            self._send_for_good([entry.story_id for entry in entries])
+            self._send_for_good([entry.story_number for entry in entries])
             self._rewind_if_ahead()
             with self._storage.writing() as db:
                 db.outbox.remove(entries)
-            self._storage.count_change()
+            self._storage.note_change()
 
     def close(self) -> None:
         with closing(self.board):
@@ -79,7 +79,7 @@ class StoryBoard:
 
     def _current_id(self, story: str) -> str:
         with self._storage.reading() as db:
-            return story_id_of(db.stories.get(story).id)
+            return story_id_of(db.stories.get(story).number)
 
     def _send_for_good(self, numbers: list[int]) -> None:
         """Return once SQL has the stories' state: what is in Redis alone may yet be lost."""
@@ -108,7 +108,7 @@ class StoryBoard:
             found = db.stories.numbered(numbers)
             survivors = [story.merged_into for story in found.values() if story.merged_into]
             found |= db.stories.numbered(survivors)
-            latest = db.newsroom.read().latest
+            latest = db.state_row.read().latest
         every_number = sorted({*numbers, *found})
         return _StoriesNow({number: found.get(number) for number in every_number}, latest)
 

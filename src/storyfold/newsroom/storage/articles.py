@@ -26,7 +26,7 @@ _MAKE_ORIGINAL = articles.update().values(original=None, similarity=None)
 class StoredArticle(NamedTuple):
     """A row of the table of articles; schema.py says what each column holds."""
 
-    id: int
+    number: int
     name: str
     title: str
     outlet: str
@@ -34,7 +34,7 @@ class StoredArticle(NamedTuple):
     time: float
     digest: str
     waiting: int | None = None
-    story_id: int | None = None
+    story_number: int | None = None
     original: str | None = None
     similarity: float | None = None
     guessed_at: float | None = None
@@ -45,7 +45,7 @@ class StoredArticle(NamedTuple):
 class StoredText(NamedTuple):
     """A row of the table of texts."""
 
-    article_id: int
+    article_number: int
     cells: str | None
     body: str
 
@@ -65,7 +65,7 @@ class ArticleWithBody(NamedTuple):
             outlet=outlet_of(stored.outlet, stored.url),
             url=stored.url,
             published=utc_time(stored.time),
-            row=stored.id,
+            row=stored.number,
             duplicate_of=stored.original,
             similarity=stored.similarity,
             language=stored.language,
@@ -172,7 +172,7 @@ class ArticleRows(Rows):
         """One that was edited since it was read has a later ticket, and goes on waiting."""
         numbers_by_ticket = defaultdict(list)
         for article in grouped:
-            numbers_by_ticket[article.waiting].append(article.id)
+            numbers_by_ticket[article.waiting].append(article.number)
         for ticket, numbers in numbers_by_ticket.items():
             # The sum keeps the database from choosing the index on tickets over the key.
             done = articles.update().where(articles.c.waiting + 0 == ticket).values(waiting=None)
@@ -213,7 +213,7 @@ class ArticleRows(Rows):
 
     def delete(self, article: StoredArticle) -> None:
         """With its text and its sources. Its copies become originals."""
-        self._delete({article.id: article.name})
+        self._delete({article.number: article.name})
 
     def delete_of_stories(self, stories: Iterable[int]) -> int:
         """Gives how many there were."""

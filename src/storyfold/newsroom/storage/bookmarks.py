@@ -13,7 +13,7 @@ from storyfold.newsroom.storage.schema import bookmarks
 class StoredBookmark(NamedTuple):
     reader: str
     action: str
-    story_id: int
+    story_number: int
     time: float
 
 
@@ -38,7 +38,7 @@ class BookmarkRows(Rows):
 
     def copy(self, story: int, into: int) -> None:
         rows = self._connection.execute(bookmarks.select().filter_by(story_id=story))
-        copies = [StoredBookmark._make(row)._replace(story_id=into) for row in rows]
+        copies = [StoredBookmark._make(row)._replace(story_number=into) for row in rows]
         insert_rows(self._connection, bookmarks, copies, replace=True)
 
     def delete_of_stories(self, stories: Iterable[int]) -> None:

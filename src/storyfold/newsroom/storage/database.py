@@ -21,7 +21,7 @@ from storyfold.newsroom.storage.search import StorySearch
 from storyfold.newsroom.storage.sightings import SightingRows
 from storyfold.newsroom.storage.sign_outs import SignOutRows
 from storyfold.newsroom.storage.sources import SourceRows
-from storyfold.newsroom.storage.state import NewsroomRow, NewsroomState, create_row_if_missing
+from storyfold.newsroom.storage.state import NewsroomState, StateRow, create_row_if_missing
 from storyfold.newsroom.storage.stories import StoryRows
 
 
@@ -33,7 +33,7 @@ class Transaction:
         self.bookmarks = BookmarkRows(connection)
         self.deletions = DeletionRows(connection)
         self.feeds = FeedRows(connection)
-        self.newsroom = NewsroomRow(connection)
+        self.state_row = StateRow(connection)
         self.outbox = OutboxRows(connection)
         self.search = StorySearch(connection)
         self.sightings = SightingRows(connection)
@@ -47,7 +47,7 @@ class LockedTransaction(Transaction):
 
     def __init__(self, connection: sa.Connection) -> None:
         super().__init__(connection)
-        self.state = self.newsroom.lock()
+        self.state = self.state_row.lock()
 
 
 class Storage:
@@ -67,7 +67,7 @@ class Storage:
 
     def state(self) -> NewsroomState:
         with self.reading() as db:
-            return db.newsroom.read()
+            return db.state_row.read()
 
     def configure(self, changes: SettingChanges) -> None:
         """Nothing is written if nothing changes."""
@@ -76,7 +76,7 @@ class Storage:
             with self.locked() as db:
                 db.state.configure(changes)
 
-    def count_change(self) -> None:
+    def note_change(self) -> None:
         self.change_count += 1
 
     @contextmanager
@@ -98,7 +98,7 @@ class Storage:
             db = LockedTransaction(connection)
             before = replace(db.state)
             yield db
-            db.newsroom.write(before, db.state)
+            db.state_row.write(before, db.state)
 
     def close(self) -> None:
         self.database.close()

@@ -9,7 +9,7 @@ from storyfold.newsroom.storage.schema import outbox
 
 
 class OutboxEntry(NamedTuple):
-    story_id: int
+    story_number: int
     version: int  # of the stories, when this one was changed
 
 
@@ -25,5 +25,5 @@ class OutboxRows(Rows):
     def remove(self, sent: list[OutboxEntry]) -> None:
         """A story that has changed again since these were read stays."""
         unchanged = outbox.delete().where(outbox.c.version <= max(entry.version for entry in sent))
-        stories = [entry.story_id for entry in sent]
+        stories = [entry.story_number for entry in sent]
         change_where(self._connection, unchanged, outbox.c.story_id, stories)

@@ -56,7 +56,7 @@ _NAMES = [field.name for field in fields(NewsroomState)]
 _STATE = sa.select(*(newsroom.c[name] for name in _NAMES))
 
 
-class NewsroomRow(Rows):
+class StateRow(Rows):
     def read(self) -> NewsroomState:
         return NewsroomState(*self._connection.execute(_STATE).one())
 

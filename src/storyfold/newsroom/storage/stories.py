@@ -32,7 +32,7 @@ _CARD_FIELDS = [field.name for field in fields(Card) if field.name not in ("id",
 class StoredStory(NamedTuple):
     """A row of the table of stories; schema.py says what each column holds."""
 
-    id: int
+    number: int
     merged_into: int | None = None
     hidden: bool = False
     pinned: bool = False
@@ -53,8 +53,8 @@ class StoryHeading(NamedTuple):
     size: int
 
 
-# The last two columns are long, and are read only where they are needed.
-_WITHOUT_TEXTS = sa.select(*(c for c in stories.c if c.name not in ("words", "card")))
+# The columns from `words` on are long, and are read only where they are needed.
+_WITHOUT_TEXTS = sa.select(*stories.c[: StoredStory._fields.index("words")])
 
 
 class StoryRows(Rows):

@@ -25,7 +25,7 @@ class CoveredArticle(NamedTuple):
     is_copy: bool
 
 
-class OutletReport(NamedTuple):
+class OutletPoints(NamedTuple):
     """What one outlet, or one article of a lone outlet, adds to a story."""
 
     time: float
@@ -33,7 +33,7 @@ class OutletReport(NamedTuple):
 
 
 class Coverage(NamedTuple):
-    reports: list[OutletReport]  # each outlet's latest; or each of a lone outlet's
+    reports: list[OutletPoints]  # each outlet's latest; or each of a lone outlet's
 
     @property
     def points(self) -> float:
@@ -69,7 +69,7 @@ def coverage(articles: Iterable[CoveredArticle]) -> Coverage:
     """The points that a story's articles earn it, and when."""
     in_order = sorted(articles, key=attrgetter("time", "is_copy"))
     if len(in_order) == 1:
-        return Coverage([OutletReport(in_order[0].time, FIRST)])
+        return Coverage([OutletPoints(in_order[0].time, FIRST)])
     # For each outlet, the time of its latest original, or else of its first copy.
     times: dict[str, float] = {}
     with_originals = set()
@@ -81,14 +81,14 @@ def coverage(articles: Iterable[CoveredArticle]) -> Coverage:
     first_outlet, *later_outlets = times
     if not later_outlets:
         return _of_one_outlet(in_order)
-    reports = [OutletReport(times[first_outlet], FIRST)]
+    reports = [OutletPoints(times[first_outlet], FIRST)]
     for outlet in later_outlets:
-        reports.append(OutletReport(times[outlet], REPORT if outlet in with_originals else REPRINT))
+        reports.append(OutletPoints(times[outlet], REPORT if outlet in with_originals else REPRINT))
     return Coverage(reports)
 
 
 def _of_one_outlet(in_order: Sequence[CoveredArticle]) -> Coverage:
     originals = [article for article in in_order if not article.is_copy] or in_order[:1]
     first, *later = originals[-MOST_FOLLOW_UPS - 1 :]
-    follow_ups = [OutletReport(article.time, FOLLOW_UP) for article in later]
-    return Coverage([OutletReport(first.time, FIRST), *follow_ups])
+    follow_ups = [OutletPoints(article.time, FOLLOW_UP) for article in later]
+    return Coverage([OutletPoints(first.time, FIRST), *follow_ups])

@@ -12,7 +12,7 @@ from storyfold.text.languages.detection import is_east_asian
 from storyfold.text.unicode import single_spaced
 
 BINS = 16  # of a story's spread over time
-LEAD = 800  # characters of a body that a card needs
+OPENING_CHARACTERS = 800  # characters of a body that a card needs
 _MOST_OTHERS = 4  # headlines besides the story's own
 _MOST_OPENINGS = 6  # articles tried for the snippet, after the lead
 # These are in characters.
@@ -62,7 +62,7 @@ class _Titled(NamedTuple):
 
 
 def card_of(story: Story) -> Card:
-    """Sum up a story. Its members need only the first LEAD characters of their bodies."""
+    """Sum up a story. Its members need only the first OPENING_CHARACTERS of their bodies."""
     members = story.members
     titled = [
         _Titled(member, clean_title(member.title[:_LONGEST_TITLE], member.outlet))
@@ -133,7 +133,7 @@ def _best_opening(members: list[Member], title: str) -> str:
     openings = []
     for member in members:
         if member.body:
-            opening = single_spaced(clean_body(member.body[:LEAD], title))
+            opening = single_spaced(clean_body(member.body[:OPENING_CHARACTERS], title))
             if opening and not opens_on_caption(opening):
                 return opening
             openings.append(opening)

@@ -5,7 +5,7 @@ from datetime import datetime
 from pydantic import BaseModel, Field
 
 from storyfold.model import Member, utc_time
-from storyfold.stories.summary.cards import Card
+from storyfold.newsroom import Card
 
 
 class Article(BaseModel):

@@ -109,7 +109,7 @@ def get_story(site: CurrentSite, request: Request, id: str) -> WholeStory | Resp
 def edit_story(site: CurrentSite, id: str, edit: Edit) -> Story:
     """Retitle, hide or unhide a story."""
     title = (edit.title or "") if "title" in edit.model_fields_set else None
-    site.newsroom.mark(id, StoryEdit(hidden=edit.hidden, title=title))
+    site.newsroom.edit(id, StoryEdit(hidden=edit.hidden, title=title))
     return story_shape(site.newsroom.details(id).card)
 
 
@@ -161,9 +161,8 @@ def search(
     site.charge(request, COST_OF_SEARCH)
     if voter is not None:
         require_token(request)
-    cards = site.newsroom.search_cards(q, count + 1, offset=offset)
-    if cards and not offset:
-        site.newsroom.count_search(q, voter or site.address_as_voter(request))
+    voter = voter or site.address_as_voter(request)
+    cards = site.newsroom.search_cards_as(voter, q, count + 1, offset=offset)
     return stories_shape(cards, count, offset)
 
 

@@ -9,8 +9,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 
 from storyfold.feeds.addresses import is_web
 from storyfold.model import utc_time
-from storyfold.newsroom import StoryFilter
-from storyfold.stories.summary.cards import Card
+from storyfold.newsroom import Card, StoryFilter
 from storyfold.tables.cells import to_json
 from storyfold.text.markup.xml import xml_safe
 from storyfold.web.api.conventions import Count

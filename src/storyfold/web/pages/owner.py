@@ -8,7 +8,7 @@ from fastapi import APIRouter, File, Form, HTTPException, Response
 
 from storyfold.errors import InputError, collected_warnings, without_secrets
 from storyfold.feeds.opml import read_opml
-from storyfold.newsroom import StoryEdit, StoryFilter
+from storyfold.newsroom import StoryFilter
 from storyfold.web.api.feeds import opml_download
 from storyfold.web.pages.context import FormContext, OwnerFormContext, PageContext, ViewContext
 
@@ -90,7 +90,10 @@ def retitle(context: OwnerFormContext, id: str, title: Text = "") -> Response:
 
 @router.post("/stories/{id}/hidden")
 def hide(context: OwnerFormContext, id: str, hidden: Annotated[bool, Form()]) -> Response:
-    context.newsroom.mark(id, StoryEdit(hidden=hidden))
+    if hidden:
+        context.newsroom.hide(id)
+    else:
+        context.newsroom.unhide(id)
     return context.redirect(f"/stories/{id}")
 
 

@@ -8,9 +8,8 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import PlainTextResponse
 
 from storyfold.errors import NotFoundError
-from storyfold.newsroom import StoryFilter
+from storyfold.newsroom import Card, StoryFilter
 from storyfold.stories.summary import folded
-from storyfold.stories.summary.cards import Card
 from storyfold.web.pages.context import PageContext, ViewContext
 from storyfold.web.rate_limits import COST_OF_SEARCH
 
@@ -22,7 +21,7 @@ _ASKED_FOR = _PER_PAGE + 1  # the one more tells whether there is another page
 _JUST_IN = 8
 _TRENDS = 10
 _MERGE_SUGGESTIONS = 12
-_MOST_REPORTS = 1000  # on a story's page
+_MOST_FAMILIES = 1000  # on a story's page
 _MOST_COVERED_IN = timedelta(days=3)  # or that list would never change
 
 
@@ -51,10 +50,12 @@ def search(
     trending: bool = False,
 ) -> Response:
     context.site.charge(context.request, COST_OF_SEARCH)
-    cards = context.newsroom.search_cards(q, _ASKED_FOR, offset=_offset_of(page))
     # Following a trending term does not count, or the list would feed itself.
-    if cards and page == 1 and context.is_person and not trending:
-        context.newsroom.count_search(q, context.site.address_as_voter(context.request))
+    if context.is_person and not trending:
+        voter = context.site.address_as_voter(context.request)
+        cards = context.newsroom.search_cards_as(voter, q, _ASKED_FOR, offset=_offset_of(page))
+    else:
+        cards = context.newsroom.search_cards(q, _ASKED_FOR, offset=_offset_of(page))
     return _list_page(context, cards, page, view="search", query=q)
 
 
@@ -78,12 +79,12 @@ def story(context: ViewContext, id: str) -> Response:
     if card.id != id:
         return context.redirect(f"/stories/{card.id}")
     now = newsroom.ranking_time().time
-    reports = folded(details.members)
+    families = folded(details.members)
     return context.render(
         "story.html",
         card=card,
-        reports=reports[:_MOST_REPORTS],
-        left_out=len(reports[_MOST_REPORTS:]),
+        families=families[:_MOST_FAMILIES],
+        left_out=len(families[_MOST_FAMILIES:]),
         why=details.why,
         weights=newsroom.vote_weights(),
         place=newsroom.place_of(card, now),

@@ -82,19 +82,21 @@ def _state(reply: list[bytes]) -> BoardState:
 
 def _item(reply: list[Any]) -> CountedItem:
     name, numbers, merged_into, spellings, voters = reply
-    created, created_given, base_points, penalty, blocked, last_active, *sums = (
+    created, created_given, base_points, penalty, blocked, last_active, total, faded, newest = (
         _ITEM_NUMBERS.unpack(numbers)
     )
     item = CountedItem(
-        name.decode(),
-        created or None,
-        created_given,
-        base_points,
-        penalty,
-        blocked,
-        last_active,
-        merged_into.decode() or None,
-        *sums,
+        name=name.decode(),
+        created=created or None,
+        created_given=created_given,
+        base_points=base_points,
+        penalty=penalty,
+        blocked=blocked,
+        last_active=last_active,
+        merged_into=merged_into.decode() or None,
+        total=total,
+        faded_total=faded,
+        newest=newest,
     )
     if spellings:
         item.spellings = {spelling: int(uses) for spelling, uses in _pairs(spellings)}
