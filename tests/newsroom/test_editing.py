@@ -2,6 +2,9 @@
 
 import pytest
 from samples import HOUR, NOON, about, invented
+from servers import write_locked
+
+from storyfold import InputError, Newsroom
 
 WIRE = {**invented()[17], "published": NOON}
 MARKS = {
@@ -76,3 +79,18 @@ def test_a_merge_by_hand_keeps_the_targets_state(room, mark, is_target_marked):
     mark(room, target if is_target_marked else source)
     room.merge(source, into=target)
     assert under_the_mark(room) == ({"a-0", "b-0"} if is_target_marked else set())
+
+
+def test_an_article_is_deleted_by_an_id_that_is_given_as_a_number(opened):
+    room = opened()
+    room.add([about("a", id=5), about("b", id=6)])
+    room.delete(5)
+    assert [member.id for story in room.stories() for member in story.members] == ["6"]
+    assert room.add([about("a", id=5)]).deleted == 1
+
+
+def test_a_title_that_is_too_long_is_refused_without_waiting_for_a_writer(url_of):
+    with Newsroom(db := url_of("sqlite")) as room:
+        (story,) = room.add([about("a")]).story_ids
+        with write_locked(db), pytest.raises(InputError, match="up to 400 characters"):
+            room.retitle(story, "x" * 401)

@@ -11,8 +11,6 @@ from storyfold.newsroom.storage.database import LockedTransaction
 from storyfold.newsroom.storage.stories import story_id_of
 from storyfold.text.unicode import single_spaced
 
-_LONGEST_TITLE = 400  # characters
-
 
 def merge(db: LockedTransaction, story: str, into: str) -> None:
     ended = db.stories.get(story).number
@@ -41,19 +39,19 @@ def split(db: LockedTransaction, story: str, articles: Iterable[str]) -> str:
 
 def apply_edit(db: LockedTransaction, story: str, edit: StoryEdit) -> None:
     """Hide, show or retitle a story."""
-    title = None if edit.title is None else _checked_title(edit.title)
     number = db.stories.get(story).number
     db.stories.pin(number)
     if edit.hidden is not None:
         db.stories.set_hidden(number, edit.hidden)
-    if title is not None:
-        db.stories.set_title(number, title or None)
+    if edit.title is not None:
+        db.stories.set_title(number, single_spaced(storable(edit.title)) or None)
     summarise(db, [number])
 
 
-def delete_article(db: LockedTransaction, name: str, now: float) -> None:
+def delete_article(db: LockedTransaction, article_id: str, now: float) -> None:
     """Of its copies, the earliest becomes the original of those that match it."""
-    article = db.articles.get(name).stored
+    article = db.articles.get(article_id).stored
+    name = article.name
     copies = db.articles.copies_of(name)
     stories = {each.story_number for each in (article, *copies) if each.story_number}
     placements = {}
@@ -86,12 +84,3 @@ def _with_copies(
             "but not all."
         )
     return leaving
-
-
-def _checked_title(title: str) -> str:
-    if not isinstance(title, str) or len(title) > _LONGEST_TITLE:
-        raise InputError(
-            f"A title is text of up to {_LONGEST_TITLE} characters. Shorten it, or give none for "
-            "the automatic one."
-        )
-    return single_spaced(storable(title))

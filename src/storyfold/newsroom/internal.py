@@ -75,6 +75,10 @@ class InternalNewsroom(Newsroom):
         if self._grouper.failure:
             raise StoreError("Grouping is failing. See the server's log.")
 
+    def now(self) -> datetime:
+        """By the newsroom's clock."""
+        return self._storage.clock()
+
     def counters(self) -> Counters:
         state = self._storage.state()
         return Counters(state.next_article - 1, self._grouper.live_articles, state.latest)

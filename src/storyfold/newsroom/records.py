@@ -4,9 +4,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
+from storyfold.errors import InputError
 from storyfold.model import Member
 from storyfold.rank.scores.explanation import Explanation
 from storyfold.stories.summary.cards import Card
+
+_LONGEST_TITLE = 400  # characters
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -46,10 +49,17 @@ ANY_STORY = StoryFilter()
 
 @dataclass(frozen=True, kw_only=True)
 class StoryEdit:
-    """An editor's marks on a story. None leaves one as it is."""
+    """An editor's marks on a story, checked when made. None leaves one as it is."""
 
     hidden: bool | None = None
     title: str | None = None  # an empty one gives the automatic title back
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.title, str | None) or len(self.title or "") > _LONGEST_TITLE:
+            raise InputError(
+                f"A title is text of up to {_LONGEST_TITLE} characters. Shorten it, or give none "
+                "for the automatic one."
+            )
 
 
 class StoryDetails(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,7 +32,7 @@ _SEARCHES = (
 
 
 def fill_with_demo(newsroom: InternalNewsroom) -> None:
-    now = datetime.now(UTC)
+    now = newsroom.now()
     for section, rows in _rows_by_section(now).items():
         arrivals = arrivals_of(table_from_rows("demo", rows), TableOptions(), now.timestamp())
         newsroom.accept(arrivals, section=section, patience=0)

@@ -1,6 +1,5 @@
 """Articles in, one article out, and deleting one."""
 
-import time
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any, Literal
 
@@ -64,7 +63,7 @@ def add_articles(
     table = table_of_body(rows)
     table_options = table_options_of(None, timezone, date_order)
     with collected_warnings() as notes:
-        arrivals = arrivals_of(table, table_options, time.time())
+        arrivals = arrivals_of(table, table_options, site.newsroom.now().timestamp())
     added = site.newsroom.accept(arrivals, section=section, patience=_PATIENCE if wait else 0)
     is_waiting = added.story_ids.count(None) > added.deleted
     response.status_code = 202 if is_waiting else 200

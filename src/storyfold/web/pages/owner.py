@@ -1,6 +1,5 @@
 """The owner's pages: signing in, feeds, and editing stories."""
 
-import time
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -122,5 +121,5 @@ def _overview(context: PageContext, problems: Sequence[str] = (), status: int = 
         without_secrets=without_secrets,
         hidden=newsroom.cards(_MOST_HIDDEN, sort="newest", wanted=StoryFilter(hidden=True)),
         sections=newsroom.sections(),
-        now=time.time(),
+        now=newsroom.now().timestamp(),
     )
