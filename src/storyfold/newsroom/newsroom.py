@@ -93,8 +93,8 @@ class Newsroom:
     ) -> Added:
         """Store articles, and return once they are in stories.
 
-        An article is known by its id, or else its link. Adding it again changes nothing, unless it
-        was edited. A call that is refused stores nothing.
+        An article is known by its id, or else its link, or else its text. Adding it again changes
+        nothing, unless it was edited. A call that is refused stores nothing.
 
         Args:
             rows: Dicts, Articles, or a pandas or Polars frame, as `group` takes them.
@@ -240,7 +240,8 @@ class Newsroom:
 
         Args:
             story: The id of the story that ends. Its articles, votes and id lead to the other.
-            into: The id of the one that lives on. It keeps its title, and stays hidden or shown.
+            into: The id of the one that lives on. It stays hidden or shown, and keeps a title
+                that an editor gave it; an automatic one is chosen afresh.
 
         Raises:
             NotFoundError: There is no such story.

@@ -278,7 +278,7 @@ class Board:
         self._apply([MergeItem(name_of(item), self._now(), name_of(into))])
 
     def remove(self, item: str) -> bool:
-        """Forget an item and its votes. A later vote starts it afresh; `block` keeps it out.
+        """Forget an item, its votes and any block on it. A later vote starts it afresh.
 
         Args:
             item: Its name.

@@ -18,7 +18,7 @@ _SEARCHED_OF_TITLE = 400
 
 
 def end_merged(db: LockedTransaction, survivors: Mapping[int, int]) -> None:
-    """Point ended stories at their survivors, which keep their own title and stay hidden or shown."""
+    """Point ended stories at their survivors, which keep their own marks."""
     for ended in db.stories.numbered(survivors).values():
         survivor = survivors[ended.number]
         db.stories.redirect(ended.number, survivor)
