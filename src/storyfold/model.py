@@ -1,5 +1,6 @@
 """The few types that packages share."""
 
+import math
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
@@ -72,6 +73,11 @@ class Story:
     def size(self) -> int:
         """The number of its articles, copies included."""
         return len(self.members)
+
+
+def published_seconds(article: Article) -> float:
+    """Since the epoch; NaN if it is undated."""
+    return article.published.timestamp() if article.published else math.nan
 
 
 def utc_time(seconds: float) -> datetime:

@@ -92,15 +92,15 @@ def test_a_kernels_annotations_are_what_it_was_compiled_for(kernel):
     for arguments, *_ in kernel._cache._cache_file._load_index():
         kernel.compile(arguments)
     assert kernel.nopython_signatures, "add a call that reaches it to _every_kernel_has_run"
-    read_options = typing.get_type_hints(kernel.py_func)
+    hints = typing.get_type_hints(kernel.py_func)
     for signature in kernel.nopython_signatures:
-        compiled = zip(read_options.items(), [*signature.args, signature.return_type], strict=True)
+        compiled = zip(hints.items(), [*signature.args, signature.return_type], strict=True)
         assert {name: actual for (name, hint), actual in compiled if not fits(hint, actual)} == {}
 
 
 def test_the_check_tells_dtypes_apart():
     floats = np.zeros(1, np.float32)
     rows = Ragged(np.zeros(1, np.uint64), np.zeros(2, np.int64))
-    read_options = [Float32s, Float64s, Hashes, HashRows, CodeRows, typing.Any, np.float32]
-    assert [hint for hint in read_options if fits(hint, numba.typeof(floats))] == [Float32s]
-    assert [hint for hint in read_options if fits(hint, numba.typeof(rows))] == [HashRows]
+    hints = [Float32s, Float64s, Hashes, HashRows, CodeRows, typing.Any, np.float32]
+    assert [hint for hint in hints if fits(hint, numba.typeof(floats))] == [Float32s]
+    assert [hint for hint in hints if fits(hint, numba.typeof(rows))] == [HashRows]

@@ -16,13 +16,19 @@ class Identity(NamedTuple):
     """How one item of a feed is known.
 
     Attributes:
-        name: The article's, if the feed has not shown this item before.
         marks: Digests by which the item is known again, the surest first: that of all of it,
             then those of its id and of its link, if they tell it apart.
     """
 
-    name: str
     marks: list[str]
+
+    @property
+    def name(self) -> str:
+        """The article's, if the feed has not shown this item before.
+
+        The least sure mark is the best name, since it is the likeliest to outlast an edit.
+        """
+        return self.marks[-1]
 
 
 class _Clues(NamedTuple):
@@ -90,5 +96,4 @@ def _repeated(marks: Iterable[str]) -> set[str]:
 def _identity_of(clues: _Clues, feed: int, unusable: set[str]) -> Identity:
     whole_item = digest("item", feed, clues.link, clues.id, clues.text)
     marks = [whole_item, *(mark for mark in (clues.id, clues.link) if mark not in unusable)]
-    # The least sure mark is the best name, since it is the likeliest to outlast an edit.
-    return Identity(name=marks[-1], marks=marks)
+    return Identity(marks)

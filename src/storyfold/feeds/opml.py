@@ -10,7 +10,7 @@ from storyfold.files.formats.feed import feed_text
 from storyfold.text.markup.html_parser import HtmlListener, parse_html
 from storyfold.text.markup.xml import xml_safe
 
-_LONGEST_SECTION = 100
+LONGEST_SECTION = 100  # characters
 _END_LENGTH = 4096  # characters in which the closing tag is looked for
 
 
@@ -40,7 +40,7 @@ class _OutlineCollector(HtmlListener):
             title = "" if title.strip() in url and "/" in title else title
             self.found.append(Subscription(url, title, section, attributes.get("htmlurl", "")))
         else:
-            section = "/".join(filter(None, (section, title)))[:_LONGEST_SECTION]
+            section = "/".join(filter(None, (section, title)))[:LONGEST_SECTION]
         self._sections.append(section)
 
     def closed(self, name: str) -> None:

@@ -23,7 +23,7 @@ def read_tables(paths: Sequence[Path], read_options: ReadOptions) -> Table:
     """Read files and folders into one table, which has a part for each file if there are several.
 
     Raises:
-        InputError: A hint cannot be used, a file cannot be read, or no file has a row.
+        InputError: An option cannot be used, a file cannot be read, or no file has a row.
     """
     read_options = read_options.checked(registry.NAMES)
     tables = []

@@ -3,11 +3,12 @@
 import time
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple, Self, TypeVar
 
 from storyfold import progress
 from storyfold.errors import InputError, warn, whole_number
+from storyfold.model import utc_time
 from storyfold.rank.changes import BlockItem, Change, MergeItem, Outcome, RemoveItem
 from storyfold.rank.inputs import (
     BOARD_BYTES,
@@ -382,7 +383,7 @@ class Board:
                 item=vote.spelling if is_own_spelling else from_stored(vote.item),
                 voter=from_stored(vote.voter) or None,
                 action=vote.action,
-                at=datetime.fromtimestamp(vote.at, UTC),
+                at=utc_time(vote.at),
                 key=from_stored(vote.key) or None,
                 count=vote.times,
             )

@@ -1,8 +1,9 @@
 """What Storyfold's other packages need of a board, and its users do not."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 
+from storyfold.model import utc_time
 from storyfold.rank.board import Board
 from storyfold.rank.changes import CastVote, Change, WithdrawVote
 from storyfold.rank.inputs import ChangeBuilder, from_stored
@@ -16,7 +17,7 @@ class InternalBoard(Board):
     def births(self) -> dict[str, datetime]:
         """The births that were given; any other item is born again at its first vote."""
         return {
-            from_stored(item.name): datetime.fromtimestamp(item.created, UTC)
+            from_stored(item.name): utc_time(item.created)
             for item in self._store.read_items()
             if item.created_given and item.created
         }
@@ -24,7 +25,7 @@ class InternalBoard(Board):
     def latest(self) -> datetime | None:
         """The board's own time: that of its latest vote or birth."""
         latest = self._store.state().latest
-        return datetime.fromtimestamp(latest, UTC) if latest else None
+        return utc_time(latest) if latest else None
 
     def stored_settings(self) -> BoardSettings:
         return self._store.state().settings

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from storyfold.model import Story
-from storyfold.rendering.templating import FOLDER, LANGUAGES, render
+from storyfold.rendering.templating import LANGUAGES, STATIC, render
 from storyfold.report import statistics
 from storyfold.report.review import weakest_copies, weakest_members
 from storyfold.stories.summary import folded
@@ -54,7 +54,7 @@ def _commonest_language(stories: Sequence[Story]) -> str:
 
 
 def _static_file(name: str) -> str:
-    return (FOLDER / "static" / name).read_text("utf-8")
+    return (STATIC / name).read_text("utf-8")
 
 
 def _policy_hash(text: str) -> str:

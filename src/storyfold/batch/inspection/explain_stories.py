@@ -18,7 +18,7 @@ _MOST_LINKED = 300  # articles of each group among which the closest two are loo
 _TITLE_SHOWN = 100  # characters
 _NOTABLE_FACTOR = 0.005  # from 1; one that is nearer would be shown as 1.00
 _MOST_HOURS_SHOWN = 48  # a longer time is shown in days
-_REASONS = {  # for each of the Factors but the wording
+_REASONS = {  # for each of the ScoreFactors but the wording
     "time": "the time between them",
     "size": "their sizes",
     "breadth": "how few or many words they share",

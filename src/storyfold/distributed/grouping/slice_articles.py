@@ -14,7 +14,7 @@ from storyfold.distributed.input.partitions import Partition
 from storyfold.distributed.tasks.arrow_columns import as_bytes, as_texts
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.distributed.tasks.row_keys import row_keys
-from storyfold.model import Article
+from storyfold.model import Article, published_seconds
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _TEXT_FIELDS = ("id", "title", "body", "outlet", "url")
@@ -31,7 +31,7 @@ class SliceArticles(NamedTuple):
 def scatter_articles(partition: Partition, context: TaskContext, slices: TimeSlices) -> None:
     """Send each article to every slice within a horizon of its time, or to all if it has none."""
     articles = read_articles(partition, context)
-    times = np.array([_seconds_of(article) for article in articles], np.float64)
+    times = np.array([published_seconds(article) for article in articles], np.float64)
     horizon = slices.settings.horizon
     first_slices = np.where(np.isnan(times), 0, slices.owners(times - horizon))
     slice_counts = slices.owners(times + horizon) - first_slices + 1
@@ -80,10 +80,6 @@ def _articles_in(table: pa.Table) -> SliceArticles:
         for id_, title, body, outlet, url, seconds in zip(*texts, times.tolist(), strict=True)
     ]
     return SliceArticles(articles, table["row"].to_numpy(), times)
-
-
-def _seconds_of(article: Article) -> float:
-    return article.published.timestamp() if article.published else math.nan
 
 
 def _time_at(seconds: float) -> datetime | None:

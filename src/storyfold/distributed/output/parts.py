@@ -13,11 +13,10 @@ from storyfold.distributed.input.partitions import Partition
 from storyfold.distributed.input.scanning import Result, ScannedInput
 from storyfold.distributed.output.folder import DraftFolder
 from storyfold.distributed.output.results import received_results
-from storyfold.distributed.tasks.arrow_columns import ARROW_TYPES
 from storyfold.distributed.tasks.cluster import Cluster
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.distributed.tasks.shuffle import write_file
-from storyfold.files.formats.parquet import array_of
+from storyfold.files.formats.parquet import ARROW_TYPES, array_of
 from storyfold.files.output import Output
 from storyfold.files.writing import write_to
 from storyfold.tables.result_columns import Cells, as_columns, column_types, count_copies

@@ -5,11 +5,10 @@ from typing import TypeVar
 
 import pyarrow as pa
 
+from storyfold.files.formats.parquet import ARROW_TYPES
 from storyfold.tables.result_columns import Cells, as_columns, column_types
 
 Kind = TypeVar("Kind", bound=Cells)
-
-ARROW_TYPES = {str: "string", int: "int64", float: "float64"}
 
 
 def as_bytes(texts: Iterable[str]) -> pa.Array:

@@ -271,9 +271,8 @@ def _first_text(values: Row, *keys: str) -> str:
 
 def read_feed(name: str, text: str, read_options: ReadOptions) -> Table:
     """A row for each item. A date that could not be read stays as it is written."""
-    zone = (
-        None if read_options.zone is UTC else read_options.zone
-    )  # UTC stands for no zone having been given
+    # UTC stands for no zone having been given.
+    zone = None if read_options.zone is UTC else read_options.zone
     feed = parse_feed(name, text, zone=zone)
     rows: list[Row] = [
         {**asdict(article), "published": article.published or written_date}

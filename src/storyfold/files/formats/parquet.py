@@ -20,9 +20,9 @@ if TYPE_CHECKING:
     from pyarrow import Table as ArrowTable
     from pyarrow.parquet import FileMetaData, ParquetFile
 
+ARROW_TYPES = {str: "string", int: "int64", float: "float64"}
 # Typed even where a part of the output happens to have no value in them.
-_ARROW_TYPES = {str: "string", float: "float64"}
-_OUR_COLUMN_TYPES = {name: _ARROW_TYPES[kind] for name, kind in column_types(CopyCells).items()}
+_OUR_COLUMN_TYPES = {name: ARROW_TYPES[kind] for name, kind in column_types(CopyCells).items()}
 _ROWS_AT_ONCE = 64
 _LEAST_ROW_BYTES = 100  # what a row counts for, however little room it takes in the file
 

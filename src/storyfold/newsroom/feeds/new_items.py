@@ -107,8 +107,7 @@ def _compare(
     ):
         if reused := _reused_mark(db, item, identity.marks, seen):
             shared.add(reused)
-            marks = [mark for mark in identity.marks if mark != reused]
-            identity = Identity(name=marks[-1], marks=marks)
+            identity = Identity([mark for mark in identity.marks if mark != reused])
         earlier = [seen[mark] for mark in identity.marks if mark in seen]
         name = earlier[0].name if earlier else identity.name
         item_digest = digest(item.title, item.body)

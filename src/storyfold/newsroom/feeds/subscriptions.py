@@ -12,9 +12,9 @@ from storyfold.feeds.discovery import discover
 from storyfold.feeds.fetching import Fetcher
 from storyfold.feeds.full_text import require_extra
 from storyfold.feeds.identity import digest
-from storyfold.feeds.opml import Subscription, opml_of
+from storyfold.feeds.opml import LONGEST_SECTION, Subscription, opml_of
 from storyfold.model import utc_time
-from storyfold.newsroom.ingest.accepting import LONGEST_SECTION, section_named
+from storyfold.newsroom.ingest.accepting import section_named
 from storyfold.newsroom.records import Feed, Subscribed
 from storyfold.newsroom.storage.database import Storage
 from storyfold.newsroom.storage.feeds import FeedChanges, StoredFeed

@@ -7,6 +7,7 @@ from storyfold import progress
 from storyfold.db.database import statement_batches
 from storyfold.db.storable import storable
 from storyfold.errors import InputError, RowTooLargeError
+from storyfold.feeds.opml import LONGEST_SECTION
 from storyfold.model import Article
 from storyfold.newsroom.ingest.arrivals import Arrival
 from storyfold.newsroom.ingest.present import update_present
@@ -16,7 +17,6 @@ from storyfold.newsroom.storage.sources import NO_FEED
 from storyfold.text.markup.plain import Plain
 from storyfold.text.unicode import single_spaced
 
-LONGEST_SECTION = 100  # characters
 _STEP = 5000  # rows
 _FEWEST_REUSED_IDS = 5  # fewer may be articles that were rewritten
 

@@ -11,6 +11,7 @@ from storyfold.newsroom.records import StoryDetails, StoryFilter
 from storyfold.newsroom.settings import ARCHIVE_AFTER
 from storyfold.newsroom.storage.database import Storage
 from storyfold.newsroom.storage.stories import ORDERS, story_id_of, story_number_of
+from storyfold.rank.inputs import MOST_COUNT
 from storyfold.stories.summary.cards import Card
 from storyfold.text.languages.detection import UNKNOWN
 
@@ -120,4 +121,5 @@ def story_of(card: Card, members: Sequence[Member]) -> Story:
 
 
 def _end_of_page(count: int, offset: int) -> int:
-    return whole_number("count", count, 0, 10**9) + whole_number("offset", offset, 0, 10**9)
+    count = whole_number("count", count, 0, MOST_COUNT)
+    return count + whole_number("offset", offset, 0, MOST_COUNT)

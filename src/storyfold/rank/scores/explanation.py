@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 
+from storyfold.model import utc_time
 from storyfold.rank.inputs import from_stored
 from storyfold.rank.items import StoredItem, StoredVote, counted_items
 from storyfold.rank.settings import BoardSettings
@@ -61,7 +62,7 @@ def explain_item(
         votes=dict(sorted(by_action.items())),
         base_points=item.base_points,
         penalty=item.penalty,
-        created=datetime.fromtimestamp(created, UTC) if created else None,
+        created=utc_time(created) if created else None,
         listed=item.is_listed(settings, now) and created <= now,
         formula=settings.scoring.explain(item.points, age, created, item.penalty),
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from storyfold.copies.reprints import samples_of
-from storyfold.model import Article
+from storyfold.model import Article, published_seconds
 from storyfold.sketch.arrays.dtypes import Float64s, Int64s
 from storyfold.sketch.spelling import all_respelled
 from storyfold.sketch.tokens import hash_strings
@@ -71,7 +71,7 @@ class ArticleReader:
             given_leads=strings([article.body[:CREDIT_REACH] for article in articles]),
             outlet_hashes=_outlet_hashes(articles),
             is_sure=np.array([verdict.is_sure for verdict in verdicts], np.bool_),
-            times=np.array([_seconds_of(article) for article in articles]),
+            times=np.array([published_seconds(article) for article in articles]),
             boilerplate_shares=boilerplate_shares,
             samples=samples_of(all_respelled(bare_headlines), bodies),
         )
@@ -122,10 +122,6 @@ def terms_in(texts: CleanedTexts) -> Terms:
 
 def _language_numbers(languages: Iterable[str]) -> Int64s:
     return np.array([LANGUAGE_NUMBERS[language] for language in languages], np.int64)
-
-
-def _seconds_of(article: Article) -> float:
-    return article.published.timestamp() if article.published else np.nan
 
 
 def _lengths(texts: Sequence[str]) -> Int64s:

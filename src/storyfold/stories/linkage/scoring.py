@@ -69,9 +69,8 @@ class GroupTraits(NamedTuple):
 
     subjects: Int64s  # the term that its most formulaic article is about
     languages: Int64s
-    outlets: (
-        Int64s  # its one outlet's hash, odd if that may be a portal; NO_OUTLET; SEVERAL_OUTLETS
-    )
+    # Its one outlet's hash, odd if that may be a portal; or NO_OUTLET, or SEVERAL_OUTLETS.
+    outlets: Int64s
     scales: Float64s  # see `scale`
 
 
