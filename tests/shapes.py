@@ -18,7 +18,8 @@ from storyfold.errors import without_secrets
 from storyfold.feeds.addresses import canonical, web_address
 from storyfold.feeds.discovery import feed_links
 from storyfold.feeds.opml import read_opml
-from storyfold.files.formats.feed import feed_text, parse_feed
+from storyfold.files.encodings import document_text
+from storyfold.files.formats.feed import parse_feed
 from storyfold.files.output import Output
 from storyfold.files.read_options import ReadOptions
 from storyfold.files.reading import table_in
@@ -238,7 +239,7 @@ READERS = {
         TEXTS,
     ),
     "read a feed": (
-        lambda text: parse_feed("feed", feed_text(text.encode(errors="replace")), "http://a/"),
+        lambda text: parse_feed("feed", document_text(text.encode(errors="replace")), "http://a/"),
         FEEDS,
     ),
     "read OPML": (lambda text: read_opml("list", text.encode(errors="replace")), LISTS),

@@ -78,7 +78,7 @@ class Dialect:
 
     zone: tzinfo = UTC  # of times that name none
     order: str | None = None  # of a date such as 03/04/05
-    chinese: bool = False  # then CST is China's time, not Chicago's
+    languages: tuple[str, ...] = ()  # ISO 639 codes of the text around it, the likeliest first
 
 
 def zone_named(name: str | tzinfo) -> tzinfo:
@@ -265,7 +265,7 @@ def _zone_in(text: str, after_clock: str, dialect: Dialect) -> tzinfo | None:
     if offset := _CLOCK_OFFSET.match(after_clock):
         return _offset_zone(offset)
     own_offset = dialect.zone.utcoffset(_SPREADSHEET_ZERO.replace(year=2020))
-    chinese = dialect.chinese or own_offset == _CHINA_OFFSET or "年" in text
+    chinese = "zh" in dialect.languages[:1] or own_offset == _CHINA_OFFSET or "年" in text
     names = (name if "/" in name else name.upper() for name in _ZONE_NAME.findall(text))
     return _first_named_zone(names, chinese=chinese)
 

@@ -6,7 +6,8 @@ from contextlib import suppress
 
 from storyfold.errors import InputError, without_secrets
 from storyfold.feeds.fetching import Fetched, Fetcher, FetchError
-from storyfold.files.formats.feed import feed_text, is_feed
+from storyfold.files.encodings import document_text
+from storyfold.files.formats.feed import is_feed
 from storyfold.text.markup.html_parser import HtmlListener, parse_html
 from storyfold.text.urls import join_url
 
@@ -60,4 +61,4 @@ async def discover(fetcher: Fetcher, url: str) -> str:
 
 
 def _text_of(fetched: Fetched) -> str:
-    return feed_text(fetched.content or b"", fetched.charset)
+    return document_text(fetched.content or b"", fetched.charset)

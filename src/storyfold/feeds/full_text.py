@@ -8,7 +8,7 @@ from contextlib import suppress
 from storyfold.errors import InputError
 from storyfold.feeds.child_process import read_in_child
 from storyfold.feeds.fetching import Fetcher, FetchError
-from storyfold.files.formats.feed import feed_text
+from storyfold.files.encodings import document_text
 from storyfold.text.markup.plain import Plain
 
 LONGEST_SUMMARY = 1000  # characters; a shorter body is taken for one
@@ -60,7 +60,7 @@ async def _fetch_pages(
         with suppress(FetchError):
             page = await fetcher.get(url, trusted=trusted, headers={"Accept": "text/html"})
             content = (page.content or b"")[:_LONGEST_PAGE]
-            pages[url] = await asyncio.to_thread(feed_text, content, page.charset)
+            pages[url] = await asyncio.to_thread(document_text, content, page.charset)
 
     with suppress(TimeoutError):
         async with asyncio.timeout_at(deadline):

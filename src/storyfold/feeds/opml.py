@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 from storyfold.errors import InputError, warn
 from storyfold.feeds.addresses import web_address
-from storyfold.files.formats.feed import feed_text
+from storyfold.files.encodings import document_text
 from storyfold.text.markup.html_parser import HtmlListener, parse_html
 from storyfold.text.markup.xml import xml_safe
 
@@ -54,7 +54,7 @@ def read_opml(name: str, data: bytes) -> list[Subscription]:
     Raises:
         InputError: It is not OPML, is cut off, or lists no feeds.
     """
-    text = feed_text(data)
+    text = document_text(data)
     if "</opml" not in text[-_END_LENGTH:].lower():
         raise InputError(
             f"{name}: not OPML, or cut off. Export the subscriptions from your feed reader again."

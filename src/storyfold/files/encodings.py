@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import islice
 
 from storyfold.errors import InputError, warn
@@ -29,6 +30,7 @@ _USUAL = ("cp949", "gb18030", "cp950", "cp932", "cp1252")
 _TRIED = ("cp949", "gb18030", "big5hkscs", "cp932", "cp1252", "euc_jis_2004", "cp1251", "mac-roman")
 _LONGEST_CHARACTER = 4  # bytes
 _CUT_OFF_REASONS = ("unexpected end", "incomplete", "truncated")  # as Python's codecs say it
+_DECLARED_ENCODING = re.compile(rb"""\A\s*<\?xml[^>]*encoding=["'](?P<label>[\w.:-]+)""")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
 
 
@@ -71,6 +73,23 @@ def decoded(name: str, data: bytes, encoding: str | None, sense: Callable[[str],
         )
     _refuse_binary(name, text)
     return text.lstrip("\ufeff").removesuffix("\x1a")
+
+
+def document_text(data: bytes, charset: str | None = None) -> str:
+    """Decode a document that may be labelled, by its XML declaration or by a server's `charset`.
+
+    Labels lie, so valid UTF-8 is taken as UTF-8, and a label only if the bytes fit it.
+    """
+    encoding = evident_encoding(data)
+    if not encoding:
+        declaration = _DECLARED_ENCODING.match(data)
+        own_label = declaration["label"].decode() if declaration else None
+        # Any bytes fit Latin-1, which servers send for want of a label; so the document's comes first.
+        for label in filter(None, (own_label, charset)):
+            with suppress(LookupError, ValueError):
+                return data.decode(superset_of(label))
+        encoding = guessed_encoding(data)
+    return data.decode(encoding, "replace").lstrip("\ufeff")
 
 
 def superset_of(label: str) -> str:

@@ -7,11 +7,10 @@ from pathlib import Path
 from storyfold import progress
 from storyfold.errors import InputError, warn
 from storyfold.files import source
-from storyfold.files.encodings import decoded
+from storyfold.files.encodings import decoded, document_text
 from storyfold.files.file_format import TextFile
 from storyfold.files.formats import registry
 from storyfold.files.formats.delimited import header_roles
-from storyfold.files.formats.feed import feed_text
 from storyfold.files.formats.plain_text import is_one_article
 from storyfold.files.read_options import ReadOptions
 from storyfold.tables.table import Row, Table, joined
@@ -54,7 +53,7 @@ def table_in(name: str, data: bytes, suffix: str, read_options: ReadOptions) -> 
 
 def _text_in(name: str, data: bytes, read_options: ReadOptions) -> str:
     if not read_options.encoding and data.lstrip().startswith(b"<?xml"):  # it says its own encoding
-        return feed_text(data)
+        return document_text(data)
     return decoded(
         name, data, read_options.encoding, lambda start: header_roles(start, read_options)
     )

@@ -113,7 +113,7 @@ def articles_of(roles: RoleReader, ids: list[str]) -> list[Article]:
     bodies = roles.texts("body")
     urls = roles.texts("url")
     outlets = _outlets(roles, urls)
-    times = roles.times("published", chinese=_is_chinese(titles, bodies))
+    times = roles.times("published", languages=("zh",) * _is_chinese(titles, bodies))
     articles = [
         Article(id=id_, title=title, body=body, outlet=outlet, url=url.strip(), published=time)
         for id_, title, body, outlet, url, time in zip(

@@ -91,9 +91,9 @@ class RoleReader:
         """The role's text in each row, which is empty where it has none."""
         return self.read(role, Table.texts, "")
 
-    def times(self, role: str, *, chinese: bool = False) -> list[datetime | None]:
+    def times(self, role: str, *, languages: tuple[str, ...] = ()) -> list[datetime | None]:
         """The role's time in each row, as `times_of` reads it. With `chinese`, CST is China's."""
-        dialect = replace(self.table_options.dialect, chinese=chinese)
+        dialect = replace(self.table_options.dialect, languages=languages)
         return self.read(role, partial(times_of, dialect=dialect, all_files=self._table), None)
 
 

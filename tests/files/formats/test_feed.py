@@ -3,11 +3,12 @@ from datetime import UTC, datetime
 import pytest
 from samples import rss
 
-from storyfold.files.formats.feed import feed_text, parse_feed
+from storyfold.files.encodings import document_text
+from storyfold.files.formats.feed import parse_feed
 
 
 def parsed(data, charset=None):
-    return parse_feed("feed", feed_text(data, charset), "https://example.com/news/rss").articles
+    return parse_feed("feed", document_text(data, charset), "https://example.com/news/rss").articles
 
 
 @pytest.mark.parametrize(
@@ -57,7 +58,7 @@ def test_entities_in_cdata_and_relative_links():
 
 def test_every_real_feed_is_read(data):
     paths = [path for path in sorted((data / "feeds").iterdir()) if path.suffix]
-    feeds = {path.name: parse_feed(path.name, feed_text(path.read_bytes())) for path in paths}
+    feeds = {path.name: parse_feed(path.name, document_text(path.read_bytes())) for path in paths}
     assert len(feeds) > 60
     assert [name for name, feed in feeds.items() if not feed.articles] == []
     dated = (

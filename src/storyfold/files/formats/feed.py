@@ -3,14 +3,12 @@
 import io
 import json
 import re
-from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime, tzinfo
 from typing import TYPE_CHECKING, NamedTuple
 
 from storyfold import dates
 from storyfold.errors import InputError
-from storyfold.files import encodings
 from storyfold.files.feed_limits import within_limits
 from storyfold.files.file_format import Evidence, FileFormat, TextReader
 from storyfold.files.read_options import ReadOptions
@@ -27,7 +25,6 @@ if TYPE_CHECKING:
 
 _EDGE = 4096  # characters at either end of a document, in which its kind and its end are looked for
 _DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
-_DECLARED_ENCODING = re.compile(rb"""\A\s*<\?xml[^>]*encoding=["'](?P<label>[\w.:-]+)""")
 _ROOT = re.compile(r"<(?P<name>(?:\w+:)?(?:rss|feed|RDF|entry))[\s>]")
 _HTML_ROOT = re.compile(r"<(!doctype )?html", re.I)
 _JSON_FEED_VERSION = re.compile(r'"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org')
@@ -47,12 +44,14 @@ class FeedDocument:
         site: The address of the site that it is of.
         articles: With the feed's own ids, which may repeat or be missing.
         written_dates: Each article's date as it is written, whether or not it could be read.
+        ttl: The seconds for which the feed says that it may be cached, or 0.
     """
 
     title: str
     site: str
     articles: list[Article]
     written_dates: list[str]
+    ttl: int = 0
 
 
 class _Item(NamedTuple):
@@ -80,23 +79,6 @@ def is_feed(text: str) -> bool:
     if start.startswith("{"):
         return bool(_JSON_FEED_VERSION.search(start + text[-_EDGE:]))
     return start.startswith("<") and bool(_ROOT.search(start)) and not _HTML_ROOT.match(start)
-
-
-def feed_text(data: bytes, charset: str | None = None) -> str:
-    """Decode a document that may be labelled, by its XML declaration or by a server's `charset`.
-
-    Labels lie, so valid UTF-8 is taken as UTF-8, and a label only if the bytes fit it.
-    """
-    encoding = encodings.evident_encoding(data)
-    if not encoding:
-        declaration = _DECLARED_ENCODING.match(data)
-        own_label = declaration["label"].decode() if declaration else None
-        # Any bytes fit Latin-1, which servers send for want of a label; so the document's comes first.
-        for label in filter(None, (own_label, charset)):
-            with suppress(LookupError, ValueError):
-                return data.decode(encodings.superset_of(label))
-        encoding = encodings.guessed_encoding(data)
-    return data.decode(encoding, "replace").lstrip("\ufeff")
 
 
 def parse_feed(name: str, text: str, base: str = "", zone: tzinfo | None = None) -> FeedDocument:
@@ -138,7 +120,7 @@ def _date_dialect(articles: list[Article], zone: tzinfo | None) -> dates.Dialect
     sample = (each.title or each.body[:_SAMPLE_CHARACTERS] for each in articles[:_SAMPLE_ITEMS])
     language = commonest_language(sample)
     zone = zone or dates.zone_named(_ZONE_BY_LANGUAGE.get(language, "UTC"))
-    return dates.Dialect(zone, chinese=language == "zh")
+    return dates.Dialect(zone, languages=(language,))
 
 
 def _times(written_dates: list[str], dialect: dates.Dialect) -> list[datetime | None]:

@@ -18,7 +18,8 @@ from storyfold.errors import StoreError, StoryfoldError
 from storyfold.feeds.child_process import read_in_child
 from storyfold.feeds.fetching import Fetched, Fetcher, FetchError
 from storyfold.feeds.full_text import LONGEST_SUMMARY, full_texts
-from storyfold.files.formats.feed import FeedDocument, feed_text, parse_feed
+from storyfold.files.encodings import document_text
+from storyfold.files.formats.feed import FeedDocument, parse_feed
 from storyfold.newsroom.feeds.new_items import NewItems, find_new_items, store_new_items
 from storyfold.newsroom.feeds.subscriptions import (
     NEVER_AGAIN,
@@ -186,7 +187,7 @@ async def _document_in(feed: StoredFeed, fetched: Fetched) -> FeedDocument:
     zone = dates.zone_named(feed.timezone) if feed.timezone else None
     # Articles' links are public; the feed's secrets are not.
     base = re.sub(r"(?<=://)[^/]*@|\?.*", "", fetched.url)
-    text = await asyncio.to_thread(feed_text, fetched.content or b"", fetched.charset)
+    text = await asyncio.to_thread(document_text, fetched.content or b"", fetched.charset)
     return await read_in_child(parse_feed, "The answer", text, base, zone)
 
 
