@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from storyfold.feeds.identity import Identity, are_unlike, digest, identities
+from storyfold.feeds.opml import section_at
 from storyfold.files.formats.feed import FeedDocument
 from storyfold.model import Article
 from storyfold.newsroom.ingest.accepting import ArrivalOutcome, accept
@@ -83,8 +84,9 @@ def find_new_items(
 
 def store_new_items(db: LockedTransaction, feed: StoredFeed, found: NewItems) -> int:
     """Gives how many articles are new."""
-    outcomes = accept(db, found.arrivals, feed=feed.id, section=feed.section)
-    db.sources.add(found.from_other_feeds, feed.id, feed.section)
+    section = section_at(feed.section)
+    outcomes = accept(db, found.arrivals, feed=feed.id, section=section)
+    db.sources.add(found.from_other_feeds, feed.id, section)
     db.sightings.put(found.sightings)
     db.sightings.forget(feed.id, found.forgotten_marks)
     return outcomes.count(ArrivalOutcome.NEW)

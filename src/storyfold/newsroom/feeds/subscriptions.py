@@ -12,7 +12,7 @@ from storyfold.feeds.discovery import discover
 from storyfold.feeds.fetching import Fetcher
 from storyfold.feeds.full_text import require_extra
 from storyfold.feeds.identity import digest
-from storyfold.feeds.opml import LONGEST_SECTION, Subscription, opml_of
+from storyfold.feeds.opml import LONGEST_SECTION, Subscription, opml_of, section_at
 from storyfold.model import utc_time
 from storyfold.newsroom.ingest.accepting import section_named
 from storyfold.newsroom.records import Feed, Subscribed
@@ -76,7 +76,7 @@ class Subscriptions:
                     options["next_poll"] = _AT_ONCE
                     db.feeds.update(feed, **options)
                     if subscription.section:
-                        db.sources.move_feed(feed, options.get("section", ""))
+                        db.sources.move_feed(feed, section_at(options.get("section", "")))
                 ids.add(feed)
         return Subscribed(ids, new)
 
@@ -94,8 +94,10 @@ class Subscriptions:
         return [_with_health(feed, article_counts.get(feed.id, 0)) for feed in feeds]
 
     def opml(self) -> bytes:
+        with self._storage.reading() as db:
+            feeds = db.feeds.all()
         return opml_of(
-            Subscription(feed.url, feed.title, feed.section, feed.site) for feed in self.all()
+            Subscription(each.url, each.title, each.section, each.site) for each in feeds
         )
 
     def make_due(self, ids: Sequence[int] | None = None) -> None:
@@ -148,7 +150,7 @@ def _with_health(feed: StoredFeed, articles: int) -> Feed:
         url=feed.url,
         title=feed.title,
         site=feed.site,
-        section=feed.section,
+        section=section_at(feed.section),
         full_text=feed.full_text,
         status=_status_of(feed),
         failures=feed.failures,
