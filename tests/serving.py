@@ -1,7 +1,9 @@
-"""Storyfold's own server as a real process, and a web site to subscribe to. Both on loopback."""
+"""Storyfold's own server as a real process, a web site to subscribe to, and a proxy. All on loopback."""
 
 import os
 import re
+import select
+import socket
 import subprocess
 import sys
 import tempfile
@@ -69,10 +71,12 @@ class Website(ThreadingHTTPServer):
 
     daemon_threads = True
 
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, tls=None, handler=None):
+        super().__init__(("127.0.0.1", 0), handler or _Handler)
         self.pages, self.requests = {}, []
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
 
     def __exit__(self, *_):
@@ -98,3 +102,29 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+class Proxy(Website):
+    """Answers plain requests itself, from `pages` by whole address, and leads every tunnel to `behind`."""
+
+    def __init__(self, behind=None, tls=None):
+        self.behind = behind
+        super().__init__(tls, _ProxyHandler)
+
+
+class _ProxyHandler(_Handler):
+    def do_CONNECT(self):
+        self.server.requests.append(self)
+        self.send_response(200 if self.server.behind else 403)
+        self.end_headers()
+        if self.server.behind:
+            with socket.create_connection(self.server.behind.server_address) as site:
+                _relay(self.connection, site)
+
+
+def _relay(one, other):
+    while True:
+        (ready, *_), _, _ = select.select([one, other], [], [])
+        if not (received := ready.recv(1 << 16)):
+            return
+        (other if ready is one else one).sendall(received)

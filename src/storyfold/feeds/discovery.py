@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from storyfold.errors import InputError, without_secrets
-from storyfold.feeds.fetching import Fetched, Fetcher, FetchError
+from storyfold.feeds.fetch_error import FetchError
+from storyfold.feeds.fetching import Fetched, Fetcher
 from storyfold.files.encodings import document_text
 from storyfold.files.formats.feed import is_feed
 from storyfold.text.markup.html_parser import HtmlListener, parse_html
@@ -18,22 +19,35 @@ _MOST_LINKS = 5
 
 
 class _FeedLinkCollector(HtmlListener):
-    """Collects the addresses in a page's <link> elements that have a feed's type."""
+    """Collects the addresses in a page's <link> elements that have a feed's type, and its base."""
 
     def __init__(self) -> None:
         self.links: list[str] = []
+        self.base: str | None = None
 
     def opened(self, name: str, attributes: Mapping[str, str]) -> None:
+        if name == "base" and self.base is None:
+            self.base = attributes.get("href")
         is_feed_link = name == "link" and _FEED_TYPE.match(attributes.get("type", "").lower())
         if is_feed_link and attributes.get("href"):
             self.links.append(attributes["href"])
 
 
-def feed_links(page: str) -> list[str]:
-    """The first few feeds that a page names, those of comments last."""
+def feed_links(page: str, url: str = "") -> list[str]:
+    """The addresses of the first few feeds that the page at `url` names, those of comments last."""
     collector = _FeedLinkCollector()
     parse_html(page[:_SEARCHED_CHARACTERS], collector)
-    return sorted(collector.links[:_MOST_LINKS], key=lambda link: "comments" in link)
+    base = _absolute(url, collector.base or "") or url
+    links = sorted(collector.links[:_MOST_LINKS], key=lambda link: "comments" in link)
+    return [address for link in links if (address := _absolute(base, link))]
+
+
+def _absolute(base: str, link: str) -> str:
+    """Empty if it is not valid."""
+    try:
+        return join_url(base, link.strip())
+    except ValueError:
+        return ""
 
 
 async def discover(fetcher: Fetcher, url: str) -> str:
@@ -45,13 +59,14 @@ async def discover(fetcher: Fetcher, url: str) -> str:
     try:
         page = await fetcher.get(url, trusted=url)
     except FetchError as error:
-        raise InputError(f"{without_secrets(url)}: {error} Check the address.") from None
+        message = str(error) if error.remedy else f"{error} Check the address."
+        raise InputError(f"{without_secrets(url)}: {message}") from None
     text = _text_of(page)
     if is_feed(text):
         return url
-    for link in (*feed_links(text), *_USUAL_PATHS):
+    usual_places = [_absolute(page.url, path) for path in _USUAL_PATHS]
+    for address in feed_links(text, page.url) + usual_places:
         with suppress(FetchError, ValueError):
-            address = join_url(page.url, link)
             candidate = await fetcher.get(address, trusted=url)
             if is_feed(_text_of(candidate)):
                 return address

@@ -1,38 +1,29 @@
-"""Fetching with manners and with limits, and never to a private address on a stranger's word."""
+"""Fetching a document with manners: a few requests at a time, and a few redirects."""
 
 import asyncio
 import base64
-import socket
 import time
-import zlib
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Mapping
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
+from collections.abc import Mapping, Sequence
 from http import HTTPStatus
+from http.cookiejar import CookieJar, DefaultCookiePolicy
 from importlib.metadata import version
+from itertools import pairwise
 from typing import NamedTuple
-from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
-from storyfold.errors import StoryfoldError
-from storyfold.feeds.addresses import is_public
+from storyfold.feeds.connecting import DEFAULT_PORTS, Answer, Connector, Resolver, resolve
+from storyfold.feeds.fetch_error import FetchError
+from storyfold.feeds.waiting import retry_seconds
 
-# From a host and a port to the host's IP addresses.
-Resolver = Callable[[str, int], Awaitable[list[str]]]
-
-_MOST_BYTES = 16 << 20  # in an answer, packed or unpacked
 _MOST_REDIRECTS = 5
 _REQUESTS_PER_HOST = 2  # at once
 _REQUESTS_IN_ALL = 64
-_MOST_EARLIER_ADDRESSES = 3  # of a host, that are tried before its last
 _CONNECTING_SHARE = 0.25  # of a request's time, for each address
 _LONGEST_PAUSE = 24 * 3600  # seconds that a host may ask for
 
-_DEFAULT_PORTS = {"http": 80, "https": 443}
 _PERMANENT_REDIRECTS = (HTTPStatus.MOVED_PERMANENTLY, HTTPStatus.PERMANENT_REDIRECT)
-_GZIP_OR_ZLIB = zlib.MAX_WBITS | 32  # zlib tells which from the header
 _USUAL_HEADERS = {
     "User-Agent": f"Storyfold/{version('storyfold')} (feed reader)",
     "Accept": "application/rss+xml, application/atom+xml, application/feed+json, */*;q=0.8",
@@ -40,26 +31,12 @@ _USUAL_HEADERS = {
 }
 
 
-class FetchError(StoryfoldError):
-    """A document could not be had. The message never holds its address, which may have a secret.
-
-    Attributes:
-        status: That of the server's answer, or 0 if there was none.
-        retry_after: The seconds for which the server has asked to be left alone, or 0.
-    """
-
-    def __init__(self, message: str, *, status: int = 0, retry_after: float = 0) -> None:
-        super().__init__(message)
-        self.status = status
-        self.retry_after = retry_after
-
-
 class Fetched(NamedTuple):
     """A document, at the end of any redirects.
 
     Attributes:
         url: Where it was found.
-        moved_to: The end of an unbroken run of permanent redirects from the address asked for.
+        moved_to: The address to ask for from now on, if it has moved for good.
         headers: Those of the last answer.
         content: Unpacked; None if it has not changed.
         charset: The encoding that the server names, if any.
@@ -72,18 +49,12 @@ class Fetched(NamedTuple):
     charset: str | None
 
 
-class _Answer(NamedTuple):
-    """What one request got."""
+class _Step(NamedTuple):
+    """One request in a chain of redirects."""
 
-    response: httpx.Response
-    content: bytes  # empty unless it is a success
-
-
-async def resolve(host: str, port: int) -> list[str]:
-    """The host's IP addresses, in the system's order of preference."""
-    entries = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
-    socket_addresses = (socket_address for *_, socket_address in entries)
-    return list(dict.fromkeys(str(ip) for ip, *_ in socket_addresses))
+    url: httpx.URL  # unlike the request's, it may hold a user and a password
+    request: httpx.Request
+    status: int
 
 
 class Fetcher:
@@ -95,19 +66,18 @@ class Fetcher:
     """
 
     def __init__(self, resolver: Resolver = resolve, seconds: float = 30) -> None:
-        self._resolver = resolver
+        self._connector = Connector(resolver, seconds * _CONNECTING_SHARE)
         self._seconds = seconds
         self._slots = asyncio.Semaphore(_REQUESTS_IN_ALL)
         self._slots_by_host: dict[bytes, asyncio.Semaphore] = defaultdict(
             lambda: asyncio.Semaphore(_REQUESTS_PER_HOST)
         )
         self._paused_until: dict[bytes, float] = {}  # by host
-        self._tls = httpx.create_ssl_context()
 
     async def get(
         self, url: str, *, trusted: str, headers: Mapping[str, str] | None = None
     ) -> Fetched:
-        """Fetch a document, following redirects.
+        """Fetch a document, following redirects. Cookies last only until it is there.
 
         Args:
             url: Its address.
@@ -122,94 +92,53 @@ class Fetcher:
             return await self._follow_redirects(httpx.URL(url), httpx.URL(trusted), headers or {})
         except TimeoutError:
             raise FetchError(f"No whole answer in {self._seconds:g} seconds.") from None
-        except socket.gaierror:
-            raise FetchError("The host's name is unknown.") from None
         except (httpx.InvalidURL, ValueError):
             raise FetchError("It leads to an address that is not valid.") from None
-        except (httpx.HTTPError, OSError, zlib.error) as error:
+        except (httpx.HTTPError, OSError) as error:
             cause = str(error)[:120] or type(error).__name__
             raise FetchError(f"The connection failed: {cause}.") from None
 
     async def _follow_redirects(
         self, url: httpx.URL, trusted: httpx.URL, headers: Mapping[str, str]
     ) -> Fetched:
-        moved_to = None
-        all_permanent = True
+        cookies = _empty_cookie_jar()
+        steps = []
         for _ in range(_MOST_REDIRECTS + 1):
-            answer = await self._request_in_turn(url, trusted, headers)
+            request = _request_for(url, trusted, headers)
+            cookies.set_cookie_header(request)
+            answer = await self._send_in_turn(request, trusted)
             response = answer.response
+            steps.append(_Step(url, request, response.status_code))
             if not response.has_redirect_location:
                 return Fetched(
                     url=str(url),
-                    moved_to=moved_to,
+                    moved_to=_new_address(steps),
                     headers=response.headers,
                     content=self._content_or_error(url, answer),
                     charset=response.charset_encoding,
                 )
+            response.request = request  # tells the jar whose cookies they are
+            cookies.extract_cookies(response)
             url = url.join(response.headers["location"])
-            all_permanent = all_permanent and response.status_code in _PERMANENT_REDIRECTS
-            if all_permanent:
-                moved_to = str(url)
         raise FetchError(f"More than {_MOST_REDIRECTS} redirects.")
 
-    async def _request_in_turn(
-        self, url: httpx.URL, trusted: httpx.URL, headers: Mapping[str, str]
-    ) -> _Answer:
-        if url.scheme not in _DEFAULT_PORTS or not url.host:
-            raise FetchError("It leads to an address that is not http or https.")
+    async def _send_in_turn(self, request: httpx.Request, trusted: httpx.URL) -> Answer:
+        host = request.url.netloc
         # The host's turn comes first, so that those waiting for a slow host take no place from others.
-        async with self._slots_by_host[url.netloc], self._slots, asyncio.timeout(self._seconds):
-            pause = self._paused_until.get(url.netloc, 0) - time.time()
+        async with self._slots_by_host[host], self._slots, asyncio.timeout(self._seconds):
+            pause = self._paused_until.get(host, 0) - time.time()
             if pause > 0:
                 raise FetchError("The host has asked for a pause.", retry_after=pause)
-            return await self._request_if_allowed(url, trusted, headers)
+            return await self._connector.send(request, may_be_private=host == trusted.netloc)
 
-    async def _request_if_allowed(
-        self, url: httpx.URL, trusted: httpx.URL, headers: Mapping[str, str]
-    ) -> _Answer:
-        host = url.raw_host.decode()
-        addresses = await self._resolver(host, url.port or _DEFAULT_PORTS[url.scheme])
-        is_public_host = all(map(is_public, addresses))
-        if not is_public_host and url.netloc != trusted.netloc:
-            raise FetchError("It leads to a private address, which only the owner may name.")
-        all_headers = {
-            **_USUAL_HEADERS,
-            "Host": url.netloc.decode(),
-            **headers,
-            **_authorization(url, trusted),
-        }
-        if is_public_host and (proxy := _proxy_for(url)):
-            return await self._send(url, host, all_headers, proxy)
-        # The addresses that were checked are the ones connected to; a second look-up could differ.
-        for address in addresses[:-1][:_MOST_EARLIER_ADDRESSES]:
-            with suppress(httpx.ConnectError, httpx.ConnectTimeout):
-                return await self._send(url, address, all_headers)
-        return await self._send(url, addresses[-1], all_headers)
-
-    async def _send(
-        self, url: httpx.URL, address: str, headers: Mapping[str, str], proxy: str | None = None
-    ) -> _Answer:
-        """Make one request for the URL, to `address` in place of its host."""
-        extensions = {
-            "sni_hostname": url.raw_host.decode(),
-            "timeout": {"connect": self._seconds * _CONNECTING_SHARE},
-        }
-        target = url.copy_with(host=address, userinfo=b"")
-        request = httpx.Request("GET", target, headers=headers, extensions=extensions)
-        # A bare transport, since httpx's client logs whole addresses.
-        async with httpx.AsyncHTTPTransport(verify=self._tls, proxy=proxy) as transport:
-            response = await transport.handle_async_request(request)
-            content = await _read_content(response) if response.is_success else b""
-            return _Answer(response, content)
-
-    def _content_or_error(self, url: httpx.URL, answer: _Answer) -> bytes | None:
+    def _content_or_error(self, url: httpx.URL, answer: Answer) -> bytes | None:
         """None if the document has not changed. A host that asks for a pause is given one."""
         status = answer.response.status_code
         if answer.response.is_success:
             return answer.content
         if status == HTTPStatus.NOT_MODIFIED:
             return None
-        pause = _retry_after(answer.response.headers.get("retry-after", ""))
+        pause = min(retry_seconds(answer.response.headers), _LONGEST_PAUSE)
         if pause and status == HTTPStatus.TOO_MANY_REQUESTS:
             self._paused_until[url.netloc] = time.time() + pause
         raise FetchError(
@@ -219,9 +148,21 @@ class Fetcher:
         )
 
 
-def _proxy_for(url: httpx.URL) -> str | None:
-    proxy = getproxies().get(url.scheme)
-    return proxy if proxy and not proxy_bypass(url.host) else None
+def _empty_cookie_jar() -> httpx.Cookies:
+    # By default, a cookie that names no domain would also go to its host's subdomains.
+    policy = DefaultCookiePolicy(
+        strict_domain=True, strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain
+    )
+    return httpx.Cookies(CookieJar(policy))
+
+
+def _request_for(url: httpx.URL, trusted: httpx.URL, headers: Mapping[str, str]) -> httpx.Request:
+    if url.scheme not in DEFAULT_PORTS or not url.host:
+        raise FetchError("It leads to an address that is not http or https.")
+    all_headers = {**_USUAL_HEADERS, **headers, **_authorization(url, trusted)}
+    request = httpx.Request("GET", url.copy_with(userinfo=b""), headers=all_headers)
+    request.headers.encoding = "utf-8"  # for cookies that are not ASCII
+    return request
 
 
 def _authorization(url: httpx.URL, trusted: httpx.URL) -> dict[str, str]:
@@ -233,31 +174,17 @@ def _authorization(url: httpx.URL, trusted: httpx.URL) -> dict[str, str]:
     return {"Authorization": f"Basic {base64.b64encode(credentials).decode()}"}
 
 
-async def _read_content(response: httpx.Response) -> bytes:
-    content_encoding = response.headers.get("content-encoding", "").lower()
-    is_packed = content_encoding in ("gzip", "x-gzip", "deflate")
-    unpacker = zlib.decompressobj(_GZIP_OR_ZLIB)
-    content = bytearray()
-    received = 0
-    async for chunk in response.aiter_raw():
-        received += len(chunk)
-        if is_packed:  # no further than the first byte that is over the limit
-            content += unpacker.decompress(chunk, _MOST_BYTES + 1 - len(content))
-        else:
-            content += chunk
-        if max(received, len(content)) > _MOST_BYTES:
-            raise FetchError(f"The answer is over {_MOST_BYTES >> 20} MB.")
-    return bytes(content)
+def _new_address(steps: Sequence[_Step]) -> str | None:
+    """The end of the permanent redirects with which the chain starts.
 
-
-def _retry_after(header: str) -> float:
-    """The seconds that a Retry-After header asks for, as a number or a date. 0 if it is unreadable."""
-    try:
-        seconds = int(header) if header.isdecimal() else _seconds_until(header)
-    except (ValueError, OverflowError):
-        return 0
-    return min(max(seconds, 0), _LONGEST_PAUSE)
-
-
-def _seconds_until(http_date: str) -> float:
-    return parsedate_to_datetime(http_date).timestamp() - time.time()
+    A redirect is no move if the chain comes back, or if its target may depend on a cookie.
+    """
+    last_visits = {step.request.url: step for step in steps}
+    address = None
+    for step, following in pairwise(steps):
+        comes_back = last_visits[step.request.url] is not step
+        has_cookie = "cookie" in following.request.headers
+        if step.status not in _PERMANENT_REDIRECTS or comes_back or has_cookie:
+            break
+        address = str(following.url)
+    return address

@@ -7,7 +7,8 @@ from contextlib import suppress
 
 from storyfold.errors import InputError
 from storyfold.feeds.child_process import read_in_child
-from storyfold.feeds.fetching import Fetcher, FetchError
+from storyfold.feeds.fetch_error import FetchError
+from storyfold.feeds.fetching import Fetcher
 from storyfold.files.encodings import document_text
 from storyfold.text.markup.plain import Plain
 

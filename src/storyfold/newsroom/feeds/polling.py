@@ -1,7 +1,6 @@
 """Polling the feeds that are due, each in a task of its own, so that none waits for another."""
 
 import asyncio
-import json
 import logging
 import re
 import threading
@@ -16,10 +15,12 @@ from storyfold import dates
 from storyfold.db.storable import storable
 from storyfold.errors import StoreError, StoryfoldError
 from storyfold.feeds.child_process import read_in_child
-from storyfold.feeds.fetching import Fetched, Fetcher, FetchError
+from storyfold.feeds.fetch_error import FetchError
+from storyfold.feeds.fetching import Fetched, Fetcher
 from storyfold.feeds.full_text import LONGEST_SUMMARY, full_texts
 from storyfold.files.encodings import document_text
 from storyfold.files.formats.feed import FeedDocument, parse_feed
+from storyfold.newsroom.feeds.last_answer import LastAnswer
 from storyfold.newsroom.feeds.new_items import NewItems, find_new_items, store_new_items
 from storyfold.newsroom.feeds.subscriptions import (
     NEVER_AGAIN,
@@ -30,9 +31,6 @@ from storyfold.newsroom.storage.database import Storage
 from storyfold.newsroom.storage.feeds import FeedChanges, StoredFeed
 
 _log = logging.getLogger("storyfold")
-# A header of an answer, and the one in which its value is sent back.
-_VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
-_LONGEST_FRESH = 3600  # seconds for which a server's max-age is heeded
 _PAUSE = 0.5  # seconds between looks for feeds that are due
 _THREADS = 80  # looking up a dead name holds a thread for long, so there must be one for each fetch
 
@@ -96,7 +94,7 @@ class Poller:
     async def _poll(self, fetcher: Fetcher, feed: StoredFeed) -> int:
         """Whatever a stranger's document does, it is that feed's failure alone."""
         try:
-            headers = json.loads(feed.validators)
+            headers = LastAnswer.from_json(feed.validators).validators
             fetched = await fetcher.get(feed.url, trusted=feed.given_url, headers=headers)
             is_modified = fetched.content is not None
             content = await self._read(fetcher, feed, fetched) if is_modified else None
@@ -126,17 +124,20 @@ class Poller:
         changes = FeedChanges(
             url=fetched.moved_to or feed.url, failures=0, error="", polled=now, succeeded=now
         )
+        last_answer = LastAnswer.from_json(feed.validators)
         if content:
+            last_answer = LastAnswer.of(fetched, content.document.ttl)
             changes |= FeedChanges(
-                validators=json.dumps(_validators_in(fetched)),
+                validators=last_answer.to_json(),
                 shared=content.new_items.shared,
                 title=feed.title or storable(content.document.title),
                 site=storable(content.document.site),
             )
+        asked = last_answer.seconds_to_wait(fetched)
         new = 0
         with self._storage.locked() as db:
             poll_every = db.state.parsed_settings.poll_every
-            changes["next_poll"] = now + seconds_until_next_poll(0, poll_every, _max_age(fetched))
+            changes["next_poll"] = now + seconds_until_next_poll(0, poll_every, asked)
             is_still_wanted = db.feeds.update(feed.id, **changes)
             if content and is_still_wanted:
                 new = store_new_items(db, feed, content.new_items)
@@ -167,20 +168,6 @@ def _cause_of(error: Exception) -> str:
     if isinstance(error, StoryfoldError):
         return str(error)
     return f"It could not be read ({type(error).__name__})."
-
-
-def _validators_in(fetched: Fetched) -> dict[str, str]:
-    validators = {}
-    for received, sent in _VALIDATORS.items():
-        value = fetched.headers.get(received, "")
-        if value and value.isascii():
-            validators[sent] = value
-    return validators
-
-
-def _max_age(fetched: Fetched) -> int:
-    found = re.search(r"\bmax-age=(\d{1,9})", fetched.headers.get("cache-control", ""))
-    return min(int(found[1]), _LONGEST_FRESH) if found else 0
 
 
 async def _document_in(feed: StoredFeed, fetched: Fetched) -> FeedDocument:

@@ -141,9 +141,10 @@ feeds = sa.Table(
     sa.Column("id", Serial, primary_key=True),
     sa.Column("name", exact(20), nullable=False, unique=True),  # a digest of the first address
     *_required(given_url=LongText),  # as the owner gave it, and so trusted even if it is private
-    *_required(url=LongText, title=LongText, site=LongText, section=exact(400)),
+    *_required(url=LongText, title=LongText, site=LongText),
+    *_required(section=exact(400)),  # a path of folders, as in feeds/opml.py
     *_required(timezone=exact(64), full_text=sa.Boolean),
-    *_required(validators=LongText),  # JSON: the headers of a conditional request
+    *_required(validators=LongText),  # JSON: the headers of a conditional request, and the ttl
     *_required(shared=LongText),  # JSON: the links and ids that do not tell its items apart
     *_required(next_poll=sa.Double, failures=sa.Integer, error=LongText),
     sa.Column("polled", sa.Double),
