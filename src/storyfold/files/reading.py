@@ -7,10 +7,9 @@ from pathlib import Path
 from storyfold import progress
 from storyfold.errors import InputError, warn
 from storyfold.files import source
-from storyfold.files.encodings import decoded, document_text
+from storyfold.files.encodings import decoded
 from storyfold.files.file_format import TextFile
 from storyfold.files.formats import registry
-from storyfold.files.formats.delimited import header_roles
 from storyfold.files.formats.plain_text import is_one_article
 from storyfold.files.read_options import ReadOptions
 from storyfold.tables.table import Row, Table, joined
@@ -44,19 +43,11 @@ def table_in(name: str, data: bytes, suffix: str, read_options: ReadOptions) -> 
     """The table in one file's unpacked bytes, whatever their format. The options are checked ones."""
     if binary_reader := registry.binary_reader_for(data, suffix, read_options):
         return binary_reader.read(name, data, read_options)
-    text = _without_code_fence(_text_in(name, data, read_options))
+    text = _without_code_fence(decoded(name, data, read_options.encoding))
     if not text or text.isspace():
         return Table(name, [], [])
     text_reader = registry.text_reader_for(TextFile(text, suffix, read_options))
     return text_reader.read(name, text, read_options)
-
-
-def _text_in(name: str, data: bytes, read_options: ReadOptions) -> str:
-    if not read_options.encoding and data.lstrip().startswith(b"<?xml"):  # it says its own encoding
-        return document_text(data)
-    return decoded(
-        name, data, read_options.encoding, lambda start: header_roles(start, read_options)
-    )
 
 
 def _without_code_fence(text: str) -> str:
@@ -83,7 +74,7 @@ def _read_folder(folder: Path, read_options: ReadOptions) -> list[Table]:
             continue
         suffix = source.suffix_of(path)
         if is_one_article(suffix, read_options):
-            text = decoded(str(path), source.read_bytes(path), read_options.encoding, lambda _: 0)
+            text = decoded(str(path), source.read_bytes(path), read_options.encoding)
             articles.append({"id": relative_path.as_posix(), "text": text})
         elif suffix in registry.INPUT_SUFFIXES or read_options.format:
             tables.append(_read_file(path, read_options))

@@ -56,7 +56,7 @@ class Partition:
             arrow = self.read_arrow()
             table = Table(self.name, arrow.column_names, rows_of(arrow))
         else:
-            text = decoded(self.name, self._read_lines(), "utf-8", len)
+            text = decoded(self.name, self._read_lines(), "utf-8")
             table = read_json(self.name, text, ReadOptions(named=table_options.columns), lines=True)
         return replace(table, columns=self.columns or table.columns, filled=self.filled)
 

@@ -2,13 +2,12 @@
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, TypedDict
+from typing import BinaryIO, TypedDict
 
 from storyfold.errors import InputError, warn
 from storyfold.files import limits
@@ -25,6 +24,7 @@ Rows = list[list[str]]
 _SUFFIXES = (".csv", ".tsv", ".tab")
 _DELIMITERS = ",\t;|"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_QUOTED = re.compile(r"\"[^\"]*\"?|'")
 _LINE_ENDS = ("\n", "\r")
 _DELIMITER_LINE = re.compile(r'"?sep=(?P<delimiter>.)"?[,;]*\r?\n')  # Excel's own hint
 _BLANKS_KEPT = 1000  # lines; above the header, blank ones count in its number
@@ -35,7 +35,7 @@ _GLANCE_ROWS = 10
 _FEWEST_ROWS_TO_COMPARE = 3  # below the header, to tell that the last is cut off
 _LINES_AHEAD = 200  # in which the row after a stray quote must end
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
+_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 _NUMBER = re.compile(r"[+-]?\d*+[.,]?\d*+([eE][+-]?\d++)?%?")
 
 
@@ -44,19 +44,10 @@ class _ReaderOptions(TypedDict):
     skipinitialspace: bool
 
 
-class _DelimiterMerit(NamedTuple):
-    """How well a delimiter suits a text. An earlier field outweighs a later one."""
-
-    wanted_columns: int
-    splits_header: bool
-    cells_in_regular_rows: int
-
-
-def header_roles(text: str, read_options: ReadOptions) -> int:
+def _header_roles(text: str, read_options: ReadOptions) -> int:
     """How many wanted columns the text names, if it is read as a table."""
-    rows: Rows = []
-    for delimiter in _DELIMITERS:
-        rows += _first_rows(text[:_GLANCE_CHARACTERS], delimiter)[:_GLANCE_ROWS]
+    start = text[:_GLANCE_CHARACTERS]
+    rows = (row for each in _DELIMITERS for row in _first_rows(start, each)[:_GLANCE_ROWS])
     return max(map(read_options.roles_in, rows), default=0)
 
 
@@ -69,7 +60,7 @@ def _may_be_table(file: TextFile) -> bool:
         return True
     # A line of plain text may be the one word "Title"; a header names more, or is the first line.
     first_line, _, _ = file.text.lstrip().partition("\n")
-    return header_roles(first_line, read_options) > 0 or header_roles(file.text, read_options) > 1
+    return _header_roles(first_line, read_options) > 0 or _header_roles(file.text, read_options) > 1
 
 
 def _read(name: str, text: str, read_options: ReadOptions) -> Table:
@@ -77,7 +68,7 @@ def _read(name: str, text: str, read_options: ReadOptions) -> Table:
     if declared := _DELIMITER_LINE.match(text):
         text = text[declared.end() :]
         delimiter = delimiter or declared["delimiter"]
-    delimiter = delimiter or _best_delimiter(text, read_options)
+    delimiter = delimiter or _delimiter_of(text, read_options)
     first_rows = _first_rows(text, delimiter)
     header_at = header_index(first_rows, read_options)
     width = len(first_rows[header_at]) if 0 <= header_at < len(first_rows) else 0
@@ -104,18 +95,22 @@ def _only_last_is_short(body: Rows, width: int) -> bool:
     return len(last) < width and all(len(row) >= width for row in others if row)
 
 
-def _best_delimiter(text: str, read_options: ReadOptions) -> str:
-    """The one that brings out the most column names, and then the most regular rows."""
-
-    def merit(delimiter: str) -> _DelimiterMerit:
-        rows = _first_rows(text, delimiter)
-        header = nearest_header(rows, read_options)
-        regular_rows = Counter(map(len, rows))[len(header)]
-        return _DelimiterMerit(
-            read_options.roles_in(header), len(header) > 1, regular_rows * len(header)
-        )
-
-    return max(_DELIMITERS, key=merit)
+def _delimiter_of(text: str, read_options: ReadOptions) -> str:
+    """Of those that bring out the most column names, the sniffer's choice."""
+    roles = {
+        each: read_options.roles_in(nearest_header(_first_rows(text, each), read_options))
+        for each in _DELIMITERS
+    }
+    candidates = "".join(each for each in _DELIMITERS if roles[each] == max(roles.values()))
+    # Quoted prose misleads the sniffer, and many quotes take it minutes. So does a title above.
+    prose_free = _QUOTED.sub("x", text[:_SAMPLE_CHARACTERS])
+    lines = [line.rstrip("\r\n") for line in islice(_lines(prose_free), SEARCHED_ROWS)]
+    if len(text) > _SAMPLE_CHARACTERS:
+        lines.pop()  # it may be cut short
+    try:
+        return csv.Sniffer().sniff("\n".join(lines[len(lines) // 4 :]), candidates).delimiter
+    except csv.Error:
+        return candidates[0]
 
 
 def _first_rows(text: str, delimiter: str) -> Rows:
@@ -227,7 +222,8 @@ def _write(stream: BinaryIO, path: Path, output: Output, *, delimiter: str) -> N
     def guarded_text(cell: Cell) -> str:
         nonlocal guarded_cells
         text = cell if type(cell) is str else text_to_write(cell)
-        if text.startswith(_FORMULA_STARTS) and not output.verbatim and not _NUMBER.fullmatch(text):
+        is_formula = text.lstrip("\t\r\n").startswith(_FORMULA_STARTS)  # some programs skip these
+        if is_formula and not output.verbatim and not _NUMBER.fullmatch(text):
             guarded_cells += 1
             return f"'{text}"
         return text
