@@ -1,6 +1,7 @@
 import pandas as pd
+import polars as pl
 from dask_jobs import ROWS, parts_of, write_lines
-from samples import INVENTED
+from samples import INVENTED, invented
 from servers import free_port
 
 from storyfold.distributed.input import splitting
@@ -78,3 +79,33 @@ def test_what_cannot_be_done_is_said(shared, storyfold_command, tmp_path, monkey
         ran = storyfold_command(arguments[0], "--scheduler", shared.address, *arguments[1:])
         assert (ran.code, message in ran.err) == (1, True), ran.err
     assert sorted(path.name for path in tmp_path.iterdir()) == ["bad.jsonl", "in.jsonl"]
+
+
+def test_partitioned_parquet_with_unknown_names_as_on_one_machine(
+    shared, storyfold_command, tmp_path, monkeypatch
+):
+    names = {"title": "x", "body": "y", "published": "z"}
+    frame = pd.DataFrame(invented()).rename(columns=names).assign(desk="world")
+    frame[frame.z != ""].to_parquet(tmp_path / "in", partition_cols=["desk"])
+    monkeypatch.setattr(splitting, "PARTITION_BYTES", 6000)
+    storyfold_command("dedupe", tmp_path / "in", "-o", tmp_path / "alone.parquet")
+    for source in ("in", "in/desk=*/*.parquet"):  # the second run replaces the first
+        ran = storyfold_command(
+            "dedupe", tmp_path / source, "-o", tmp_path / "out", "--scheduler", shared.address
+        )
+        assert ran.err.count("by its values") == 3, ran.err
+        assert len(list((tmp_path / "out").glob("part-*"))) > 1
+        result = pl.read_parquet(tmp_path / "out")
+        assert result.to_dicts() == pl.read_parquet(tmp_path / "alone.parquet").to_dicts()
+        assert set(result["desk"]) == {"world"}
+
+
+def test_only_our_own_earlier_result_is_replaced(shared, storyfold_command, tmp_path):
+    source = write_lines(tmp_path / "in.jsonl", [{"title": "a"}] * 3)
+    (output := tmp_path / "out").mkdir()
+    (output / "part-00000.parquet").touch()
+    for mark, code in ((b"", 1), (b"Written by Storyfold.\n", 0)):  # Spark's; an older release's
+        (output / "_SUCCESS").write_bytes(mark)
+        ran = storyfold_command("dedupe", source, "-o", output, "--scheduler", shared.address)
+        assert ran.code == code
+    assert storyfold_command("dedupe", output).code == 0

@@ -4,7 +4,7 @@ import sys
 import openpyxl
 import pandas as pd
 import pytest
-from samples import INVENTED, INVENTED_STORIES, partition, read_csv
+from samples import INPUTS, INVENTED, INVENTED_STORIES, partition, read_csv
 
 CRAWL = 'id,title,likes\n00123,"=HYPERLINK(""x"")",-1\n007,<r><f>1</f></r>,2\n1e5,"한글\r\n中文_x0041_",3\n'
 
@@ -46,3 +46,12 @@ def test_standard_input_to_standard_output():
     command = [sys.executable, "-m", "storyfold", "dedupe", "-", "-o", "-"]
     ran = subprocess.run(command, input=b"cat\ndog\ncat\n", capture_output=True, check=True)
     assert ran.stdout == b"text,id,duplicate_of,similarity\r\ncat,1,,\r\ndog,2,,\r\ncat,3,1,1.0\r\n"
+
+
+def test_a_line_break_in_front_is_guarded_only_before_a_formula(storyfold_command, tmp_path):
+    content = (INPUTS / "leading-line-break.csv").read_bytes() + b'b,"\r\n=1+1"\r\nc,"\tsome"\r\n'
+    (crawl := tmp_path / "crawl.csv").write_bytes(content)
+    storyfold_command("group", crawl, "-o", tmp_path / "out.csv")
+    first, formula, last = (row["body"] for row in read_csv(crawl))
+    assert first.startswith("\r\n")
+    assert [row["body"] for row in read_csv(tmp_path / "out.csv")] == [first, f"'{formula}", last]

@@ -87,7 +87,8 @@ def group(
         rows: A list or other iterable of dicts or Articles, or a pandas or Polars frame. Columns
             are found by their usual names, and one must hold titles or bodies.
         columns: Maps a role (id, title, body, outlet, url, published) to a column of any other
-            name.
+            name, to a field such as "meta.date", or to a list of columns to join. None keeps a
+            column from being chosen for the role by its values.
         timezone: The zone of times that name none, as a name such as "Asia/Seoul" or a tzinfo.
         date_order: "dmy", "mdy" or "ymd", to settle dates such as 03/04/2025.
         tightness: From 0.25 to 4. Above 1 gives narrower stories, and under 1 broader ones.

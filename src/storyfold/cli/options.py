@@ -13,17 +13,18 @@ from typer import Argument, BadParameter, Option
 
 from storyfold import dates
 from storyfold.cli.terminal import note
-from storyfold.errors import InputError
+from storyfold.errors import InputError, warn
 
 if TYPE_CHECKING:
     from storyfold.tables.articles import ArticleTable
-    from storyfold.tables.columns import UsualNames
     from storyfold.tables.roles import TableOptions
     from storyfold.tables.table import Table
+    from storyfold.tables.usual_names import UsualNames
 
 Command = Callable[..., None]
 
 DEFAULT_WINDOW = "2.5d"
+_JOINED_COLUMNS = ("title_column", "body_column", "published_column", "at_column")
 _UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
 _DURATION = re.compile(r"(?P<amount>\d{1,7}(?:\.\d+)?) ?(?P<unit>[smhdw])")
 
@@ -131,7 +132,7 @@ class TableReadingOptions:
     format: Annotated[
         str | None,
         reading_option(
-            "csv, json, jsonl, xlsx, parquet, feed or text; else it is told from the file."
+            "csv, json, jsonl, xlsx, parquet, feed, xml or text; else it is told from the file."
         ),
     ] = None
     delimiter: Annotated[
@@ -148,9 +149,9 @@ class TableReadingOptions:
         from storyfold.tables.roles import table_options_of
 
         columns = {
-            field.removesuffix("_column"): name
-            for field, name in vars(self).items()
-            if field.endswith("_column") and name
+            field.removesuffix("_column"): _chosen_columns(field, names)
+            for field, names in vars(self).items()
+            if field.endswith("_column") and names
         }
         return table_options_of(columns, self.timezone, self.date_order)
 
@@ -181,21 +182,37 @@ class TableReadingOptions:
         note(f"Read {rows:,} rows: {', '.join(roles)}")
 
 
+def _chosen_columns(field: str, names: list[str]) -> list[str]:
+    """The columns that a flag names, however often it is given. An empty name stands for none."""
+    columns = [name for name in dict.fromkeys(names) if name]
+    if len(columns) > 1 and field not in _JOINED_COLUMNS:
+        flag = f"--{field.replace('_', '-')}"
+        warn(f'{flag} takes one column, so only the last is used: "{columns[-1]}".')
+        return columns[-1:]
+    return columns
+
+
 @dataclass(frozen=True)
 class ArticleReadingOptions(TableReadingOptions):
     """How to read files of articles."""
 
-    id_column: Annotated[str | None, reading_option("The column of ids.")] = None
-    title_column: Annotated[str | None, reading_option("The column of titles.")] = None
-    body_column: Annotated[str | None, reading_option("The column of bodies.")] = None
-    outlet_column: Annotated[str | None, reading_option("The column of outlets.")] = None
-    url_column: Annotated[str | None, reading_option("The column of links.")] = None
-    published_column: Annotated[str | None, reading_option("The column of dates.")] = None
+    id_column: Annotated[list[str] | None, reading_option("The column of ids.")] = None
+    title_column: Annotated[
+        list[str] | None, reading_option("The column of titles. Several are joined.")
+    ] = None
+    body_column: Annotated[
+        list[str] | None, reading_option("The column of bodies. Several are joined.")
+    ] = None
+    outlet_column: Annotated[list[str] | None, reading_option("The column of outlets.")] = None
+    url_column: Annotated[list[str] | None, reading_option("The column of links.")] = None
+    published_column: Annotated[
+        list[str] | None, reading_option("The column of dates. Several are joined.")
+    ] = None
 
     def articles(self, files: list[Path], replacing: tuple[str, ...] = ()) -> "ArticleTable":
         """Read the files, less an earlier result's columns, and say how they were understood."""
         from storyfold.tables.articles import article_table_of
-        from storyfold.tables.columns import ARTICLE_COLUMNS
+        from storyfold.tables.usual_names import ARTICLE_COLUMNS
 
         table = self.table(files, ARTICLE_COLUMNS)
         article_table = article_table_of(table, self.table_options(), replacing=replacing)

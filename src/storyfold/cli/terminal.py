@@ -1,6 +1,8 @@
 """What the commands show: notes and progress on stderr, results on stdout. Text stays text."""
 
+import codecs
 import io
+import json
 import re
 import sys
 import time
@@ -47,6 +49,15 @@ def note(message: str) -> None:
 def say(message: str = "") -> None:
     """Print a line of the result, on stdout."""
     print(safe(message))
+
+
+def say_json(value: object) -> None:
+    """Print the result as JSON. Where the console is not UTF-8, escapes keep every character."""
+    from storyfold.tables.cells import to_json
+
+    text = to_json(value, indent=2)
+    is_utf8 = codecs.lookup(sys.stdout.encoding or "utf-8").name == "utf-8"
+    print(text if is_utf8 else json.dumps(json.loads(text), indent=2))
 
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from storyfold.errors import InputError, warn
 from storyfold.files import limits
 from storyfold.files.read_options import ReadOptions
+from storyfold.tables.contents import is_value
 from storyfold.tables.table import Row, Table
 
 Cells = Sequence[object]  # one row, in which an empty cell is ""
 
 SEARCHED_ROWS = 50  # in which the header is looked for
 _WIDEST_TITLE = 2  # cells in a row above the header, such as a title and a date
+_CELLS_JUDGED = 50  # of a row, to tell whether it is data
 _SURE_ROLES = 2  # a row that names so many wanted columns is no data
 
 
@@ -69,19 +71,24 @@ def table_under_header(name: str, rows: Sequence[Cells], read_options: ReadOptio
     """The rows below the header, with a warning for whatever is left out or does not fit.
 
     Raises:
-        InputError: The caller's header row is past the end, or a row has far too many cells.
+        InputError: The caller's header row is past the end, the header cannot be told, or a row
+            has far too many cells.
     """
     at = header_index(rows, read_options)
     if at >= len(rows):
         raise InputError(f"{name}: has only {len(rows):,} rows. Give a smaller --header-row.")
-    padded_header = rows[at] if at >= 0 else []
+    is_guess = read_options.header_row is None
+    has_header = at >= 0 and not (is_guess and _starts_with_data(name, rows, at, read_options))
+    padded_header = rows[at] if has_header else []
     header = _trimmed(padded_header)
-    if read_options.header_row is None and any(_trimmed(row) for row in rows[:at]):
+    if is_guess and any(_trimmed(row) for row in rows[:at]):
+        start = "the column names are taken from" if has_header else "the table starts in"
         warn(
-            f"{name}: the column names are taken from row {at + 1}, and what is above is left "
-            "out. --header-row chooses another."
+            f"{name}: {start} row {at + 1}, and what is above is left out. --header-row chooses "
+            "another."
         )
-    body = [row for row in rows[at + 1 :] if _has_content(row)]
+    first_body_row = at + 1 if has_header else max(at, 0)
+    body = [row for row in rows[first_body_row:] if _has_content(row)]
     body = _without_repeated_header(name, body, header)
 
     widths = [len(_trimmed(row)) if len(row) > len(header) else len(row) for row in body]
@@ -98,6 +105,27 @@ def table_under_header(name: str, rows: Sequence[Cells], read_options: ReadOptio
     columns = _distinct_names(name, [*header, *unnamed])
     named_rows: list[Row] = [dict(zip(columns, row, strict=False)) for row in body]
     return Table(name, columns, named_rows)
+
+
+def _starts_with_data(name: str, rows: Sequence[Cells], at: int, read_options: ReadOptions) -> bool:
+    """Whether what would be the header is a row like those below it. Warns if so.
+
+    Raises:
+        InputError: It is no header, but not as wide as the rows below it either.
+    """
+    first = rows[at]
+    if read_options.roles_in(first) or not any(map(is_value, first[:_CELLS_JUDGED])):
+        return False
+    if any(len(row) != len(first) for row in rows[at : at + SEARCHED_ROWS] if _has_content(row)):
+        raise InputError(
+            f"{name}: row {at + 1} holds no column names. Give their row with --header-row, or 0 "
+            "if there are none; for one text a line, give --format text."
+        )
+    warn(
+        f"{name}: row {at + 1} looks like data, so the columns are numbered. If it holds their "
+        f"names, give --header-row {at + 1}."
+    )
+    return True
 
 
 def _trimmed(row: Cells) -> Cells:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, tzinfo
 
 from storyfold.errors import InputError, one_of, whole_number
-from storyfold.tables.columns import ARTICLE_COLUMNS, UsualNames, bare_name
+from storyfold.tables.columns import bare_name, listed
 from storyfold.tables.table import ColumnName
+from storyfold.tables.usual_names import ARTICLE_COLUMNS, UsualNames
 
 _LAST_HEADER_ROW = 10**6
 _LONGEST_COLUMN_NAME = 99  # characters; a longer cell is data
@@ -65,7 +66,8 @@ class ReadOptions:
             if isinstance(cell, str) and len(cell) <= _LONGEST_COLUMN_NAME
         }
         usual = sum(not names.isdisjoint(usual_names) for usual_names in self.known.values())
-        named = sum(bare_name(column) in names for column in self.named.values())
+        chosen = (column for choice in self.named.values() for column in listed(choice))
+        named = sum(bare_name(column) in names for column in chosen)
         return usual + _NAMED_WEIGHT * named
 
 

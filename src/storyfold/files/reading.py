@@ -11,6 +11,8 @@ from storyfold.files.encodings import decoded
 from storyfold.files.file_format import TextFile
 from storyfold.files.formats import registry
 from storyfold.files.formats.plain_text import is_one_article
+from storyfold.files.formats.tagged_records import holds_records, read_records
+from storyfold.files.hive import partition_cells, with_partitions
 from storyfold.files.read_options import ReadOptions
 from storyfold.tables.table import Row, Table, joined
 
@@ -30,7 +32,9 @@ def read_tables(paths: Sequence[Path], read_options: ReadOptions) -> Table:
         if path.is_dir():
             tables += _read_folder(path, read_options)
         else:
-            tables.append(_read_file(path, read_options))
+            # A shell's pattern gives a partitioned folder's files one by one.
+            folders = path.parent.parts if source.suffix_of(path) == ".parquet" else ()
+            tables.append(_read_file(path, folders, read_options))
     whole = joined(tables)
     if not whole.rows:
         raise InputError(f"{whole.name}: empty; it has no rows. Give a file with at least one.")
@@ -57,10 +61,11 @@ def _without_code_fence(text: str) -> str:
     return text
 
 
-def _read_file(path: Path, read_options: ReadOptions) -> Table:
-    return table_in(
-        source.name_of(path), source.read_bytes(path), source.suffix_of(path), read_options
-    )
+def _read_file(path: Path, folders: Sequence[str], read_options: ReadOptions) -> Table:
+    """`folders` are those around it whose names may hold columns."""
+    data = source.read_bytes(path)
+    table = table_in(source.name_of(path), data, source.suffix_of(path), read_options)
+    return with_partitions(table, partition_cells(folders))
 
 
 def _read_folder(folder: Path, read_options: ReadOptions) -> list[Table]:
@@ -75,9 +80,12 @@ def _read_folder(folder: Path, read_options: ReadOptions) -> list[Table]:
         suffix = source.suffix_of(path)
         if is_one_article(suffix, read_options):
             text = decoded(str(path), source.read_bytes(path), read_options.encoding)
-            articles.append({"id": relative_path.as_posix(), "text": text})
+            if read_options.format is None and holds_records(text, read_options):
+                tables.append(read_records(str(path), text, read_options))
+            else:
+                articles.append({"id": relative_path.as_posix(), "text": text})
         elif suffix in registry.INPUT_SUFFIXES or read_options.format:
-            tables.append(_read_file(path, read_options))
+            tables.append(_read_file(path, relative_path.parent.parts, read_options))
         else:
             skipped.append(relative_path)
     if skipped:

@@ -16,7 +16,9 @@ STANDARD_STREAM = Path("-")
 
 _CHUNK_BYTES = 1 << 20
 _GZIP_SIGNATURE = b"\x1f\x8b"
-_HIDDEN_STARTS = (".", "~$", "_SUCCESS", "_metadata", "_common_metadata", "_temporary", "_scratch")
+_HIDDEN_STARTS = (
+    ".", "~$", "_SUCCESS", "_STORYFOLD", "_metadata", "_common_metadata", "_temporary", "_scratch",
+)  # fmt: skip
 _FEW_QUOTES = 8  # a JSON document whose first chunk has more holds many values
 
 _PICKLE_SUFFIXES = (".pkl", ".pickle")

@@ -82,5 +82,8 @@ class DryRunBoard(InternalBoard):
         self._clock = None
         self._builder = ChangeBuilder(name, settings, lambda: settings)
 
+    def stored_settings(self) -> BoardSettings:
+        return self._builder.settings
+
     def _apply(self, changes: Sequence[Change]) -> int:
         return 0

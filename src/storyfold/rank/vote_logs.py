@@ -2,20 +2,28 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from typing import Any, NamedTuple
 
 from storyfold.errors import InputError, warn
-from storyfold.rank.board import Board
 from storyfold.rank.inputs import Vote
-from storyfold.tables.columns import VOTE_COLUMNS, quoted_names
+from storyfold.rank.internal import InternalBoard
+from storyfold.tables.columns import quoted_names
 from storyfold.tables.counts import counts_of
 from storyfold.tables.roles import RoleReader, TableOptions
 from storyfold.tables.table import Row, Table
+from storyfold.tables.usual_names import VOTE_COLUMNS
 
 _VOTE_FIELDS = ["item", "voter", "action", "at", "key", "count"]
+_TOTAL = re.compile(
+    r"(?:\b(?:(?:sub)?totale?s?|sum|summe|gesamt\w*|somme|suma|totaal|итого|всего)"
+    r"|합계|총계|소계|요약|[总總合小][计計]|汇总|集計)\W*$",
+    re.I,
+)
+_LONGEST_TOTAL = 30  # characters at the end of an item, in which that word is looked for
 
 
 class VoteLog(NamedTuple):
@@ -32,13 +40,15 @@ def read_vote_log(table: Table, table_options: TableOptions, default_action: str
     voters = roles.texts("voter")
     actions = roles.texts("action")
     keys = roles.texts("key")
-    times = _without_gaps(roles.times("at"))
+    own_times = roles.times("at")
+    times = _without_gaps(own_times)
     births = roles.times("created")
 
     named_rows = _rows_with_items(table, items)
     in_order = sorted(named_rows, key=lambda row: times[row] or 0)
     counts = _vote_counts(roles, items, in_order)
-    voting_rows = [row for row in in_order if counts[row]]
+    sums = _rows_of_sums(table, items, [not time for time in own_times], voters, counts)
+    voting_rows = [row for row in in_order if counts[row] and row not in sums]
     # Rows without a key get one from the whole log, so that importing it twice counts it once.
     log_digest = hashlib.sha256(ascii((items, actions, times, counts)).encode()).hexdigest()[:12]
     votes = [
@@ -58,19 +68,30 @@ def read_vote_log(table: Table, table_options: TableOptions, default_action: str
     return VoteLog(votes, [row + 1 for row in voting_rows], births_by_item, roles.mapping)
 
 
-def import_vote_log(board: Board, log: VoteLog, source: str) -> int:
+def import_vote_log(board: InternalBoard, log: VoteLog, source: str) -> int:
     """Gives how many votes counted. An error names `source` and the row."""
 
     def row_of_vote(position: re.Match[str]) -> str:
         return f"row {log.rows[int(position[1])]}"
 
     try:
-        counted = board.vote_many(log.votes)
+        counted = board.vote_many(with_known_actions(log.votes, board.stored_settings().weights))
     except InputError as error:
         message = re.sub(r"^votes\[(\d+)\]", row_of_vote, str(error))
         raise InputError(f"{source}, {message}") from None
     board.add_many({"item": item, "created": birth} for item, birth in log.births.items())
     return counted
+
+
+def with_known_actions(votes: Iterable[Vote], actions: Collection[str]) -> list[Vote]:
+    """The votes with each action spelt as a known one is, or else as it first was: CLICK is click."""
+    spellings = {action.casefold(): action for action in actions}
+    respelt = []
+    for vote in votes:
+        if vote.action not in actions:
+            vote = replace(vote, action=spellings.setdefault(vote.action.casefold(), vote.action))
+        respelt.append(vote)
+    return respelt
 
 
 def vote_log_table(votes: Iterable[Vote], births: dict[str, datetime]) -> Table:
@@ -84,12 +105,13 @@ def vote_log_table(votes: Iterable[Vote], births: dict[str, datetime]) -> Table:
 
 def _vote_roles(table: Table, table_options: TableOptions) -> RoleReader:
     roles = RoleReader(table, VOTE_COLUMNS, table_options)
-    for part, found in roles.parts:
+    for part, found, _ in roles.parts:
         if "item" not in found:
             raise InputError(
                 f"{part.name}: no item column among {quoted_names(part.columns)}. Name one with "
                 "--item-column."
             )
+    roles.warn_of_guesses()
     # Beside voters or counts, a column is of running totals only if the user says so.
     if "total" not in table_options.columns and {"voter", "count"} & roles.mapping.keys():
         roles.mapping.pop("total", None)
@@ -115,6 +137,42 @@ def _rows_with_items(table: Table, items: Sequence[str]) -> list[int]:
             f"row {nameless[0] + 1}."
         )
     return [row for row, item in enumerate(items) if item.strip()]
+
+
+def _rows_of_sums(
+    table: Table, items: list[str], undated: list[bool], voters: list[str], counts: list[int]
+) -> set[int]:
+    """The rows in which a spreadsheet adds up those above. Warns of them.
+
+    "Total" may be an item, so two signs are needed: the word, no date in a dated log, the sum.
+    """
+    is_dated_log = not all(undated)
+    sums = set()
+    above = rows_above = 0
+    for row, item in enumerate(items):
+        if not item.strip():
+            continue
+        lacks_date = is_dated_log and undated[row]
+        is_sum = rows_above > 1 and counts[row] == above
+        has_word = bool(_TOTAL.search(item[-_LONGEST_TOTAL:]))
+        is_last = row == len(items) - 1
+        is_total = (
+            (lacks_date or (is_sum and undated[row]))
+            if has_word
+            else (lacks_date and is_sum and is_last)
+        )
+        if is_total and not voters[row].strip():
+            sums.add(row)
+        else:
+            above += counts[row]
+            rows_above += 1
+    if sums:
+        first = min(sums)
+        warn(
+            f"{table.name}: {len(sums):,} rows add up those above them and are left out, the first "
+            f'being row {first + 1}, "{items[first]:.30}". Give a row a date to have it count.'
+        )
+    return sums
 
 
 def _vote_counts(roles: RoleReader, items: Sequence[str], rows_in_order: list[int]) -> list[int]:

@@ -1,5 +1,6 @@
 """From a table to articles, each with an id of its own."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -7,17 +8,12 @@ from storyfold import dates
 from storyfold.errors import InputError, warn
 from storyfold.model import Article
 from storyfold.tables.cells import Cell, text_to_read
-from storyfold.tables.columns import (
-    ARTICLE_COLUMNS,
-    PUBLISHER_LINKS,
-    find_columns,
-    quoted_names,
-    usual_columns,
-)
+from storyfold.tables.columns import find_columns, quoted_names, usual_columns
 from storyfold.tables.result_columns import ORIGINAL_COLUMN
 from storyfold.tables.roles import RoleReader, TableOptions
 from storyfold.tables.table import ColumnName, Row, Table
-from storyfold.text.languages.detection import commonest_language
+from storyfold.tables.usual_names import ARTICLE_COLUMNS, PUBLISHER_LINKS
+from storyfold.text.languages.detection import language_of
 from storyfold.text.outlets.links import outlet_of
 
 _TEXT_ROLES = frozenset({"title", "body"})
@@ -73,6 +69,7 @@ def article_table_of(
     if dropped:
         warn(f"{table.name}: replacing the columns of an earlier result: {', '.join(dropped)}.")
     roles = RoleReader(table.without(dropped), ARTICLE_COLUMNS, table_options)
+    roles.warn_of_guesses()
     ids, id_column = _choose_ids(table, roles)
     if id_column and id_column in table.columns:
         warn(f'{table.name}: replacing the column "{id_column}", which cannot serve as ids.')
@@ -110,10 +107,10 @@ def articles_of(roles: RoleReader, ids: list[str]) -> list[Article]:
     """
     _require_text_columns(roles)
     titles = roles.texts("title")
-    bodies = roles.texts("body")
+    bodies = _bodies(roles)
     urls = roles.texts("url")
     outlets = _outlets(roles, urls)
-    times = roles.times("published", languages=("zh",) * _is_chinese(titles, bodies))
+    times = roles.times("published", languages=_languages(titles, bodies))
     articles = [
         Article(id=id_, title=title, body=body, outlet=outlet, url=url.strip(), published=time)
         for id_, title, body, outlet, url, time in zip(
@@ -126,7 +123,7 @@ def articles_of(roles: RoleReader, ids: list[str]) -> list[Article]:
 
 
 def _require_text_columns(roles: RoleReader) -> None:
-    for table, columns in roles.parts:
+    for table, columns, _ in roles.parts:
         if table.columns and _TEXT_ROLES.isdisjoint(columns):
             raise InputError(
                 f"{table.name}: no title or body column among {quoted_names(table.columns)}. "
@@ -134,10 +131,27 @@ def _require_text_columns(roles: RoleReader) -> None:
             )
 
 
-def _is_chinese(titles: list[str], bodies: list[str]) -> bool:
+def _bodies(roles: RoleReader) -> list[str]:
+    """A row without a body takes what is next best, such as its summary, unless the caller chose."""
+    if "body" in roles.table_options.columns:
+        return roles.texts("body")
+
+    def best_texts(table: Table, column: ColumnName) -> list[str]:
+        texts = table.texts(column)
+        for other in usual_columns(table, ARTICLE_COLUMNS["body"]):
+            if other != column and not all(texts):
+                texts = [own or spare for own, spare in zip(texts, table.texts(other), strict=True)]
+        return texts
+
+    return roles.read("body", best_texts, "")
+
+
+def _languages(titles: list[str], bodies: list[str]) -> tuple[str, ...]:
+    """Those of the first rows, the commonest first."""
     first_rows = zip(titles[:_SAMPLE_ROWS], bodies, strict=False)
     sample = (title or body[:_SAMPLE_CHARACTERS] for title, body in first_rows)
-    return commonest_language(sample) == "zh"
+    counts = Counter(language_of(text) for text in sample if text)
+    return tuple(language for language, _ in counts.most_common())
 
 
 def _outlets(roles: RoleReader, urls: list[str]) -> list[str]:

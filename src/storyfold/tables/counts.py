@@ -11,7 +11,7 @@ _UNITS = {"k": 1e3, "천": 1e3, "千": 1e3, "만": 1e4, "万": 1e4, "萬": 1e4, 
 # A count is whole, so three digits after a point or a comma are thousands.
 _IN_THOUSANDS = re.compile(r"\d{1,3}(?:[,.' ]\d{3})+")
 _COUNT = re.compile(
-    rf"(?P<number>\d{{1,12}}(?:[.,]\d+)?(?:e\+?\d)?) ?(?P<unit>[{''.join(_UNITS)}]?)\+?"
+    rf"(?P<number>\d{{1,12}}(?:[.,]\d+)?(?:e\+?(?:0{{0,2}}\d|1[0-2]))?) ?(?P<unit>[{''.join(_UNITS)}]?)\+?"
 )
 
 

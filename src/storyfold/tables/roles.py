@@ -3,14 +3,15 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
-from functools import partial
 from typing import NamedTuple, TypeVar
 
 from storyfold import dates
-from storyfold.errors import one_of
-from storyfold.tables.columns import UsualNames, bare_name, find_columns
-from storyfold.tables.table import ColumnName, Table
+from storyfold.errors import InputError, one_of, warn
+from storyfold.tables.columns import columns_named, find_columns, listed
+from storyfold.tables.guessing import guess_columns
+from storyfold.tables.table import ColumnName, Guess, Table
 from storyfold.tables.times import times_of
+from storyfold.tables.usual_names import UsualNames
 
 Value = TypeVar("Value")
 
@@ -20,12 +21,14 @@ class TableOptions:
     """What the caller says about a table, where it cannot be told from the table itself.
 
     Attributes:
-        columns: The column that the caller has chosen for a role, for any of the roles.
+        columns: The column that the caller has chosen for a role, or a list of those to join.
         dialect: The zone of its times, and the order of day and month.
+        unguessed: The roles for which no column is to be chosen by its values.
     """
 
     columns: Mapping[str, ColumnName] = field(default_factory=dict)
     dialect: dates.Dialect = field(default_factory=dates.Dialect)
+    unguessed: frozenset[str] = frozenset()
 
 
 def table_options_of(
@@ -39,14 +42,17 @@ def table_options_of(
     if date_order is not None:
         one_of("date_order", date_order, dates.ORDERS)
     dialect = dates.Dialect(zone=dates.zone_named(timezone), order=date_order)
-    return TableOptions(dict(columns or {}), dialect)
+    choices = dict(columns or {})
+    named = {role: name for role, name in choices.items() if name is not None and name != []}
+    return TableOptions(named, dialect, unguessed=frozenset(choices.keys() - named.keys()))
 
 
 class FileRoles(NamedTuple):
-    """One file of a table, and its column for each role that it has."""
+    """One file of a table, and its column for each role that it has, by name or by `guess`."""
 
     table: Table
     columns: dict[str, ColumnName]
+    guess: Guess
 
 
 class RoleReader:
@@ -69,7 +75,7 @@ class RoleReader:
     def __init__(self, table: Table, known: UsualNames, table_options: TableOptions) -> None:
         self._table = table
         self.table_options = table_options
-        self.parts = _roles_by_file(table, known, table_options.columns)
+        self.parts = _roles_by_file(table, known, table_options)
         self.mapping: dict[str, list[ColumnName]] = {}
         for role in known:
             if columns := [part.columns[role] for part in self.parts if role in part.columns]:
@@ -92,26 +98,66 @@ class RoleReader:
         return self.read(role, Table.texts, "")
 
     def times(self, role: str, *, languages: tuple[str, ...] = ()) -> list[datetime | None]:
-        """The role's time in each row, as `times_of` reads it. With `chinese`, CST is China's."""
+        """The role's time in each row, as `times_of` reads it. `languages` are those of the text."""
         dialect = replace(self.table_options.dialect, languages=languages)
-        return self.read(role, partial(times_of, dialect=dialect, all_files=self._table), None)
+        times: list[datetime | None] = []
+        for table, columns, guess in self.parts:
+            own: list[datetime | None] = [None] * len(table.rows)
+            try:
+                if role in columns:
+                    own = times_of(table, columns[role], dialect=dialect, all_files=self._table)
+            except InputError as error:
+                if role not in guess.by_values:
+                    raise
+                warn(f"{error} Until then, the rows count as undated.")  # it may be no matter
+            times += own
+        return times
+
+    def warn_of_guesses(self) -> None:
+        """Say which columns were chosen by their values, once for all files that are alike."""
+        files: dict[tuple[str, ColumnName], str] = {}
+        for part in self.parts:
+            for role, column in part.columns.items():
+                if role in part.guess.by_values:
+                    files.setdefault((role, column), part.table.name)
+        for (role, column), name in files.items():
+            flag = f"--{role}-column"
+            warn(
+                f'{name}: no column\'s name tells "{role}", so "{column}" is taken for it by its '
+                f'values. If that is wrong, give {flag} another, or "" for none (in Python, '
+                "columns=)."
+            )
 
 
-def _roles_by_file(
-    table: Table, known: UsualNames, named: Mapping[str, ColumnName]
-) -> list[FileRoles]:
-    # Also for several files, since this is what refuses a named column that none of them has.
-    columns = find_columns(table, known, named)
+def _roles_by_file(table: Table, known: UsualNames, options: TableOptions) -> list[FileRoles]:
     if not table.parts:
-        return [FileRoles(table, columns)]
-    return [
-        FileRoles(part, find_columns(part, known, present(named, part)))
-        for part in table.parts
-        if part.rows
-    ]
+        return [_file_roles(table, known, options)]
+    find_columns(table, known, options.columns)  # refuses a named column that no file has
+    return [_file_roles(part, known, within(options, part)) for part in table.parts if part.rows]
 
 
-def present(named: Mapping[str, ColumnName], table: Table) -> dict[str, ColumnName]:
-    """Those of the caller's choices of column that this table has, in any spelling."""
-    own_names = set(map(bare_name, table.columns))
-    return {role: name for role, name in named.items() if bare_name(name) in own_names}
+def _file_roles(table: Table, known: UsualNames, options: TableOptions) -> FileRoles:
+    found = find_columns(table, known, options.columns)
+    settled = options.unguessed.union(options.columns)
+    guess = table.guess or guess_columns(table, found, known, settled)
+    if guess.record is not None:
+        found = {role: column for role, column in found.items() if column != guess.record}
+    # A column that is empty in the first rows may have values further down.
+    guessed = {
+        role: column
+        for role, column in guess.columns.items()
+        if role not in found or not table.with_values([found[role]])
+    }
+    columns = found | guessed
+    in_order = {role: columns[role] for role in known if role in columns}
+    by_values = guess.by_values.intersection(guessed)
+    return FileRoles(table, in_order, Guess(guessed, by_values, guess.record))
+
+
+def within(options: TableOptions, table: Table) -> TableOptions:
+    """The options with only those of the caller's columns that this table has, in any spelling."""
+    named = {}
+    for role, choice in options.columns.items():
+        if present := [name for name in listed(choice) if columns_named(table, name)]:
+            named[role] = present
+    return replace(options, columns=named)

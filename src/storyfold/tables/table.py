@@ -3,14 +3,29 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from storyfold.tables.cells import Cell, text_to_read
+from storyfold.tables.derived import JoinedColumns, NestedColumn
 
 ColumnName: TypeAlias = Any  # a string, but for a frame's, which may be anything hashable
 Row = Mapping[ColumnName, Cell]
 
 _MOST_NAMES_SHOWN = 3
+
+
+class Guess(NamedTuple):
+    """What the values of a file show.
+
+    Attributes:
+        columns: The column for each role that they show.
+        by_values: Those of the roles that no field's name tells either.
+        record: The column whose objects are the whole articles, and which has no role itself.
+    """
+
+    columns: dict[str, ColumnName]
+    by_values: frozenset[str] = frozenset()
+    record: ColumnName = None
 
 
 @dataclass(frozen=True)
@@ -24,6 +39,7 @@ class Table:
         parts: If it is several files end to end, a table for each.
         types: Arrow's type for each column, if it came from Parquet.
         filled: If it is only a part of a file, the columns that have a value anywhere in the file.
+        guess: If it is only a part of a file, what the values in the file's first rows show.
     """
 
     name: str
@@ -32,9 +48,12 @@ class Table:
     parts: tuple["Table", ...] = ()
     types: Mapping[ColumnName, object] = field(default_factory=dict)
     filled: Collection[ColumnName] | None = None
+    guess: Guess | None = None
 
     def cells(self, column: ColumnName) -> list[Cell]:
         """The column's value in each row, or None where the row lacks it."""
+        if isinstance(column, NestedColumn | JoinedColumns):
+            return [column.cell_in(row) for row in self.rows]
         return [row.get(column) for row in self.rows]
 
     def texts(self, column: ColumnName) -> list[str]:
@@ -44,14 +63,16 @@ class Table:
     def with_values(self, columns: Iterable[ColumnName]) -> set[ColumnName]:
         """Those of these columns that have a value in some row."""
         wanted = set(columns)
-        if self.filled is not None:
-            return wanted.intersection(self.filled)
-        empty = set(wanted)
+        empty = {each for each in wanted if not isinstance(each, NestedColumn | JoinedColumns)}
+        derived = wanted - empty
+        if self.filled is not None:  # the rows that show a derived one may be in another part
+            return empty.intersection(self.filled) | derived
         # Row by row and not column by column, since each row may have columns of its own.
         for row in self.rows:
             empty -= {name for name in row if name in empty and text_to_read(row[name])}
             if not empty:
                 break
+        empty.update(each for each in derived if not any(self.texts(each)))
         return wanted - empty
 
     def without(self, columns: Iterable[ColumnName]) -> "Table":

@@ -9,8 +9,8 @@ from storyfold.errors import InputError, warn
 from storyfold.tables.cells import Cell, text_to_read
 from storyfold.tables.columns import usual_columns
 from storyfold.tables.table import ColumnName, Table
+from storyfold.tables.usual_names import CLOCK_COLUMNS
 
-_CLOCK_COLUMNS = ("time", "시간", "시각", "时间", "時間")
 _CLOCK = re.compile(r"\D{0,4}\d\d?:\d\d.{0,16}")
 _FURTHEST_AHEAD = timedelta(days=5 * 366)  # a later time is absurd
 _EXAMPLES_SHOWN = 3
@@ -60,7 +60,7 @@ def _with_time_of_day(table: Table, column: ColumnName) -> list[Cell]:
     cells = [
         text_to_read(cell) if isinstance(cell, Mapping) else cell for cell in table.cells(column)
     ]
-    clock_columns = [name for name in usual_columns(table, _CLOCK_COLUMNS) if name != column]
+    clock_columns = [name for name in usual_columns(table, CLOCK_COLUMNS) if name != column]
     if not clock_columns:
         return cells
     for row, clock in enumerate(table.texts(clock_columns[0])):

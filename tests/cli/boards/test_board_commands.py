@@ -1,6 +1,9 @@
 import csv
 import json
+import os
 import re
+import subprocess
+import sys
 
 import pytest
 from planted_votes import planted_log
@@ -111,3 +114,21 @@ def test_heat_puts_wide_coverage_over_one_outlets_captions(storyfold_command, tm
     assert sizes("--sort", "heat") == sizes("--sort", "outlets") == [20, 100, 1]
     assert sizes("--sort", "heat", "--votes-column", "likes=0.5") == [1, 20, 100]
     assert sizes("--sort", "heat", "--formula", "decay", "--half-life", "1h")[0] == 100
+
+
+def test_a_board_with_a_point_in_its_name_is_no_file(board):
+    assert 'my.board: no such file. There is no board "my.board"' in board("tune", "my.board").err
+    for name in ("my.board", "plain"):
+        board("vote", name, "a")
+    assert board("tune", "my.board") == board("tune", "plain")
+
+
+def test_json_is_whole_on_a_console_that_cannot_show_it(board):
+    board("vote", "posts", "날씨 café")
+    ran = subprocess.run(
+        [sys.executable, "-m", "storyfold", "board", "top", "posts", "--json"],
+        capture_output=True,
+        env={**os.environ, "PYTHONIOENCODING": "cp1252"},
+        check=True,
+    )
+    assert json.loads(ran.stdout)[0]["item"] == "날씨 café"

@@ -1,3 +1,4 @@
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -19,3 +20,16 @@ def test_parquet_columns_keep_their_types(storyfold_command, tmp_path):
         "inside an input folder"
         in storyfold_command("group", tmp_path, "-o", tmp_path / "new.csv").err
     )
+
+
+def test_the_folders_of_a_partitioned_set_are_columns(storyfold_command, tmp_path):
+    rows = [
+        {"title": "a", "outlet": "A/B 신문", "date": "2026-03-02"},
+        {"title": "b", "outlet": None, "date": "2026-03-03"},
+    ]
+    folder = tmp_path / "set"
+    pd.DataFrame(rows).to_parquet(folder, partition_cols=["date", "outlet"])
+    for sources in ([folder], sorted(folder.rglob("*.parquet"))):
+        ran = storyfold_command("group", *sources, "-o", tmp_path / "out.parquet")
+        assert 'outlet="outlet", published="date"' in ran.err
+        assert pq.read_table(tmp_path / "out.parquet", columns=list(rows[0])).to_pylist() == rows

@@ -11,6 +11,7 @@ from storyfold.cli.batch.cluster import ClusterOptions, show_summary
 from storyfold.cli.boards.options import FormulaOptions
 from storyfold.cli.options import ArticleReadingOptions, bundled
 from storyfold.cli.showing import note_written, show_stories
+from storyfold.model import Article
 from storyfold.tables.result_columns import COLUMNS
 
 if TYPE_CHECKING:
@@ -117,7 +118,9 @@ def group(
     )
     check_targets(targets, files, report=True)
     with terminal.working():
-        grouped = group_articles(reading.articles(files, COLUMNS), chosen)
+        article_table = reading.articles(files, COLUMNS)
+        _note_lack_of_dates(article_table.articles)
+        grouped = group_articles(article_table, chosen)
         stories = grouped.stories  # before the table, which then has its headlines ready
         write_stories(
             targets,
@@ -152,3 +155,12 @@ def _report_name(files: list[Path]) -> str:
     if len(files) > _MOST_FILES_NAMED:
         names.append("…")
     return ", ".join(names)
+
+
+def _note_lack_of_dates(articles: list[Article]) -> None:
+    undated = sum(not article.published for article in articles)
+    if undated > len(articles) / 2:
+        terminal.note(
+            f"{undated:,} of {len(articles):,} rows have no date, so like events of different months "
+            "may be one story. --published-column names a column of dates."
+        )

@@ -1,6 +1,5 @@
 """The commands on boards of votes."""
 
-import json
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -129,7 +128,7 @@ def top(
                 row["why"] = str(board.explain(ranked.item, now=at))
             rows.append(row)
     if as_json:
-        print(json.dumps(rows, ensure_ascii=False, indent=2))
+        terminal.say_json(rows)
     elif rows:
         terminal.show_table(list(rows[0]), (list(row.values()) for row in rows))
     else:
@@ -231,16 +230,17 @@ def tune(
     from storyfold.cli.boards.tuning import show_tuning
     from storyfold.rank.settings import BoardSettings
     from storyfold.rank.tuning.search import tune_settings
+    from storyfold.rank.vote_logs import with_known_actions
 
     given = formula.options() | counting.options()
     start = BoardSettings()
     with terminal.working():
         if _are_files(sources):
             log = reading.log([Path(source) for source in sources])
-            votes = log.votes
+            votes = with_known_actions(log.votes, start.changed(given).weights)
             births = log.births
         else:
-            with _open_board(sources[0], location) as board:
+            with _board_to_tune(sources[0], location) as board:
                 votes = list(board.votes())
                 births = board.births()
                 start = start.changed(board.settings)
@@ -251,8 +251,14 @@ def tune(
 
 def _are_files(sources: list[str]) -> bool:
     """Whether `tune` was given logs, rather than the name of a board."""
-    first = Path(sources[0])
-    return len(sources) > 1 or sources == ["-"] or first.exists() or bool(first.suffix)
+    return len(sources) > 1 or sources == ["-"] or Path(sources[0]).exists()
+
+
+def _board_to_tune(name: str, location: StoreOptions) -> "InternalBoard":
+    try:
+        return _open_board(name, location)
+    except NotFoundError as error:
+        raise NotFoundError(f"{name}: no such file. {error}") from None
 
 
 def _required_backup(location: StoreOptions) -> str:

@@ -124,25 +124,27 @@ class StoredCountingOptions(CountingOptions):
 class LogReading(TableReadingOptions):
     """How to read logs of votes."""
 
-    item_column: Annotated[str | None, reading_option("The column of items.")] = None
-    voter_column: Annotated[str | None, reading_option("The column of voters.")] = None
-    action_column: Annotated[str | None, reading_option("The column of actions.")] = None
-    at_column: Annotated[str | None, reading_option("The column of the votes' times.")] = None
-    key_column: Annotated[str | None, reading_option("The column of idempotency keys.")] = None
+    item_column: Annotated[list[str] | None, reading_option("The column of items.")] = None
+    voter_column: Annotated[list[str] | None, reading_option("The column of voters.")] = None
+    action_column: Annotated[list[str] | None, reading_option("The column of actions.")] = None
+    at_column: Annotated[list[str] | None, reading_option("The column of the votes' times.")] = None
+    key_column: Annotated[list[str] | None, reading_option("The column of idempotency keys.")] = (
+        None
+    )
     count_column: Annotated[
-        str | None, reading_option("The column of how many votes a row stands for.")
+        list[str] | None, reading_option("The column of how many votes a row stands for.")
     ] = None
     total_column: Annotated[
-        str | None, reading_option("The column of running totals; a rise is that many votes.")
+        list[str] | None, reading_option("The column of running totals; a rise is that many votes.")
     ] = None
     created_column: Annotated[
-        str | None, reading_option("The column of the items' birth times.")
+        list[str] | None, reading_option("The column of the items' birth times.")
     ] = None
     action: Annotated[str, reading_option("Of rows that name none; else click.")] = "click"
 
     def log(self, files: list[Path]) -> "VoteLog":
         from storyfold.rank.vote_logs import read_vote_log
-        from storyfold.tables.columns import VOTE_COLUMNS
+        from storyfold.tables.usual_names import VOTE_COLUMNS
 
         table = self.table(files, VOTE_COLUMNS)
         log = read_vote_log(table, self.table_options(), self.action)

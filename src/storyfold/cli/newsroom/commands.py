@@ -98,7 +98,7 @@ def add(
 ) -> None:
     """Store articles in the newsroom and group them. Adding a file again changes nothing."""
     from storyfold.newsroom import SettingChanges, arrivals_of, section_named
-    from storyfold.tables.columns import ARTICLE_COLUMNS
+    from storyfold.tables.usual_names import ARTICLE_COLUMNS
 
     changes = SettingChanges(**asdict(settings))
     section = section_named(section)
@@ -143,7 +143,6 @@ def top(
     """Show the newsroom's top stories."""
     from storyfold.batch.documents import story_document
     from storyfold.newsroom import StoryFilter
-    from storyfold.tables.cells import to_json
 
     with address.open(create=False) as newsroom:
         as_of = newsroom.ranking_time(now)
@@ -158,7 +157,7 @@ def top(
             cards = newsroom.cards(count, offset=offset, sort=sort, wanted=wanted, now=as_of.time)
         stories = newsroom.stories_of(cards)
     if as_json:
-        print(to_json(list(map(story_document, stories)), 2))
+        terminal.say_json(list(map(story_document, stories)))
     elif stories:
         show_stories(stories, heat=sort == "heat" and not search)
     else:

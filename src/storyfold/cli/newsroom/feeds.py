@@ -84,12 +84,10 @@ def export(
 @bundled(address=NewsroomAddress)
 def list_(address: NewsroomAddress, as_json: options.Json = False) -> None:
     """Show each feed and its health."""
-    from storyfold.tables.cells import to_json
-
     with address.open(create=False) as newsroom:
         feeds = newsroom.feeds()
     if as_json:
-        print(to_json([asdict(feed) | {"url": without_secrets(feed.url)} for feed in feeds], 2))
+        terminal.say_json([asdict(feed) | {"url": without_secrets(feed.url)} for feed in feeds])
         return
     rows = []
     for feed in feeds:

@@ -1,14 +1,12 @@
 """A partition's rows as articles."""
 
-from dataclasses import replace
-
 from storyfold.distributed.input.partitions import Partition
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.model import Article
 from storyfold.tables.articles import articles_of
-from storyfold.tables.columns import ARTICLE_COLUMNS
-from storyfold.tables.roles import RoleReader, TableOptions, present
+from storyfold.tables.roles import RoleReader, TableOptions, within
 from storyfold.tables.table import Table
+from storyfold.tables.usual_names import ARTICLE_COLUMNS
 
 ID_SOURCES = ("id", "row_id")  # the role, and then the column that an earlier run added
 
@@ -24,11 +22,7 @@ def read_articles(partition: Partition, context: TaskContext) -> list[Article]:
 
 def roles_in(table: Table, table_options: TableOptions) -> RoleReader:
     """Find the roles in a part of the input, which may lack a column that the user has named."""
-    return RoleReader(
-        table,
-        ARTICLE_COLUMNS,
-        replace(table_options, columns=present(table_options.columns, table)),
-    )
+    return RoleReader(table, ARTICLE_COLUMNS, within(table_options, table))
 
 
 def ids_from(source: str, table: Table, roles: RoleReader) -> list[str]:

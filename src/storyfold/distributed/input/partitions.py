@@ -13,10 +13,11 @@ from storyfold.errors import InputError, without_secrets
 from storyfold.files.encodings import decoded
 from storyfold.files.formats.json_rows import read_json
 from storyfold.files.formats.parquet import rows_of
+from storyfold.files.hive import with_partitions
 from storyfold.files.read_options import ReadOptions
 from storyfold.files.source import unpacked
 from storyfold.tables.roles import TableOptions
-from storyfold.tables.table import Table
+from storyfold.tables.table import Guess, Table
 
 FileFormat = Literal["parquet", "jsonl", "jsonl.gz"]  # also the endings of the output's files
 
@@ -33,9 +34,11 @@ class Partition:
     format: FileFormat
     start: int  # bytes of JSON Lines; rows of Parquet
     stop: int
+    folder_cells: dict[str, str | None]  # that every row has, from the names of its folders
     # Known once all of its file's partitions have been scanned:
     columns: list[Hashable] = field(default_factory=list)  # the whole file's...
     filled: set[Hashable] | None = None  # ...and those of them that have a value
+    guess: Guess | None = None  # what the values in its file's first partition show
     first_row: int = 0  # in the whole input, from 0
 
     @property
@@ -58,7 +61,9 @@ class Partition:
         else:
             text = decoded(self.name, self._read_lines(), "utf-8")
             table = read_json(self.name, text, ReadOptions(named=table_options.columns), lines=True)
-        return replace(table, columns=self.columns or table.columns, filled=self.filled)
+            table = with_partitions(table, self.folder_cells)
+        columns = self.columns or table.columns
+        return replace(table, columns=columns, filled=self.filled, guess=self.guess)
 
     def read_arrow(self) -> pa.Table:
         """Read a Parquet file's rows with their own types."""
@@ -71,7 +76,11 @@ class Partition:
                 if group_start < self.stop and group_stop > self.start:
                     batches += self._batches_in(file, group, group_start)
                 group_start = group_stop
-            return pa.Table.from_batches(batches, file.schema_arrow)
+            arrow = pa.Table.from_batches(batches, file.schema_arrow)
+        for column, cell in self.folder_cells.items():
+            if column not in arrow.column_names:
+                arrow = arrow.append_column(column, pa.array([cell] * len(arrow), "string"))
+        return arrow
 
     def _batches_in(
         self, file: pq.ParquetFile, group: int, group_start: int

@@ -15,10 +15,10 @@ from storyfold.distributed.tasks.context import TaskContext
 from storyfold.errors import InputError, warn
 from storyfold.model import Article
 from storyfold.tables.articles import articles_of
-from storyfold.tables.columns import ARTICLE_COLUMNS
 from storyfold.tables.result_columns import ORIGINAL_COLUMN
 from storyfold.tables.roles import RoleReader, TableOptions
-from storyfold.tables.table import Table, joined
+from storyfold.tables.table import Guess, Table, joined
+from storyfold.tables.usual_names import ARTICLE_COLUMNS
 
 Result = TypeVar("Result")
 
@@ -45,6 +45,7 @@ class _PartitionScan(Generic[Result]):
     rows: int
     columns: list[Hashable]
     filled: set[Hashable]  # the columns that have a value
+    guess: Guess
     # None if the rows could not be read without knowing the rest of their file.
     columns_by_role: dict[str, list[Hashable]] | None = None
     complete_id_sources: Collection[str] = ()  # those that give every row an id
@@ -72,7 +73,9 @@ def scan_input(
     files = _files_of(partitions, scans)
     misread = _misread_partitions(files, scans, context.table_options)
     outline = joined([file.outline for file in files])
-    columns_by_role = RoleReader(outline, ARTICLE_COLUMNS, context.table_options).mapping
+    roles = RoleReader(outline, ARTICLE_COLUMNS, context.table_options)
+    roles.warn_of_guesses()
+    columns_by_role = roles.mapping
     rescans: list[_PartitionScan[Result]]
     rescans = cluster.run("Reading", _scan_partition, misread, context, first_step)
     for partition, scan in zip(misread, rescans, strict=True):
@@ -102,11 +105,15 @@ def _files_of(
         own_scans = [scans[partition.number] for partition in own]
         columns = list(dict.fromkeys(column for scan in own_scans for column in scan.columns))
         filled = {column for scan in own_scans for column in scan.filled}
+        guess = own_scans[0].guess
         settled = []
         for partition, scan in zip(own, own_scans, strict=True):
-            settled.append(replace(partition, columns=columns, filled=filled, first_row=next_row))
+            settled.append(
+                replace(partition, columns=columns, filled=filled, guess=guess, first_row=next_row)
+            )
             next_row += scan.rows
-        files.append(_ScannedFile(Table(own[0].name, columns, [{}], filled=filled), settled))
+        outline = Table(own[0].name, columns, [{}], filled=filled, guess=guess)
+        files.append(_ScannedFile(outline, settled))
     return files
 
 
@@ -143,13 +150,14 @@ def _scan_partition(
 ) -> _PartitionScan[Result]:
     table = partition.read_table(context.table_options)
     filled = table.with_values(table.columns)
+    roles = roles_in(table, context.table_options)
+    guess = roles.parts[0].guess
     try:
-        roles = roles_in(table, context.table_options)
         articles = articles_of(roles, roles.texts("id"))
     except InputError:
         if partition.columns:  # it knows its whole file's columns, so no later reading will help
             raise
-        return _PartitionScan(len(table.rows), table.columns, filled)
+        return _PartitionScan(len(table.rows), table.columns, filled, guess)
 
     complete_id_sources = []
     for source in ID_SOURCES:
@@ -161,6 +169,7 @@ def _scan_partition(
         rows=len(articles),
         columns=table.columns,
         filled=filled,
+        guess=guess,
         columns_by_role=roles.mapping,
         complete_id_sources=complete_id_sources,
         first_result=first_step(context, partition.number, articles),

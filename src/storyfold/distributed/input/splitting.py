@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 
 from storyfold.distributed.input.partitions import FileFormat, Partition, explaining_unreadable
 from storyfold.errors import InputError, without_secrets
+from storyfold.files.hive import partition_cells
 from storyfold.files.source import is_hidden
 
 PARTITION_BYTES = 24 << 20
@@ -27,6 +28,7 @@ class _InputFile(NamedTuple):
     url: str
     format: FileFormat
     size: int  # bytes
+    folder_cells: dict[str, str | None]
 
 
 def partitions_of(sources: Sequence[str]) -> list[Partition]:
@@ -36,7 +38,11 @@ def partitions_of(sources: Sequence[str]) -> list[Partition]:
         for file in _files_in(source):
             for span in _spans_of(file):
                 number = len(partitions)
-                partitions.append(Partition(number, file.url, file.format, span.start, span.stop))
+                partitions.append(
+                    Partition(
+                        number, file.url, file.format, span.start, span.stop, file.folder_cells
+                    )
+                )
     if not partitions:
         raise InputError(
             f"{without_secrets(sources[0])}: has no rows. Give files with at least one."
@@ -69,7 +75,11 @@ def _files_in(source: str) -> Iterator[_InputFile]:
         raise InputError(f"{without_secrets(source)}: no such files. Check the path.")
     for name in sorted(sizes, key=lambda name: name.split("/")):
         format_ = _format_of(name)
-        yield _InputFile(address_like(source, name), format_, sizes[name])
+        # The folder that is searched has no columns in its name, unless one file is meant.
+        searched = root.rpartition("/")[0] if "*" in path else root
+        place = source if name == path and format_ == "parquet" else name.removeprefix(searched)
+        folder_cells = partition_cells(place.split("/")[:-1])
+        yield _InputFile(address_like(source, name), format_, sizes[name], folder_cells)
 
 
 def _format_of(name: str) -> FileFormat:

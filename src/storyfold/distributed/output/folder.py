@@ -14,8 +14,12 @@ from storyfold.distributed.input.splitting import address_like
 from storyfold.distributed.tasks.shuffle import ShuffleFiles
 from storyfold.errors import InputError, without_secrets
 
+# Both are empty, since Polars would take anything in them for data.
 _MARK = "_SUCCESS"  # the file that shows a folder to be whole...
-_MARK_TEXT = b"Written by Storyfold.\n"  # ...and to be ours
+_OUR_MARK = "_STORYFOLD"  # ...and the one that shows it to be ours
+_OLDER_MARK_TEXT = (
+    b"Written by Storyfold.\n"  # in the first, where an older release wrote no second
+)
 _SHUFFLE_FOLDER = "_scratch"
 _PART_NAME = re.compile(r"part-\d+\.[a-z.]+")
 
@@ -70,8 +74,10 @@ def _is_replaceable(system: fsspec.AbstractFileSystem, path: str) -> bool:
     names = {entry.rsplit("/", 1)[-1] for entry in system.ls(path, detail=False)}
     if not names:
         return True
-    is_ours = _MARK in names and system.cat_file(f"{path}/{_MARK}") == _MARK_TEXT
-    return is_ours and all(_PART_NAME.fullmatch(name) for name in names - {_MARK})
+    if _MARK not in names:
+        return False
+    is_ours = _OUR_MARK in names or system.cat_file(f"{path}/{_MARK}") == _OLDER_MARK_TEXT
+    return is_ours and all(_PART_NAME.fullmatch(name) for name in names - {_MARK, _OUR_MARK})
 
 
 def _put_in_place(system: fsspec.AbstractFileSystem, draft_path: str, path: str) -> None:
@@ -81,7 +87,8 @@ def _put_in_place(system: fsspec.AbstractFileSystem, draft_path: str, path: str)
         if system.exists(unwanted):
             system.rm(unwanted, recursive=True)
     system.mv(draft_path, path, recursive=True)
-    system.pipe_file(f"{path}/{_MARK}", _MARK_TEXT)  # last: an object store moves file by file
+    for mark in (_OUR_MARK, _MARK):  # last: an object store moves file by file
+        system.pipe_file(f"{path}/{mark}", b"")
 
 
 @contextmanager

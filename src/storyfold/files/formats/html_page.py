@@ -23,7 +23,7 @@ def _is_markup(file: TextFile) -> bool:
 
 def _refuse(name: str, text: str, read_options: ReadOptions) -> NoReturn:
     raise InputError(
-        f"{name}: a web page or XML, but not a feed. Save its articles as CSV, or give "
+        f"{name}: a web page or XML, but not a feed, nor records. Save its articles as CSV, or give "
         "--format text."
     )
 

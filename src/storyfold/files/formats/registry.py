@@ -10,6 +10,7 @@ from storyfold.files.formats import (
     json_rows,
     parquet,
     plain_text,
+    tagged_records,
 )
 from storyfold.files.read_options import ReadOptions
 
@@ -21,6 +22,7 @@ FORMATS: tuple[FileFormat, ...] = (
     excel.FORMAT,
     parquet.FORMAT,
     feed.FORMAT,
+    tagged_records.FORMAT,
     plain_text.FORMAT,
     html_page.FORMAT,
 )

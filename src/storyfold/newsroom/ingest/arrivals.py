@@ -13,10 +13,10 @@ from storyfold.model import Article
 from storyfold.rank.inputs import to_stored
 from storyfold.tables.articles import articles_of
 from storyfold.tables.cells import to_json
-from storyfold.tables.columns import ARTICLE_COLUMNS
 from storyfold.tables.result_columns import COLUMNS
 from storyfold.tables.roles import RoleReader, TableOptions
 from storyfold.tables.table import Row, Table
+from storyfold.tables.usual_names import ARTICLE_COLUMNS
 
 GUESSED = "published_guessed"  # the column in which an export marks the times that are guesses
 
@@ -54,14 +54,18 @@ def arrivals_of(
     """
     table = table.without(COLUMNS)
     roles = RoleReader(table, ARTICLE_COLUMNS, table_options)
+    roles.warn_of_guesses()
     articles = articles_of(roles, roles.texts("id") if use_ids else [""] * len(table.rows))
     own_times = [_believable_time(article, now) for article in articles]
     # Among dated rows, an undated one is of their time: an archive has no rows from today.
     usual_time = median_low([time for time in own_times if time is not None] or [now])
     body_columns = roles.read("body", lambda part, column: [column] * len(part.rows), None)
+    # A link that was told by its values may be an author's, and must not make two articles one.
+    has_own_links = not any("url" in part.guess.by_values for part in roles.parts)
+    all_names = _names_of(articles, by_link=has_own_links)
     arrivals = []
     for article, names, own_time, row, body_column in zip(
-        articles, _names_of(articles), own_times, table.rows, body_columns, strict=True
+        articles, all_names, own_times, table.rows, body_columns, strict=True
     ):
         cells = _cells_as_text(row, body_column, article.body)
         is_guess = own_time is None or str(row.get(GUESSED)).strip().lower() == "yes"
@@ -90,9 +94,11 @@ def _believable_time(article: Article, now: float) -> float | None:
     return time if time <= now else None
 
 
-def _names_of(articles: Sequence[Article]) -> list[_Names]:
+def _names_of(articles: Sequence[Article], *, by_link: bool) -> list[_Names]:
     """Different articles with one id or link are told apart by a digest of their titles."""
-    plain_names = [_plain_name(article, row) for row, article in enumerate(articles, 1)]
+    plain_names = [
+        _plain_name(article, row, by_link=by_link) for row, article in enumerate(articles, 1)
+    ]
     titles = [article.title or article.body for article in articles]
     titles_per_name = Counter(name for name, _ in set(zip(plain_names, titles, strict=True)))
     names = []
@@ -103,11 +109,11 @@ def _names_of(articles: Sequence[Article]) -> list[_Names]:
     return names
 
 
-def _plain_name(article: Article, row: int) -> str:
+def _plain_name(article: Article, row: int, *, by_link: bool) -> str:
     """An article is known by its id, or else its link, or else all that it says."""
     if article.id:
         return to_stored(f"The id of row {row:,}", article.id)
-    return name_of_link(article.url) if article.url else digest(article)
+    return name_of_link(article.url) if article.url and by_link else digest(article)
 
 
 def _cells_as_text(row: Row, body_column: Any, body: str) -> str:

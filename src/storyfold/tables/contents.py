@@ -1,0 +1,122 @@
+"""What a column's values look like: dates, links, prose or headlines."""
+
+import re
+from collections.abc import Callable, Sequence
+from datetime import UTC, date, datetime, timedelta
+from statistics import mean, median, median_low
+
+from storyfold import dates
+from storyfold.tables.cells import Cell, text_to_read
+from storyfold.tables.columns import bare_name
+from storyfold.tables.table import ColumnName
+
+_MOST = 0.8  # of a column's values, for the column to be of their kind
+_GLANCE = 2000  # characters of a text
+
+_LINK = re.compile(r"\s*https?://\S+\s*", re.I)
+_MEDIA_LINK = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg|mp[34])(?:[?#]|$)", re.I)
+_MEDIA_NAME = re.compile(
+    "image|img|thumb|photo|picture|logo|icon|avatar|이미지|사진|썸네일|图|圖|画像"
+)
+
+_LONGEST_DATE = 60  # characters
+_MOST_LETTERS = 32  # in a date: a weekday, a month, a zone and a label
+_DATE_NAME = re.compile("date|time|stamp|^ts$|publish|일자|날짜|일시|시각|日期|时间|時間|日付")
+_ID_NAME = re.compile("id$|no$|num|key|code|번호|号|號")
+_NUMBER = re.compile(r"[\d.]+")
+_PACKED_DATE = re.compile(r"(?:19|20)\d{6}(?:\d{4}|\d{6})?")
+_UNIX_TIME = re.compile(r"1\d{9}(?:\d{3})?(?:\.\d+)?")
+_YEAR_OR_CLOCK = re.compile(r"\d{4}|\d:\d\d")
+_AHEAD = timedelta(days=2)
+
+_UNSPACED = (
+    "\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff"  # scripts in which two characters count as a word
+)
+_WORD = re.compile(f"[{_UNSPACED}]{{1,2}}|[^\\s{_UNSPACED}]+")
+_STEM = re.compile(f"(?=([{_UNSPACED}]{{2}}|(?<![가-힣])[가-힣]{{2}}|(?<!\\w)\\w{{4}}))")
+_SENTENCE_END = re.compile(r"""[.!?।؟]["'’”]?(?:\s|<|$)|[。！？]""")
+_DATA = re.compile(r"""\s*(?:\{\s*["']|\[\s*["'{\[])""")  # JSON, or Python's lists
+_FEWEST_TEXT_WORDS = 3
+_FEWEST_PROSE_WORDS = 6
+_MOST_HEADLINE_WORDS = 40
+_LEAST_VARIETY = 0.2  # the share of distinct values; a column with less holds labels
+
+
+def are_links(name: ColumnName, cells: Sequence[Cell]) -> bool:
+    """Whether these are the addresses of pages, and not of pictures or of a few sites."""
+    texts = _texts(cells)
+    return (
+        _mostly(lambda text: _LINK.fullmatch(text) and not _MEDIA_LINK.search(text), texts)
+        and not _MEDIA_NAME.search(bare_name(name))
+        and len(set(texts)) > len(texts) / 2
+    )
+
+
+def middle_date(name: ColumnName, cells: Sequence[Cell]) -> date | None:
+    """The median day if these are dates, in whichever order of day and month; else None."""
+    label = bare_name(name)
+    if not _mostly(lambda cell: _may_be_date(label, cell), cells):
+        return None
+    latest = datetime.now(UTC) + _AHEAD
+    for order in dates.ORDERS:
+        times = dates.parse_column(cells, dates.Dialect(order=order))
+        days = [time.date() for time in times if time and time < latest]
+        if len(days) >= _MOST * len(cells):
+            return median_low(days)
+    return None
+
+
+def _may_be_date(label: str, cell: Cell) -> bool:
+    """Ids, counts and versions can be read as dates, and so need a name that speaks of time."""
+    if isinstance(cell, date):
+        return True
+    text = text_to_read(cell).strip()
+    if len(text) > _LONGEST_DATE or sum(map(str.isalpha, text)) > _MOST_LETTERS or "://" in text:
+        return False
+    if _DATE_NAME.search(label):
+        return True
+    if _NUMBER.fullmatch(text) and text.count(".") < 2:
+        is_shaped_so = _PACKED_DATE.fullmatch(text) or _UNIX_TIME.fullmatch(text)
+        return bool(is_shaped_so) and not _ID_NAME.search(label)
+    return bool(_YEAR_OR_CLOCK.search(text))
+
+
+def words_in(cells: Sequence[Cell]) -> float:
+    """The median number of words if these are texts of several words that differ; else 0."""
+    texts = _texts(cells)
+    if _mostly(_DATA.match, texts) or len(set(texts)) < _LEAST_VARIETY * len(texts):
+        return 0
+    words = median(0 if _LINK.fullmatch(text) else len(_WORD.findall(text)) for text in texts)
+    return words if words >= _FEWEST_TEXT_WORDS else 0
+
+
+def is_prose(cells: Sequence[Cell]) -> bool:
+    """Whether these are sentences, or too long to be headlines."""
+    words = words_in(cells)
+    has_sentences = _mostly(_SENTENCE_END.search, _texts(cells), share=0.6)
+    return words > _MOST_HEADLINE_WORDS or (words >= _FEWEST_PROSE_WORDS and has_sentences)
+
+
+def kinship(titles: Sequence[Cell], bodies: Sequence[Cell]) -> float:
+    """The mean share of a title's words that the body beside it has too."""
+    shares = []
+    for title, body in zip(_texts(titles), _texts(bodies), strict=True):
+        stems = set(_STEM.findall(title.lower()))
+        if stems and body:
+            shares.append(len(stems.intersection(_STEM.findall(body.lower()))) / len(stems))
+    return mean(shares or [0])
+
+
+def is_value(cell: Cell) -> bool:
+    """Whether it is a date, a link or a headline, and so hardly the name of a column."""
+    text = text_to_read(cell)[:_GLANCE]
+    is_headline = len(_WORD.findall(text)) >= _FEWEST_PROSE_WORDS - 1
+    return is_headline or bool(_LINK.fullmatch(text)) or middle_date("", [cell]) is not None
+
+
+def _texts(cells: Sequence[Cell]) -> list[str]:
+    return [text_to_read(cell)[:_GLANCE] for cell in cells]
+
+
+def _mostly(test: Callable[[Cell], object], cells: Sequence[Cell], share: float = _MOST) -> bool:
+    return sum(1 for cell in cells if test(cell)) >= share * len(cells)

@@ -1,0 +1,85 @@
+import json
+
+import pandas as pd
+import pytest
+from crawls import ROWS, stories
+from samples import INPUTS, INVENTED_STORIES
+
+from storyfold import InputError
+from storyfold.files.read_options import ReadOptions
+from storyfold.files.reading import table_in
+
+
+def rows_in(text, suffix=".dat"):
+    return table_in("file", text.encode(), suffix, ReadOptions()).rows
+
+
+def test_a_corpus_with_no_root_in_gb18030(grouped):
+    rows, said = grouped("a.dat", (INPUTS / "tagged-records.dat").read_bytes())
+    assert [row["docno"] for row in rows] == ["a1b2-0000", "a1b2-0001", "a1b2-0002"]
+    assert 'title="contenttitle", body="content", url="url"' in said
+
+
+def test_such_files_in_a_folder_are_not_one_article_each(storyfold_command, tmp_path):
+    (tmp_path / "news.txt").write_bytes((INPUTS / "tagged-records.dat").read_bytes())
+    (tmp_path / "one.txt").write_text("<b>Bold</b> move by the <i>council</i>")
+    ran = storyfold_command("group", tmp_path, "-o", "-.jsonl")
+    assert [bool(json.loads(line).get("docno")) for line in ran.out.splitlines()] == [1, 1, 1, 0]
+
+
+@pytest.mark.parametrize("layout", ["elem_cols", "attr_cols"])
+def test_what_pandas_writes_as_xml(grouped, layout):
+    content = pd.DataFrame(ROWS).to_xml(index=False, **{layout: list(ROWS[0])})
+    rows, _ = grouped("a.xml", content)
+    assert [row.get("body", "") for row in rows] == [row["body"] for row in ROWS]
+    assert stories(rows) == INVENTED_STORIES
+
+
+@pytest.mark.parametrize(
+    ("record", "row"),
+    [
+        pytest.param(
+            "<doc><url>http://a.example/?a=1&copy=2</url><title>R&D &amp; 1 < 2</title></doc>",
+            {"url": "http://a.example/?a=1&copy=2", "title": "R&D & 1 < 2"},
+            id="bare ampersands",
+        ),
+        pytest.param(
+            "<DOC>\n<HEADLINE> a </HEADLINE>\n<TEXT>\n<P>one<br><P>two</TEXT><TEXT>3</TEXT></DOC>",
+            {"HEADLINE": "a", "TEXT": "<P>one<br><P>two\n3"},
+            id="markup that is not closed",
+        ),
+        pytest.param(
+            '<doc id="7" title="A > B">\nThe <b>text</b>.\n</doc>',
+            {"id": "7", "title": "A > B", "text": "The <b>text</b>."},
+            id="attributes and loose text",
+        ),
+        pytest.param(
+            "<NEWS><DATE>1987</DATE><TEXT><TITLE>a</TITLE><BODY>b</BODY></TEXT></NEWS>",
+            {"DATE": "1987", "TITLE": "a", "BODY": "b"},
+            id="fields within a field",
+        ),
+        pytest.param(
+            "<기사><제목><![CDATA[<속보> a &amp; b]]></제목><본문>c</본문></기사>",
+            {"제목": "<속보> a &amp; b", "본문": "c"},
+            id="CDATA",
+        ),
+    ],
+)
+@pytest.mark.parametrize("count", [1, 3])
+@pytest.mark.parametrize("around", ["{}", '<?xml version="1.0"?><!-- c --><all>\n{}</all>'])
+def test_records_of_many_shapes(record, row, count, around):
+    assert rows_in(around.format(f"{record}\n" * count)) == [row] * count
+
+
+def test_a_record_that_is_not_closed_is_named():
+    whole = "<doc><title>a</title><text>b</text></doc>\n"
+    for text in (whole + "<doc><title>c", whole + "<doc><title>c</title>\n" + whole):
+        with pytest.raises(InputError, match="line 2: this <doc> is not closed"):
+            rows_in(text)
+
+
+def test_lines_of_html_and_a_list_of_feeds_are_no_records():
+    line = '<a href="https://a.example">One</a> <b>two</b>'
+    assert rows_in(f"{line}\n{line}\n", ".txt") == [{"text": line}] * 2
+    with pytest.raises(InputError, match="not a feed, nor records"):
+        rows_in('<?xml version="1.0"?><opml><body><outline text="a" title="a"/></body></opml>')
