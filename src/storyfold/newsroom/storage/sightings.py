@@ -12,7 +12,7 @@ class Sighting(NamedTuple):
     feed_id: int
     mark: str  # a digest of one thing that an item is known by: its title, its link or its id
     name: str  # of the article that the item became
-    digest: str  # of the item's title and body, to tell an edit from a repeat
+    digest: str  # of the item's title and body, to tell an edit from a repeat; or see relinking.py
     time: float
 
 
