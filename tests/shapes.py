@@ -145,6 +145,21 @@ FEEDS = {
     "line breaks before the root": repeated(f"<!-- <rss> -->{_DOCTYPE}", "\n", f"]>{_RSS}{_END}"),
     "encodings on the first line": repeated(f"<?style?>{_RSS}", 'encoding="a" ', _END),
     "escaped open tags": repeated(_RSS, "&lt;a ", _END),
+    "comments before the root": repeated("", "<!--<rss>-->", f"{_RSS}{_END}"),
+    "comments after the root": repeated(f"{_RSS}{_END}", "<!--</rss>-->"),
+    "open comments before the root": repeated("", "<!--", f"{_RSS}{_END}"),
+    "open instructions before the root": repeated("", "<?xml ", f"{_RSS}{_END}"),
+    "open quotes in a DOCTYPE": repeated(_DOCTYPE, "<!ENTITY a '\"", f"]>{_RSS}{_END}"),
+    "line breaks in an entity": repeated(f'{_DOCTYPE}<!ENTITY a "', "\n", f'">]>{_RSS}{_END}'),
+    "stray end tags under open ones": halves(_RSS, "<a>", "</b>", _END),
+    "nested captions": halves("<rss><item>", "<media:title>", "</media:title>", "</item></rss>"),
+    "open namespaces": repeated(_RSS, "xmlns:", _END),
+    "spaces in an empty link": repeated("<rss><item><link>", " ", "x</link></item></rss>"),
+    "links under a base": numbered(
+        '<feed xml:base="a/">', '<entry><link href="{}"/></entry>', "</feed>"
+    ),
+    "a long ttl": repeated("<rss><channel><ttl>", "9", "</ttl></channel></rss>"),
+    "JSON versions": repeated("{", '"version" : '),
     "JSON nesting": repeated('{"version":"https://jsonfeed.org/version/1","items":', "["),
 }
 _OPML, _OPML_END = "<opml><body>", '<outline xmlUrl="http://a/"/></body></opml>'

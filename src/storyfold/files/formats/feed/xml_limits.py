@@ -5,28 +5,17 @@ from typing import NamedTuple
 
 from storyfold.errors import InputError
 from storyfold.files import limits
+from storyfold.files.formats.feed.xml_tags import Tag, closes_itself, tags_in
 
+LONGEST_BASE = 2000  # characters, in the xml:base of all open elements together
 _MOST_ATTRIBUTES = 200  # of one element
 _MOST_NAMESPACES = 200
-_LONGEST_BASE = 2000  # characters, in the xml:base of all open elements together
 _ENTITY = re.compile(r"""<!ENTITY\s[^"'<>]*+("[^"]*+"|'[^']*+')""")
-# CDATA, a comment or a tag. Only a tag has the named groups.
-_TOKEN = re.compile(
-    r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)"
-    r"|<(?P<slash>/?)(?P<name>[a-zA-Z_][\w:.-]*+)"
-    r"""(?P<rest>(?:[^<>"']++|"[^<"]*+"|'[^<']*+')*+>?)""",
-    re.S,
-)
 _ATTRIBUTE = re.compile(r"""(?<![\w:.-])([\w:.-]++)\s*+=\s*+("[^"]*+"|'[^']*+')""")
-# Storyfold reads none of these. Under another name, feedparser passes over them too.
-_UNREAD = frozenset(
-    """author creator publisher owner managingeditor webmaster contributor name email category
-    subject keywords tags""".split()
-)
 
 
-def within_limits(name: str, text: str) -> str:
-    """The feed with the elements that are not read renamed. `name` is for messages.
+def check_limits(name: str, text: str) -> None:
+    """Refuse a feed that would take too long to read. `name` is for messages.
 
     Raises:
         InputError: Its entities, attributes, namespaces or bases are past the limits.
@@ -34,7 +23,9 @@ def within_limits(name: str, text: str) -> str:
     longest_entity = max(map(len, _ENTITY.findall(text)), default=0)
     if longest_entity * text.count("&") > limits.LONGEST_RECORD:
         raise limits.too_compressed(name)
-    return _TOKEN.sub(_TagChecker(name).checked_and_renamed, text)
+    checker = _TagChecker(name)
+    for tag in tags_in(text):
+        checker.check(tag)
 
 
 class _OpenBase(NamedTuple):
@@ -52,38 +43,31 @@ class _TagChecker:
         self._namespaces: set[str] = set()
         self._bases: list[_OpenBase] = []
 
-    def checked_and_renamed(self, token: re.Match[str]) -> str:
-        slash, element, rest = token.group("slash", "name", "rest")
-        if not element:
-            return token.group()
-        if "=" in rest:
-            self._check_attributes(element, rest)
-        elif slash and self._bases and self._bases[-1].element == element:
+    def check(self, tag: Tag) -> None:
+        if "=" in tag["rest"]:
+            self._check_attributes(tag)
+        elif tag["slash"] and self._bases and self._bases[-1].element == tag["name"]:
             self._bases.pop()
-        _, _, local_name = element.rpartition(":")
-        if local_name.lower() in _UNREAD:
-            return f"<{slash}{element}-unread{rest}"
-        return token.group()
 
-    def _check_attributes(self, element: str, rest_of_tag: str) -> None:
-        attributes = _ATTRIBUTE.findall(rest_of_tag)
+    def _check_attributes(self, tag: Tag) -> None:
+        attributes = _ATTRIBUTE.findall(tag["rest"])
         if len(attributes) > _MOST_ATTRIBUTES:
             raise self._refusal(f"an element with over {_MOST_ATTRIBUTES} attributes")
         for key, value in attributes:
             if key.startswith("xmlns:"):
                 self._namespaces.add(key)
             elif key.lower() in ("xml:base", "base"):
-                self._check_base(element, value, stays_open=not rest_of_tag.endswith("/>"))
+                self._check_base(tag, value)
         if len(self._namespaces) > _MOST_NAMESPACES:
             raise self._refusal(f"over {_MOST_NAMESPACES} namespaces")
 
-    def _check_base(self, element: str, base: str, *, stays_open: bool) -> None:
+    def _check_base(self, tag: Tag, base: str) -> None:
         outer_length = self._bases[-1].length if self._bases else 0
         length = outer_length + len(base)
-        if length > _LONGEST_BASE:
-            raise self._refusal(f"an xml:base of over {_LONGEST_BASE:,} characters")
-        if stays_open:
-            self._bases.append(_OpenBase(element, length))
+        if length > LONGEST_BASE:
+            raise self._refusal(f"an xml:base of over {LONGEST_BASE:,} characters")
+        if not closes_itself(tag):
+            self._bases.append(_OpenBase(tag["name"], length))
 
     def _refusal(self, what: str) -> InputError:
         return InputError(
