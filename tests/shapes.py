@@ -178,6 +178,13 @@ TABLES = {
     "one long line": repeated("title,body\n", "a"),
     "repeated headers": repeated("", "title,body\n"),
     "blank lines": repeated("", "\n", "title\nx\n"),
+    "many quotes": repeated("title;x\n", '"";'),
+    "columns with unknown names": numbered("a,b,c\n", "5 x{0} 2024,http://a/{0},One two three.\n"),
+    "records": repeated("", "<doc><title>a</title><text>b</text></doc>"),
+    "open fields": repeated("<doc><title>a</title><url>b</url></x>", "<x>", "</doc>"),
+    "new fields": numbered("<doc><title>a</title><url>b</url>", "</x{0}><x{0}>", "</doc>"),
+    "open records": repeated("<doc><title>a</title><url>b</url></doc>", '<doc a="b" '),
+    "open CDATA": repeated("<doc><url>b</url><title>", "<![CDATA[", "</title></doc>"),
     "JSON values": repeated("", '{"title":"x"} '),
     "JSON nesting": repeated("", '[{"a":'),
 }

@@ -38,6 +38,7 @@ def test_one_moment_in_many_spellings(written):
         "2021-02-30",
         True,
         "1e999",
+        "031231",
         "3 hours ago",
     ],
 )
@@ -96,6 +97,7 @@ def test_the_order_of_day_and_month_is_settled_for_the_column():
         "5 مارس 2024", "الثلاثاء، ٥ مارس ٢٠٢٤", "5 آذار 2024", "5 آذار/مارس 2024", "مارس 5, 2024",
         "٢٠٢٤\u200f/٣\u200f/٥", "5 มี.ค. 2567", "Thứ ba, 5 tháng 3 năm 2024", "화, 05 3월 2024", "3월 5, 2024",
         "星期二, 05 三月 2024", "2024. március 5.", "5 मार्च 2024", "12 views 5 March 2024", "发布March 5, 2024",
+        "火, 05 3 2024", "Tue Mar  5 00:00:00 2024", "5 Mar 2024 01:00 MET",
     ],
 )  # fmt: skip
 def test_a_month_in_words_of_any_language(written):

@@ -115,6 +115,9 @@ def test_korean_after_many_english_rows(grouped):
         ("ISO-8859-2", None, "iso8859_2", "Sąd"),
         ("Shift_JIS", None, "cp932", "日銀が利下げ ~"),
         ("windows-874", None, "cp874", "ข่าว"),
+        ("", "Windows-874", "cp874", "ข่าว"),
+        ("cp866", None, "cp866", "Мост"),
+        ("UTF-8", None, "utf-8", "a +ADw-b+AD4- ~{<:Ky~}"),
         ("UTF-16", None, "utf-16", "날씨"),
     ],
 )

@@ -11,6 +11,8 @@ ORDERS = ("dmy", "mdy", "ymd")
 
 _YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})\s?[-./년年 ]\s*(\d{1,2})\s?[-./월月 ]\s*(\d{1,2})(?!\d)")
 _SHORT = re.compile(r"(?<!\d)(\d{1,2})([-./])\s?(\d{1,2})[-./]\s?(\d{4}|\d\d?)(?!\d)")
+# RFC 822 in a locale whose months' short names are numbers: "月, 02 3 2026".
+_AFTER_WEEKDAY = re.compile(r"\w{1,9}, (\d\d?) (\d\d?) (\d{4})(?!\d)")
 _DAY = r"(?<!\d)(?P<day>\d\d?)(?!\d)(?:st|nd|rd|th|o\b|°)?+"
 _IN_WORD = r"[A-Za-z.\u00c0-\u1fff]"  # in a script with spaces
 _MONTH_BEFORE_DAY = (
@@ -43,6 +45,8 @@ def day_in(text: str, order: str | None, words: DateWords) -> date | None:
     if found := _SHORT.search(text):
         readings = {_short_day(found, each) for each in ([order] if order else ORDERS)} - {None}
         return readings.pop() if len(readings) == 1 else None
+    if found := _AFTER_WEEKDAY.match(text):
+        return date(int(found[3]), int(found[2]), int(found[1]))
     for layout in _WORDED:
         for found in layout.finditer(text):
             if _LETTER.search(found["month"]) and (month := words.month(found["month"])):

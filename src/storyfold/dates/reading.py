@@ -17,7 +17,7 @@ _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d(?!\.)|$)")
 _DAY_OFFSET = re.compile(r"(?<=^\d{4}-\d\d-\d\d)(?=[+-]\d\d:|Z)")
 _PACKED = re.compile(r"(?<!\d)(\d{4})(\d\d)(\d\d)(?:[T _]?(\d\d)(\d\d)(\d\d)?)?(?!\d)")
 _DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
-_NUMBER = re.compile(r"-?\d+(\.\d+)?([eE]\+?\d+)?")
+_NUMBER = re.compile(r"-?(?!0\d)\d+(\.\d+)?([eE]\+?\d+)?")
 _NOTHING = frozenset(["", "-", "nan", "nat", "null", "none", "na", "n/a", "#n/a"])
 # What programs write for "no date".
 _PLACEHOLDERS = set(
@@ -64,7 +64,7 @@ def _plain(value: object) -> str:
     text = str(value)[:_LONGEST_DATE]
     if not text.isascii():
         text = _DIRECTION_MARKS.sub("", unicodedata.normalize("NFKC", text))
-    return text.strip()
+    return " ".join(text.split())
 
 
 class _DateReader:

@@ -12,6 +12,7 @@ CHINA_OFFSET = timedelta(hours=8)
 # Hours ahead of UTC.
 _ZONES = {
     "Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "WET": 0, "BST": 1, "WEST": 1, "CET": 1, "MEZ": 1,
+    "MET": 1, "MEST": 2,
     "CEST": 2, "MESZ": 2, "EET": 2, "EEST": 3, "MSK": 3, "МСК": 3, "IST": 5.5, "ICT": 7, "WIB": 7, "HKT": 8,
     "SGT": 8, "AWST": 8, "北京时间": 8, "KST": 9, "JST": 9, "한국시간": 9, "ACST": 9.5, "AEST": 10,
     "AEDT": 11, "NZST": 12, "NZDT": 13, "HST": -10, "AKST": -9, "AKDT": -8, "PST": -8, "PDT": -7,
@@ -25,7 +26,7 @@ _REGIONS = {
     "MT": "America/Denver",
 }
 # These are also words or initials, which a section or a byline beside a date may have.
-_ALSO_WORDS = frozenset("ART CAT EAT WAT WET WEST ICT ET PT CT MT UT Z".split())
+_ALSO_WORDS = frozenset("ART CAT EAT WAT WET WEST MET ICT ET PT CT MT UT Z".split())
 _LARGEST_OFFSET = timedelta(hours=14)
 
 _OFFSET = re.compile(r"([+-])(\d{1,2}):?(\d\d)?(?![\d/.-])")

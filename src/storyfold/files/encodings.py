@@ -79,11 +79,13 @@ def _detected(data: bytes) -> str:
         data = data[:_HEAD] + data[max(first.start() // _HEAD, 1) * _HEAD :]
     if data[:1].isalpha():  # or "BMW recalls..." would have a picture's signature
         data = b"    " + data
+    usual_eras = EncodingEra.MODERN_WEB | EncodingEra.LEGACY_ISO | EncodingEra.LEGACY_MAC
     found = detect(
         data,
         max_bytes=len(data) or 1,
-        encoding_era=EncodingEra.MODERN_WEB | EncodingEra.LEGACY_ISO | EncodingEra.LEGACY_MAC,
-        exclude_encodings=["shift_jis_2004"],  # which, unlike CP932, has no \ and no ~
+        encoding_era=EncodingEra.ALL if _OWN_LABEL.search(data[:_HEAD]) else usual_eras,
+        # The first, unlike CP932, has no \ and no ~. The others would rewrite plain ASCII.
+        exclude_encodings=["shift_jis_2004", "utf-7", "hz"],
         compat_names=False,
         prefer_superset=False,  # it would read ISO 8859-2 as CP1250, which is no superset
     )
@@ -94,7 +96,7 @@ def _detected(data: bytes) -> str:
 
 
 def _superset_of(label: str) -> str:
-    name = codecs.lookup(label).name
+    name = codecs.lookup(label.lower().replace("windows-", "cp")).name  # Python lacks windows-874
     return _SUPERSETS.get(name, name)
 
 

@@ -153,10 +153,7 @@ def test_a_feed_is_read_in_the_encoding_that_it_names(label, encoding, title):
 
 @pytest.mark.parametrize(
     ("label", "encoding", "title"),
-    [
-        JAPANESE,
-        pytest.param(*THAI, marks=pytest.mark.xfail(reason="Python has no codec of this name")),
-    ],
+    [JAPANESE, THAI],
 )
 def test_a_feed_is_read_in_the_encoding_that_its_server_names(label, encoding, title):
     assert parsed(rss({"title": title}).encode(encoding), label)[0].title == title

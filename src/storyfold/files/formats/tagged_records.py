@@ -24,6 +24,7 @@ _START = re.compile(r"\s*<")
 _OTHER_DOCUMENT = re.compile(r"<(?:!doctype html|html|opml)\b", re.I)
 _REST_OF_TAG = r"""(?P<attributes>\s(?:[^<>"']|"[^<"]*+"|'[^<']*+')*?)?(?P<empty>/?)>"""
 _OPENING = re.compile(rf"<(?P<name>[^\W\d][\w:.-]*+){_REST_OF_TAG}")
+_CLOSING = re.compile(r"</([^<>]*+)>")
 _ATTRIBUTE = re.compile(r"""(?<![\w:.-])([\w:.-]++)\s*+=\s*+("[^"]*+"|'[^']*+')""")
 _CDATA_OR_ENTITY = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)|&#?\w{1,32};", re.S)
 _TAG_OR_COMMENT = re.compile(r"<[^<>]*+>")
@@ -132,17 +133,15 @@ def _fields_of(record: _Record) -> dict[str, str]:
     """The attributes and the child elements by name, as written. What is between them is "text"."""
     parts = {name: [value[1:-1]] for name, value in _ATTRIBUTE.findall(record.attributes)}
     content = record.content
-    closed = set(re.findall(r"</([^<>]*+)>", content))
+    last_ends = {end[1]: end.start() for end in _CLOSING.finditer(content)}
     between = []
     position = 0
     for tag in _OPENING.finditer(content):
         name = tag["name"]
-        if tag.start() < position or name.lower() in _MARKUP or tag["empty"] or name not in closed:
+        is_closed = last_ends.get(name, 0) >= tag.end() and not tag["empty"]
+        if tag.start() < position or name.lower() in _MARKUP or not is_closed:
             continue
-        end = content.find(f"</{name}>", tag.end())
-        if end < 0:
-            closed.remove(name)  # so that the rest is not searched for it again
-            continue
+        end = content.index(f"</{name}>", tag.end())
         between.append(content[position : tag.start()])
         parts.setdefault(name.rpartition(":")[2], []).append(content[tag.end() : end])
         position = end + len(f"</{name}>")
