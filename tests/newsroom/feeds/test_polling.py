@@ -5,64 +5,17 @@ import logging
 import threading
 import time
 from datetime import UTC, datetime
-from functools import partial
 from html import escape
 
 import pytest
-from samples import DAY, HOUR, INVENTED, NOON, about, invented, rss
+from polled import Reader, item, poller_of
+from samples import DAY, HOUR, INVENTED, NOON, invented, rss
 from servers import eventually
 from serving import Website
 
 from storyfold import InputError, Newsroom
-from storyfold.feeds.fetching import Fetcher
 from storyfold.feeds.opml import Subscription
 from storyfold.newsroom import InternalNewsroom, SettingChanges, StoryFilter
-from storyfold.newsroom.feeds.polling import Poller
-
-
-async def to_loopback(host, port):
-    return ["127.0.0.1"]
-
-
-def poller_of(room, **options):
-    room._subscriptions.new_fetcher = partial(Fetcher, to_loopback, **options)
-    return Poller(room._storage, room._subscriptions, lambda: None)
-
-
-class Reader:
-    def __init__(self, room, website):
-        self.room = room
-        self.website = website
-        self.poller = poller_of(room)
-
-    def subscribe(self, path, page, section="", **options):
-        self.website.pages[path.partition("?")[0]] = page
-        self.room.import_feeds([Subscription(self.website.url + path, section=section)], **options)
-
-    def poll(self, **pages):
-        """Gives all stored articles."""
-        self.website.pages.update({f"/{path}": page for path, page in pages.items()})
-        self.poller.poll_now()
-        self.room.finish_grouping()
-        return self.room.export_articles().rows
-
-    @property
-    def feeds(self):
-        return self.room.feeds()
-
-
-@pytest.fixture
-def reader(tmp_path, clock, website):
-    with InternalNewsroom(tmp_path / "news.db", clock=clock) as room:
-        yield Reader(room, website)
-
-
-def item(topic, link="", **elements):
-    return {
-        "title": about(topic)["title"],
-        "link": link or f"https://example.com/{topic}",
-        **elements,
-    }
 
 
 def test_one_link_in_two_feeds_is_one_article_credited_to_both(sql_url, clock, website):
@@ -245,6 +198,38 @@ def test_conditional_requests_redirects_and_passwords(reader, website):
     )
 
 
+def with_ttl(minutes):
+    return rss(item("a")).replace("<item>", f"<ttl>{minutes}</ttl><item>")
+
+
+@pytest.mark.parametrize(
+    ("headers", "ttl", "minutes"),
+    [
+        ({"Cache-Control": "max-age=3000", "Age": "600"}, 0, 40),
+        ({"Cache-Control": "max-age=3000, no-cache"}, 0, 15),
+        ({"Cache-Control": "max-age=31536000"}, 0, 60),
+        ({}, 1, 15),
+        ({"Cache-Control": "max-age=3000"}, 30, 50),
+        ({"Cache-Control": "no-cache"}, 120, 120),
+        ({}, 99999, 360),
+    ],
+)
+def test_the_next_poll_waits_for_freshness_and_the_ttl(reader, headers, ttl, minutes):
+    reader.subscribe("/a", (200, headers, with_ttl(ttl)))
+    reader.poll()
+    assert (reader.feeds[0].next_poll - NOON) / HOUR == pytest.approx(minutes / 60, rel=0.11)
+
+
+def test_a_ttl_holds_while_the_feed_is_not_modified_and_no_longer(reader, website):
+    reader.subscribe("/a", (200, {"ETag": '"1"'}, with_ttl(120)))
+    reader.poll()
+    for page, hours in (((304, {}, ""), 2), ((304, {}, ""), 2), (rss(item("a")), 0.25)):
+        reader.poll(a=page)
+        assert (reader.feeds[0].next_poll - NOON) / HOUR == pytest.approx(hours, rel=0.11)
+        sent = website.requests[-1].headers
+        assert (sent["If-None-Match"], sent["ttl"]) == ('"1"', None)
+
+
 def dribble():
     while True:
         time.sleep(0.1)
@@ -321,7 +306,11 @@ def test_the_owners_private_feed_works_but_cannot_lead_to_another_private_addres
         reader.subscribe("/redirect", (302, {"Location": named}, ""))
         reader.subscribe(
             "/links",
-            rss(item("a", f"{website.url}/page"), item("b", named), item("c", inner.url)),
+            rss(
+                item("a", f"{website.url}/page", title="Storm damages wall of harbour"),
+                item("b", named),
+                item("c", inner.url),
+            ),
             full_text=True,
         )
         assert [row["body"] for row in reader.poll()] == [text.strip(), "", ""]

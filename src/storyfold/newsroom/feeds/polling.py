@@ -17,7 +17,7 @@ from storyfold.errors import StoreError, StoryfoldError
 from storyfold.feeds.child_process import read_in_child
 from storyfold.feeds.fetch_error import FetchError
 from storyfold.feeds.fetching import Fetched, Fetcher
-from storyfold.feeds.full_text import LONGEST_SUMMARY, full_texts
+from storyfold.feeds.full_text import full_texts
 from storyfold.files.encodings import document_text
 from storyfold.files.formats.feed import FeedDocument, parse_feed
 from storyfold.newsroom.feeds.last_answer import LastAnswer
@@ -179,14 +179,9 @@ async def _document_in(feed: StoredFeed, fetched: Fetched) -> FeedDocument:
 
 
 async def _with_full_texts(fetcher: Fetcher, feed: StoredFeed, found: NewItems) -> NewItems:
-    """An item with only a summary gets its page's text, if that is longer."""
-    articles = [arrival.article for arrival in found.arrivals]
-    urls = [
-        article.url for article in articles if article.url and len(article.body) < LONGEST_SUMMARY
-    ]
-    pages = await full_texts(fetcher, urls, feed.given_url)
+    texts = await full_texts(fetcher, [each.article for each in found.arrivals], feed.given_url)
     arrivals = []
     for arrival in found.arrivals:
-        body = max(arrival.article.body, pages.get(arrival.article.url, ""), key=len)
+        body = texts.get(arrival.article, arrival.article.body)
         arrivals.append(arrival._replace(article=replace(arrival.article, body=body)))
     return found._replace(arrivals=arrivals)
