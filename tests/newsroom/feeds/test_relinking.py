@@ -1,6 +1,7 @@
 """Items whose links and ids change. The texts are invented."""
 
-from itertools import count
+from datetime import timedelta
+from itertools import count, product
 
 import pytest
 from polled import Reader, item
@@ -49,27 +50,56 @@ DATES = {
     "fixed": lambda now, place: NOON - place * HOUR,
     "in the future": lambda now, place: NOON + 99 * DAY + place * HOUR,
     "of the request": lambda now, place: now,
+}
+# One or two items with such dates might as well be a bulletin's next issue.
+MOVING_DATES = {
     "of the request, in a wrong zone": lambda now, place: now + 9 * HOUR,
     "so many hours ago": lambda now, place: now - place * HOUR,
 }
 
 
-@pytest.mark.parametrize("topics", ["a", "abc", "aab"])
-@pytest.mark.parametrize("dates", DATES)
+@pytest.mark.parametrize(
+    ("dates", "topics"),
+    [*product(DATES, ["a", "abc", "aab"]), *product(MOVING_DATES, ["abc", "aabc"])],
+)
 def test_rotating_items_stay_one_article_each_and_take_no_more_room(reader, clock, dates, topics):
     for pause in (QUARTER, QUARTER, 15 * HOUR, 15 * HOUR, QUARTER, QUARTER):
-        items = [relinked(each, DATES[dates](clock.now, at)) for at, each in enumerate(topics)]
+        date_of = (DATES | MOVING_DATES)[dates]
+        items = [relinked(each, date_of(clock.now, at)) for at, each in enumerate(topics)]
         assert len(reader.poll(a=rss(*items))) == len(topics)
         assert len(sightings(reader)) <= 5 * len(topics)
         clock.now += pause
 
 
-@pytest.mark.parametrize("dates", ["none", "fixed", "of the request"])
-def test_rotating_items_are_known_after_a_week_without_a_poll(reader, clock, dates):
+@pytest.mark.parametrize(("topics", "date"), [("a", NOON), ("abc", None)])
+def test_rotating_items_are_known_after_a_week_without_a_poll(reader, clock, topics, date):
     for _ in range(3):
-        items = [relinked(each, DATES[dates](clock.now, at)) for at, each in enumerate("ab")]
-        assert len(reader.poll(a=rss(*items))) == 2
+        assert len(reader.poll(a=rss(*(relinked(each, date) for each in topics)))) == len(topics)
         clock.now += 7 * DAY
+
+
+@pytest.mark.parametrize(
+    ("topics", "period", "polls_an_issue", "delay"),
+    [
+        ("a", HOUR, 1, 60),
+        ("a", QUARTER, 1, 300),
+        ("ab", HOUR, 4, 0),
+        ("ab", 12 * HOUR, 2, 60),
+        ("abcd", HOUR, 4, 0),
+        ("abcd", DAY, 1, 0),
+        ("a", DAY, 1, None),
+        ("ab", 7 * DAY, 1, None),
+        ("abcd", DAY, 2, None),
+    ],
+)
+def test_no_issue_of_a_bulletin_is_lost(reader, clock, topics, period, polls_an_issue, delay):
+    """Only the latest issue is listed. It is first polled after `delay`, or else has no date."""
+    for issues in (1, 2, 3):
+        date = None if delay is None else clock.now - timedelta(seconds=delay)
+        answer = rss(*(relinked(topic, date) for topic in topics))
+        for _ in range(polls_an_issue):
+            assert len(reader.poll(a=answer)) == issues * len(topics)
+            clock.now += period / polls_an_issue
 
 
 def test_a_rotating_link_beside_a_steady_id_takes_no_more_room(reader):

@@ -8,9 +8,7 @@ from storyfold.feeds.waiting import fresh_seconds
 
 # A header of an answer, and the one in which its value is sent back.
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
-# In seconds. Headers are often a server's default for all its files, while a ttl is about the feed.
-_LONGEST_FRESH = 3600
-_LONGEST_TTL = 6 * 3600
+_LONGEST_FRESH = 3600  # seconds; headers are often a server's default for all its files
 
 
 class LastAnswer(NamedTuple):
@@ -24,7 +22,7 @@ class LastAnswer(NamedTuple):
             value = fetched.headers.get(received, "")
             if value and value.isascii():
                 validators[sent] = value
-        return cls(validators, min(ttl, _LONGEST_TTL))
+        return cls(validators, ttl)
 
     @classmethod
     def from_json(cls, text: str) -> Self:

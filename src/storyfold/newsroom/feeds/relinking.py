@@ -4,7 +4,6 @@ Every sighting has a digest of its item's wording. Each article has one sighting
 `Appearance` in the place of that digest.
 """
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
@@ -18,9 +17,10 @@ from storyfold.text.outlets.links import site_of
 
 # In seconds.
 _NEXT_ISSUE = 20 * 3600  # after which a column may come again with the same wording
-_ONE_MOMENT = 60  # in which a server makes an answer
-_CLOCK_ERROR = 10 * 60  # of a server, with the time for which it reuses an answer
+_ONE_MOMENT = 30  # from a request to its answer
+_LONGEST_POLL = 180  # from reading an answer to storing it, with its pages' texts
 
+_FEWEST_ROTATING = 3  # wordings with new links in one answer, to show that all its links rotate
 _ORIGIN_LENGTH = 6  # hexadecimal digits; with a time, it must fit in the place of a digest
 _UNKNOWN_ORIGIN = ""  # of what an earlier release saw
 
@@ -65,6 +65,17 @@ class _MissingItem(NamedTuple):
     name: str
     wording: str
     appearance: Appearance
+    link_seen: float  # first, or when that sighting was last renewed
+
+    def lasted_one_poll(self, polls: PollTimes) -> bool:
+        return self.link_seen >= polls.last - _LONGEST_POLL
+
+
+class _Signs(NamedTuple):
+    """What an answer as a whole shows of its feed."""
+
+    links_rotate: bool
+    dates_stay: bool
 
 
 def appearance_mark(name: str) -> str:
@@ -102,41 +113,74 @@ def relinked_names(
         if item.title or item.body not in ("", item.url)
     ]
     candidates = list(_missing_items(missing))
-    names = _paired(items, candidates, polls, drift=0)
+    names = _paired_by_date(items, candidates)
     taken = set(names.values())
-    return names | _paired(
+    short_lived = {each.wording for each in candidates if each.lasted_one_poll(polls)}
+    rotated = short_lived.intersection(each.wording for each in items)
+    signs = _Signs(
+        links_rotate=bool(names) or len(rotated) >= _FEWEST_ROTATING, dates_stay=bool(names)
+    )
+    return names | _paired_whatever_the_date(
         [each for each in items if each.place not in names],
         [each for each in candidates if each.name not in taken],
         polls,
-        drift=_possible_drift(document.articles, polls),
+        signs,
     )
 
 
-def _paired(
-    items: Sequence[_UnknownItem],
-    candidates: Sequence[_MissingItem],
-    polls: PollTimes,
-    drift: float,
+def _paired_by_date(
+    items: Sequence[_UnknownItem], candidates: Sequence[_MissingItem]
 ) -> dict[int, str]:
-    """Issues of a column have one wording, so both sides are gone through from the latest back."""
+    """Pair the items that have kept their dates."""
     stacks = defaultdict(list)
-    for earlier in sorted(candidates, key=lambda each: each.appearance.time):
-        stacks[earlier.wording, earlier.appearance.origin].append(earlier)
+    of_earlier_release = defaultdict(list)
+    for earlier in sorted(candidates, key=lambda each: each.link_seen):
+        if earlier.appearance.origin == _UNKNOWN_ORIGIN:
+            of_earlier_release[earlier.wording].append(earlier)
+        else:
+            stacks[earlier.wording, earlier.appearance].append(earlier)
     names = {}
     for item in sorted(items, key=lambda each: -each.appearance.time):
-        origin, time = item.appearance
-        alike = stacks[item.wording, origin] or stacks[item.wording, _UNKNOWN_ORIGIN]
-        while alike and _is_later_issue(alike[-1].appearance, time + drift):
-            alike.pop()
-        earliest = time - drift if item.published else polls.last - _NEXT_ISSUE
-        if alike and alike[-1].appearance.time >= earliest:
+        if not item.published:
+            continue
+        if (alike := stacks[item.wording, item.appearance]) or (
+            (alike := of_earlier_release[item.wording])
+            and (item.appearance.time <= alike[-1].link_seen)
+        ):
             names[item.place] = alike.pop().name
     return names
 
 
-def _is_later_issue(appearance: Appearance, time: float) -> bool:
-    # Of what an earlier release saw, only the latest time that it can have is known.
-    return appearance.origin != _UNKNOWN_ORIGIN and appearance.time > time
+def _paired_whatever_the_date(
+    items: Sequence[_UnknownItem],
+    candidates: Sequence[_MissingItem],
+    polls: PollTimes,
+    signs: _Signs,
+) -> dict[int, str]:
+    """Pair the items that have no date, or one that moves with the clock."""
+    stacks = defaultdict(list)
+    for earlier in sorted(candidates, key=lambda each: each.link_seen):
+        stacks[earlier.wording, earlier.appearance.origin].append(earlier)
+    names = {}
+    for item in items:
+        origin = item.appearance.origin
+        alike = stacks[item.wording, origin] or stacks[item.wording, _UNKNOWN_ORIGIN]
+        if alike and _is_same_issue(item, alike[-1], polls, signs):
+            names[item.place] = alike.pop().name
+    return names
+
+
+def _is_same_issue(
+    item: _UnknownItem, earlier: _MissingItem, polls: PollTimes, signs: _Signs
+) -> bool:
+    """A bulletin's next issue has the same wording too. In doubt it is new, so that none is lost."""
+    is_recent = polls.now - earlier.link_seen < _NEXT_ISSUE
+    if not item.published:
+        return is_recent or (signs.links_rotate and earlier.lasted_one_poll(polls))
+    ages = (polls.now - item.appearance.time, earlier.link_seen - earlier.appearance.time)
+    is_dated_by_request = all(abs(age) <= _ONE_MOMENT for age in ages)
+    date_moves = is_dated_by_request or (signs.links_rotate and not signs.dates_stay)
+    return is_recent and date_moves and earlier.lasted_one_poll(polls)
 
 
 def _missing_items(missing: Mapping[str, Sighting]) -> Iterator[_MissingItem]:
@@ -153,13 +197,4 @@ def _missing_items(missing: Mapping[str, Sighting]) -> Iterator[_MissingItem]:
             appearance = Appearance.from_text(missing[mark].digest)
         else:
             appearance = Appearance(_UNKNOWN_ORIGIN, int(latest.time))
-        yield _MissingItem(name, latest.digest, appearance)
-
-
-def _possible_drift(items: Sequence[Article], polls: PollTimes) -> float:
-    """How far a date may have moved, with the item still the same. Some are the request's time."""
-    dates = [item.published.timestamp() for item in items if item.published]
-    if len(dates) > 1 and max(dates) - min(dates) <= _ONE_MOMENT:
-        are_all_now = abs(dates[0] - polls.now) <= _CLOCK_ERROR
-        return math.inf if are_all_now else _NEXT_ISSUE
-    return min(polls.now - polls.last + _CLOCK_ERROR, _NEXT_ISSUE)
+        yield _MissingItem(name, latest.digest, appearance, latest.time)
