@@ -25,6 +25,12 @@ def read_csv(path):
         return list(csv.DictReader(lines))
 
 
+def invented_walls():
+    """By language, five notices that stand in for an article."""
+    lines = (INPUTS / "walls.txt").read_text("utf-8").splitlines()[1:]
+    return {lines[at]: lines[at + 1 : at + 6] for at in range(0, len(lines), 6)}
+
+
 def read_jsonl(path):
     with (gzip.open if str(path).endswith(".gz") else open)(path, "rt", encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]

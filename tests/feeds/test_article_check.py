@@ -3,14 +3,13 @@
 import random
 
 import pytest
-from samples import INPUTS, read_jsonl
+from samples import invented_walls, read_jsonl
 
-from storyfold.feeds.article_check import articles_among
+from storyfold.feeds.article_check import Page, articles_among
 from storyfold.model import Article
 from storyfold.text.languages.detection import language_of
 
-_LINES = (INPUTS / "walls.txt").read_text("utf-8").splitlines()[1:]
-WALLS = {_LINES[at]: _LINES[at + 1 : at + 6] for at in range(0, len(_LINES), 6)}
+WALLS = invented_walls()
 WALLS["th"] = [
     "เราใช้คุกกี้เพื่อเก็บข้อมูลบนอุปกรณ์ของท่าน และแสดงโฆษณาที่ตรงกับความสนใจ ท่านสามารถเปลี่ยนการตั้งค่าได้ทุกเมื่อ"
 ]
@@ -50,7 +49,8 @@ NEWS = {
 
 
 def is_taken(text, title, summary="", outlet=""):
-    return bool(articles_among({Article(id="", title=title, body=summary, outlet=outlet): text}))
+    item = Article(id="", title=title, body=summary, outlet=outlet)
+    return bool(articles_among({item: Page(text)}))
 
 
 @pytest.mark.parametrize("language", NEWS)
@@ -84,14 +84,14 @@ def test_a_text_on_the_pages_of_unrelated_items_is_no_article_of_either():
     wall = WALLS["en"][0]
     unlucky = Article(id="", title="Advertising firms must read your privacy settings", body="")
     other = Article(id="", title=NEWS["en"][0], body="")
-    assert articles_among({unlucky: wall})
-    assert not articles_among({unlucky: wall, other: f"{other.title}\n{wall}"})
+    assert articles_among({unlucky: Page(wall)})
+    assert not articles_among({unlucky: Page(wall), other: Page(f"{other.title}\n{wall}")})
 
 
 def test_two_versions_of_an_article_are_both_taken():
     title, lead, rest = NEWS["en"]
     items = [Article(id="", title=each, body="") for each in (title, f"{title} (updated)")]
-    assert len(articles_among(dict.fromkeys(items, f"{lead}\n{rest}"))) == 2
+    assert len(articles_among(dict.fromkeys(items, Page(f"{lead}\n{rest}")))) == 2
 
 
 @pytest.mark.parametrize(

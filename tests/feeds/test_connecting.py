@@ -172,6 +172,14 @@ def test_without_dns_a_proxy_fetches_the_owners_host_and_no_other(monkeypatch):
         assert [each.headers["Host"] for each in proxy.requests] == ["news.example"] * 2
 
 
+@pytest.mark.parametrize("url", ["http://me:secret@wiki.example/", "http://wiki.example/?key=1"])
+def test_a_failed_look_up_does_not_hand_a_private_feeds_secrets_to_the_proxy(monkeypatch, url):
+    with Proxy() as proxy:
+        monkeypatch.setenv("HTTP_PROXY", proxy.url)
+        assert "name is unknown" in failure(url, [])
+        assert not proxy.requests
+
+
 def test_a_failed_look_up_is_told_in_words(monkeypatch, storyfold_command, tmp_path):
     def fail(*_, **__):
         raise socket.gaierror(socket.EAI_AGAIN, "Temporary failure in name resolution")

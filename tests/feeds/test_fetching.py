@@ -42,6 +42,11 @@ def test_headerless_deflate_has_the_limit_of_any_answer(website):
         fetch(website.url)
 
 
+def test_a_packed_file_is_unpacked_though_no_header_says_so(website):
+    website.pages["/feed.xml.gz"] = gzip.compress(b"news")
+    assert fetch(f"{website.url}/feed.xml.gz").content == b"news"
+
+
 def test_an_answer_that_is_not_packed_as_it_says_is_refused_in_words(website):
     website.pages["/"] = (200, {"Content-Encoding": "gzip"}, rss())
     with pytest.raises(FetchError, match="not the gzip that it claims"):
@@ -78,7 +83,13 @@ def test_only_the_redirects_before_a_cookies_detour_are_a_move(website):
     assert fetch(f"{website.url}/feed").moved_to is None
 
 
-def test_an_address_that_may_need_its_cookie_is_no_move(website):
+def test_a_load_balancers_cookie_does_not_hide_a_move(website):
+    website.pages["/old"] = redirect(301, "/feed", "node=7")
+    website.pages["/feed"] = "news"
+    assert fetch(f"{website.url}/old").moved_to == f"{website.url}/feed"
+
+
+def test_an_address_that_needs_its_cookie_is_no_move(website):
     website.pages["/feed"] = redirect(301, "/inside", "seen=1")
     website.pages["/inside"] = behind_cookie((403, {}, ""))
     fetched = fetch(f"{website.url}/feed")

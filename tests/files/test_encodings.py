@@ -28,6 +28,7 @@ TITLES = {
     "iso8859_2": POLISH,
     "cp1251": ["Центральный банк снизил ставку", "Мост закрыли из-за шторма на неделю"],
     "koi8_r": ["Центральный банк снизил ставку", "Мост закрыли из-за шторма на неделю"],
+    "cp866": ["Центральный банк снизил ставку", "Мост закрыли из-за шторма на неделю"],
     "cp1253": ["Η κεντρική τράπεζα μείωσε τα επιτόκια", "Έκλεισε το λιμάνι λόγω κακοκαιρίας"],
     "cp874": ["ธนาคารกลางประกาศลดอัตราดอกเบี้ย", "พายุทำให้ท่าเรือต้องปิดหนึ่งสัปดาห์"],
     "utf-16": KOREAN,
@@ -98,8 +99,14 @@ def test_a_first_word_is_no_signature(grouped, start, encoding):
     assert [row["text"] for row in rows] == [f"{start} 소식", *KOREAN]
 
 
-def test_korean_after_many_english_rows(grouped):
-    titles = [f"Harbour report number {number}" for number in range(2000)] + KOREAN * 5
+def test_the_flag_takes_the_name_that_thai_sites_use(grouped):
+    rows, _ = grouped("a.csv", lines(TITLES["cp874"]).encode("cp874"), "--encoding", "windows-874")
+    assert titles_in(rows) == TITLES["cp874"]
+
+
+@pytest.mark.parametrize("first", ["Seoul news", "Seoul’s news"])
+def test_korean_after_many_english_rows(grouped, first):
+    titles = [first, *(f"Harbour report number {number}" for number in range(2000)), *KOREAN * 5]
     assert titles_in(grouped("a.csv", lines(titles).encode("cp949"))[0]) == titles
 
 
@@ -114,6 +121,12 @@ def test_korean_after_many_english_rows(grouped):
         ("EUC-KR", "iso-8859-1", "cp949", "날씨"),
         ("ISO-8859-2", None, "iso8859_2", "Sąd"),
         ("Shift_JIS", None, "cp932", "日銀が利下げ ~"),
+        ("Shift_JIS", "shift_jis", "cp932", "役員人事"),
+        ("big5", None, "cp950", "€ 碁"),
+        ("ISO-8859-1", None, "cp1252", "Élection" + "\x02" * 30),
+        ("utf-8", "iso-8859-2", "iso8859_2", "Győr"),
+        ("UTF-16", "iso-8859-1", "utf-16", "Élection"),
+        ("UTF-16", None, "ascii", "Mislabelled"),
         ("windows-874", None, "cp874", "ข่าว"),
         ("", "Windows-874", "cp874", "ข่าว"),
         ("cp866", None, "cp866", "Мост"),

@@ -56,7 +56,9 @@ class Connector:
         if is_private and not may_be_private:
             raise FetchError("It leads to a private address, which only the owner may name.")
         proxy = None if is_private else _proxy_for(url)
-        if not addresses and not proxy:
+        # A name that is unknown for now may be a private feed's, whose secrets are not for the proxy.
+        shows_secrets = url.scheme == "http" and (url.query or "authorization" in request.headers)
+        if not addresses and (not proxy or shows_secrets):
             raise FetchError(
                 "The host's name is unknown.", "Check the address, and this machine's DNS."
             )

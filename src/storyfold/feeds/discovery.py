@@ -10,7 +10,7 @@ from storyfold.feeds.fetching import Fetched, Fetcher
 from storyfold.files.encodings import document_text
 from storyfold.files.formats.feed import is_feed
 from storyfold.text.markup.html_parser import HtmlListener, parse_html
-from storyfold.text.urls import join_url
+from storyfold.text.urls import absolute
 
 _FEED_TYPE = re.compile(r"application/(rss\+xml|atom\+xml|rdf\+xml|feed\+json)")
 _USUAL_PATHS = ("/feed", "/rss", "/feed.xml", "/rss.xml", "/atom.xml", "/index.xml", "/feed.json")
@@ -37,17 +37,9 @@ def feed_links(page: str, url: str = "") -> list[str]:
     """The addresses of the first few feeds that the page at `url` names, those of comments last."""
     collector = _FeedLinkCollector()
     parse_html(page[:_SEARCHED_CHARACTERS], collector)
-    base = _absolute(url, collector.base or "") or url
+    base = absolute(url, collector.base or "") or url
     links = sorted(collector.links[:_MOST_LINKS], key=lambda link: "comments" in link)
-    return [address for link in links if (address := _absolute(base, link))]
-
-
-def _absolute(base: str, link: str) -> str:
-    """Empty if it is not valid."""
-    try:
-        return join_url(base, link.strip())
-    except ValueError:
-        return ""
+    return [address for link in links if (address := absolute(base, link))]
 
 
 async def discover(fetcher: Fetcher, url: str) -> str:
@@ -64,7 +56,7 @@ async def discover(fetcher: Fetcher, url: str) -> str:
     text = _text_of(page)
     if is_feed(text):
         return url
-    usual_places = [_absolute(page.url, path) for path in _USUAL_PATHS]
+    usual_places = [absolute(page.url, path) for path in _USUAL_PATHS]
     for address in feed_links(text, page.url) + usual_places:
         with suppress(FetchError, ValueError):
             candidate = await fetcher.get(address, trusted=url)

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import time
+import warnings
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from http import HTTPStatus
@@ -29,6 +30,9 @@ _USUAL_HEADERS = {
     "Accept": "application/rss+xml, application/atom+xml, application/feed+json, */*;q=0.8",
     "Accept-Encoding": "gzip",
 }
+
+# Python passes over a cookie with an impossible date, but prints a traceback.
+warnings.filterwarnings("ignore", message="http.cookiejar bug")
 
 
 class Fetched(NamedTuple):
@@ -110,17 +114,35 @@ class Fetcher:
             response = answer.response
             steps.append(_Step(url, request, response.status_code))
             if not response.has_redirect_location:
+                content = self._content_or_error(url, answer)
+                moved_to = _new_address(steps)
+                if moved_to and "cookie" in request.headers:
+                    bare = _request_for(httpx.URL(moved_to), trusted, headers)
+                    moved_to = moved_to if await self._is_served(bare, trusted, response) else None
                 return Fetched(
                     url=str(url),
-                    moved_to=_new_address(steps),
+                    moved_to=moved_to,
                     headers=response.headers,
-                    content=self._content_or_error(url, answer),
+                    content=content,
                     charset=response.charset_encoding,
                 )
             response.request = request  # tells the jar whose cookies they are
             cookies.extract_cookies(response)
             url = url.join(response.headers["location"])
         raise FetchError(f"More than {_MOST_REDIRECTS} redirects.")
+
+    async def _is_served(
+        self, request: httpx.Request, trusted: httpx.URL, with_cookie: httpx.Response
+    ) -> bool:
+        """Whether a new address works without the cookie that the old one set."""
+        try:
+            response, _ = await self._send_in_turn(request, trusted)
+        except (FetchError, httpx.HTTPError, OSError):
+            return False
+        is_alike = response.status_code == with_cookie.status_code and (
+            response.headers.get("content-type") == with_cookie.headers.get("content-type")
+        )
+        return is_alike or response.has_redirect_location
 
     async def _send_in_turn(self, request: httpx.Request, trusted: httpx.URL) -> Answer:
         host = request.url.netloc
@@ -175,16 +197,12 @@ def _authorization(url: httpx.URL, trusted: httpx.URL) -> dict[str, str]:
 
 
 def _new_address(steps: Sequence[_Step]) -> str | None:
-    """The end of the permanent redirects with which the chain starts.
-
-    A redirect is no move if the chain comes back, or if its target may depend on a cookie.
-    """
+    """The end of the permanent redirects with which the chain starts, unless it comes back."""
     last_visits = {step.request.url: step for step in steps}
     address = None
     for step, following in pairwise(steps):
         comes_back = last_visits[step.request.url] is not step
-        has_cookie = "cookie" in following.request.headers
-        if step.status not in _PERMANENT_REDIRECTS or comes_back or has_cookie:
+        if step.status not in _PERMANENT_REDIRECTS or comes_back:
             break
         address = str(following.url)
     return address

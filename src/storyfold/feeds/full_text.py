@@ -2,18 +2,17 @@
 
 import asyncio
 import importlib.util
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 
 from storyfold.errors import InputError
-from storyfold.feeds.article_check import articles_among
+from storyfold.feeds.article_check import Page, articles_among
 from storyfold.feeds.child_process import read_in_child
 from storyfold.feeds.fetch_error import FetchError
 from storyfold.feeds.fetching import Fetcher
+from storyfold.feeds.walls import is_wall
 from storyfold.files.encodings import document_text
 from storyfold.model import Article
-from storyfold.text.languages.detection import is_east_asian
 from storyfold.text.markup.plain import Plain
 from storyfold.text.urls import split_url
 
@@ -21,12 +20,7 @@ _LONGEST_SUMMARY = 1000  # characters; a shorter body is taken for one
 _SECONDS = 120  # for fetching all of one poll's pages
 _AT_ONCE = 16  # pages that are held in memory
 _LONGEST_PAGE = 4 << 20  # bytes
-
-# schema.org's mark of a paywall, in JSON-LD or in microdata.
-_PAID = re.compile(r"""isAccessibleForFree["']\s*+(?::|content=)\s*+["']?false""", re.I)
-# Characters that such a page may show to all. One that counts a reader's visits shows everything.
-_LONGEST_PREVIEW = 2000
-_LONGEST_EAST_ASIAN_PREVIEW = 800
+_HEADINGS = "//head/title/text() | //h1//text() | //meta[@property='og:title']/@content"
 
 
 def require_extra() -> None:
@@ -56,22 +50,21 @@ async def full_texts(
     """
     require_extra()
     short = [item for item in items if item.url and len(item.body) < _LONGEST_SUMMARY]
-    by_url = await _page_texts(fetcher, [item.url for item in short], trusted)
-    longer = {
-        item: by_url[item.url] for item in short if len(by_url.get(item.url, "")) > len(item.body)
-    }
+    by_url = await _pages_at(fetcher, [item.url for item in short], trusted)
+    pages = {item: by_url[item.url] for item in short if item.url in by_url}
+    longer = {item: page for item, page in pages.items() if len(page.text) > len(item.body)}
     return await asyncio.to_thread(articles_among, longer)
 
 
-async def _page_texts(fetcher: Fetcher, urls: Sequence[str], trusted: str) -> dict[str, str]:
+async def _pages_at(fetcher: Fetcher, urls: Sequence[str], trusted: str) -> dict[str, Page]:
     deadline = asyncio.get_running_loop().time() + _SECONDS
-    texts: dict[str, str] = {}
+    pages: dict[str, Page] = {}
     for start in range(0, len(urls), _AT_ONCE):
-        pages = await _fetch_pages(fetcher, urls[start : start + _AT_ONCE], trusted, deadline)
-        if pages:
+        html = await _fetch_pages(fetcher, urls[start : start + _AT_ONCE], trusted, deadline)
+        if html:
             with suppress(InputError):  # their items keep their summaries
-                texts |= await read_in_child(_main_texts, pages)
-    return texts
+                pages |= await read_in_child(_open_pages, html)
+    return pages
 
 
 async def _fetch_pages(
@@ -99,17 +92,15 @@ def _is_home_page(url: str) -> bool:
     return parts.path in ("", "/") and not parts.query
 
 
-def _main_texts(pages: dict[str, str]) -> dict[str, str]:
+def _open_pages(html_by_url: dict[str, str]) -> dict[str, Page]:
+    """Those that are no walls."""
     import trafilatura
 
-    texts: dict[str, str] = {}
-    for url, page in pages.items():
-        text = Plain(trafilatura.extract(page, include_comments=False) or "")
-        if not _is_paid_preview(page, text):
-            texts[url] = text
-    return texts
-
-
-def _is_paid_preview(page: str, text: str) -> bool:
-    longest = _LONGEST_EAST_ASIAN_PREVIEW if is_east_asian(text) else _LONGEST_PREVIEW
-    return len(text) <= longest and bool(_PAID.search(page))
+    pages: dict[str, Page] = {}
+    for url, html in html_by_url.items():
+        tree = trafilatura.load_html(html)
+        headings = "" if tree is None else "\n".join(tree.xpath(_HEADINGS)).strip()
+        text = Plain(trafilatura.extract(html, include_comments=False) or "")
+        if not is_wall(html, text):
+            pages[url] = Page(text, headings)
+    return pages

@@ -48,7 +48,8 @@ class _OutlineCollector(HtmlListener):
             return
         title = attributes.get("title") or attributes.get("text", "")
         section = self._sections[-1]
-        if url := attributes.get("xmlurl", "").strip():
+        is_feed = attributes.get("type", "").lower() in ("rss", "atom")
+        if url := attributes.get("xmlurl", attributes.get("url", "") if is_feed else "").strip():
             # Some readers repeat the address.
             title = "" if title.strip() in url and "/" in title else title
             self.found.append(Subscription(url, title, section, attributes.get("htmlurl", "")))

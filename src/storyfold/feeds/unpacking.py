@@ -9,6 +9,7 @@ from storyfold.feeds.fetch_error import FetchError
 
 _MOST_BYTES = 16 << 20  # in an answer, packed or unpacked
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32  # zlib tells which from the header
+_GZIP_SIGNATURE = b"\x1f\x8b"
 _HEADERLESS = -zlib.MAX_WBITS
 # The forms in which servers send each Content-Encoding.
 _FORMS = {
@@ -25,6 +26,8 @@ async def read_content(response: httpx.Response) -> bytes:
         received += chunk
         _check_size(received)
     encoding = response.headers.get("content-encoding", "").lower()
+    if received.startswith(_GZIP_SIGNATURE):  # a file such as feed.xml.gz is served as it is
+        encoding = "gzip"
     return _unpacked(received, encoding) if encoding in _FORMS else bytes(received)
 
 

@@ -14,11 +14,13 @@ _SUPERSETS = {
     "big5": "cp950",
     "shift_jis": "cp932",
     "iso8859-1": "cp1252",
+    "iso8859-9": "cp1254",
     "ascii": "cp1252",
 }
-_HEAD = 1024  # bytes in which a document names its own encoding
-_OWN_LABEL = re.compile(rb"<\?xml[^<>]*encoding|<meta[^<>]*charset", re.I)
-_BYTE_BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
+# chardet has one name for each pair, though their punctuation differs.
+_MICROSOFTS = {"big5hkscs": "cp950", "shift_jis_2004": "cp932"}
+_BLOCK = 512  # bytes
+_DECLARATION = re.compile(r"""\s*+<\?xml[^<>]{0,100}?encoding\s*=\s*["']([\w.:-]{1,40})""")
 _BEYOND_ASCII = re.compile("[^\x00-\x7f]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
 _SHOWN = 30  # characters on either side of the first that a wrong encoding would change
@@ -38,7 +40,7 @@ def decoded(name: str, data: bytes, encoding: str | None) -> str:
     Raises:
         InputError: It is binary, is cut off within a character, or is not in the named encoding.
     """
-    chosen = _superset_of(encoding or _detected(data))
+    chosen = superset_of(encoding or _detected(data))
     try:
         text = data.decode(chosen)
     except UnicodeDecodeError as error:
@@ -65,37 +67,45 @@ def document_text(data: bytes, charset: str | None = None) -> str:
     text = data.decode("utf-8-sig", "replace")
     if not text.isascii() and _mostly_fits(text):
         return text
-    if charset and not data.isascii() and not _OWN_LABEL.search(data[:_HEAD]):
+    declaration = _DECLARATION.match(text)
+    is_wide = b"\0" in data[:4]  # UTF-16 or UTF-32, whatever the server says
+    for label in () if is_wide else filter(None, (declaration and declaration[1], charset)):
         with suppress(LookupError, ValueError):
-            return data.decode(_superset_of(charset)).lstrip("\ufeff")
-    return data.decode(_superset_of(_detected(data)), "replace").lstrip("\ufeff")
+            if "<".encode(encoding := superset_of(label)) == b"<":
+                return data.decode(encoding)
+    return data.decode(superset_of(_detected(data)), "replace").lstrip("\ufeff")
 
 
 def _detected(data: bytes) -> str:
     from chardet import EncodingEra, detect
 
-    # chardet weighs only the first 16 KB, so plain ASCII after the head is passed over.
-    if first := _BYTE_BEYOND_ASCII.search(data):
-        data = data[:_HEAD] + data[max(first.start() // _HEAD, 1) * _HEAD :]
-    if data[:1].isalpha():  # or "BMW recalls..." would have a picture's signature
-        data = b"    " + data
-    usual_eras = EncodingEra.MODERN_WEB | EncodingEra.LEGACY_ISO | EncodingEra.LEGACY_MAC
+    sample = _telling_blocks(data)
     found = detect(
-        data,
-        max_bytes=len(data) or 1,
-        encoding_era=EncodingEra.ALL if _OWN_LABEL.search(data[:_HEAD]) else usual_eras,
-        # The first, unlike CP932, has no \ and no ~. The others would rewrite plain ASCII.
-        exclude_encodings=["shift_jis_2004", "utf-7", "hz"],
+        sample,
+        max_bytes=len(sample) or 1,
+        encoding_era=EncodingEra.ALL & ~EncodingEra.MAINFRAME,
+        exclude_encodings=["utf-7", "hz"],  # they would rewrite plain ASCII
         compat_names=False,
         prefer_superset=False,  # it would read ISO 8859-2 as CP1250, which is no superset
     )
-    # chardet has one name for Hong Kong's Big5 and Microsoft's, whose punctuation differs.
-    if found["encoding"] == "big5hkscs" and "\ufffd" not in data.decode("cp950", "replace"):
-        return "cp950"
-    return found["encoding"] or "utf-8"  # None if it has control characters
+    name = found["encoding"] or "utf-8"  # None if it has control characters
+    if name in _MICROSOFTS and "\ufffd" not in data.decode(_MICROSOFTS[name], "replace"):
+        return _MICROSOFTS[name]
+    return name
 
 
-def _superset_of(label: str) -> str:
+def _telling_blocks(data: bytes) -> bytes:
+    """The head and what is not plain ASCII, since chardet weighs only the first 16 KB."""
+    if not data.isascii():
+        starts = range(_BLOCK, len(data), _BLOCK)
+        telling = (at for at in starts if not data[at - _LONGEST_CHARACTER : at + _BLOCK].isascii())
+        data = b"".join(data[at : at + _BLOCK] for at in (0, *telling))
+    # Without the spaces, "BMW recalls..." would have a picture's signature.
+    return b"    " + data if data[:1].isalpha() else data
+
+
+def superset_of(label: str) -> str:
+    """The encoding in which to read what is labelled so. Raises LookupError for an unknown one."""
     name = codecs.lookup(label.lower().replace("windows-", "cp")).name  # Python lacks windows-874
     return _SUPERSETS.get(name, name)
 
@@ -140,5 +150,6 @@ def _refuse_binary(name: str, text: str) -> None:
     start = text[:8192]
     if len(_CONTROL.findall(start)) > max(len(start) / 50, 1):
         raise InputError(
-            f"{name}: binary data, not text. Give CSV, JSON, xlsx, Parquet, a feed or plain text."
+            f"{name}: binary data, not text. Give CSV, JSON, xlsx, Parquet, a feed or plain text; "
+            "for UTF-16 without its mark, give --encoding."
         )

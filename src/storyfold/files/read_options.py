@@ -1,11 +1,11 @@
 """What a caller says about a file, where it cannot be told from the file itself."""
 
-import codecs
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, tzinfo
 
 from storyfold.errors import InputError, one_of, whole_number
+from storyfold.files.encodings import superset_of
 from storyfold.tables.columns import bare_name, listed
 from storyfold.tables.table import ColumnName
 from storyfold.tables.usual_names import ARTICLE_COLUMNS, UsualNames
@@ -73,8 +73,7 @@ class ReadOptions:
 
 def _is_text_encoding(name: str) -> bool:
     try:
-        codecs.lookup(name)
-        "a".encode(name)  # some codecs, such as "hex", are not for text
+        "a".encode(superset_of(name))  # some codecs, such as "hex", are not for text
     except (LookupError, ValueError):
         return False
     return True

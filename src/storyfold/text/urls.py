@@ -17,6 +17,15 @@ def join_url(base: str, url: str) -> str:
     return urljoin(_checked(base), _checked(url))
 
 
+def absolute(base: str, link: str) -> str:
+    """The whole address, or nothing if the link is blank or not valid."""
+    link = link.strip()
+    try:
+        return join_url(base, link) if link else ""
+    except ValueError:
+        return ""
+
+
 def _checked(url: str) -> str:
     if not url.isascii() and _ENDLESS_HOST.match(url):
         raise ValueError("the host's name is too long")

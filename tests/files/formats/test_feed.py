@@ -76,6 +76,21 @@ def test_the_zone_follows_the_text_whatever_language_is_declared(language, writt
 
 
 @pytest.mark.parametrize(
+    ("language", "title", "month"),
+    [
+        ("en-GB", "The harbour opens again after the storm", 12),
+        ("en-us", "The harbour opens again after the storm", 4),
+        ("en", "The harbour opens again after the storm", None),
+        ("en-us", "Le préfet ferme le port à cause de la tempête", 12),
+    ],
+)
+def test_an_unclear_order_of_day_and_month_is_the_countrys(language, title, month):
+    items = rss({"title": title, "pubDate": "04/12/2025 - 15:00"})
+    (article,) = parsed(with_channel(f"<language>{language}</language>", items).encode())
+    assert (article.published and article.published.month) == month
+
+
+@pytest.mark.parametrize(
     ("element", "seconds"),
     [
         ("", 0),
@@ -84,10 +99,10 @@ def test_the_zone_follows_the_text_whatever_language_is_declared(language, writt
         ("<ttl>hourly</ttl>", 0),
         ("<ttl>nan</ttl>", 0),
         ('<ttl unit="days">2</ttl>', 0),
-        pytest.param(f"<ttl>{'9' * 5000}</ttl>", 86_400, id="huge"),
+        pytest.param(f"<ttl>{'9' * 5000}</ttl>", 21_600, id="huge"),
     ],
 )
-def test_ttl_is_in_minutes_and_at_most_a_day(element, seconds):
+def test_ttl_is_in_minutes_and_at_most_six_hours(element, seconds):
     assert parse_feed("feed", with_channel(element)).ttl == seconds
 
 

@@ -57,6 +57,14 @@ def test_a_description_that_is_only_an_image_does_not_beat_the_content():
     assert rss_item(f"{image}<content:encoded>It sailed.</content:encoded>").body == "It sailed."
 
 
+def test_nor_does_one_that_is_only_a_figure_with_its_caption():
+    figure = f'<figure><img src="a.jpg"><figcaption><b>{CAPTION}</b></figcaption></figure>'
+    description = f"<description><![CDATA[{figure}]]></description>"
+    content = "<content:encoded>It sailed.</content:encoded>"
+    assert rss_item(description + content).body == "It sailed."
+    assert rss_item(description).body == CAPTION
+
+
 def test_content_that_is_only_a_player_does_not_beat_the_description():
     player = f'<content:encoded><![CDATA[<iframe src="{PAGE}"></iframe>]]></content:encoded>'
     assert rss_item(f"<description>It sailed.</description>{player}").body == "It sailed."
@@ -75,7 +83,6 @@ CAPTIONED = {
     '<description xmlns="http://search.yahoo.com/mrss/">{0}</description>',
     "media content": '<media:content url="a.jpg"><media:title>{0}</media:title>'
     '<media:description type="html">&lt;b>{0}&lt;/b></media:description></media:content>',
-    "podcast": "<itunes:title>{0}</itunes:title><itunes:summary>{0}</itunes:summary>",
     "image": "<image><title>{0}</title><description>{0}</description></image>",
 }
 
@@ -97,6 +104,30 @@ def test_a_caption_serves_where_there_is_nothing_else(kind):
     assert (article.title, article.body) == (CAPTION, CAPTION)
 
 
+def test_a_podcasts_summary_is_its_own_text_but_its_title_comes_second():
+    episode = f"<itunes:title>{CAPTION}</itunes:title><itunes:summary>{CAPTION}</itunes:summary>"
+    article = rss_item(f"<title>Ferry sails</title><description>A ferry...</description>{episode}")
+    assert (article.title, article.body) == ("Ferry sails", CAPTION)
+
+
+def test_an_episode_with_no_link_and_no_id_is_known_by_its_recording():
+    enclosure = f'<enclosure url="{OTHER}" type="audio/mpeg"/>'
+    assert rss_item(enclosure).id == OTHER
+    assert rss_item(f"<link>{PAGE}</link>{enclosure}").id == ""
+
+
+@pytest.mark.parametrize("opening", ["<![CDATA[", "<!--"])
+@pytest.mark.parametrize("trailer", ["", "\n<!-- cached -->\n", "\0"])
+def test_what_one_item_leaves_open_does_not_lose_those_before_it(opening, trailer):
+    items = f"<item><link>{PAGE}</link></item><item><description>{opening}cut</description></item>"
+    assert links_of(f"<rss><channel>{items}</channel></rss>{trailer}")[0] == PAGE
+
+
+def test_xhtml_that_starts_like_base64_is_text():
+    digest = "d41d8cd98f00b204e9800998ecf8427e"
+    assert atom_entry(f'<content type="application/xhtml+xml">{digest}</content>').body == digest
+
+
 def test_a_channels_caption_is_not_its_title():
     channel = "<media:title>Logo</media:title><title>Wire</title><image><title>Logo</title></image>"
     assert rss_item("<title>Ferry sails</title>", channel).outlet == "Wire"
@@ -108,7 +139,7 @@ def test_a_tag_that_is_left_open_does_not_hide_the_parts_after_it():
 
 
 def test_a_summary_element_within_xhtml_does_not_end_the_content():
-    details = "<details><summary>Times</summary><p>At noon.</p></details><p>It sailed.</p>"
+    details = "<details><summary>Times</summary>At noon.</details><p>It sailed.</p>"
     content = f'<content type="xhtml"><div xmlns="http://www.w3.org/1999/xhtml">{details}</div>'
     assert atom_entry(f"{content}</content>").body == "Times\nAt noon.\nIt sailed."
 
@@ -182,6 +213,7 @@ def test_an_enclosure_or_a_nested_link_is_never_the_articles(other):
         (f"<guid>{PAGE}</guid>", PAGE),
         (f'<guid isPermaLink="false">{PAGE}</guid>', ""),
         ("<guid>42</guid>", ""),
+        (f'<guid>{OTHER}</guid><enclosure url="{OTHER}" type="audio/mpeg"/>', ""),
         ('<guid isPermaLink="true">/ferry</guid>', "https://feeds.example/ferry"),
         (f"<guid>{OTHER}</guid><link>{PAGE}</link>", PAGE),
         (f"<link/><guid>{PAGE}</guid>", PAGE),
@@ -260,6 +292,7 @@ def test_a_json_feed_gives_its_fullest_text():
     assert json_item(item).body == "It sailed at noon."
     item = {"content_html": f'<img src="a.jpg" alt="{CAPTION}">', "summary": "It sailed."}
     assert json_item(item).body == "It sailed."
+    assert json_item({"content_text": "It sailed.", "summary": CAPTION}).body == "It sailed."
 
 
 def test_a_json_feed_links_to_the_item_and_not_to_its_attachment():

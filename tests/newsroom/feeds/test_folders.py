@@ -79,3 +79,10 @@ def test_folders_that_cannot_be_kept_are_reported():
         subscriptions(folder("A", feed("a")), folder("B", feed("a")))
     with pytest.warns(StoryfoldWarning, match="cut to a section's 100 characters"):
         subscriptions(folder("A" * 60, folder("B" * 60, feed("a"))))
+
+
+def test_a_feed_whose_address_is_called_url_is_kept_but_a_link_to_a_page_is_not():
+    outlines = [
+        f'<outline type="{kind}" url="http://a.example/{kind}"/>' for kind in ("rss", "link")
+    ]
+    assert [each.url for each in subscriptions(*outlines)] == ["http://a.example/rss"]

@@ -49,6 +49,28 @@ def test_a_consent_page_does_not(reader, website):
     assert website.requests[-1].path == "/full-text-wall.html"
 
 
+def test_nor_does_a_notice_that_shares_the_headlines_words(reader):
+    notice = [
+        "The Marlow Harbour Post and its partners store small files to measure visits.",
+        "You can change your mind at any time, from the link at the foot of every page.",
+        "By going on you agree that the Marlow Harbour Post may share data with its partners.",
+    ]
+    assert stored_body(reader, page(notice, "<title>Your choices</title>")) == SUMMARY
+
+
+@pytest.mark.parametrize(
+    ("head", "paragraphs"),
+    [
+        (f"<title>{TITLE} | Post</title>", PARAGRAPHS[1:] + MORE[:3]),
+        (f'<title>Post</title><meta property="og:title" content="{TITLE}">', PARAGRAPHS[1:] + MORE[:3]),
+        ("<title>Post</title>", PARAGRAPHS),
+        ("<title>Post</title>", PARAGRAPHS[1:] + MORE),
+    ],
+)  # fmt: skip
+def test_the_headline_the_summary_or_length_shows_the_article(reader, head, paragraphs):
+    assert stored_body(reader, page(paragraphs, head)) == "\n".join(paragraphs)
+
+
 def test_the_home_page_does_not_though_it_leads_with_the_story(reader, website):
     website.pages["/"] = page(PARAGRAPHS)
     assert stored_body(reader, (302, {"Location": "/"}, "")) == SUMMARY
@@ -57,6 +79,13 @@ def test_the_home_page_does_not_though_it_leads_with_the_story(reader, website):
 @pytest.mark.parametrize("mark", PAID)
 def test_the_preview_of_a_paid_article_does_not(reader, mark):
     assert stored_body(reader, page(PARAGRAPHS, mark)) == SUMMARY
+
+
+@pytest.mark.parametrize(
+    "notice", ["Subscribe to keep reading.", "이 기사는 유료 회원 전용입니다.", "Déjà abonné ?"]
+)
+def test_nor_does_one_that_only_says_so(reader, notice):
+    assert stored_body(reader, page([*PARAGRAPHS, notice])) == SUMMARY
 
 
 def test_a_paid_article_that_is_shown_whole_does(reader):

@@ -18,15 +18,17 @@ _SHARED_HOSTS = frozenset(
     """substack.com wordpress.com medium.com tistory.com tumblr.com livejournal.com beehiiv.com
     ghost.io over-blog.com fc2.com go.com indiatimes.com""".split()
 )
-_EDITION_HOST = re.compile(r"(?i)(?:https?://)?(?:www\d?|m|amp|mobile)\.[\w-]+\.[\w.-]+/?")
+_EDITION_HOST = re.compile(r"(?i)(?:www\d?|m|amp|mobile)\.[\w-]+\.[\w.-]+/?")
 
 
 def outlet_of(name: str, url: str) -> str:
     """The outlet's name, or else its site: one for `www.`, `m.` and any other subdomain."""
     if not name:
         return site_of(url) if url else ""
+    if name[:8].lower().startswith(("http://", "https://")):
+        return site_of(name) or name
     if "." in name and _EDITION_HOST.fullmatch(name):
-        return site_of(name if "://" in name else f"//{name}")
+        return site_of(f"//{name}")
     return name
 
 

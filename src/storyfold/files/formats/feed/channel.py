@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from storyfold.text.unicode import single_spaced
-from storyfold.text.urls import join_url
 
 _LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(?![a-z])")
 
@@ -46,12 +45,3 @@ def language_code(declared: str) -> str:
 def saved_address(site: str, own_link: str) -> str:
     """What stands in for the address of a feed that was not fetched."""
     return site if "://" in site else own_link
-
-
-def absolute(base: str, link: str) -> str:
-    """The whole address, or nothing if the link is blank or not valid."""
-    link = link.strip()
-    try:
-        return join_url(base, link) if link else ""
-    except ValueError:
-        return ""

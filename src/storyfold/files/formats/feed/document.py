@@ -5,7 +5,7 @@ from datetime import datetime, tzinfo
 
 from storyfold import dates
 from storyfold.errors import InputError
-from storyfold.files.formats.feed.channel import Channel, absolute, language_code
+from storyfold.files.formats.feed.channel import Channel, language_code
 from storyfold.files.formats.feed.json_feed import json_channel
 from storyfold.files.formats.feed.recognising import is_feed
 from storyfold.files.formats.feed.xml_feed import xml_channel
@@ -13,9 +13,11 @@ from storyfold.model import Article
 from storyfold.text.markup.plain import Plain
 from storyfold.text.readable import readable
 from storyfold.text.unicode import single_spaced
+from storyfold.text.urls import absolute
 
 # A time that names no zone is the publisher's own, and these countries have only one.
 _ZONE_BY_LANGUAGE = {"ko": "Asia/Seoul", "zh": "Asia/Shanghai", "ja": "Asia/Tokyo"}
+_ENGLISH_ORDERS = {"en-us": "mdy"} | dict.fromkeys("en-gb en-ie en-au en-nz en-in".split(), "dmy")
 # What the language of a feed is told from.
 _SAMPLE_ITEMS = 50
 _SAMPLE_CHARACTERS = 100  # of a body, where there is no title
@@ -30,7 +32,7 @@ class FeedDocument:
         site: The address of the site that it is of.
         articles: With the feed's own ids, which may repeat or be missing.
         written_dates: Each article's date as it is written, whether or not it could be read.
-        ttl: The seconds for which the feed says that it may be cached, up to a day; or 0.
+        ttl: The seconds for which the feed says that it may be cached, up to six hours; or 0.
     """
 
     title: str
@@ -100,9 +102,19 @@ def _times(channel: Channel, dialect: dates.Dialect) -> list[datetime | None]:
     try:
         times = dates.parse_column(written, dialect)
     except InputError:  # day and month cannot be told apart
-        times = [dates.parse(date, dialect) for date in written]
+        customary = replace(dialect, order=_customary_order(dialect.languages, channel.language))
+        times = [dates.parse(date, customary) for date in written]
     time_of = dict(zip(written, times, strict=True))
     return [next(filter(None, map(time_of.get, item.dates)), None) for item in channel.items]
+
+
+def _customary_order(languages: tuple[str, ...], declared: str) -> str | None:
+    """That of 04/12/2026 where the feed is from, if its language and country tell."""
+    if not languages or languages[0] in _ZONE_BY_LANGUAGE:
+        return None
+    if languages[0] != "en":
+        return "dmy"
+    return _ENGLISH_ORDERS.get(declared.strip().lower().replace("_", "-"))
 
 
 def _tidy_lines(text: str) -> Plain:

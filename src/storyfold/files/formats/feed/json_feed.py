@@ -35,13 +35,12 @@ def _item(item: Row) -> Item:
     bodies = (
         from_declared_text(_text(item, "content_text")),
         from_html(_text(item, "content_html")),
-        from_declared_text(_text(item, "summary")),
     )
     dates = (_text(item, key).strip() for key in ("date_published", "date_modified"))
     return Item(
         id=_text(item, "id"),
         title=from_declared_text(_text(item, "title")),
-        body=fullest(bodies),
+        body=fullest(bodies).strip() or from_declared_text(_text(item, "summary")),
         link=_text(item, "url") or _text(item, "external_url"),
         outlet="",
         dates=[date for date in dates if date],

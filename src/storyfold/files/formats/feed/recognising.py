@@ -9,10 +9,11 @@ _REACH = 4096  # characters at a document's edge, in which its kind is looked fo
 _ROOTS = ("rss", "feed", "RDF", "entry")
 # A comment, an instruction, a declaration or text. A DOCTYPE ends where its first inner one starts.
 _PROLOG_PART = re.compile(
-    r"<!--.*?-->|<\?xml\s[^>]*+>|<\?.*?\?>"
+    r"<!--.*?-->|<\?xml(?:-stylesheet)?\s[^>]*+>|<\?.*?\?>"
     r"""|<![a-zA-Z](?:[^<>"']++|"[^"]*+"|'[^']*+')*+|[^<]++""",
     re.S,
 )
+_TRAILER = re.compile(r"(?:[\s\0]|(?><!--.*?-->))*+", re.S)
 _HTML_DOCTYPE = re.compile(r"<!doctype\s++html", re.I)
 _TEXT_ENTITY = re.compile(r"""<!ENTITY\s++(?P<name>\w++)\s++(["'])(?P<text>[^"<>]*)\2""")
 _JSON_VERSION = re.compile(r'"version"\s*:\s*"https?:\\?/\\?/jsonfeed\.org')
@@ -79,8 +80,9 @@ def _root_in(text: str) -> Tag | None:
 def _end_of(root: Tag) -> int | None:
     """The position after the root's end tag, if it has one."""
     text = root.string
-    # This holds even if a comment or CDATA was left open, and so hides the tag.
-    if text.rstrip().endswith(f"</{root['name']}>"):
-        return len(text)
     namesakes = (tag for tag in tags_in(text, root.start()) if tag["name"] == root["name"])
-    return max((tag.end() for tag in namesakes if tag["slash"] or closes_itself(tag)), default=None)
+    if ends := [tag.end() for tag in namesakes if tag["slash"] or closes_itself(tag)]:
+        return ends[-1]
+    # A comment or CDATA that was left open hides the tag.
+    before, end_tag, after = text.rpartition(f"</{root['name']}>")
+    return len(before + end_tag) if end_tag and _TRAILER.fullmatch(after) else None

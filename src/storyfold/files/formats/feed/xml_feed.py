@@ -8,21 +8,26 @@ from storyfold.errors import InputError
 from storyfold.files.formats.feed.channel import (
     Channel,
     Item,
-    absolute,
     fullest,
     language_code,
     saved_address,
 )
 from storyfold.files.formats.feed.recognising import bare_feed
 from storyfold.files.formats.feed.xml_limits import LONGEST_BASE, check_limits
-from storyfold.files.formats.feed.xml_renaming import CAPTIONS, DC_DATE, with_elements_renamed
+from storyfold.files.formats.feed.xml_renaming import (
+    CAPTIONS,
+    DC_DATE,
+    EPISODE_SUMMARY,
+    with_elements_renamed,
+)
 from storyfold.text.markup.plain import from_declared_text, from_html, from_undeclared
+from storyfold.text.urls import absolute
 
 if TYPE_CHECKING:
     from feedparser import FeedParserDict
 
 _DATES = ("published", DC_DATE, "updated", "created")
-_LONGEST_TTL = 24 * 60  # minutes
+_LONGEST_TTL = 6 * 60  # minutes
 # Links of any other relation lead to something else, such as comments, a recording or an API.
 _OWN_RELATIONS = (
     "",
@@ -31,6 +36,7 @@ _OWN_RELATIONS = (
     "canonical",
 )
 _MEDIA_TYPES = ("image/", "audio/", "video/")
+_FIGCAPTION = re.compile(r"<figcaption(?:[^<]++|<(?!/?figcaption))*+</figcaption>", re.I)
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{32}")
 
 
@@ -89,11 +95,12 @@ def _item(
     entry: "FeedParserDict", resolved: "FeedParserDict", language: str, *, is_atom: bool
 ) -> Item:
     title = _without_markup(entry.get("title_detail", {}), is_declared=is_atom)
+    link = _link(entry, resolved, language) or _content_link(resolved)
     return Item(
-        id=_text(entry, "id"),
+        id=_text(entry, "id") or ("" if link else _enclosure(resolved)),
         title=title or _caption(entry, "title"),
         body=_body(entry, is_atom=is_atom) or _caption(entry, "description", "summary"),
-        link=_link(entry, resolved, language) or _content_link(resolved),
+        link=link,
         outlet=from_undeclared(_text(entry.get("source", {}), "title")),
         dates=[date for key in _DATES if (date := _text(entry, key))],
     )
@@ -106,12 +113,24 @@ def _body(entry: "FeedParserDict", *, is_atom: bool) -> str:
         for content in entry.get("content", ())
         if not _is_binary(content)
     )
-    return fullest([summary, *contents]).strip()
+    episode = from_undeclared(_text(entry, EPISODE_SUMMARY))
+    others = fullest([*contents, episode]).strip()
+    if others and _is_only_figure(entry.get("summary_detail", {})):
+        return others
+    return fullest([summary, others]).strip()
+
+
+def _is_only_figure(part: "FeedParserDict") -> bool:
+    """Whether all its text is the caption of a picture."""
+    rest, captions = _FIGCAPTION.subn("", part.get("value", ""))
+    return bool(captions) and not from_html(rest)
 
 
 def _is_binary(content: "FeedParserDict") -> bool:
     """Whether it is a file, such as a picture. feedparser leaves in base64 what is not text."""
-    return not content.get("type", "").startswith("text/") and bool(_BASE64.match(content.value))
+    media_type = content.get("type", "")
+    is_text = media_type.startswith("text/") or media_type.endswith("xml")
+    return not is_text and bool(_BASE64.match(content.value))
 
 
 def _caption(entry: "FeedParserDict", *elements: str) -> str:
@@ -135,7 +154,8 @@ def _link(entry: "FeedParserDict", resolved: "FeedParserDict", language: str) ->
         return _text(_untranslated(pages, language), "href")
     own_id = _text(entry, "id")
     # feedparser takes any id for a link, though it may be no address at all.
-    if entry.get("guidislink") and ("://" in own_id or own_id.startswith("/")):
+    is_address = "://" in own_id or own_id.startswith("/")
+    if entry.get("guidislink") and is_address and own_id != _enclosure(entry):
         return own_id
     return _text(links[0], "href") if links else ""
 
@@ -159,6 +179,12 @@ def _content_link(entry: "FeedParserDict") -> str:
         if content.get("src") and not content.get("type", "").startswith(_MEDIA_TYPES):
             return absolute(content.get("base", ""), content["src"])
     return ""
+
+
+def _enclosure(entry: "FeedParserDict") -> str:
+    """The address of its recording or other file, which may be all that tells episodes apart."""
+    files = (link for link in entry.get("links", ()) if link["rel"] == "enclosure")
+    return _text(next(files, {}), "href")
 
 
 def _self_link(feed: "FeedParserDict") -> str:

@@ -13,6 +13,7 @@ from storyfold.files.formats.feed.xml_tags import TOKEN, Tag, closes_itself, loc
 # The new names of what describes something in an item, by their old ones.
 CAPTIONS = {"title": "caption-title", "description": "caption-text", "summary": "caption-summary"}
 DC_DATE = "dc-date"  # feedparser takes <dc:date> for the time of the last edit
+EPISODE_SUMMARY = "episode-summary"  # <itunes:summary>, which is a podcast's own text
 
 _OWNERS = frozenset(("rss", "rdf", "channel", "feed", "item", "entry", "source"))
 # It is slow on many of the first ones, and the last ones overwrite its own records.
@@ -56,6 +57,10 @@ def with_elements_renamed(text: str) -> str:
 def _new_name(element: _Element, media_prefixes: set[str]) -> str | None:
     tag = element.start
     prefix, _, name = tag["name"].rpartition(":")
+    if name == "summary" and prefix in media_prefixes and not _is_nested(element):
+        return EPISODE_SUMMARY
+    if name == "summary" and element.parent and local_name(element.parent.start) == "details":
+        return "p"  # XHTML's, which would end the content
     if name in CAPTIONS:
         is_of_media = prefix in media_prefixes or "" in _MEDIA_PREFIX.findall(tag["rest"])
         return CAPTIONS[name] if is_of_media or _is_nested(element) else None
