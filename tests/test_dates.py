@@ -20,6 +20,7 @@ MOMENT = datetime(2021, 7, 29, 8, 40, tzinfo=UTC)
         "17:40 2021-07-29", "17:40, 29-Jul-2021", "2021-Jul-29 17h40", "2021-07-29 17.40", "2021-07-29 17:40 kst",
         "2021-07-29 4:40 AM -04:00", "July 29, 2021 4:40 am Eastern Time", "2021-07-29 02:40 MT",
         "Thu Jul 29 08:40:00 +0000 2021", datetime.fromisoformat("2021-07-29 17:40"),
+        "令和3年7月29日 17時40分", "民國110年7月29日 17:40",
     ],
 )  # fmt: skip
 def test_one_moment_in_many_spellings(written):
@@ -65,6 +66,9 @@ def test_unreadable_and_absurd_dates_are_unknown(written):
         ("10:00 | PM visits port", 10),
         ("10:00 밤의 문화", 10),
         ("4 pm", 16),
+        ("오후 (3:00)", 15),
+        ("à 15 h 30", 15.5),
+        ("a las 3:30 de la tarde", 15.5),
         ("오전 12:30", 0.5),
     ],
 )
@@ -120,6 +124,9 @@ def test_the_texts_language_decides_a_word_that_two_languages_have():
         ("Hartford, CT March 5, 2024 10:00", 9),
         ("5 mars 2024 10h00 et mis à jour", 9),
         ("2024-03-05 10:00 ART", -3),
+        ("March 5, 2024 | 10:00 AM | ET", -5),
+        ("Tue.March 5, 2024 10:00 US Eastern", -5),
+        ("05/Mar/2024:10:00:00 +0000", 0),
         ("March 5, 2024 10:00 am et", -5),
         ("10:00 March 5, 2024 (PT)", -8),
         ("5. März 2024, 10.00 Uhr MEZ", 1),
@@ -130,6 +137,13 @@ def test_the_texts_language_decides_a_word_that_two_languages_have():
 def test_a_word_beside_a_date_is_a_zone_only_if_written_as_one(written, hours_ahead):
     time = parse(written, SEOUL)
     assert (time.hour, time.utcoffset()) == (10, timedelta(hours=hours_ahead))
+
+
+def test_bylines_do_not_crowd_out_the_later_months():
+    names = ("".join(letters) for letters in product("bcdfgk", repeat=4))
+    days = [date(2024, 1 + n // 100, 5) for n in range(1200)]
+    written = [f"Page 3 by {next(names)}, 12 comments, {day:%B} 5, 2024" for day in days]
+    assert [time.date() for time in parse_column(written, Dialect())] == days
 
 
 def test_dateparser_is_asked_once_a_word_and_not_for_ever_about_junk(monkeypatch):

@@ -107,7 +107,9 @@ def test_our_own_output_gives_the_same_again():
 def test_columns_can_be_named():
     rows = [{"헤드": row["title"], "글": row["body"]} for row in invented()]
     with pytest.raises(InputError, match='no title or body column among "헤드", "글"'):
-        group(rows)
+        group([{"헤드": 1, "글": 2}])
+    with pytest.warns(match="is taken for it by its values"):
+        assert partition(group(rows).story_ids) == INVENTED_STORIES
     assert (
         partition(group(rows, columns={"title": "헤드", "body": "글"}).story_ids)
         == INVENTED_STORIES

@@ -50,13 +50,24 @@ def test_an_action_in_another_case_is_the_boards_own(imported):
         ("a,2026-03-02,4\na Total,,4\nb,2026-03-02,2\nb Total,,2\nTotal,,6", {"a": 4, "b": 2}),
         ("a,2026-03-02,4\nb,2026-03-02,2\nTotal,2026-03-02,6", {"a": 4, "b": 2, "Total": 6}),
         ("a,,4\nb,,2\nTotal,,5", {"a": 4, "b": 2, "Total": 5}),
+        ("Grand Total,,6\na,,4\nb,,2", {"a": 4, "b": 2}),
+        ("a,,3\nb,,2\nSubtotal,,5\na,,4\nSubtotal,,4\nTotal,,9", {"a": 7, "b": 2}),
+        ("a,2026-03-02,4\nb,2026-03-02,2\nTotal,,6\nAverage,,3\nMax,,4", {"a": 4, "b": 2}),
+        ("a,2026-03-02,4\nTotal,,3\nb,2026-03-02,2", {"a": 4, "Total": 3, "b": 2}),
+        ("a,2026-03-02,1\ndim sum,,1\nb,2026-03-02,1", {"a": 1, "dim sum": 1, "b": 1}),
         ("a,,4\nb,,2\nc,,6", {"a": 4, "b": 2, "c": 6}),
     ],
 )
 def test_a_total_row_is_told_from_an_item(imported, rows, points):
     found, said = imported(f"item,at,count\n{rows}\n")
     assert found == points
-    assert ("add up those above" in said) == (len(points) == 2)
+    assert ("a spreadsheet's totals" in said) == (len(points) == 2)
+
+
+def test_numbers_that_may_be_counts_are_pointed_out(imported):
+    points, said = imported("n,item,clicks\n1,a,40\n2,b,25\n")
+    assert points == {"a": 1, "b": 1}
+    assert 'If "clicks" says how many it stands for, give it as --count-column' in said
 
 
 def test_times_under_an_unknown_name(imported):

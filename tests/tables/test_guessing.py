@@ -103,6 +103,11 @@ def test_dates_of_any_kind_are_found(written):
         ("views", [45366, 45367]),
         ("tweet", [1768500000000000000, 1768600000000000000]),
         ("user_id", [1710460800, 1710547200]),
+        ("sentiment_score", [45366, 45367]),
+        ("read_time_ms", [45366, 45367]),
+        ("phone", [1012345678, 1098765432]),
+        ("authorBirthday", ["1980-03-15", "1975-03-16"]),
+        ("author_page", ["https://a.example/jo", "https://a.example/al"]),
         ("version", ["1.2.10", "1.3.11"]),
         ("valid_until", ["2099-01-01", "2099-01-02"]),
         ("picture", ["https://a.example/2024/03/15/1", "https://a.example/2024/03/16/2"]),
@@ -120,6 +125,41 @@ def test_what_only_resembles_a_date_a_link_or_a_body_is_left(name, cells):
 def test_of_several_dates_the_earliest_and_not_an_empty_one():
     rows = titled(date=["", ""], crawled=["2024-06-01"] * 2, x=["2024-03-15", "2024-03-16"])
     assert read(rows)[0]["published"] == "x"
+
+
+@pytest.mark.parametrize("times", [["5 min read", "2 min read"], ["00:00", "00:00"]])
+def test_a_column_named_like_a_date_that_holds_none_gives_way(times):
+    _, articles, _ = read(titled(time=times, x=["2024-03-15", "2024-03-16"]))
+    assert [article.published for article in articles] == DAYS
+
+
+def test_dates_that_look_like_a_crawls_are_pointed_out():
+    rows = titled(timestamp=["2024-06-01 10:00", "2024-06-01 10:01"], x=DAYS)
+    columns, _, (note,) = read(rows)
+    assert (columns["published"], '"x" has earlier ones' in note) == ("timestamp", True)
+    assert read(rows, published="timestamp")[2] == []
+
+
+def test_a_title_is_found_beside_a_named_body_if_the_rows_are_news():
+    rows = pd.DataFrame({"naslov": TITLES, "text": BODIES, "date": DAYS}).to_dict("records")
+    assert read(rows)[0]["title"] == "naslov"
+    assert "title" not in read([{"q": row["naslov"], "text": row["text"]} for row in rows])[0]
+
+
+def test_an_empty_body_takes_a_summary_but_no_flag():
+    rows = titled(body=["", "Two cubs."], main=["True", "False"])
+    assert read(rows)[1][0].body == ""
+    assert read([row | {"summary": BODIES[0]} for row in rows])[1][0].body == BODIES[0]
+
+
+def test_a_frames_day_is_joined_with_its_time_of_day():
+    rows = titled(d=pd.to_datetime(["2024-03-15"] * 2), t=["10:30", "11:00"])
+    assert [each.published.hour for each in read(rows, published=["d", "t"])[1]] == [10, 11]
+
+
+def test_links_in_a_column_of_outlets_give_their_sites():
+    rows = titled(source=["https://www.post.example/1", "https://post.example/2"])
+    assert {each.outlet for each in read(rows)[1]} == {"post.example"}
 
 
 def test_year_month_and_day_in_columns_of_their_own():

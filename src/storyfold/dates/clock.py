@@ -8,22 +8,23 @@ from storyfold.dates.words import DateWords
 
 # For each part of the day, its words and its first hour: one o'clock "at night" is 1, and nine is 21.
 _PARTS_OF_DAY = {
-    r"(?<![a-z])a\.? ?m(?![a-z])\.?|오전|새벽|아침|上午|凌晨|早上|早晨|午前": 0,
-    r"(?<![a-z])p\.? ?m(?![a-z])\.?|오후|저녁|下午|傍晚|午後": 12,
+    r"(?<![a-z])a\.? ?m(?![a-z])\.?|오전|새벽|아침|上午|凌晨|早上|早晨|午前|morning|mañana": 0,
+    r"(?<![a-z])p\.? ?m(?![a-z])\.?|오후|저녁|下午|傍晚|午後|afternoon|evening|tarde|soir": 12,
     r"中午|낮": 7,
-    r"밤|심야|晚上|晚间|深夜|夜里|半夜": 17,
+    r"밤|심야|晚上|晚间|深夜|夜里|半夜|noche|noite": 17,
 }
 _FIRST_HOURS = [(re.compile(words, re.I), hour) for words, hour in _PARTS_OF_DAY.items()]
 _PART = "|".join(_PARTS_OF_DAY)
-_PART_BEFORE = re.compile(rf"({_PART})\s*$", re.I)
-_PART_AFTER = re.compile(rf"\s*\(?({_PART})(?![가-힣])\)?", re.I)
+_PART_BEFORE = re.compile(rf"({_PART})[\s:(]*$", re.I)
+_PART_AFTER = re.compile(rf"\s*\(?(?:in the |de la |da |du |de l')?({_PART})(?![가-힣])\)?", re.I)
 _CLOCK = re.compile(
     r"(?<![\d:+])(?P<hour>\d{1,2})"
-    r"(?:[:h](?=\d)|(?=\s?[AaPp]\.?[Mm]\b(?!\s\d\d?:))|\s?[시时時点點]\s?)"
+    r"(?:(?:[:h]| h )(?=\d)|(?=\s?[AaPp]\.?[Mm]\b(?!\s\d\d?:))|\s?[시时時点點]\s?)"
     r"(?:(?P<minute>\d{1,2})|(?P<half>[반半]))?"
     r"(?:(?::|\s?[분分]\s?)(?P<second>\d{1,2})(?:[.,](?P<fraction>\d{1,9}))?)?[분分초秒]?"
 )
 _DOTTED_CLOCK = re.compile(r"(\d\d[ T]|\d{4}, |\d{4},? [a-z.]{2,5} )(\d\d?)\.(\d\d)(?![\d.])")
+_COLON_AFTER_YEAR = re.compile(r"(?<=\d{4}):(?=\d\d:)")  # as web servers log
 _WORD_IN_OTHER_SCRIPT = re.compile(r"\s*([\u0370-\u0dff][\u0370-\u0dff.]*)")
 
 
@@ -41,7 +42,7 @@ def clock_in(text: str, words: DateWords) -> Clock:
     Raises:
         ValueError: There is no such time, as for 25:61.
     """
-    text = _DOTTED_CLOCK.sub(r"\1\2:\3", text)
+    text = _DOTTED_CLOCK.sub(r"\1\2:\3", _COLON_AFTER_YEAR.sub(" ", text))
     found = _CLOCK.search(text)
     if not found:
         return Clock(timedelta(), text, "")

@@ -17,6 +17,7 @@ _DAY = r"(?<!\d)(?P<day>\d\d?)(?!\d)(?:st|nd|rd|th|o\b|°)?+"
 _IN_WORD = r"[A-Za-z.\u00c0-\u1fff]"  # in a script with spaces
 _MONTH_BEFORE_DAY = (
     rf"(?<!\d)\d\d?[월月]|[一二三四五六七八九十]{{1,2}}月|(?<!{_IN_WORD}){_IN_WORD}{{2,15}}"
+    r"|(?<=\w{3}\.)[A-Za-z]{3,9}\.?"
 )
 _LETTER = re.compile(r"[^\W\d_]")
 # Where a date with its month in words may stand among other text. Matches may overlap.
@@ -30,6 +31,8 @@ _WORDED = [
         rf"{_DAY}(?P<month>\D{{1,8}}\d\d?\D{{1,6}})(?P<year>\d{{4}})(?!\d)",  # 02 3월 2026
     )
 ]
+_ERAS = {"民國": 1911, "民国": 1911, "平成": 1988, "令和": 2018}  # the year before their first
+_IN_ERA = re.compile(rf"({'|'.join(_ERAS)}) ?(\d{{1,3}}) ?年 ?(\d\d?) ?月 ?(\d\d?)")
 _BUDDHIST_YEARS = range(2500, 2700)  # as Thai papers count
 _BUDDHIST_LEAD = 543
 
@@ -40,6 +43,8 @@ def day_in(text: str, order: str | None, words: DateWords) -> date | None:
     Raises:
         ValueError: There is no such day, as for 30 February.
     """
+    if found := _IN_ERA.search(text):
+        return date(_ERAS[found[1]] + int(found[2]), int(found[3]), int(found[4]))
     if found := _YEAR_FIRST.search(text):
         return date(_year(found[1]), int(found[2]), int(found[3]))
     if found := _SHORT.search(text):

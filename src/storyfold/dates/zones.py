@@ -12,8 +12,8 @@ CHINA_OFFSET = timedelta(hours=8)
 # Hours ahead of UTC.
 _ZONES = {
     "Z": 0, "UT": 0, "UTC": 0, "GMT": 0, "WET": 0, "BST": 1, "WEST": 1, "CET": 1, "MEZ": 1,
-    "MET": 1, "MEST": 2,
-    "CEST": 2, "MESZ": 2, "EET": 2, "EEST": 3, "MSK": 3, "МСК": 3, "IST": 5.5, "ICT": 7, "WIB": 7, "HKT": 8,
+    "MET": 1, "MEST": 2, "CEST": 2, "MESZ": 2, "EET": 2, "EEST": 3, "MSK": 3, "МСК": 3, "мск": 3,
+    "IST": 5.5, "ICT": 7, "WIB": 7, "WITA": 8, "HKT": 8,
     "SGT": 8, "AWST": 8, "北京时间": 8, "KST": 9, "JST": 9, "한국시간": 9, "ACST": 9.5, "AEST": 10,
     "AEDT": 11, "NZST": 12, "NZDT": 13, "HST": -10, "AKST": -9, "AKDT": -8, "PST": -8, "PDT": -7,
     "MST": -7, "MDT": -6, "CST": -6, "CDT": -5, "EST": -5, "EDT": -4, "AST": -4, "ADT": -3,
@@ -32,8 +32,10 @@ _LARGEST_OFFSET = timedelta(hours=14)
 _OFFSET = re.compile(r"([+-])(\d{1,2}):?(\d\d)?(?![\d/.-])")
 # Directly after the clock: further on, "-2021" is part of a date.
 CLOCK_OFFSET = re.compile(rf"\A\s*\(?(?:[A-Z]{{1,3}}\s?)?{_OFFSET.pattern}")
-_PLACE = re.compile(r"[A-Z][a-z]+/[\w/]+|北京时间|한국시간|МСК")
-_WORD = re.compile(r"(?P<after_number>\d(?: Uhr|[일日])?[\s,.(\[]*|\()?(?P<word>[A-Za-z]+)")
+_PLACE = re.compile(r"[A-Z][a-z]+/[\w/]+|北京时间|한국시간|МСК|мск")
+_WORD = re.compile(
+    r"(?P<after_number>\d(?: Uhr| hrs| US|[일日])?[\s,.(\[]*|\()?(?P<word>[A-Za-z]+)"
+)
 _WORD_FOLLOWS = re.compile(r" [^\W\d]")
 
 
@@ -76,6 +78,7 @@ def _abbreviations(text: str) -> Iterator[str]:
         if word.upper() in _ALSO_WORDS:
             is_last = len(word) <= 2 and not _WORD_FOLLOWS.match(text, found.end())  # "4 pm et"
             is_zone = follows_time and (is_written_so or is_last)
+            is_zone |= word in ("ET", "PT") and found.end() == len(text)  # "4:40 pm | ET"
         else:
             is_zone = follows_time or is_written_so
         if is_zone:

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from storyfold.errors import InputError, warn
 from storyfold.files import limits
 from storyfold.files.read_options import ReadOptions
+from storyfold.tables.columns import bare_name
 from storyfold.tables.contents import is_value
 from storyfold.tables.table import Row, Table
+from storyfold.tables.usual_names import ARTICLE_COLUMNS
 
 Cells = Sequence[object]  # one row, in which an empty cell is ""
 
@@ -90,6 +92,8 @@ def table_under_header(name: str, rows: Sequence[Cells], read_options: ReadOptio
     first_body_row = at + 1 if has_header else max(at, 0)
     body = [row for row in rows[first_body_row:] if _has_content(row)]
     body = _without_repeated_header(name, body, header)
+    if _has_unnamed_row_numbers(padded_header, body) and not _names_ids(header):
+        header = padded_header = ["", *header]
 
     widths = [len(_trimmed(row)) if len(row) > len(header) else len(row) for row in body]
     widest = max([len(header), *widths])
@@ -116,7 +120,10 @@ def _starts_with_data(name: str, rows: Sequence[Cells], at: int, read_options: R
     first = rows[at]
     if read_options.roles_in(first) or not any(map(is_value, first[:_CELLS_JUDGED])):
         return False
-    if any(len(row) != len(first) for row in rows[at : at + SEARCHED_ROWS] if _has_content(row)):
+    below = [row for row in rows[at + 1 : at + SEARCHED_ROWS] if _has_content(row)]
+    if _heads_a_column(first, below):
+        return False
+    if any(len(row) != len(first) for row in below):
         raise InputError(
             f"{name}: row {at + 1} holds no column names. Give their row with --header-row, or 0 "
             "if there are none; for one text a line, give --format text."
@@ -126,6 +133,32 @@ def _starts_with_data(name: str, rows: Sequence[Cells], at: int, read_options: R
         f"names, give --header-row {at + 1}."
     )
     return True
+
+
+def _heads_a_column(first: Cells, below: Sequence[Cells]) -> bool:
+    """Whether one of its cells is something else above a column of numbers, as a name is."""
+    return bool(below) and any(
+        cell != ""
+        and not str(cell).isdecimal()
+        and all(at < len(row) and str(row[at]).isdecimal() for row in below)
+        for at, cell in enumerate(first[:_CELLS_JUDGED])
+    )
+
+
+def _has_unnamed_row_numbers(header: Cells, body: Sequence[Cells]) -> bool:
+    """R writes no name for them, so that the header is one cell short."""
+    return (
+        bool(header and body)
+        and all(
+            len(row) == len(header) + 1 and row[0] == str(number)
+            for number, row in enumerate(body, 1)
+        )
+        and any(row[-1] != "" for row in body)
+    )
+
+
+def _names_ids(header: Cells) -> bool:
+    return any(bare_name(cell) in ARTICLE_COLUMNS["id"] for cell in header[:1])
 
 
 def _trimmed(row: Cells) -> Cells:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from urllib.parse import unquote
 
 from storyfold.tables.table import Table
@@ -26,4 +27,4 @@ def with_partitions(table: Table, cells: Mapping[str, str | None]) -> Table:
         for column, cell in cells.items()
         if column not in table.columns
     }
-    return table.extended(lacking) if lacking else table
+    return replace(table.extended(lacking), from_folders=tuple(lacking)) if lacking else table

@@ -11,19 +11,16 @@ from typing import Any, NamedTuple
 from storyfold.errors import InputError, warn
 from storyfold.rank.inputs import Vote
 from storyfold.rank.internal import InternalBoard
+from storyfold.rank.total_rows import LogRow, total_rows
 from storyfold.tables.columns import quoted_names
+from storyfold.tables.contents import are_counts
 from storyfold.tables.counts import counts_of
 from storyfold.tables.roles import RoleReader, TableOptions
 from storyfold.tables.table import Row, Table
 from storyfold.tables.usual_names import VOTE_COLUMNS
 
 _VOTE_FIELDS = ["item", "voter", "action", "at", "key", "count"]
-_TOTAL = re.compile(
-    r"(?:\b(?:(?:sub)?totale?s?|sum|summe|gesamt\w*|somme|suma|totaal|итого|всего)"
-    r"|합계|총계|소계|요약|[总總合小][计計]|汇总|集計)\W*$",
-    re.I,
-)
-_LONGEST_TOTAL = 30  # characters at the end of an item, in which that word is looked for
+_SAMPLE_ROWS = 100
 
 
 class VoteLog(NamedTuple):
@@ -47,7 +44,8 @@ def read_vote_log(table: Table, table_options: TableOptions, default_action: str
     named_rows = _rows_with_items(table, items)
     in_order = sorted(named_rows, key=lambda row: times[row] or 0)
     counts = _vote_counts(roles, items, in_order)
-    sums = _rows_of_sums(table, items, [not time for time in own_times], voters, counts)
+    lines = zip(items, voters, own_times, counts, strict=True)
+    sums = total_rows(table.name, [LogRow(*line) for line in lines])
     voting_rows = [row for row in in_order if counts[row] and row not in sums]
     # Rows without a key get one from the whole log, so that importing it twice counts it once.
     log_digest = hashlib.sha256(ascii((items, actions, times, counts)).encode()).hexdigest()[:12]
@@ -115,6 +113,7 @@ def _vote_roles(table: Table, table_options: TableOptions) -> RoleReader:
     # Beside voters or counts, a column is of running totals only if the user says so.
     if "total" not in table_options.columns and {"voter", "count"} & roles.mapping.keys():
         roles.mapping.pop("total", None)
+    _warn_of_unused_numbers(roles)
     return roles
 
 
@@ -139,40 +138,21 @@ def _rows_with_items(table: Table, items: Sequence[str]) -> list[int]:
     return [row for row, item in enumerate(items) if item.strip()]
 
 
-def _rows_of_sums(
-    table: Table, items: list[str], undated: list[bool], voters: list[str], counts: list[int]
-) -> set[int]:
-    """The rows in which a spreadsheet adds up those above. Warns of them.
-
-    "Total" may be an item, so two signs are needed: the word, no date in a dated log, the sum.
-    """
-    is_dated_log = not all(undated)
-    sums = set()
-    above = rows_above = 0
-    for row, item in enumerate(items):
-        if not item.strip():
-            continue
-        lacks_date = is_dated_log and undated[row]
-        is_sum = rows_above > 1 and counts[row] == above
-        has_word = bool(_TOTAL.search(item[-_LONGEST_TOTAL:]))
-        is_last = row == len(items) - 1
-        is_total = (
-            (lacks_date or (is_sum and undated[row]))
-            if has_word
-            else (lacks_date and is_sum and is_last)
-        )
-        if is_total and not voters[row].strip():
-            sums.add(row)
-        else:
-            above += counts[row]
-            rows_above += 1
-    if sums:
-        first = min(sums)
-        warn(
-            f"{table.name}: {len(sums):,} rows add up those above them and are left out, the first "
-            f'being row {first + 1}, "{items[first]:.30}". Give a row a date to have it count.'
-        )
-    return sums
+def _warn_of_unused_numbers(roles: RoleReader) -> None:
+    """In a log that names no voters, a column such as "clicks" may say how many votes a row is."""
+    if {"voter", "count", "total", "key"} & roles.mapping.keys():
+        return
+    for part, columns, _ in roles.parts[:1]:
+        for column in part.columns:
+            is_free = (
+                column not in columns.values() and "count" not in roles.table_options.unguessed
+            )
+            if is_free and are_counts(column, part.cells(column)[:_SAMPLE_ROWS]):
+                warn(
+                    f'{part.name}: each row counts as one vote. If "{column}" says how many it '
+                    'stands for, give it as --count-column; else --count-column "".'
+                )
+                return
 
 
 def _vote_counts(roles: RoleReader, items: Sequence[str], rows_in_order: list[int]) -> list[int]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import NamedTuple
 
 from storyfold import dates
@@ -9,6 +10,7 @@ from storyfold.errors import InputError, warn
 from storyfold.model import Article
 from storyfold.tables.cells import Cell, text_to_read
 from storyfold.tables.columns import find_columns, quoted_names, usual_columns
+from storyfold.tables.contents import words_in
 from storyfold.tables.result_columns import ORIGINAL_COLUMN
 from storyfold.tables.roles import RoleReader, TableOptions
 from storyfold.tables.table import ColumnName, Row, Table
@@ -139,8 +141,12 @@ def _bodies(roles: RoleReader) -> list[str]:
     def best_texts(table: Table, column: ColumnName) -> list[str]:
         texts = table.texts(column)
         for other in usual_columns(table, ARTICLE_COLUMNS["body"]):
-            if other != column and not all(texts):
-                texts = [own or spare for own, spare in zip(texts, table.texts(other), strict=True)]
+            if other == column or all(texts):
+                continue
+            spares = table.texts(other)
+            sample = list(islice(filter(None, spares), _SAMPLE_ROWS))
+            if sample and words_in(sample):  # and no flag, number or slogan
+                texts = [own or spare for own, spare in zip(texts, spares, strict=True)]
         return texts
 
     return roles.read("body", best_texts, "")

@@ -1,7 +1,7 @@
 """Which column holds what, told by its usual names or by the caller."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from storyfold.errors import InputError
 from storyfold.tables.derived import JoinedColumns, NestedColumn
@@ -36,13 +36,9 @@ def find_columns(
     Raises:
         InputError: `named` has an unknown role, or a column that the table lacks.
     """
+    check_roles(named, known)
     found = {}
     for role, name in named.items():
-        if role not in known:
-            raise InputError(
-                f"columns has the key {role!r}. Map roles to your columns' names, as in "
-                f"{{'title': 'head'}}. The roles are: {', '.join(known)}."
-            )
         columns = tuple(column_named(table, each, f"--{role}-column") for each in listed(name))
         separator = "\n" if role == "body" else " "
         found[role] = columns[0] if len(columns) == 1 else JoinedColumns(columns, separator)
@@ -53,6 +49,16 @@ def find_columns(
         if free := [column for column in candidates if column not in found.values()]:
             found[role] = _first_with_values(table, free)
     return {role: found[role] for role in known if role in found}
+
+
+def check_roles(roles: Iterable[str], known: UsualNames) -> None:
+    """Raise InputError unless the caller's roles are all known."""
+    for role in roles:
+        if role not in known:
+            raise InputError(
+                f"columns has the key {role!r}. Map roles to your columns' names, as in "
+                f"{{'title': 'head'}}. The roles are: {', '.join(known)}."
+            )
 
 
 def listed(choice: ColumnName) -> list[ColumnName]:
@@ -69,9 +75,13 @@ def _first_with_values(table: Table, columns: list[ColumnName]) -> ColumnName:
 
 
 def usual_columns(table: Table, usual_names: Sequence[str]) -> list[ColumnName]:
-    """The table's columns that have one of these names, the surest first."""
+    """The table's columns that have one of these names, the surest first.
+
+    A folder's name comes last, since `date=2026-03-02/` is often the day of the crawl.
+    """
     matching = [column for column in table.columns if bare_name(column) in usual_names]
-    return sorted(matching, key=lambda column: usual_names.index(bare_name(column)))
+    matching.sort(key=lambda column: usual_names.index(bare_name(column)))
+    return sorted(matching, key=lambda column: column in table.from_folders)
 
 
 def column_named(table: Table, name: ColumnName, flag: str = "") -> ColumnName:

@@ -21,11 +21,21 @@ _MEDIA_NAME = re.compile(
 
 _LONGEST_DATE = 60  # characters
 _MOST_LETTERS = 32  # in a date: a weekday, a month, a zone and a label
-_DATE_NAME = re.compile("date|time|stamp|^ts$|publish|일자|날짜|일시|시각|日期|时间|時間|日付")
-_ID_NAME = re.compile("id$|no$|num|key|code|번호|号|號")
+_WORD_IN_NAME = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|[^\W_a-zA-Z]+")
+_DATE_WORD = re.compile(
+    r"(?:pub|seen|post|crawl)?date|(?:date)?time(?:stamp)?|ts|publish\w*|.*(?:일자|날짜|일시|시각|日期|时间|時間|日付).*"
+)
+_ID_WORD = re.compile(r"\w*id|no|num\w*|key|code|phone|tel|account|.*(?:번호|号|號).*")
+# The dates or links in such a column are not the row's own.
+_OTHER_THING_WORD = re.compile(
+    r"birth\w*|dob|author|user|account|member|signup|joined|since|expir\w*|deadline|.*(?:생년|가입|出生|注册).*"
+)
 _NUMBER = re.compile(r"[\d.]+")
+_COUNT = re.compile(r"[\d,]{1,7}")
 _PACKED_DATE = re.compile(r"(?:19|20)\d{6}(?:\d{4}|\d{6})?")
 _UNIX_TIME = re.compile(r"1\d{9}(?:\d{3})?(?:\.\d+)?")
+_SPREADSHEET_DAY = re.compile(r"[34]\d{4}(?:\.\d+)?")  # from 1982 to 2036
+_DURATION_WORD = re.compile("time|ms|sec|seconds")
 _YEAR_OR_CLOCK = re.compile(r"\d{4}|\d:\d\d")
 _AHEAD = timedelta(days=2)
 
@@ -48,14 +58,30 @@ def are_links(name: ColumnName, cells: Sequence[Cell]) -> bool:
     return (
         _mostly(lambda text: _LINK.fullmatch(text) and not _MEDIA_LINK.search(text), texts)
         and not _MEDIA_NAME.search(bare_name(name))
+        and not any(map(_OTHER_THING_WORD.fullmatch, _words_of(name)))
         and len(set(texts)) > len(texts) / 2
     )
 
 
+def are_counts(name: ColumnName, cells: Sequence[Cell]) -> bool:
+    """Whether these are whole numbers, and no ids or numbers of rows."""
+    texts = _texts(cells)
+    numbers = list(map(str, range(len(texts) + 1)))
+    is_numbering = len(texts) > 1 and texts in (numbers[:-1], numbers[1:])
+    is_id = any(map(_ID_WORD.fullmatch, _words_of(name)))
+    return _mostly(_COUNT.fullmatch, texts) and not is_numbering and not is_id
+
+
+def _words_of(name: ColumnName) -> list[str]:
+    return [word.lower() for word in _WORD_IN_NAME.findall(str(name)[:_GLANCE])]
+
+
 def middle_date(name: ColumnName, cells: Sequence[Cell]) -> date | None:
     """The median day if these are dates, in whichever order of day and month; else None."""
-    label = bare_name(name)
-    if not _mostly(lambda cell: _may_be_date(label, cell), cells):
+    words = _words_of(name)
+    if any(map(_OTHER_THING_WORD.fullmatch, words)):
+        return None
+    if not _mostly(lambda cell: _may_be_date(words, cell), cells):
         return None
     latest = datetime.now(UTC) + _AHEAD
     for order in dates.ORDERS:
@@ -66,19 +92,34 @@ def middle_date(name: ColumnName, cells: Sequence[Cell]) -> date | None:
     return None
 
 
-def _may_be_date(label: str, cell: Cell) -> bool:
-    """Ids, counts and versions can be read as dates, and so need a name that speaks of time."""
+def only_date(cells: Sequence[Cell]) -> date | None:
+    """The day, if there are several cells and all are of that one."""
+    times = dates.parse_column(cells, dates.Dialect(order="ymd"))
+    days = {time and time.date() for time in times}
+    return days.pop() if len(days) == 1 and len(cells) > 1 else None
+
+
+def has_a_date(cells: Sequence[Cell]) -> bool:
+    """Whether any of these can be read as one, in some order of day and month."""
+    dialects = [dates.Dialect(order=order) for order in dates.ORDERS]
+    return any(dates.parse(cell, dialect) for cell in cells for dialect in dialects)
+
+
+def _may_be_date(name: Sequence[str], cell: Cell) -> bool:
+    """Ids, counts and versions can be read as dates, and so need a name whose words speak of time."""
     if isinstance(cell, date):
         return True
     text = text_to_read(cell).strip()
     if len(text) > _LONGEST_DATE or sum(map(str.isalpha, text)) > _MOST_LETTERS or "://" in text:
         return False
-    if _DATE_NAME.search(label):
-        return True
-    if _NUMBER.fullmatch(text) and text.count(".") < 2:
-        is_shaped_so = _PACKED_DATE.fullmatch(text) or _UNIX_TIME.fullmatch(text)
-        return bool(is_shaped_so) and not _ID_NAME.search(label)
-    return bool(_YEAR_OR_CLOCK.search(text))
+    is_named_so = any(map(_DATE_WORD.fullmatch, name))
+    if not _NUMBER.fullmatch(text) or text.count(".") > 1:
+        return is_named_so or bool(_YEAR_OR_CLOCK.search(text))
+    if any(map(_ID_WORD.fullmatch, name)):
+        return False
+    if is_named_so and _SPREADSHEET_DAY.fullmatch(text):
+        return not any(map(_DURATION_WORD.fullmatch, name))
+    return bool(_PACKED_DATE.fullmatch(text) or _UNIX_TIME.fullmatch(text))
 
 
 def words_in(cells: Sequence[Cell]) -> float:

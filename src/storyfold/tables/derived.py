@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from storyfold.tables.cells import Cell, text_to_read
@@ -37,7 +38,13 @@ class JoinedColumns:
 
     def cell_in(self, row: Mapping[Any, Cell]) -> Cell:
         cells = (cell_of(row, column) for column in self.columns)
-        return self.separator.join(filter(None, map(text_to_read, cells)))
+        return self.separator.join(filter(None, map(_text_to_join, cells)))
+
+
+def _text_to_join(cell: Cell) -> str:
+    """A frame's day is a time at midnight, which would hide the time of day beside it."""
+    text = text_to_read(cell)
+    return text.removesuffix(" 00:00:00") if isinstance(cell, datetime) else text
 
 
 def cell_of(row: Mapping[Any, Cell], column: Hashable) -> Cell:

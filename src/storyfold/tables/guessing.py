@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from datetime import date, timedelta
 
 from storyfold.tables import contents
 from storyfold.tables.cells import Cell, text_to_read
@@ -13,9 +14,12 @@ from storyfold.tables.table import ColumnName, Guess, Table
 from storyfold.tables.usual_names import ARTICLE_COLUMNS, DATE_PARTS, WRAPPERS, UsualNames
 
 _DATE_ROLES = ("published", "at")
+_NEWS_ROLES = frozenset({"url", "published"})  # without them, texts may be no articles
 _SAMPLE_ROWS = 100
 _MOST_CANDIDATES = 200  # columns
 _LEAST_KINSHIP = 0.12  # of titles to their bodies; a biography or a caption has less
+_LEAST_HEADLINE_KINSHIP = 0.3  # where the rows can do without a title
+_CRAWL_LAG = timedelta(days=2)
 
 
 def guess_columns(
@@ -33,9 +37,14 @@ def guess_columns(
     record = _record_column(sample) if "title" in known and "title" not in found else None
     filled = sample.with_values(found.values()) - {record}
     taken = {role: column for role, column in found.items() if column in filled}
-    open_roles = [role for role in known if role not in taken and role not in settled]
-    if not open_roles:
-        return Guess({})
+    overruled = frozenset(
+        role
+        for role in taken
+        if role in _DATE_ROLES and not contents.has_a_date(sample.cells(taken[role]))
+    ).difference(settled)
+    open_roles = [
+        role for role in known if (role not in taken or role in overruled) and role not in settled
+    ]
     guesser = _Guesser(sample, [*found.values(), *COLUMNS])
     for role in open_roles:
         guesser.by_nested_name(role, known[role], record)
@@ -44,10 +53,20 @@ def guess_columns(
         guesser.dates(role)
     if "url" in open_roles:
         guesser.links()
-    if "body" in open_roles and "body" not in named and "title" not in settled:
-        guesser.texts(taken.get("title"))
-    by_values = frozenset(guesser.guessed.keys() - named)
-    return Guess(guesser.guessed, by_values, record if "title" in guesser.guessed else None)
+    if "title" not in settled and "body" not in settled and "body" in known:
+        columns = taken | guesser.guessed
+        if "body" not in columns:
+            guesser.texts(columns.get("title"))
+        elif "title" not in columns and _NEWS_ROLES.intersection(columns):
+            guesser.headlines_of(columns["body"])
+    is_dated_by_name = "published" in taken and "published" not in {*settled, *open_roles}
+    return Guess(
+        columns=guesser.guessed,
+        by_values=frozenset(guesser.guessed.keys() - named),
+        record=record if "title" in guesser.guessed else None,
+        overruled=overruled,
+        earlier_dates=guesser.earlier_than(taken["published"]) if is_dated_by_name else None,
+    )
 
 
 def _record_column(sample: Table) -> ColumnName:
@@ -93,16 +112,26 @@ class _Guesser:
 
     def dates(self, role: str) -> None:
         """Of several, the earliest, since an article is published before it is edited or crawled."""
-        days = {
-            column: (day, -len(set(map(str, cells))))
+        days = self._middle_dates()
+        variety = {column: len(set(map(str, self._free[column]))) for column in days}
+        parts = [usual_columns(self._sample, names) for names in DATE_PARTS]
+        if days:
+            self._take(role, min(days, key=lambda column: (days[column], -variety[column])))
+        elif all(parts):
+            self._take(role, JoinedColumns(tuple(columns[0] for columns in parts), " "))
+
+    def earlier_than(self, named: ColumnName) -> ColumnName:
+        """A column of dates well before these, if these are all of one day, as a crawl's are."""
+        day = contents.only_date(self._sample.cells(named))
+        days = self._middle_dates() if day else {}
+        return next((each for each in days if day and days[each] <= day - _CRAWL_LAG), None)
+
+    def _middle_dates(self) -> dict[ColumnName, date]:
+        return {
+            column: day
             for column, cells in self._usual().items()
             if (day := contents.middle_date(column, cells))
         }
-        parts = [usual_columns(self._sample, names) for names in DATE_PARTS]
-        if days:
-            self._take(role, min(days, key=days.__getitem__))
-        elif all(parts):
-            self._take(role, JoinedColumns(tuple(columns[0] for columns in parts), " "))
 
     def links(self) -> None:
         usual = self._usual()
@@ -111,7 +140,6 @@ class _Guesser:
 
     def texts(self, title: ColumnName) -> None:
         """The longest prose that tells of the titles; and if there are none, headlines too."""
-        title = self.guessed.get("title", title)
         usual = self._usual()
         words = {column: contents.words_in(cells) for column, cells in usual.items()}
         texts = sorted(filter(words.__getitem__, usual), key=words.__getitem__, reverse=True)
@@ -123,6 +151,17 @@ class _Guesser:
             body = self.guessed.get("body")
             headlines = [column for column in texts if column not in prose]
             best = max(headlines, key=lambda column: self._kinship(column, body), default=None)
+            self._take("title", best)
+
+    def headlines_of(self, body: ColumnName) -> None:
+        """Short texts whose words the bodies beside them have."""
+        kinships = {
+            column: self._kinship(column, body)
+            for column, cells in self._usual().items()
+            if contents.words_in(cells) and not contents.is_prose(cells)
+        }
+        best = max(kinships, key=kinships.__getitem__, default=None)
+        if best is not None and kinships[best] >= _LEAST_HEADLINE_KINSHIP:
             self._take("title", best)
 
     def _kinship(self, title: ColumnName, body: ColumnName) -> float:

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from storyfold import dates
 from storyfold.errors import InputError, one_of, warn
-from storyfold.tables.columns import columns_named, find_columns, listed
+from storyfold.tables.columns import check_roles, columns_named, find_columns, listed
 from storyfold.tables.guessing import guess_columns
 from storyfold.tables.table import ColumnName, Guess, Table
 from storyfold.tables.times import times_of
@@ -127,6 +127,14 @@ class RoleReader:
                 f'values. If that is wrong, give {flag} another, or "" for none (in Python, '
                 "columns=)."
             )
+        for part in self.parts:
+            if part.guess.earlier_dates is not None:
+                warn(
+                    f'{part.table.name}: the first dates in "{part.columns["published"]}" are all of '
+                    f'one day, as a crawl\'s are, and "{part.guess.earlier_dates}" has earlier ones. '
+                    "Name the right column with --published-column (in Python, columns=)."
+                )
+                break
 
 
 def _roles_by_file(table: Table, known: UsualNames, options: TableOptions) -> list[FileRoles]:
@@ -137,6 +145,7 @@ def _roles_by_file(table: Table, known: UsualNames, options: TableOptions) -> li
 
 
 def _file_roles(table: Table, known: UsualNames, options: TableOptions) -> FileRoles:
+    check_roles(options.unguessed, known)
     found = find_columns(table, known, options.columns)
     settled = options.unguessed.union(options.columns)
     guess = table.guess or guess_columns(table, found, known, settled)
@@ -146,12 +155,12 @@ def _file_roles(table: Table, known: UsualNames, options: TableOptions) -> FileR
     guessed = {
         role: column
         for role, column in guess.columns.items()
-        if role not in found or not table.with_values([found[role]])
+        if role not in found or role in guess.overruled or not table.with_values([found[role]])
     }
     columns = found | guessed
     in_order = {role: columns[role] for role in known if role in columns}
     by_values = guess.by_values.intersection(guessed)
-    return FileRoles(table, in_order, Guess(guessed, by_values, guess.record))
+    return FileRoles(table, in_order, guess._replace(columns=guessed, by_values=by_values))
 
 
 def within(options: TableOptions, table: Table) -> TableOptions:

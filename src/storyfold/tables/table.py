@@ -21,11 +21,15 @@ class Guess(NamedTuple):
         columns: The column for each role that they show.
         by_values: Those of the roles that no field's name tells either.
         record: The column whose objects are the whole articles, and which has no role itself.
+        overruled: The roles whose columns by name hold something else, as `time` may "5 min read".
+        earlier_dates: A column with earlier dates, where those by name are all of one day.
     """
 
     columns: dict[str, ColumnName]
     by_values: frozenset[str] = frozenset()
     record: ColumnName = None
+    overruled: frozenset[str] = frozenset()
+    earlier_dates: ColumnName = None
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ class Table:
         types: Arrow's type for each column, if it came from Parquet.
         filled: If it is only a part of a file, the columns that have a value anywhere in the file.
         guess: If it is only a part of a file, what the values in the file's first rows show.
+        from_folders: The columns that only the names of its folders give.
     """
 
     name: str
@@ -49,6 +54,7 @@ class Table:
     types: Mapping[ColumnName, object] = field(default_factory=dict)
     filled: Collection[ColumnName] | None = None
     guess: Guess | None = None
+    from_folders: Collection[ColumnName] = ()
 
     def cells(self, column: ColumnName) -> list[Cell]:
         """The column's value in each row, or None where the row lacks it."""

@@ -19,9 +19,9 @@ ARTICLE_COLUMNS: UsualNames = {
             fulltext maintext bodytext contents contenttext contenthtml article main 본문 기사본문
             뉴스본문 기사내용 뉴스내용 내용 전문 기사 正文 新闻正文 文章正文 新闻内容 文章内容 内容 內容 內文
             本文 文本 texto cuerpo contenido conteúdo conteudo texte contenu inhalt testo contenuto tekst
-            treść текст içerik metin isi nộidung النص المحتوى description summary abstract snippet excerpt
+            treść текст içerik metin nộidung النص المحتوى description summary abstract snippet excerpt
             shortdescription lead 요약 摘要 简介 resumen resumo descripción descripcion descrição résumé
-            beschreibung zusammenfassung descrizione описание""",
+            beschreibung zusammenfassung descrizione описание isi""",
         "outlet": """outlet source press publisher sourcename pressname medianame mdname media
             publication newspaper provider agency office officename sitename site sourcedomain domain
             언론사 언론사명 신문사 매체 매체명 출처 来源 新闻来源 文章来源 媒体 媒体名称 來源 媒體 feed
@@ -63,7 +63,11 @@ VOTE_COLUMNS: UsualNames = {
 
 # A time of day, beside a column of dates.
 CLOCK_COLUMNS = "time 시간 시각 时间 時間 hora heure uhrzeit ora время".split()
-DATE_PARTS = (("year", "년", "연도", "年"), ("month", "월", "月"), ("day", "일", "日"))
+DATE_PARTS = (
+    "year 년 연도 年 jahr année año ano anno год".split(),
+    "month 월 月 monat mois mes mês mese месяц".split(),
+    "day 일 日 tag jour día dia giorno день".split(),
+)
 # The fields of an object with such a name are the article's own, unlike those of `author` or `feed`.
 WRAPPERS = frozenset(
     "fields data meta metadata attributes properties article item entry doc document node".split()

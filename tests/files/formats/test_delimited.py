@@ -30,3 +30,23 @@ def test_the_delimiter_is_found_without_a_header_and_among_many_quotes(grouped, 
     content = "".join(f"{delimiter.join(row)}x\n".replace('""x', "x") for row in rows)
     found, _ = grouped("a.csv", content, "--header-row", 0, "--title-column", "column 1")
     assert [row["column 1"] for row in found] == [row[0].strip('"') for row in rows]
+
+
+@pytest.mark.parametrize("delimiter", [";", "\t"])
+@pytest.mark.parametrize("has_header", [True, False])
+def test_a_comma_in_every_row_is_not_the_delimiter(grouped, delimiter, has_header):
+    grid = [["nr", "kop", "score"]] * has_header + [[str(n), f"Regen {n}", "0,5"] for n in range(9)]
+    flags = ["--title-column=kop"] if has_header else ["--header-row=0", "--title-column=column 2"]
+    rows, _ = grouped("a.csv", "".join(f"{delimiter.join(row)}\n" for row in grid), *flags)
+    assert [list(row.values())[2] for row in rows] == ["0,5"] * 9
+
+
+def test_row_numbers_without_a_name_as_r_writes_them(grouped):
+    rows, _ = grouped("a.tsv", "title\tdate\n1\tRain\t2024-03-15\n2\tSnow\t2024-03-16\n")
+    assert [row["title"] for row in rows] == ["Rain", "Snow"]
+
+
+def test_a_long_name_above_numbered_rows_is_a_header(grouped):
+    name = "What is the headline of this article"
+    rows, _ = grouped("a.csv", f"nr,{name}\n1,Rain floods the valley\n2,Snow shuts the pass\n")
+    assert [row[name] for row in rows] == ["Rain floods the valley", "Snow shuts the pass"]

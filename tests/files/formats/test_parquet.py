@@ -33,3 +33,9 @@ def test_the_folders_of_a_partitioned_set_are_columns(storyfold_command, tmp_pat
         ran = storyfold_command("group", *sources, "-o", tmp_path / "out.parquet")
         assert 'outlet="outlet", published="date"' in ran.err
         assert pq.read_table(tmp_path / "out.parquet", columns=list(rows[0])).to_pylist() == rows
+
+
+def test_a_files_own_column_comes_before_its_folders(storyfold_command, tmp_path):
+    rows = [{"title": "a", "created_at": "2026-01-05 09:00", "date": "2026-03-03"}]
+    pd.DataFrame(rows).to_parquet(tmp_path / "set", partition_cols=["date"])
+    assert 'published="created_at"' in storyfold_command("group", tmp_path / "set").err

@@ -59,6 +59,33 @@ def test_what_pandas_writes_as_xml(grouped, layout):
             id="fields within a field",
         ),
         pytest.param(
+            "<NEWS><DATE>1987</DATE><TEXT>&#2;\n<TITLE>a</TITLE></TEXT></NEWS>",
+            {"DATE": "1987", "TITLE": "a"},
+            id="a brief in Reuters-21578",
+        ),
+        pytest.param(
+            '<doc><field name="title">a</field><field name="body">b</field></doc>',
+            {"title": "a", "body": "b"},
+            id="Solr",
+        ),
+        pytest.param(
+            "<url><loc>http://a.example/</loc><n:news><n:publication><n:name>Post</n:name>"
+            "</n:publication><n:title>a</n:title></n:news></url>",
+            {"loc": "http://a.example/", "publication": "Post", "title": "a"},
+            id="a sitemap of news",
+        ),
+        pytest.param(
+            '<doc id="7" title="a">b <h2>c</h2> <blockquote>d</blockquote></doc>',
+            {"id": "7", "title": "a", "text": "b <h2>c</h2> <blockquote>d</blockquote>"},
+            id="headings and quotations",
+        ),
+        pytest.param(
+            "<!-- <doc><title>old</title></doc> -->"
+            "<doc><title>a</title><body><![CDATA[<doc> <title>b</title>]]></body></doc>",
+            {"title": "a", "body": "<doc> <title>b</title>"},
+            id="records that are only mentioned",
+        ),
+        pytest.param(
             "<기사><제목><![CDATA[<속보> a &amp; b]]></제목><본문>c</본문></기사>",
             {"제목": "<속보> a &amp; b", "본문": "c"},
             id="CDATA",
@@ -69,6 +96,19 @@ def test_what_pandas_writes_as_xml(grouped, layout):
 @pytest.mark.parametrize("around", ["{}", '<?xml version="1.0"?><!-- c --><all>\n{}</all>'])
 def test_records_of_many_shapes(record, row, count, around):
     assert rows_in(around.format(f"{record}\n" * count)) == [row] * count
+
+
+@pytest.mark.parametrize(
+    "head", ['<all source="Post" date="2024-01-01">', "<all><title>All</title><date>2024</date>"]
+)
+def test_a_root_with_fields_of_its_own_is_not_the_record(head):
+    records = "<doc><title>a</title><text>b</text></doc>" * 2
+    assert rows_in(f"{head}{records}</all>") == [{"title": "a", "text": "b"}] * 2
+
+
+def test_records_in_two_letter_cases():
+    record = "<doc><title>a</title><text>b</text></doc>"
+    assert len(rows_in(record + record.upper())) == 2
 
 
 def test_a_record_that_is_not_closed_is_named():

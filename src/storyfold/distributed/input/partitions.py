@@ -56,17 +56,24 @@ class Partition:
 
     def read_table(self, table_options: TableOptions) -> Table:
         if self.format == "parquet":
-            arrow = self.read_arrow()
+            arrow = self._read_own_arrow()
             table = Table(self.name, arrow.column_names, rows_of(arrow))
         else:
             text = decoded(self.name, self._read_lines(), "utf-8")
             table = read_json(self.name, text, ReadOptions(named=table_options.columns), lines=True)
-            table = with_partitions(table, self.folder_cells)
+        table = with_partitions(table, self.folder_cells)
         columns = self.columns or table.columns
         return replace(table, columns=columns, filled=self.filled, guess=self.guess)
 
     def read_arrow(self) -> pa.Table:
-        """Read a Parquet file's rows with their own types."""
+        """Read a Parquet file's rows with their own types, and the columns of its folders."""
+        arrow = self._read_own_arrow()
+        for column, cell in self.folder_cells.items():
+            if column not in arrow.column_names:
+                arrow = arrow.append_column(column, pa.array([cell] * len(arrow), "string"))
+        return arrow
+
+    def _read_own_arrow(self) -> pa.Table:
         with explaining_unreadable(self.name), fsspec.open(self.url) as stream:
             file = pq.ParquetFile(stream, buffer_size=_PARQUET_BUFFER_BYTES, pre_buffer=False)
             batches: list[pa.RecordBatch] = []
@@ -76,11 +83,7 @@ class Partition:
                 if group_start < self.stop and group_stop > self.start:
                     batches += self._batches_in(file, group, group_start)
                 group_start = group_stop
-            arrow = pa.Table.from_batches(batches, file.schema_arrow)
-        for column, cell in self.folder_cells.items():
-            if column not in arrow.column_names:
-                arrow = arrow.append_column(column, pa.array([cell] * len(arrow), "string"))
-        return arrow
+            return pa.Table.from_batches(batches, file.schema_arrow)
 
     def _batches_in(
         self, file: pq.ParquetFile, group: int, group_start: int

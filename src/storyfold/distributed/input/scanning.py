@@ -46,6 +46,7 @@ class _PartitionScan(Generic[Result]):
     columns: list[Hashable]
     filled: set[Hashable]  # the columns that have a value
     guess: Guess
+    from_folders: Collection[Hashable]
     # None if the rows could not be read without knowing the rest of their file.
     columns_by_role: dict[str, list[Hashable]] | None = None
     complete_id_sources: Collection[str] = ()  # those that give every row an id
@@ -112,7 +113,10 @@ def _files_of(
                 replace(partition, columns=columns, filled=filled, guess=guess, first_row=next_row)
             )
             next_row += scan.rows
-        outline = Table(own[0].name, columns, [{}], filled=filled, guess=guess)
+        from_folders = own_scans[0].from_folders
+        outline = Table(
+            own[0].name, columns, [{}], filled=filled, guess=guess, from_folders=from_folders
+        )
         files.append(_ScannedFile(outline, settled))
     return files
 
@@ -157,7 +161,7 @@ def _scan_partition(
     except InputError:
         if partition.columns:  # it knows its whole file's columns, so no later reading will help
             raise
-        return _PartitionScan(len(table.rows), table.columns, filled, guess)
+        return _PartitionScan(len(table.rows), table.columns, filled, guess, table.from_folders)
 
     complete_id_sources = []
     for source in ID_SOURCES:
@@ -170,6 +174,7 @@ def _scan_partition(
         columns=table.columns,
         filled=filled,
         guess=guess,
+        from_folders=table.from_folders,
         columns_by_role=roles.mapping,
         complete_id_sources=complete_id_sources,
         first_result=first_step(context, partition.number, articles),

@@ -23,6 +23,7 @@ Rows = list[list[str]]
 
 _SUFFIXES = (".csv", ".tsv", ".tab")
 _DELIMITERS = ",\t;|"
+_LIKELIEST_FIRST = "\t;,|"  # where several are in every line; dates and decimals hold commas
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _QUOTED = re.compile(r"\"[^\"]*\"?|'")
 _LINE_ENDS = ("\n", "\r")
@@ -96,19 +97,27 @@ def _only_last_is_short(body: Rows, width: int) -> bool:
 
 
 def _delimiter_of(text: str, read_options: ReadOptions) -> str:
-    """Of those that bring out the most column names, the sniffer's choice."""
-    roles = {
-        each: read_options.roles_in(nearest_header(_first_rows(text, each), read_options))
-        for each in _DELIMITERS
-    }
-    candidates = "".join(each for each in _DELIMITERS if roles[each] == max(roles.values()))
+    """Of those that fit the header best, the sniffer's choice."""
+
+    def fit(delimiter: str) -> tuple[int, bool]:
+        header = nearest_header(_first_rows(text, delimiter), read_options)
+        return read_options.roles_in(header), len(header) > 1
+
+    fits = {each: fit(each) for each in _DELIMITERS}
+    best, _ = max(fits.items(), key=lambda each: each[1])
+    candidates = [each for each in _LIKELIEST_FIRST if fits[each] == fits[best]]
+    _, splits_header = fits[best]
+    if not splits_header:
+        return best
     # Quoted prose misleads the sniffer, and many quotes take it minutes. So does a title above.
     prose_free = _QUOTED.sub("x", text[:_SAMPLE_CHARACTERS])
     lines = [line.rstrip("\r\n") for line in islice(_lines(prose_free), SEARCHED_ROWS)]
     if len(text) > _SAMPLE_CHARACTERS:
         lines.pop()  # it may be cut short
+    sniffer = csv.Sniffer()
+    sniffer.preferred = candidates
     try:
-        return csv.Sniffer().sniff("\n".join(lines[len(lines) // 4 :]), candidates).delimiter
+        return sniffer.sniff("\n".join(lines[len(lines) // 4 :]), "".join(candidates)).delimiter
     except csv.Error:
         return candidates[0]
 

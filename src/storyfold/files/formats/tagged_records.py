@@ -13,23 +13,31 @@ from storyfold.errors import InputError
 from storyfold.files import limits
 from storyfold.files.file_format import Evidence, FileFormat, TextFile, TextReader
 from storyfold.files.read_options import ReadOptions
+from storyfold.tables.columns import bare_name
 from storyfold.tables.table import Row, Table, table_from_rows
+from storyfold.tables.usual_names import ARTICLE_COLUMNS
 
 _SAMPLE_CHARACTERS = 200_000  # in which the records' tag is looked for
 _MOST_CANDIDATES = 12  # tags
-_SURE_ROLES = (
-    2  # wanted columns, which show a field to hold fields, or a lone element to be a record
-)
+# Wanted columns, which show a field to hold fields, or a lone element to be a record.
+_SURE_ROLES = 2
+_LEAST_SHARE = 0.3  # of the text, for a repeated element to be the record and no part of one
 _START = re.compile(r"\s*<")
 _OTHER_DOCUMENT = re.compile(r"<(?:!doctype html|html|opml)\b", re.I)
 _REST_OF_TAG = r"""(?P<attributes>\s(?:[^<>"']|"[^<"]*+"|'[^<']*+')*?)?(?P<empty>/?)>"""
 _OPENING = re.compile(rf"<(?P<name>[^\W\d][\w:.-]*+){_REST_OF_TAG}")
 _CLOSING = re.compile(r"</([^<>]*+)>")
 _ATTRIBUTE = re.compile(r"""(?<![\w:.-])([\w:.-]++)\s*+=\s*+("[^"]*+"|'[^']*+')""")
-_CDATA_OR_ENTITY = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)|&#?\w{1,32};", re.S)
-_TAG_OR_COMMENT = re.compile(r"<[^<>]*+>")
+_CDATA_OR_COMMENT = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)", re.S)
+_ENTITY = re.compile(r"&#?\w{1,32};")  # html.unescape would also take the "&copy" in a link
+_TAG = re.compile(r"<[^<>]*+>")
+_OPENS_WITH_TAG = re.compile(r"(?:\s|&#\d\d?;)*+<")  # Reuters' files have control characters there
+_NAMELESS = frozenset("field column str date int long arr".split())
 # Within a text these are its markup, and no fields.
-_MARKUP = frozenset("p br b i u a em strong span div img font ul ol li".split())
+_MARKUP = frozenset(
+    """p br b i u a em strong span div img font ul ol li h1 h2 h3 h4 h5 h6 blockquote q sup sub
+    figure figcaption pre small tr td th tbody""".split()
+)
 
 
 class _Record(NamedTuple):
@@ -40,8 +48,10 @@ class _Record(NamedTuple):
 class _Merit(NamedTuple):
     """How well an element serves as the record. An earlier field outweighs a later one."""
 
+    fills_the_file: bool
     wanted_columns: int
     is_repeated_with_fields: bool
+    has_own_columns: bool = False  # unlike a root around one record
 
 
 def holds_records(text: str, read_options: ReadOptions) -> bool:
@@ -51,36 +61,53 @@ def holds_records(text: str, read_options: ReadOptions) -> bool:
 
 
 def _may_hold_records(file: TextFile) -> bool:
-    if (
-        file.suffix == ".xml"
-        and _record_tag(file.text, file.read_options)[1].is_repeated_with_fields
-    ):
-        return True
+    if file.suffix == ".xml":
+        _, merit = _record_tag(file.text, file.read_options)
+        if merit.is_repeated_with_fields:
+            return True
     return holds_records(file.text, file.read_options)
 
 
 def _record_tag(text: str, read_options: ReadOptions) -> tuple[str, _Merit]:
     """The name of the first element that serves best, or nothing if the text is of another kind."""
-    sample = text[:_SAMPLE_CHARACTERS]
-    merits = {"": _Merit(0, is_repeated_with_fields=False)}
-    if not _START.match(sample) or _OTHER_DOCUMENT.search(sample[:1000]):
+    merits = {"": _Merit(fills_the_file=False, wanted_columns=0, is_repeated_with_fields=False)}
+    if not _START.match(text) or _OTHER_DOCUMENT.search(text[:1000]):
         return "", merits[""]
+    sample = _only_tags_and_text(text[:_SAMPLE_CHARACTERS])
     for tag in _OPENING.finditer(sample):
-        name = tag["name"]
-        if name in merits or name.lower() in _MARKUP:
-            continue
-        content = "" if tag["empty"] else sample[tag.end() :].partition(f"</{name}>")[0]
-        fields = _fields_of(_Record(tag["attributes"] or "", content))
-        is_repeated = bool(_opening_of(name).search(sample, tag.end()))
-        merits[name] = _Merit(read_options.roles_in(fields), is_repeated and len(fields) > 1)
+        if tag["name"] not in merits and tag["name"].lower() not in _MARKUP:
+            merits[tag["name"]] = _merit_of(tag, read_options)
         if len(merits) > _MOST_CANDIDATES:
             break
     best = max(merits, key=merits.__getitem__)
     return best, merits[best]
 
 
+def _merit_of(tag: re.Match[str], read_options: ReadOptions) -> _Merit:
+    sample = tag.string
+    content = "" if tag["empty"] else sample[tag.end() :].partition(f"</{tag['name']}>")[0]
+    record = _Record(tag["attributes"] or "", content)
+    row = _row_of(record, read_options)
+    wanted_columns = read_options.roles_in(row)
+    count = len(_opening_of(tag["name"]).findall(sample))
+    is_repeated_with_fields = count > 1 and len(row) > 1
+    is_large = count * len(tag[0] + content) >= _LEAST_SHARE * len(sample)
+    fills_the_file = is_repeated_with_fields and is_large and wanted_columns >= _SURE_ROLES
+    has_own_columns = read_options.roles_in(_fields_of(record)) > 0
+    return _Merit(fills_the_file, wanted_columns, is_repeated_with_fields, has_own_columns)
+
+
+def _only_tags_and_text(text: str) -> str:
+    """Without comments, and with CDATA as escaped text. Every line keeps its number."""
+
+    def plain(found: re.Match[str]) -> str:
+        return "\n" * found[0].count("\n") if found[1] is None else html.escape(found[1], False)
+
+    return _CDATA_OR_COMMENT.sub(plain, text)
+
+
 def _opening_of(tag: str) -> re.Pattern[str]:
-    return re.compile(f"<{re.escape(tag)}{_REST_OF_TAG}")
+    return re.compile(f"<{re.escape(tag)}{_REST_OF_TAG}", re.I)
 
 
 def read_records(name: str, text: str, read_options: ReadOptions) -> Table:
@@ -94,8 +121,8 @@ def read_records(name: str, text: str, read_options: ReadOptions) -> Table:
         raise InputError(
             f"{name}: no records such as <doc><title>...</title></doc>. Give another --format."
         )
-    rows = [_row_of(record, read_options) for record in _records(name, text, tag)]
-    return table_from_rows(name, rows)
+    records = _records(name, _only_tags_and_text(text), tag)
+    return table_from_rows(name, [_row_of(record, read_options) for record in records])
 
 
 def _records(name: str, text: str, tag: str) -> Iterator[_Record]:
@@ -104,7 +131,8 @@ def _records(name: str, text: str, tag: str) -> Iterator[_Record]:
     while opening:
         following = openings.search(text, opening.end())
         limit = following.start() if following else len(text)
-        end = opening.end() if opening["empty"] else text.find(f"</{tag}>", opening.end(), limit)
+        closing = f"</{opening[0][1 : len(tag) + 1]}>"  # in its own letter case
+        end = opening.end() if opening["empty"] else text.find(closing, opening.end(), limit)
         if end < 0 or end - opening.start() > limits.LONGEST_RECORD:
             line = text.count("\n", 0, opening.start()) + 1
             if end >= 0:
@@ -121,12 +149,18 @@ def _row_of(record: _Record, read_options: ReadOptions) -> Row:
     """Its fields as text. One that holds a title and a body of its own gives way to them."""
     row = {}
     for name, content in _fields_of(record).items():
-        inner = _fields_of(_Record("", content)) if _START.match(content) else {}
-        fields = inner if read_options.roles_in(inner) >= _SURE_ROLES else {name: content}
-        for inner_name, text in fields.items():
+        inner = _fields_of(_Record("", content)) if _OPENS_WITH_TAG.match(content) else {}
+        has_title = not set(map(bare_name, inner)).isdisjoint(ARTICLE_COLUMNS["title"])
+        is_wrapper = has_title or read_options.roles_in(inner) >= _SURE_ROLES
+        for inner_name, text in (inner if is_wrapper else {name: content}).items():
             column = inner_name if inner_name not in row else f"{name}.{inner_name}"
-            row[column] = _CDATA_OR_ENTITY.sub(_characters_of, text).strip()
+            row[column] = _characters_of(_name_within(text) or text)
     return row
+
+
+def _name_within(content: str) -> str:
+    """That of an outlet or an author, as in <publication><name>Post</name></publication>."""
+    return _fields_of(_Record("", content)).get("name", "") if _START.match(content) else ""
 
 
 def _fields_of(record: _Record) -> dict[str, str]:
@@ -143,17 +177,24 @@ def _fields_of(record: _Record) -> dict[str, str]:
             continue
         end = content.index(f"</{name}>", tag.end())
         between.append(content[position : tag.start()])
-        parts.setdefault(name.rpartition(":")[2], []).append(content[tag.end() : end])
+        parts.setdefault(_field_name(tag), []).append(content[tag.end() : end])
         position = end + len(f"</{name}>")
     loose = "".join([*between, content[position:]])
-    if "<![CDATA[" in loose or _TAG_OR_COMMENT.sub("", loose).strip():
+    if _characters_of(_TAG.sub("", loose)):
         parts.setdefault("text", []).append(loose)
     return {name: "\n".join(texts) for name, texts in parts.items()}
 
 
-def _characters_of(found: re.Match[str]) -> str:
-    # Only whole entities: html.unescape would also take the "&copy" in a link.
-    return found[1] if found[1] is not None else html.unescape(found[0])
+def _field_name(tag: re.Match[str]) -> str:
+    """The element's own, unless it is one such as Solr's <field name="title">."""
+    own = tag["name"].rpartition(":")[2]
+    if own.lower() in _NAMELESS:
+        return dict(_ATTRIBUTE.findall(tag["attributes"] or "")).get("name", "")[1:-1] or own
+    return own
+
+
+def _characters_of(text: str) -> str:
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text).strip()
 
 
 FORMAT = FileFormat(
