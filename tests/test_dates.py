@@ -69,6 +69,10 @@ def test_unreadable_and_absurd_dates_are_unknown(written):
         ("오후 (3:00)", 15),
         ("à 15 h 30", 15.5),
         ("a las 3:30 de la tarde", 15.5),
+        ("7:30 in the evening", 19.5),
+        ("10:30 Evening Standard", 10.5),
+        ("12:30 Morning Star", 12.5),
+        ("Le Soir: 09:30", 9.5),
         ("오전 12:30", 0.5),
     ],
 )

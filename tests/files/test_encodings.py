@@ -144,3 +144,15 @@ def test_a_fetched_feed_survives_a_summary_that_is_cut_within_a_character():
     document = rss({"title": KOREAN[0], "description": "요약CUT"}).encode()
     text = document_text(document.replace(b"CUT", "문".encode()[:2]))
     assert text == document.decode().replace("CUT", "\ufffd")
+
+
+@pytest.mark.parametrize("charset", ["utf-8", "iso-8859-1", None])
+def test_a_fetched_feed_in_plain_ascii_loses_its_byte_order_mark(charset):
+    document = rss({"title": "Storm"})
+    assert document_text(document.encode("utf-8-sig"), charset) == document
+
+
+@pytest.mark.parametrize(("label", "charset"), [("euc-kr", "ISO-8859-1"), ("iso-8859-1", "euc-kr")])
+def test_a_pages_label_beats_only_a_servers_default(label, charset):
+    page = f'<html><head><meta charset="{label}"></head><body>날씨</body></html>'
+    assert document_text(page.encode("cp949"), charset) == page

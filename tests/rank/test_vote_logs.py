@@ -56,6 +56,8 @@ def test_an_action_in_another_case_is_the_boards_own(imported):
         ("a,2026-03-02,4\nTotal,,3\nb,2026-03-02,2", {"a": 4, "Total": 3, "b": 2}),
         ("a,2026-03-02,1\ndim sum,,1\nb,2026-03-02,1", {"a": 1, "dim sum": 1, "b": 1}),
         ("a,,4\nb,,2\nc,,6", {"a": 4, "b": 2, "c": 6}),
+        ("a,2026-03-02,3\nb,,2\nc,,5\nd,,4", {"a": 3, "b": 2, "c": 5, "d": 4}),
+        ("a,2026-03-02,3\nb,2026-03-02,2\nSubtotal,,5\nb,,4", {"a": 3, "b": 6}),
     ],
 )
 def test_a_total_row_is_told_from_an_item(imported, rows, points):

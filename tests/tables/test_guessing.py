@@ -129,8 +129,19 @@ def test_of_several_dates_the_earliest_and_not_an_empty_one():
 
 @pytest.mark.parametrize("times", [["5 min read", "2 min read"], ["00:00", "00:00"]])
 def test_a_column_named_like_a_date_that_holds_none_gives_way(times):
-    _, articles, _ = read(titled(time=times, x=["2024-03-15", "2024-03-16"]))
+    _, articles, (note,) = read(titled(time=times, x=["2024-03-15", "2024-03-16"]))
     assert [article.published for article in articles] == DAYS
+    assert '"time" holds no dates, so "x" is taken instead' in note
+
+
+@pytest.mark.parametrize(
+    "written",
+    [["1 ožujka 2024"], ["১ মার্চ ২০২৪"], ["5 minutes ago"] * 150 + ["2024-03-01"]],
+    ids=["Croatian", "Bengali", "far down"],
+)
+def test_dates_by_name_do_not_give_way_to_a_crawls(written):
+    rows = [{"title": TITLES[0], "date": each, "scraped": "2024-06-01"} for each in written]
+    assert read(rows)[0]["published"] == "date"
 
 
 def test_dates_that_look_like_a_crawls_are_pointed_out():

@@ -8,15 +8,21 @@ from storyfold.dates.words import DateWords
 
 # For each part of the day, its words and its first hour: one o'clock "at night" is 1, and nine is 21.
 _PARTS_OF_DAY = {
-    r"(?<![a-z])a\.? ?m(?![a-z])\.?|오전|새벽|아침|上午|凌晨|早上|早晨|午前|morning|mañana": 0,
-    r"(?<![a-z])p\.? ?m(?![a-z])\.?|오후|저녁|下午|傍晚|午後|afternoon|evening|tarde|soir": 12,
+    r"(?<![a-z])a\.? ?m(?![a-z])\.?|오전|새벽|아침|上午|凌晨|早上|早晨|午前": 0,
+    r"(?<![a-z])p\.? ?m(?![a-z])\.?|오후|저녁|下午|傍晚|午後": 12,
     r"中午|낮": 7,
-    r"밤|심야|晚上|晚间|深夜|夜里|半夜|noche|noite": 17,
+    r"밤|심야|晚上|晚间|深夜|夜里|半夜": 17,
 }
-_FIRST_HOURS = [(re.compile(words, re.I), hour) for words, hour in _PARTS_OF_DAY.items()]
-_PART = "|".join(_PARTS_OF_DAY)
-_PART_BEFORE = re.compile(rf"({_PART})[\s:(]*$", re.I)
-_PART_AFTER = re.compile(rf"\s*\(?(?:in the |de la |da |du |de l')?({_PART})(?![가-힣])\)?", re.I)
+# These only follow the clock, and need their first words: "Le Soir" and "Morning Star" are papers.
+_PHRASES = {
+    "in the morning|de la mañana": 0,
+    "in the (?:afternoon|evening)|de la tarde|da tarde|du soir|de l['’]après-midi": 12,
+    "de la noche|da noite": 17,
+}
+_ALL_PARTS = _PARTS_OF_DAY | _PHRASES
+_FIRST_HOURS = [(re.compile(words, re.I), hour) for words, hour in _ALL_PARTS.items()]
+_PART_BEFORE = re.compile(rf"({'|'.join(_PARTS_OF_DAY)})[\s:(]*$", re.I)
+_PART_AFTER = re.compile(rf"\s*\(?({'|'.join(_ALL_PARTS)})(?![가-힣])\)?", re.I)
 _CLOCK = re.compile(
     r"(?<![\d:+])(?P<hour>\d{1,2})"
     r"(?:(?:[:h]| h )(?=\d)|(?=\s?[AaPp]\.?[Mm]\b(?!\s\d\d?:))|\s?[시时時点點]\s?)"

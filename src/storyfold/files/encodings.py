@@ -21,6 +21,8 @@ _SUPERSETS = {
 _MICROSOFTS = {"big5hkscs": "cp950", "shift_jis_2004": "cp932"}
 _BLOCK = 512  # bytes
 _DECLARATION = re.compile(r"""\s*+<\?xml[^<>]{0,100}?encoding\s*=\s*["']([\w.:-]{1,40})""")
+_META = re.compile(r"""<meta\s[^<>]{0,100}?charset\s*=\s*["']?([\w.:-]{1,40})""", re.I)
+_HEAD = 4096  # characters of a page, in which that tag is looked for
 _BEYOND_ASCII = re.compile("[^\x00-\x7f]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
 _SHOWN = 30  # characters on either side of the first that a wrong encoding would change
@@ -62,12 +64,15 @@ def document_text(data: bytes, charset: str | None = None) -> str:
     """The text of a feed, a page or a list of feeds. `charset` is the one that its server names.
 
     Nobody can give a flag for these, so UTF-8 is taken in spite of a few damaged bytes, which
-    feeds have where they cut a summary short. A document's own label comes before its server's.
+    feeds have where they cut a summary short. A feed's own label comes before its server's.
     """
     text = data.decode("utf-8-sig", "replace")
-    if not text.isascii() and _mostly_fits(text):
+    if (data.startswith(codecs.BOM_UTF8) or not text.isascii()) and _mostly_fits(text):
         return text
     declaration = _DECLARATION.match(text)
+    meta = _META.search(text, 0, _HEAD)
+    if meta and (charset or "").lower() == "iso-8859-1":  # what servers say unless they are told
+        charset = meta[1]
     is_wide = b"\0" in data[:4]  # UTF-16 or UTF-32, whatever the server says
     for label in () if is_wide else filter(None, (declaration and declaration[1], charset)):
         with suppress(LookupError, ValueError):

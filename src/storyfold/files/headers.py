@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from storyfold.dates import is_blank
 from storyfold.errors import InputError, warn
 from storyfold.files import limits
 from storyfold.files.read_options import ReadOptions
 from storyfold.tables.columns import bare_name
-from storyfold.tables.contents import is_value
+from storyfold.tables.contents import is_link_or_date, is_value
 from storyfold.tables.table import Row, Table
 from storyfold.tables.usual_names import ARTICLE_COLUMNS
 
@@ -17,6 +18,7 @@ SEARCHED_ROWS = 50  # in which the header is looked for
 _WIDEST_TITLE = 2  # cells in a row above the header, such as a title and a date
 _CELLS_JUDGED = 50  # of a row, to tell whether it is data
 _SURE_ROLES = 2  # a row that names so many wanted columns is no data
+_NUMBERINGS = frozenset("# № n no nr num number index row 번호 순번 연번 序号 序號 番号".split())
 
 
 def header_index(rows: Sequence[Cells], read_options: ReadOptions) -> int:
@@ -94,6 +96,10 @@ def table_under_header(name: str, rows: Sequence[Cells], read_options: ReadOptio
     body = _without_repeated_header(name, body, header)
     if _has_unnamed_row_numbers(padded_header, body) and not _names_ids(header):
         header = padded_header = ["", *header]
+        warn(
+            f"{name}: the rows are numbered and have one cell more than there are column names, so "
+            "the names start at the second cell. If that is wrong, put texts with commas in quotes."
+        )
 
     widths = [len(_trimmed(row)) if len(row) > len(header) else len(row) for row in body]
     widest = max([len(header), *widths])
@@ -136,13 +142,19 @@ def _starts_with_data(name: str, rows: Sequence[Cells], at: int, read_options: R
 
 
 def _heads_a_column(first: Cells, below: Sequence[Cells]) -> bool:
-    """Whether one of its cells is something else above a column of numbers, as a name is."""
-    return bool(below) and any(
-        cell != ""
-        and not str(cell).isdecimal()
-        and all(at < len(row) and str(row[at]).isdecimal() for row in below)
-        for at, cell in enumerate(first[:_CELLS_JUDGED])
+    """Whether one of its cells is a word above a column of numbers, as a name is."""
+    cells = first[:_CELLS_JUDGED]
+    if not below or any(map(is_link_or_date, cells)):
+        return False
+    return any(
+        _is_name(cell) and all(at < len(row) and str(row[at]).isdecimal() for row in below)
+        for at, cell in enumerate(cells)
     )
+
+
+def _is_name(cell: object) -> bool:
+    """Unlike "1.2K" and "NA"."""
+    return (str(cell)[:1].isalpha() and not is_blank(cell)) or cell in _NUMBERINGS
 
 
 def _has_unnamed_row_numbers(header: Cells, body: Sequence[Cells]) -> bool:
@@ -158,7 +170,8 @@ def _has_unnamed_row_numbers(header: Cells, body: Sequence[Cells]) -> bool:
 
 
 def _names_ids(header: Cells) -> bool:
-    return any(bare_name(cell) in ARTICLE_COLUMNS["id"] for cell in header[:1])
+    first = str(header[0]).strip(" .").lower() if header else ""
+    return first in _NUMBERINGS or bare_name(first) in ARTICLE_COLUMNS["id"]
 
 
 def _trimmed(row: Cells) -> Cells:

@@ -37,6 +37,7 @@ _UNIX_TIME = re.compile(r"1\d{9}(?:\d{3})?(?:\.\d+)?")
 _SPREADSHEET_DAY = re.compile(r"[34]\d{4}(?:\.\d+)?")  # from 1982 to 2036
 _DURATION_WORD = re.compile("time|ms|sec|seconds")
 _YEAR_OR_CLOCK = re.compile(r"\d{4}|\d:\d\d")
+_WORD_AND_YEAR = re.compile(r"[^\d\s.,]\.?,?\s+\d{4}\b")
 _AHEAD = timedelta(days=2)
 
 _UNSPACED = (
@@ -100,7 +101,9 @@ def only_date(cells: Sequence[Cell]) -> date | None:
 
 
 def has_a_date(cells: Sequence[Cell]) -> bool:
-    """Whether any of these can be read as one, in some order of day and month."""
+    """Whether any of these can be read as one, or has a year, as one in any language would."""
+    if any(map(_WORD_AND_YEAR.search, _texts(cells))):
+        return True
     dialects = [dates.Dialect(order=order) for order in dates.ORDERS]
     return any(dates.parse(cell, dialect) for cell in cells for dialect in dialects)
 
@@ -152,7 +155,12 @@ def is_value(cell: Cell) -> bool:
     """Whether it is a date, a link or a headline, and so hardly the name of a column."""
     text = text_to_read(cell)[:_GLANCE]
     is_headline = len(_WORD.findall(text)) >= _FEWEST_PROSE_WORDS - 1
-    return is_headline or bool(_LINK.fullmatch(text)) or middle_date("", [cell]) is not None
+    return is_headline or is_link_or_date(cell)
+
+
+def is_link_or_date(cell: Cell) -> bool:
+    is_link = _LINK.fullmatch(text_to_read(cell)[:_GLANCE])
+    return bool(is_link) or middle_date("", [cell]) is not None
 
 
 def _texts(cells: Sequence[Cell]) -> list[str]:

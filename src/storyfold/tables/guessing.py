@@ -37,14 +37,13 @@ def guess_columns(
     record = _record_column(sample) if "title" in known and "title" not in found else None
     filled = sample.with_values(found.values()) - {record}
     taken = {role: column for role, column in found.items() if column in filled}
-    overruled = frozenset(
-        role
-        for role in taken
-        if role in _DATE_ROLES and not contents.has_a_date(sample.cells(taken[role]))
-    ).difference(settled)
-    open_roles = [
-        role for role in known if (role not in taken or role in overruled) and role not in settled
-    ]
+    overruled = tuple(
+        (role, column)
+        for role, column in taken.items()
+        if role in _DATE_ROLES and role not in settled and not _holds_dates(table, column)
+    )
+    taken = {role: column for role, column in taken.items() if (role, column) not in overruled}
+    open_roles = [role for role in known if role not in taken and role not in settled]
     guesser = _Guesser(sample, [*found.values(), *COLUMNS])
     for role in open_roles:
         guesser.by_nested_name(role, known[role], record)
@@ -54,12 +53,12 @@ def guess_columns(
     if "url" in open_roles:
         guesser.links()
     if "title" not in settled and "body" not in settled and "body" in known:
-        columns = taken | guesser.guessed
+        columns = dict(overruled) | taken | guesser.guessed
         if "body" not in columns:
             guesser.texts(columns.get("title"))
         elif "title" not in columns and _NEWS_ROLES.intersection(columns):
             guesser.headlines_of(columns["body"])
-    is_dated_by_name = "published" in taken and "published" not in {*settled, *open_roles}
+    is_dated_by_name = "published" in taken and "published" not in settled
     return Guess(
         columns=guesser.guessed,
         by_values=frozenset(guesser.guessed.keys() - named),
@@ -67,6 +66,13 @@ def guess_columns(
         overruled=overruled,
         earlier_dates=guesser.earlier_than(taken["published"]) if is_dated_by_name else None,
     )
+
+
+def _holds_dates(table: Table, column: ColumnName) -> bool:
+    """Rows further down count too, since the latest may all say "5 minutes ago"."""
+    step = len(table.rows) // _SAMPLE_ROWS + 1
+    rows = [*table.rows[:_SAMPLE_ROWS], *table.rows[::-step]]
+    return contents.has_a_date(replace(table, rows=rows, filled=None).cells(column))
 
 
 def _record_column(sample: Table) -> ColumnName:

@@ -115,17 +115,24 @@ class RoleReader:
 
     def warn_of_guesses(self) -> None:
         """Say which columns were chosen by their values, once for all files that are alike."""
-        files: dict[tuple[str, ColumnName], str] = {}
+        files: dict[tuple[str, str], str] = {}
         for part in self.parts:
-            for role, column in part.columns.items():
-                if role in part.guess.by_values:
-                    files.setdefault((role, column), part.table.name)
-        for (role, column), name in files.items():
-            flag = f"--{role}-column"
+            overruled = dict(part.guess.overruled)
+            for role, column in part.guess.columns.items():
+                if role in overruled:
+                    choice = f'"{overruled[role]}" holds no dates, so "{column}" is taken instead'
+                elif role in part.guess.by_values:
+                    choice = (
+                        f'no column\'s name tells "{role}", so "{column}" is taken for it by its '
+                        "values"
+                    )
+                else:
+                    continue
+                files.setdefault((role, choice), part.table.name)
+        for (role, choice), name in files.items():
             warn(
-                f'{name}: no column\'s name tells "{role}", so "{column}" is taken for it by its '
-                f'values. If that is wrong, give {flag} another, or "" for none (in Python, '
-                "columns=)."
+                f'{name}: {choice}. If that is wrong, give --{role}-column another, or "" for none '
+                "(in Python, columns=)."
             )
         for part in self.parts:
             if part.guess.earlier_dates is not None:
@@ -151,11 +158,12 @@ def _file_roles(table: Table, known: UsualNames, options: TableOptions) -> FileR
     guess = table.guess or guess_columns(table, found, known, settled)
     if guess.record is not None:
         found = {role: column for role, column in found.items() if column != guess.record}
+    overruled = dict(guess.overruled)
     # A column that is empty in the first rows may have values further down.
     guessed = {
         role: column
         for role, column in guess.columns.items()
-        if role not in found or role in guess.overruled or not table.with_values([found[role]])
+        if role not in found or role in overruled or not table.with_values([found[role]])
     }
     columns = found | guessed
     in_order = {role: columns[role] for role in known if role in columns}

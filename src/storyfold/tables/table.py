@@ -21,14 +21,14 @@ class Guess(NamedTuple):
         columns: The column for each role that they show.
         by_values: Those of the roles that no field's name tells either.
         record: The column whose objects are the whole articles, and which has no role itself.
-        overruled: The roles whose columns by name hold something else, as `time` may "5 min read".
+        overruled: Roles and their columns by name that hold no date, as `time` may "5 min read".
         earlier_dates: A column with earlier dates, where those by name are all of one day.
     """
 
     columns: dict[str, ColumnName]
     by_values: frozenset[str] = frozenset()
     record: ColumnName = None
-    overruled: frozenset[str] = frozenset()
+    overruled: tuple[tuple[str, ColumnName], ...] = ()
     earlier_dates: ColumnName = None
 
 

@@ -42,8 +42,23 @@ def test_a_comma_in_every_row_is_not_the_delimiter(grouped, delimiter, has_heade
 
 
 def test_row_numbers_without_a_name_as_r_writes_them(grouped):
-    rows, _ = grouped("a.tsv", "title\tdate\n1\tRain\t2024-03-15\n2\tSnow\t2024-03-16\n")
+    rows, said = grouped("a.tsv", "title\tdate\n1\tRain\t2024-03-15\n2\tSnow\t2024-03-16\n")
     assert [row["title"] for row in rows] == ["Rain", "Snow"]
+    assert "the names start at the second cell" in said
+
+
+@pytest.mark.parametrize("name", ["No.", "#", "번호"])
+def test_row_numbers_with_a_name_shift_nothing(grouped, name):
+    rows, said = grouped("a.csv", f"{name},title,body\n1,Storm,Schools closed, roads too\n")
+    assert [row["title"] for row in rows] == ["Storm"]
+    assert "more or fewer cells" in said
+
+
+@pytest.mark.parametrize("number", ['"1,250"', "-1", "1.2K", "NA"])
+def test_an_odd_number_does_not_make_the_first_article_a_header(grouped, number):
+    content = f"Rain floods the valley overnight,{number}\nSnow shuts the mountain pass,7\n"
+    rows, said = grouped("a.csv", content)
+    assert (len(rows), "row 1 looks like data" in said) == (2, True)
 
 
 def test_a_long_name_above_numbered_rows_is_a_header(grouped):

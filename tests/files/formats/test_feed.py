@@ -82,6 +82,8 @@ def test_the_zone_follows_the_text_whatever_language_is_declared(language, writt
         ("en-us", "The harbour opens again after the storm", 4),
         ("en", "The harbour opens again after the storm", None),
         ("en-us", "Le préfet ferme le port à cause de la tempête", 12),
+        ("es-US", "El puerto abre de nuevo tras la tormenta", None),
+        ("sv", "Hamnen öppnar igen efter stormen i natt", None),
     ],
 )
 def test_an_unclear_order_of_day_and_month_is_the_countrys(language, title, month):

@@ -90,6 +90,26 @@ def test_what_pandas_writes_as_xml(grouped, layout):
             {"제목": "<속보> a &amp; b", "본문": "c"},
             id="CDATA",
         ),
+        pytest.param(
+            "<doc><title>a</title><text><p>So <name>Ann</name> said</p></text></doc>",
+            {"title": "a", "text": "<p>So <name>Ann</name> said</p>"},
+            id="a name within the text",
+        ),
+        pytest.param(
+            "<doc><image><title>x</title></image><headline>a</headline><body>b</body></doc>",
+            {"image.title": "x", "headline": "a", "body": "b"},
+            id="the title of something else",
+        ),
+        pytest.param(
+            "<doc><title>a<!-- <i>c</i> --></title><text>b --> c <!-- d</text></doc>",
+            {"title": "a", "text": "b --> c <!-- d"},
+            id="a comment that is not closed",
+        ),
+        pytest.param(
+            "<Article><Title>a</Title><Body><article>b</article></Body></Article>",
+            {"Title": "a", "Body": "<article>b</article>"},
+            id="HTML with the name of the record",
+        ),
     ],
 )
 @pytest.mark.parametrize("count", [1, 3])

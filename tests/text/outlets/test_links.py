@@ -14,6 +14,8 @@ from storyfold.text.outlets.links import outlet_of
         ("", "https://one.substack.com/p/a", "one.substack.com"),
         ("", "http://127.0.0.1:8000/a", "127.0.0.1"),
         ("", "http://[broken", ""),
+        ("https://www.paper.com/rss", "", "paper.com"),
+        ("http://feeds.feedburner.com/paper", "", "http://feeds.feedburner.com/paper"),
         ("m.paper.co.uk", "", "paper.co.uk"),
         ("Paper.com", "https://portal.example/a", "Paper.com"),
     ],

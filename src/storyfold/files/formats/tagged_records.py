@@ -6,7 +6,7 @@ stops or drops text. So only the tags of the records and of their fields are loo
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from storyfold.errors import InputError
@@ -28,7 +28,8 @@ _REST_OF_TAG = r"""(?P<attributes>\s(?:[^<>"']|"[^<"]*+"|'[^<']*+')*?)?(?P<empty
 _OPENING = re.compile(rf"<(?P<name>[^\W\d][\w:.-]*+){_REST_OF_TAG}")
 _CLOSING = re.compile(r"</([^<>]*+)>")
 _ATTRIBUTE = re.compile(r"""(?<![\w:.-])([\w:.-]++)\s*+=\s*+("[^"]*+"|'[^']*+')""")
-_CDATA_OR_COMMENT = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)", re.S)
+_CDATA_OR_COMMENT = re.compile(r"<!\[CDATA\[(?P<data>.*?)(?:\]\]>|\Z)|<!--", re.S)
+_WITHIN_COMMENT = re.compile(r"-->|<(?P<closing>/?)(?P<name>[\w:.-]++)")
 _ENTITY = re.compile(r"&#?\w{1,32};")  # html.unescape would also take the "&copy" in a link
 _TAG = re.compile(r"<[^<>]*+>")
 _OPENS_WITH_TAG = re.compile(r"(?:\s|&#\d\d?;)*+<")  # Reuters' files have control characters there
@@ -51,7 +52,7 @@ class _Merit(NamedTuple):
     fills_the_file: bool
     wanted_columns: int
     is_repeated_with_fields: bool
-    has_own_columns: bool = False  # unlike a root around one record
+    has_own_fields: bool = False  # unlike a root around one record
 
 
 def holds_records(text: str, read_options: ReadOptions) -> bool:
@@ -93,17 +94,36 @@ def _merit_of(tag: re.Match[str], read_options: ReadOptions) -> _Merit:
     is_repeated_with_fields = count > 1 and len(row) > 1
     is_large = count * len(tag[0] + content) >= _LEAST_SHARE * len(sample)
     fills_the_file = is_repeated_with_fields and is_large and wanted_columns >= _SURE_ROLES
-    has_own_columns = read_options.roles_in(_fields_of(record)) > 0
-    return _Merit(fills_the_file, wanted_columns, is_repeated_with_fields, has_own_columns)
+    has_own_fields = len(_elements_in(content)) > 1 or read_options.roles_in(_fields_of(record)) > 0
+    return _Merit(fills_the_file, wanted_columns, is_repeated_with_fields, has_own_fields)
 
 
 def _only_tags_and_text(text: str) -> str:
     """Without comments, and with CDATA as escaped text. Every line keeps its number."""
+    pieces = []
+    position = 0
+    while found := _CDATA_OR_COMMENT.search(text, position):
+        pieces.append(text[position : found.start()])
+        if found["data"] is not None:
+            position = found.end()
+            pieces.append(html.escape(found["data"], quote=False))
+        else:
+            position = _end_of_comment(text, found.end())
+            comment = text[found.start() : position]
+            pieces.append("\n" * comment.count("\n") if comment.endswith("-->") else comment)
+    return "".join([*pieces, text[position:]])
 
-    def plain(found: re.Match[str]) -> str:
-        return "\n" * found[0].count("\n") if found[1] is None else html.escape(found[1], False)
 
-    return _CDATA_OR_COMMENT.sub(plain, text)
+def _end_of_comment(text: str, start: int) -> int:
+    """One that is never closed, as in a text that was cut short, ends with the field around it."""
+    opened = set(_MARKUP)
+    for token in _WITHIN_COMMENT.finditer(text, start):
+        if not token["name"]:
+            return token.end()
+        if token["closing"] and token["name"].lower() not in opened:
+            return token.start()
+        opened.add(token["name"].lower())
+    return len(text)
 
 
 def _opening_of(tag: str) -> re.Pattern[str]:
@@ -129,10 +149,10 @@ def _records(name: str, text: str, tag: str) -> Iterator[_Record]:
     openings = _opening_of(tag)
     opening = openings.search(text)
     while opening:
-        following = openings.search(text, opening.end())
-        limit = following.start() if following else len(text)
-        closing = f"</{opening[0][1 : len(tag) + 1]}>"  # in its own letter case
-        end = opening.end() if opening["empty"] else text.find(closing, opening.end(), limit)
+        own = opening[0][1 : len(tag) + 1]  # HTML within it may have the name in another case
+        end = opening.end() if opening["empty"] else text.find(f"</{own}>", opening.end())
+        if any(each[0].startswith(own, 1) for each in openings.finditer(text, opening.end(), end)):
+            end = -1
         if end < 0 or end - opening.start() > limits.LONGEST_RECORD:
             line = text.count("\n", 0, opening.start()) + 1
             if end >= 0:
@@ -142,25 +162,40 @@ def _records(name: str, text: str, tag: str) -> Iterator[_Record]:
                 "again if it is cut off."
             )
         yield _Record(opening["attributes"] or "", text[opening.end() : end])
-        opening = following
+        opening = openings.search(text, end)
 
 
 def _row_of(record: _Record, read_options: ReadOptions) -> Row:
     """Its fields as text. One that holds a title and a body of its own gives way to them."""
     row = {}
-    for name, content in _fields_of(record).items():
-        inner = _fields_of(_Record("", content)) if _OPENS_WITH_TAG.match(content) else {}
-        has_title = not set(map(bare_name, inner)).isdisjoint(ARTICLE_COLUMNS["title"])
+    fields = _fields_of(record)
+    has_own_title = _has_role(fields, "title")
+    for name, content in fields.items():
+        inner = _elements_in(content) if _OPENS_WITH_TAG.match(content) else {}
+        has_title = _has_role(inner, "title")
         is_wrapper = has_title or read_options.roles_in(inner) >= _SURE_ROLES
+        is_another_thing = has_title and has_own_title and not _has_role([name], "body")
         for inner_name, text in (inner if is_wrapper else {name: content}).items():
-            column = inner_name if inner_name not in row else f"{name}.{inner_name}"
-            row[column] = _characters_of(_name_within(text) or text)
+            is_taken = is_another_thing or inner_name in row
+            column = f"{name}.{inner_name}" if is_taken else inner_name
+            row[column] = _characters_of(_name_within(inner_name, text) or text)
     return row
 
 
-def _name_within(content: str) -> str:
+def _has_role(names: Iterable[str], role: str) -> bool:
+    return not set(map(bare_name, names)).isdisjoint(ARTICLE_COLUMNS[role])
+
+
+def _name_within(field: str, content: str) -> str:
     """That of an outlet or an author, as in <publication><name>Post</name></publication>."""
-    return _fields_of(_Record("", content)).get("name", "") if _START.match(content) else ""
+    if not _START.match(content) or _has_role([field], "title") or _has_role([field], "body"):
+        return ""
+    inner = _elements_in(content)
+    return "" if "text" in inner else inner.get("name", "")
+
+
+def _elements_in(content: str) -> dict[str, str]:
+    return _fields_of(_Record("", content))
 
 
 def _fields_of(record: _Record) -> dict[str, str]:

@@ -18,6 +18,10 @@ _SHARED_HOSTS = frozenset(
     """substack.com wordpress.com medium.com tistory.com tumblr.com livejournal.com beehiiv.com
     ghost.io over-blog.com fc2.com go.com indiatimes.com""".split()
 )
+# These serve many outlets' feeds, which only the path tells apart.
+_FEED_HOST = re.compile(
+    r"(?i)https?://(?:\w+\.)?(?:feedburner\.com|feedproxy\.google\.com|feedblitz\.com|rss(?:hub)?\.app)/"
+)
 _EDITION_HOST = re.compile(r"(?i)(?:www\d?|m|amp|mobile)\.[\w-]+\.[\w.-]+/?")
 
 
@@ -26,7 +30,7 @@ def outlet_of(name: str, url: str) -> str:
     if not name:
         return site_of(url) if url else ""
     if name[:8].lower().startswith(("http://", "https://")):
-        return site_of(name) or name
+        return name if _FEED_HOST.match(name) else site_of(name) or name
     if "." in name and _EDITION_HOST.fullmatch(name):
         return site_of(f"//{name}")
     return name

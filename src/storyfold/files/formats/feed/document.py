@@ -18,6 +18,8 @@ from storyfold.text.urls import absolute
 # A time that names no zone is the publisher's own, and these countries have only one.
 _ZONE_BY_LANGUAGE = {"ko": "Asia/Seoul", "zh": "Asia/Shanghai", "ja": "Asia/Tokyo"}
 _ENGLISH_ORDERS = {"en-us": "mdy"} | dict.fromkeys("en-gb en-ie en-au en-nz en-in".split(), "dmy")
+# Most languages put the day first. In these, the year or the month may come first.
+_OTHER_ORDERS = frozenset("ko zh ja sv lt hu mn fa tl es-us fr-ca".split())
 # What the language of a feed is told from.
 _SAMPLE_ITEMS = 50
 _SAMPLE_CHARACTERS = 100  # of a body, where there is no title
@@ -110,11 +112,10 @@ def _times(channel: Channel, dialect: dates.Dialect) -> list[datetime | None]:
 
 def _customary_order(languages: tuple[str, ...], declared: str) -> str | None:
     """That of 04/12/2026 where the feed is from, if its language and country tell."""
-    if not languages or languages[0] in _ZONE_BY_LANGUAGE:
+    locale = declared.strip().lower().replace("_", "-")
+    if not languages or languages[0] in _OTHER_ORDERS or locale in _OTHER_ORDERS:
         return None
-    if languages[0] != "en":
-        return "dmy"
-    return _ENGLISH_ORDERS.get(declared.strip().lower().replace("_", "-"))
+    return _ENGLISH_ORDERS.get(locale) if languages[0] == "en" else "dmy"
 
 
 def _tidy_lines(text: str) -> Plain:
