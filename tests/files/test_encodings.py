@@ -156,3 +156,8 @@ def test_a_fetched_feed_in_plain_ascii_loses_its_byte_order_mark(charset):
 def test_a_pages_label_beats_only_a_servers_default(label, charset):
     page = f'<html><head><meta charset="{label}"></head><body>날씨</body></html>'
     assert document_text(page.encode("cp949"), charset) == page
+
+
+def test_a_page_that_only_claims_utf_8_is_read_as_its_server_says():
+    page = '<html><head><meta charset="UTF-8"></head><body>la città è pronta</body></html>'
+    assert document_text(page.encode("cp1252"), "ISO-8859-1") == page

@@ -21,7 +21,8 @@ _SUPERSETS = {
 _MICROSOFTS = {"big5hkscs": "cp950", "shift_jis_2004": "cp932"}
 _BLOCK = 512  # bytes
 _DECLARATION = re.compile(r"""\s*+<\?xml[^<>]{0,100}?encoding\s*=\s*["']([\w.:-]{1,40})""")
-_META = re.compile(r"""<meta\s[^<>]{0,100}?charset\s*=\s*["']?([\w.:-]{1,40})""", re.I)
+# UTF-8 is tried before any label, so a page that only claims it is not believed.
+_META = re.compile(r"""<meta\s[^<>]{0,100}?charset\s*=\s*["']?(?!utf-?8)([\w.:-]{1,40})""", re.I)
 _HEAD = 4096  # characters of a page, in which that tag is looked for
 _BEYOND_ASCII = re.compile("[^\x00-\x7f]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")

@@ -94,7 +94,7 @@ def table_under_header(name: str, rows: Sequence[Cells], read_options: ReadOptio
     first_body_row = at + 1 if has_header else max(at, 0)
     body = [row for row in rows[first_body_row:] if _has_content(row)]
     body = _without_repeated_header(name, body, header)
-    if _has_unnamed_row_numbers(padded_header, body) and not _names_ids(header):
+    if _has_unnamed_row_numbers(padded_header, body) and not _names_row_numbers(header, body):
         header = padded_header = ["", *header]
         warn(
             f"{name}: the rows are numbered and have one cell more than there are column names, so "
@@ -169,9 +169,12 @@ def _has_unnamed_row_numbers(header: Cells, body: Sequence[Cells]) -> bool:
     )
 
 
-def _names_ids(header: Cells) -> bool:
+def _names_row_numbers(header: Cells, body: Sequence[Cells]) -> bool:
+    """Whether the first name is theirs. One such as "n" may be that of numbers beside them."""
     first = str(header[0]).strip(" .").lower() if header else ""
-    return first in _NUMBERINGS or bare_name(first) in ARTICLE_COLUMNS["id"]
+    if first in _NUMBERINGS:
+        return not all(str(row[1]).isdecimal() for row in body)
+    return bare_name(first) in ARTICLE_COLUMNS["id"]
 
 
 def _trimmed(row: Cells) -> Cells:

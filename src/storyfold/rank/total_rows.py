@@ -13,8 +13,8 @@ _TOTAL = re.compile(
     re.I,
 )
 _STATISTIC = re.compile(
-    r"(?:average|avg|mean|median|min(?:imum)?|max(?:imum)?|count|moyenne|promedio|mittelwert"
-    r"|durchschnitt|среднее|평균|최[대소]값?|개수|平均值?|最[大小]值?)\W*",
+    r"\b(?:average|avg|mean|median|min(?:imum)?|max(?:imum)?|count|moyenne|promedio|mittelwert"
+    r"|durchschnitt|среднее)\b|평균|최[대소]값?|개수|平均值?|最[大小]值?",
     re.I,
 )
 _LONGEST_TOTAL = 30  # characters at the end of an item, in which that word is looked for
@@ -36,21 +36,25 @@ def total_rows(name: str, rows: Sequence[LogRow]) -> set[int]:
     """
     named = {at: row for at, row in enumerate(rows) if row.item.strip()}
     last_dated = max((at for at, row in named.items() if row.time), default=None)
+    last_row = max(named, default=None)
     all_votes = sum(row.votes for row in named.values())
     totals: list[int] = []
     rows_above = dated_above = sum_above = since_total = 0  # of the rows that are no totals
     for at, row in named.items():
         is_log_dated = dated_above >= _MOSTLY_DATED * rows_above
-        is_below_dates = is_log_dated and last_dated is not None and at > last_dated
+        is_below_dates = last_dated is not None and at > last_dated
         is_whole_sum = row.votes == sum_above and rows_above > 1
         is_subtotal = row.votes == since_total > 1 and (bool(totals) or last_dated is not None)
         is_sum_of_rest = not rows_above and 2 * row.votes == all_votes and len(named) > 2
         word = _TOTAL.search(row.item[-_LONGEST_TOTAL:].strip())
         is_only_word = word is not None and word.start() == 0
+        # Among items, "Mad Max" is one of them.
+        find_statistic = _STATISTIC.search if is_below_dates else _STATISTIC.fullmatch
         is_total = (
             (word and (is_whole_sum or is_subtotal or is_sum_of_rest))
-            or (is_below_dates and (is_only_word or is_whole_sum))
-            or (totals[-1:] == [at - 1] and _STATISTIC.fullmatch(row.item.strip()))
+            or (is_below_dates and is_only_word)
+            or (is_below_dates and is_whole_sum and (is_log_dated or at == last_row))
+            or (totals[-1:] == [at - 1] and find_statistic(row.item.strip(" .:")))
         )
         if is_total and not row.time and not row.voter.strip():
             totals.append(at)

@@ -47,6 +47,12 @@ def test_row_numbers_without_a_name_as_r_writes_them(grouped):
     assert "the names start at the second cell" in said
 
 
+@pytest.mark.parametrize("name", ["index", "n", "번호"])
+def test_row_numbers_without_a_name_beside_numbers_with_one(grouped, name):
+    rows, _ = grouped("a.tsv", f"{name}\ttitle\n1\t10\tRain\n2\t11\tSnow\n")
+    assert [(row[name], row["title"]) for row in rows] == [("10", "Rain"), ("11", "Snow")]
+
+
 @pytest.mark.parametrize("name", ["No.", "#", "번호"])
 def test_row_numbers_with_a_name_shift_nothing(grouped, name):
     rows, said = grouped("a.csv", f"{name},title,body\n1,Storm,Schools closed, roads too\n")

@@ -106,6 +106,28 @@ def test_what_pandas_writes_as_xml(grouped, layout):
             id="a comment that is not closed",
         ),
         pytest.param(
+            "<doc><title>a</title><text>b<!-- </text></doc><doc><text> --></text></doc>",
+            {"title": "a", "text": "b"},
+            id="a comment across records",
+        ),
+        pytest.param(
+            "<doc><title>a</title><meta><subject>x</subject><source>Post</source></meta>"
+            "<text>b</text></doc>",
+            {"title": "a", "subject": "x", "source": "Post", "text": "b"},
+            id="a subject among other fields",
+        ),
+        pytest.param(
+            "<doc><subject>x</subject><story><headline>a</headline><text>b</text></story>"
+            "<date>2024</date></doc>",
+            {"subject": "x", "headline": "a", "text": "b", "date": "2024"},
+            id="a subject beside the article",
+        ),
+        pytest.param(
+            "<doc><title>a</title><details><heading>x</heading><text>b</text></details></doc>",
+            {"title": "a", "heading": "x", "text": "b"},
+            id="the body under a heading",
+        ),
+        pytest.param(
             "<Article><Title>a</Title><Body><article>b</article></Body></Article>",
             {"Title": "a", "Body": "<article>b</article>"},
             id="HTML with the name of the record",
@@ -116,6 +138,11 @@ def test_what_pandas_writes_as_xml(grouped, layout):
 @pytest.mark.parametrize("around", ["{}", '<?xml version="1.0"?><!-- c --><all>\n{}</all>'])
 def test_records_of_many_shapes(record, row, count, around):
     assert rows_in(around.format(f"{record}\n" * count)) == [row] * count
+
+
+def test_a_lone_record_below_a_header_keeps_its_title():
+    text = "<all><head><title>All</title></head><doc><title>a</title><text>b</text></doc></all>"
+    assert rows_in(text) == [{"title": "a", "text": "b"}]
 
 
 @pytest.mark.parametrize(

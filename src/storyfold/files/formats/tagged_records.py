@@ -28,8 +28,8 @@ _REST_OF_TAG = r"""(?P<attributes>\s(?:[^<>"']|"[^<"]*+"|'[^<']*+')*?)?(?P<empty
 _OPENING = re.compile(rf"<(?P<name>[^\W\d][\w:.-]*+){_REST_OF_TAG}")
 _CLOSING = re.compile(r"</([^<>]*+)>")
 _ATTRIBUTE = re.compile(r"""(?<![\w:.-])([\w:.-]++)\s*+=\s*+("[^"]*+"|'[^']*+')""")
-_CDATA_OR_COMMENT = re.compile(r"<!\[CDATA\[(?P<data>.*?)(?:\]\]>|\Z)|<!--", re.S)
-_WITHIN_COMMENT = re.compile(r"-->|<(?P<closing>/?)(?P<name>[\w:.-]++)")
+# A comment that is not closed before the next, as in a text that was cut short, stays text.
+_CDATA_OR_COMMENT = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)|<!--(?:(?!<!--|-->).)*+-->", re.S)
 _ENTITY = re.compile(r"&#?\w{1,32};")  # html.unescape would also take the "&copy" in a link
 _TAG = re.compile(r"<[^<>]*+>")
 _OPENS_WITH_TAG = re.compile(r"(?:\s|&#\d\d?;)*+<")  # Reuters' files have control characters there
@@ -94,36 +94,18 @@ def _merit_of(tag: re.Match[str], read_options: ReadOptions) -> _Merit:
     is_repeated_with_fields = count > 1 and len(row) > 1
     is_large = count * len(tag[0] + content) >= _LEAST_SHARE * len(sample)
     fills_the_file = is_repeated_with_fields and is_large and wanted_columns >= _SURE_ROLES
-    has_own_fields = len(_elements_in(content)) > 1 or read_options.roles_in(_fields_of(record)) > 0
+    has_plain_field = not all(map(_OPENS_WITH_TAG.match, _elements_in(content).values()))
+    has_own_fields = has_plain_field or read_options.roles_in(_fields_of(record)) > 0
     return _Merit(fills_the_file, wanted_columns, is_repeated_with_fields, has_own_fields)
 
 
 def _only_tags_and_text(text: str) -> str:
     """Without comments, and with CDATA as escaped text. Every line keeps its number."""
-    pieces = []
-    position = 0
-    while found := _CDATA_OR_COMMENT.search(text, position):
-        pieces.append(text[position : found.start()])
-        if found["data"] is not None:
-            position = found.end()
-            pieces.append(html.escape(found["data"], quote=False))
-        else:
-            position = _end_of_comment(text, found.end())
-            comment = text[found.start() : position]
-            pieces.append("\n" * comment.count("\n") if comment.endswith("-->") else comment)
-    return "".join([*pieces, text[position:]])
 
+    def plain(found: re.Match[str]) -> str:
+        return "\n" * found[0].count("\n") if found[1] is None else html.escape(found[1], False)
 
-def _end_of_comment(text: str, start: int) -> int:
-    """One that is never closed, as in a text that was cut short, ends with the field around it."""
-    opened = set(_MARKUP)
-    for token in _WITHIN_COMMENT.finditer(text, start):
-        if not token["name"]:
-            return token.end()
-        if token["closing"] and token["name"].lower() not in opened:
-            return token.start()
-        opened.add(token["name"].lower())
-    return len(text)
+    return _CDATA_OR_COMMENT.sub(plain, text)
 
 
 def _opening_of(tag: str) -> re.Pattern[str]:
@@ -169,12 +151,13 @@ def _row_of(record: _Record, read_options: ReadOptions) -> Row:
     """Its fields as text. One that holds a title and a body of its own gives way to them."""
     row = {}
     fields = _fields_of(record)
-    has_own_title = _has_role(fields, "title")
+    has_own_headline = _has_headline(fields)
+    has_own_body = _has_role(fields, "body")
     for name, content in fields.items():
         inner = _elements_in(content) if _OPENS_WITH_TAG.match(content) else {}
-        has_title = _has_role(inner, "title")
-        is_wrapper = has_title or read_options.roles_in(inner) >= _SURE_ROLES
-        is_another_thing = has_title and has_own_title and not _has_role([name], "body")
+        is_wrapper = _has_role(inner, "title") or read_options.roles_in(inner) >= _SURE_ROLES
+        holds_the_body = _has_role([name] if has_own_body else inner, "body")
+        is_another_thing = has_own_headline and _has_headline(inner) and not holds_the_body
         for inner_name, text in (inner if is_wrapper else {name: content}).items():
             is_taken = is_another_thing or inner_name in row
             column = f"{name}.{inner_name}" if is_taken else inner_name
@@ -184,6 +167,11 @@ def _row_of(record: _Record, read_options: ReadOptions) -> Row:
 
 def _has_role(names: Iterable[str], role: str) -> bool:
     return not set(map(bare_name, names)).isdisjoint(ARTICLE_COLUMNS[role])
+
+
+def _has_headline(names: Iterable[str]) -> bool:
+    """A subject serves as a title where there is no other, but is more often a category."""
+    return _has_role((name for name in names if bare_name(name) != "subject"), "title")
 
 
 def _name_within(field: str, content: str) -> str:
