@@ -1,7 +1,8 @@
 import contextlib
-import hashlib
 import io
 import os
+import subprocess
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,11 +14,7 @@ from hypothesis import HealthCheck, settings
 
 ROOT = Path(__file__).parent.parent
 
-# Numba's cache misses an edit to a kernel that is called from another file, so the tests keep one
-# cache for each state of the kernels' sources.
-_sources = (path.read_bytes() for path in sorted((ROOT / "src").rglob("*.py")))
-_state = hashlib.sha256(b"".join(s for s in _sources if b"@kernel" in s)).hexdigest()[:12]
-os.environ["NUMBA_CACHE_DIR"] = str(ROOT / ".numba_cache" / _state)
+os.environ["NUMBA_CACHE_DIR"] = str(ROOT / ".numba_cache")
 
 settings.register_profile(
     "seeded",
@@ -28,6 +25,15 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Compile once for all processes. In the tests' own, even small inputs then run compiled."""
+    from storyfold.sketch.compiling.kernel import expect_much_work
+
+    if not hasattr(config, "workerinput"):
+        subprocess.run([sys.executable, "-m", "storyfold", "compile"], check=True)
+    expect_much_work()
 
 
 class Ran(NamedTuple):

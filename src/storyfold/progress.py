@@ -1,11 +1,13 @@
 """Long work reports how far it is; whoever wants to show that listens."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 
 COMPILING = "Compiling"  # a stage that only the first run on a machine has
-FIRST_RUN = "Compiling for this machine. A command does this once, and it can take a minute."
+COMPILING_NOTICE = "Compiling for this machine. That is done once, and takes some seconds."
 
 # Is told a stage's name, how many of its steps are done, and how many it has.
 Listener = Callable[[str, int, int], None]
@@ -17,6 +19,12 @@ def report(stage: str, done: int, total: int) -> None:
     """Tell the listener, if there is one, that `done` of a stage's `total` steps are done."""
     if listener := _listener.get():
         listener(stage, done, total)
+
+
+@cache
+def say_once(message: str) -> None:
+    """Explain a wait. A program that has not set up logging shows it on stderr."""
+    logging.getLogger("storyfold").warning(message)
 
 
 @contextmanager

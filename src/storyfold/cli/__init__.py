@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 import storyfold
-from storyfold.cli import terminal
+from storyfold.cli import compiling, terminal
 from storyfold.cli.batch import dedupe, group, inspection
 from storyfold.cli.boards import commands as boards
 from storyfold.cli.newsroom import commands as newsroom
@@ -25,6 +25,7 @@ for command in (group.group, dedupe.dedupe, inspection.explain, inspection.evalu
     app.command(rich_help_panel="Files")(command)
 for command in (newsroom.add, newsroom.top, newsroom.export, serve.serve):
     app.command(rich_help_panel="The newsroom")(command)
+app.command("compile", rich_help_panel="Setting up")(compiling.compile_)
 app.add_typer(feeds.app, name="feeds", rich_help_panel="The newsroom")
 app.add_typer(boards.app, name="board", rich_help_panel="Boards")
 

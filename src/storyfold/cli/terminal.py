@@ -89,7 +89,7 @@ def _cell_text(cell: object) -> str:
 
 @contextmanager
 def working() -> Iterator[None]:
-    """Show a progress bar once the work takes long, and say so if kernels have to be compiled."""
+    """Show a progress bar once the work takes long."""
     display = _ProgressDisplay()
     try:
         with progress.listening(display.show):
@@ -107,14 +107,9 @@ class _ProgressDisplay:
         self._bar = Progress(*columns, console=self._console, transient=True, redirect_stdout=False)
         self._task = self._bar.add_task("")
         self._started = time.monotonic()
-        self._has_told_of_compiling = False
 
     def show(self, stage: str, done: int, total: int) -> None:
-        if stage == progress.COMPILING:
-            if not self._has_told_of_compiling:
-                self._has_told_of_compiling = True
-                note(progress.FIRST_RUN)
-        elif self._console.is_terminal and time.monotonic() - self._started > _SECONDS_BEFORE_BAR:
+        if self._console.is_terminal and time.monotonic() - self._started > _SECONDS_BEFORE_BAR:
             self._bar.update(self._task, description=stage, completed=done, total=total or None)
             self._bar.start()
 

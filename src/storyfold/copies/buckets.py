@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.arrays.dtypes import Bools, Hashes, Int32s, Int64s
-from storyfold.sketch.arrays.kernel import kernel
+from storyfold.sketch.arrays.dtypes import Bools, Hashes, Int32s, Int64s, UInt8s
 from storyfold.sketch.arrays.ragged import HashRows, Ragged, bounds_of
+from storyfold.sketch.compiling.kernel import kernel
+from storyfold.sketch.compiling.source import kernel_part
 
 
 class Buckets(NamedTuple):
@@ -17,6 +18,13 @@ class Buckets(NamedTuple):
     starts: Int64s  # for each bucket, where its room begins in `members`
     filled: Int64s  # for each bucket, how many texts have been entered
     members: Int64s  # those texts
+
+
+class MatesRoom(NamedTuple):
+    """Where `bucket_mates` puts what it finds."""
+
+    hits: Int32s  # for each text, in how many buckets it was met. The caller sets it back to 0.
+    found: Int64s  # the texts that were met
 
 
 class Mates(NamedTuple):
@@ -45,24 +53,32 @@ def empty_buckets(keys: Ragged[np.int64]) -> Buckets:
     )
 
 
-@kernel
+def room_for_mates(texts: int) -> MatesRoom:
+    """For a look into the buckets of any of so many texts."""
+    return MatesRoom(hits=np.zeros(texts, np.int32), found=np.empty(texts + 1, np.int64))
+
+
 def _may_repeat(keys: Hashes) -> Bools:
     """Marks every key that repeats, and a few others. That spares sorting most keys."""
-    # Two bits a cell say "seen" and "seen again".
-    cells = np.uint64(16 * len(keys) + 4)
-    marks = np.zeros(4 * len(keys) + 1, np.uint8)
-    for key in keys:
-        cell = np.int64(key % cells)
-        seen = 1 << (2 * (cell & 3))
-        marks[cell >> 2] |= seen | (marks[cell >> 2] & seen) << 1
     repeats = np.empty(len(keys), np.bool_)
-    for at in range(len(keys)):
-        cell = np.int64(keys[at] % cells)
-        repeats[at] = marks[cell >> 2] & (2 << (2 * (cell & 3)))
+    _mark_repeats(keys, np.zeros(4 * len(keys) + 1, np.uint8), repeats)
     return repeats
 
 
 @kernel
+def _mark_repeats(keys: Hashes, marks: UInt8s, repeats: Bools) -> None:
+    """Each byte of `marks`, all 0, is four cells. Their two bits say "seen" and "seen again"."""
+    cells = np.uint64(4 * len(marks))
+    for key in keys:
+        cell = np.int64(key % cells)
+        seen = 1 << (2 * (cell & 3))
+        marks[cell >> 2] |= seen | (marks[cell >> 2] & seen) << 1
+    for at in range(len(keys)):
+        cell = np.int64(keys[at] % cells)
+        repeats[at] = marks[cell >> 2] & (2 << (2 * (cell & 3)))
+
+
+@kernel_part
 def enter(buckets: Buckets, text: int) -> None:
     """Put a text in each of its buckets, where later texts will find it."""
     for bucket in buckets.ids[buckets.bounds[text] : buckets.bounds[text + 1]]:
@@ -70,13 +86,13 @@ def enter(buckets: Buckets, text: int) -> None:
         buckets.filled[bucket] += 1
 
 
-@kernel
-def bucket_mates(buckets: Buckets, text: int, most: int, hits: Int32s, found: Int64s) -> Mates:
-    """List in `found` the texts entered in this one's buckets, and count in `hits` how often.
+@kernel_part
+def bucket_mates(buckets: Buckets, text: int, most: int, room: MatesRoom) -> Mates:
+    """List the texts that have been entered in this one's buckets.
 
-    Of a bucket with more than `most`, only the earliest and the latest are seen. `hits` has a place
-    for each text, which the caller sets back to 0, and `found` has one more.
+    Of a bucket with more than `most`, only the earliest and the latest are seen.
     """
+    hits, found = room
     count, cut_short = 0, False
     for bucket in buckets.ids[buckets.bounds[text] : buckets.bounds[text + 1]]:
         skipped = max(buckets.filled[bucket] - most, 0)

@@ -4,13 +4,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.copies.buckets import Buckets, bucket_mates, empty_buckets, enter
-from storyfold.copies.facts import ArticleFacts, conflicts_between
+from storyfold.copies.buckets import (
+    Buckets,
+    MatesRoom,
+    bucket_mates,
+    empty_buckets,
+    enter,
+    room_for_mates,
+)
+from storyfold.copies.facts import ArticleFacts, conflicts_between, table_for_conflicts
 from storyfold.copies.originals import Copies, all_original
-from storyfold.sketch.arrays.dtypes import Bools, Float64s, Int64s, UInt32s
-from storyfold.sketch.arrays.hash_sets import count_in, hash_table
-from storyfold.sketch.arrays.kernel import kernel
+from storyfold.sketch.arrays.dtypes import Bools, Float64s, Hashes, Int64s, Matrix, UInt32s
+from storyfold.sketch.arrays.hash_sets import count_in, fill_table, table_for
+from storyfold.sketch.arrays.hashing import table_size
 from storyfold.sketch.arrays.ragged import HashRows, Ragged, row_of
+from storyfold.sketch.compiling.kernel import kernel
+from storyfold.sketch.compiling.source import kernel_part
 
 # Bounds on the work for one text, so that many texts just under the threshold stay linear.
 MOST_MATES = 256  # originals seen in one bucket
@@ -49,6 +58,16 @@ class Matches(NamedTuple):
     has_lookalike: Bools  # for each text, whether another has the same wording with other facts
 
 
+class _Room(NamedTuple):
+    """What `_pick` works in, for one text at a time."""
+
+    mates: MatesRoom
+    best: Int64s  # the mates that are to be checked...
+    estimates: Float64s  # ...by falling estimate
+    shingle_table: Hashes
+    fact_table: Hashes
+
+
 def matches_by_shingles(
     keys: Ragged[np.int64], signatures: UInt32s, sets: HashRows, rule: CopyRule, facts: ArticleFacts
 ) -> Matches:
@@ -59,12 +78,20 @@ def matches_by_shingles(
     """
     found = all_original(len(signatures))
     has_lookalike = np.zeros(len(signatures), np.bool_)
+    room = _Room(
+        mates=room_for_mates(len(signatures)),
+        best=np.empty(_MOST_CHECKS, np.int64),
+        estimates=np.empty(_MOST_CHECKS),
+        shingle_table=table_for(sets),
+        fact_table=table_for_conflicts(facts),
+    )
     _pick(
         empty_buckets(keys),
         signatures,
         sets,
         rule,
         facts,
+        room,
         found.original,
         found.similarity,
         found.bounded,
@@ -76,10 +103,11 @@ def matches_by_shingles(
 @kernel
 def _pick(
     buckets: Buckets,
-    signatures: UInt32s,
+    signatures: Matrix[UInt32s],
     sets: HashRows,
     rule: CopyRule,
     facts: ArticleFacts,
+    room: _Room,
     original: Int64s,
     similarity: Float64s,
     bounded: Bools,
@@ -87,12 +115,11 @@ def _pick(
 ) -> None:
     """Fill in the last four, the arrays of `Matches`, which have an entry for each text."""
     texts = len(original)
-    hits, found = np.zeros(texts, np.int32), np.empty(texts + 1, np.int64)
-    best, estimates = np.empty(_MOST_CHECKS, np.int64), np.empty(_MOST_CHECKS, np.float64)
+    (hits, found), best, estimates, shingle_table, fact_table = room
     for text in range(rule.known_originals):
         enter(buckets, text)
     for text in range(rule.known_originals, texts):
-        count, cut_short = bucket_mates(buckets, text, MOST_MATES, hits, found)
+        count, cut_short = bucket_mates(buckets, text, MOST_MATES, room.mates)
         own, kept = row_of(sets, text), 0
         for other in found[:count]:
             if signatures.shape[1]:
@@ -104,7 +131,9 @@ def _pick(
             if estimate >= rule.least_estimate and not late:
                 cut_short |= kept == _MOST_CHECKS
                 kept = _keep_best(best, estimates, kept, other, estimate)
-        table = hash_table(own[: len(own) * (kept > 0)])
+        table = shingle_table[: table_size(len(own))]
+        if kept:
+            fill_table(table, own)
         for other in best[:kept]:
             if other > original[text]:
                 continue
@@ -115,7 +144,7 @@ def _pick(
             score = shared / smaller if long and jaccard < rule.jaccard else jaccard
             matches = score >= rule.containment or (long and jaccard >= rule.jaccard)
             if matches or jaccard >= rule.lookalike_jaccard:
-                subjects, openers, numbers = conflicts_between(facts, text, other)
+                subjects, openers, numbers = conflicts_between(facts, text, other, fact_table)
                 other_numbers = numbers >= _OTHER_NUMBERS and shared < _NEARLY_ALL * smaller
                 other_facts = openers or numbers >= _LOOKALIKE_NUMBERS - jaccard / 2
                 if matches and not (subjects or other_numbers):
@@ -127,7 +156,7 @@ def _pick(
             enter(buckets, text)
 
 
-@kernel
+@kernel_part
 def sampled_overlap(hits: int, size: int, other_size: int) -> float:
     """The share of the smaller text that is in the larger, estimated from shared samples."""
     smaller, larger = min(size, other_size), max(size, other_size)
@@ -135,16 +164,16 @@ def sampled_overlap(hits: int, size: int, other_size: int) -> float:
     return estimate * (2 if larger < _SHORT_TEXT else 1)
 
 
-@kernel
-def _agreement(signatures: UInt32s, one: int, two: int) -> float:
+@kernel_part
+def _agreement(signatures: Matrix[UInt32s], one: int, two: int) -> float:
     """The share of slots in which two rows of signatures agree."""
     equal = 0
     for slot in range(signatures.shape[1]):
         equal += signatures[one, slot] == signatures[two, slot]
-    return float(equal / signatures.shape[1])
+    return equal / len(signatures[one])
 
 
-@kernel
+@kernel_part
 def _keep_best(best: Int64s, estimates: Float64s, kept: int, text: int, estimate: float) -> int:
     """Insert a text among the `kept` best, by falling estimate. Gives how many are now kept."""
     at = kept

@@ -6,11 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.arrays.dtypes import Float64s
-from storyfold.sketch.arrays.hash_sets import count_in, distinct, hash_table, is_in_same_row
-from storyfold.sketch.arrays.kernel import kernel
+from storyfold.sketch.arrays.dtypes import Float64s, Hashes
+from storyfold.sketch.arrays.hash_sets import (
+    count_in,
+    distinct,
+    fill_table,
+    is_in_same_row,
+    table_for,
+)
+from storyfold.sketch.arrays.hashing import table_size
 from storyfold.sketch.arrays.ragged import HashRows, Ragged, concatenated, row_of, side_by_side
 from storyfold.sketch.arrays.threads import in_chunks
+from storyfold.sketch.compiling.source import kernel_part
 from storyfold.sketch.words import number_hashes, word_hashes
 
 _NUMBER = re.compile(r"\d+")
@@ -69,15 +76,30 @@ def _sets_of(texts: Sequence[str], hashes_of: Callable[[Sequence[str]], HashRows
     return concatenated(in_chunks(lambda chunk: distinct(hashes_of(chunk)), texts, "Comparing"))
 
 
-@kernel
-def conflicts_between(facts: ArticleFacts, one: int, two: int) -> Conflicts:
+def table_for_conflicts(facts: ArticleFacts) -> Hashes:
+    """The room that `conflicts_between` needs."""
+    return max(table_for(facts.words), table_for(facts.numbers), key=len)
+
+
+@kernel_part
+def conflicts_between(facts: ArticleFacts, one: int, two: int, room: Hashes) -> Conflicts:
     """Compare two texts. A reprint adds or cuts; only a template has something else in its place."""
     subjects, openers, numbers = True, True, 1.0
     for own, other in ((one, two), (two, one)):
-        known, figures = hash_table(row_of(facts.words, other)), row_of(facts.numbers, own)
-        about, first = row_of(facts.subjects, own), row_of(facts.openers, own)
-        subjects &= count_in(known, about) < len(about)
-        openers &= count_in(known, first) < len(first)
-        missing = len(figures) - count_in(hash_table(row_of(facts.numbers, other)), figures)
+        words = row_of(facts.words, other)
+        subjects &= _count_missing(row_of(facts.subjects, own), words, room) > 0
+        openers &= _count_missing(row_of(facts.openers, own), words, room) > 0
+        figures = row_of(facts.numbers, own)
+        missing = _count_missing(figures, row_of(facts.numbers, other), room)
         numbers = min(numbers, missing / max(len(figures), 1))
     return Conflicts(subjects, openers, numbers)
+
+
+@kernel_part
+def _count_missing(wanted: Hashes, known: Hashes, room: Hashes) -> int:
+    """How many of the wanted hashes are not known."""
+    if not len(wanted):
+        return 0
+    table = room[: table_size(len(known))]
+    fill_table(table, known)
+    return len(wanted) - count_in(table, wanted)

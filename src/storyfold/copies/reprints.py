@@ -5,7 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.copies.buckets import Buckets, bucket_mates, empty_buckets, enter, shared_keys
+from storyfold.copies.buckets import (
+    Buckets,
+    MatesRoom,
+    bucket_mates,
+    empty_buckets,
+    enter,
+    room_for_mates,
+    shared_keys,
+)
 from storyfold.copies.by_shingles import (
     MOST_MATES,
     SAMPLES,
@@ -19,9 +27,9 @@ from storyfold.copies.originals import all_original
 from storyfold.sketch.arrays.dtypes import Bools, Float64s, Int64s
 from storyfold.sketch.arrays.hash_sets import distinct, is_among, row_digests
 from storyfold.sketch.arrays.hashing import mix
-from storyfold.sketch.arrays.kernel import kernel
-from storyfold.sketch.arrays.ragged import HashRows, Ragged, concatenated, row_of
+from storyfold.sketch.arrays.ragged import HashRows, Ragged, concatenated, room_for, row_of
 from storyfold.sketch.arrays.threads import in_chunks
+from storyfold.sketch.compiling.kernel import kernel
 from storyfold.sketch.shingles import Shingler
 
 REPRINT_SHINGLER = Shingler("auto", 4)
@@ -82,11 +90,17 @@ def find_news_copies(
     copies = all_original(len(times))
     keys = shared_keys(samples.keys)
     is_headline_key = (samples.sizes < FEWEST_BODY_SHINGLES)[keys.value_rows]
-    _match_headlines(keys.where(is_headline_key), times, copies.original)
+    latest = np.full(keys.values.max(initial=-1) + 1, -1)
+    _match_headlines(keys.where(is_headline_key), times, latest, copies.original)
 
     body_keys = keys.where(~is_headline_key)
-    is_candidate = _worth_checking(
-        empty_buckets(body_keys), samples.sizes, REPRINT_RULE.least_estimate
+    is_candidate = np.zeros(len(times), np.bool_)
+    _mark_worth_checking(
+        empty_buckets(body_keys),
+        samples.sizes,
+        REPRINT_RULE.least_estimate,
+        room_for_mates(len(times)),
+        is_candidate,
     )
     rows = np.flatnonzero(is_candidate)
     their_titles = [titles[row] for row in rows.tolist()]
@@ -107,7 +121,9 @@ def find_news_copies(
 
 def _samples_of_bodies(bodies: Sequence[str]) -> CopySamples:
     shingles = REPRINT_SHINGLER.runs(bodies)
-    return CopySamples(distinct(_sample(shingles)), shingles.sizes)
+    samples = room_for(len(bodies), len(shingles.values), np.uint64)
+    _sample(shingles, samples)
+    return CopySamples(distinct(samples.trimmed()), shingles.sizes)
 
 
 def _headline_keys(headlines: Sequence[str]) -> HashRows:
@@ -118,9 +134,9 @@ def _headline_keys(headlines: Sequence[str]) -> HashRows:
 
 
 @kernel
-def _sample(shingles: HashRows) -> HashRows:
+def _sample(shingles: HashRows, out: HashRows) -> None:
     """The lowest hashes of each row, so that a part of a text has the samples that fall in it."""
-    keys, ends = np.empty(len(shingles.values) + 1, np.uint64), np.zeros_like(shingles.bounds)
+    keys, ends = out
     count = 0
     for text in range(len(ends) - 1):
         own = row_of(shingles, text)
@@ -130,13 +146,16 @@ def _sample(shingles: HashRows) -> HashRows:
                 keys[count] = mix(shingle)
                 count += 1
         ends[text + 1] = count
-    return Ragged(keys[:count], ends)
 
 
 @kernel
-def _match_headlines(keys: Ragged[np.int64], times: Float64s, original: Int64s) -> None:
-    """Fill in `original` for each article that has a key, from the recent first with that key."""
-    latest = np.full(keys.values.max() + 1 if len(keys.values) else 0, -1)
+def _match_headlines(
+    keys: Ragged[np.int64], times: Float64s, latest: Int64s, original: Int64s
+) -> None:
+    """Fill in `original` for each article that has a key, from the recent first with that key.
+
+    `latest` is for that first of each key, and all -1.
+    """
     for text in range(len(times)):
         for key in row_of(keys, text):
             if latest[key] < 0 or times[text] - times[latest[key]] > HEADLINE_SECONDS:
@@ -145,15 +164,15 @@ def _match_headlines(keys: Ragged[np.int64], times: Float64s, original: Int64s) 
 
 
 @kernel
-def _worth_checking(buckets: Buckets, sizes: Int64s, least_estimate: float) -> Bools:
-    """Marks the articles that share enough samples with another. `sizes` counts their shingles."""
-    worth = np.zeros(len(sizes), np.bool_)
-    hits, found = np.zeros(len(sizes), np.int32), np.empty(len(sizes) + 1, np.int64)
+def _mark_worth_checking(
+    buckets: Buckets, sizes: Int64s, least_estimate: float, room: MatesRoom, worth: Bools
+) -> None:
+    """Mark the articles that share enough samples with another. `sizes` counts their shingles."""
+    hits, found = room
     for text in range(len(sizes)):
-        count, _ = bucket_mates(buckets, text, MOST_MATES, hits, found)
+        count, _ = bucket_mates(buckets, text, MOST_MATES, room)
         for other in found[:count]:
             if sampled_overlap(hits[other], sizes[text], sizes[other]) >= least_estimate:
                 worth[text] = worth[other] = True
             hits[other] = 0
         enter(buckets, text)
-    return worth

@@ -14,8 +14,8 @@ from storyfold.copies.by_shingles import MOST_MATES
 from storyfold.copies.dedupe import DedupeMethod
 from storyfold.copies.originals import Copies, all_original, exact_copies
 from storyfold.sketch.arrays.dtypes import Bools, Int64s
-from storyfold.sketch.arrays.kernel import kernel
 from storyfold.sketch.arrays.ragged import Ragged, concatenated, rows_of_matrix
+from storyfold.sketch.compiling.kernel import kernel
 
 STEP = 4 << 20  # bytes of text
 _TEXT_COST = 64  # bytes that are counted for each text besides its own
@@ -59,8 +59,7 @@ def _compared_in_steps(
         found.original[step] = both[part.original[known:]]
         found.similarity[step] = part.similarity[known:]
         found.bounded[step] = part.bounded[known:]
-        for original in step[found.original[step] == step].tolist():
-            enter(buckets, original)
+        _enter_all(buckets, step[found.original[step] == step])
     return found
 
 
@@ -76,17 +75,29 @@ def _steps(texts: Int64s, sizes: Int64s) -> list[Int64s]:
     return np.split(texts, np.flatnonzero(np.diff(step_numbers)) + 1)
 
 
-@kernel
 def _in_sight(buckets: Buckets, wanted: Int64s, most: int) -> Bools:
     """Marks the texts that `bucket_mates` could see in the wanted buckets.
 
     One more of a bucket is marked, to show that it is overfull.
     """
     seen = np.zeros(len(buckets.bounds) - 1, np.bool_)
+    _mark_in_sight(buckets, wanted, most, seen)
+    return seen
+
+
+@kernel
+def _enter_all(buckets: Buckets, texts: Int64s) -> None:
+    """`enter` each of the texts."""
+    for text in texts:
+        enter(buckets, text)
+
+
+@kernel
+def _mark_in_sight(buckets: Buckets, wanted: Int64s, most: int, seen: Bools) -> None:
+    """Set the marks that `_in_sight` gives."""
     for bucket in wanted:
         members = buckets.members[buckets.starts[bucket] :][: buckets.filled[bucket]]
         for text in members[: most // 2]:
             seen[text] = True
         for text in members[max(len(members) - most // 2 - 1, 0) :]:
             seen[text] = True
-    return seen

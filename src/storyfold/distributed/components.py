@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from storyfold.sketch.arrays.kernel import kernel
+from storyfold.sketch.arrays.dtypes import Int64s
+from storyfold.sketch.compiling.kernel import kernel
 
 
 class Components(NamedTuple):
@@ -20,17 +21,17 @@ class Components(NamedTuple):
 def components(ones: NDArray[np.int64], others: NDArray[np.int64]) -> Components:
     """Connect each of `ones` with the value at the same place in `others`."""
     values, places = np.unique(np.concatenate([ones, others]), return_inverse=True)
-    root_places = _roots(places[: len(ones)], places[len(ones) :], len(values))
+    root_places = np.arange(len(values))
+    _connect(places[: len(ones)], places[len(ones) :], root_places)
     return Components(values, values[root_places])
 
 
 @kernel
-def _roots(ones: NDArray[np.intp], others: NDArray[np.intp], count: int) -> NDArray[np.int64]:
-    """For each number under `count`, the least that the pairs connect it with.
+def _connect(ones: Int64s, others: Int64s, parents: Int64s) -> None:
+    """Replace each number in `parents`, which counts from 0, by the least that it is connected with.
 
-    `ones` and `others` have the shape (pairs,), and the result (count,).
+    `ones` and `others` have an entry for each pair.
     """
-    parents = np.arange(count)
     for pair in range(len(ones)):
         one, other = ones[pair], others[pair]
         while parents[one] != parents[other]:  # Rem's algorithm: a parent is never the greater
@@ -39,6 +40,5 @@ def _roots(ones: NDArray[np.intp], others: NDArray[np.intp], count: int) -> NDAr
             above = parents[one]
             parents[one] = parents[other]
             one = above
-    for value in range(count):
+    for value in range(len(parents)):
         parents[value] = parents[parents[value]]
-    return parents

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from storyfold.errors import InputError, whole_number
-from storyfold.sketch.arrays.dtypes import Hashes, UInt32s
+from storyfold.sketch.arrays.dtypes import Hashes, Matrix, UInt32s, UInt64s
 from storyfold.sketch.arrays.hashing import GOLDEN, mix
-from storyfold.sketch.arrays.kernel import kernel
 from storyfold.sketch.arrays.ragged import HashRows
 from storyfold.sketch.arrays.threads import in_chunks
+from storyfold.sketch.compiling.kernel import kernel
 from storyfold.sketch.inputs import CheckedText, Text, checked_texts
 from storyfold.sketch.shingles import Shingler
 
@@ -107,9 +107,23 @@ def lowest_estimate(threshold: float, slots: int) -> float:
     return threshold - _STANDARD_ERRORS * math.sqrt(threshold * (1 - threshold) / slots)
 
 
-@kernel
 def signatures_of(texts: HashRows, slots: int) -> UInt32s:
-    """From each text's shingles, its signature: an array of shape (texts, slots).
+    """From each text's shingles, its signature: an array of shape (texts, slots)."""
+    signatures = np.empty((texts.row_count, slots), np.uint32)
+    _sign(texts, np.empty(slots, np.uint64), signatures)
+    return signatures
+
+
+def band_keys(signatures: UInt32s, bands: int) -> Hashes:
+    """Keys of shape (signatures, bands), equal only for the same band and contents."""
+    keys = np.empty((len(signatures), bands), np.uint64)
+    _hash_bands(signatures, keys)
+    return keys
+
+
+@kernel
+def _sign(texts: HashRows, least: UInt64s, signatures: Matrix[UInt32s]) -> None:
+    """Fill in the signatures. `least` has room for each slot: its round above its hash.
 
     This is fast similarity sketching (Dahlgaard, Knudsen and Thorup, 2017). Each round throws every
     shingle into one slot, and a slot keeps the least hash of the first round that reaches it. A
@@ -117,12 +131,12 @@ def signatures_of(texts: HashRows, slots: int) -> UInt32s:
     texts at or under that of classical MinHash.
     """
     shingles, bounds = texts
-    signatures = np.empty((len(bounds) - 1, slots), np.uint32)
-    least = np.empty(slots, np.uint64)  # the round in the high half, the hash in the low
+    slots = len(least)
     unset, low, half = np.uint64(2**64 - 1), np.uint64(EMPTY), np.uint64(32)
     for text in range(len(signatures)):
         own = shingles[bounds[text] : bounds[text + 1]]
-        least[:] = unset
+        for place in range(slots):
+            least[place] = unset
         filled = 0 if len(own) else slots
         for turn in range(2 * slots):
             if filled == slots:
@@ -140,18 +154,16 @@ def signatures_of(texts: HashRows, slots: int) -> UInt32s:
                 least[slot] = min(least[slot], rank | (hashed & low))
         for place in range(slots):
             signatures[text, place] = least[place] & low
-    return signatures
 
 
 @kernel
-def band_keys(signatures: UInt32s, bands: int) -> Hashes:
-    """Keys of shape (signatures, bands), equal only for the same band and contents."""
+def _hash_bands(signatures: Matrix[UInt32s], keys: Matrix[Hashes]) -> None:
+    """Fill in the keys that `band_keys` gives."""
+    bands = keys.shape[1]
     width = signatures.shape[1] // bands
-    keys = np.empty((len(signatures), bands), np.uint64)
     for row in range(len(signatures)):
         for band in range(bands):
             key = np.uint64(band + 1) * GOLDEN
             for slot in range(band * width, (band + 1) * width):
                 key = mix(key ^ np.uint64(signatures[row, slot]))
             keys[row, band] = key
-    return keys

@@ -9,9 +9,9 @@ from storyfold.errors import one_of, whole_number
 from storyfold.sketch.arrays.dtypes import Hashes
 from storyfold.sketch.arrays.hash_sets import distinct
 from storyfold.sketch.arrays.hashing import GOLDEN, mix
-from storyfold.sketch.arrays.kernel import kernel
-from storyfold.sketch.arrays.ragged import HashRows, Ragged, concatenated
+from storyfold.sketch.arrays.ragged import HashRows, concatenated, room_for
 from storyfold.sketch.arrays.threads import in_chunks
+from storyfold.sketch.compiling.kernel import kernel
 from storyfold.sketch.inputs import CheckedText, Text, are_strings, checked_texts
 from storyfold.sketch.tokens import UNITS, hash_own_tokens, tokenized
 
@@ -33,7 +33,10 @@ class Shingler:
         """Each text's shingles in order, with repeats. A caller's own tokens are the shingles."""
         if not are_strings(texts):
             return hash_own_tokens(texts)
-        return _slide(tokenized(texts, self.unit).hashes, int(self.size))
+        tokens = tokenized(texts, self.unit).hashes
+        shingles = room_for(len(texts), len(tokens.values), np.uint64)
+        _slide(tokens, self.size, shingles)
+        return shingles.trimmed()
 
     def sets(self, texts: Sequence[CheckedText]) -> HashRows:
         """Each text's distinct shingles."""
@@ -70,11 +73,10 @@ def shared_count(a: Hashes, b: Hashes) -> int:
 
 
 @kernel
-def _slide(texts: HashRows, size: int) -> HashRows:
+def _slide(texts: HashRows, size: int, runs: HashRows) -> None:
     """From each text's tokens, a hash of every run of `size` of them."""
     tokens, bounds = texts
-    shingles = np.empty(len(tokens), np.uint64)
-    ends = np.zeros(len(bounds), np.int64)
+    shingles, ends = runs
     for text in range(len(bounds) - 1):
         own = tokens[bounds[text] : bounds[text + 1]]
         width = min(size, len(own))  # a text shorter than a shingle is one shingle
@@ -89,4 +91,3 @@ def _slide(texts: HashRows, size: int) -> HashRows:
         for at in range(count):
             out[at] = mix(out[at])
         ends[text + 1] = ends[text] + count
-    return Ragged(shingles[: ends[-1]], ends)

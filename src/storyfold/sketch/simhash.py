@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from storyfold.errors import InputError
-from storyfold.sketch.arrays.dtypes import Float64s, Hashes, Int32s, Int64s, UInt64s
+from storyfold.sketch.arrays.dtypes import Float64s, Hashes, Int64s, Matrix, UInt64s
 from storyfold.sketch.arrays.hash_sets import deduplicated
 from storyfold.sketch.arrays.hashing import GOLDEN, mix
-from storyfold.sketch.arrays.kernel import kernel
 from storyfold.sketch.arrays.ragged import HashRows, Ragged, concatenated
 from storyfold.sketch.arrays.threads import in_chunks
+from storyfold.sketch.compiling.kernel import kernel
 from storyfold.sketch.inputs import CheckedText, Text, are_strings, checked_texts
 from storyfold.sketch.tokens import hash_own_tokens
 from storyfold.sketch.words import word_hashes
@@ -92,7 +92,8 @@ def block_keys(fingerprints: UInt64s, distance: int) -> Hashes:
     blocks = distance + 1
     cuts = [BITS * block // blocks for block in range(blocks + 1)]
     masks = np.array([2**stop - 2**start for start, stop in pairwise(cuts)], np.uint64)
-    return _block_keys(fingerprints, masks)
+    blocks_of_bits: Any = (fingerprints[:, None] & masks) + masks * GOLDEN
+    return np.asarray(mix(blocks_of_bits))  # as plain Python, it takes arrays too
 
 
 def _simhashes_of_chunk(texts: Sequence[CheckedText]) -> SimHashes:
@@ -102,7 +103,7 @@ def _simhashes_of_chunk(texts: Sequence[CheckedText]) -> SimHashes:
 def _of_strings(texts: Sequence[str]) -> SimHashes:
     terms, places = deduplicated(word_hashes(texts))
     counts = np.bincount(places)
-    weights = (_WEIGHT_SCALE * np.sqrt(counts)).astype(np.int32)
+    weights = np.floor(_WEIGHT_SCALE * np.sqrt(counts))
     return SimHashes(fingerprints_of(terms, weights), terms.sizes)
 
 
@@ -134,17 +135,23 @@ def _checked_weight(token: str, weight: Any) -> float:
     raise InputError(f"The weight of {token!r} is {weight!r}. Give a finite number, 0 or more.")
 
 
-@kernel
-def fingerprints_of(texts: HashRows, weights: Int32s | Float64s) -> UInt64s:
+def fingerprints_of(texts: HashRows, weights: Float64s) -> UInt64s:
     """For each row of terms, set each bit for which those that have it outweigh those that lack it.
 
     `weights` stands beside `texts.values`.
     """
+    fingerprints = np.zeros(texts.row_count, np.uint64)
+    _set_bits(texts, weights, np.zeros((8, 256)), fingerprints)
+    return fingerprints
+
+
+@kernel
+def _set_bits(
+    texts: HashRows, weights: Float64s, totals: Matrix[Float64s], fingerprints: UInt64s
+) -> None:
+    """`totals` is for the weight on each value of each byte. It must be all 0, and is left so."""
     terms, bounds = texts
-    fingerprints = np.zeros(len(bounds) - 1, np.uint64)
-    totals = np.empty((8, 256), weights.dtype)  # the weight on each value of each byte
     for text in range(len(fingerprints)):
-        totals[:] = 0
         for at in range(bounds[text], bounds[text + 1]):
             term, weight = terms[at], weights[at]
             for byte in range(8):
@@ -153,19 +160,10 @@ def fingerprints_of(texts: HashRows, weights: Int32s | Float64s) -> UInt64s:
             # The upper half has the top bit set. Weigh it against the lower, then fold them.
             for bit in range(7, -1, -1):
                 lower, upper = totals[byte, : 1 << bit], totals[byte, 1 << bit : 2 << bit]
-                balance = 0
+                balance = 0.0
                 for at in range(len(lower)):
                     balance += upper[at] - lower[at]
                     lower[at] += upper[at]
+                    upper[at] = 0
                 fingerprints[text] |= np.uint64(balance > 0) << np.uint64(8 * byte + bit)
-    return fingerprints
-
-
-@kernel
-def _block_keys(fingerprints: UInt64s, masks: UInt64s) -> Hashes:
-    """Keys of shape (fingerprints, masks), each for the bits under one mask."""
-    keys = np.empty((len(fingerprints), len(masks)), np.uint64)
-    for row in range(len(fingerprints)):
-        for block in range(len(masks)):
-            keys[row, block] = mix((fingerprints[row] & masks[block]) + masks[block] * GOLDEN)
-    return keys
+            totals[byte, 0] = 0

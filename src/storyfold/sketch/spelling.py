@@ -3,13 +3,12 @@
 import sys
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.arrays.dtypes import Int64s, UInt32s
-from storyfold.sketch.arrays.kernel import kernel
-from storyfold.sketch.arrays.ragged import CodeRows, Ragged
+from storyfold.sketch.arrays.dtypes import Bools, Lookup, UInt32s
+from storyfold.sketch.arrays.ragged import CodeRows, room_for, row_of
+from storyfold.sketch.compiling.kernel import kernel
 from storyfold.sketch.tokens import code_points
 from storyfold.text.characters import CODE, CODE_BITS
 from storyfold.text.languages.spelling import spellings
@@ -19,22 +18,18 @@ _KEPT = 0
 _DROPPED = 1
 
 
-class _Changed(NamedTuple):
-    """The texts that respelling changed."""
-
-    rows: Int64s  # which they are
-    texts: CodeRows  # and what they became
-
-
 def all_respelled(texts: Sequence[str]) -> list[str]:
     """Each text in one spelling."""
     candidates = [row for row, text in enumerate(texts) if not text.isascii()]
-    changed = _respell(code_points([texts[row] for row in candidates]), _spelling_table())
-    joined = changed.texts.values.tobytes().decode("utf-32-le", "surrogatepass")
-    bounds = changed.texts.bounds.tolist()
+    codes = code_points([texts[row] for row in candidates])
+    out = room_for(len(candidates), 2 * len(codes.values), np.uint32)
+    is_changed = np.zeros(len(candidates), np.bool_)
+    _respell(codes, _spelling_table(), out, is_changed)
+    joined = str(out.trimmed().values.data, "utf-32-le", "surrogatepass")
+    bounds = out.bounds.tolist()
     result = list(texts)
-    for place, candidate in enumerate(changed.rows.tolist()):
-        result[candidates[candidate]] = joined[bounds[place] : bounds[place + 1]]
+    for place in np.flatnonzero(is_changed).tolist():
+        result[candidates[place]] = joined[bounds[place] : bounds[place + 1]]
     return result
 
 
@@ -48,25 +43,21 @@ def _spelling_table() -> UInt32s:
 
 
 @kernel
-def _respell(given: CodeRows, table: UInt32s) -> _Changed:
-    """Respell by `table`, which has an entry for each code point."""
-    codes, bounds = given
-    out, ends = np.empty(2 * len(codes), np.uint32), np.zeros(len(bounds), np.int64)
-    changed, texts, count = np.empty(len(bounds), np.int64), 0, 0
-    for text in range(len(bounds) - 1):
-        own, entries = codes[bounds[text] : bounds[text + 1]], 0
+def _respell(given: CodeRows, table: Lookup[UInt32s], out: CodeRows, is_changed: Bools) -> None:
+    """Respell by `table`, which has an entry for each code point. Unchanged rows are left empty."""
+    respelled, ends = out
+    count = 0
+    for text in range(len(is_changed)):
+        own, entries = row_of(given, text), np.uint32(0)
         for code in own:
             entries |= table[code]
-        if entries == _KEPT:
-            continue
-        for code in own:
+        is_changed[text] = entries != _KEPT
+        for code in own[: len(own) * (entries != _KEPT)]:
             entry = table[code]
             if entry != _DROPPED:
-                out[count] = code if entry == _KEPT else entry & CODE
+                respelled[count] = code if entry == _KEPT else entry & CODE
                 count += 1
             if entry >> CODE_BITS:
-                out[count] = entry >> CODE_BITS
+                respelled[count] = entry >> CODE_BITS
                 count += 1
-        changed[texts], ends[texts + 1] = text, count
-        texts += 1
-    return _Changed(changed[:texts], Ragged(out[:count], ends[: texts + 1]))
+        ends[text + 1] = count

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from storyfold.errors import InputError
-from storyfold.sketch.arrays.dtypes import Hashes, Int64s, UInt8s, UInt32s
+from storyfold.sketch.arrays.dtypes import CharacterTable, Hashes, Int64s, UInt8s, UInt32s
 from storyfold.sketch.arrays.hashing import GOLDEN, mix
-from storyfold.sketch.arrays.kernel import kernel
-from storyfold.sketch.arrays.ragged import CodeRows, HashRows, Ragged, bounds_of
+from storyfold.sketch.arrays.ragged import CodeRows, HashRows, Ragged, bounds_of, room_for
+from storyfold.sketch.compiling.kernel import kernel
 from storyfold.text.characters import (
     CODE,
     CODE_BITS,
@@ -54,7 +54,8 @@ def code_points(texts: Sequence[str]) -> CodeRows:
 def foldable_code_points(texts: Sequence[str]) -> CodeRows:
     """The texts' code points, such that the character table alone finishes normalising them."""
     codes = code_points(texts)
-    places = _unfoldable_places(codes.values, character_table())
+    places = np.empty(len(codes.values), np.int64)
+    places = places[: _find_unfoldable(codes.values, character_table(), places)]
     if not len(places):
         return codes
     rows = np.searchsorted(codes.bounds, places, "right") - 1
@@ -63,7 +64,11 @@ def foldable_code_points(texts: Sequence[str]) -> CodeRows:
 
 def tokenized(texts: Sequence[str], unit: str) -> Tokens:
     """Normalise the texts and split them into tokens of one of the UNITS."""
-    return _split(foldable_code_points(texts), character_table(), UNITS[unit])
+    codes = foldable_code_points(texts)
+    room = len(codes.values) + 1
+    out = Tokens(room_for(len(texts), room, np.uint64), np.empty(room, np.uint8))
+    _split(codes, character_table(), UNITS[unit], out)
+    return Tokens(Ragged(out.hashes.values[1:], out.hashes.bounds).trimmed(), out.marks[1:])
 
 
 def hash_strings(strings: Sequence[str]) -> Hashes:
@@ -75,7 +80,14 @@ def hash_strings(strings: Sequence[str]) -> Hashes:
         raise InputError(
             f"The token {wrong!r:.40} is of type {type(wrong).__name__}. Give tokens as strings."
         ) from None
-    return _hash_rows(codes)
+    return hash_rows(codes)
+
+
+def hash_rows(codes: CodeRows, salt: int = 0) -> Hashes:
+    """One hash for each row of code points. Each salt gives other hashes."""
+    hashes = np.empty(codes.row_count, np.uint64)
+    _hash_rows(codes, np.uint64(salt), hashes)
+    return hashes
 
 
 def hash_own_tokens(token_lists: Sequence[Collection[str]]) -> HashRows:
@@ -103,25 +115,26 @@ def _composed_where_needed(texts: Sequence[str], rows: Int64s, codes: UInt32s) -
 
 
 @kernel
-def _unfoldable_places(codes: UInt32s, table: UInt32s) -> Int64s:
-    """The places of the code points that the character table cannot fold alone."""
-    places, count = np.empty(len(codes), np.int64), 0
+def _find_unfoldable(codes: UInt32s, table: CharacterTable, places: Int64s) -> int:
+    """List the places of the code points that the table cannot fold alone. Gives how many."""
+    count = 0
     for at in range(len(codes)):
         if table[codes[at]] & (EXPANDS | COMPOSES):
             places[count] = at
             count += 1
-    return places[:count]
+    return count
 
 
 @kernel
-def _split(texts: CodeRows, table: UInt32s, runs: int) -> Tokens:
-    """Cut into tokens. Characters whose entry in the table has a bit of `runs` run together."""
+def _split(texts: CodeRows, table: CharacterTable, runs: int, out: Tokens) -> None:
+    """Cut into tokens. Characters whose entry in the table has a bit of `runs` run together.
+
+    The tokens in `out` start at place 1, though its bounds start at 0.
+    """
     codes, bounds = texts
     # Word ends are unpredictable, so there are masks instead of branches: each letter rewrites the
     # latest token, and anything else writes to place 0.
-    tokens = np.empty(len(codes) + 1, np.uint64)
-    marks = np.empty(len(codes) + 1, np.uint8)
-    ends = np.zeros(len(bounds), np.int64)
+    (tokens, ends), marks = out
     count, state, one = np.uint64(0), SEED, np.uint64(1)
     for text in range(len(bounds) - 1):
         own = codes[bounds[text] : bounds[text + 1]]
@@ -142,17 +155,14 @@ def _split(texts: CodeRows, table: UInt32s, runs: int) -> Tokens:
             if np.int64(count) > ends[text]:
                 break
         ends[text + 1] = count
-    return Tokens(Ragged(tokens[1 : ends[-1] + 1], ends), marks[1 : ends[-1] + 1])
 
 
 @kernel
-def _hash_rows(texts: CodeRows) -> Hashes:
-    """One hash for each text."""
+def _hash_rows(texts: CodeRows, salt: np.uint64, hashes: Hashes) -> None:
+    """Fill in a hash for each text."""
     codes, bounds = texts
-    hashes = np.empty(len(bounds) - 1, np.uint64)
     for row in range(len(hashes)):
         state = SEED
         for code in codes[bounds[row] : bounds[row + 1]]:
             state = (state ^ np.uint64(code)) * GOLDEN
-        hashes[row] = mix(state)
-    return hashes
+        hashes[row] = mix(state + salt)

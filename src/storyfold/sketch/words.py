@@ -5,11 +5,11 @@ from functools import cache
 
 import numpy as np
 
-from storyfold.sketch.arrays.dtypes import Hashes, UInt32s
+from storyfold.sketch.arrays.dtypes import CharacterTable, Hashes, Lookup
 from storyfold.sketch.arrays.hash_sets import contains, sparse_hash_table
 from storyfold.sketch.arrays.hashing import mix
-from storyfold.sketch.arrays.kernel import kernel
-from storyfold.sketch.arrays.ragged import CodeRows, HashRows, Ragged
+from storyfold.sketch.arrays.ragged import CodeRows, HashRows, room_for
+from storyfold.sketch.compiling.kernel import kernel
 from storyfold.sketch.tokens import ALONE, TOUCHES, Tokens, code_points, tokenized
 from storyfold.text.characters import CODE, DIGIT, character_table
 from storyfold.text.languages import noise
@@ -22,7 +22,10 @@ def word_hashes(texts: Sequence[str]) -> HashRows:
 
 def number_hashes(texts: Sequence[str]) -> HashRows:
     """The hashes of each text's runs of digits, in order."""
-    return _numbers(code_points(texts), character_table())
+    codes = code_points(texts)
+    numbers = room_for(len(texts), len(codes.values), np.uint64)
+    _hash_numbers(codes, character_table(), numbers)
+    return numbers.trimmed()
 
 
 @cache
@@ -32,12 +35,17 @@ def _noise_table() -> Hashes:
     return sparse_hash_table(_terms(tokens, empty_table).values)
 
 
+def _terms(tokens: Tokens, noise_table: Hashes) -> HashRows:
+    terms = room_for(tokens.hashes.row_count, len(tokens.hashes.values) + 1, np.uint64)
+    _hash_terms(tokens, noise_table, terms)
+    return terms.trimmed()
+
+
 @kernel
-def _terms(texts: Tokens, noise_table: Hashes) -> HashRows:
+def _hash_terms(texts: Tokens, noise_table: Lookup[Hashes], out: HashRows) -> None:
     """Words, pairs of touching characters, and characters that are in no pair; less the noise."""
     (tokens, bounds), marks = texts
-    terms = np.empty(len(tokens) + 1, np.uint64)
-    ends = np.zeros(len(bounds), np.int64)
+    terms, ends = out
     count = 0
     for text in range(len(bounds) - 1):
         first, stop = bounds[text], bounds[text + 1]
@@ -60,14 +68,14 @@ def _terms(texts: Tokens, noise_table: Hashes) -> HashRows:
                 terms[count] = mix(tokens[at])
                 count += 1
         ends[text + 1] = count
-    return Ragged(terms[:count], ends)
 
 
 @kernel
-def _numbers(texts: CodeRows, table: UInt32s) -> HashRows:
-    """Hash each run of digits. `table` is the character table."""
+def _hash_numbers(texts: CodeRows, table: CharacterTable, out: HashRows) -> None:
+    """Hash each run of digits."""
     codes, bounds = texts
-    hashes, ends, count = np.empty(len(codes), np.uint64), np.zeros(len(bounds), np.int64), 0
+    hashes, ends = out
+    count = 0
     for text in range(len(bounds) - 1):
         state = np.uint64(0)
         for code in codes[bounds[text] : bounds[text + 1]]:
@@ -77,4 +85,3 @@ def _numbers(texts: CodeRows, table: UInt32s) -> HashRows:
             else:
                 state = np.uint64(0)
         ends[text + 1] = count
-    return Ragged(hashes[:count], ends)

@@ -1,3 +1,4 @@
+import contextlib
 import gzip
 import json
 import os
@@ -6,7 +7,15 @@ import subprocess
 import sys
 
 import pytest
-from samples import INVENTED, INVENTED_STORIES, invented, partition, read_csv, read_jsonl
+from samples import (
+    INVENTED,
+    INVENTED_STORIES,
+    invented,
+    made_up_words,
+    partition,
+    read_csv,
+    read_jsonl,
+)
 
 from storyfold.files import writing
 
@@ -124,12 +133,19 @@ def test_mistakes_get_one_line(storyfold_command, arguments, message):
 
 
 def test_the_first_run_says_that_it_compiles_and_shows_progress(tmp_path):
+    texts = (" ".join(made_up_words(100, seed)) for seed in range(2000))
+    (tmp_path / "large.csv").write_text("\n".join(["text", *texts]))
     ours, theirs = pty.openpty()
-    command = [sys.executable, "-m", "storyfold", "dedupe", INVENTED]
+    command = [sys.executable, "-m", "storyfold", "dedupe", tmp_path / "large.csv"]
     environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path), "TERM": "xterm"}
-    subprocess.run(command, env=environment, stderr=theirs, check=True)
-    shown = os.read(ours, 1 << 16).decode(errors="replace")
-    os.close(ours), os.close(theirs)
-    assert shown.count("Compiling") == 1
+    with subprocess.Popen(command, env=environment, stderr=theirs) as running:
+        os.close(theirs)
+        shown = ""
+        with contextlib.suppress(OSError):  # a terminal ends with an error
+            while more := os.read(ours, 1 << 16):
+                shown += more.decode(errors="replace")
+    os.close(ours)
+    assert running.returncode == 0
+    assert shown.count("Compiling for this machine") == 1
     assert "Signing" in shown
     assert b"Compiling" not in subprocess.run(command, env=environment, capture_output=True).stderr

@@ -20,6 +20,6 @@ def test_a_term_is_rare_or_common_in_each_language_apart():
 
 @given(st.lists(st.integers(0, 50), max_size=60), st.integers(1, 20))
 def test_keep_top_keeps_the_highest(values, most):
-    chosen = np.empty(most, np.int64)
+    chosen = np.empty(most + 1, np.int64)
     count = keep_top(np.array(values, np.float32), most, chosen)
     assert sorted(values[at] for at in chosen[:count]) == sorted(filter(None, values))[-most:]

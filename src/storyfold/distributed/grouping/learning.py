@@ -6,7 +6,7 @@ from storyfold.distributed.grouping.slice_articles import owned_articles, seen_a
 from storyfold.distributed.grouping.time_slices import TimeSlices
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.distributed.tasks.shuffle import ONE_WRITER
-from storyfold.stories.features.reader import ArticleReader, terms_in
+from storyfold.stories.features.reader import ArticleReader
 from storyfold.stories.features.weights import TermCounts, TermWeights
 
 
@@ -20,9 +20,8 @@ def count_terms(number: int, context: TaskContext, slices: TimeSlices) -> None:
     """Count the terms of the slice's own articles, so that no article is counted twice."""
     reader = _reader_with_boilerplate(context, slices)
     texts = reader.texts(owned_articles(number, context, slices).articles)
-    weights = TermWeights()
-    weights.count(terms_in(texts))
-    for field, counts in weights.counts._asdict().items():
+    reader.count_terms(texts)
+    for field, counts in reader.weights.counts._asdict().items():
         places = np.flatnonzero(counts)
         context.shuffle.publish(
             f"counted_{field}", number, {"place": places, "count": counts[places]}

@@ -37,7 +37,6 @@ class Grouper:
         self._story_board = story_board
         self._lease = Lease(storage)
         self._live: LiveEngine | None = None
-        self._has_compiled = False
         self._one_caller = threading.Lock()
         self._wake = threading.Event()
         self._stop = threading.Event()
@@ -96,19 +95,13 @@ class Grouper:
                 self._lease.release()
 
     def _run(self) -> None:
-        with progress.listening(self._log_compiling):
-            while not self._stop.is_set():
-                self._wake.clear()
-                has_worked = self._try_batch()
-                with self._batch_done:
-                    self._batch_done.notify_all()
-                if not has_worked:
-                    self._wake.wait(_IDLE_PAUSE)
-
-    def _log_compiling(self, stage: str, *_: int) -> None:
-        if stage == progress.COMPILING and not self._has_compiled:
-            self._has_compiled = True
-            _log.warning(progress.FIRST_RUN)
+        while not self._stop.is_set():
+            self._wake.clear()
+            has_worked = self._try_batch()
+            with self._batch_done:
+                self._batch_done.notify_all()
+            if not has_worked:
+                self._wake.wait(_IDLE_PAUSE)
 
     def _try_batch(self) -> bool:
         """Nothing may end the thread: the articles are safe, and wait."""

@@ -1,1 +1,1 @@
-"""What all kernels stand on: compiling, dtypes, ragged rows, hash sets and threads."""
+"""What all kernels stand on: dtypes, ragged rows, hash sets and threads."""

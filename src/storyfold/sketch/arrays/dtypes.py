@@ -1,12 +1,17 @@
 """Arrays by their dtype. An array's shape and meaning are stated where it is used.
 
-A test holds every kernel's annotations to the types that Numba compiles it for.
+A kernel is compiled for the types in its annotations, so there the two marks below matter.
 """
 
-from typing import TypeAlias
+from typing import Annotated, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+Array = TypeVar("Array")
+
+Matrix: TypeAlias = Annotated[Array, "matrix"]  # has two dimensions; any other array has one
+Lookup: TypeAlias = Annotated[Array, "lookup"]  # a table whose size says nothing of a call's work
 
 Bools: TypeAlias = NDArray[np.bool_]
 UInt8s: TypeAlias = NDArray[np.uint8]
@@ -19,3 +24,4 @@ Float64s: TypeAlias = NDArray[np.float64]
 Strings: TypeAlias = NDArray[np.object_]  # of Python strings; no kernel takes these
 
 Hashes: TypeAlias = UInt64s  # well mixed, so that any of their bits may pick a slot in a table
+CharacterTable: TypeAlias = Lookup[UInt32s]  # that of `text.characters`

@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.arrays.dtypes import Bools, Hashes, Int32s
+from storyfold.sketch.arrays.dtypes import Bools, Hashes, Int32s, Lookup
 from storyfold.sketch.arrays.hashing import table_size
-from storyfold.sketch.arrays.kernel import kernel
-from storyfold.sketch.arrays.ragged import HashRows, Ragged, row_of
+from storyfold.sketch.arrays.ragged import HashRows, Ragged, room_for, row_of
+from storyfold.sketch.compiling.kernel import kernel
+from storyfold.sketch.compiling.source import kernel_part
 
 # Padding makes a table sparse, so that a look-up seldom has to probe twice.
 _PADDING = 2000
@@ -25,35 +26,78 @@ def distinct(rows: HashRows) -> HashRows:
     return deduplicated(rows).rows
 
 
+def deduplicated(rows: HashRows) -> Deduplicated:
+    """Drop the repeats within each row."""
+    kept = room_for(rows.row_count, len(rows.values), np.uint64)
+    places = np.empty(len(rows.values), np.int32)
+    _deduplicate(rows, np.zeros(_slots_for(rows), np.int32), kept, places)
+    return Deduplicated(kept.trimmed(), places)
+
+
+def row_digests(rows: HashRows) -> Hashes:
+    """One hash for each row, equal for rows with the same contents in any order."""
+    sums = np.zeros(rows.row_count, np.uint64)
+    is_filled = rows.sizes > 0
+    sums[is_filled] = np.add.reduceat(rows.values, rows.bounds[:-1][is_filled])
+    return sums
+
+
+def is_in_same_row(wanted: HashRows, rows: HashRows) -> Bools:
+    """For each value of `wanted`, whether the row of the same number in `rows` has it."""
+    found = np.empty(len(wanted.values), np.bool_)
+    _find_in_rows(wanted, rows, table_for(rows), found)
+    return found
+
+
+def is_among(hashes: Hashes, wanted: Hashes) -> Bools:
+    """For each hash, whether it is wanted."""
+    return is_in_same_row(_one_row(hashes), _one_row(wanted))
+
+
 def sparse_hash_table(hashes: Hashes) -> Hashes:
-    """A `hash_table` for a short list that is looked up very often."""
-    return hash_table(np.pad(hashes, (0, _PADDING)))
+    """A table as `fill_table` makes it, for a short list that is looked up very often."""
+    table = np.empty(table_size(len(hashes) + _PADDING), np.uint64)
+    _fill_whole_table(table, hashes)
+    return table
 
 
-@kernel
-def hash_table(hashes: Hashes) -> Hashes:
-    """An open-addressed set, with 0 in the free slots."""
-    table = np.zeros(table_size(len(hashes)), np.uint64)
+def table_for(rows: HashRows) -> Hashes:
+    """Room for the table of any one of the rows."""
+    return np.empty(_slots_for(rows), np.uint64)
+
+
+def _slots_for(rows: HashRows) -> int:
+    return table_size(int(rows.sizes.max(initial=0)))
+
+
+def _one_row(hashes: Hashes) -> HashRows:
+    return Ragged(hashes, np.array([0, len(hashes)]))
+
+
+@kernel_part
+def fill_table(table: Hashes, hashes: Hashes) -> None:
+    """Make an open-addressed set, with 0 in the free slots. Its length is a `table_size`."""
+    for at in range(len(table)):
+        table[at] = 0
     for value in hashes:
         slot = np.int64(value) & (len(table) - 1)
         while (table[slot] != 0) & (table[slot] != value):
             slot = (slot + 1) & (len(table) - 1)
         table[slot] = value
-    return table
 
 
-@kernel
+@kernel_part
 def contains(table: Hashes, value: np.uint64) -> bool:
-    """Whether a `hash_table` has the value."""
+    """Whether a table that `fill_table` made has the value."""
     slot = np.int64(value) & (len(table) - 1)
     while (table[slot] != 0) & (table[slot] != value):
         slot = (slot + 1) & (len(table) - 1)
     return bool(table[slot] != 0)
 
 
-@kernel
+@kernel_part
 def count_in(table: Hashes, hashes: Hashes) -> int:
-    """How many of the hashes a `hash_table` has."""
+    """How many of the hashes such a table has."""
     count = 0
     for value in hashes:
         count += contains(table, value)
@@ -61,16 +105,17 @@ def count_in(table: Hashes, hashes: Hashes) -> int:
 
 
 @kernel
-def deduplicated(rows: HashRows) -> Deduplicated:
-    """Drop the repeats within each row."""
+def _fill_whole_table(table: Lookup[Hashes], hashes: Hashes) -> None:
+    """`fill_table`, for Python."""
+    fill_table(table, hashes)
+
+
+@kernel
+def _deduplicate(rows: HashRows, slots: Int32s, out: HashRows, places: Int32s) -> None:
+    """Fill in the last two, the fields of `Deduplicated`. `slots` is all 0, with room for any row."""
     hashes, bounds = rows
-    kept, places = np.empty(len(hashes), np.uint64), np.empty(len(hashes), np.int32)
-    ends = np.zeros(len(bounds), np.int64)
-    longest = 0
-    for row in range(len(bounds) - 1):
-        longest = max(longest, bounds[row + 1] - bounds[row])
+    kept, ends = out
     # A slot contains 1 + a place in `kept`; one left by an earlier row counts as free.
-    slots = np.zeros(table_size(longest), np.int32)
     count = 0
     for row in range(len(bounds) - 1):
         first, mask = count, table_size(bounds[row + 1] - bounds[row]) - 1
@@ -85,37 +130,14 @@ def deduplicated(rows: HashRows) -> Deduplicated:
                 slots[slot] = count
             places[at] = slots[slot] - 1
         ends[row + 1] = count
-    return Deduplicated(Ragged(kept[:count], ends), places)
 
 
 @kernel
-def row_digests(rows: HashRows) -> Hashes:
-    """One hash for each row, equal for rows with the same contents in any order."""
-    hashes, bounds = rows
-    sums = np.zeros(len(bounds) - 1, np.uint64)
-    for row in range(len(sums)):
-        total = np.uint64(0)
-        for value in hashes[bounds[row] : bounds[row + 1]]:
-            total += value
-        sums[row] = total
-    return sums
-
-
-@kernel
-def is_in_same_row(wanted: HashRows, rows: HashRows) -> Bools:
-    """For each value of `wanted`, whether the row of the same number in `rows` has it."""
-    found = np.zeros(len(wanted.values), np.bool_)
+def _find_in_rows(wanted: HashRows, rows: HashRows, room: Hashes, found: Bools) -> None:
+    """Fill in `found` as `is_in_same_row` says. `room` is `table_for` the rows."""
     for row in range(len(wanted.bounds) - 1):
-        table = hash_table(row_of(rows, row))
+        own = row_of(rows, row)
+        table = room[: table_size(len(own))]
+        fill_table(table, own)
         for at in range(wanted.bounds[row], wanted.bounds[row + 1]):
             found[at] = contains(table, wanted.values[at])
-    return found
-
-
-@kernel
-def is_among(hashes: Hashes, wanted: Hashes) -> Bools:
-    """For each hash, whether it is wanted."""
-    table, found = hash_table(wanted), np.empty(len(hashes), np.bool_)
-    for at in range(len(hashes)):
-        found[at] = contains(table, hashes[at])
-    return found

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from storyfold.sketch.arrays.dtypes import Bools, Int64s
-from storyfold.sketch.arrays.kernel import kernel
+from storyfold.sketch.compiling.source import inline_part
 
 Value = TypeVar("Value", bound=np.generic)
 # An array, a Ragged, or a named tuple of such columns, which may hold further named tuples.
@@ -21,6 +21,11 @@ class Ragged(NamedTuple, Generic[Value]):
     bounds: Int64s  # one more than there are rows
 
     @property
+    def row_count(self) -> int:
+        """How many rows there are."""
+        return len(self.bounds) - 1
+
+    @property
     def sizes(self) -> Int64s:
         """The length of each row."""
         return np.diff(self.bounds)
@@ -28,11 +33,15 @@ class Ragged(NamedTuple, Generic[Value]):
     @property
     def value_rows(self) -> Int64s:
         """The row of each value."""
-        return np.repeat(np.arange(len(self.bounds) - 1), self.sizes)
+        return np.repeat(np.arange(self.row_count), self.sizes)
 
     def row(self, number: int) -> NDArray[Value]:
         """A view of one row's values."""
         return self.values[self.bounds[number] : self.bounds[number + 1]]
+
+    def trimmed(self) -> "Ragged[Value]":
+        """A view without the room that is left after the last row."""
+        return Ragged(self.values[: self.bounds[-1]], self.bounds)
 
     def take(self, rows: Int64s) -> "Ragged[Value]":
         """These rows, in this order."""
@@ -49,6 +58,11 @@ class Ragged(NamedTuple, Generic[Value]):
 
 HashRows: TypeAlias = Ragged[np.uint64]
 CodeRows: TypeAlias = Ragged[np.uint32]  # the code points of some texts, a row for each
+
+
+def room_for(rows: int, values: int, dtype: type[Value]) -> Ragged[Value]:
+    """Empty rows for a kernel to fill, with at most so many values in all."""
+    return Ragged(np.empty(values, dtype), np.zeros(rows + 1, np.int64))
 
 
 def bounds_of(sizes: Int64s) -> Int64s:
@@ -84,7 +98,7 @@ def rows_of_matrix(matrix: NDArray[Value]) -> Ragged[Value]:
     return Ragged(matrix.ravel(), np.arange(height + 1) * width)
 
 
-@kernel
+@inline_part
 def row_of(rows: Ragged[Value], number: int) -> NDArray[Value]:
     """`Ragged.row`, for kernels."""
     return rows.values[rows.bounds[number] : rows.bounds[number + 1]]

@@ -12,6 +12,7 @@ import numpy as np
 
 from storyfold import progress
 from storyfold.errors import InputError
+from storyfold.sketch.arrays.dtypes import Int64s
 
 Item = TypeVar("Item", bound=Sized)
 Result = TypeVar("Result")
@@ -23,6 +24,7 @@ _CHUNK = 1 << 18
 # An item costs as much as this many characters even when empty: its fingerprint has to be made.
 _ITEM_COST = 32
 _ROWS_IN_SPAN = 1024
+_SPANS_TO_THREAD = 3
 
 
 def thread_count() -> int:
@@ -80,12 +82,22 @@ def concurrently(
 
 def chunk_cuts(items: Sequence[Sized]) -> list[int]:
     """Cuts that give each chunk about as many characters. There is always at least one chunk."""
-    costs = np.fromiter(map(len, items), np.int64, len(items)) + _ITEM_COST
-    chunks = np.cumsum(costs) // _CHUNK
+    return size_cuts(np.fromiter(map(len, items), np.int64, len(items)))
+
+
+def size_cuts(sizes: Int64s) -> list[int]:
+    """`chunk_cuts`, for items that have so many characters."""
+    chunks = np.cumsum(sizes + _ITEM_COST) // _CHUNK
     between = np.flatnonzero(np.diff(chunks)) + 1
-    return [0, *between.tolist(), len(items)]
+    return [0, *between.tolist(), len(sizes)]
 
 
 def row_cuts(count: int) -> list[int]:
     """Cuts for so many rows of like cost. There is always at least one span."""
     return [*range(0, max(count, 1), _ROWS_IN_SPAN), count]
+
+
+def even_cuts(count: int) -> list[int]:
+    """As `row_cuts`, but into only a few spans for each thread, for work that is costly to set up."""
+    rows_in_span = max(count // (_SPANS_TO_THREAD * thread_count()) + 1, _ROWS_IN_SPAN)
+    return [*range(0, max(count, 1), rows_in_span), count]

@@ -5,9 +5,11 @@ from typing import Generic
 import numpy as np
 from numpy.typing import NDArray
 
-from storyfold.sketch.arrays.dtypes import Hashes, Int64s
-from storyfold.sketch.arrays.kernel import kernel
+from storyfold.sketch.arrays.dtypes import Hashes, Int64s, Lookup
 from storyfold.sketch.arrays.ragged import Value
+from storyfold.sketch.compiling.kernel import kernel
+
+_USUAL_MATCHES = 256  # entries; a query that finds more is made again
 
 
 class BucketTable(Generic[Value]):
@@ -41,8 +43,11 @@ class BucketTable(Generic[Value]):
 
     def rows_under(self, keys: Hashes) -> list[int]:
         """The rows under any of one fingerprint's keys, in the order in which they were added."""
-        entries = _walk(keys, self._keys.ravel(), self._heads, self._earlier)
-        return sorted({entry // len(keys) for entry in entries})
+        entries = np.empty(_USUAL_MATCHES, np.int64)
+        table = (self._keys.ravel(), self._heads, self._earlier)
+        while (count := _walk(keys, *table, entries)) > len(entries):
+            entries = np.empty(count, np.int64)
+        return sorted({entry // len(keys) for entry in entries[:count].tolist()})
 
     def _grow(self, rows: int) -> None:
         """Make room for so many rows. Every entry must then be linked again."""
@@ -60,7 +65,9 @@ def _with_room(array: NDArray[Value], rows: int) -> NDArray[Value]:
 
 
 @kernel
-def _link(keys: Hashes, start: int, stop: int, heads: Int64s, earlier: Int64s) -> None:
+def _link(
+    keys: Hashes, start: int, stop: int, heads: Lookup[Int64s], earlier: Lookup[Int64s]
+) -> None:
     """Put each entry from `start` to `stop` at the head of its slot. `keys` has one for each."""
     for entry in range(start, stop):
         slot = np.int64(keys[entry]) & (len(heads) - 1)
@@ -68,13 +75,17 @@ def _link(keys: Hashes, start: int, stop: int, heads: Int64s, earlier: Int64s) -
 
 
 @kernel
-def _walk(wanted: Hashes, keys: Hashes, heads: Int64s, earlier: Int64s) -> list[int]:
-    """The entries whose key is wanted."""
-    entries = []
+def _walk(
+    wanted: Hashes, keys: Hashes, heads: Lookup[Int64s], earlier: Lookup[Int64s], entries: Int64s
+) -> int:
+    """List the entries whose key is wanted, as far as there is room. Gives how many there are."""
+    count = 0
     for key in wanted:
         entry = heads[np.int64(key) & (len(heads) - 1)]
         while entry >= 0:
             if keys[entry] == key:
-                entries.append(entry)
+                if count < len(entries):
+                    entries[count] = entry
+                count += 1
             entry = earlier[entry]
-    return entries
+    return count

@@ -13,12 +13,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.arrays.dtypes import Bools, Float64s, Hashes, Int64s, UInt8s, UInt32s, UInt64s
+from storyfold.sketch.arrays.dtypes import (
+    Bools,
+    CharacterTable,
+    Float64s,
+    Hashes,
+    Int64s,
+    Lookup,
+    UInt8s,
+    UInt32s,
+    UInt64s,
+)
 from storyfold.sketch.arrays.hash_sets import distinct, is_in_same_row, row_digests
 from storyfold.sketch.arrays.hashing import GOLDEN, mix
-from storyfold.sketch.arrays.kernel import kernel
-from storyfold.sketch.arrays.ragged import CodeRows, HashRows, Ragged, concatenated
+from storyfold.sketch.arrays.ragged import (
+    CodeRows,
+    HashRows,
+    Ragged,
+    concatenated,
+    room_for,
+    row_of,
+)
 from storyfold.sketch.arrays.threads import chunk_cuts, in_spans
+from storyfold.sketch.compiling.kernel import kernel
+from storyfold.sketch.compiling.source import kernel_part
 from storyfold.sketch.tokens import code_points, hash_strings
 from storyfold.stories.features.occurrences import content_words
 from storyfold.text.characters import CODE, LETTER, character_table
@@ -113,13 +131,13 @@ class Boilerplate:
         if 2 * (self._used + len(passages)) > len(self._table.keys):
             self._start_again(self.known_passages()[:_MOST_KEPT], room=len(passages))
         self._used += len(passages)
-        return _record(passages, marks, self._table)
+        return _recorded(passages, marks, self._table)
 
     def _start_again(self, boilerplate: Hashes, room: int) -> None:
         """Make a table that has only these passages, and is under half full with `room` more."""
         least_slots = 2 * (len(boilerplate) + room)
         self._table = _empty_table(max(_SLOTS, 1 << least_slots.bit_length()))
-        slots = _record(boilerplate, boilerplate, self._table)  # their marks are never read
+        slots = _recorded(boilerplate, boilerplate, self._table)  # their marks are never read
         self._table.states[slots] = _BOILERPLATE
         self._used = len(boilerplate)
 
@@ -127,8 +145,18 @@ class Boilerplate:
 def passages_of(bodies: Sequence[str]) -> Passages:
     """Cut cleaned bodies into passages."""
     codes = code_points(bodies)
-    _blank_codes(codes)
-    return _cut(codes, character_table())
+    room = len(codes.values)
+    hashes = room_for(len(bodies), room, np.uint64)
+    ends = Ragged(np.empty(room, np.int64), hashes.bounds)
+    _cut(codes, character_table(), Passages(hashes, ends))
+    # This copies them, so that the room for a passage at every character is given back.
+    return concatenated([Passages(hashes.trimmed(), ends.trimmed())])
+
+
+def _recorded(passages: Hashes, marks: UInt64s, table: _PassageTable) -> Int64s:
+    slots = np.empty(len(passages), np.int64)
+    _record(passages, marks, table, slots)
+    return slots
 
 
 def _empty_table(slots: int) -> _PassageTable:
@@ -189,13 +217,14 @@ def _shares_in(wanted: HashRows, known: HashRows) -> Float64s:
 
 
 @kernel
-def _cut(bodies: CodeRows, table: UInt32s) -> Passages:
-    """Hash the letters of each sentence or line. `table` is the character table."""
-    codes, bounds = bodies
-    hashes, ends = np.empty(len(codes), np.uint64), np.empty(len(codes), np.int64)
-    row_bounds, count = np.zeros(len(bounds), np.int64), 0
-    for text in range(len(bounds) - 1):
-        own = codes[bounds[text] : bounds[text + 1]]
+def _cut(bodies: CodeRows, table: CharacterTable, out: Passages) -> None:
+    """Hash the letters of each sentence or line. `bodies` is used up."""
+    (hashes, row_bounds), (ends, _) = out
+    count = 0
+    for text in range(len(row_bounds) - 1):
+        own = row_of(bodies, text)
+        if len(own) <= _NOTICE:
+            _blank_codes(own)
         state, letters = np.uint64(0), 0
         for at in range(len(own)):
             code, entry, is_last = own[at], table[own[at]], at == len(own) - 1
@@ -203,7 +232,7 @@ def _cut(bodies: CodeRows, table: UInt32s) -> Passages:
             state = (state ^ np.uint64(entry & CODE)) * GOLDEN if letter else state
             letters += letter
             if (code == _NEW_LINE) | (code == _STOP) | (code == _WIDE_STOP) | is_last:
-                following = own[at + 1] if at + 1 < len(own) else _NEW_LINE
+                following = np.uint32(_NEW_LINE) if is_last else own[at + 1]
                 if code == _STOP:  # unless inside "3.5" or after "U.S"
                     is_spaced = following <= _SPACE and letters >= _SHORTEST_SENTENCE
                     ended = following > _LAST_ASCII or is_spaced
@@ -213,35 +242,28 @@ def _cut(bodies: CodeRows, table: UInt32s) -> Passages:
                     hashes[count], ends[count] = mix(state), at + 1
                     count, state, letters = count + 1, np.uint64(0), 0
         row_bounds[text + 1] = count
-    # Copies, so that the room for a passage at every character is given back.
-    return Passages(
-        Ragged(hashes[:count].copy(), row_bounds), Ragged(ends[:count].copy(), row_bounds)
-    )
 
 
-@kernel
-def _blank_codes(bodies: CodeRows) -> None:
-    """In each short text of one line, blank the ASCII words with a digit, slash or equals sign."""
-    codes, bounds = bodies
-    for text in range(len(bounds) - 1):
-        first, stop = bounds[text], bounds[text + 1]
-        if stop - first > _NOTICE or _NEW_LINE in codes[first:stop]:
+@kernel_part
+def _blank_codes(codes: UInt32s) -> None:
+    """If the text is one line, blank the ASCII words with a digit, slash or equals sign."""
+    for code in codes:
+        if code == _NEW_LINE:
+            return
+    start, is_code = 0, False
+    for at in range(len(codes) + 1):
+        if at < len(codes) and _SPACE < codes[at] < _LAST_ASCII:
+            is_code |= _SLASH <= codes[at] <= _NINE or codes[at] == _EQUALS
             continue
-        start, is_code = first, False
-        for at in range(first, stop + 1):
-            if at < stop and _SPACE < codes[at] < _LAST_ASCII:
-                is_code |= _SLASH <= codes[at] <= _NINE or codes[at] == _EQUALS
-                continue
-            for each in range(start, at if is_code else start):
-                codes[each] = _STOP if codes[each] == _STOP and each == at - 1 else _SPACE
-            start, is_code = at + 1, False
+        for each in range(start, at if is_code else start):
+            codes[each] = _STOP if codes[each] == _STOP and each == at - 1 else _SPACE
+        start, is_code = at + 1, False
 
 
 @kernel
-def _record(passages: Hashes, marks: UInt64s, table: _PassageTable) -> Int64s:
-    """Note each passage, with its article's mark beside it, as seen or repeated. Gives its slot."""
+def _record(passages: Hashes, marks: UInt64s, table: Lookup[_PassageTable], slots: Int64s) -> None:
+    """Note each passage, with its article's mark beside it, as seen or repeated. Fills in its slot."""
     keys, known_marks, states = table
-    slots = np.empty(len(passages), np.int64)
     for at in range(len(passages)):
         slot = np.int64(passages[at]) & (len(keys) - 1)
         while states[slot] != _FREE and keys[slot] != passages[at]:
@@ -251,12 +273,11 @@ def _record(passages: Hashes, marks: UInt64s, table: _PassageTable) -> Int64s:
         elif states[slot] == _SEEN and (known_marks[slot] ^ marks[at]) >> _OUTLET_BITS:
             states[slot] = _REPEATED
         slots[at] = slot
-    return slots
 
 
 @kernel
 def _witness(
-    first: Int64s, last: Int64s, slots: Int64s, marks: UInt64s, table: _PassageTable
+    first: Int64s, last: Int64s, slots: Int64s, marks: UInt64s, table: Lookup[_PassageTable]
 ) -> None:
     """Count a witness for the passages of each stretch, from `first` to `last`.
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.arrays.dtypes import Bools, Hashes, Int32s, Int64s, UInt64s
+from storyfold.sketch.arrays.dtypes import Bools, Hashes, Int32s, Int64s, Lookup, Matrix, UInt64s
 from storyfold.sketch.arrays.hash_sets import is_among, is_in_same_row
 from storyfold.sketch.arrays.hashing import bit_count
-from storyfold.sketch.arrays.kernel import kernel
+from storyfold.sketch.compiling.kernel import kernel
 from storyfold.sketch.tokens import hash_strings
 from storyfold.stories.features.endings import OwnWords, SharedEndings
 from storyfold.stories.features.occurrences import content_words
@@ -44,7 +44,9 @@ class _PartTable(NamedTuple):
     """The parts that are remembered, with an entry for each slot."""
 
     keys: Hashes  # 0 in a free slot
-    besides: UInt64s  # (slots, SIGNATURE_WORDS): the signature of what the part last stood beside
+    besides: Matrix[
+        UInt64s
+    ]  # (slots, SIGNATURE_WORDS): the signature of what the part last stood beside
     repeats: Int32s
     unrelated: Int32s  # the repeats that had nothing to do with the one before
 
@@ -90,7 +92,8 @@ class Furniture:
 
     def _learn(self, parts: TitleParts, title_counts: Int32s) -> Bools:
         """Marks the parts that have repeated as furniture does, given each one's outlet's titles."""
-        slots = _record(parts, self._table)
+        slots = np.empty(len(parts.keys), np.int64)
+        _record(parts.keys, parts.besides, self._table, slots)
         has_slot = self._table.keys[slots] == parts.keys
         repeats = self._table.repeats[slots]
         unrelated = np.where(has_slot, self._table.unrelated[slots], 0)
@@ -151,21 +154,23 @@ def _without_parts(
 
 
 @kernel
-def _record(parts: TitleParts, table: _PartTable) -> Int64s:
-    """Learn from the parts. Gives each one's slot, which a later one may have taken."""
+def _record(
+    part_keys: Hashes, part_besides: Matrix[UInt64s], table: Lookup[_PartTable], slots: Int64s
+) -> None:
+    """Learn from the parts, and fill in each one's slot, which a later one may take."""
     keys, besides, repeats, unrelated = table
-    slots = np.empty(len(parts.keys), np.int64)
-    for at, key in enumerate(parts.keys):
+    for at in range(len(slots)):
+        key = part_keys[at]
         # Its own slot, or else a free one, or else the one least worth keeping.
-        first = np.int64(key) & (len(keys) - _PROBES)
-        slot = int(first)
+        first = int(np.int64(key) & (len(keys) - _PROBES))
+        slot = first
         for other in range(first, first + _PROBES):
             is_worth_less = keys[slot] != 0 and repeats[other] < repeats[slot]
             if keys[slot] != key and (keys[other] == key or keys[other] == 0 or is_worth_less):
                 slot = other
         ours = theirs = shared = 0
         for word in range(SIGNATURE_WORDS):
-            new, old = parts.besides[at, word], besides[slot, word]
+            new, old = part_besides[at, word], besides[slot, word]
             besides[slot, word] = new
             if keys[slot] == key:
                 ours += bit_count(new)
@@ -175,6 +180,5 @@ def _record(parts: TitleParts, table: _PartTable) -> Int64s:
             keys[slot], repeats[slot], unrelated[slot] = key, 0, 0
         elif not ours == theirs == shared:
             repeats[slot] += 1
-            unrelated[slot] += shared < max(_RELATED * min(ours, theirs), 1)
+            unrelated[slot] += shared == 0 or shared < _RELATED * min(ours, theirs)
         slots[at] = slot
-    return slots

@@ -11,12 +11,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.arrays.dtypes import Bools, Float32s, Hashes, Int64s, UInt8s, UInt32s
+from storyfold.sketch.arrays.dtypes import (
+    Bools,
+    CharacterTable,
+    Float32s,
+    Hashes,
+    Int64s,
+    Lookup,
+    UInt8s,
+    UInt32s,
+)
 from storyfold.sketch.arrays.hash_sets import contains, sparse_hash_table
 from storyfold.sketch.arrays.hashing import GOLDEN, mix
-from storyfold.sketch.arrays.kernel import kernel
-from storyfold.sketch.arrays.ragged import CodeRows, HashRows, Ragged, row_of
-from storyfold.sketch.tokens import SEED, foldable_code_points
+from storyfold.sketch.arrays.ragged import CodeRows, HashRows, Ragged, room_for, row_of
+from storyfold.sketch.compiling.kernel import kernel
+from storyfold.sketch.compiling.source import kernel_part
+from storyfold.sketch.tokens import SEED, foldable_code_points, hash_rows
 from storyfold.text.characters import CODE, DIGIT, HANGUL, LETTER, SPACED, character_table
 from storyfold.text.languages import noise
 from storyfold.text.languages.detection import LANGUAGE_NUMBERS, LANGUAGES
@@ -80,7 +90,21 @@ def occurrences_in(texts: Sequence[str], languages: Int64s) -> Occurrences:
             without_thai_particles(text) if language == _THAI else text
             for text, language in zip(texts, languages.tolist(), strict=True)
         ]
-    return _scan(foldable_code_points(texts), languages, character_table(), lists)
+    codes = foldable_code_points(texts)
+    room = 2 * len(codes.values)
+    found = Occurrences(
+        hashes=room_for(len(texts), room, np.uint64),
+        places=np.empty(room, np.float32),
+        factors=np.empty(room, np.float32),
+        kinds=np.empty(room, np.uint8),
+        lengths=np.empty(len(texts), np.float32),
+    )
+    _scan(codes, languages, character_table(), lists, np.empty(_LONGEST_WORD, np.uint32), found)
+    hashes = found.hashes.trimmed()
+    used = slice(len(hashes.values))
+    return Occurrences(
+        hashes, found.places[used], found.factors[used], found.kinds[used], found.lengths
+    )
 
 
 def content_words(texts: Sequence[str], languages: Int64s) -> HashRows:
@@ -111,28 +135,18 @@ def _word_lists(languages: tuple[int, ...]) -> _WordLists:
 
 @cache
 def _listed_hashes(words: frozenset[str], language: int) -> Hashes:
-    return _hash_whole_words(foldable_code_points(list(words)), character_table(), language)
+    """For each word, the hash by which `_scan` looks it up in a list."""
+    codes, bounds = foldable_code_points(list(words))
+    return hash_rows(Ragged(character_table()[codes] & np.uint32(CODE), bounds), salt=language)
 
 
-@kernel
-def _hash_whole_words(codes: CodeRows, table: UInt32s, language: int) -> Hashes:
-    """For each row, the hash by which `_scan` looks that word up in a list."""
-    hashes = np.empty(len(codes.bounds) - 1, np.uint64)
-    for row in range(len(hashes)):
-        state = SEED
-        for code in row_of(codes, row):
-            state = _extended(state, table[code])
-        hashes[row] = mix(state + np.uint64(language))
-    return hashes
-
-
-@kernel
+@kernel_part
 def _extended(state: np.uint64, entry: np.uint32) -> np.uint64:
     """A hash with one more character, given by its entry in the character table."""
     return (state ^ np.uint64(entry & CODE)) * GOLDEN
 
 
-@kernel
+@kernel_part
 def _stems(word: UInt32s, size: int) -> tuple[np.uint64, np.uint64]:
     """The hashes of a word's start and root, less -s, -ing, -ed, a silent e and a doubled letter."""
     if size > 4 and word[size - 3] == _I and word[size - 2] == _E and word[size - 1] == _S:
@@ -154,18 +168,21 @@ def _stems(word: UInt32s, size: int) -> tuple[np.uint64, np.uint64]:
 
 
 @kernel
-def _scan(codes: CodeRows, languages: Int64s, table: UInt32s, lists: _WordLists) -> Occurrences:
-    """Find the terms of each text. `table` is the character table.
+def _scan(
+    codes: CodeRows,
+    languages: Int64s,
+    table: CharacterTable,
+    lists: Lookup[_WordLists],
+    word: UInt32s,
+    out: Occurrences,
+) -> None:
+    """Find the terms of each text. `word` has room for the letters of one.
 
-    It is one loop, since a call with arrays costs more than a word does. Each turn reads a run of
-    one script, and then takes the branch for that script.
+    Each turn of the loop reads a run of one script, and then takes the branch for that script.
     """
     dropped, weak, particles, is_unlisted = lists
-    room = 2 * len(codes.values)
-    hashes, kinds = np.empty(room, np.uint64), np.empty(room, np.uint8)
-    places, factors = np.empty(room, np.float32), np.empty(room, np.float32)
-    ends, lengths = np.zeros_like(codes.bounds), np.empty(len(languages), np.float32)
-    word, count = np.empty(_LONGEST_WORD, np.uint32), 0
+    (hashes, ends), places, factors, kinds, lengths = out
+    count = 0
     for text in range(len(languages)):
         own, at, place, previous = row_of(codes, text), 0, 0.0, SEED
         while at < len(own) and place < MOST_WORDS:
@@ -234,17 +251,15 @@ def _scan(codes: CodeRows, languages: Int64s, table: UInt32s, lists: _WordLists)
                             mix(_extended(_extended(SEED, before), code)),
                             PAIR,
                         )
-                        is_grammar = max(before, code) <= _LAST_HIRAGANA
+                        is_grammar = before <= _LAST_HIRAGANA and code <= _LAST_HIRAGANA
                         factors[count] = _HIRAGANA_FACTOR if is_grammar else 1
                         count += 1
                     hashes[count], kinds[count] = alone, CHARACTER
                     factors[count] = _CHARACTER_FACTOR
-                    count, before = count + int(code >= _FIRST_HAN), code
+                    count, before = count + bool(code >= _FIRST_HAN), code
             # A run without spaces is many words long, and its terms are spread over them.
             step = words / (count - first) if words > 1 else 0.0
             for term in range(first, count):
                 places[term] = place + step * (term - first)
             place += words
         ends[text + 1], lengths[text] = count, place
-    rows = Ragged(hashes[:count], ends)
-    return Occurrences(rows, places[:count], factors[:count], kinds[:count], lengths)

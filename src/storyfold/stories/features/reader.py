@@ -1,19 +1,22 @@
 """Reading articles for the engine, and what is learnt from reading them."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from storyfold.copies.reprints import samples_of
 from storyfold.model import Article, published_seconds
-from storyfold.sketch.arrays.dtypes import Float64s, Int64s
+from storyfold.sketch.arrays.dtypes import Float64s, Int64s, Strings
+from storyfold.sketch.arrays.ragged import Ragged, concatenated
+from storyfold.sketch.arrays.threads import in_spans, size_cuts
 from storyfold.sketch.spelling import all_respelled
 from storyfold.sketch.tokens import hash_strings
 from storyfold.stories.features.boilerplate import Boilerplate
 from storyfold.stories.features.cleaning import PartlyCleaned, cleaned_by_rule
 from storyfold.stories.features.forms import formulaic, tabular
 from storyfold.stories.features.furniture import Furniture
-from storyfold.stories.features.terms import Terms, terms_of
+from storyfold.stories.features.terms import BODY_CHARACTERS, Terms, terms_of
 from storyfold.stories.features.weights import TermWeights
 from storyfold.stories.state import NO_OUTLET, CleanedTexts, GroupingProfiles, strings
 from storyfold.text.languages.detection import (
@@ -35,6 +38,15 @@ _HEADLINE_AND_ARTICLE = (15, 200)  # words
 _KOREAN_BAR = 1.15  # a factor: pairs of syllables match by chance more than words do
 _MOSTLY_BOILERPLATE = 0.5  # a share of a body
 _BARE = 200  # characters; with a longer body, a title has no say in what is a copy
+# Terms take more memory than their text. Those of the rest are found again once all are counted.
+_KEPT_CHARACTERS = 32_000_000
+
+
+class _CountedChunks(NamedTuple):
+    """Some articles whose terms have been counted."""
+
+    cuts: list[int]
+    kept: dict[int, Terms]  # by the row at which their chunk starts
 
 
 class ArticleReader:
@@ -78,26 +90,55 @@ class ArticleReader:
 
     def profiles(self, texts: CleanedTexts) -> GroupingProfiles:
         """Count the terms of cleaned articles, and give what grouping compares."""
-        terms = terms_in(texts)
-        self.weights.count(terms)
-        best = self.weights.best(terms)
+        self.weights.fade()
+        chunks = self.count_terms(texts)
+        worths = self.weights.worths()
+
+        def profiles_between(start: int, stop: int) -> GroupingProfiles:
+            rows = slice(start, stop)
+            terms = chunks.kept.pop(start, None) or _terms_in(texts, rows)
+            return self._profiles_of(terms, texts, rows, worths)
+
+        return concatenated(in_spans(profiles_between, chunks.cuts, "Weighing"))
+
+    def count_terms(self, texts: CleanedTexts) -> _CountedChunks:
+        """Add cleaned articles to the counts of terms."""
+        sizes = _lengths(texts.titles) + _lengths(texts.bodies).clip(max=BODY_CHARACTERS)
+        chunks = _CountedChunks(size_cuts(sizes), kept={})
+        kept_rows = np.searchsorted(np.cumsum(sizes), _KEPT_CHARACTERS)
+
+        def count_between(start: int, stop: int) -> None:
+            terms = _terms_in(texts, slice(start, stop))
+            self.weights.count(terms)
+            if start <= kept_rows:
+                chunks.kept[start] = terms
+
+        in_spans(count_between, chunks.cuts, "Counting")
+        return chunks
+
+    def _profiles_of(
+        self, terms: Terms, texts: CleanedTexts, rows: slice, worths: Ragged[np.float32]
+    ) -> GroupingProfiles:
+        """`terms` are those of these rows of `texts`."""
+        best = self.weights.best(terms, worths)
         subjects = self.weights.subjects(terms)
         subject_shares = self.weights.shares(subjects.slots, terms.languages)
         form_signs = formulaic(
-            terms.number_shares, texts.boilerplate_shares, subjects.roles, subject_shares
+            terms.number_shares, texts.boilerplate_shares[rows], subjects.roles, subject_shares
         )
         return GroupingProfiles(
             slots=best.slots,
             weights=best.weights,
             languages=terms.languages,
-            is_sure=texts.is_sure,
-            outlets=texts.outlet_hashes,
+            is_sure=texts.is_sure[rows],
+            outlets=texts.outlet_hashes[rows],
             fullness=np.interp(np.log1p(terms.lengths), np.log(_HEADLINE_AND_ARTICLE), (0, 1)),
             powers=_by_length(terms, _POWERS),
-            bars=_by_length(terms, _BARS) * np.where(texts.languages == "ko", _KOREAN_BAR, 1),
+            bars=_by_length(terms, _BARS)
+            * np.where(terms.languages == LANGUAGE_NUMBERS["ko"], _KOREAN_BAR, 1),
             subjects=subjects.slots,
             formulaic=np.where(subjects.slots >= 0, form_signs, 0),
-            lookalikes=np.zeros(len(texts.ids)),
+            lookalikes=np.zeros(len(terms.languages)),
             tabular=tabular(terms.number_shares),
         )
 
@@ -114,17 +155,16 @@ class ArticleReader:
         return self.languages.verdicts(openings, guesses, outlets)
 
 
-def terms_in(texts: CleanedTexts) -> Terms:
-    """The terms of cleaned articles."""
-    languages = _language_numbers(texts.languages)
-    return terms_of(texts.titles.tolist(), texts.bodies.tolist(), languages)
+def _terms_in(texts: CleanedTexts, rows: slice) -> Terms:
+    languages = _language_numbers(texts.languages[rows])
+    return terms_of(texts.titles[rows].tolist(), texts.bodies[rows].tolist(), languages)
 
 
 def _language_numbers(languages: Iterable[str]) -> Int64s:
     return np.array([LANGUAGE_NUMBERS[language] for language in languages], np.int64)
 
 
-def _lengths(texts: Sequence[str]) -> Int64s:
+def _lengths(texts: Sequence[str] | Strings) -> Int64s:
     return np.fromiter(map(len, texts), np.int64, len(texts))
 
 

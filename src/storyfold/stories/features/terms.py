@@ -10,11 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.arrays.dtypes import Float32s, Int64s, UInt8s
+from storyfold.sketch.arrays.dtypes import Float32s, Int32s, Int64s, UInt8s
 from storyfold.sketch.arrays.hash_sets import deduplicated
-from storyfold.sketch.arrays.kernel import kernel
-from storyfold.sketch.arrays.ragged import Ragged, concatenated
-from storyfold.sketch.arrays.threads import chunk_cuts, in_spans
+from storyfold.sketch.arrays.ragged import Ragged
+from storyfold.sketch.compiling.kernel import kernel
 from storyfold.stories.features.occurrences import (
     CHARACTER,
     NUMBER,
@@ -61,7 +60,7 @@ class Terms(NamedTuple):
 
 
 class _Weighed(NamedTuple):
-    """The fields of `Terms` that `_weigh` makes, and the roles of every term."""
+    """The fields of `Terms` that `_sum_up` makes, and the roles of every term."""
 
     slots: Ragged[np.int32]
     weights: Float32s
@@ -72,17 +71,9 @@ class _Weighed(NamedTuple):
 def terms_of(titles: Sequence[str], bodies: Sequence[str], languages: Int64s) -> Terms:
     """Find and weigh the terms of cleaned articles, given the number of each one's language."""
     beginnings = [body[:BODY_CHARACTERS] for body in bodies]
-
-    def terms_between(start: int, stop: int) -> Terms:
-        return _terms_of_chunk(titles[start:stop], beginnings[start:stop], languages[start:stop])
-
-    return concatenated(in_spans(terms_between, chunk_cuts(beginnings), "Weighing"))
-
-
-def _terms_of_chunk(titles: Sequence[str], bodies: Sequence[str], languages: Int64s) -> Terms:
-    texts = list(chain.from_iterable(map(_title_and_body, titles, bodies)))
+    texts = list(chain.from_iterable(map(_title_and_body, titles, beginnings)))
     found = occurrences_in(texts, np.repeat(languages, 2))
-    slots, weights, roles, number_shares = _weigh(found)
+    slots, weights, roles, number_shares = _weighed(found)
     is_in_title = roles & IN_TITLE != 0
     return Terms(
         slots=slots,
@@ -103,35 +94,45 @@ def _title_and_body(title: str, body: str) -> tuple[str, str]:
     return title, body
 
 
-@kernel
-def _weigh(found: Occurrences) -> _Weighed:
-    """Sum each article's occurrences of each term, and damp the sums.
+def _weighed(found: Occurrences) -> _Weighed:
+    """`found` has two rows for each article: its title's, then its body's."""
+    hashes, bounds = found.hashes
+    distinct, homes = deduplicated(Ragged(hashes, bounds[::2]))
+    count = len(distinct.values)
+    weighed = _Weighed(
+        slots=Ragged(np.empty(count, np.int32), distinct.bounds),
+        weights=np.zeros(count, np.float32),
+        roles=np.zeros(count, np.uint8),
+        number_shares=np.empty(distinct.row_count, np.float32),
+    )
+    sums = np.zeros(count, np.float32)
+    _sum_up(found, homes, sums, weighed)
+    # The sum is damped, and the mean of the factors is not.
+    weighed.weights[:] *= np.log1p(sums) / sums
+    return weighed
 
-    `found` has two rows for each article: its title's, then its body's.
+
+@kernel
+def _sum_up(found: Occurrences, homes: Int32s, sums: Float32s, out: _Weighed) -> None:
+    """Sum each article's occurrences of each term: in `out` with their factors, in `sums` without.
+
+    `homes` has each occurrence's place among the distinct terms.
     """
     hashes, bounds = found.hashes
-    articles = bounds[::2].copy()
-    (kept, ends), homes = deduplicated(Ragged(hashes, articles))
-    sums, factored = np.zeros(len(kept), np.float32), np.zeros(len(kept), np.float32)
-    roles, numbers = np.zeros(len(kept), np.uint8), np.zeros(len(articles) - 1, np.float32)
-    slots = np.empty(len(kept), np.int32)
-    for article in range(len(numbers)):
-        words = _UNSEEN_WORDS
-        for at in range(articles[article], articles[article + 1]):
-            in_title, kind, home = at < bounds[2 * article + 1], found.kinds[at], homes[at]
-            weight = TITLE_WEIGHT if in_title else 1 / (1 + found.places[at] / HALF_WEIGHT_AT)
+    (slots, _), factored, roles, number_shares = out
+    for article in range(len(number_shares)):
+        numbers, words, body = 0, _UNSEEN_WORDS, bounds[2 * article + 1]
+        for at in range(bounds[2 * article], bounds[2 * article + 2]):
+            kind, place, home = found.kinds[at], found.places[at], np.uint32(homes[at])
+            fading = np.float32(HALF_WEIGHT_AT) / (np.float32(HALF_WEIGHT_AT) + place)
+            weight = np.float32(TITLE_WEIGHT) if at < body else fading
             sums[home] += weight
             factored[home] += weight * found.factors[at]
             even = np.int32(hashes[at] >> np.uint64(32) & np.uint64(SLOTS - 2))
             slots[home] = even + ((kind <= WORD) | (kind == CHARACTER))
-            numbers[article] += kind == NUMBER
+            numbers += kind == NUMBER
             words += kind < ROOT
-            if NUMBER < kind < ROOT:
-                if in_title:
-                    roles[home] |= IN_TITLE | OPENS_TITLE * (found.places[at] < _TITLE_OPENING)
-                elif found.places[at] < _BODY_OPENING:
-                    roles[home] |= OPENS_BODY
-        numbers[article] *= (numbers[article] > _FEW_NUMBERS) / words
-    for at in range(len(kept)):
-        sums[at] = np.log(np.float32(1) + sums[at]) * factored[at] / sums[at]
-    return _Weighed(Ragged(slots, ends), sums, roles, numbers)
+            if (at < body or place < _BODY_OPENING) and NUMBER < kind < ROOT:
+                in_title = IN_TITLE | OPENS_TITLE if place < _TITLE_OPENING else IN_TITLE
+                roles[home] |= in_title if at < body else OPENS_BODY
+        number_shares[article] = numbers / words if numbers > _FEW_NUMBERS else 0.0

@@ -6,10 +6,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.arrays.dtypes import Bools, Float64s, Hashes, Int64s, UInt8s, UInt32s, UInt64s
+from storyfold.sketch.arrays.dtypes import (
+    Bools,
+    CharacterTable,
+    Float64s,
+    Hashes,
+    Int64s,
+    Lookup,
+    Matrix,
+    UInt8s,
+    UInt32s,
+    UInt64s,
+)
 from storyfold.sketch.arrays.hashing import GOLDEN, mix
-from storyfold.sketch.arrays.kernel import kernel
 from storyfold.sketch.arrays.ragged import CodeRows, row_of
+from storyfold.sketch.compiling.kernel import kernel
+from storyfold.sketch.compiling.source import kernel_part
 from storyfold.sketch.tokens import code_points
 from storyfold.stories.features.endings import OwnWords
 from storyfold.text import separators
@@ -51,7 +63,7 @@ class TitleParts(NamedTuple):
     # A start that is no dateline is hashed with its outlet. Outlets may share ": match report".
     keys: Hashes
     # (parts, SIGNATURE_WORDS): the signature of the rest of the title; for a whole one, of the lead
-    besides: UInt64s
+    besides: Matrix[UInt64s]
 
 
 class _Cuts(NamedTuple):
@@ -71,8 +83,31 @@ def parts_of(
     lead_codes = code_points(leads)
     table = character_table()
     kinds = _separator_kinds()
-    cuts = _find_cuts(title_codes, lead_codes.sizes, own_words.stops, table, kinds)
-    return _describe(cuts, title_codes, lead_codes, outlets, own_words.starts, table, kinds)
+    room = len(titles) * _MOST_PARTS
+    rows, places, cuts = np.empty((3, room), np.int64)
+    found = _Cuts(rows, places, cuts, is_shared_ending=np.zeros(room, np.bool_))
+    marks = np.empty(LONGEST_TITLE, np.int64)
+    count = _find_cuts(title_codes, lead_codes.sizes, own_words.stops, table, kinds, marks, found)
+    parts = TitleParts(
+        rows=rows[:count],
+        places=places[:count],
+        cuts=cuts[:count],
+        lengths=np.empty(count),
+        is_kicker=np.zeros(count, np.bool_),
+        keys=np.empty(count, np.uint64),
+        besides=np.zeros((count, SIGNATURE_WORDS), np.uint64),
+    )
+    _describe(
+        parts,
+        found.is_shared_ending,
+        title_codes,
+        lead_codes,
+        outlets,
+        own_words.starts,
+        table,
+        kinds,
+    )
+    return parts
 
 
 @cache
@@ -86,19 +121,21 @@ def _separator_kinds() -> UInt8s:
 
 @kernel
 def _find_cuts(
-    titles: CodeRows, lead_sizes: Int64s, own_stops: Int64s, table: UInt32s, kinds: UInt8s
-) -> _Cuts:
+    titles: CodeRows,
+    lead_sizes: Int64s,
+    own_stops: Int64s,
+    table: CharacterTable,
+    kinds: Lookup[UInt8s],
+    marks: Int64s,
+    out: _Cuts,
+) -> int:
     """List each title's starts, its ends from the last, its shared ending, and its whole.
 
-    `lead_sizes` and `own_stops` have an entry for each title. `table` is the character table, and
-    `kinds` that of the separators.
+    `lead_sizes` and `own_stops` have an entry for each title. `kinds` is the table of separators, and
+    `marks` has room for those of one title. Gives how many parts there are.
     """
-    room = len(lead_sizes) * _MOST_PARTS
-    rows = np.empty(room, np.int64)
-    places = np.empty(room, np.int64)
-    cuts = np.empty(room, np.int64)
-    is_shared_ending = np.zeros(room, np.bool_)
-    marks, count = np.empty(LONGEST_TITLE, np.int64), 0
+    rows, places, cuts, is_shared_ending = out
+    count = 0
     for row in range(len(lead_sizes)):
         title, first = row_of(titles, row), count
         found = _find_separators(title, table, kinds, marks)
@@ -116,29 +153,28 @@ def _find_cuts(
         if len(title) and lead_sizes[row] >= _SHORTEST_LEAD:
             places[count], cuts[count] = WHOLE, 0
             count += 1
-        rows[first:count] = row
-    return _Cuts(rows[:count], places[:count], cuts[:count], is_shared_ending[:count])
+        for at in range(first, count):
+            rows[at] = row
+    return count
 
 
 @kernel
 def _describe(
-    found: _Cuts,
+    parts: TitleParts,
+    is_shared_ending: Bools,
     titles: CodeRows,
     leads: CodeRows,
     outlets: Hashes,
     own_starts: Int64s,
-    table: UInt32s,
-    kinds: UInt8s,
-) -> TitleParts:
-    """Hash each part, and sign what stands beside it.
+    table: CharacterTable,
+    kinds: Lookup[UInt8s],
+) -> None:
+    """Fill in the parts' last four fields: hash each part, and sign what stands beside it.
 
     `outlets` and `own_starts` have an entry for each title.
     """
-    rows, places, cuts, is_shared_ending = found
-    count = len(rows)
-    lengths, is_kicker = np.empty(count), np.zeros(count, np.bool_)
-    keys, besides = np.empty(count, np.uint64), np.zeros((count, SIGNATURE_WORDS), np.uint64)
-    for at in range(count):
+    rows, places, cuts, lengths, is_kicker, keys, besides = parts
+    for at in range(len(rows)):
         row, place, cut = rows[at], places[at], cuts[at]
         title, is_outlets_own = row_of(titles, row), False
         if place == START:
@@ -156,10 +192,9 @@ def _describe(
         if is_outlets_own:
             keys[at] += outlets[row]
         _sign(beside, table, besides[at])
-    return TitleParts(rows, places, cuts, lengths, is_kicker, keys, besides)
 
 
-@kernel
+@kernel_part
 def _find_separators(title: UInt32s, table: UInt32s, kinds: UInt8s, marks: Int64s) -> int:
     """Put in `marks` the places of the separators that part a title. Gives how many there are."""
     found = 0
@@ -173,7 +208,7 @@ def _find_separators(title: UInt32s, table: UInt32s, kinds: UInt8s, marks: Int64
     return found
 
 
-@kernel
+@kernel_part
 def _is_dateline(text: UInt32s, table: UInt32s) -> bool:
     """Whether it is long, and has a number that may be a day beside a mark that datelines have."""
     digits, has_day, has_mark = 0, False, False
@@ -189,10 +224,10 @@ def _is_dateline(text: UInt32s, table: UInt32s) -> bool:
     return words >= LONG_START
 
 
-@kernel
+@kernel_part
 def _hash_and_length(text: UInt32s, table: UInt32s, with_digits: bool) -> tuple[np.uint64, float]:
     """The hash of a text's letters, and its length in words. A dateline's digits change."""
-    state, words, previous = np.uint64(0), 0.0, 0
+    state, words, previous = np.uint64(0), 0.0, np.uint32(0)
     for code in text:
         entry = table[code]
         if entry & LETTER and (with_digits or not entry & DIGIT):
@@ -204,7 +239,7 @@ def _hash_and_length(text: UInt32s, table: UInt32s, with_digits: bool) -> tuple[
     return state, words
 
 
-@kernel
+@kernel_part
 def _sign(text: UInt32s, table: UInt32s, signature: UInt64s) -> None:
     """Set a bit for each piece: a word's first four letters, or a run in a script without spaces."""
     recent, run, pieces = np.uint64(0), 0, 0  # the last four letters, 16 bits each

@@ -1,13 +1,24 @@
 """How much each term says in its language, and an article's best terms."""
 
+import math
+import threading
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from storyfold.sketch.arrays.dtypes import Float32s, Float64s, Int32s, Int64s, UInt8s
-from storyfold.sketch.arrays.kernel import kernel
-from storyfold.sketch.arrays.ragged import Ragged, bounds_of
+from storyfold.sketch.arrays.dtypes import (
+    Float32s,
+    Float64s,
+    Int32s,
+    Int64s,
+    Lookup,
+    Matrix,
+    UInt8s,
+)
+from storyfold.sketch.arrays.ragged import Ragged, bounds_of, row_of
 from storyfold.sketch.arrays.threads import in_spans, row_cuts
+from storyfold.sketch.compiling.kernel import kernel
+from storyfold.sketch.compiling.source import inline_part, kernel_part
 from storyfold.stories.features.terms import OPENS_BODY, OPENS_TITLE, SLOTS, Terms, TitleTerms
 from storyfold.text.languages.detection import LANGUAGES
 
@@ -27,20 +38,35 @@ _CHOOSING_POWER = 0.5  # only long articles have terms to spare
 _OPENS_TITLE_FACTOR = 1.5
 _OPENS_BODY_FACTOR = 1.3
 _BISECTIONS = 12
+_TINY = 1e-12  # so that an article with no terms has a length
 
 
 class TermCounts(NamedTuple):
     """What has been seen so far."""
 
-    terms: Int32s  # (SLOTS,): in how many articles of a language a term stood, at `_count_place`
+    terms: Lookup[
+        Int32s
+    ]  # (SLOTS,): in how many articles of a language a term stood, at `_count_place`
     articles: Int64s  # of each language
 
 
 class BestTerms(NamedTuple):
     """Both have shape (articles, WIDTH). A row with fewer terms is padded with weight 0."""
 
-    slots: Int32s
-    weights: Float32s
+    slots: Matrix[Int32s]
+    weights: Matrix[Float32s]
+
+
+class ChoosingRoom(NamedTuple):
+    """The two arrays that `keep_top` takes."""
+
+    values: Float32s
+    chosen: Int64s
+
+
+def room_to_choose(values: int) -> ChoosingRoom:
+    """For choosing among at most so many values."""
+    return ChoosingRoom(np.empty(values, np.float32), np.empty(values + 1, np.int64))
 
 
 class Subjects(NamedTuple):
@@ -59,34 +85,35 @@ class TermWeights:
     def __init__(self) -> None:
         self.counts = TermCounts(np.zeros(SLOTS, np.int32), np.zeros(len(LANGUAGES), np.int64))
         self._is_fixed = False
+        self._counting = threading.Lock()
 
     def fix(self, counts: TermCounts) -> None:
         """Take counts that already cover every article to come."""
         self.counts = counts
         self._is_fixed = True
 
-    def count(self, terms: Terms) -> None:
-        """Add these articles to the counts, unless those are fixed."""
-        if self._is_fixed:
-            return
-        if self.counts.articles.sum() > _MEMORY:
+    def fade(self) -> None:
+        """Halve the counts if they have grown large. This comes before each batch."""
+        if not self._is_fixed and self.counts.articles.sum() > _MEMORY:
             self.counts = TermCounts(self.counts.terms // 2, self.counts.articles // 2)
-        _tally(self.counts, terms.slots, terms.languages)
 
-    def best(self, terms: Terms) -> BestTerms:
-        """Choose each article's terms that are weightiest and rarest."""
-        count = len(terms.languages)
-        best = BestTerms(np.zeros((count, WIDTH), np.int32), np.zeros((count, WIDTH), np.float32))
+    def count(self, terms: Terms) -> None:
+        """Add these articles to the counts, unless those are fixed. Any thread may call it."""
+        if not self._is_fixed:
+            with self._counting:
+                _tally(self.counts, terms.slots, terms.languages)
+
+    def worths(self) -> Ragged[np.float32]:
+        """For `best`: for each language, what a term that stood in 0, 1, 2... articles is worth."""
         logs = self._log_rarities()
-        worths = Ragged(np.exp(_CHOOSING_POWER * logs.values), logs.bounds)
+        return Ragged(np.exp(_CHOOSING_POWER * logs.values), logs.bounds)
 
-        def choose(start: int, stop: int) -> None:
-            rows = slice(start, stop)
-            slots = Ragged(terms.slots.values, terms.slots.bounds[start : stop + 1])
-            out = BestTerms(best.slots[rows], best.weights[rows])
-            _choose(slots, terms.weights, terms.languages[rows], self.counts.terms, worths, out)
-
-        in_spans(choose, row_cuts(count), "Weighing")
+    def best(self, terms: Terms, worths: Ragged[np.float32]) -> BestTerms:
+        """Choose each article's terms that are weightiest and rarest."""
+        shape = (len(terms.languages), WIDTH)
+        best = BestTerms(np.zeros(shape, np.int32), np.zeros(shape, np.float32))
+        room = room_to_choose(int(terms.slots.sizes.max(initial=0)))
+        _choose(terms.slots, terms.weights, terms.languages, self.counts.terms, worths, room, best)
         return best
 
     def unit_rows(
@@ -101,8 +128,12 @@ class TermWeights:
 
         def scale(start: int, stop: int) -> None:
             rows = slice(start, stop)
-            terms = BestTerms(slots[rows], weights[rows])
-            _scale(terms, languages[rows], powers[rows], self.counts.terms, logs, scaled[rows])
+            own = scaled[rows]
+            _look_up_logs(slots[rows], languages[rows], self.counts.terms, logs, own)
+            own *= powers[rows, None].astype(np.float32)
+            np.exp(own, out=own)
+            own *= weights[rows]
+            own /= np.sqrt(np.einsum("ij,ij->i", own, own) + _TINY)[:, None]
 
         in_spans(scale, row_cuts(len(slots)), "Weighing")
         return scaled
@@ -116,7 +147,10 @@ class TermWeights:
 
     def subjects(self, terms: Terms) -> Subjects:
         """Choose each article's subject."""
-        return _subjects(terms.in_title, terms.languages, self.counts)
+        count = len(terms.languages)
+        subjects = Subjects(np.full(count, -1), np.zeros(count, np.uint8))
+        _pick_subjects(terms.in_title, terms.languages, self.counts, subjects)
+        return subjects
 
     def _log_rarities(self) -> Ragged[np.float32]:
         """For each language, the logarithm of the IDF of a term that stood in 0, 1, 2... articles."""
@@ -129,7 +163,7 @@ class TermWeights:
         return Ragged(np.log(discounted).astype(np.float32), bounds)
 
 
-@kernel
+@inline_part
 def _count_place(slot: Whole, language: Whole) -> Whole:
     """Where in `TermCounts.terms` a term is counted for a language."""
     return (slot + language * _STRIDE) & (SLOTS - 1)
@@ -145,45 +179,50 @@ def _tally(counts: TermCounts, slots: Ragged[np.int32], languages: Int64s) -> No
 
 
 @kernel
-def _subjects(in_title: TitleTerms, languages: Int64s, counts: TermCounts) -> Subjects:
+def _pick_subjects(
+    in_title: TitleTerms, languages: Int64s, counts: TermCounts, out: Subjects
+) -> None:
     """Pick the term of each title that scores highest by weight, rarity and role."""
     named, prominence, roles = in_title
-    subjects, their_roles = np.full(len(languages), -1), np.zeros(len(languages), np.uint8)
-    for row, language in enumerate(languages):
-        best = 0.0
+    subjects, their_roles = out
+    for row in range(len(languages)):
+        best, language = 0.0, languages[row]
         for at in range(named.bounds[row], named.bounds[row + 1]):
             count = max(counts.terms[_count_place(named.values[at], language)], 1)
-            score = prominence[at] * np.log1p(counts.articles[language] / count)
-            opening = _OPENS_TITLE_FACTOR if roles[at] & OPENS_TITLE else 1
-            score *= opening * (_OPENS_BODY_FACTOR if roles[at] & OPENS_BODY else 1)
+            score = np.float64(prominence[at]) * math.log1p(counts.articles[language] / count)
+            opening = _OPENS_TITLE_FACTOR if roles[at] & OPENS_TITLE else 1.0
+            score *= opening * (_OPENS_BODY_FACTOR if roles[at] & OPENS_BODY else 1.0)
             if score > best:
                 best, subjects[row], their_roles[row] = score, named.values[at], roles[at]
-    return Subjects(subjects, their_roles)
 
 
-@kernel
+@kernel_part
 def keep_top(values: Float32s, most: int, chosen: Int64s) -> int:
     """Put in `chosen` the places of the `most` highest positive values, in order of place.
 
-    Gives how many there are.
+    Gives how many there are. `chosen` needs room for one more.
     """
     low = high = np.float32(0)
+    spare = most  # for those between low and high
     if len(values) > most:
         for at in range(len(values)):
-            high = max(high, values[at])
+            high = values[at] if values[at] > high else high
         for _ in range(_BISECTIONS):  # for the cut
             middle, above = (low + high) * np.float32(0.5), 0
             for at in range(len(values)):
                 above += values[at] > middle
-            low, high = (middle, high) if above > most else (low, middle)
-    spare, count = most, 0
-    for at in range(len(values)):
-        spare -= values[at] > high
-    for at in range(len(values)):
-        if values[at] > high or (values[at] > low and spare > 0):
-            spare -= values[at] <= high
-            chosen[count] = at
-            count += 1
+            if above > most:
+                low = middle
+            else:
+                high, spare = middle, most - above
+                if above == most:
+                    break
+    count = 0
+    for at in range(len(values)):  # which are kept cannot be foreseen, so there are no branches
+        is_spare = (values[at] > low) & (values[at] <= high) & (spare > 0)
+        spare -= is_spare
+        chosen[count] = at
+        count += is_spare | (values[at] > high)
     return count
 
 
@@ -192,8 +231,9 @@ def _choose(
     terms: Ragged[np.int32],
     given: Float32s,
     languages: Int64s,
-    counts: Int32s,
+    counts: Lookup[Int32s],
     worths: Ragged[np.float32],
+    room: ChoosingRoom,
     out: BestTerms,
 ) -> None:
     """Fill `out` with each row's best terms, whose weights are `given` beside `terms.values`.
@@ -202,12 +242,12 @@ def _choose(
     worth.
     """
     slots, weights = out
-    chosen = np.empty(WIDTH, np.int64)
+    chosen = room.chosen
     for row in range(len(slots)):
         start, stop, language = terms.bounds[row], terms.bounds[row + 1], languages[row]
         own, heavy = terms.values[start:stop], given[start:stop]
-        worth = worths.values[worths.bounds[language] : worths.bounds[language + 1]]
-        scores = np.empty(len(own), np.float32)
+        worth = row_of(worths, language)
+        scores = room.values[: len(own)]
         for at in range(len(own)):
             scores[at] = (
                 heavy[at] * worth[min(counts[_count_place(own[at], language)], len(worth) - 1)]
@@ -217,24 +257,16 @@ def _choose(
 
 
 @kernel
-def _scale(
-    terms: BestTerms,
+def _look_up_logs(
+    slots: Matrix[Int32s],
     languages: Int64s,
-    powers: Float64s,
-    counts: Int32s,
+    counts: Lookup[Int32s],
     logs: Ragged[np.float32],
-    scaled: Float32s,
+    out: Matrix[Float32s],
 ) -> None:
-    """Fill `scaled` as `unit_rows` says. `counts` is `TermCounts.terms`, and `logs` the log rarities."""
-    slots, weights = terms
+    """Fill `out` with each term's log rarity, from `logs`. `counts` is `TermCounts.terms`."""
     for row in range(len(slots)):
-        language, power, square = languages[row], np.float32(powers[row]), 1e-12
-        log = logs.values[logs.bounds[language] : logs.bounds[language + 1]]
+        language = languages[row]
+        log = row_of(logs, language)
         for at in range(WIDTH):
-            scaled[row, at] = 0
-            if weights[row, at] > 0:
-                count = min(counts[_count_place(slots[row, at], language)], len(log) - 1)
-                scaled[row, at] = weights[row, at] * np.exp(power * log[count])
-                square += scaled[row, at] ** 2
-        for at in range(WIDTH):
-            scaled[row, at] *= np.float32(1 / np.sqrt(square))
+            out[row, at] = log[min(counts[_count_place(slots[row, at], language)], len(log) - 1)]

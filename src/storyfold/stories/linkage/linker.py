@@ -7,11 +7,13 @@ import numpy as np
 from storyfold.sketch.arrays.dtypes import Bools, Float64s, Int64s
 from storyfold.sketch.arrays.ragged import Ragged, bounds_of
 from storyfold.stories.features.weights import TermWeights
+from storyfold.stories.linkage import scoring
 from storyfold.stories.linkage.merging import merge
 from storyfold.stories.linkage.neighbours import neighbours
 from storyfold.stories.linkage.scoring import (
     FACTORS,
     SEVERAL_OUTLETS,
+    Groups,
     GroupTotals,
     GroupTraits,
     ScoreFactors,
@@ -19,7 +21,7 @@ from storyfold.stories.linkage.scoring import (
     scale,
     score,
 )
-from storyfold.stories.linkage.vectors import GroupVectors, likeness_to_all, summed, vocabulary_of
+from storyfold.stories.linkage.vectors import likeness_to_all, summed, vocabulary_of
 from storyfold.stories.settings import GroupingSettings
 from storyfold.stories.state import GroupingProfiles
 
@@ -62,14 +64,6 @@ class MergeRound(NamedTuple):
 
     labels: Int64s  # each article's group at its start
     pairs: Int64s  # (merges, 2): in order, each group that lived on and the one that it took in
-
-
-class _Groups(NamedTuple):
-    """All that scoring needs to know of some groups."""
-
-    vectors: GroupVectors
-    totals: GroupTotals
-    traits: GroupTraits
 
 
 class _TimeOrder(NamedTuple):
@@ -119,10 +113,12 @@ class StoryLinker:
         self.rounds = []
         while fresh.any() and len(self.rounds) < _MOST_ROUNDS:
             labels, times = self._in_order_of_time(labels)
-            vectors, totals, traits = self._groups(labels, barriers, caution)
+            groups = self._groups(labels, barriers, caution)
             askers = np.unique(labels[fresh])
-            near = neighbours(vectors, traits.scales, times, askers, self._vocabulary, window)
-            merges = merge(vectors, totals, traits, near, self._rules)
+            near = neighbours(
+                groups.vectors, groups.traits.scales, times, askers, self._vocabulary, window
+            )
+            merges = merge(groups, near, self._rules)
             self.rounds.append(MergeRound(labels, merges.pairs))
             labels = merges.homes[labels]
             has_grown = np.bincount(merges.homes) > 1
@@ -133,12 +129,13 @@ class StoryLinker:
         """Score the articles marked in `one` against those in `two`."""
         ours, theirs, the_rest = range(3)
         labels = np.select([one, two], [ours, theirs], the_rest)
-        vectors, totals, traits = self._groups(labels, MergeBarriers.none(len(labels)), caution=1)
+        groups = self._groups(labels, MergeBarriers.none(len(labels)), caution=1)
         rivals = np.array([theirs], np.int32)
         scores = np.zeros(len(rivals), np.float32)
         dense = np.zeros(self._vocabulary, np.float32)
         factors = np.empty(FACTORS)
-        score(vectors, totals, traits, self._rules, ours, rivals, scores, dense, factors)
+        with np.errstate(invalid="ignore"):  # an undated group's time is NaN
+            score(groups, self._rules, ours, rivals, scores, dense, factors)
         return ScoreFactors(*factors.tolist())
 
     def _subject_terms(self) -> Int64s:
@@ -157,7 +154,7 @@ class StoryLinker:
         commonness = _COMMONNESS_FACTOR * likeness / (counts[languages] + _UNSEEN_ARTICLES)
         return np.asarray(np.minimum(commonness, _MOST_COMMONNESS))
 
-    def _groups(self, labels: Int64s, barriers: MergeBarriers, caution: float) -> _Groups:
+    def _groups(self, labels: Int64s, barriers: MergeBarriers, caution: float) -> Groups:
         """Sum up groups that are numbered from 0. `caution` is a factor on their bars."""
         profiles = self._profiles
         totals = self._totals(labels, barriers, caution)
@@ -170,26 +167,28 @@ class StoryLinker:
         outlets = profiles.outlets[firsts]
         has_other_outlet = profiles.outlets != outlets[labels]
         outlets[labels[has_other_outlet]] = SEVERAL_OUTLETS
-        scales = scale(vectors.squares, totals.sizes, totals.bars, totals.fullness)
+        sizes, bars, fullness = totals[:, [scoring.SIZE, scoring.BARS, scoring.FULLNESS]].T
+        scales = scale(vectors.squares, sizes, bars, fullness)
         traits = GroupTraits(self._subjects[firsts], languages, outlets, scales)
-        return _Groups(vectors, totals, traits)
+        return Groups(vectors, totals, traits)
 
     def _totals(self, labels: Int64s, barriers: MergeBarriers, caution: float) -> GroupTotals:
         profiles = self._profiles
-        return GroupTotals(
-            sizes=_sums(labels, np.ones(len(labels))),
-            bars=_sums(labels, self.bars * caution),
-            times=_sums(labels, np.nan_to_num(self._times)),
-            dated=_sums(labels, ~np.isnan(self._times)),
-            pinned=_sums(labels, barriers.pinned),
-            marked=_sums(labels, barriers.marked),
-            placed=_sums(labels, barriers.placed),
-            formulaic=_sums(labels, profiles.formulaic),
-            lookalikes=_sums(labels, profiles.lookalikes),
-            tabular=_sums(labels, profiles.tabular),
-            sure=_sums(labels, profiles.is_sure),
-            fullness=_sums(labels, profiles.fullness),
-        )
+        columns: dict[int, Float64s | Bools] = {
+            scoring.SIZE: np.ones(len(labels)),
+            scoring.BARS: self.bars * caution,
+            scoring.TIMES: np.nan_to_num(self._times),
+            scoring.DATED: ~np.isnan(self._times),
+            scoring.FULLNESS: profiles.fullness,
+            scoring.SURE: profiles.is_sure,
+            scoring.FORMULAIC: profiles.formulaic,
+            scoring.LOOKALIKES: profiles.lookalikes,
+            scoring.TABULAR: profiles.tabular,
+            scoring.PINNED: barriers.pinned,
+            scoring.MARKED: barriers.marked,
+            scoring.PLACED: barriers.placed,
+        }
+        return np.column_stack([_sums(labels, columns[each]) for each in range(scoring.TOTALS)])
 
     def _in_order_of_time(self, labels: Int64s) -> _TimeOrder:
         _, labels = np.unique(labels, return_inverse=True)

@@ -1,11 +1,11 @@
 """How well two groups of articles go together. They merge from a score of 1."""
 
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from storyfold.sketch.arrays.dtypes import Bools, Float32s, Float64s, Int32s, Int64s
-from storyfold.sketch.arrays.kernel import kernel
+from storyfold.sketch.arrays.dtypes import Bools, Float32s, Float64s, Int32s, Int64s, Matrix
+from storyfold.sketch.compiling.source import inline_part, kernel_part
 from storyfold.stories.linkage.neighbours import nearness
 from storyfold.stories.linkage.vectors import GroupVectors
 from storyfold.stories.state import NO_OUTLET
@@ -28,7 +28,8 @@ _BOTH_WAYS = 0.7  # how far, within one outlet, each group must mention the othe
 _OTHERS_FORM = 0.2  # the weight of a sign of a form between outlets, which seldom share one
 _DAILY = 25.0  # an outlet's figures are new each day, so time counts up to this many times more
 SEVERAL_OUTLETS = -2  # in place of an outlet's hash
-_WORTH_KEEPING = 0.4  # a lower score will hardly reach 1 as the groups grow
+WORTH_KEEPING = 0.4  # a lower score will hardly reach 1 as the groups grow
+_MOST_GAIN = (1 + max(LOPSIDED)) * (1 + NARROW * USUAL_SHARE)  # by all factors but the wording
 _JUST_UNDER = 0.99  # the most that groups with only one word in common can score
 
 
@@ -47,21 +48,21 @@ class ScoreFactors(NamedTuple):
 FACTORS = len(ScoreFactors._fields)
 
 
-class GroupTotals(NamedTuple):
-    """Sums over each group's articles, so that merging is adding. Each has an entry a group."""
-
-    sizes: Float64s
-    bars: Float64s  # the similarity that each article asks of a partner
-    times: Float64s  # of the dated articles
-    dated: Float64s  # how many those are
-    pinned: Float64s  # these three are those of `MergeBarriers`
-    marked: Float64s
-    placed: Float64s
-    formulaic: Float64s  # how sure it is that each article fills in a form
-    lookalikes: Float64s  # the same, if another article was seen to fill it in with other facts
-    tabular: Float64s  # and that it is mostly figures
-    sure: Float64s  # of its language
-    fullness: Float64s  # from 0 for a headline to 1 for a full article
+# Sums over each group's articles, so that merging is adding: a row for each group, of these columns.
+GroupTotals: TypeAlias = Matrix[Float64s]
+SIZE = 0
+BARS = 1  # the similarity that each article asks of a partner
+TIMES = 2  # of the dated articles
+DATED = 3  # how many those are
+FULLNESS = 4  # from 0 for a headline to 1 for a full article
+SURE = 5  # of its language
+FORMULAIC = 6  # how sure it is that each article fills in a form
+LOOKALIKES = 7  # the same, if another article was seen to fill it in with other facts
+TABULAR = 8  # and that it is mostly figures
+PINNED = 9  # these three are those of `MergeBarriers`
+MARKED = 10
+PLACED = 11
+TOTALS = 12
 
 
 class GroupTraits(NamedTuple):
@@ -81,15 +82,23 @@ class ScoringRules(NamedTuple):
     is_evidence: Bools  # for each term, whether sharing it counts as sharing a word
 
 
+class Groups(NamedTuple):
+    """All that scoring needs to know of some groups."""
+
+    vectors: GroupVectors
+    totals: GroupTotals
+    traits: GroupTraits
+
+
 class BestRival(NamedTuple):
     """The rival with which a group scores highest."""
 
     score: float
-    group: int  # -1 if none scores above 0
+    group: int  # -1 if none comes near the bar
     overlap: float  # the plain dot product of their vectors
 
 
-@kernel
+@inline_part
 def scale(square: Real, size: Real, bars: Real, fullness: Real) -> Real:
     """The factor by which a group's sum gives a dot product of 1 just at the bar.
 
@@ -100,17 +109,15 @@ def scale(square: Real, size: Real, bars: Real, fullness: Real) -> Real:
     return factor
 
 
-@kernel
+@inline_part
 def _between(ends: tuple[float, float], share: Real) -> Real:
     """The value that lies this share of the way from one end to the other."""
     return ends[0] + (ends[1] - ends[0]) * share
 
 
-@kernel
+@kernel_part
 def score(
-    vectors: GroupVectors,
-    groups: GroupTotals,
-    traits: GroupTraits,
+    groups: Groups,
     rules: ScoringRules,
     group: int,
     rivals: Int32s,
@@ -118,86 +125,93 @@ def score(
     dense: Float32s,
     factors: Float64s,
 ) -> BestRival:
-    """Score a group against its rivals. Fills in their `scores`, and the last one's `ScoreFactors`.
+    """Score a group against its rivals, and fill in their `scores`: 0 for those not worth keeping.
 
-    `dense` has a place for each term. It must be all 0, and is left so.
+    `dense` has a place for each term. It must be all 0, and is left so. `factors` is empty, or else
+    gets the last rival's `ScoreFactors`.
     """
-    terms, weights, starts, stops, _ = vectors
-    subjects, languages, outlets, scales = traits
-    sizes, fullness = groups.sizes, groups.fullness
+    (terms, weights, starts, stops, _), totals, (subjects, languages, outlets, scales) = groups
     for at in range(starts[group], stops[group]):
         dense[terms[at]] = weights[at]
-    time = groups.times[group] / groups.dated[group]
+    ours = totals[group]
     best, partner, overlap = 0.0, -1, 0.0
     for place in range(len(rivals)):
-        other, dot, most = int(rivals[place]), np.float32(0), np.float32(0)
-        theirs, heavy = terms[starts[other] : stops[other]], weights[starts[other] : stops[other]]
-        for at in range(len(theirs)):
-            product = dense[np.uint32(theirs[at])] * heavy[at]
-            dot, most = dot + product, max(most, product)
+        other = int(rivals[place])
+        held, heavy = terms[starts[other] : stops[other]], weights[starts[other] : stops[other]]
+        dot, most = _dot_and_most(dense, held, heavy)
         wording = dot * scales[group] * scales[other]
-        near = nearness(time, groups.times[other] / groups.dated[other], rules.window)
-        small, large = (group, other) if sizes[group] < sizes[other] else (other, group)
-        lopsided = _between(LOPSIDED, fullness[large] / sizes[large])
-        size = 1 + lopsided * (1 - sizes[small] / sizes[large]) ** 4
-        if sizes[small] > 1:
-            size *= sizes[small] ** (-BOTH_LARGE * fullness[small] / sizes[small])
+        scores[place] = 0
+        if wording * _MOST_GAIN <= WORTH_KEEPING and not len(factors):
+            continue
+        theirs = totals[other]
+        near = nearness(ours[TIMES] / ours[DATED], theirs[TIMES] / theirs[DATED], rules.window)
+        small, large = (ours, theirs) if ours[SIZE] < theirs[SIZE] else (theirs, ours)
+        unevenness = (1 - small[SIZE] / large[SIZE]) * (1 - small[SIZE] / large[SIZE])
+        size = 1 + _between(LOPSIDED, large[FULLNESS] / large[SIZE]) * unevenness * unevenness
+        if small[SIZE] > 1:
+            size *= small[SIZE] ** (-BOTH_LARGE * small[FULLNESS] / small[SIZE])
         breadth = 1 - NARROW * (most / (dot + 1e-12) - USUAL_SHARE)
-        is_foreign = languages[group] != languages[other]
         language = 1.0
-        if is_foreign and groups.sure[group] and groups.sure[other]:
+        if languages[group] != languages[other] and ours[SURE] and theirs[SURE]:
             language, size = FOREIGN, 1.0
         is_one_site = outlets[group] == outlets[other] >= 0
         is_one_outlet = is_one_site and outlets[group] % 2 == 0
-        fuller = max(fullness[group] / sizes[group], fullness[other] / sizes[other])
+        fuller = max(ours[FULLNESS] / ours[SIZE], theirs[FULLNESS] / theirs[SIZE])
         outlet = _between(ONE_OUTLET, fuller) if is_one_outlet else 1.0
         value = wording * near * size * breadth * language * outlet
         # One word in common is chance, but worth remembering: either group may yet gain a second.
-        if value > _JUST_UNDER and _shared_words(dense, theirs, rules.is_evidence) < 2:
+        if value > _JUST_UNDER and _shared_words(dense, held, rules.is_evidence) < 2:
             breadth, value = breadth * _JUST_UNDER / value, _JUST_UNDER
         form = 1.0
-        doubt = max(groups.formulaic[group] / sizes[group], groups.formulaic[other] / sizes[other])
-        if doubt > 0 and value > _WORTH_KEEPING:
+        doubt = max(ours[FORMULAIC] / ours[SIZE], theirs[FORMULAIC] / theirs[SIZE])
+        if doubt > 0 and value > WORTH_KEEPING:
             if not is_one_site and outlets[group] != NO_OUTLET != outlets[other]:
-                seen = groups.lookalikes[group] / sizes[group]
-                doubt = max(doubt * _OTHERS_FORM, seen, groups.lookalikes[other] / sizes[other])
-            ours, mention = dense[subjects[other]] / sizes[group], 0.0
-            for at in range(len(theirs)):
-                if theirs[at] == subjects[group]:
-                    mention = heavy[at] / sizes[other]
-            form = _form_factor(doubt, ours, mention, _BOTH_WAYS * is_one_outlet)
+                seen = max(ours[LOOKALIKES] / ours[SIZE], theirs[LOOKALIKES] / theirs[SIZE])
+                doubt = max(doubt * _OTHERS_FORM, seen)
+            our_mention, their_mention = dense[subjects[other]] / ours[SIZE], 0.0
+            for at in range(len(held)):
+                if held[at] == subjects[group]:
+                    their_mention = heavy[at] / theirs[SIZE]
+            form = _form_factor(doubt, our_mention, their_mention, _BOTH_WAYS * is_one_outlet)
             if is_one_outlet:
-                tables = min(
-                    groups.tabular[group] / sizes[group], groups.tabular[other] / sizes[other]
-                )
+                tables = min(ours[TABULAR] / ours[SIZE], theirs[TABULAR] / theirs[SIZE])
                 form *= near ** (_DAILY * tables)
             # Two of one form are far above the bar, and must not get past it by that.
             form **= max(value, 1.0)
             value *= form
-        if (
-            (groups.pinned[group] and groups.pinned[other])
-            or (groups.marked[group] and groups.placed[other])
-            or (groups.placed[group] and groups.marked[other])
-        ):
+        barred = ours[PINNED] * theirs[PINNED]
+        if barred + ours[MARKED] * theirs[PLACED] + ours[PLACED] * theirs[MARKED]:
             value = 0.0
-        factors[0], factors[1], factors[2] = wording, near, size
-        factors[3], factors[4], factors[5], factors[6] = breadth, form, language, outlet
-        scores[place] = value if value > _WORTH_KEEPING else 0
+        if len(factors):
+            factors[0], factors[1], factors[2] = wording, near, size
+            factors[3], factors[4], factors[5], factors[6] = breadth, form, language, outlet
+        if value > WORTH_KEEPING:
+            scores[place] = value
         if value > best:
-            best, partner, overlap = value, other, np.float64(dot)
+            best, partner, overlap = value, other, dot
     for at in range(starts[group], stops[group]):
         dense[terms[at]] = 0
     return BestRival(best, partner, overlap)
 
 
-@kernel
+@kernel_part
+def _dot_and_most(dense: Float32s, terms: Int32s, weights: Float32s) -> tuple[float, float]:
+    """The dot product of a dense vector and a sparse one, and the most that one term adds to it."""
+    dot = most = np.float32(0)
+    for at in range(len(terms)):
+        product = dense[np.uint32(terms[at])] * weights[at]
+        dot, most = dot + product, product if product > most else most
+    return np.float64(dot), np.float64(most)
+
+
+@kernel_part
 def _form_factor(doubt: float, ours: float, theirs: float, both_ways: float) -> float:
     """The factor for a form, from the mean weight that each group gives the other's subject."""
     mentions = (min(max(ours, theirs) / _MENTION, 1.0), min(min(ours, theirs) / _MENTION, 1.0))
-    return float(1 - doubt * (1 - _between(mentions, both_ways)))
+    return 1 - doubt * (1 - _between(mentions, both_ways))
 
 
-@kernel
+@kernel_part
 def _shared_words(dense: Float32s, terms: Int32s, is_evidence: Bools) -> int:
     """How many of the terms that are evidence have weight in `dense`, counted up to two."""
     count = 0

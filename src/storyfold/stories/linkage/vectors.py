@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.arrays.dtypes import Float32s, Float64s, Int32s, Int64s
+from storyfold.sketch.arrays.dtypes import Float32s, Float64s, Int32s, Int64s, Matrix
 from storyfold.sketch.arrays.hashing import table_size
-from storyfold.sketch.arrays.kernel import kernel
-from storyfold.sketch.arrays.ragged import Ragged
+from storyfold.sketch.arrays.ragged import Ragged, bounds_of, row_of
+from storyfold.sketch.arrays.threads import even_cuts, in_spans
+from storyfold.sketch.compiling.kernel import kernel
+from storyfold.sketch.compiling.source import kernel_part
 from storyfold.stories.features.terms import SLOTS
-from storyfold.stories.features.weights import WIDTH, keep_top
+from storyfold.stories.features.weights import WIDTH, ChoosingRoom, keep_top, room_to_choose
 
 GROUP_WIDTH = 320  # terms kept of a group
 
@@ -31,26 +33,23 @@ class Vocabulary(NamedTuple):
     slots: Int32s  # the slot of each number
 
 
-@kernel
+class SumRoom(NamedTuple):
+    """Where vectors are summed."""
+
+    dense: Float32s  # has a place for each term. It is all 0 between sums.
+    seen: Int32s  # the terms that the sum has
+    choosing: ChoosingRoom
+
+
 def vocabulary_of(slots: Int32s, weights: Float32s) -> Vocabulary:
     """Number the terms that have weight. Both arrays have shape (articles, WIDTH)."""
-    numbers = np.zeros(min(SLOTS, table_size(slots.size)), np.int32)
-    terms, used, count = np.zeros(slots.shape, np.int32), np.empty(slots.size + 1, np.int32), 0
-    for row in range(len(slots)):
-        for at in range(WIDTH):
-            if weights[row, at] > 0:
-                cell = slots[row, at] & (len(numbers) - 1)
-                while numbers[cell] and used[numbers[cell] - 1] != slots[row, at]:
-                    cell = (cell + 1) & (len(numbers) - 1)
-                if not numbers[cell]:
-                    used[count] = slots[row, at]
-                    count += 1
-                    numbers[cell] = count
-                terms[row, at] = numbers[cell] - 1
+    cells = np.zeros(min(SLOTS, table_size(slots.size)), np.int32)
+    terms = np.zeros(slots.shape, np.int32)
+    used = np.empty(min(SLOTS, slots.size), np.int32)
+    count = _number_terms(slots, weights, cells, terms, used)
     return Vocabulary(terms, used[:count])
 
 
-@kernel
 def likeness_to_all(
     terms: Int32s, weights: Float32s, parts: Ragged[np.int64], vocabulary: int
 ) -> Float64s:
@@ -59,22 +58,11 @@ def likeness_to_all(
     `terms` and `weights` have shape (articles, WIDTH), and `parts` has a row of articles for each
     part. `vocabulary` is the number of terms.
     """
-    members, bounds = parts
-    dense, sums = np.zeros(vocabulary, np.float32), np.zeros(len(terms))
-    for part in range(len(bounds) - 1):
-        rows = members[bounds[part] : bounds[part + 1]]
-        for row in rows:
-            for at in range(WIDTH):
-                dense[terms[row, at]] += weights[row, at]
-        for row in rows:
-            for at in range(WIDTH):
-                sums[row] += weights[row, at] * (dense[terms[row, at]] - weights[row, at])
-        if len(rows):
-            dense[:] = 0
+    sums = np.zeros(len(terms))
+    _sum_likeness(terms, weights, parts, np.zeros(vocabulary, np.float32), sums)
     return sums
 
 
-@kernel
 def summed(
     terms: Int32s, weights: Float32s, group_rows: Ragged[np.int64], vocabulary: int
 ) -> GroupVectors:
@@ -83,29 +71,106 @@ def summed(
     `terms` and `weights` have shape (articles, WIDTH), and `group_rows` has a row of articles for
     each group. `vocabulary` is the number of terms.
     """
-    members, bounds = group_rows
-    groups = len(bounds) - 1
-    room = len(members) * WIDTH + (groups // 2 + 1) * GROUP_WIDTH
-    starts, stops = np.zeros(groups, np.int64), np.zeros(groups, np.int64)
-    out = GroupVectors(
-        np.empty(room, np.int32), np.empty(room, np.float32), starts, stops, np.zeros(groups)
+    groups = group_rows.row_count
+    bounds = bounds_of(np.minimum(group_rows.sizes * WIDTH, GROUP_WIDTH))
+    room = bounds[-1] + (groups // 2 + 1) * GROUP_WIDTH
+    vectors = GroupVectors(
+        terms=np.empty(room, np.int32),
+        weights=np.empty(room, np.float32),
+        starts=bounds[:-1],
+        stops=np.empty(groups, np.int64),
+        squares=np.empty(groups),
     )
-    dense, seen = np.zeros(vocabulary, np.float32), np.empty(vocabulary + 1, np.int32)
-    for group in range(groups):
-        count = 0
-        for row in members[bounds[group] : bounds[group + 1]]:
-            count = gather(terms[row], weights[row], dense, seen, count)
-        starts[group] = stops[group - 1] if group else 0
-        out.squares[group] = store(out, group, dense, seen[:count])
-    return out
+
+    def sum_between(start: int, stop: int) -> None:
+        _sum_groups(terms, weights, group_rows, start, stop, room_to_sum(vocabulary), vectors)
+
+    in_spans(sum_between, even_cuts(groups), "Grouping")
+    return vectors
+
+
+def room_to_sum(vocabulary: int) -> SumRoom:
+    """For vectors over so many terms."""
+    return SumRoom(
+        dense=np.zeros(vocabulary, np.float32),
+        seen=np.empty(vocabulary + 1, np.int32),
+        choosing=room_to_choose(max(vocabulary, GROUP_WIDTH)),
+    )
 
 
 @kernel
-def gather(terms: Int32s, weights: Float32s, dense: Float32s, seen: Int32s, count: int) -> int:
-    """Add a vector into `dense`, which has a place for each term.
+def _number_terms(
+    slots: Matrix[Int32s],
+    weights: Matrix[Float32s],
+    cells: Int32s,
+    terms: Matrix[Int32s],
+    used: Int32s,
+) -> int:
+    """Fill in the last two, the fields of `Vocabulary`. Gives how many terms there are.
 
-    The terms that it is the first to touch follow the `count` in `seen`. Gives the new count.
+    `cells` is a hash table of 1 + each term's number, and all 0.
     """
+    count = 0
+    for row in range(len(slots)):
+        for at in range(WIDTH):
+            if weights[row, at] > 0:
+                cell = slots[row, at] & (len(cells) - 1)
+                while cells[cell] and used[cells[cell] - 1] != slots[row, at]:
+                    cell = (cell + 1) & (len(cells) - 1)
+                if not cells[cell]:
+                    used[count] = slots[row, at]
+                    count += 1
+                    cells[cell] = count
+                terms[row, at] = cells[cell] - 1
+    return count
+
+
+@kernel
+def _sum_likeness(
+    terms: Matrix[Int32s],
+    weights: Matrix[Float32s],
+    parts: Ragged[np.int64],
+    dense: Float32s,
+    sums: Float64s,
+) -> None:
+    """Fill in `sums` as `likeness_to_all` says. `dense` has a place for each term, and is all 0."""
+    for part in range(len(parts.bounds) - 1):
+        rows = row_of(parts, part)
+        for row in rows:
+            for at in range(WIDTH):
+                if weights[row, at] > 0:
+                    dense[terms[row, at]] += weights[row, at]
+        for row in rows:
+            total = 0.0
+            for at in range(WIDTH):
+                total += np.float64(weights[row, at] * (dense[terms[row, at]] - weights[row, at]))
+            sums[row] = total
+        for term in range(len(dense) if len(rows) else 0):
+            dense[term] = 0
+
+
+@kernel
+def _sum_groups(
+    terms: Matrix[Int32s],
+    weights: Matrix[Float32s],
+    group_rows: Ragged[np.int64],
+    start: int,
+    stop: int,
+    room: SumRoom,
+    out: GroupVectors,
+) -> None:
+    """Fill in the vectors of the groups from `start` to `stop`, whose starts are given."""
+    for group in range(start, stop):
+        count = 0
+        for row in row_of(group_rows, group):
+            count = gather(terms[row], weights[row], room, count)
+        out.squares[group] = store(out, group, room, count)
+
+
+@kernel_part
+def gather(terms: Int32s, weights: Float32s, room: SumRoom, count: int) -> int:
+    """Add a vector to a sum that has `count` terms so far. Gives the new count."""
+    dense, seen, _ = room
     for at in range(len(terms)):
         if weights[at] > 0:
             seen[count] = terms[at]
@@ -114,16 +179,17 @@ def gather(terms: Int32s, weights: Float32s, dense: Float32s, seen: Int32s, coun
     return count
 
 
-@kernel
-def store(vectors: GroupVectors, group: int, dense: Float32s, seen: Int32s) -> float:
-    """Move what was gathered to the group's start, cut to its best. Gives its squared length."""
-    values, chosen, square = np.empty(len(seen), np.float32), np.empty(GROUP_WIDTH, np.int64), 0.0
-    for at in range(len(seen)):
-        values[at], dense[seen[at]] = dense[seen[at]], 0
-        square += values[at] * values[at]
-    count, start = keep_top(values, GROUP_WIDTH, chosen), vectors.starts[group]
+@kernel_part
+def store(vectors: GroupVectors, group: int, room: SumRoom, count: int) -> float:
+    """Move a sum of so many terms to the group's start, cut to its best. Gives its squared length."""
+    dense, seen, (values, chosen) = room
+    square = 0.0
     for at in range(count):
+        values[at], dense[seen[at]] = dense[seen[at]], 0
+        square += np.float64(values[at] * values[at])
+    kept, start = keep_top(values[:count], GROUP_WIDTH, chosen), vectors.starts[group]
+    for at in range(kept):
         vectors.terms[start + at] = seen[chosen[at]]
         vectors.weights[start + at] = values[chosen[at]]
-    vectors.stops[group] = start + count
+    vectors.stops[group] = start + kept
     return square
