@@ -18,8 +18,7 @@ def test_a_table_alone_needs_no_keywords_or_heat(monkeypatch):
     assert all(row["story_title"] for row in group(invented()).table())
 
 
-def test_a_table_takes_its_headlines_from_stories_that_are_known(monkeypatch):
-    monkeypatch.setattr(pipeline, "headline_for", not_wanted)
+def test_a_table_has_the_headlines_of_the_stories():
     result = group(invented())
     headlines = {story.id: story.title for story in result.stories}
     assert {row["story_id"]: row["story_title"] for row in result.table()} == headlines

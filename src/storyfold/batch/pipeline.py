@@ -8,17 +8,17 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
+import numpy as np
+
 from storyfold.batch.heat import StoryOrder, row_votes
 from storyfold.batch.options import GroupOptions
 from storyfold.batch.placing import PlacedRows, place_articles
 from storyfold.model import Member, Story
-from storyfold.stories.summary import headline_for, summarised
+from storyfold.stories.summary import StoryRows, headlines_of, summarised
 from storyfold.tables.articles import ArticleTable
 from storyfold.tables.result_columns import (
-    StoryCells,
-    as_columns,
     count_copies,
-    story_cells,
+    story_columns,
     story_id_at,
 )
 from storyfold.tables.table import Table
@@ -51,14 +51,13 @@ class GroupedArticles:
     ) -> None:
         self.article_table = article_table
         self.story_ids = [id_of_story[story] for story in placed.stories]  # one for each row
-        self._ids_largest_first = list(id_of_story.values())
+        self._id_of_story = id_of_story  # the largest first
         self._placed = placed
         self._order = order
-        self._headlines: dict[str, str] | None = None
 
     @property
     def story_count(self) -> int:
-        return len(self._ids_largest_first)
+        return len(self._id_of_story)
 
     @property
     def copy_count(self) -> int:
@@ -67,26 +66,29 @@ class GroupedArticles:
     @cached_property
     def stories(self) -> list[Story]:
         """The stories with their headlines, keywords and heat, in the order that was asked for."""
-        stories = self._order.sorted(summarised(self._members))
-        self._headlines = {story.id: story.title for story in stories}
-        return stories
+        return self._order.sorted(summarised(self._members))
 
     def added_columns(self) -> dict[str, list[object]]:
-        """The columns that the result adds to the table."""
-        if self._headlines is None:  # a table alone needs no keywords and no heat
-            self._headlines = {
-                story_id: headline_for(members) for story_id, members in self._members.items()
-            }
-        cells = story_cells(self.story_ids, self._placed.copies, self._headlines)
-        return self.article_table.added(as_columns(StoryCells, cells))
+        """The columns that the result adds to the table. They need no keywords and no heat."""
+        columns = story_columns(self.story_ids, self._placed.copies, self._headlines)
+        return self.article_table.added(columns)
 
     def table(self) -> Table:
         return self.article_table.table.extended(self.added_columns())
 
     @cached_property
+    def _headlines(self) -> dict[str, str]:
+        placed = self._placed
+        numbers, stories = np.unique(np.array(placed.stories, np.int64), return_inverse=True)
+        articles = self.article_table.articles
+        rows = StoryRows(articles, placed.titles, placed.languages, stories, placed.times)
+        ids = [self._id_of_story[number] for number in numbers.tolist()]
+        return dict(zip(ids, headlines_of(rows), strict=True))
+
+    @cached_property
     def _members(self) -> dict[str, list[Member]]:
         """Each story's members in the rows' order, the largest story first."""
-        members: dict[str, list[Member]] = {story_id: [] for story_id in self._ids_largest_first}
+        members: dict[str, list[Member]] = {story_id: [] for story_id in self._id_of_story.values()}
         placed = self._placed
         rows = zip(
             self.article_table.articles,

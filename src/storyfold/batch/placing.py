@@ -3,18 +3,24 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from storyfold.batch.options import GroupOptions
-from storyfold.model import Article
+from storyfold.model import Article, published_seconds
+from storyfold.sketch.arrays.dtypes import Float64s
 from storyfold.stories.engine import Changes, Engine
-from storyfold.tables.result_columns import CopyCells, copy_cells
+from storyfold.stories.features.cleaning import cleaned_titles
+from storyfold.tables.result_columns import NOT_A_COPY, CopyCells, copy_cells
 
 
 class PlacedRows(NamedTuple):
-    """Each list has an entry for every article, in the articles' order."""
+    """Each has an entry for every article, in the articles' order."""
 
     stories: list[int]  # numbers that only tell stories apart
     copies: list[CopyCells]
     languages: list[str]
+    titles: list[str]  # as they would be shown
+    times: Float64s  # seconds since the epoch; NaN if unknown
 
 
 def place_articles(articles: Sequence[Article], options: GroupOptions) -> PlacedRows:
@@ -26,13 +32,28 @@ def place_articles(articles: Sequence[Article], options: GroupOptions) -> Placed
 
 def place_with_engine(articles: Sequence[Article], engine: Engine) -> PlacedRows:
     """The engine must be empty. On a cluster it comes knowing the terms of the whole input."""
-    return _in_row_order(articles, engine.add(articles))
+    engine.place(articles)
+    texts, _, places = engine.rows
+    originals = engine.rows.original_rows()
+    copies = [NOT_A_COPY] * len(articles)
+    for row in np.flatnonzero(originals != np.arange(len(articles))).tolist():
+        copies[row] = copy_cells(texts.ids[originals[row]], float(places.similarities[row]))
+    return PlacedRows(
+        stories=places.stories.tolist(),
+        copies=copies,
+        languages=texts.languages.tolist(),
+        titles=texts.headlines.tolist(),
+        times=texts.times,
+    )
 
 
 def _in_row_order(articles: Sequence[Article], changes: Changes) -> PlacedRows:
     placements = [changes.placed[article.id] for article in articles]
+    outlets = [article.outlet for article in articles]
     return PlacedRows(
         stories=[placement.story for placement in placements],
         copies=[copy_cells(placement.original, placement.similarity) for placement in placements],
         languages=[changes.languages[article.id] for article in articles],
+        titles=cleaned_titles([article.title for article in articles], outlets).shown,
+        times=np.array([published_seconds(article) for article in articles]),
     )

@@ -24,8 +24,10 @@ from storyfold.stories.state import (
     GroupingProfiles,
     LiveArticles,
     Placements,
+    strings,
     take_rows,
 )
+from storyfold.text.outlets.credits import CREDIT_REACH
 
 
 class TimeSpan(NamedTuple):
@@ -50,6 +52,13 @@ class Changes:
     placed: dict[str, Placement] = field(default_factory=dict)  # articles that are new or moved
     merged: dict[int, int] = field(default_factory=dict)  # a story that ended -> its survivor
     languages: dict[str, str] = field(default_factory=dict)  # of the articles that were added
+
+
+class _Placed(NamedTuple):
+    """What `rows` cannot tell of a batch once it is placed."""
+
+    before: Placements  # of the rows before the batch's
+    merged: dict[int, int]  # a story that ended -> its survivor
 
 
 class _Refolded(NamedTuple):
@@ -92,6 +101,15 @@ class Engine:
 
         An updated article is placed afresh, unless its story is pinned or has no other article.
         """
+        before, merged = self.place(articles)
+        texts = self.rows.texts
+        added = slice(len(before.serials), None)
+        self._shorten_given_bodies(added)
+        languages = dict(zip(texts.ids[added], texts.languages[added], strict=True))
+        return Changes(self._placed_since(before), merged, languages)
+
+    def place(self, articles: Sequence[Article]) -> _Placed:
+        """Do the work of `add`, for a caller that reads the outcome from `rows`."""
         is_edit = np.array([article.id in self._serial_of for article in articles], np.bool_)
         edited = self._rows_of(article.id for article in articles)
         kept_stories = self._stories_kept_by(edited)
@@ -113,8 +131,7 @@ class Engine:
         )
         merged = self._regroup(fresh | refolded.moved, barriers)
         self._unfold_parted_copies()
-        languages = dict(zip(texts.ids, texts.languages, strict=True))
-        return Changes(self._placed_since(before), merged, languages)
+        return _Placed(before, merged)
 
     def remove(self, ids: Iterable[str]) -> Changes:
         """Forget articles. Their copies get a new original."""
@@ -129,6 +146,7 @@ class Engine:
         first_row = len(self)
         texts = self._append_texts(articles, [place.story for place in saved])
         self._append_profiles(self.reader.profiles(texts))
+        self._shorten_given_bodies(slice(first_row, None))
         for row, place in enumerate(saved, first_row):
             if place.original in self._serial_of:
                 self.rows.places.originals[row] = self._serial_of[place.original]
@@ -183,6 +201,11 @@ class Engine:
 
     def _append_profiles(self, added: GroupingProfiles) -> None:
         self.rows = self.rows._replace(profiles=concatenated([self.rows.profiles, added]))
+
+    def _shorten_given_bodies(self, rows: slice) -> None:
+        """Keep only what is needed again, since the engine outlives these rows' articles."""
+        bodies = self.rows.texts.given_bodies
+        bodies[rows] = strings([body[:CREDIT_REACH] for body in bodies[rows]])
 
     def _mark_as_forms(self, rows: Int64s) -> None:
         """Take these rows to be filled-in forms, if they have a subject to tell them apart by."""

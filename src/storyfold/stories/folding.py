@@ -56,7 +56,7 @@ def _credited_copies(texts: CleanedTexts, originals: Int64s) -> list[int]:
     credited = []
     for original, rivals in rivals_of.items():
         articles = [
-            ArticleText(texts.outlets[row], texts.given_titles[row], texts.given_leads[row])
+            ArticleText(texts.outlets[row], texts.given_titles[row], texts.given_bodies[row])
             for row in (original, *rivals)
         ]
         first_outlet = first_among(articles)

@@ -17,12 +17,13 @@ class CleanedTexts(NamedTuple):
     """Cleaned articles, with an entry for each."""
 
     ids: Strings
+    headlines: Strings  # the titles as they would be shown
     titles: Strings  # in one spelling, as are the bodies
     bodies: Strings
     languages: Strings
     outlets: Strings
     given_titles: Strings  # as they came, with their labels...
-    given_leads: Strings  # ...and datelines
+    given_bodies: Strings  # ...and datelines. A body may be cut to where credits are looked for.
     outlet_hashes: Int64s  # of the outlet that wrote it, odd if that may be a portal; or NO_OUTLET
     is_sure: Bools  # of the language
     times: Float64s  # seconds since the epoch; NaN if unknown

@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import NamedTuple, get_args, get_type_hints
 
 from storyfold.model import Story
+from storyfold.tables.cells import Cell
 
 _SIMILARITY_DIGITS = 4
 
@@ -63,15 +64,17 @@ def story_id_at(rank: int) -> str:
     return f"s{rank}"
 
 
-def story_cells(
+def story_columns(
     story_ids: Sequence[str], copies: Sequence[CopyCells], headlines: Mapping[str, str]
-) -> list[StoryCells]:
-    """Make each row's cells. The rows must be whole stories, since their sizes are counted."""
+) -> dict[str, list[Cell]]:
+    """The columns of `StoryCells`. The rows must be whole stories, since their sizes are counted."""
     sizes = Counter(story_ids)
-    return [
-        StoryCells(story_id, headlines[story_id], sizes[story_id], original, similarity)
-        for story_id, (original, similarity) in zip(story_ids, copies, strict=True)
-    ]
+    return {
+        STORY_ID_COLUMN: list(story_ids),
+        "story_title": [headlines[story_id] for story_id in story_ids],
+        "story_size": [sizes[story_id] for story_id in story_ids],
+        **as_columns(CopyCells, copies),
+    }
 
 
 def story_sheet_row(story: Story) -> StorySheetRow:

@@ -96,12 +96,11 @@ class Table:
 
     def extended(self, added: Mapping[str, list[Cell]]) -> "Table":
         """This table with more columns at its end. Each has a cell for every row."""
-        rows: list[Row] = []
-        for row, *new_cells in zip(self.rows, *added.values(), strict=True):
-            longer = dict(row)
-            longer.update(zip(added, new_cells, strict=True))
-            rows.append(longer)
-        return Table(self.name, [*self.columns, *added], rows, types=self.types)
+        rows = list(map(dict, self.rows))
+        for name, cells in added.items():
+            for row, cell in zip(rows, cells, strict=True):
+                row[name] = cell
+        return Table(self.name, [*self.columns, *added], list(rows), types=self.types)
 
 
 def table_from_rows(name: str, rows: list[Row]) -> Table:

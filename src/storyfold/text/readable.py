@@ -11,6 +11,13 @@ _NARROW = {
     code: code - _WIDE_OFFSET for code in range(ord("０"), ord("ｚ") + 1) if _WIDE.match(chr(code))
 }
 _WIDE_SAMPLE = 100  # characters in which full-width letters are looked for
+# No rule of NFC touches these, and none is full-width: Latin, Cyrillic, punctuation, Chinese, Korean.
+_SETTLED = (
+    "\0-\u02ff\u0400-\u0482\u048a-\u052f\u2002-\u20cf\u2100-\u2125\u212c-\u2328\u232b-\u2adb"
+    "\u3000-\u3029\u3030-\u3098\u309b-\u9fff가-힣\ufeff-\uff0f\uff1a-\uff20\uff3b-\uff40\uff5b-\ufffd"
+)
+# A text without this is readable as it is. `sketch.cues` says what a cue is.
+UNREADABLE_CUE = f"<[a-zA-Z!/]|&|[^{_SETTLED}]"
 
 
 def readable(text: str) -> str:

@@ -1,7 +1,5 @@
 """Bringing each whole story's members to one shard, which makes their output cells."""
 
-from collections import defaultdict
-
 import numpy as np
 import pyarrow as pa
 
@@ -12,10 +10,11 @@ from storyfold.distributed.grouping.time_slices import TimeSlices
 from storyfold.distributed.output.results import send_results
 from storyfold.distributed.tasks.arrow_columns import as_bytes, as_texts, cells_in
 from storyfold.distributed.tasks.context import TaskContext
-from storyfold.model import Article, Member
-from storyfold.stories.summary import headline_for
+from storyfold.model import Article
+from storyfold.stories.features.cleaning import cleaned_titles
+from storyfold.stories.summary import StoryRows, headlines_of
 from storyfold.stories.summary.cards import OPENING_CHARACTERS
-from storyfold.tables.result_columns import CopyCells, StoryCells, story_cells, story_id_at
+from storyfold.tables.result_columns import CopyCells, StoryCells, story_columns, story_id_at
 
 
 def scatter_members(number: int, context: TaskContext, slices: TimeSlices) -> None:
@@ -49,7 +48,8 @@ def name_stories(shard: int, context: TaskContext, slices: TimeSlices) -> None:
         return
     members = pa.concat_tables(tables).sort_by([("time", "ascending"), ("row", "ascending")])
     story_ids = [story_id_at(rank) for rank in members["story"].to_pylist()]
-    cells = story_cells(story_ids, cells_in(CopyCells, members), _headlines(story_ids, members))
+    columns = story_columns(story_ids, cells_in(CopyCells, members), _headlines(story_ids, members))
+    cells = list(map(StoryCells, *columns.values()))
     send_results(shard, context, members["row"].to_numpy(), StoryCells, cells)
 
 
@@ -58,10 +58,13 @@ def _lead_if_untitled(article: Article) -> str:
 
 
 def _headlines(story_ids: list[str], members: pa.Table) -> dict[str, str]:
-    """The members must be in order of time, since their times are not passed on."""
-    by_story = defaultdict(list)
-    texts = [as_texts(members[name]) for name in ("title", "body", "outlet", "language")]
-    for story_id, title, body, outlet, language in zip(story_ids, *texts, strict=True):
-        member = Member(title=title, body=body, outlet=outlet, language=language, row=0)
-        by_story[story_id].append(member)
-    return {story_id: headline_for(own) for story_id, own in by_story.items()}
+    texts = (as_texts(members[name]) for name in ("title", "body", "outlet", "language"))
+    titles, bodies, outlets, languages = texts
+    articles = [
+        Article(title=title, body=body, outlet=outlet)
+        for title, body, outlet in zip(titles, bodies, outlets, strict=True)
+    ]
+    ids, stories = np.unique(story_ids, return_inverse=True)
+    shown = cleaned_titles(titles, outlets).shown
+    rows = StoryRows(articles, shown, languages, stories, members["time"].to_numpy())
+    return dict(zip(ids.tolist(), headlines_of(rows), strict=True))

@@ -24,7 +24,7 @@ from storyfold.sketch.arrays.dtypes import (
     UInt32s,
     UInt64s,
 )
-from storyfold.sketch.arrays.hash_sets import distinct, is_in_same_row, row_digests
+from storyfold.sketch.arrays.hash_sets import is_in_same_row, row_digests
 from storyfold.sketch.arrays.hashing import GOLDEN, mix
 from storyfold.sketch.arrays.ragged import (
     CodeRows,
@@ -34,11 +34,10 @@ from storyfold.sketch.arrays.ragged import (
     room_for,
     row_of,
 )
-from storyfold.sketch.arrays.threads import chunk_cuts, in_spans
 from storyfold.sketch.compiling.kernel import kernel
 from storyfold.sketch.compiling.source import kernel_part
 from storyfold.sketch.tokens import code_points, hash_strings
-from storyfold.stories.features.occurrences import content_words
+from storyfold.stories.features.occurrences import distinct_words
 from storyfold.text.characters import CODE, LETTER, character_table
 
 # How far a passage has come. A witness is an article in which it repeats off the title's topic.
@@ -104,14 +103,14 @@ class Boilerplate:
     ) -> list[str]:
         """Learn from these articles, and give their bodies without boilerplate."""
         rows = passages.hashes.value_rows
-        title_words = _words_of(titles, languages)
+        title_words = distinct_words(titles, languages)
         marks = _marks_of(title_words, outlets)[rows]
         slots = self._remember(passages.hashes.values, marks)
 
         has_topic = title_words.sizes[rows] > 0
         repeated = _stretches((self._table.states[slots] >= _REPEATED) & has_topic, rows)
         texts = [bodies[row][start:stop] for row, start, stop in _spans(repeated, passages)]
-        stretch_words = _words_of(texts, languages[repeated.rows])
+        stretch_words = distinct_words(texts, languages[repeated.rows])
         is_astray = _shares_in(title_words.take(repeated.rows), stretch_words) < _ON_TOPIC
         _witness(repeated.first[is_astray], repeated.last[is_astray], slots, marks, self._table)
 
@@ -202,13 +201,6 @@ def _without_spans(bodies: Sequence[str], spans: Iterator[_Span]) -> list[str]:
         kept.append(body[done:])
         cleaned[row] = "\n".join(kept).strip()
     return cleaned
-
-
-def _words_of(texts: Sequence[str], languages: Int64s) -> HashRows:
-    def words_between(start: int, stop: int) -> HashRows:
-        return distinct(content_words(texts[start:stop], languages[start:stop]))
-
-    return concatenated(in_spans(words_between, chunk_cuts(texts), "Cleaning"))
 
 
 def _shares_in(wanted: HashRows, known: HashRows) -> Float64s:

@@ -1,20 +1,26 @@
-"""What can be done to each article on its own, before anything is learnt from the rest."""
+"""What can be done to each article on its own, before anything is learnt from the rest.
 
+A kernel looks for the rules' cues, and Python runs each rule only on the texts that have its cue.
+"""
+
+import operator
 from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from storyfold import progress
-from storyfold.model import Article
+import numpy as np
+
 from storyfold.sketch.arrays.ragged import concatenated
-from storyfold.sketch.arrays.threads import in_chunks
+from storyfold.sketch.arrays.threads import chunk_cuts, in_spans
+from storyfold.sketch.cues import cues_in
 from storyfold.sketch.spelling import all_respelled
 from storyfold.stories.features.boilerplate import Passages, passages_of
-from storyfold.text.furniture.bodies import clean_body, only_repeats
-from storyfold.text.furniture.titles import title_forms
+from storyfold.text.furniture.bodies import BODY_RULES, after_title, only_repeats
+from storyfold.text.furniture.titles import TITLE_CUE, title_forms
 from storyfold.text.languages.detection import LANGUAGE_SAMPLE, first_guess
+from storyfold.text.readable import UNREADABLE_CUE, readable
 
-_REPORT_EVERY = 1024  # articles
+_BODY_CUES = (UNREADABLE_CUE, *(rule.cue for rule in BODY_RULES))
 
 
 class PartlyCleaned(NamedTuple):
@@ -28,39 +34,74 @@ class PartlyCleaned(NamedTuple):
     passages: Passages  # of the bodies
 
 
+class CleanedTitles(NamedTuple):
+    """The two fields of `TitleForms`, for many titles."""
+
+    shown: list[str]
+    weighed: list[str]
+
+
 class _CutBodies(NamedTuple):
-    """Some bodies in one spelling, and their passages."""
+    """Some of the fields of `PartlyCleaned`, for one chunk."""
 
     bodies: list[str]
+    openings: list[str]
     passages: Passages
 
 
-def cleaned_by_rule(articles: Sequence[Article]) -> PartlyCleaned:
+def cleaned_by_rule(
+    given_titles: Sequence[str], given_bodies: Sequence[str], outlets: Sequence[str]
+) -> PartlyCleaned:
     """Clean each article, guess its language and cut its body into passages."""
-    headlines, titles, bodies, openings = [], [], [], []
-    for number, article in enumerate(articles):
-        if number % _REPORT_EVERY == 0:
-            progress.report("Cleaning", number, len(articles))
-        headline, title = title_forms(article.title, article.outlet)
-        body = clean_body(article.body, title)
-        if only_repeats(body, article.title, article.outlet):
-            body = ""
-        headlines.append(headline)
-        titles.append(title)
-        bodies.append(body)
-        openings.append(f"{title} {body[:LANGUAGE_SAMPLE]}"[:LANGUAGE_SAMPLE])
-    guesses = [first_guess(opening) for opening in openings]
-    chunks = in_chunks(_respelled_and_cut, bodies, "Cleaning")
+    headlines, titles = cleaned_titles(given_titles, outlets)
+
+    def clean_between(start: int, stop: int) -> _CutBodies:
+        rows = slice(start, stop)
+        bodies = cleaned_bodies(given_bodies[rows], titles[rows])
+        repeats = map(only_repeats, bodies, given_titles[rows], outlets[rows])
+        bodies = [
+            "" if is_repeat else body for body, is_repeat in zip(bodies, repeats, strict=True)
+        ]
+        openings = [
+            f"{title} {body[:LANGUAGE_SAMPLE]}"[:LANGUAGE_SAMPLE]
+            for title, body in zip(titles[rows], bodies, strict=True)
+        ]
+        respelled = all_respelled(bodies)
+        return _CutBodies(respelled, openings, passages_of(respelled))
+
+    chunks = in_spans(clean_between, chunk_cuts(given_bodies), "Cleaning")
+    openings = list(chain.from_iterable(chunk.openings for chunk in chunks))
     return PartlyCleaned(
         headlines=headlines,
         titles=all_respelled(titles),
         bodies=list(chain.from_iterable(chunk.bodies for chunk in chunks)),
         openings=openings,
-        guesses=guesses,
+        guesses=list(map(first_guess, openings)),
         passages=concatenated([chunk.passages for chunk in chunks]),
     )
 
 
-def _respelled_and_cut(bodies: Sequence[str]) -> _CutBodies:
-    respelled = all_respelled(bodies)
-    return _CutBodies(respelled, passages_of(respelled))
+def cleaned_titles(titles: Sequence[str], outlets: Sequence[str]) -> CleanedTitles:
+    """Give what `title_forms` would for each title."""
+    (has_cue,) = cues_in(titles, (TITLE_CUE,))
+    shown = list(map(str.strip, titles))
+    weighed = shown.copy()
+    for row, (title, outlet) in enumerate(zip(titles, outlets, strict=True)):
+        if has_cue[row] or (outlet and outlet in title):
+            shown[row], weighed[row] = title_forms(title, outlet)
+    return CleanedTitles(shown, weighed)
+
+
+def cleaned_bodies(given: Sequence[str], titles: Sequence[str]) -> list[str]:
+    """Give what `clean_body` would for each body and its title."""
+    may_be_unreadable, *have_cues = cues_in(given, _BODY_CUES)
+    bodies = list(given)
+    for row in np.flatnonzero(may_be_unreadable).tolist():
+        bodies[row] = readable(bodies[row])
+    # Markup may have hidden a cue.
+    is_changed = np.fromiter(map(operator.is_not, bodies, given), np.bool_, len(given))
+    bodies = list(map(str.strip, bodies))
+    for rule, has_cue in zip(BODY_RULES, have_cues, strict=True):
+        for row in np.flatnonzero(has_cue | is_changed).tolist():
+            bodies[row] = rule.apply(bodies[row]).strip()
+    return list(map(after_title, bodies, titles))

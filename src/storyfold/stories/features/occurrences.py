@@ -21,9 +21,17 @@ from storyfold.sketch.arrays.dtypes import (
     UInt8s,
     UInt32s,
 )
-from storyfold.sketch.arrays.hash_sets import contains, sparse_hash_table
+from storyfold.sketch.arrays.hash_sets import contains, distinct, sparse_hash_table
 from storyfold.sketch.arrays.hashing import GOLDEN, mix
-from storyfold.sketch.arrays.ragged import CodeRows, HashRows, Ragged, room_for, row_of
+from storyfold.sketch.arrays.ragged import (
+    CodeRows,
+    HashRows,
+    Ragged,
+    concatenated,
+    room_for,
+    row_of,
+)
+from storyfold.sketch.arrays.threads import chunk_cuts, in_spans
 from storyfold.sketch.compiling.kernel import kernel
 from storyfold.sketch.compiling.source import kernel_part
 from storyfold.sketch.tokens import SEED, foldable_code_points, hash_rows
@@ -111,6 +119,15 @@ def content_words(texts: Sequence[str], languages: Int64s) -> HashRows:
     """One hash for each word or pair of characters that may say what a text is about."""
     found = occurrences_in(texts, languages)
     return found.hashes.where((found.kinds < ROOT) & (found.factors > np.float32(WEAK)))
+
+
+def distinct_words(texts: Sequence[str], languages: Int64s) -> HashRows:
+    """`content_words` without repeats, for any number of texts."""
+
+    def words_between(start: int, stop: int) -> HashRows:
+        return distinct(content_words(texts[start:stop], languages[start:stop]))
+
+    return concatenated(in_spans(words_between, chunk_cuts(texts), "Reading words"))
 
 
 @lru_cache(maxsize=64)

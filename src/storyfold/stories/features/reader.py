@@ -26,7 +26,6 @@ from storyfold.text.languages.detection import (
     Verdict,
     first_guess,
 )
-from storyfold.text.outlets.credits import CREDIT_REACH
 
 # By an article's length in words, from a headline to a full report:
 _LENGTHS = (10, 35, 100, 350)
@@ -60,8 +59,10 @@ class ArticleReader:
 
     def texts(self, articles: Sequence[Article]) -> CleanedTexts:
         """Clean the articles, and learn from them what is furniture and which language is usual."""
-        cleaned = cleaned_by_rule(articles)
+        given_titles = [article.title for article in articles]
+        given_bodies = [article.body for article in articles]
         outlets = [article.outlet for article in articles]
+        cleaned = cleaned_by_rule(given_titles, given_bodies, outlets)
         guessed = _language_numbers(cleaned.guesses)
         titles = self.furniture.stripped(cleaned.titles, cleaned.bodies, outlets, guessed)
         bodies = self.boilerplate.stripped(
@@ -75,12 +76,13 @@ class ArticleReader:
         ]
         return CleanedTexts(
             ids=strings([article.id for article in articles]),
+            headlines=strings(cleaned.headlines),
             titles=strings(titles),
             bodies=strings(bodies),
             languages=strings([verdict.language for verdict in verdicts]),
             outlets=strings(outlets),
-            given_titles=strings([article.title for article in articles]),
-            given_leads=strings([article.body[:CREDIT_REACH] for article in articles]),
+            given_titles=strings(given_titles),
+            given_bodies=strings(given_bodies),
             outlet_hashes=_outlet_hashes(articles),
             is_sure=np.array([verdict.is_sure for verdict in verdicts], np.bool_),
             times=np.array([published_seconds(article) for article in articles]),

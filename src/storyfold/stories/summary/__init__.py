@@ -1,5 +1,6 @@
 """What a story says about itself."""
 
-from storyfold.stories.summary.story import by_time, folded, headline_for, summarised
+from storyfold.stories.summary.headline import StoryRows, headlines_of
+from storyfold.stories.summary.story import by_time, folded, summarised
 
-__all__ = ["by_time", "folded", "headline_for", "summarised"]
+__all__ = ["StoryRows", "by_time", "folded", "headlines_of", "summarised"]

@@ -6,8 +6,10 @@ from collections.abc import Mapping, Sequence
 from statistics import mode
 from typing import NamedTuple
 
-from storyfold.model import Article, Member, Story
-from storyfold.stories.summary.headline import headline_of
+import numpy as np
+
+from storyfold.model import Article, Member, Story, published_seconds
+from storyfold.stories.summary.headline import StoryRows, headlines_of
 from storyfold.stories.summary.keywords import KeywordChooser
 from storyfold.stories.summary.origins import first_outlet
 from storyfold.stories.summary.titles import StoryTitles, titles_of
@@ -28,7 +30,15 @@ def summarised(groups: Mapping[str, Sequence[Member]]) -> list[Story]:
     """Make a story of each group of articles, with the group's key as its id."""
     ordered = {story: sorted(members, key=by_time) for story, members in groups.items()}
     languages = {story: _language_of(members) for story, members in ordered.items()}
-    titles = {story: titles_of(members, languages[story]) for story, members in ordered.items()}
+    shown = {
+        story: [clean_title(member.title, member.outlet) for member in members]
+        for story, members in ordered.items()
+    }
+    headlines = _headlines(ordered, shown)
+    titles = {
+        story: titles_of(members, shown[story], languages[story])
+        for story, members in ordered.items()
+    }
     choosers = _keyword_choosers(titles, languages)
     stories = []
     for story, members in ordered.items():
@@ -37,7 +47,7 @@ def summarised(groups: Mapping[str, Sequence[Member]]) -> list[Story]:
         stories.append(
             Story(
                 id=story,
-                title=headline_of(titles[story]),
+                title=headlines[story],
                 keywords=choosers[language].keywords_of(titles[story]),
                 outlets=_outlets_of(members),
                 first=min(times, default=None),
@@ -47,14 +57,6 @@ def summarised(groups: Mapping[str, Sequence[Member]]) -> list[Story]:
             )
         )
     return stories
-
-
-def headline_for(members: Sequence[Member]) -> str:
-    """The title that `summarised` would give the story, at less cost."""
-    if len(members) == 1 and members[0].title.strip():
-        return clean_title(members[0].title, members[0].outlet)
-    ordered = sorted(members, key=by_time)
-    return headline_of(titles_of(ordered, _language_of(ordered)))
 
 
 def folded(members: Sequence[Member]) -> list[Family]:
@@ -72,6 +74,20 @@ def folded(members: Sequence[Member]) -> list[Family]:
 def by_time(article: Article) -> float:
     """The key that sorts articles earliest first and undated last."""
     return article.published.timestamp() if article.published else math.inf
+
+
+def _headlines(
+    groups: Mapping[str, Sequence[Member]], shown: Mapping[str, list[str]]
+) -> dict[str, str]:
+    members = [member for own in groups.values() for member in own]
+    rows = StoryRows(
+        articles=members,
+        titles=[title for story in groups for title in shown[story]],
+        languages=[member.language for member in members],
+        stories=np.repeat(np.arange(len(groups)), [len(own) for own in groups.values()]),
+        times=np.array([published_seconds(member) for member in members]),
+    )
+    return dict(zip(groups, headlines_of(rows), strict=True))
 
 
 def _keyword_choosers(

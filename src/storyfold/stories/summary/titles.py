@@ -4,42 +4,41 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from storyfold.model import Member
+from storyfold.model import Article
 from storyfold.text.furniture.bodies import clean_body
 from storyfold.text.furniture.bylines import without_dateline
-from storyfold.text.furniture.titles import clean_title
 from storyfold.text.languages.korean import without_particle
 from storyfold.text.languages.words import title_words
 from storyfold.text.unicode import single_spaced
 
 _MOST_TITLES = 200  # read of one story
-_LONGEST_TITLE = 400  # characters
+LONGEST_TITLE = 400  # characters
 _EXCERPT = 80  # characters of a body that stand for a title, if no article has one
 
 Words = dict[str, str]  # a word's key -> the word as written
 
 
 class StoryTitles(NamedTuple):
-    """What a story's headline and keywords are chosen from."""
+    """What a story's keywords are chosen from."""
 
     words: dict[str, Words]  # of each distinct title, the earliest first
     uses: dict[str, int]  # for each word's key, how many outlets or titles use it
 
 
-def titles_of(members: Sequence[Member], language: str) -> StoryTitles:
-    """Read the titles of a story whose members are given earliest first."""
-    titled = [member for member in members if member.title.strip()]
+def titles_of(members: Sequence[Article], shown: Sequence[str], language: str) -> StoryTitles:
+    """Read a story, given its members earliest first and their titles as they would be shown."""
+    titled = [row for row, title in enumerate(shown) if title]
     if not titled:
-        return _excerpt_as_title(members, language)
+        return _excerpt_as_title(excerpt_of(members), language)
     titled = titled[:: len(titled) // _MOST_TITLES + 1]
-    titles = [clean_title(member.title, member.outlet) for member in titled]
+    titles = [shown[row] for row in titled]
     if len(titles) == 1:
         return _only_title(titles[0], _words(titles[0], language))
     words = {title: _words(title, language) for title in titles}
     if language == "ko":
         words = _without_particles(words)
     # An outlet counts once for a word, so that its hundred photo captions do not name the story.
-    outlets = [member.outlet for member in titled]
+    outlets = [members[row].outlet for row in titled]
     users = outlets if len(set(outlets)) > 2 else titles
     used = dict.fromkeys(
         (user, word) for user, title in zip(users, titles, strict=True) for word in words[title]
@@ -47,12 +46,16 @@ def titles_of(members: Sequence[Member], language: str) -> StoryTitles:
     return StoryTitles(words, Counter(word for _, word in used))
 
 
-def _excerpt_as_title(members: Sequence[Member], language: str) -> StoryTitles:
+def excerpt_of(members: Sequence[Article]) -> str:
+    """What stands for the title of a story whose articles have none."""
     longest = max(members, key=lambda member: len(member.body))
     body = single_spaced(clean_body(longest.body))
-    excerpt = body if len(body) <= _EXCERPT else body[:_EXCERPT] + "…"
+    return body if len(body) <= _EXCERPT else body[:_EXCERPT] + "…"
+
+
+def _excerpt_as_title(excerpt: str, language: str) -> StoryTitles:
     whole_words = excerpt
-    if excerpt != body:
+    if len(excerpt) > _EXCERPT:
         whole_words = excerpt.rpartition(" ")[0] or excerpt
     return _only_title(excerpt, _words(whole_words, language))
 
@@ -62,7 +65,7 @@ def _only_title(title: str, words: Words) -> StoryTitles:
 
 
 def _words(title: str, language: str) -> Words:
-    return title_words(without_dateline(title[:_LONGEST_TITLE]), language)
+    return title_words(without_dateline(title[:LONGEST_TITLE]), language)
 
 
 def _without_particles(titles: dict[str, Words]) -> dict[str, Words]:

@@ -2,8 +2,9 @@
 
 import re
 
-from storyfold.text.furniture.bylines import after_opening, without_korean_byline
-from storyfold.text.furniture.footers import without_footer
+from storyfold.text.furniture.bylines import BYLINE_RULES, after_opening
+from storyfold.text.furniture.footers import FOOTER_RULES
+from storyfold.text.furniture.rules import Rule
 from storyfold.text.readable import readable
 
 _LINK = re.compile(r"https?://[!-~]+")
@@ -19,16 +20,16 @@ _LONGEST_REPEAT = 400
 
 def clean_body(body: str, title: str = "") -> str:
     """The body less its byline, addresses and footer, and a first line that repeats the title."""
-    if not body:
-        return ""
-    body = without_footer(readable(body).strip())
-    if len(body) < _SHORT_BODY and "://" in body:
-        body = _LINK.sub(" ", body)
-    if "@" in body:
-        body = _without_email_addresses(body)
-    body = after_opening(without_korean_byline(body))
+    body = readable(body).strip()
+    for rule in BODY_RULES:
+        body = rule.apply(body).strip()
+    return after_title(body, title)
+
+
+def after_title(body: str, title: str) -> str:
+    """The body less a first line that repeats the title, and a byline after that."""
     if title and body.startswith(title + "\n"):
-        body = after_opening(body[len(title) :])
+        return after_opening(body[len(title) :])
     return body
 
 
@@ -38,6 +39,10 @@ def only_repeats(body: str, title: str, outlet: str) -> bool:
         return False
     said = "".join(_LETTERS.findall(f"{title} {outlet}".lower()))
     return all(word in said for word in _LETTERS.findall(body.lower()))
+
+
+def _without_links(body: str) -> str:
+    return _LINK.sub(" ", body) if len(body) < _SHORT_BODY else body
 
 
 def _without_email_addresses(body: str) -> str:
@@ -53,3 +58,11 @@ def _without_email_addresses(body: str) -> str:
             parts.append(body[done : at + 1])
             done = at + 1
     return "".join(parts) + body[done:]
+
+
+BODY_RULES = (
+    *FOOTER_RULES,
+    Rule(_without_links, ":/"),
+    Rule(_without_email_addresses, "@"),
+    *BYLINE_RULES,
+)

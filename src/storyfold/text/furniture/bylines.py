@@ -2,6 +2,7 @@
 
 import re
 
+from storyfold.text.furniture.rules import Rule
 from storyfold.text.furniture.titles import BRACKETED
 
 _REACH = 400  # characters; a byline may follow a subheading or a photo caption
@@ -9,12 +10,15 @@ _BEFORE_REPORTER = 64  # characters of a Korean byline before its word for a rep
 
 _REPORTERS = ("기자", "특파원", "통신원")
 REPORTER = f"(?:{'|'.join(_REPORTERS)})"
+REPORTER_CUE = "|".join(word[:2] for word in _REPORTERS)
 _KOREAN_BYLINE = re.compile(
+    r"[(\[【](?:"
     # (서울=연합뉴스) 홍길동 기자 =
-    rf"[(\[【][^()\[\]【】\n]{{1,30}}[)\]】][가-힣 ·,]{{0,30}}{REPORTER}단?\s?=\s?"
+    rf"[^()\[\]【】\n]{{1,30}}+[)\]】][가-힣 ·,]{{0,30}}{REPORTER}단?\s?="
     # [한빛경제=홍길동 기자]
-    rf"|[\[【][^\[\]【】\n]{{2,40}}?{REPORTER}\s*[\]】]\s?"
-    rf"|\([^()=\n]{{2,20}}=[^()=\n]{{2,20}}{REPORTER}\)\s?"
+    rf"|(?<!\()[^\[\]【】\n]{{2,40}}?{REPORTER}\s*[\]】]"
+    rf"|(?<=\()[^()=\n]{{2,20}}+=[^()=\n]{{2,20}}{REPORTER}\)"
+    r")\s?"
 )
 # Whatever matches at the start of a body is cut off, again and again.
 _OPENING = re.compile(
@@ -35,6 +39,7 @@ _OPENING = re.compile(
     r"|[(（][^()（）]{0,8}[记記]者[^()（）]{1,24}[)）]"
     r")\s*"
 )
+_OPENING_CUE = r"[\[【〔<(（—–=电電讯訊]|--|동영|기사내|原标|B[yY]"
 _DATELINE_SIGN = re.compile(r"[电電讯訊=)]")
 _CAPTION = re.compile(
     r"^\[|[ⓒ©▲]|사진|고 있다\.|\d\.\d\d?\.? ?/|图片|资料图|[图摄]/| 摄|(?i:photo|getty|advertisement)"
@@ -53,7 +58,7 @@ def after_opening(body: str) -> str:
     return body[start:].strip()
 
 
-def without_korean_byline(body: str) -> str:
+def _without_korean_byline(body: str) -> str:
     """The body with a line break in place of its byline, which need not be at the very start."""
     for word in _REPORTERS:
         at = body.find(word, 0, _REACH)
@@ -73,3 +78,6 @@ def without_dateline(title: str) -> str:
 def opens_on_caption(text: str) -> bool:
     """Whether a cleaned body seems to start with a photo's caption or an advertisement."""
     return bool(_CAPTION.search(text, 0, _CAPTION_REACH))
+
+
+BYLINE_RULES = (Rule(_without_korean_byline, REPORTER_CUE), Rule(after_opening, _OPENING_CUE))

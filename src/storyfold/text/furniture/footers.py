@@ -2,7 +2,8 @@
 
 import re
 
-from storyfold.text.furniture.bylines import REPORTER
+from storyfold.text.furniture.bylines import REPORTER, REPORTER_CUE
+from storyfold.text.furniture.rules import Rule
 
 # Each notice is found by a fixed piece of it, its anchor, since `find` is far quicker than a
 # pattern. Beside the anchor stands the pattern that must match there, if any.
@@ -20,11 +21,13 @@ _CHINESE = {
     "版权所有": r"版权所有(?![者人权])",
 }
 _COPYRIGHT_SIGNS = {"ⓒ": "", "©": ""}
+_NOTICE_CUE = "Copy|ts res|무단|[■※ⓒ©]|任[编編]|搜狐|声明|版权"  # a piece of each anchor
 _TEASER = re.compile("[▶☞]")
 _LAST_SENTENCE = re.compile(r'.*(?:다\.|[。\n]|\.[ "”])', re.S)
 _SIGN_OFF = re.compile(
     rf"@|{REPORTER}\W*$|^\W*(?:Reuters?|REUTERS?)\W*$|^[(（]?(?:校对|编辑|责编)\s?[:：]"
 )
+_SIGN_OFF_CUE = f"@|{REPORTER_CUE}|R[eE][uU]|[校编责][对辑编]"
 _HANGUL = re.compile("[가-힣]")
 
 _MOST_TRIES = 16  # of one anchor: photo credits come first, but not for ever
@@ -49,11 +52,6 @@ def _notices_with(own: dict[str, str]) -> _Notices:
 _KOREAN_NOTICES = _notices_with(_KOREAN)
 _OTHER_NOTICES = _notices_with(_CHINESE)
 _ANY_ANCHOR = re.compile("|".join(_KOREAN_NOTICES | _OTHER_NOTICES))
-
-
-def without_footer(body: str) -> str:
-    """The body up to where its report ends."""
-    return _before_sign_offs(_before_teasers(_before_notices(body)))
 
 
 def _before_notices(body: str) -> str:
@@ -127,3 +125,10 @@ def _sentence_end(body: str, before: int, *, reach: int) -> int:
     if found := _LAST_SENTENCE.match(body, start, before):
         return found.end()
     return before if start else 0
+
+
+FOOTER_RULES = (
+    Rule(_before_notices, _NOTICE_CUE),
+    Rule(_before_teasers, _TEASER.pattern),
+    Rule(_before_sign_offs, _SIGN_OFF_CUE),
+)

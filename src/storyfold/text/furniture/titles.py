@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from storyfold.text.readable import readable
+from storyfold.text.readable import UNREADABLE_CUE, readable
 from storyfold.text.separators import BARS, BULLETS, COLONS, DASHES
 from storyfold.text.unicode import single_spaced
 
@@ -21,7 +21,7 @@ _LABEL_WORDS = (
     r"속보|단독|종합|상보|\d보|사진|포토|영상|그래픽|뉴스|이슈|현장|르포|인터뷰|긴급|특보|전문|특징주|마켓|리포트|자막"
     r"|[图圖]|视频|視頻|独家|獨家|快[讯訊]|突[发發]|重磅|关注|最新|(?i:breaking|exclusive|update|video|photo|watch|live|tv|news)"
 )
-_SURE_LABEL = rf"(?=.[^\]】〕]{{0,22}}?(?:{_LABEL_WORDS})){BRACKETED}"
+_SURE_LABEL = rf"(?=[\[【〔][^\]】〕]{{0,22}}?(?:{_LABEL_WORDS})){BRACKETED}"
 _CLOSING_BRACKETS = tuple("]】〕)>）〉")
 _LABEL_REACH = 30  # characters from a title's end in which its last label starts
 
@@ -37,6 +37,10 @@ _SITE_REACH = 44  # characters from a title's end in which `_SITE_NAME` can matc
 _MOST_SITE_WORDS = 4
 _LONGEST_TITLE = 400  # characters; a longer one is not searched for its outlet's name
 _SHORTEST_HEADLINE = 8  # characters before an outlet's name
+
+# A title with neither this nor its outlet's name needs only stripping: the cues of spaces, of labels
+# in brackets, of other labels, and of a site's name.
+TITLE_CUE = rf"{UNREADABLE_CUE}|[^\S ]|  |[\[【〔(<（〈]|[:：|!！_]|[A-Z\d]-[A-Z]|[{DASHES}] "
 
 
 class _Labels(NamedTuple):
