@@ -48,10 +48,11 @@ def parse_column(values: Sequence[object], dialect: Dialect) -> list[datetime | 
     Raises:
         InputError: The dialect names no order, and the dates can be read in more than one.
     """
-    texts = {value: _plain(value) for value in values if isinstance(value, str)}
-    dialect = replace(dialect, order=dialect.order or order_of(list(texts.values())))
+    texts = dict.fromkeys(value for value in values if isinstance(value, str))
+    undecided = [_plain(text) for text in texts if not _ISO.match(text)]
+    dialect = replace(dialect, order=dialect.order or order_of(undecided))
     reader = _DateReader(dialect)
-    times = {value: reader.time_of(text) for value, text in texts.items()}
+    times = {text: reader.time_of(text) for text in texts}
     return [times[value] if isinstance(value, str) else reader.time_of(value) for value in values]
 
 
@@ -87,19 +88,23 @@ class _DateReader:
         return moment if moment.tzinfo else moment.replace(tzinfo=self._dialect.zone)
 
     def _read(self, value: object) -> datetime | None:
+        if isinstance(value, str):
+            return self._from_plain(_plain(value))
         if isinstance(value, datetime):
             return datetime.combine(value.date(), value.timetz())  # a plain one, not pandas'
         if isinstance(value, date):
             return datetime.combine(value, datetime.min.time())
         if isinstance(value, Real) and not isinstance(value, bool):
             return self._from_number(float(value))
-        text = _plain(value)
-        if _NUMBER.fullmatch(text):
-            return self._from_number(float(text))
-        try:
-            return datetime.fromisoformat(text) if _ISO.match(text) else self._from_text(text)
-        except ValueError:
-            return self._from_text(text)
+        return self._from_plain(_plain(value))
+
+    def _from_plain(self, text: str) -> datetime | None:
+        if _ISO.match(text):
+            try:
+                return datetime.fromisoformat(text)
+            except ValueError:
+                return self._from_text(text)
+        return self._from_number(float(text)) if _NUMBER.fullmatch(text) else self._from_text(text)
 
     def _from_number(self, number: float) -> datetime | None:
         """Read digits such as 20260302, a spreadsheet's count of days, or Unix time in any unit."""

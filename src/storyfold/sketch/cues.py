@@ -14,6 +14,7 @@ import numpy as np
 
 from storyfold.sketch.arrays.dtypes import Bools, Lookup, UInt64s
 from storyfold.sketch.arrays.ragged import CodeRows, row_of
+from storyfold.sketch.arrays.threads import in_chunks
 from storyfold.sketch.compiling.kernel import kernel
 from storyfold.sketch.tokens import code_points
 
@@ -34,8 +35,13 @@ class _Matcher(NamedTuple):
 def cues_in(texts: Sequence[str], cues: tuple[str, ...]) -> list[Bools]:
     """For each cue, mark the texts that have it. One with an emoji may be marked without."""
     matcher = _matcher(cues)
-    reached = np.empty(len(texts), np.uint64)
-    _match(code_points(texts), matcher.fits, np.uint64(matcher.firsts), reached)
+
+    def reached_in(chunk: Sequence[str]) -> UInt64s:
+        reached = np.empty(len(chunk), np.uint64)
+        _match(code_points(chunk), matcher.fits, np.uint64(matcher.firsts), reached)
+        return reached
+
+    reached = np.concatenate(in_chunks(reached_in, texts, "Searching"))
     return [reached & np.uint64(lasts) != 0 for lasts in matcher.lasts]
 
 

@@ -101,16 +101,15 @@ def _composed_where_needed(texts: Sequence[str], rows: Int64s, codes: UInt32s) -
     """Normalise the characters that the table cannot fold: `codes`, each in the text of its row."""
     # NFKC on a whole text is slow, and most need only a sign such as ㎞ spelled out.
     composes = character_table()[codes] & COMPOSES != 0
-    whole_rows = set(rows[composes].tolist())
+    is_whole = np.zeros(len(texts), np.bool_)
+    is_whole[rows[composes]] = True
     result = list(texts)
-    for row in whole_rows:
+    for row in np.flatnonzero(is_whole).tolist():
         result[row] = composed(texts[row])
     # A row and a code in one number, so that each distinct pair is handled once.
-    for pair in np.unique(rows << CODE_BITS | codes).tolist():
-        row = pair >> CODE_BITS
-        if row not in whole_rows:
-            char = chr(pair & CODE)
-            result[row] = result[row].replace(char, composed(char))
+    for pair in set((rows << CODE_BITS | codes)[~is_whole[rows]].tolist()):
+        row, char = pair >> CODE_BITS, chr(pair & CODE)
+        result[row] = result[row].replace(char, composed(char))
     return result
 
 

@@ -24,6 +24,7 @@ from storyfold.stories.state import (
     GroupingProfiles,
     LiveArticles,
     Placements,
+    appended,
     strings,
     take_rows,
 )
@@ -194,13 +195,13 @@ class Engine:
         places = self._new_places(stories)
         self._serial_of.update(zip(texts.ids, places.serials.tolist(), strict=True))
         self.rows = self.rows._replace(
-            texts=concatenated([self.rows.texts, texts]),
+            texts=appended(self.rows.texts, texts),
             places=concatenated([self.rows.places, places]),
         )
         return texts
 
     def _append_profiles(self, added: GroupingProfiles) -> None:
-        self.rows = self.rows._replace(profiles=concatenated([self.rows.profiles, added]))
+        self.rows = self.rows._replace(profiles=appended(self.rows.profiles, added))
 
     def _shorten_given_bodies(self, rows: slice) -> None:
         """Keep only what is needed again, since the engine outlives these rows' articles."""

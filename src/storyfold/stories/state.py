@@ -1,13 +1,13 @@
 """What the engine keeps of its articles, as columns."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
 from storyfold.copies.reprints import CopySamples
 from storyfold.sketch.arrays.dtypes import Bools, Float32s, Float64s, Int32s, Int64s, Strings
-from storyfold.sketch.arrays.ragged import Columns, Ragged
+from storyfold.sketch.arrays.ragged import Columns, Ragged, concatenated
 
 NO_OUTLET = -1  # in place of an outlet's hash
 UNPLACED = 0  # in place of a story's number
@@ -48,6 +48,9 @@ class GroupingProfiles(NamedTuple):
     tabular: Float64s  # how sure it is that it is mostly figures
 
 
+Table = TypeVar("Table", CleanedTexts, GroupingProfiles)
+
+
 class Placements(NamedTuple):
     """Each article's story and original."""
 
@@ -72,6 +75,11 @@ class LiveArticles(NamedTuple):
 def strings(values: Sequence[str]) -> Strings:
     """A column of the strings themselves, where `np.array` would pad each to the longest."""
     return np.fromiter(values, object, len(values))
+
+
+def appended(old: Table, new: Table) -> Table:
+    """The old rows and then the new, which are not copied if they are the first."""
+    return concatenated([old, new]) if len(old.languages) else new
 
 
 def take_rows(columns: Columns, rows: Int64s | Bools) -> Columns:

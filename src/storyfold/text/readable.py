@@ -1,6 +1,7 @@
 """An article's text as a reader would see it."""
 
 import re
+import unicodedata
 
 from storyfold.text.markup.plain import from_undeclared
 from storyfold.text.unicode import normalize
@@ -18,6 +19,7 @@ _SETTLED = (
 )
 # A text without this is readable as it is. `sketch.cues` says what a cue is.
 UNREADABLE_CUE = f"<[a-zA-Z!/]|&|[^{_SETTLED}]"
+_PIECE = re.compile(f"[{_SETTLED}]+(?![^{_SETTLED}])|.[^{_SETTLED}]*", re.S)
 
 
 def readable(text: str) -> str:
@@ -28,4 +30,7 @@ def readable(text: str) -> str:
     # The kernels fold these too; here it is for the sake of the patterns for furniture.
     if _WIDE.search(text, 0, _WIDE_SAMPLE):
         text = text.translate(_NARROW)
-    return normalize("NFC", text)
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    # Composing is slow, and most texts need it for only a character or two.
+    return "".join(normalize("NFC", piece) for piece in _PIECE.findall(text))

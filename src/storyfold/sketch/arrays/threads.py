@@ -20,7 +20,7 @@ OtherResult = TypeVar("OtherResult")
 
 _MOST_THREADS = 8  # unless the user asks for more
 # Characters to a chunk: few enough to stay in the processor's cache between kernels.
-_CHUNK = 1 << 18
+_CHUNK = 1 << 19
 # An item costs as much as this many characters even when empty: its fingerprint has to be made.
 _ITEM_COST = 32
 _ROWS_IN_SPAN = 1024

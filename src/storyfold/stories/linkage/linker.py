@@ -27,6 +27,7 @@ from storyfold.stories.state import GroupingProfiles
 
 # A merged group may have neighbours that none of its parts had; few are left after two rounds.
 _MOST_ROUNDS = 5
+_FEW_MERGES = 0.01  # a round with under this share of the first one's merges is the last
 # A small batch cannot wait for the articles that would show two events to be two, and a merge is
 # for good. So the smaller its share of the live articles, the more it asks.
 _STREAM_CAUTION = 0.1
@@ -123,6 +124,8 @@ class StoryLinker:
             labels = merges.homes[labels]
             has_grown = np.bincount(merges.homes) > 1
             fresh = has_grown[labels]
+            if len(merges.pairs) < _FEW_MERGES * len(self.rounds[0].pairs):
+                break
         return labels
 
     def factors(self, one: Bools, two: Bools) -> ScoreFactors:

@@ -89,7 +89,7 @@ def title_forms(title: str, outlet: str) -> TitleForms:
 
 def _without_sure_furniture(whole: str, outlet: str) -> str:
     title = _without_labels(whole, _SURE_LABELS)
-    if _has_outlet(title, outlet):
+    if has_its_outlet(title, outlet):
         title = _before_outlet(title, outlet)
     if ending := _site_ending(title):
         name = ending["name"]
@@ -101,7 +101,7 @@ def _without_sure_furniture(whole: str, outlet: str) -> str:
 
 def _without_likely_furniture(whole: str, outlet: str) -> str:
     title = _without_labels(whole, _LIKELY_LABELS)
-    if _has_outlet(title, outlet):
+    if has_its_outlet(title, outlet):
         title = _after_outlet(_before_outlet(title, outlet), outlet)
     if ending := _site_ending(title):
         name = ending["name"]
@@ -124,7 +124,8 @@ def _without_labels(title: str, labels: _Labels) -> str:
     return title[:stop]
 
 
-def _has_outlet(title: str, outlet: str) -> bool:
+def has_its_outlet(title: str, outlet: str) -> bool:
+    """Whether the outlet's name stands in the title, and so may be furniture."""
     return 2 < len(outlet) < len(title) <= _LONGEST_TITLE and outlet in title
 
 

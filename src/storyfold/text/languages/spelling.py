@@ -9,7 +9,11 @@ from pathlib import Path
 
 PATH = Path(__file__).with_name("spellings.txt")
 
-_ASCII_AND_HANGUL = re.compile("[ -~가-힣]*+")  # these have one spelling
+_ONE_SPELLING = (
+    "\0-~·×\u2010-\u2027\u2030-\u205e\u2190-\u22ff\u2460-\u27bf가-힣"  # ASCII, signs and Hangul
+)
+_ALL_IN_ONE_SPELLING = re.compile(f"[{_ONE_SPELLING}]*+")
+RESPELLING_CUE = f"[^{_ONE_SPELLING}]"
 
 
 @cache
@@ -25,6 +29,6 @@ def spellings() -> dict[int, str]:
 
 def respelled(text: str) -> str:
     """The text in one spelling. Case is left to the caller, but the Turkish İ and ı become i."""
-    if text.isascii() or _ASCII_AND_HANGUL.fullmatch(text):
+    if text.isascii() or _ALL_IN_ONE_SPELLING.fullmatch(text):
         return text
     return text.translate(spellings())
