@@ -32,7 +32,7 @@ def place_articles(articles: Sequence[Article], options: GroupOptions) -> Placed
 
 def place_with_engine(articles: Sequence[Article], engine: Engine) -> PlacedRows:
     """The engine must be empty. On a cluster it comes knowing the terms of the whole input."""
-    engine.place(articles)
+    engine.add_last(articles)
     texts, _, places = engine.rows
     originals = engine.rows.original_rows()
     copies = [NOT_A_COPY] * len(articles)

@@ -8,7 +8,6 @@ from storyfold.cli import terminal
 _USERS_OF_KERNELS = (
     "storyfold.batch.pipeline",
     "storyfold.copies.stepwise",
-    "storyfold.distributed.components",
     "storyfold.sketch.indexes.bucket_table",
 )
 

@@ -22,13 +22,14 @@ from storyfold.copies.by_shingles import (
     matches_by_shingles,
     sampled_overlap,
 )
+from storyfold.copies.components import connect, point_at_roots
 from storyfold.copies.facts import facts_of
 from storyfold.copies.originals import all_original
 from storyfold.sketch.arrays.dtypes import Bools, Float64s, Int64s
 from storyfold.sketch.arrays.hash_sets import distinct, is_among, row_digests
-from storyfold.sketch.arrays.hashing import mix
+from storyfold.sketch.arrays.hashing import GOLDEN, mix
 from storyfold.sketch.arrays.ragged import HashRows, Ragged, concatenated, room_for, row_of
-from storyfold.sketch.arrays.threads import in_chunks
+from storyfold.sketch.arrays.threads import in_chunks, in_spans, size_cuts
 from storyfold.sketch.compiling.kernel import kernel
 from storyfold.sketch.shingles import Shingler
 
@@ -89,34 +90,52 @@ def find_news_copies(
     """
     copies = all_original(len(times))
     keys = shared_keys(samples.keys)
-    is_headline_key = (samples.sizes < FEWEST_BODY_SHINGLES)[keys.value_rows]
+    is_headline_key = np.repeat(samples.sizes < FEWEST_BODY_SHINGLES, keys.sizes)
     latest = np.full(keys.values.max(initial=-1) + 1, -1)
     _match_headlines(keys.where(is_headline_key), times, latest, copies.original)
 
-    body_keys = keys.where(~is_headline_key)
-    is_candidate = np.zeros(len(times), np.bool_)
-    _mark_worth_checking(
-        empty_buckets(body_keys),
-        samples.sizes,
-        REPRINT_RULE.least_estimate,
-        room_for_mates(len(times)),
-        is_candidate,
-    )
-    rows = np.flatnonzero(is_candidate)
-    their_titles = [titles[row] for row in rows.tolist()]
-    their_bodies = [bodies[row] for row in rows.tolist()]
-    checked = matches_by_shingles(
-        keys=body_keys.take(rows),
-        signatures=np.empty((len(rows), 0), np.uint32),
-        sets=REPRINT_SHINGLER.sets(their_bodies),
-        rule=REPRINT_RULE._replace(horizon=horizon),
-        facts=facts_of(their_titles, their_bodies, times[rows]),
-    )
-    copies.original[rows] = rows[checked.copies.original]
-    copies.similarity[rows] = checked.copies.similarity
+    rule = REPRINT_RULE._replace(horizon=horizon)
+    families = np.arange(len(times))
+    buckets = empty_buckets(keys.where(~is_headline_key))
+    _link_likely(buckets, samples.sizes, times, rule, room_for_mates(len(times)), families)
+    candidates, cuts = _in_chunks_of_families(families, samples.sizes)
     has_lookalike = np.zeros(len(times), np.bool_)
-    has_lookalike[rows] = checked.has_lookalike
+
+    def check_between(start: int, stop: int) -> None:
+        rows = candidates[start:stop]
+        their_titles = [titles[row] for row in rows.tolist()]
+        their_bodies = [bodies[row] for row in rows.tolist()]
+        checked = matches_by_shingles(
+            keys=_keys_within_families(samples.keys.take(rows), families[rows]),
+            signatures=np.empty((len(rows), 0), np.uint32),
+            sets=REPRINT_SHINGLER.sets(their_bodies),
+            rule=rule,
+            facts=facts_of(their_titles, their_bodies, times[rows]),
+        )
+        copies.original[rows] = rows[checked.copies.original]
+        copies.similarity[rows] = checked.copies.similarity
+        has_lookalike[rows] = checked.has_lookalike
+
+    in_spans(check_between, cuts, "Comparing")
     return Matches(copies, has_lookalike)
+
+
+def _in_chunks_of_families(families: Int64s, sizes: Int64s) -> tuple[Int64s, list[int]]:
+    """The rows that are not alone in their family, family by family, and cuts that part no family.
+
+    So only a few texts' shingles are in memory at a time.
+    """
+    rows = np.flatnonzero(np.bincount(families)[families] > 1)
+    rows = rows[np.argsort(families[rows], kind="stable")]
+    starts = np.flatnonzero(np.diff(families[rows], prepend=-1))
+    family_cuts = size_cuts(np.add.reduceat(sizes[rows], starts))
+    return rows, np.append(starts, len(rows))[family_cuts].tolist()
+
+
+def _keys_within_families(keys: HashRows, families: Int64s) -> Ragged[np.int64]:
+    """Number the keys, so that two rows share one only if they are of one family."""
+    salts = families.astype(np.uint64) * GOLDEN
+    return shared_keys(Ragged(keys.values + salts[keys.value_rows], keys.bounds))
 
 
 def _samples_of_bodies(bodies: Sequence[str]) -> CopySamples:
@@ -164,15 +183,27 @@ def _match_headlines(
 
 
 @kernel
-def _mark_worth_checking(
-    buckets: Buckets, sizes: Int64s, least_estimate: float, room: MatesRoom, worth: Bools
+def _link_likely(
+    buckets: Buckets,
+    sizes: Int64s,
+    times: Float64s,
+    rule: CopyRule,
+    room: MatesRoom,
+    families: Int64s,
 ) -> None:
-    """Mark the articles that share enough samples with another. `sizes` counts their shingles."""
+    """Link the articles that share enough samples. `sizes` counts their shingles.
+
+    `families` counts from 0, and gets for each article the first that it is linked with.
+    """
     hits, found = room
     for text in range(len(sizes)):
         count, _ = bucket_mates(buckets, text, MOST_MATES, room)
         for other in found[:count]:
-            if sampled_overlap(hits[other], sizes[text], sizes[other]) >= least_estimate:
-                worth[text] = worth[other] = True
+            is_likely = (
+                sampled_overlap(hits[other], sizes[text], sizes[other]) >= rule.least_estimate
+            )
+            if is_likely and not times[text] - times[other] > rule.horizon:
+                connect(families, text, other)
             hits[other] = 0
         enter(buckets, text)
+    point_at_roots(families)

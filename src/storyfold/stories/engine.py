@@ -10,6 +10,7 @@ import numpy as np
 from storyfold.copies.reprints import sharing_samples
 from storyfold.model import Article
 from storyfold.sketch.arrays.dtypes import Bools, Int64s
+from storyfold.sketch.arrays.memory import release_free_memory
 from storyfold.sketch.arrays.ragged import concatenated
 from storyfold.sketch.arrays.threads import concurrently
 from storyfold.stories.features.forms import FORMULAIC
@@ -55,11 +56,12 @@ class Changes:
     languages: dict[str, str] = field(default_factory=dict)  # of the articles that were added
 
 
-class _Placed(NamedTuple):
-    """What `rows` cannot tell of a batch once it is placed."""
+class _Batch(NamedTuple):
+    """Articles that have their rows, and wait to be grouped."""
 
-    before: Placements  # of the rows before the batch's
-    merged: dict[int, int]  # a story that ended -> its survivor
+    before: Placements  # of the rows before theirs
+    moved: Bools  # for each row, whether it is fresh or has a new original
+    barriers: MergeBarriers
 
 
 class _Refolded(NamedTuple):
@@ -102,37 +104,20 @@ class Engine:
 
         An updated article is placed afresh, unless its story is pinned or has no other article.
         """
-        before, merged = self.place(articles)
+        batch = self._take_in(articles)
+        merged = self._regroup(batch.moved, batch.barriers)
         texts = self.rows.texts
-        added = slice(len(before.serials), None)
+        added = slice(len(batch.before.serials), None)
         self._shorten_given_bodies(added)
         languages = dict(zip(texts.ids[added], texts.languages[added], strict=True))
-        return Changes(self._placed_since(before), merged, languages)
+        return Changes(self._placed_since(batch.before), merged, languages)
 
-    def place(self, articles: Sequence[Article]) -> _Placed:
-        """Do the work of `add`, for a caller that reads the outcome from `rows`."""
-        is_edit = np.array([article.id in self._serial_of for article in articles], np.bool_)
-        edited = self._rows_of(article.id for article in articles)
-        kept_stories = self._stories_kept_by(edited)
-        orphans = self._drop(edited)
-        before = self.rows.places  # appending leaves these arrays as they are
-        earlier = len(before.serials)
-        stories = [kept_stories.get(article.id, UNPLACED) for article in articles]
-        texts = self._append_texts(articles, stories)
-        fresh = np.arange(len(self)) >= earlier
-        profiles, refolded = concurrently(
-            lambda: self.reader.profiles(texts), lambda: self._fold(fresh, orphans)
-        )
-        self._append_profiles(profiles)
-        self._mark_as_forms(refolded.lookalike_rows)
-        barriers = MergeBarriers(
-            pinned=self._is_in(self.pinned),
-            marked=self._is_in(self.marked),
-            placed=np.concatenate([np.ones(earlier, np.bool_), is_edit]),
-        )
-        merged = self._regroup(fresh | refolded.moved, barriers)
-        self._unfold_parted_copies()
-        return _Placed(before, merged)
+    def add_last(self, articles: Sequence[Article]) -> None:
+        """Do as `add` does with less memory, if no call follows and the outcome is read from `rows`."""
+        batch = self._take_in(articles)
+        self.rows.texts.bodies[:] = ""  # only a later batch's copies would need them
+        release_free_memory(len(articles))
+        self._regroup(batch.moved, batch.barriers)
 
     def remove(self, ids: Iterable[str]) -> Changes:
         """Forget articles. Their copies get a new original."""
@@ -170,6 +155,30 @@ class Engine:
     def stories(self) -> set[int]:
         """The numbers of the stories that are held."""
         return set(np.unique(self.rows.places.stories).tolist())
+
+    def _take_in(self, articles: Sequence[Article]) -> _Batch:
+        """Give the articles rows, in place of any that they had, and fold their copies."""
+        is_edit = np.array([article.id in self._serial_of for article in articles], np.bool_)
+        edited = self._rows_of(article.id for article in articles)
+        kept_stories = self._stories_kept_by(edited)
+        orphans = self._drop(edited)
+        before = self.rows.places  # appending leaves these arrays as they are
+        earlier = len(before.serials)
+        stories = [kept_stories.get(article.id, UNPLACED) for article in articles]
+        texts = self._append_texts(articles, stories)
+        release_free_memory(len(articles))
+        fresh = np.arange(len(self)) >= earlier
+        refolded, profiles = concurrently(
+            lambda: self._fold(fresh, orphans), lambda: self.reader.profiles(texts)
+        )
+        self._append_profiles(profiles)
+        self._mark_as_forms(refolded.lookalike_rows)
+        barriers = MergeBarriers(
+            pinned=self._is_in(self.pinned),
+            marked=self._is_in(self.marked),
+            placed=np.concatenate([np.ones(earlier, np.bool_), is_edit]),
+        )
+        return _Batch(before, fresh | refolded.moved, barriers)
 
     def _stories_kept_by(self, edited: Int64s) -> dict[str, int]:
         """By id, the story of each edited row that is pinned, or has no unedited article."""
@@ -236,7 +245,9 @@ class Engine:
         moved = fresh | np.isin(places.serials, orphans)
         touched = moved | sharing_samples(texts.samples, moved)
         rows = np.flatnonzero(np.isin(places.originals, places.originals[touched]))
-        found = fold_copies(take_rows(texts, rows), self.settings.horizon)
+        if len(rows) < len(self):
+            texts = take_rows(texts, rows)
+        found = fold_copies(texts, self.settings.horizon)
         originals = places.serials[rows[found.rows]]
         moved[rows] |= places.originals[rows] != originals
         places.originals[rows] = originals
@@ -248,14 +259,15 @@ class Engine:
         texts, profiles, places = self.rows
         labels = starting_labels(self.rows, fresh, barriers, self.next_story)
         rows = self._rows_around(fresh, labels)
-        linker = StoryLinker(
-            take_rows(profiles, rows), texts.times[rows], self.reader.weights, self.settings
-        )
+        if len(rows) < len(self):
+            profiles = take_rows(profiles, rows)
+        linker = StoryLinker(profiles, texts.times[rows], self.reader.weights, self.settings)
         labels = linker.grouped(labels[rows], fresh[rows], take_rows(barriers, rows))
         result = numbered(labels, places.stories[rows], self.next_story)
         places.stories[rows] = result.stories
         self.next_story = result.next_story
         self.pinned = {result.merged.get(story, story) for story in self.pinned}
+        self._unfold_parted_copies()
         return result.merged
 
     def _rows_around(self, fresh: Bools, labels: Int64s) -> Int64s:

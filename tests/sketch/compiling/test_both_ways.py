@@ -9,9 +9,9 @@ import pytest
 from samples import invented, read_jsonl
 
 import storyfold
+from storyfold.copies.components import components
 from storyfold.copies.dedupe import DedupeMethod
 from storyfold.copies.stepwise import in_steps
-from storyfold.distributed.components import components
 from storyfold.sketch.arrays.dtypes import Float32s
 from storyfold.sketch.compiling import machine_code
 from storyfold.sketch.compiling.cache import kernel_cache

@@ -27,6 +27,7 @@ def test_the_marks_that_part_a_title(title):
 )
 def test_a_signature_has_a_bit_for_each_piece(words):
     signature = np.zeros(title_parts.SIGNATURE_WORDS, np.uint64)
-    title_parts._sign(code_points([" ".join(words)]).values, character_table(), signature)
+    with np.errstate(over="ignore"):
+        title_parts._sign(code_points([" ".join(words)]).values, character_table(), signature)
     pieces = re.findall(r"(?=(\b[a-z]{4}|[中国银行]{2}))", " ".join(words).lower())
     assert sum(int(word).bit_count() for word in signature) == len(set(pieces))

@@ -3,8 +3,8 @@
 import numpy as np
 
 from storyfold.batch.dedupe import text_of
+from storyfold.copies.components import components
 from storyfold.copies.dedupe import DedupeMethod
-from storyfold.distributed.components import components
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.distributed.tasks.row_keys import partitions_in, places_in, row_keys
 from storyfold.model import Article

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from storyfold.distributed.components import components
+from storyfold.copies.components import components
 from storyfold.distributed.grouping.joining import StoryPairs, joined_pairs
 from storyfold.distributed.grouping.placing import stories_of_slice
 from storyfold.distributed.grouping.time_slices import TimeSlices

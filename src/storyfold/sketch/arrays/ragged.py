@@ -48,7 +48,8 @@ class Ragged(NamedTuple, Generic[Value]):
         sizes = self.bounds[rows + 1] - self.bounds[rows]
         bounds = bounds_of(sizes)
         shifts = self.bounds[rows] - bounds[:-1]
-        places = np.repeat(shifts, sizes) + np.arange(bounds[-1])
+        places = np.repeat(shifts, sizes)
+        places += np.arange(bounds[-1])
         return Ragged(self.values[places], bounds)
 
     def where(self, keep: Bools) -> "Ragged[Value]":

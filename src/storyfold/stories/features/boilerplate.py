@@ -115,6 +115,8 @@ class Boilerplate:
         _witness(repeated.first[is_astray], repeated.last[is_astray], slots, marks, self._table)
 
         boilerplate = _stretches(self._table.states[slots] == _BOILERPLATE, rows)
+        if len(self._table.keys) > _SLOTS:  # it was made for one large batch
+            self._start_again(self.known_passages()[:_MOST_KEPT], room=0)
         return _without_spans(bodies, _spans(boilerplate, passages))
 
     def known_passages(self) -> Hashes:
@@ -133,8 +135,8 @@ class Boilerplate:
         return _recorded(passages, marks, self._table)
 
     def _start_again(self, boilerplate: Hashes, room: int) -> None:
-        """Make a table that has only these passages, and is under half full with `room` more."""
-        least_slots = 2 * (len(boilerplate) + room)
+        """Make a table that has only these passages, and is at most two thirds full with `room` more."""
+        least_slots = 3 * (len(boilerplate) + room) // 2
         self._table = _empty_table(max(_SLOTS, 1 << least_slots.bit_length()))
         slots = _recorded(boilerplate, boilerplate, self._table)  # their marks are never read
         self._table.states[slots] = _BOILERPLATE

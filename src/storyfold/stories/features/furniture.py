@@ -44,9 +44,8 @@ class _PartTable(NamedTuple):
     """The parts that are remembered, with an entry for each slot."""
 
     keys: Hashes  # 0 in a free slot
-    besides: Matrix[
-        UInt64s
-    ]  # (slots, SIGNATURE_WORDS): the signature of what the part last stood beside
+    # (slots, SIGNATURE_WORDS): the signature of what the part last stood beside
+    besides: Matrix[UInt64s]
     repeats: Int32s
     unrelated: Int32s  # the repeats that had nothing to do with the one before
 

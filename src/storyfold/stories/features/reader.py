@@ -7,8 +7,8 @@ import numpy as np
 
 from storyfold.copies.reprints import samples_of
 from storyfold.model import Article, published_seconds
-from storyfold.sketch.arrays.dtypes import Float64s, Int64s, Strings
-from storyfold.sketch.arrays.ragged import Ragged, concatenated
+from storyfold.sketch.arrays.dtypes import Float32s, Float64s, Int64s, Strings
+from storyfold.sketch.arrays.ragged import concatenated
 from storyfold.sketch.arrays.threads import in_spans, size_cuts
 from storyfold.sketch.spelling import all_respelled
 from storyfold.sketch.tokens import hash_strings
@@ -17,7 +17,7 @@ from storyfold.stories.features.cleaning import PartlyCleaned, cleaned_by_rule
 from storyfold.stories.features.forms import formulaic, tabular
 from storyfold.stories.features.furniture import Furniture
 from storyfold.stories.features.terms import BODY_CHARACTERS, Terms, terms_of
-from storyfold.stories.features.weights import TermWeights
+from storyfold.stories.features.weights import BestTerms, Subjects, TermWeights, room_for_best
 from storyfold.stories.state import NO_OUTLET, CleanedTexts, GroupingProfiles, strings
 from storyfold.text.languages.detection import (
     LANGUAGE_NUMBERS,
@@ -37,7 +37,7 @@ _HEADLINE_AND_ARTICLE = (15, 200)  # words
 _KOREAN_BAR = 1.15  # a factor: pairs of syllables match by chance more than words do
 _MOSTLY_BOILERPLATE = 0.5  # a share of a body
 _BARE = 200  # characters; with a longer body, a title has no say in what is a copy
-# Terms take more memory than their text. Those of the rest are found again once all are counted.
+# Terms take more memory than their text. With more text, they are found again once all are counted.
 _KEPT_CHARACTERS = 32_000_000
 
 
@@ -46,6 +46,15 @@ class _CountedChunks(NamedTuple):
 
     cuts: list[int]
     kept: dict[int, Terms]  # by the row at which their chunk starts
+
+
+class _Traits(NamedTuple):
+    """What is kept of some articles' `Terms` besides the best, with an entry for each article."""
+
+    languages: Int64s
+    lengths: Float32s
+    number_shares: Float32s
+    subjects: Subjects
 
 
 class ArticleReader:
@@ -95,53 +104,55 @@ class ArticleReader:
         self.weights.fade()
         chunks = self.count_terms(texts)
         worths = self.weights.worths()
+        best = room_for_best(len(texts.ids))
 
-        def profiles_between(start: int, stop: int) -> GroupingProfiles:
+        def weigh_between(start: int, stop: int) -> _Traits:
             rows = slice(start, stop)
             terms = chunks.kept.pop(start, None) or _terms_in(texts, rows)
-            return self._profiles_of(terms, texts, rows, worths)
+            self.weights.choose(terms, worths, BestTerms(best.slots[rows], best.weights[rows]))
+            subjects = self.weights.subjects(terms)
+            return _Traits(terms.languages, terms.lengths, terms.number_shares, subjects)
 
-        return concatenated(in_spans(profiles_between, chunks.cuts, "Weighing"))
+        traits = concatenated(in_spans(weigh_between, chunks.cuts, "Weighing"))
+        return self._profiles_of(texts, best, traits)
 
     def count_terms(self, texts: CleanedTexts) -> _CountedChunks:
         """Add cleaned articles to the counts of terms."""
         sizes = _lengths(texts.titles) + _lengths(texts.bodies).clip(max=BODY_CHARACTERS)
         chunks = _CountedChunks(size_cuts(sizes), kept={})
-        kept_rows = np.searchsorted(np.cumsum(sizes), _KEPT_CHARACTERS)
+        are_few = sizes.sum() <= _KEPT_CHARACTERS
 
         def count_between(start: int, stop: int) -> None:
             terms = _terms_in(texts, slice(start, stop))
             self.weights.count(terms)
-            if start <= kept_rows:
+            if are_few:
                 chunks.kept[start] = terms
 
         in_spans(count_between, chunks.cuts, "Counting")
         return chunks
 
     def _profiles_of(
-        self, terms: Terms, texts: CleanedTexts, rows: slice, worths: Ragged[np.float32]
+        self, texts: CleanedTexts, best: BestTerms, traits: _Traits
     ) -> GroupingProfiles:
-        """`terms` are those of these rows of `texts`."""
-        best = self.weights.best(terms, worths)
-        subjects = self.weights.subjects(terms)
-        subject_shares = self.weights.shares(subjects.slots, terms.languages)
+        languages, lengths, number_shares, subjects = traits
+        subject_shares = self.weights.shares(subjects.slots, languages)
         form_signs = formulaic(
-            terms.number_shares, texts.boilerplate_shares[rows], subjects.roles, subject_shares
+            number_shares, texts.boilerplate_shares, subjects.roles, subject_shares
         )
         return GroupingProfiles(
             slots=best.slots,
             weights=best.weights,
-            languages=terms.languages,
-            is_sure=texts.is_sure[rows],
-            outlets=texts.outlet_hashes[rows],
-            fullness=np.interp(np.log1p(terms.lengths), np.log(_HEADLINE_AND_ARTICLE), (0, 1)),
-            powers=_by_length(terms, _POWERS),
-            bars=_by_length(terms, _BARS)
-            * np.where(terms.languages == LANGUAGE_NUMBERS["ko"], _KOREAN_BAR, 1),
+            languages=languages,
+            is_sure=texts.is_sure,
+            outlets=texts.outlet_hashes,
+            fullness=np.interp(np.log1p(lengths), np.log(_HEADLINE_AND_ARTICLE), (0, 1)),
+            powers=_by_length(lengths, _POWERS),
+            bars=_by_length(lengths, _BARS)
+            * np.where(languages == LANGUAGE_NUMBERS["ko"], _KOREAN_BAR, 1),
             subjects=subjects.slots,
             formulaic=np.where(subjects.slots >= 0, form_signs, 0),
-            lookalikes=np.zeros(len(terms.languages)),
-            tabular=tabular(terms.number_shares),
+            lookalikes=np.zeros(len(languages)),
+            tabular=tabular(number_shares),
         )
 
     def _languages_of(
@@ -184,6 +195,6 @@ def _outlet_hashes(articles: Sequence[Article]) -> Int64s:
     return np.where(_lengths(outlets) > 0, even + is_site, NO_OUTLET)
 
 
-def _by_length(terms: Terms, values: Sequence[float]) -> Float64s:
+def _by_length(lengths: Float32s, values: Sequence[float]) -> Float64s:
     """For each article, a value between those given for the `_LENGTHS` around its own."""
-    return np.interp(np.log1p(terms.lengths), np.log1p(_LENGTHS), values)
+    return np.interp(np.log1p(lengths), np.log1p(_LENGTHS), values)

@@ -44,9 +44,8 @@ _TINY = 1e-12  # so that an article with no terms has a length
 class TermCounts(NamedTuple):
     """What has been seen so far."""
 
-    terms: Lookup[
-        Int32s
-    ]  # (SLOTS,): in how many articles of a language a term stood, at `_count_place`
+    # (SLOTS,): in how many articles of a language a term stood, at `_count_place`
+    terms: Lookup[Int32s]
     articles: Int64s  # of each language
 
 
@@ -55,6 +54,11 @@ class BestTerms(NamedTuple):
 
     slots: Matrix[Int32s]
     weights: Matrix[Float32s]
+
+
+def room_for_best(articles: int) -> BestTerms:
+    """With no terms yet."""
+    return BestTerms(np.zeros((articles, WIDTH), np.int32), np.zeros((articles, WIDTH), np.float32))
 
 
 class ChoosingRoom(NamedTuple):
@@ -104,17 +108,14 @@ class TermWeights:
                 _tally(self.counts, terms.slots, terms.languages)
 
     def worths(self) -> Ragged[np.float32]:
-        """For `best`: for each language, what a term that stood in 0, 1, 2... articles is worth."""
+        """For `choose`: for each language, what a term that stood in 0, 1, 2... articles is worth."""
         logs = self._log_rarities()
         return Ragged(np.exp(_CHOOSING_POWER * logs.values), logs.bounds)
 
-    def best(self, terms: Terms, worths: Ragged[np.float32]) -> BestTerms:
-        """Choose each article's terms that are weightiest and rarest."""
-        shape = (len(terms.languages), WIDTH)
-        best = BestTerms(np.zeros(shape, np.int32), np.zeros(shape, np.float32))
+    def choose(self, terms: Terms, worths: Ragged[np.float32], best: BestTerms) -> None:
+        """Fill in each article's terms that are weightiest and rarest."""
         room = room_to_choose(int(terms.slots.sizes.max(initial=0)))
         _choose(terms.slots, terms.weights, terms.languages, self.counts.terms, worths, room, best)
-        return best
 
     def unit_rows(
         self, slots: Int32s, weights: Float32s, languages: Int64s, powers: Float64s

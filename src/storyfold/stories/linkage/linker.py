@@ -8,7 +8,7 @@ from storyfold.sketch.arrays.dtypes import Bools, Float64s, Int64s
 from storyfold.sketch.arrays.ragged import Ragged, bounds_of
 from storyfold.stories.features.weights import TermWeights
 from storyfold.stories.linkage import scoring
-from storyfold.stories.linkage.merging import merge
+from storyfold.stories.linkage.merging import Merges, merge
 from storyfold.stories.linkage.neighbours import neighbours
 from storyfold.stories.linkage.scoring import (
     FACTORS,
@@ -110,16 +110,11 @@ class StoryLinker:
         """
         fresh_share = fresh.sum() / max(len(fresh), 1)
         caution = 1 + _STREAM_CAUTION * (1 - fresh_share)
-        window = self._rules.window
         self.rounds = []
         while fresh.any() and len(self.rounds) < _MOST_ROUNDS:
             labels, times = self._in_order_of_time(labels)
-            groups = self._groups(labels, barriers, caution)
             askers = np.unique(labels[fresh])
-            near = neighbours(
-                groups.vectors, groups.traits.scales, times, askers, self._vocabulary, window
-            )
-            merges = merge(groups, near, self._rules)
+            merges = self._merges(self._groups(labels, barriers, caution), times, askers)
             self.rounds.append(MergeRound(labels, merges.pairs))
             labels = merges.homes[labels]
             has_grown = np.bincount(merges.homes) > 1
@@ -140,6 +135,13 @@ class StoryLinker:
         with np.errstate(invalid="ignore"):  # an undated group's time is NaN
             score(groups, self._rules, ours, rivals, scores, dense, factors)
         return ScoreFactors(*factors.tolist())
+
+    def _merges(self, groups: Groups, times: Float64s, askers: Int64s) -> Merges:
+        window = self._rules.window
+        near = neighbours(
+            groups.vectors, groups.traits.scales, times, askers, self._vocabulary, window
+        )
+        return merge(groups, near, self._rules)
 
     def _subject_terms(self) -> Int64s:
         """Each article's subject as a term's number; the last if it is not among its best terms."""

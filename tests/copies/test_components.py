@@ -1,6 +1,6 @@
 import numpy as np
 
-from storyfold.distributed.components import components
+from storyfold.copies.components import components
 
 
 def test_components_against_brute_force():

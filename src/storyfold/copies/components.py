@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from storyfold.sketch.arrays.dtypes import Int64s
 from storyfold.sketch.compiling.kernel import kernel
+from storyfold.sketch.compiling.source import kernel_part
 
 
 class Components(NamedTuple):
@@ -33,12 +34,23 @@ def _connect(ones: Int64s, others: Int64s, parents: Int64s) -> None:
     `ones` and `others` have an entry for each pair.
     """
     for pair in range(len(ones)):
-        one, other = ones[pair], others[pair]
-        while parents[one] != parents[other]:  # Rem's algorithm: a parent is never the greater
-            if parents[one] < parents[other]:
-                one, other = other, one
-            above = parents[one]
-            parents[one] = parents[other]
-            one = above
+        connect(parents, ones[pair], others[pair])
+    point_at_roots(parents)
+
+
+@kernel_part
+def connect(parents: Int64s, one: int, other: int) -> None:
+    """Join two trees by Rem's algorithm, in which a parent is never the greater."""
+    while parents[one] != parents[other]:
+        if parents[one] < parents[other]:
+            one, other = other, one
+        above = parents[one]
+        parents[one] = parents[other]
+        one = above
+
+
+@kernel_part
+def point_at_roots(parents: Int64s) -> None:
+    """Once all is connected, make each value's parent the least value of its tree."""
     for value in range(len(parents)):
         parents[value] = parents[parents[value]]
