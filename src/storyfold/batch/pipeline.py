@@ -5,8 +5,9 @@ steps on slices of time, with the same options and the same output cells.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -66,7 +67,11 @@ class GroupedArticles:
     @cached_property
     def stories(self) -> list[Story]:
         """The stories with their headlines, keywords and heat, in the order that was asked for."""
-        return self._order.sorted(summarised(self._members))
+        return self._order.sorted(summarised(self._members_of(self._id_of_story.values())))
+
+    def largest(self, count: int) -> list[Story]:
+        """Only these stories, at far less cost. They have no heat, and keywords only among themselves."""
+        return summarised(self._members_of(islice(self._id_of_story.values(), count)))
 
     def added_columns(self) -> dict[str, list[object]]:
         """The columns that the result adds to the table. They need no keywords and no heat."""
@@ -85,10 +90,9 @@ class GroupedArticles:
         ids = [self._id_of_story[number] for number in numbers.tolist()]
         return dict(zip(ids, headlines_of(rows), strict=True))
 
-    @cached_property
-    def _members(self) -> dict[str, list[Member]]:
-        """Each story's members in the rows' order, the largest story first."""
-        members: dict[str, list[Member]] = {story_id: [] for story_id in self._id_of_story.values()}
+    def _members_of(self, story_ids: Iterable[str]) -> dict[str, list[Member]]:
+        """Each of these stories' members, in the rows' order."""
+        members: dict[str, list[Member]] = {story_id: [] for story_id in story_ids}
         placed = self._placed
         rows = zip(
             self.article_table.articles,
@@ -98,6 +102,8 @@ class GroupedArticles:
             strict=True,
         )
         for row, (article, story_id, copy, language) in enumerate(rows, 1):
+            if story_id not in members:
+                continue
             member = Member(
                 id=article.id,
                 title=article.title,

@@ -3,6 +3,7 @@
 import codecs
 import re
 from contextlib import suppress
+from itertools import islice
 
 from storyfold.errors import InputError, warn
 
@@ -20,6 +21,7 @@ _SUPERSETS = {
 # chardet has one name for each pair, though their punctuation differs.
 _MICROSOFTS = {"big5hkscs": "cp950", "shift_jis_2004": "cp932"}
 _BLOCK = 512  # bytes
+_MOST_SHOWN = 1 << 21  # bytes that chardet sees
 _DECLARATION = re.compile(r"""\s*+<\?xml[^<>]{0,100}?encoding\s*=\s*["']([\w.:-]{1,40})""")
 # UTF-8 is tried before any label, so a page that only claims it is not believed.
 _META = re.compile(r"""<meta\s[^<>]{0,100}?charset\s*=\s*["']?(?!utf-?8)([\w.:-]{1,40})""", re.I)
@@ -88,7 +90,7 @@ def _detected(data: bytes) -> str:
     sample = _telling_blocks(data)
     found = detect(
         sample,
-        max_bytes=len(sample) or 1,
+        max_bytes=_MOST_SHOWN,
         encoding_era=EncodingEra.ALL & ~EncodingEra.MAINFRAME,
         exclude_encodings=["utf-7", "hz"],  # they would rewrite plain ASCII
         compat_names=False,
@@ -105,7 +107,8 @@ def _telling_blocks(data: bytes) -> bytes:
     if not data.isascii():
         starts = range(_BLOCK, len(data), _BLOCK)
         telling = (at for at in starts if not data[at - _LONGEST_CHARACTER : at + _BLOCK].isascii())
-        data = b"".join(data[at : at + _BLOCK] for at in (0, *telling))
+        enough = islice(telling, _MOST_SHOWN // _BLOCK)
+        data = b"".join(data[at : at + _BLOCK] for at in (0, *enough))
     # Without the spaces, "BMW recalls..." would have a picture's signature.
     return b"    " + data if data[:1].isalpha() else data
 

@@ -5,6 +5,7 @@ import io
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import IO
 
@@ -15,6 +16,7 @@ from storyfold.files.formats import registry
 STANDARD_STREAM = Path("-")
 
 _CHUNK_BYTES = 1 << 20
+_USUAL_PACKING = 6  # times the size of its gzip data, within which news text stays
 _GZIP_SIGNATURE = b"\x1f\x8b"
 _HIDDEN_STARTS = (
     ".", "~$", "_SUCCESS", "_STORYFOLD", "_metadata", "_common_metadata", "_temporary", "_scratch",
@@ -82,9 +84,12 @@ def unpacked(name: str, packed: bytes) -> bytes:
         InputError: It is damaged, holds a refused kind of file, or is past a limit.
     """
     try:
-        for _ in _unpacked_chunks(name, packed):  # measured before any of it is kept
-            pass
-        return _checked_and_joined(name, _unpacked_chunks(name, packed))
+        chunks = _unpacked_chunks(name, packed)
+        first = list(islice(chunks, _USUAL_PACKING * len(packed) // _CHUNK_BYTES + 1))
+        is_unusual = sum(1 for _ in chunks) > 0  # the rest is measured before any of it is kept
+        return _checked_and_joined(
+            name, _unpacked_chunks(name, packed) if is_unusual else iter(first)
+        )
     except (OSError, EOFError, zlib.error):
         raise InputError(
             f"{name}: the gzip data is cut off or damaged. Copy or download it again."

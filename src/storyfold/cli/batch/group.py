@@ -121,22 +121,22 @@ def group(
         article_table = reading.articles(files, COLUMNS)
         _note_lack_of_dates(article_table.articles)
         grouped = group_articles(article_table, chosen)
-        stories = grouped.stories  # before the table, which then has its headlines ready
         write_stories(
             targets,
             grouped.table(),
-            lambda: stories,
+            lambda: grouped.stories,
             report_name=_report_name(files),
             report_language=report_language,
             min_size=min_size,
             verbatim=verbatim,
         )
+        leading = grouped.largest(count) if sort == "size" else grouped.stories
     articles = len(grouped.story_ids)
     terminal.note(
-        f"{articles:,} articles, {grouped.copy_count:,} copies, {len(stories):,} stories."
+        f"{articles:,} articles, {grouped.copy_count:,} copies, {grouped.story_count:,} stories."
     )
     if not any(map(is_standard_output, targets)):
-        show_stories(stories_of_at_least(min_size, stories)[:count], heat=sort == "heat")
+        show_stories(stories_of_at_least(min_size, leading)[:count], heat=sort == "heat")
     note_written(targets)
 
 

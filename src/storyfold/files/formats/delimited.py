@@ -25,6 +25,8 @@ _SUFFIXES = (".csv", ".tsv", ".tab")
 _DELIMITERS = ",\t;|"
 _LIKELIEST_FIRST = "\t;,|"  # where several are in every line; dates and decimals hold commas
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_LINE_TO_LF = re.compile(r".*+\n|.+")  # five times as fast, where no line ends in CR alone
+_LONE_CR = re.compile(r"\r(?!\n)")
 _QUOTED = re.compile(r"\"[^\"]*\"?|'")
 _LINE_ENDS = ("\n", "\r")
 _DELIMITER_LINE = re.compile(r'"?sep=(?P<delimiter>.)"?[,;]*\r?\n')  # Excel's own hint
@@ -36,7 +38,7 @@ _GLANCE_ROWS = 10
 _FEWEST_ROWS_TO_COMPARE = 3  # below the header, to tell that the last is cut off
 _LINES_AHEAD = 200  # in which the row after a stray quote must end
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+_FORMULA_STARTS = frozenset("=+-@＝＋－＠")
 _NUMBER = re.compile(r"[+-]?\d*+[.,]?\d*+([eE][+-]?\d++)?%?")
 
 
@@ -128,13 +130,14 @@ def _first_rows(text: str, delimiter: str) -> Rows:
 
 
 def _lines(text: str) -> Iterator[str]:
-    return (line.group() for line in _LINE.finditer(text))
+    pattern = _LINE if _LONE_CR.search(text) else _LINE_TO_LF
+    return (line.group() for line in pattern.finditer(text))
 
 
 def _all_rows(name: str, text: str, delimiter: str, width: int) -> Rows:
     """Read by the standard's rules for quotes, or else by others. `width` is the header's."""
     # A space after each comma, as people type, would hide the quotes that follow it.
-    first_line = next(_lines(text), "")
+    first_line = next(_lines(text[:_SAMPLE_CHARACTERS]), "")
     is_spaced = first_line.count(f"{delimiter} ") >= max(first_line.count(delimiter), 1)
     options = _ReaderOptions(delimiter=delimiter, skipinitialspace=is_spaced)
     reader = csv.reader(_lines(text), strict=True, **options)
@@ -228,23 +231,27 @@ def _cells_of_stray_line(
 def _write(stream: BinaryIO, path: Path, output: Output, *, delimiter: str) -> None:
     guarded_cells = 0
 
-    def guarded_text(cell: Cell) -> str:
+    def written(cell: Cell) -> str:
         nonlocal guarded_cells
         text = cell if type(cell) is str else text_to_write(cell)
-        is_formula = text.lstrip("\t\r\n").startswith(_FORMULA_STARTS)  # some programs skip these
+        is_formula = text.lstrip("\t\r\n")[:1] in _FORMULA_STARTS  # some programs skip these
         if is_formula and not output.verbatim and not _NUMBER.fullmatch(text):
             guarded_cells += 1
-            return f"'{text}"
+            text = f"'{text}"
+        # The standard writer quotes alike, but takes five times as long over an article.
+        if delimiter in text or '"' in text or "\n" in text or "\r" in text:
+            return '"' + text.replace('"', '""') + '"'
         return text
+
+    def line_of(cells: Iterable[Cell]) -> str:
+        return (delimiter.join(map(written, cells)) or '""') + "\r\n"
 
     columns = output.table.columns
     # Without the byte order mark, Excel reads Korean and Chinese in the local code page.
     encoding = "utf-8" if is_standard_output(path) else "utf-8-sig"
     with text_stream(stream, encoding) as text:
-        writer = csv.writer(text, delimiter=delimiter)
-        writer.writerow(map(guarded_text, columns))
-        for row in output.table.rows:
-            writer.writerow([guarded_text(row.get(column)) for column in columns])
+        text.write(line_of(columns))
+        text.writelines(line_of(map(row.get, columns)) for row in output.table.rows)
     if guarded_cells:
         warn(
             f"{path}: {guarded_cells:,} cells start like a formula, and got a ' in front so that "
