@@ -8,7 +8,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from storyfold.copies.dedupe import DedupeMethod
 from storyfold.errors import share, whole_number
 from storyfold.model import Article
 from storyfold.sketch.shingles import Shingler
@@ -42,6 +41,9 @@ class TitleRecipe:
 
     def place(self, articles: Sequence[Article]) -> Changes:
         """Give each article its story, original and language, as `Engine.add` does."""
+        # Imported late, or the first run of the other method would compile its kernels too.
+        from storyfold.copies.dedupe import DedupeMethod
+
         ordered = sorted(articles, key=by_time)
         by_body = DedupeMethod(self.body_threshold, Shingler("char", self.shingle_size))
         copies = by_body.copies([_body_of(article) for article in ordered])
@@ -62,6 +64,8 @@ class TitleRecipe:
 
     def _merged(self, labels: list[int], title_words: list[list[str]]) -> list[int]:
         """Each article's group, after merging those whose pooled title words overlap."""
+        from storyfold.copies.dedupe import DedupeMethod
+
         for round_number in range(self.rounds):
             pools: dict[int, set[str]] = {}
             for label, words in zip(labels, title_words, strict=True):

@@ -27,6 +27,7 @@ def following(number: int) -> int:
 """
 KERNELS = """
 from part import following
+from storyfold.sketch.compiling import kernel as running
 from storyfold.sketch.compiling.kernel import expect_much_work, kernel
 
 @kernel
@@ -38,6 +39,7 @@ def negative(number: int) -> int:
     return -number
 
 expect_much_work()
+running._SMALL_CALL = -1  # so that every call waits
 """
 
 
@@ -127,6 +129,20 @@ def test_threads_that_ask_together_share_the_workers(run):
         print(len(kernel_cache._workers))
     """
     assert run(script).stdout.split() == ["12", "1"]
+
+
+def test_a_small_call_runs_as_python_while_its_kernel_is_compiled(run):
+    script = """
+        import time, kernels
+
+        kernels.running._SMALL_CALL = 0
+        print(kernels.negative(3), kernels.negative._code)
+        kernels.running._allowance.seconds = -1  # as after many such calls
+        while kernels.negative._code is None:
+            time.sleep(0.05)
+            assert kernels.negative(3) == -3
+    """
+    assert run(script).stdout == "-3 None\n"
 
 
 def test_with_the_jit_turned_off_kernels_run_as_python(run, tmp_path):

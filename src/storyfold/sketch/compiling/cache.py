@@ -34,22 +34,34 @@ class KernelCache:
 
     def __init__(self) -> None:
         self.folder = cache_folder()
-        self._drafts: Path | None = None  # where new files go: the folder, if it can be written
+        self._drafts = self.folder  # where new files go; a temporary folder if it cannot be written
         self.forget_workers()
 
     def forget_workers(self) -> None:
         """For after a fork, since a child has none of the threads that feed them."""
         self._workers: list[CompileWorkers] = []
+        self._considered: set[FunctionType] = set()  # these have a file, or workers
         self._lock = threading.Lock()
 
-    def code_of(self, kernel: FunctionType, others: Sequence[FunctionType]) -> Callable[..., Any]:
-        """Load a kernel. If it must be compiled first, so are those of the others that must."""
+    def code_at_hand(self, kernel: FunctionType) -> Callable[..., Any] | None:
+        """Load a kernel, if it has been compiled and compiling is not turned off."""
         if machine_code.is_turned_off():
-            return kernel
-        if code := machine_code.loaded(kernel, self.folder):
+            return None
+        return machine_code.loaded(kernel, self.folder) or machine_code.loaded(kernel, self._drafts)
+
+    def code_of(
+        self, kernel: FunctionType, others: Sequence[FunctionType]
+    ) -> Callable[..., Any] | None:
+        """Load a kernel, or None if compiling is turned off.
+
+        If it must be compiled first, so are those of the others that must.
+        """
+        code = self.code_at_hand(kernel)
+        if code or machine_code.is_turned_off():
             return code
-        folder = self._compile([kernel], others)
-        return machine_code.loaded(kernel, folder) or machine_code.compiled(kernel)
+        self.start([kernel, *others])
+        self._wait_for(kernel)
+        return self.code_at_hand(kernel) or machine_code.compiled(kernel)
 
     def fill(self, kernels: Sequence[FunctionType]) -> int:
         """See that every kernel has its file. Gives how many had none.
@@ -62,46 +74,49 @@ class KernelCache:
         missing = self._missing(kernels)
         if missing:
             _check_writable(self.folder)
-            self._compile(missing, [])
+            self.start(missing)
+            for kernel in missing:
+                self._wait_for(kernel)
             for kernel in self._missing(missing):
                 machine_code.save(kernel, self.folder)
         return len(missing)
 
-    def _compile(self, needed: Sequence[FunctionType], others: Sequence[FunctionType]) -> Path:
-        """Wait for the needed kernels, while the others follow. Gives the folder of their files."""
+    def start(self, kernels: Sequence[FunctionType]) -> None:
+        """Have workers compile those that have no file, and return at once."""
         with self._lock:
-            folder = self._folder_to_write()
-            wanted = self._missing(list(dict.fromkeys([*needed, *others])))
-            new = [kernel for kernel in wanted if not self._workers_with(kernel)]
-            if new:
+            unknown = [
+                kernel for kernel in dict.fromkeys(kernels) if kernel not in self._considered
+            ]
+            self._considered.update(unknown)
+            if (new := self._missing(unknown)) and not machine_code.is_turned_off():
                 progress.say_once(progress.COMPILING_NOTICE)
+                self._drafts = _writable(self._drafts)
                 count = min(thread_count(), _MOST_WORKERS)
-                self._workers.append(CompileWorkers(new, folder, count))
-        for kernel in needed:
-            if workers := self._workers_with(kernel):
+                self._workers.append(CompileWorkers(new, self._drafts, count))
+
+    def _wait_for(self, kernel: FunctionType) -> None:
+        """What no worker could compile is compiled here."""
+        for workers in self._workers:
+            if workers.has(kernel):
                 workers.wait_for(kernel)
-            if not machine_code.is_saved(kernel, folder):
-                with suppress(InputError):  # such as a full disk; the kernel runs all the same
-                    machine_code.save(kernel, folder)
-        return folder
+        if not machine_code.is_saved(kernel, self._drafts):
+            with suppress(InputError):  # such as a full disk; the kernel runs all the same
+                machine_code.save(kernel, self._drafts)
 
     def _missing(self, kernels: Sequence[FunctionType]) -> list[FunctionType]:
         return [kernel for kernel in kernels if not machine_code.is_saved(kernel, self.folder)]
 
-    def _workers_with(self, kernel: FunctionType) -> CompileWorkers | None:
-        return next((workers for workers in self._workers if workers.has(kernel)), None)
 
-    def _folder_to_write(self) -> Path:
-        if self._drafts is None:
-            self._drafts = self.folder
-            try:
-                _check_writable(self.folder)
-            except InputError as error:
-                progress.say_once(f"{error} Until then, every run compiles again.")
-                with suppress(OSError):
-                    self._drafts = Path(tempfile.mkdtemp(prefix="storyfold-"))
-                    atexit.register(shutil.rmtree, self._drafts, ignore_errors=True)
-        return self._drafts
+def _writable(folder: Path) -> Path:
+    """The folder, or else a temporary one that lasts as long as this process."""
+    try:
+        _check_writable(folder)
+    except InputError as error:
+        progress.say_once(f"{error} Until then, every run compiles again.")
+        with suppress(OSError):
+            folder = Path(tempfile.mkdtemp(prefix="storyfold-"))
+            atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
 
 
 def _check_writable(folder: Path) -> None:

@@ -18,6 +18,7 @@ from storyfold.sketch.compiling.source import Function
 # as loading Numba, and far less than compiling.
 _UNCOMPILED_VALUES = 1_500_000  # in the arrays of all calls
 _UNCOMPILED_SECONDS = 3.0  # of the processor, for work that its arrays do not show
+_SMALL_CALL = 20_000  # values; such a call never waits for the compiler
 
 
 class _Allowance:
@@ -48,16 +49,8 @@ class Kernel:
     def __call__(self, *given: Any) -> Any:
         arguments = self._parameters.conformed(given)
         if self._code is None:
-            _allowance.values -= self._parameters.work_in(arguments)
-            if not _allowance.is_spent:
-                return self._uncompiled(arguments)
-            from storyfold.sketch.compiling.cache import kernel_cache  # it loads Numba
-
-            code = kernel_cache.code_of(self._function, _imported)
-            if code is self._function:  # compiling is turned off
-                return self._uncompiled(arguments)
-            self._code = code
-        return self._code(*arguments)
+            self._code = self._code_for(self._parameters.work_in(arguments))
+        return self._code(*arguments) if self._code else self._uncompiled(arguments)
 
     def __reduce__(self) -> str:
         return self._function.__qualname__
@@ -65,6 +58,19 @@ class Kernel:
     @cached_property
     def _parameters(self) -> TupleType:
         return parameters_of(self._function)
+
+    def _code_for(self, values: int) -> Callable[..., Any] | None:
+        """None if a call with so many values is to run as Python."""
+        _allowance.values -= values
+        if not _allowance.is_spent:
+            return None
+        from storyfold.sketch.compiling.cache import kernel_cache  # it loads Numba
+
+        if values > _SMALL_CALL:
+            return kernel_cache.code_of(self._function, _imported)
+        if _allowance.seconds < 0:  # such as a server's, after many small batches
+            kernel_cache.start([self._function, *_imported])
+        return kernel_cache.code_at_hand(self._function)
 
     def _uncompiled(self, arguments: tuple[Any, ...]) -> Any:
         started = time.thread_time()

@@ -29,6 +29,7 @@ from storyfold.sketch.compiling.source import is_inline, parts_called_by, source
 # Without Numba's runtime a kernel cannot allocate. It also counts no references to arrays, which
 # is quicker both to compile and to run.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+ENOUGH_OPTIMISING = 2  # LLVM's level; Numba's own 3 takes longer, and its code is no faster
 
 _in_use: list[Any] = []  # machine code lasts only as long as its CompileResult
 
@@ -84,7 +85,7 @@ def _toolchain() -> str:
     with global_compiler_lock:
         processor = cpu_target.target_context.codegen().magic_tuple()
     versions = (sys.version, numba.__version__, llvmlite.__version__, np.__version__)
-    settings = (_OPTIONS, numba.config.OPT, numba.config.BOUNDSCHECK)
+    settings = (_OPTIONS, min(int(numba.config.OPT), ENOUGH_OPTIMISING), numba.config.BOUNDSCHECK)
     return repr((processor, versions, settings))
 
 

@@ -11,7 +11,7 @@ import os
 import subprocess
 import sys
 import threading
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -31,23 +31,27 @@ class CompileWorkers:
     """
 
     def __init__(self, kernels: Sequence[FunctionType], folder: Path, count: int) -> None:
-        self._waiting = deque(_in_lots(kernels))
+        lots = _in_lots(kernels)
+        self._waiting = lots[count:]
+        self._lock = threading.Lock()
         self._finished = {kernel: threading.Event() for kernel in kernels}
-        for _ in range(min(count, len(self._waiting))):
-            threading.Thread(target=self._feed, args=[_started(folder)], daemon=True).start()
+        for lot in lots[:count]:
+            threading.Thread(target=self._feed, args=[_started(folder), lot], daemon=True).start()
 
     def has(self, kernel: FunctionType) -> bool:
         """Whether it is one of those that were given."""
         return kernel in self._finished
 
     def wait_for(self, kernel: FunctionType) -> None:
-        """Report progress until this kernel is finished."""
+        """Make this kernel's lot the next, and report progress until the kernel is finished."""
+        with self._lock:
+            self._waiting.sort(key=lambda lot: kernel not in lot)
         while not self._finished[kernel].wait(_REPORT_EVERY):
             done = sum(event.is_set() for event in self._finished.values())
             progress.report(progress.COMPILING, done, len(self._finished))
 
-    def _feed(self, worker: subprocess.Popen[bytes] | None) -> None:
-        for kernel in self._turns():
+    def _feed(self, worker: subprocess.Popen[bytes] | None, lot: list[FunctionType]) -> None:
+        for kernel in self._turns(lot):
             if worker and worker.stdin and worker.stdout:
                 with suppress(OSError):
                     worker.stdin.write(f"{kernel.__module__} {kernel.__name__}\n".encode())
@@ -56,10 +60,11 @@ class CompileWorkers:
         if worker:
             _stop(worker)
 
-    def _turns(self) -> Iterator[FunctionType]:
-        with suppress(IndexError):  # another thread may take the last lot at any moment
-            while True:
-                yield from self._waiting.popleft()
+    def _turns(self, lot: list[FunctionType]) -> Iterator[FunctionType]:
+        while lot:
+            yield from lot
+            with self._lock:
+                lot = self._waiting.pop(0) if self._waiting else []
 
 
 def _in_lots(kernels: Sequence[FunctionType]) -> list[list[FunctionType]]:
@@ -77,7 +82,9 @@ def _started(folder: Path) -> subprocess.Popen[bytes] | None:
     try:
         worker = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, folder],
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+            env={"NUMBA_OPT": str(machine_code.ENOUGH_OPTIMISING)}
+            | os.environ
+            | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
