@@ -1,13 +1,15 @@
-"""`group` against scikit-learn and the title-merging recipe on datasketch, and how it grows."""
+"""`group` against scikit-learn and the recipe on datasketch, and its command against the library."""
 
-import multiprocessing
-import random
+import csv
+import io
 import re
-import resource
-from datetime import date, timedelta
+import tempfile
+from contextlib import redirect_stderr, redirect_stdout
+from functools import partial
 from itertools import pairwise
+from pathlib import Path
 
-from harness import row, rows_of, table, timed
+from harness import data_folder, row, rows_of, table, timed
 
 # isort: split
 import numpy as np
@@ -17,6 +19,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics.pairwise import cosine_distances
 
 import storyfold
+from storyfold.cli import main
 
 SHINGLE_SIZE = 10
 RUNS = re.compile(r"[가-힣\u4e00-\u9fff]+|[a-z]+|\d+")
@@ -72,62 +75,46 @@ def by_recipe(rows):
     return labels
 
 
-def enlarged(rows, times, when):
-    """`rows` again and again, each time with the Hangul syllables permuted, so that they are new
-    texts with the statistics of real ones. `when(date, turn)` gives each row's date."""
-    syllables = list(range(0xAC00, 0xD7A4))
-    larger = []
-    for turn in range(times):
-        shuffled = random.Random(turn).sample(syllables, len(syllables)) if turn else syllables
-        # Sentence ends and the footers' words stay, so that cleaning has the same work to do.
-        cipher = dict(zip(syllables, shuffled, strict=True))
-        cipher.update({ord(char): ord(char) for char in "다기자무단전재복제배포금지"})
-        larger += [
-            {
-                "title": r["title"].translate(cipher),
-                "body": (r.get("body") or "").translate(cipher),
-                "source": r["source"],
-                "published": when(date.fromisoformat(r["published"]), turn),
-            }
-            for r in rows
-        ]
-    return larger
+def against_peers():
+    table(
+        "group(rows).table(), up to 10,000 rows",
+        "set", "rows", "seconds", "TF-IDF, seconds", "ratio", "with keywords and heat", "the recipe",
+    )  # fmt: skip
+    for name in ("corpus/ko-2016", "world/stream", "corpus/en-long"):
+        rows = rows_of(name)[:10_000]
+        ours, _ = timed(lambda rows=rows: storyfold.group(rows).table(), 7)
+        summarised, _ = timed(lambda rows=rows: storyfold.group(rows).stories)
+        tfidf, _ = timed(lambda rows=rows: by_tfidf(rows), 2)
+        recipe, _ = timed(lambda rows=rows: by_recipe(rows), 1)
+        ratios = [tfidf / ours, tfidf / summarised, recipe / ours]
+        row(name, f"{len(rows):,}", ours, tfidf, *(f"{ratio:.1f}×" for ratio in ratios))
 
 
-TIMES = {
-    "10,000": (1, lambda day, turn: day),
-    "100,000 over ten times the days": (10, lambda day, turn: day + timedelta(70 * turn)),
-    "100,000 on one day": (10, lambda day, turn: date(2016, 5, 1)),
-    "100,000 undated": (10, lambda day, turn: None),
-}
+def run_command(*arguments):
+    """In this process, so that start-up is left out."""
+    nowhere = io.TextIOWrapper(io.BytesIO())
+    try:
+        with redirect_stdout(nowhere), redirect_stderr(nowhere):
+            main(list(map(str, arguments)))
+    except SystemExit as ended:
+        if ended.code:
+            raise
 
 
-def measure(kind):
-    """Seconds, and the process's peak memory in GB."""
-    rows = enlarged(rows_of("corpus/ko-2016")[:10_000], *TIMES[kind])
-    storyfold.group(rows[:50])
-    seconds, _ = timed(lambda: len(storyfold.group(rows).story_ids), 2)
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+def command_against_library(folder):
+    rows = rows_of("corpus/ko-2016")
+    with (folder / "ko-2016.csv").open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+    table("the command on all of ko-2016, to CSV", "from", "seconds", "the library", "ratio")
+    for path in (folder / "ko-2016.csv", data_folder() / "corpus/ko-2016.jsonl.gz"):
+        library, _ = timed(lambda: storyfold.group(rows).table(), 5)
+        command, _ = timed(partial(run_command, "group", path, "-o", folder / "out.csv"), 5)
+        row(path.name, command, library, f"{command / library:.2f}×")
 
 
 if __name__ == "__main__":
-    table("growth of group", "articles", "seconds", "ratio", "peak GB, with the input")
-    base = None
-    for kind in TIMES:
-        with multiprocessing.get_context("spawn").Pool(1) as fresh:
-            seconds, memory = fresh.apply(measure, [kind])
-        base = base or seconds
-        row(kind, seconds, f"{seconds / base:.1f}×", f"{memory:.2f}")
-
-    rows = rows_of("corpus/ko-2016")[:10_000]
-    table("group, 10,000 rows of ko-2016, to one story id a row", "tool", "seconds", "ratio")
-    ours, _ = timed(lambda: storyfold.group(rows).story_ids, 5)
-    row("Storyfold", ours, "")
-    summarised, _ = timed(lambda: storyfold.group(rows).stories)
-    row("Storyfold, with headlines and keywords", summarised, "")
-    for name, peer in {
-        "TF-IDF, average linkage": by_tfidf,
-        "recipe on datasketch": by_recipe,
-    }.items():
-        seconds, _ = timed(lambda peer=peer: peer(rows), 2)
-        row(name, seconds, f"{seconds / ours:.1f}×")
+    against_peers()
+    with tempfile.TemporaryDirectory() as temporary:
+        command_against_library(Path(temporary))

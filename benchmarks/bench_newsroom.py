@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 from statistics import quantiles
 
-from bench_group import enlarged
+from bench_growth import enlarged
 from harness import row, rows_of, table, timed
 
 import storyfold

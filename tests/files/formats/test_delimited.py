@@ -1,4 +1,14 @@
+import csv
+import io
+from pathlib import Path
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from storyfold.files.output import Output
+from storyfold.files.writing import write_to
+from storyfold.tables.table import Table
 
 
 @pytest.mark.parametrize(
@@ -71,3 +81,17 @@ def test_a_long_name_above_numbered_rows_is_a_header(grouped):
     name = "What is the headline of this article"
     rows, _ = grouped("a.csv", f"nr,{name}\n1,Rain floods the valley\n2,Snow shuts the pass\n")
     assert [row[name] for row in rows] == ["Rain floods the valley", "Snow shuts the pass"]
+
+
+@given(
+    st.lists(st.tuples(*[st.text('a한,\t"\r\n \0', max_size=4)] * 2), max_size=4),
+    st.sampled_from([(".csv", ","), (".tsv", "\t")]),
+    st.sampled_from([["x"], ["x", "y"]]),
+)
+def test_cells_are_quoted_as_the_standard_writer_quotes_them(cells, kind, columns):
+    suffix, delimiter = kind
+    rows = [dict(zip(columns, row, strict=False)) for row in cells]
+    ours, theirs = io.BytesIO(), io.StringIO()
+    write_to(ours, Path(f"out{suffix}"), Output(Table("rows", columns, rows)))
+    csv.writer(theirs, delimiter=delimiter).writerows([columns, *map(dict.values, rows)])
+    assert ours.getvalue().decode("utf-8-sig") == theirs.getvalue()

@@ -1,7 +1,7 @@
 """Long endings that titles share with no separator to mark them. Each may turn out to be furniture."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -43,13 +43,14 @@ class SharedEndings:
 
     def own_words(self, titles: Sequence[str]) -> OwnWords:
         """Compare the titles with each other and with earlier ones, and then remember them."""
+        keys = [title[-_KEY:] for title in titles]
+        counts = Counter(keys)
         rows_by_key = defaultdict(list)
-        for row, title in enumerate(titles):
-            rows_by_key[title[-_KEY:]].append(row)
+        for row, key in enumerate(keys):
+            if counts[key] > 1 or key in self._latest:
+                rows_by_key[key].append(row)
         own = OwnWords(np.zeros(len(titles), np.int64), np.zeros(len(titles), np.int64))
         for key, rows in rows_by_key.items():
-            if len(rows) == 1 and key not in self._latest:
-                continue
             alike = {titles[row] for row in rows}
             if key in self._latest:
                 alike.add(self._latest[key])
@@ -62,13 +63,13 @@ class SharedEndings:
                 if _stands_alone(title[frame.start : stop], title[stop:]):
                     own.starts[row] = frame.start
                     own.stops[row] = stop
-        self._remember(titles)
+        self._remember(keys, titles)
         return own
 
-    def _remember(self, titles: Sequence[str]) -> None:
+    def _remember(self, keys: list[str], titles: Sequence[str]) -> None:
         if len(self._latest) > _MOST_REMEMBERED:
             self._latest.clear()
-        self._latest.update((title[-_KEY:], title) for title in titles[-_MOST_REMEMBERED:])
+        self._latest.update(zip(keys[-_MOST_REMEMBERED:], titles[-_MOST_REMEMBERED:], strict=True))
 
 
 def _frame_of(titles: list[str]) -> _Frame | None:
