@@ -46,7 +46,7 @@ def write_stories(
         return {"stories": story_table(listed())}
 
     def report() -> str:
-        from storyfold.report.report import report_of  # it loads Numba, which a CSV does not need
+        from storyfold.report.report import report_of  # a CSV does not need its templates
 
         return report_of(report_name, all_stories(), listed(), report_language)
 

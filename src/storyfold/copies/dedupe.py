@@ -16,7 +16,7 @@ from storyfold.sketch import minhash, simhash
 from storyfold.sketch.arrays.dtypes import Hashes, Int64s, UInt32s, UInt64s
 from storyfold.sketch.arrays.hash_sets import distinct, row_digests
 from storyfold.sketch.arrays.ragged import HashRows, Ragged, concatenated, rows_of_matrix
-from storyfold.sketch.arrays.threads import in_chunks
+from storyfold.sketch.arrays.threads import SIGNING_CHUNK, in_chunks
 from storyfold.sketch.inputs import CheckedText, Text, checked_texts
 from storyfold.sketch.shingles import Shingler
 
@@ -123,7 +123,7 @@ class DedupeMethod:
             buckets = minhash.band_keys(minhash.signatures_of(shingles, _SLOTS), bands)
             return TextKeys(buckets, row_digests(shingles), shingles.sizes)
 
-        return concatenated(in_chunks(keys_of, texts, "Signing"))
+        return concatenated(in_chunks(keys_of, texts, "Signing", SIGNING_CHUNK))
 
     def compared(
         self, keys: Ragged[np.int64], texts: Sequence[CheckedText], known_originals: int = 0

@@ -98,7 +98,7 @@ def find_news_copies(
     families = np.arange(len(times))
     buckets = empty_buckets(keys.where(~is_headline_key))
     _link_likely(buckets, samples.sizes, times, rule, room_for_mates(len(times)), families)
-    candidates, cuts = _in_chunks_of_families(families, samples.sizes)
+    candidates, cuts = _in_chunks_of_families(families, bodies)
     has_lookalike = np.zeros(len(times), np.bool_)
 
     def check_between(start: int, stop: int) -> None:
@@ -120,7 +120,7 @@ def find_news_copies(
     return Matches(copies, has_lookalike)
 
 
-def _in_chunks_of_families(families: Int64s, sizes: Int64s) -> tuple[Int64s, list[int]]:
+def _in_chunks_of_families(families: Int64s, bodies: Sequence[str]) -> tuple[Int64s, list[int]]:
     """The rows that are not alone in their family, family by family, and cuts that part no family.
 
     So only a few texts' shingles are in memory at a time.
@@ -128,7 +128,8 @@ def _in_chunks_of_families(families: Int64s, sizes: Int64s) -> tuple[Int64s, lis
     rows = np.flatnonzero(np.bincount(families)[families] > 1)
     rows = rows[np.argsort(families[rows], kind="stable")]
     starts = np.flatnonzero(np.diff(families[rows], prepend=-1))
-    family_cuts = size_cuts(np.add.reduceat(sizes[rows], starts))
+    sizes = np.array([len(bodies[row]) for row in rows.tolist()], np.int64)
+    family_cuts = size_cuts(np.add.reduceat(sizes, starts))
     return rows, np.append(starts, len(rows))[family_cuts].tolist()
 
 

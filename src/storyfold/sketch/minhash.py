@@ -11,7 +11,7 @@ from storyfold.errors import InputError, whole_number
 from storyfold.sketch.arrays.dtypes import Hashes, Matrix, UInt32s, UInt64s
 from storyfold.sketch.arrays.hashing import GOLDEN, mix
 from storyfold.sketch.arrays.ragged import HashRows
-from storyfold.sketch.arrays.threads import in_chunks
+from storyfold.sketch.arrays.threads import SIGNING_CHUNK, in_chunks
 from storyfold.sketch.compiling.kernel import kernel
 from storyfold.sketch.inputs import CheckedText, Text, checked_texts
 from storyfold.sketch.shingles import Shingler
@@ -47,7 +47,7 @@ def minhash(
     def sign(chunk: Sequence[CheckedText]) -> UInt32s:
         return signatures_of(shingler.runs(chunk), slots)
 
-    return np.concatenate(in_chunks(sign, checked_texts(texts), "Signing"))
+    return np.concatenate(in_chunks(sign, checked_texts(texts), "Signing", SIGNING_CHUNK))
 
 
 def estimate_jaccard(a: ArrayLike, b: ArrayLike) -> float:

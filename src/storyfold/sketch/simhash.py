@@ -14,7 +14,7 @@ from storyfold.sketch.arrays.dtypes import Float64s, Hashes, Int64s, Matrix, UIn
 from storyfold.sketch.arrays.hash_sets import deduplicated
 from storyfold.sketch.arrays.hashing import GOLDEN, mix
 from storyfold.sketch.arrays.ragged import HashRows, Ragged, concatenated
-from storyfold.sketch.arrays.threads import in_chunks
+from storyfold.sketch.arrays.threads import SIGNING_CHUNK, in_chunks
 from storyfold.sketch.compiling.kernel import kernel
 from storyfold.sketch.inputs import CheckedText, Text, are_strings, checked_texts
 from storyfold.sketch.tokens import hash_own_tokens
@@ -54,7 +54,7 @@ def simhash(texts: Iterable[Text | Mapping[str, float]]) -> NDArray[np.uint64]:
 
 def simhashes_of(texts: Sequence[CheckedText]) -> SimHashes:
     """Fingerprint texts that have been checked, on several threads."""
-    return concatenated(in_chunks(_simhashes_of_chunk, texts, "Signing"))
+    return concatenated(in_chunks(_simhashes_of_chunk, texts, "Signing", SIGNING_CHUNK))
 
 
 def hamming(a: SupportsInt, b: SupportsInt) -> int:

@@ -37,7 +37,7 @@ class Tokens(NamedTuple):
     """The tokens of some texts."""
 
     hashes: HashRows  # a row for each text, in order; not yet mixed
-    marks: UInt8s  # beside `hashes.values`: ALONE and TOUCHES
+    marks: UInt8s  # beside `hashes.values`: ALONE and TOUCHES. Empty unless asked for.
 
 
 def code_points(texts: Sequence[str]) -> CodeRows:
@@ -62,13 +62,13 @@ def foldable_code_points(texts: Sequence[str]) -> CodeRows:
     return code_points(_composed_where_needed(texts, rows, codes.values[places]))
 
 
-def tokenized(texts: Sequence[str], unit: str) -> Tokens:
-    """Normalise the texts and split them into tokens of one of the UNITS."""
+def tokenized(texts: Sequence[str], unit: str, *, marked: bool = False) -> Tokens:
+    """Normalise the texts and split them into tokens of one of the UNITS. Marks take more time."""
     codes = foldable_code_points(texts)
     room = len(codes.values) + 1
-    out = Tokens(room_for(len(texts), room, np.uint64), np.empty(room, np.uint8))
+    out = Tokens(room_for(len(texts), room, np.uint64), np.empty(room if marked else 0, np.uint8))
     _split(codes, character_table(), UNITS[unit], out)
-    return Tokens(Ragged(out.hashes.values[1:], out.hashes.bounds).trimmed(), out.marks[1:])
+    return Tokens(out.hashes.trimmed(), out.marks)
 
 
 def hash_strings(strings: Sequence[str]) -> Hashes:
@@ -126,13 +126,10 @@ def _find_unfoldable(codes: UInt32s, table: CharacterTable, places: Int64s) -> i
 
 @kernel
 def _split(texts: CodeRows, table: CharacterTable, runs: int, out: Tokens) -> None:
-    """Cut into tokens. Characters whose entry in the table has a bit of `runs` run together.
-
-    The tokens in `out` start at place 1, though its bounds start at 0.
-    """
+    """Cut into tokens. Characters whose entry in the table has a bit of `runs` run together."""
     codes, bounds = texts
-    # Word ends are unpredictable, so there are masks instead of branches: each letter rewrites the
-    # latest token, and anything else writes to place 0.
+    # Word ends are unpredictable, so there are masks instead of branches: each character writes to
+    # the next free place, which is taken only once a token has ended there.
     (tokens, ends), marks = out
     count, state, one = np.uint64(0), SEED, np.uint64(1)
     for text in range(len(bounds) - 1):
@@ -142,15 +139,15 @@ def _split(texts: CodeRows, table: CharacterTable, runs: int, out: Tokens) -> No
             was_letter = was_running = np.uint64(0)
             for at in range(len(own)):
                 entry = table[own[at]]
-                letter, running = np.uint64(entry & wanted != 0), np.uint64(entry & runs != 0)
+                running = np.uint64(entry & runs != 0)
                 joins = running & was_running
-                starts = letter ^ joins
+                count += was_letter ^ joins
                 fresh = (SEED & (joins - one)) ^ np.uint64(entry & CODE)
-                state = ((state & -joins) ^ fresh) * GOLDEN
-                count += starts
-                tokens[count & -letter] = state
-                marks[count & -starts] = ALONE * (running == 0) + TOUCHES * (was_letter != 0)
-                was_letter, was_running = letter, running
+                tokens[count] = state = ((state & -joins) ^ fresh) * GOLDEN
+                if len(marks):  # a word's later letters mark the place after it, to no effect
+                    marks[count + joins] = ALONE * (running == 0) + TOUCHES * (was_letter != 0)
+                was_letter, was_running = np.uint64(entry & wanted != 0), running
+            count += was_letter
             if np.int64(count) > ends[text]:
                 break
         ends[text + 1] = count

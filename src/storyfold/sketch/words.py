@@ -17,7 +17,7 @@ from storyfold.text.languages import noise
 
 def word_hashes(texts: Sequence[str]) -> HashRows:
     """The hashes of each text's words in order, less noise words."""
-    return _terms(tokenized(texts, "auto"), _noise_table())
+    return _terms(tokenized(texts, "auto", marked=True), _noise_table())
 
 
 def number_hashes(texts: Sequence[str]) -> HashRows:
@@ -30,7 +30,7 @@ def number_hashes(texts: Sequence[str]) -> HashRows:
 
 @cache
 def _noise_table() -> Hashes:
-    tokens = tokenized([*noise.ENGLISH, *noise.KOREAN, *noise.CHINESE], "auto")
+    tokens = tokenized([*noise.ENGLISH, *noise.KOREAN, *noise.CHINESE], "auto", marked=True)
     empty_table = np.zeros(1, np.uint64)
     return sparse_hash_table(_terms(tokens, empty_table).values)
 

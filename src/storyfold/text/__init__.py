@@ -1,1 +1,1 @@
-"""Normalising text and stripping news furniture. Light to import: no Numba."""
+"""Normalising text and stripping news furniture. Plain Python: it has no kernels."""

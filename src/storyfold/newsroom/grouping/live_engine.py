@@ -1,6 +1,6 @@
 """The engine with the stories around a batch's times, and no others, loaded from SQL.
 
-Importing this loads Numba, which reading a newsroom does not need.
+Importing this loads the engine, which reading a newsroom does not need.
 """
 
 import math

@@ -19,8 +19,9 @@ Result = TypeVar("Result")
 OtherResult = TypeVar("OtherResult")
 
 _MOST_THREADS = 8  # unless the user asks for more
-# Characters to a chunk: few enough to stay in the processor's cache between kernels.
+# Characters to a chunk. Between two kernels, threads wait for the GIL, so grouping has larger ones.
 _CHUNK = 1 << 19
+SIGNING_CHUNK = 1 << 18  # few enough for the same memory to serve each chunk
 # An item costs as much as this many characters even when empty: its fingerprint has to be made.
 _ITEM_COST = 32
 _ROWS_IN_SPAN = 1024
@@ -63,10 +64,10 @@ def in_spans(work: Callable[[int, int], Result], cuts: Sequence[int], stage: str
 
 
 def in_chunks(
-    work: Callable[[Sequence[Item]], Result], items: Sequence[Item], stage: str
+    work: Callable[[Sequence[Item]], Result], items: Sequence[Item], stage: str, size: int = _CHUNK
 ) -> list[Result]:
     """Run `work` on each chunk of the items, as `in_spans` does."""
-    return in_spans(lambda start, stop: work(items[start:stop]), chunk_cuts(items), stage)
+    return in_spans(lambda start, stop: work(items[start:stop]), chunk_cuts(items, size), stage)
 
 
 def concurrently(
@@ -80,14 +81,14 @@ def concurrently(
         return one(), aside.result()
 
 
-def chunk_cuts(items: Sequence[Sized]) -> list[int]:
+def chunk_cuts(items: Sequence[Sized], size: int = _CHUNK) -> list[int]:
     """Cuts that give each chunk about as many characters. There is always at least one chunk."""
-    return size_cuts(np.fromiter(map(len, items), np.int64, len(items)))
+    return size_cuts(np.fromiter(map(len, items), np.int64, len(items)), size)
 
 
-def size_cuts(sizes: Int64s) -> list[int]:
+def size_cuts(sizes: Int64s, size: int = _CHUNK) -> list[int]:
     """`chunk_cuts`, for items that have so many characters."""
-    chunks = np.cumsum(sizes + _ITEM_COST) // _CHUNK
+    chunks = np.cumsum(sizes + _ITEM_COST) // size
     between = np.flatnonzero(np.diff(chunks)) + 1
     return [0, *between.tolist(), len(sizes)]
 
