@@ -7,7 +7,6 @@ from operator import attrgetter
 from typing import NamedTuple, get_args, get_type_hints
 
 from storyfold.model import Story
-from storyfold.tables.cells import Cell
 
 _SIMILARITY_DIGITS = 4
 
@@ -66,7 +65,7 @@ def story_id_at(rank: int) -> str:
 
 def story_columns(
     story_ids: Sequence[str], copies: Sequence[CopyCells], headlines: Mapping[str, str]
-) -> dict[str, list[Cell]]:
+) -> dict[str, list[object]]:
     """The columns of `StoryCells`. The rows must be whole stories, since their sizes are counted."""
     sizes = Counter(story_ids)
     return {
