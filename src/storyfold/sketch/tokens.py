@@ -30,6 +30,7 @@ ALONE = 1  # a single character, standing alone
 TOUCHES = 2  # follows the token before it with no space or punctuation between
 
 SEED = np.uint64(0xCBF29CE484222325)  # the hash of no characters
+_BLOCK = 256  # code points
 _LONGEST_NUMPY_TEXT = 1 << 28
 
 
@@ -117,10 +118,13 @@ def _composed_where_needed(texts: Sequence[str], rows: Int64s, codes: UInt32s) -
 def _find_unfoldable(codes: UInt32s, table: CharacterTable, places: Int64s) -> int:
     """List the places of the code points that the table cannot fold alone. Gives how many."""
     count = 0
-    for at in range(len(codes)):
-        if table[codes[at]] & (EXPANDS | COMPOSES):
-            places[count] = at
-            count += 1
+    for start in range(0, len(codes), _BLOCK):
+        block, entries = codes[start : start + _BLOCK], np.uint32(0)
+        for at in range(len(block)):  # most blocks have none, and this tells it twice as fast
+            entries |= table[block[at]]
+        for at in range(len(block) if entries & (EXPANDS | COMPOSES) else 0):
+            places[count] = start + at
+            count += table[block[at]] & (EXPANDS | COMPOSES) != 0
     return count
 
 

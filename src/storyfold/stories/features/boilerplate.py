@@ -7,6 +7,7 @@ title repeats too, but what repeats is what the title is about.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
@@ -15,7 +16,6 @@ import numpy as np
 
 from storyfold.sketch.arrays.dtypes import (
     Bools,
-    CharacterTable,
     Float64s,
     Hashes,
     Int64s,
@@ -38,7 +38,7 @@ from storyfold.sketch.compiling.kernel import kernel
 from storyfold.sketch.compiling.source import kernel_part
 from storyfold.sketch.tokens import code_points, hash_strings
 from storyfold.stories.features.occurrences import distinct_words
-from storyfold.text.characters import CODE, LETTER, character_table
+from storyfold.text.characters import CODE, CODE_BITS, LETTER, character_table
 
 # How far a passage has come. A witness is an article in which it repeats off the title's topic.
 _FREE, _SEEN, _REPEATED, _WITNESSED, _WITNESSED_TWICE, _BOILERPLATE = range(6)
@@ -53,6 +53,7 @@ _NEW_LINE, _SPACE, _STOP, _WIDE_STOP, _EQUALS = map(ord, "\n .。=")
 _SLASH, _NINE = map(ord, "/9")  # the digits follow the slash
 _LOWER_A, _LOWER_Z = map(ord, "az")
 _LAST_ASCII = 127
+_MAY_END = CODE + 1  # stands for a character that may end a passage
 
 
 class Passages(NamedTuple):
@@ -149,9 +150,18 @@ def passages_of(bodies: Sequence[str]) -> Passages:
     room = len(codes.values)
     hashes = room_for(len(bodies), room, np.uint64)
     ends = Ragged(np.empty(room, np.int64), hashes.bounds)
-    _cut(codes, character_table(), Passages(hashes, ends))
+    _cut(codes, _letter_table(), Passages(hashes, ends))
     # This copies them, so that the room for a passage at every character is given back.
     return concatenated([Passages(hashes.trimmed(), ends.trimmed())])
+
+
+@cache
+def _letter_table() -> UInt32s:
+    """For each code point, its folded letter, or _MAY_END, or else 0."""
+    table = character_table()
+    letters = np.where(table & np.uint32(LETTER), table & np.uint32(CODE), np.uint32(0))
+    letters[[_NEW_LINE, _STOP, _WIDE_STOP]] = _MAY_END
+    return letters
 
 
 def _recorded(passages: Hashes, marks: UInt64s, table: _PassageTable) -> Int64s:
@@ -211,31 +221,47 @@ def _shares_in(wanted: HashRows, known: HashRows) -> Float64s:
 
 
 @kernel
-def _cut(bodies: CodeRows, table: CharacterTable, out: Passages) -> None:
-    """Hash the letters of each sentence or line. `bodies` is used up."""
+def _cut(bodies: CodeRows, table: Lookup[UInt32s], out: Passages) -> None:
+    """Hash the letters of each sentence or line, by `_letter_table`. `bodies` is used up."""
     (hashes, row_bounds), (ends, _) = out
     count = 0
     for text in range(len(row_bounds) - 1):
         own = row_of(bodies, text)
         if len(own) <= _NOTICE:
             _blank_codes(own)
-        state, letters = np.uint64(0), 0
-        for at in range(len(own)):
-            code, entry, is_last = own[at], table[own[at]], at == len(own) - 1
-            letter = entry & LETTER != 0
-            state = (state ^ np.uint64(entry & CODE)) * GOLDEN if letter else state
-            letters += letter
-            if (code == _NEW_LINE) | (code == _STOP) | (code == _WIDE_STOP) | is_last:
-                following = np.uint32(_NEW_LINE) if is_last else own[at + 1]
-                if code == _STOP:  # unless inside "3.5" or after "U.S"
-                    is_spaced = following <= _SPACE and letters >= _SHORTEST_SENTENCE
-                    ended = following > _LAST_ASCII or is_spaced
-                else:  # a line's end, unless the line was only wrapped
-                    ended = code != _NEW_LINE or not _LOWER_A <= following <= _LOWER_Z
-                if letters and (ended or is_last):
-                    hashes[count], ends[count] = mix(state), at + 1
-                    count, state, letters = count + 1, np.uint64(0), 0
+        state, letters, at = np.uint64(0), 0, 0
+        while at < len(own):
+            at, state, more = _to_next_stop(own, at, table, state)
+            letters += more
+            code, is_last = own[at - 1], at == len(own)
+            following = np.uint32(_NEW_LINE) if is_last else own[at]
+            if code == _STOP:  # unless inside "3.5" or after "U.S"
+                is_spaced = following <= _SPACE and letters >= _SHORTEST_SENTENCE
+                ended = following > _LAST_ASCII or is_spaced
+            else:  # a line's end, unless the line was only wrapped
+                ended = code != _NEW_LINE or not _LOWER_A <= following <= _LOWER_Z
+            if letters and (ended or is_last):
+                hashes[count], ends[count] = mix(state), at
+                count, state, letters = count + 1, np.uint64(0), 0
         row_bounds[text + 1] = count
+
+
+@kernel_part
+def _to_next_stop(
+    text: UInt32s, start: int, table: UInt32s, state: np.uint64
+) -> tuple[int, np.uint64, int]:
+    """Read past a full stop or a line's end. Gives that place, the hash, and how many letters it took."""
+    rest, letters = text[start:], 0
+    for at in range(len(rest)):
+        entry = table[rest[at]]
+        if entry >= _MAY_END:
+            return start + at + 1, state, letters
+        letter = (np.uint64(entry) + np.uint64(CODE)) >> np.uint64(
+            CODE_BITS
+        )  # 1 or 0, with no branch
+        state = (state ^ np.uint64(entry)) * (np.uint64(1) + letter * (GOLDEN - np.uint64(1)))
+        letters += np.int64(letter)
+    return len(text), state, letters
 
 
 @kernel_part

@@ -164,6 +164,22 @@ def _extended(state: np.uint64, entry: np.uint32) -> np.uint64:
 
 
 @kernel_part
+def _run_from(
+    text: UInt32s, start: int, table: UInt32s, state: np.uint64, word: UInt32s
+) -> tuple[int, np.uint64]:
+    """Read a run of one script into `word`. Gives its end, and the hash extended by it."""
+    rest = text[start:]
+    script = table[rest[0]] & _SCRIPT_BITS
+    for at in range(len(rest)):
+        entry = table[rest[at]]
+        if entry & _SCRIPT_BITS != script:
+            return start + at, state
+        state = _extended(state, entry)
+        word[min(at, _LONGEST_WORD - 1)] = entry & CODE
+    return len(text), state
+
+
+@kernel_part
 def _stems(word: UInt32s, size: int) -> tuple[np.uint64, np.uint64]:
     """The hashes of a word's start and root, less -s, -ing, -ed, a silent e and a doubled letter."""
     if size > 4 and word[size - 3] == _I and word[size - 2] == _E and word[size - 1] == _S:
@@ -207,21 +223,17 @@ def _scan(
             if not script & LETTER:
                 at += 1
                 continue
-            state, size = SEED, 0
-            while at < len(own):
-                entry = table[own[at]]
-                if entry & _SCRIPT_BITS != script:
-                    # A number runs on through its point and its commas.
-                    within = script & DIGIT and at + 1 < len(own) and table[own[at + 1]] & DIGIT
-                    if not (within and (entry & CODE == _POINT or entry & CODE == _COMMA)):
-                        break
-                if entry & CODE != _COMMA:
-                    state = _extended(state, entry)
-                    word[min(size, _LONGEST_WORD - 1)] = entry & CODE
-                    size += 1
-                at += 1
+            at, state = _run_from(own, start, table, SEED, word)
+            size = at - start
 
             if script & DIGIT:
+                # A number runs on through its point and its commas.
+                while at + 1 < len(own) and table[own[at + 1]] & DIGIT:
+                    entry = table[own[at]]
+                    if entry & CODE != _POINT and entry & CODE != _COMMA:
+                        break
+                    state = _extended(state, entry) if entry & CODE == _POINT else state
+                    at, state = _run_from(own, at + 1, table, state, word)
                 hashes[count], factors[count], kinds[count] = mix(state), _NUMBER_FACTOR, NUMBER
                 count, words = count + 1, 0.5
             elif script & SPACED:
@@ -238,15 +250,14 @@ def _scan(
                         hashes[count], kinds[count] = mix(mix(previous) + state), PAIR
                         factors[count], previous, count = factors[first], state, count + 1
             elif script & HANGUL:
-                words = 1.0
-                for second in range(start + 1, at):
-                    pair = mix(
-                        _extended(_extended(SEED, table[own[second - 1]]), table[own[second]])
-                    )
-                    later = _LAST_PAIR if second == at - 1 else _INNER_PAIR
-                    hashes[count], kinds[count] = pair, PAIR
-                    factors[count] = 1 if second == start + 1 else later
+                words, factor, before = 1.0, 1.0, table[own[start]]
+                for code in own[start + 1 : at]:
+                    pair = mix(_extended(_extended(SEED, before), table[code]))
+                    free = np.uint64(count)
+                    hashes[free], kinds[free], factors[free] = pair, PAIR, factor
                     count += not contains(particles, pair)
+                    before, size = table[code], size - 1
+                    factor = _LAST_PAIR if size == 2 else _INNER_PAIR
             elif word[0] < _FIRST_CJK:  # Thai and its neighbours
                 words = (at - start) / 5
                 for last in range(min(start + _RUN_LETTERS, at) - 1, at):
@@ -276,7 +287,7 @@ def _scan(
                     count, before = count + bool(code >= _FIRST_HAN), code
             # A run without spaces is many words long, and its terms are spread over them.
             step = words / (count - first) if words > 1 else 0.0
-            for term in range(first, count):
-                places[term] = place + step * (term - first)
+            for term in range(count - first):
+                places[np.uint64(first + term)] = place + step * term
             place += words
         ends[text + 1], lengths[text] = count, place
