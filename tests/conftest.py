@@ -29,11 +29,11 @@ settings.load_profile("seeded")
 
 def pytest_configure(config):
     """Compile once for all processes. In the tests' own, even small inputs then run compiled."""
-    from storyfold.sketch.compiling.kernel import expect_much_work
+    from storyfold.sketch.compiling import kernel
 
     if not hasattr(config, "workerinput"):
         subprocess.run([sys.executable, "-m", "storyfold", "compile"], check=True)
-    expect_much_work()
+    kernel._allowance.is_spent = True
 
 
 class Ran(NamedTuple):

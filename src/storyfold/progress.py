@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 
-COMPILING = "Compiling"  # a stage that only the first run on a machine has
-COMPILING_NOTICE = "Compiling for this machine. That is done once, and takes some seconds."
+COMPILING = "Compiling"  # a stage that only the first runs on a machine have
+COMPILING_NOTICE = "Compiling for this machine takes some seconds. The code is kept for later runs."
 
 # Is told a stage's name, how many of its steps are done, and how many it has.
 Listener = Callable[[str, int, int], None]

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from storyfold.errors import InputError, whole_number
-from storyfold.sketch.arrays.dtypes import Hashes, Matrix, UInt32s, UInt64s
+from storyfold.sketch.arrays.dtypes import Cost, Hashes, Matrix, UInt32s, UInt64s
 from storyfold.sketch.arrays.hashing import GOLDEN, mix
 from storyfold.sketch.arrays.ragged import HashRows
 from storyfold.sketch.arrays.threads import SIGNING_CHUNK, in_chunks
@@ -122,7 +122,9 @@ def band_keys(signatures: UInt32s, bands: int) -> Hashes:
 
 
 @kernel
-def _sign(texts: HashRows, least: UInt64s, signatures: Matrix[UInt32s]) -> None:
+def _sign(
+    texts: HashRows, least: UInt64s, signatures: Annotated[Matrix[UInt32s], Cost(25)]
+) -> None:
     """Fill in the signatures. `least` has room for each slot: its round above its hash.
 
     This is fast similarity sketching (Dahlgaard, Knudsen and Thorup, 2017). Each round throws every

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain, pairwise
 from numbers import Integral
-from typing import Any, NamedTuple, SupportsInt
+from typing import Annotated, Any, NamedTuple, SupportsInt
 
 import numpy as np
 from numpy.typing import NDArray
 
 from storyfold.errors import InputError
-from storyfold.sketch.arrays.dtypes import Float64s, Hashes, Int64s, Matrix, UInt64s
+from storyfold.sketch.arrays.dtypes import Cost, Float64s, Hashes, Int64s, Matrix, UInt64s
 from storyfold.sketch.arrays.hash_sets import deduplicated
 from storyfold.sketch.arrays.hashing import GOLDEN, mix
 from storyfold.sketch.arrays.ragged import HashRows, Ragged, concatenated
@@ -147,7 +147,10 @@ def fingerprints_of(texts: HashRows, weights: Float64s) -> UInt64s:
 
 @kernel
 def _set_bits(
-    texts: HashRows, weights: Float64s, totals: Matrix[Float64s], fingerprints: UInt64s
+    texts: HashRows,
+    weights: Float64s,
+    totals: Matrix[Float64s],
+    fingerprints: Annotated[UInt64s, Cost(2000)],
 ) -> None:
     """`totals` is for the weight on each value of each byte. It must be all 0, and is left so."""
     terms, bounds = texts

@@ -1,6 +1,7 @@
 """Every kernel gives the same bits as Python and as machine code."""
 
 import copy
+import random
 import warnings
 from pathlib import Path
 
@@ -25,6 +26,7 @@ ODD_TEXTS = [
     "กรุงเทพมหานครประกาศปิดถนนสายหลัก 3,500.25 บาท",
     "Việt Nam mở tuyến đường sắt mới giữa hai thành phố",
     "東京で新しい橋が開通し、ひらがなも読めます",
+    "我们在2018年说，那就是2月",
     "Error 502 at /news/id=77. Please try again later, or write to the editors.",
 ]
 
@@ -82,6 +84,7 @@ def test_every_kernel_on_invented_news_and_odd_texts(compared):
     ("name", "count"),
     [
         ("world/day", 250),
+        ("stories/zh-day", 80),
         ("stories/ko-naver", 25),
         ("corpus/en-reuters", 60),
         ("stories/en-headlines", 150),
@@ -91,6 +94,15 @@ def test_grouping_real_articles(compared, data, name, count):
     rows = read_jsonl(data / f"{name}.jsonl.gz")[:count]
     assert len({row["story_id"] for row in storyfold.group(rows).table()}) < count
     assert compared
+
+
+def test_random_runs_of_every_script(compared):
+    chance = random.Random(0)
+    pieces = [*"我就是的桥은는에서다リのがกรุง1.,。\n :|-@😀", "the ", "Bridge ", "2026", "\u0301"]
+    texts = ["".join(chance.choices(pieces, k=chance.randrange(60))) for _ in range(150)]
+    storyfold.group([{"title": text[:20], "body": text} for text in texts * 2]).table()
+    storyfold.dedupe(texts)
+    assert occurrences._scan.__wrapped__ in compared
 
 
 def test_the_comparison_sees_a_float32_beside_a_float(compared, monkeypatch):

@@ -28,7 +28,7 @@ def following(number: int) -> int:
 KERNELS = """
 from part import following
 from storyfold.sketch.compiling import kernel as running
-from storyfold.sketch.compiling.kernel import expect_much_work, kernel
+from storyfold.sketch.compiling.kernel import kernel
 
 @kernel
 def twice_following(number: int) -> int:
@@ -38,7 +38,7 @@ def twice_following(number: int) -> int:
 def negative(number: int) -> int:
     return -number
 
-expect_much_work()
+running._allowance.is_spent = True
 running._SMALL_CALL = -1  # so that every call waits
 """
 
@@ -83,6 +83,69 @@ def test_an_edit_in_another_file_is_never_missed(run, tmp_path, old, new, answer
     assert run().stdout == f"{answer}\n"
 
 
+def test_a_part_may_move_to_another_module(run, tmp_path):
+    run()
+    (tmp_path / "part.py").rename(tmp_path / "moved.py")
+    (tmp_path / "kernels.py").write_text(KERNELS.replace("from part", "from moved"))
+    assert run().stdout == "22\n"
+
+
+def test_the_folder_may_be_deleted_under_a_running_program(run, tmp_path):
+    script = """
+        import shutil, kernels
+        from storyfold.sketch.compiling.cache import kernel_cache
+
+        kernel_cache.fill(kernels.running.imported_kernels())
+        shutil.rmtree("cache")
+        print(kernels.negative(3))
+    """
+    assert run(script).stdout == "-3\n"
+    assert list(tmp_path.glob("cache/storyfold/negative-*"))
+
+
+def test_under_a_lock_no_call_waits(run, tmp_path):
+    script = """
+        import kernels
+
+        with kernels.running.never_waiting():
+            print(kernels.negative(3))
+    """
+    assert run(script).stdout == "-3\n"
+    assert not (tmp_path / "cache").exists()
+
+
+@pytest.mark.parametrize("call", ["minhash(texts[:20], num_perm=4096)", "simhash(texts)"])
+def test_few_values_that_are_much_work_run_compiled_if_they_can(run, call):
+    script = f"""
+        import sys, storyfold
+
+        texts = [f"short text {{number}}" for number in range(500)]
+        storyfold.{call}
+        print("numba" in sys.modules)
+    """
+    assert run(script, NUMBA_CACHE_DIR=os.environ["NUMBA_CACHE_DIR"]).stdout == "True\n"
+
+
+def test_ctrl_c_reaches_a_thread_that_waits_for_the_compiler(run):
+    script = """
+        import os, signal, time, kernels
+        from concurrent.futures import ThreadPoolExecutor
+        from storyfold.sketch.compiling import workers
+
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        started = workers._started
+
+        def interrupted(folder):
+            worker = started(folder)
+            worker.send_signal(signal.SIGINT)
+            return worker
+
+        workers._started = interrupted
+        print(repr(ThreadPoolExecutor().submit(kernels.negative, 3).exception()))
+    """
+    assert run(script).stdout == "KeyboardInterrupt()\n"
+
+
 def test_a_kernel_may_name_no_global_that_could_change_unseen():
     def reads_a_path() -> int:
         return len(INVENTED)
@@ -108,7 +171,7 @@ def test_without_the_variable_code_goes_to_the_users_cache_folder(run, tmp_path)
 def test_a_folder_that_cannot_be_written_is_named_and_the_work_is_done(run, tmp_path):
     ran = run(NUMBA_CACHE_DIR=tmp_path / "part.py" / "cache")
     assert ran.stdout == "22\n"
-    assert "part.py/cache/storyfold: compiled code cannot be kept there" in ran.stderr
+    assert "part.py/cache/storyfold: it lacks compiled code" in ran.stderr
     assert "Set NUMBA_CACHE_DIR" in ran.stderr
 
 
@@ -137,7 +200,7 @@ def test_a_small_call_runs_as_python_while_its_kernel_is_compiled(run):
 
         kernels.running._SMALL_CALL = 0
         print(kernels.negative(3), kernels.negative._code)
-        kernels.running._allowance.seconds = -1  # as after many such calls
+        kernels.running._allowance.seconds = 60  # as after many such calls
         while kernels.negative._code is None:
             time.sleep(0.05)
             assert kernels.negative(3) == -3

@@ -1,11 +1,9 @@
-import math
-
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import made_up_words
+from samples import made_up_words, read_jsonl
 
-from storyfold import Article
+from storyfold import Article, group
 from storyfold.stories.summary import StoryRows, headlines_of
 
 WORDS = made_up_words(6, "headlines")
@@ -28,7 +26,7 @@ def headline_by_hand(articles):
 
     def fit(article):
         words = set(article.title.split())
-        return sum(map(uses, words)) / math.sqrt(len(words) + 2)
+        return sum(map(uses, words)) / (len(words) + 2) ** 0.6
 
     return max(articles, key=fit).title
 
@@ -65,3 +63,10 @@ def test_only_a_story_with_no_title_at_all_gets_an_excerpt():
         Article(body="Text."),
     ]
     assert headlines(articles, [0, 0, 1, 1]) == ["A longer body.", "Calm"]
+
+
+def test_a_long_title_on_a_side_issue_does_not_name_a_large_story(data):
+    tariffs = group(read_jsonl(data / "stories/zh-day.jsonl.gz")).stories[0]
+    assert any("医药" in member.title for member in tariffs.members)
+    assert "税" in tariffs.title
+    assert "医药" not in tariffs.title

@@ -8,6 +8,7 @@ from storyfold.newsroom.storage.database import LockedTransaction
 from storyfold.newsroom.storage.search import searchable
 from storyfold.newsroom.storage.stories import StoredStory, card_as_text, story_id_of
 from storyfold.rank.scores.coverage import CoveredArticle, coverage
+from storyfold.sketch.compiling.kernel import never_waiting
 from storyfold.stories.summary import summarised
 from storyfold.stories.summary.cards import OPENING_CHARACTERS, Card, Headline, card_of
 
@@ -33,7 +34,8 @@ def summarise(db: LockedTransaction, stories: Iterable[int]) -> None:
     numbers = sorted(stories)
     stored = db.stories.numbered(numbers)
     members = db.articles.members_of(numbers, body_characters=OPENING_CHARACTERS)
-    summaries = summarised({story_id_of(number): own for number, own in members.items()})
+    with never_waiting():
+        summaries = summarised({story_id_of(number): own for number, own in members.items()})
     summary_of = dict(zip(members, summaries, strict=True))
     rows = []
     for number in numbers:

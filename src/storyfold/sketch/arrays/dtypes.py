@@ -1,8 +1,9 @@
 """Arrays by their dtype. An array's shape and meaning are stated where it is used.
 
-A kernel is compiled for the types in its annotations, so there the two marks below matter.
+A kernel is compiled for the types in its annotations, so there the marks below matter.
 """
 
+from dataclasses import dataclass
 from typing import Annotated, TypeAlias, TypeVar
 
 import numpy as np
@@ -10,8 +11,16 @@ from numpy.typing import NDArray
 
 Array = TypeVar("Array")
 
+
+@dataclass(frozen=True)
+class Cost:
+    """Marks an array each of whose values takes a kernel so many times as long as is usual."""
+
+    times: int
+
+
 Matrix: TypeAlias = Annotated[Array, "matrix"]  # has two dimensions; any other array has one
-Lookup: TypeAlias = Annotated[Array, "lookup"]  # a table whose size says nothing of a call's work
+Lookup: TypeAlias = Annotated[Array, Cost(0)]  # a table whose size says nothing of a call's work
 
 Bools: TypeAlias = NDArray[np.bool_]
 UInt8s: TypeAlias = NDArray[np.uint8]

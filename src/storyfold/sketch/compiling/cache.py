@@ -11,22 +11,14 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any
 
-import platformdirs
-
 from storyfold import progress
 from storyfold.errors import InputError
 from storyfold.sketch.arrays.threads import thread_count
 from storyfold.sketch.compiling import machine_code
+from storyfold.sketch.compiling.folder import cache_folder
 from storyfold.sketch.compiling.workers import CompileWorkers
 
 _MOST_WORKERS = 4  # each needs 300 MB, and more would only wait for the largest kernel
-
-
-def cache_folder() -> Path:
-    """Under NUMBA_CACHE_DIR if that is set, and else in the user's cache folder."""
-    if chosen := os.environ.get("NUMBA_CACHE_DIR"):
-        return Path(chosen).absolute() / "storyfold"
-    return platformdirs.user_cache_path("storyfold", appauthor=False)
 
 
 class KernelCache:
@@ -40,7 +32,6 @@ class KernelCache:
     def forget_workers(self) -> None:
         """For after a fork, since a child has none of the threads that feed them."""
         self._workers: list[CompileWorkers] = []
-        self._considered: set[FunctionType] = set()  # these have a file, or workers
         self._lock = threading.Lock()
 
     def code_at_hand(self, kernel: FunctionType) -> Callable[..., Any] | None:
@@ -84,27 +75,32 @@ class KernelCache:
     def start(self, kernels: Sequence[FunctionType]) -> None:
         """Have workers compile those that have no file, and return at once."""
         with self._lock:
-            unknown = [
-                kernel for kernel in dict.fromkeys(kernels) if kernel not in self._considered
-            ]
-            self._considered.update(unknown)
-            if (new := self._missing(unknown)) and not machine_code.is_turned_off():
-                progress.say_once(progress.COMPILING_NOTICE)
+            idle = [kernel for kernel in dict.fromkeys(kernels) if not self._is_under_way(kernel)]
+            if (new := self._missing(idle)) and not machine_code.is_turned_off():
                 self._drafts = _writable(self._drafts)
+                if self._drafts == self.folder:
+                    progress.say_once(progress.COMPILING_NOTICE)
                 count = min(thread_count(), _MOST_WORKERS)
                 self._workers.append(CompileWorkers(new, self._drafts, count))
 
     def _wait_for(self, kernel: FunctionType) -> None:
         """What no worker could compile is compiled here."""
-        for workers in self._workers:
-            if workers.has(kernel):
-                workers.wait_for(kernel)
+        if workers := next((each for each in reversed(self._workers) if each.has(kernel)), None):
+            workers.wait_for(kernel)
         if not machine_code.is_saved(kernel, self._drafts):
-            with suppress(InputError):  # such as a full disk; the kernel runs all the same
+            with suppress(InputError, OSError):  # such as a full disk; the kernel runs all the same
                 machine_code.save(kernel, self._drafts)
 
+    def _is_under_way(self, kernel: FunctionType) -> bool:
+        return any(workers.will_compile(kernel) for workers in self._workers)
+
     def _missing(self, kernels: Sequence[FunctionType]) -> list[FunctionType]:
-        return [kernel for kernel in kernels if not machine_code.is_saved(kernel, self.folder)]
+        folders = {self.folder, self._drafts}
+        return [
+            kernel
+            for kernel in kernels
+            if not any(machine_code.is_saved(kernel, folder) for folder in folders)
+        ]
 
 
 def _writable(folder: Path) -> Path:
@@ -125,8 +121,9 @@ def _check_writable(folder: Path) -> None:
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         raise InputError(
-            f"{folder}: compiled code cannot be kept there ({error.strerror}). Set "
-            "NUMBA_CACHE_DIR to a folder that can be written."
+            f"{folder}: it lacks compiled code for this processor and these versions, and that "
+            f"cannot be kept there ({error.strerror}). Set NUMBA_CACHE_DIR to a folder that can "
+            "be written."
         ) from None
 
 

@@ -4,33 +4,52 @@ Both ways must give the same bits. CONTRIBUTING.md has the rules for that, and a
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cached_property, update_wrapper
 from types import FunctionType
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
+from storyfold.sketch.compiling.folder import has_kernels
 from storyfold.sketch.compiling.parameters import TupleType, parameters_of
 from storyfold.sketch.compiling.source import Function
 
-# What a process does as Python before it turns to machine code for good. That takes about as long
-# as loading Numba, and far less than compiling.
-_UNCOMPILED_VALUES = 1_500_000  # in the arrays of all calls
-_UNCOMPILED_SECONDS = 3.0  # of the processor, for work that its arrays do not show
+
+class _Work(NamedTuple):
+    """An amount of work in kernels that run as Python."""
+
+    values: int  # in the arrays of all calls, each times its `Cost`
+    seconds: float  # of the processor, for work that arrays do not show
+
+
+# What a process does as Python before it turns to machine code for good.
+_AS_LONG_AS_LOADING = _Work(values=700_000, seconds=0.7)
+_HALF_AS_LONG_AS_COMPILING = _Work(values=5_000_000, seconds=4.0)
 _SMALL_CALL = 20_000  # values; such a call never waits for the compiler
+
+_may_wait = ContextVar("may_wait", default=True)
 
 
 class _Allowance:
-    """The work that this process may still do uncompiled."""
+    """The work that this process has done as Python, and whether that is enough."""
 
     def __init__(self) -> None:
-        self.values = _UNCOMPILED_VALUES
-        self.seconds = _UNCOMPILED_SECONDS
+        self.is_spent = False
+        self.values = 0
+        self.seconds = 0.0
 
-    @property
-    def is_spent(self) -> bool:
-        return self.values < 0 or self.seconds < 0
+    @cached_property
+    def limit(self) -> _Work:
+        return _AS_LONG_AS_LOADING if has_kernels() else _HALF_AS_LONG_AS_COMPILING
+
+    def covers(self, values: int) -> bool:
+        """Count a call, and say whether it is still to run as Python."""
+        self.values += values
+        self.is_spent |= self.values > self.limit.values or self.seconds > self.limit.seconds
+        return not self.is_spent
 
 
 _allowance = _Allowance()
@@ -61,14 +80,14 @@ class Kernel:
 
     def _code_for(self, values: int) -> Callable[..., Any] | None:
         """None if a call with so many values is to run as Python."""
-        _allowance.values -= values
-        if not _allowance.is_spent:
+        if _allowance.covers(values):
             return None
         from storyfold.sketch.compiling.cache import kernel_cache  # it loads Numba
 
-        if values > _SMALL_CALL:
+        if values > _SMALL_CALL and _may_wait.get():
             return kernel_cache.code_of(self._function, _imported)
-        if _allowance.seconds < 0:  # such as a server's, after many small batches
+        if _allowance.seconds > _HALF_AS_LONG_AS_COMPILING.seconds:  # as after many small batches
+            _allowance.seconds = 0
             kernel_cache.start([self._function, *_imported])
         return kernel_cache.code_at_hand(self._function)
 
@@ -76,7 +95,7 @@ class Kernel:
         started = time.thread_time()
         with np.errstate(all="ignore"):  # hashes overflow, and an unknown time is 0 / 0
             result = self._function(*arguments)
-        _allowance.seconds -= time.thread_time() - started
+        _allowance.seconds += time.thread_time() - started
         return result
 
 
@@ -85,9 +104,14 @@ def kernel(function: Function) -> Function:
     return cast(Function, Kernel(cast(FunctionType, function)))
 
 
-def expect_much_work() -> None:
-    """Run no more kernels as Python, since the allowance would soon be spent anyway."""
-    _allowance.values = -1
+@contextmanager
+def never_waiting() -> Iterator[None]:
+    """For work under a lock that others want: a kernel that is not yet compiled runs as Python."""
+    token = _may_wait.set(False)
+    try:
+        yield
+    finally:
+        _may_wait.reset(token)
 
 
 def imported_kernels() -> list[FunctionType]:

@@ -18,6 +18,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 
 from storyfold.atomic import write_whole
+from storyfold.sketch.compiling.folder import SUFFIX
 from storyfold.sketch.compiling.parameters import (
     ArrayType,
     NumberType,
@@ -47,6 +48,7 @@ def compiled(function: FunctionType) -> Callable[..., Any]:
 def save(function: FunctionType, folder: Path) -> None:
     """Compile a kernel in this process, and write its file."""
     data = zlib.compress(pickle.dumps(_result_of(function)._reduce()))
+    folder.mkdir(parents=True, exist_ok=True)  # it may have been deleted meanwhile
     write_whole({_path_of(function, folder): lambda stream: stream.write(data)})
 
 
@@ -75,9 +77,9 @@ def _read(function: FunctionType, folder: Path) -> bytes | None:
 
 def _path_of(function: FunctionType, folder: Path) -> Path:
     """A file is named for all that went into it, so that no file is ever stale."""
-    facts = [function.__module__, source_digest(function), _toolchain()]
+    facts = [source_digest(function), _toolchain()]
     digest = hashlib.sha256(repr(facts).encode()).hexdigest()
-    return folder / f"{function.__name__.lstrip('_')}-{digest[:24]}.kernel"
+    return folder / f"{function.__name__.lstrip('_')}-{digest[:24]}{SUFFIX}"
 
 
 @cache

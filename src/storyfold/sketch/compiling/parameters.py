@@ -6,6 +6,8 @@ from typing import Annotated, Any, TypeAlias, get_args, get_origin, get_type_hin
 
 import numpy as np
 
+from storyfold.sketch.arrays.dtypes import Cost
+
 
 @dataclass(frozen=True)
 class NumberType:
@@ -27,16 +29,17 @@ class ArrayType:
 
     dtype: np.dtype[Any]
     dimensions: int
-    is_lookup: bool
+    cost: int  # of a value
 
     def conformed(self, value: Any) -> Any:
         # Machine code would read any other array as if it were this kind.
-        if value.dtype != self.dtype or value.ndim != self.dimensions:
+        if value.ndim != self.dimensions or value.dtype != self.dtype:
             raise TypeError(f"{self} is wanted, not {value.ndim} dimensions of {value.dtype}")
-        return value if value.flags.c_contiguous and value.flags.aligned else value.copy()
+        flags = value.flags
+        return value if flags.c_contiguous and flags.aligned else value.copy()
 
     def work_in(self, value: Any) -> int:
-        return 0 if self.is_lookup else int(value.size)
+        return self.cost * int(value.size)
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ class TupleType:
         return sum(field.work_in(item) for field, item in zip(self.fields, value, strict=True))
 
     def __repr__(self) -> str:
-        return f"{self.kind.__qualname__}{getattr(self.kind, '_fields', ())}{self.fields}"
+        return f"{self.kind!r}{getattr(self.kind, '_fields', ())}{self.fields}"
 
 
 ParameterType: TypeAlias = NumberType | ArrayType | TupleType
@@ -67,8 +70,8 @@ def parameters_of(function: Callable[..., Any]) -> TupleType:
     return TupleType(tuple, tuple(_type_of(hint, ()) for hint in hints.values()))
 
 
-def _type_of(hint: Any, marks: tuple[str, ...]) -> ParameterType:
-    """`marks` are those of `Matrix` and `Lookup` that stand around the hint."""
+def _type_of(hint: Any, marks: tuple[object, ...]) -> ParameterType:
+    """`marks` are those of `dtypes` that stand around the hint."""
     kind = get_origin(hint) or hint
     arguments = get_args(hint)
     if kind is Annotated:
@@ -77,7 +80,8 @@ def _type_of(hint: Any, marks: tuple[str, ...]) -> ParameterType:
         return _type_of(kind.__value__[arguments], marks)
     if kind is np.ndarray:
         (scalar,) = get_args(arguments[1])
-        return ArrayType(np.dtype(scalar), 2 if "matrix" in marks else 1, "lookup" in marks)
+        cost = next((mark.times for mark in marks if isinstance(mark, Cost)), 1)
+        return ArrayType(np.dtype(scalar), 2 if "matrix" in marks else 1, cost)
     if kind is tuple:
         return TupleType(tuple, tuple(_type_of(field, marks) for field in arguments))
     if issubclass(kind, tuple):

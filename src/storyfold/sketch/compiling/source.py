@@ -53,7 +53,8 @@ def code_size(function: FunctionType) -> int:
 def source_digest(function: FunctionType) -> str:
     """Changes with anything in the project that could change the function's machine code."""
     code = function.__code__
-    facts: list[object] = [code.co_code, code.co_consts, code.co_names, code.co_varnames]
+    facts: list[object] = [function.__module__, function.__name__]  # its file refers to it by these
+    facts += [code.co_code, code.co_consts, code.co_names, code.co_varnames]
     facts.append(None if is_inline(function) else parameters_of(function))
     parts = parts_called_by(function)
     for name, value in _globals_of(function):
@@ -76,5 +77,5 @@ def _described(name: str, value: Any) -> str:
     if isinstance(value, tuple):
         return str([_described(name, item) for item in value])
     if isinstance(value, type) and hasattr(value, "_fields"):
-        return f"{value.__qualname__}{value._fields}"
+        return f"{value!r}{value._fields}"
     raise TypeError(f"A kernel cannot use {name}. Pass it in, or mark it as a kernel_part.")

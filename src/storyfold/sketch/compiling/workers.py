@@ -8,6 +8,7 @@ import atexit
 import gc
 import importlib
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -34,6 +35,7 @@ class CompileWorkers:
         lots = _in_lots(kernels)
         self._waiting = lots[count:]
         self._lock = threading.Lock()
+        self._is_interrupted = False
         self._finished = {kernel: threading.Event() for kernel in kernels}
         for lot in lots[:count]:
             threading.Thread(target=self._feed, args=[_started(folder), lot], daemon=True).start()
@@ -42,6 +44,10 @@ class CompileWorkers:
         """Whether it is one of those that were given."""
         return kernel in self._finished
 
+    def will_compile(self, kernel: FunctionType) -> bool:
+        """Whether it was given, and is not yet finished."""
+        return self.has(kernel) and not self._finished[kernel].is_set()
+
     def wait_for(self, kernel: FunctionType) -> None:
         """Make this kernel's lot the next, and report progress until the kernel is finished."""
         with self._lock:
@@ -49,13 +55,14 @@ class CompileWorkers:
         while not self._finished[kernel].wait(_REPORT_EVERY):
             done = sum(event.is_set() for event in self._finished.values())
             progress.report(progress.COMPILING, done, len(self._finished))
+        # Python tells only its main thread of Ctrl-C, and any other would now compile for itself.
+        if self._is_interrupted and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            raise KeyboardInterrupt
 
     def _feed(self, worker: subprocess.Popen[bytes] | None, lot: list[FunctionType]) -> None:
         for kernel in self._turns(lot):
-            if worker and worker.stdin and worker.stdout:
-                with suppress(OSError):
-                    worker.stdin.write(f"{kernel.__module__} {kernel.__name__}\n".encode())
-                    worker.stdout.readline()
+            if worker and not _answers(worker, kernel):
+                self._is_interrupted |= worker.wait() == -signal.SIGINT
             self._finished[kernel].set()
         if worker:
             _stop(worker)
@@ -94,6 +101,15 @@ def _started(folder: Path) -> subprocess.Popen[bytes] | None:
         return None
     atexit.register(_stop, worker)
     return worker
+
+
+def _answers(worker: subprocess.Popen[bytes], kernel: FunctionType) -> bool:
+    """Have the worker compile a kernel. False if it has ended."""
+    if worker.stdin and worker.stdout:
+        with suppress(OSError):
+            worker.stdin.write(f"{kernel.__module__} {kernel.__name__}\n".encode())
+            return bool(worker.stdout.readline())
+    return False
 
 
 def _stop(worker: subprocess.Popen[bytes]) -> None:

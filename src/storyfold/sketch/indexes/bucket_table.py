@@ -39,7 +39,8 @@ class BucketTable(Generic[Value]):
         self._keys[start:stop] = keys
         self._count = stop
         width = keys.shape[1]
-        _link(self._keys.ravel(), first_unlinked * width, stop * width, self._heads, self._earlier)
+        unlinked = self._keys[first_unlinked:stop].ravel()
+        _link(unlinked, first_unlinked * width, self._heads, self._earlier)
 
     def rows_under(self, keys: Hashes) -> list[int]:
         """The rows under any of one fingerprint's keys, in the order in which they were added."""
@@ -65,18 +66,20 @@ def _with_room(array: NDArray[Value], rows: int) -> NDArray[Value]:
 
 
 @kernel
-def _link(
-    keys: Hashes, start: int, stop: int, heads: Lookup[Int64s], earlier: Lookup[Int64s]
-) -> None:
-    """Put each entry from `start` to `stop` at the head of its slot. `keys` has one for each."""
-    for entry in range(start, stop):
-        slot = np.int64(keys[entry]) & (len(heads) - 1)
+def _link(keys: Hashes, start: int, heads: Lookup[Int64s], earlier: Lookup[Int64s]) -> None:
+    """Put an entry for each key, numbered from `start`, at the head of its slot."""
+    for at in range(len(keys)):
+        entry, slot = start + at, np.int64(keys[at]) & (len(heads) - 1)
         earlier[entry], heads[slot] = heads[slot], entry
 
 
 @kernel
 def _walk(
-    wanted: Hashes, keys: Hashes, heads: Lookup[Int64s], earlier: Lookup[Int64s], entries: Int64s
+    wanted: Hashes,
+    keys: Lookup[Hashes],
+    heads: Lookup[Int64s],
+    earlier: Lookup[Int64s],
+    entries: Int64s,
 ) -> int:
     """List the entries whose key is wanted, as far as there is room. Gives how many there are."""
     count = 0

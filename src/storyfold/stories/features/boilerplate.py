@@ -256,11 +256,10 @@ def _to_next_stop(
         entry = table[rest[at]]
         if entry >= _MAY_END:
             return start + at + 1, state, letters
-        letter = (np.uint64(entry) + np.uint64(CODE)) >> np.uint64(
-            CODE_BITS
-        )  # 1 or 0, with no branch
+        # This is 1 or 0, with no branch.
+        letter = (np.uint64(entry) + np.uint64(CODE)) >> np.uint64(CODE_BITS)
         state = (state ^ np.uint64(entry)) * (np.uint64(1) + letter * (GOLDEN - np.uint64(1)))
-        letters += np.int64(letter)
+        letters += entry != 0
     return len(text), state, letters
 
 

@@ -286,7 +286,7 @@ def _scan(
                     factors[count] = _CHARACTER_FACTOR
                     count, before = count + bool(code >= _FIRST_HAN), code
             # A run without spaces is many words long, and its terms are spread over them.
-            step = words / (count - first) if words > 1 else 0.0
+            step = words / max(count - first, 1) if words > 1 else 0.0
             for term in range(count - first):
                 places[np.uint64(first + term)] = place + step * term
             place += words

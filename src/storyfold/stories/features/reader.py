@@ -41,7 +41,7 @@ _BARE = 200  # characters; with a longer body, a title has no say in what is a c
 _KEPT_CHARACTERS = 32_000_000
 
 
-class _CountedChunks(NamedTuple):
+class CountedChunks(NamedTuple):
     """Some articles whose terms have been counted."""
 
     cuts: list[int]
@@ -116,10 +116,10 @@ class ArticleReader:
         traits = concatenated(in_spans(weigh_between, chunks.cuts, "Weighing"))
         return self._profiles_of(texts, best, traits)
 
-    def count_terms(self, texts: CleanedTexts) -> _CountedChunks:
+    def count_terms(self, texts: CleanedTexts) -> CountedChunks:
         """Add cleaned articles to the counts of terms."""
         sizes = _lengths(texts.titles) + _lengths(texts.bodies).clip(max=BODY_CHARACTERS)
-        chunks = _CountedChunks(size_cuts(sizes), kept={})
+        chunks = CountedChunks(size_cuts(sizes), kept={})
         are_few = sizes.sum() <= _KEPT_CHARACTERS
 
         def count_between(start: int, stop: int) -> None:

@@ -17,6 +17,7 @@ from storyfold.text.furniture.bylines import without_dateline
 from storyfold.text.languages.detection import LANGUAGE_NUMBERS, UNKNOWN
 
 _SPARE_WORDS = 2  # added to each title's, or one common word alone would be the best title
+_LENGTH_POWER = 0.6  # with the cosine's 0.5, long titles on a side issue would win
 _CUT_OFF = 0.5  # the factor on a title that ends in an ellipsis
 _FEW_OUTLETS = 2  # with no more in a story, titles count instead of outlets
 
@@ -28,13 +29,11 @@ class StoryRows(NamedTuple):
     titles: Sequence[str]  # as `clean_title` gives them
     languages: Sequence[str]
     stories: Int64s  # numbered from 0, with none left out
-    times: (
-        Float64s  # NaN if unknown. Of equal titles the earliest is taken, and then the first row.
-    )
+    times: Float64s  # NaN if unknown
 
 
 def headlines_of(rows: StoryRows) -> list[str]:
-    """Choose each story's headline. If none of its articles has a title, it is an excerpt."""
+    """Choose each story's headline: of equals, the earliest. A story with no title gets an excerpt."""
     in_order = np.lexsort((rows.times, rows.stories))
     members = Ragged(in_order, bounds_of(np.bincount(rows.stories)))
     is_titled = np.fromiter(map(bool, rows.titles), np.bool_, len(rows.titles))
@@ -63,9 +62,8 @@ def _fits(rows: StoryRows, rivals: Ragged[np.int64]) -> Float64s:
     users = np.where(has_many_outlets[rivals.value_rows], outlets, hash_strings(titles))
     shared = np.bincount(words.value_rows, _uses(words, users, rivals.bounds), len(titles))
     is_cut_off = [title.endswith(("...", "…")) for title in titles]
-    return np.asarray(
-        shared / np.sqrt(words.sizes + _SPARE_WORDS) * np.where(is_cut_off, _CUT_OFF, 1)
-    )
+    fits = shared / (words.sizes + _SPARE_WORDS) ** _LENGTH_POWER
+    return np.where(is_cut_off, _CUT_OFF * fits, fits)
 
 
 def _words_of(titles: Sequence[str], languages: Sequence[str]) -> HashRows:
