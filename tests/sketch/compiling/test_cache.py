@@ -228,6 +228,26 @@ def test_a_small_file_is_grouped_without_numba(run, tmp_path):
     assert not (tmp_path / "cache").exists()
 
 
+def test_a_large_job_spends_no_time_as_python_first(run):
+    script = """
+        import storyfold
+        from storyfold.sketch.compiling import kernel
+
+        sizes = []
+        as_python = kernel.Kernel._uncompiled
+
+        def counted(self, arguments):
+            sizes.append(self._parameters.work_in(arguments))
+            return as_python(self, arguments)
+
+        kernel.Kernel._uncompiled = counted
+        storyfold.group([{"title": f"Story {number}"} for number in range(300)])
+        print(max(sizes))
+    """
+    largest_call = int(run(script, NUMBA_CACHE_DIR=os.environ["NUMBA_CACHE_DIR"]).stdout)
+    assert largest_call < 1000  # those of an engine that is still empty
+
+
 def test_the_compile_command_leaves_no_kernel_out(run):
     script = """
         import atexit

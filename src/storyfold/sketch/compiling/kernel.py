@@ -104,6 +104,11 @@ def kernel(function: Function) -> Function:
     return cast(Function, Kernel(cast(FunctionType, function)))
 
 
+def foresee(values: int) -> None:
+    """Tell of a job of many calls. If it would not end as Python, it had better not start so."""
+    _allowance.is_spent |= _allowance.values + values > _allowance.limit.values
+
+
 @contextmanager
 def never_waiting() -> Iterator[None]:
     """For work under a lock that others want: a kernel that is not yet compiled runs as Python."""

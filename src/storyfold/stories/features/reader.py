@@ -10,6 +10,7 @@ from storyfold.model import Article, published_seconds
 from storyfold.sketch.arrays.dtypes import Float32s, Float64s, Int64s, Strings
 from storyfold.sketch.arrays.ragged import concatenated
 from storyfold.sketch.arrays.threads import in_spans, size_cuts
+from storyfold.sketch.compiling.kernel import foresee
 from storyfold.sketch.spelling import all_respelled
 from storyfold.sketch.tokens import hash_strings
 from storyfold.stories.features.boilerplate import Boilerplate
@@ -39,6 +40,9 @@ _MOSTLY_BOILERPLATE = 0.5  # a share of a body
 _BARE = 200  # characters; with a longer body, a title has no say in what is a copy
 # Terms take more memory than their text. With more text, they are found again once all are counted.
 _KEPT_CHARACTERS = 32_000_000
+# About what all the kernels of grouping are given.
+_VALUES_PER_ARTICLE = 7000
+_VALUES_PER_CHARACTER = 35
 
 
 class CountedChunks(NamedTuple):
@@ -71,6 +75,8 @@ class ArticleReader:
         given_titles = [article.title for article in articles]
         given_bodies = [article.body for article in articles]
         outlets = [article.outlet for article in articles]
+        characters = sum(map(len, given_titles)) + sum(map(len, given_bodies))
+        foresee(_VALUES_PER_ARTICLE * len(articles) + _VALUES_PER_CHARACTER * characters)
         cleaned = cleaned_by_rule(given_titles, given_bodies, outlets)
         guessed = _language_numbers(cleaned.guesses)
         titles = self.furniture.stripped(cleaned.titles, cleaned.bodies, outlets, guessed)
