@@ -9,7 +9,7 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
-from harness import data_folder, row, rows_of, table, timed
+from harness import data_folder, row, rows_of, table, timed, timed_in_turns
 
 # isort: split
 import numpy as np
@@ -82,9 +82,11 @@ def against_peers():
     )  # fmt: skip
     for name in ("corpus/ko-2016", "world/stream", "corpus/en-long"):
         rows = rows_of(name)[:10_000]
-        ours, _ = timed(lambda rows=rows: storyfold.group(rows).table(), 7)
-        summarised, _ = timed(lambda rows=rows: storyfold.group(rows).stories)
-        tfidf, _ = timed(lambda rows=rows: by_tfidf(rows), 2)
+        ours, summarised, tfidf = timed_in_turns(
+            (lambda rows=rows: storyfold.group(rows).table(), 3),
+            (lambda rows=rows: storyfold.group(rows).stories, 1),
+            (lambda rows=rows: by_tfidf(rows), 1),
+        )
         recipe, _ = timed(lambda rows=rows: by_recipe(rows), 1)
         ratios = [tfidf / ours, tfidf / summarised, recipe / ours]
         row(name, f"{len(rows):,}", ours, tfidf, *(f"{ratio:.1f}×" for ratio in ratios))
@@ -109,8 +111,10 @@ def command_against_library(folder):
         writer.writerows(rows)
     table("the command on all of ko-2016, to CSV", "from", "seconds", "the library", "ratio")
     for path in (folder / "ko-2016.csv", data_folder() / "corpus/ko-2016.jsonl.gz"):
-        library, _ = timed(lambda: storyfold.group(rows).table(), 5)
-        command, _ = timed(partial(run_command, "group", path, "-o", folder / "out.csv"), 5)
+        library, command = timed_in_turns(
+            (lambda: storyfold.group(rows).table(), 2),
+            (partial(run_command, "group", path, "-o", folder / "out.csv"), 2),
+        )
         row(path.name, command, library, f"{command / library:.2f}×")
 
 

@@ -34,6 +34,12 @@ def timed(work, repeats=3):
     return best, result
 
 
+def timed_in_turns(*works, turns=3):
+    """The best time of each (work, repeats). They take turns, since a machine's speed drifts."""
+    times = [[timed(work, repeats)[0] for work, repeats in works] for _ in range(turns)]
+    return [min(own) for own in zip(*times, strict=True)]
+
+
 def table(title, *headings):
     print(f"\n{title} ({THREADS} threads)\n")
     row(*headings)

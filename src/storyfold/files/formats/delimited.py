@@ -238,7 +238,7 @@ def _write(stream: BinaryIO, path: Path, output: Output, *, delimiter: str) -> N
         if is_formula and not output.verbatim and not _NUMBER.fullmatch(text):
             guarded_cells += 1
             text = f"'{text}"
-        # The standard writer quotes alike, but takes five times as long over an article.
+        # The standard writer quotes alike, but is several times as slow over an article.
         if delimiter in text or '"' in text or "\n" in text or "\r" in text:
             return '"' + text.replace('"', '""') + '"'
         return text
