@@ -7,7 +7,6 @@ steps on slices of time, with the same options and the same output cells.
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import islice
 
 import numpy as np
 
@@ -71,7 +70,7 @@ class GroupedArticles:
 
     def largest(self, count: int) -> list[Story]:
         """Only these stories, at far less cost. They have no heat, and keywords only among themselves."""
-        return summarised(self._members_of(islice(self._id_of_story.values(), count)))
+        return summarised(self._members_of(list(self._id_of_story.values())[:count]))
 
     def added_columns(self) -> dict[str, list[object]]:
         """The columns that the result adds to the table. They need no keywords and no heat."""

@@ -175,6 +175,17 @@ def test_a_folder_that_cannot_be_written_is_named_and_the_work_is_done(run, tmp_
     assert "Set NUMBA_CACHE_DIR" in ran.stderr
 
 
+def test_with_nowhere_to_write_no_worker_is_started_in_vain(run, tmp_path):
+    script = """
+        import tempfile, kernels
+        from storyfold.sketch.compiling.cache import kernel_cache
+
+        tempfile.tempdir = "part.py"
+        print(kernels.negative(3), kernel_cache._workers)
+    """
+    assert run(script, NUMBA_CACHE_DIR=tmp_path / "part.py" / "cache").stdout == "-3 []\n"
+
+
 def test_a_host_that_is_no_python_compiles_in_its_own_process(run):
     script = "import sys, kernels; sys.executable = '/bin/uwsgi'; print(kernels.negative(3))"
     assert run(script).stdout == "-3\n"

@@ -76,12 +76,14 @@ class KernelCache:
         """Have workers compile those that have no file, and return at once."""
         with self._lock:
             idle = [kernel for kernel in dict.fromkeys(kernels) if not self._is_under_way(kernel)]
-            if (new := self._missing(idle)) and not machine_code.is_turned_off():
-                self._drafts = _writable(self._drafts)
-                if self._drafts == self.folder:
-                    progress.say_once(progress.COMPILING_NOTICE)
-                count = min(thread_count(), _MOST_WORKERS)
-                self._workers.append(CompileWorkers(new, self._drafts, count))
+            new = [] if machine_code.is_turned_off() else self._missing(idle)
+            folder = _writable(self._drafts) if new else None
+            if folder is None:
+                return
+            self._drafts = folder
+            if folder == self.folder:
+                progress.say_once(progress.COMPILING_NOTICE)
+            self._workers.append(CompileWorkers(new, folder, min(thread_count(), _MOST_WORKERS)))
 
     def _wait_for(self, kernel: FunctionType) -> None:
         """What no worker could compile is compiled here."""
@@ -103,15 +105,17 @@ class KernelCache:
         ]
 
 
-def _writable(folder: Path) -> Path:
-    """The folder, or else a temporary one that lasts as long as this process."""
+def _writable(folder: Path) -> Path | None:
+    """The folder, or else a temporary one that lasts as long as this process, if there can be one."""
     try:
         _check_writable(folder)
     except InputError as error:
         progress.say_once(f"{error} Until then, every run compiles again.")
-        with suppress(OSError):
+        try:
             folder = Path(tempfile.mkdtemp(prefix="storyfold-"))
-            atexit.register(shutil.rmtree, folder, ignore_errors=True)
+        except OSError:
+            return None
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return folder
 
 
