@@ -130,13 +130,15 @@ def group(
             min_size=min_size,
             verbatim=verbatim,
         )
-        leading = grouped.largest(count) if sort == "size" else grouped.stories
+        shown = []
+        if not any(map(is_standard_output, targets)):
+            leading = grouped.largest(count) if sort == "size" else grouped.stories
+            shown = stories_of_at_least(min_size, leading)[:count]
     articles = len(grouped.story_ids)
     terminal.note(
         f"{articles:,} articles, {grouped.copy_count:,} copies, {grouped.story_count:,} stories."
     )
-    if not any(map(is_standard_output, targets)):
-        show_stories(stories_of_at_least(min_size, leading)[:count], heat=sort == "heat")
+    show_stories(shown, heat=sort == "heat")
     note_written(targets)
 
 
