@@ -28,7 +28,14 @@ from storyfold.copies.originals import all_original
 from storyfold.sketch.arrays.dtypes import Bools, Float64s, Int64s
 from storyfold.sketch.arrays.hash_sets import distinct, is_among, row_digests
 from storyfold.sketch.arrays.hashing import GOLDEN, mix
-from storyfold.sketch.arrays.ragged import HashRows, Ragged, concatenated, room_for, row_of
+from storyfold.sketch.arrays.ragged import (
+    HashRows,
+    Ragged,
+    concatenated,
+    lengths_of,
+    room_for,
+    row_of,
+)
 from storyfold.sketch.arrays.threads import in_chunks, in_spans, size_cuts
 from storyfold.sketch.compiling.kernel import kernel
 from storyfold.sketch.shingles import Shingler
@@ -128,7 +135,7 @@ def _in_chunks_of_families(families: Int64s, bodies: Sequence[str]) -> tuple[Int
     rows = np.flatnonzero(np.bincount(families)[families] > 1)
     rows = rows[np.argsort(families[rows], kind="stable")]
     starts = np.flatnonzero(np.diff(families[rows], prepend=-1))
-    sizes = np.array([len(bodies[row]) for row in rows.tolist()], np.int64)
+    sizes = lengths_of([bodies[row] for row in rows.tolist()])
     family_cuts = size_cuts(np.add.reduceat(sizes, starts))
     return rows, np.append(starts, len(rows))[family_cuts].tolist()
 

@@ -9,7 +9,14 @@ import numpy as np
 from storyfold.errors import InputError
 from storyfold.sketch.arrays.dtypes import CharacterTable, Hashes, Int64s, UInt8s, UInt32s
 from storyfold.sketch.arrays.hashing import GOLDEN, mix
-from storyfold.sketch.arrays.ragged import CodeRows, HashRows, Ragged, bounds_of, room_for
+from storyfold.sketch.arrays.ragged import (
+    CodeRows,
+    HashRows,
+    Ragged,
+    bounds_of,
+    lengths_of,
+    room_for,
+)
 from storyfold.sketch.compiling.kernel import kernel
 from storyfold.text.characters import (
     CODE,
@@ -48,8 +55,7 @@ def code_points(texts: Sequence[str]) -> CodeRows:
         codes = np.array([joined], f"U{len(joined)}").view(np.uint32)
     else:
         codes = np.frombuffer(bytearray(joined, "utf-32-le", "surrogatepass"), np.uint32)
-    sizes = np.fromiter(map(len, texts), np.int64, len(texts))
-    return Ragged(codes, bounds_of(sizes))
+    return Ragged(codes, bounds_of(lengths_of(texts)))
 
 
 def foldable_code_points(texts: Sequence[str]) -> CodeRows:
@@ -94,7 +100,7 @@ def hash_rows(codes: CodeRows, salt: int = 0) -> Hashes:
 def hash_own_tokens(token_lists: Sequence[Collection[str]]) -> HashRows:
     """The hashes of a caller's own tokens, a row for each list."""
     hashes = hash_strings(list(chain.from_iterable(token_lists)))
-    sizes = np.fromiter(map(len, token_lists), np.int64, len(token_lists))
+    sizes = lengths_of(token_lists)
     return Ragged(hashes, bounds_of(sizes))
 
 

@@ -48,7 +48,7 @@ class GroupingProfiles(NamedTuple):
     tabular: Float64s  # how sure it is that it is mostly figures
 
 
-Table = TypeVar("Table", CleanedTexts, GroupingProfiles)
+ArticleColumns = TypeVar("ArticleColumns", CleanedTexts, GroupingProfiles)
 
 
 class Placements(NamedTuple):
@@ -77,7 +77,7 @@ def strings(values: Sequence[str]) -> Strings:
     return np.fromiter(values, object, len(values))
 
 
-def appended(old: Table, new: Table) -> Table:
+def appended(old: ArticleColumns, new: ArticleColumns) -> ArticleColumns:
     """The old rows and then the new, which are not copied if they are the first."""
     return concatenated([old, new]) if len(old.languages) else new
 

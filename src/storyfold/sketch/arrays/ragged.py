@@ -1,6 +1,6 @@
 """Many lists of numbers in two flat arrays: the form in which kernels take and give them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence, Sized
 from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar, cast
 
 import numpy as np
@@ -64,6 +64,11 @@ CodeRows: TypeAlias = Ragged[np.uint32]  # the code points of some texts, a row 
 def room_for(rows: int, values: int, dtype: type[Value]) -> Ragged[Value]:
     """Empty rows for a kernel to fill, with at most so many values in all."""
     return Ragged(np.empty(values, dtype), np.zeros(rows + 1, np.int64))
+
+
+def lengths_of(items: Collection[Sized]) -> Int64s:
+    """The length of each text or list."""
+    return np.fromiter(map(len, items), np.int64, len(items))
 
 
 def bounds_of(sizes: Int64s) -> Int64s:

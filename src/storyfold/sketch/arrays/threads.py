@@ -13,6 +13,7 @@ import numpy as np
 from storyfold import progress
 from storyfold.errors import InputError
 from storyfold.sketch.arrays.dtypes import Int64s
+from storyfold.sketch.arrays.ragged import lengths_of
 
 Item = TypeVar("Item", bound=Sized)
 Result = TypeVar("Result")
@@ -83,7 +84,7 @@ def concurrently(
 
 def chunk_cuts(items: Sequence[Sized], size: int = _CHUNK) -> list[int]:
     """Cuts that give each chunk about as many characters. There is always at least one chunk."""
-    return size_cuts(np.fromiter(map(len, items), np.int64, len(items)), size)
+    return size_cuts(lengths_of(items), size)
 
 
 def size_cuts(sizes: Int64s, size: int = _CHUNK) -> list[int]:

@@ -7,8 +7,8 @@ import numpy as np
 
 from storyfold.copies.reprints import samples_of
 from storyfold.model import Article, published_seconds
-from storyfold.sketch.arrays.dtypes import Float32s, Float64s, Int64s, Strings
-from storyfold.sketch.arrays.ragged import concatenated
+from storyfold.sketch.arrays.dtypes import Float32s, Float64s, Int64s
+from storyfold.sketch.arrays.ragged import concatenated, lengths_of
 from storyfold.sketch.arrays.threads import in_spans, size_cuts
 from storyfold.sketch.compiling.kernel import foresee
 from storyfold.sketch.spelling import all_respelled
@@ -83,7 +83,7 @@ class ArticleReader:
         bodies = self.boilerplate.stripped(
             titles, cleaned.bodies, cleaned.passages, outlets, guessed
         )
-        boilerplate_shares = 1 - (_lengths(bodies) + 1) / (_lengths(cleaned.bodies) + 1)
+        boilerplate_shares = 1 - (lengths_of(bodies) + 1) / (lengths_of(cleaned.bodies) + 1)
         verdicts = self._languages_of(cleaned, boilerplate_shares, outlets)
         bare_headlines = [
             headline if len(body) < _BARE else ""
@@ -124,7 +124,7 @@ class ArticleReader:
 
     def count_terms(self, texts: CleanedTexts) -> CountedChunks:
         """Add cleaned articles to the counts of terms."""
-        sizes = _lengths(texts.titles) + _lengths(texts.bodies).clip(max=BODY_CHARACTERS)
+        sizes = lengths_of(texts.titles) + lengths_of(texts.bodies).clip(max=BODY_CHARACTERS)
         chunks = CountedChunks(size_cuts(sizes), kept={})
         are_few = sizes.sum() <= _KEPT_CHARACTERS
 
@@ -183,10 +183,6 @@ def _language_numbers(languages: Iterable[str]) -> Int64s:
     return np.array([LANGUAGE_NUMBERS[language] for language in languages], np.int64)
 
 
-def _lengths(texts: Sequence[str] | Strings) -> Int64s:
-    return np.fromiter(map(len, texts), np.int64, len(texts))
-
-
 def _outlet_hashes(articles: Sequence[Article]) -> Int64s:
     """Hash each article's outlet with its link's host, since an aggregator's feed links to many.
 
@@ -198,7 +194,7 @@ def _outlet_hashes(articles: Sequence[Article]) -> Int64s:
     hashes = hash_strings(outlets) + hash_strings(hosts)
     even = 2 * (hashes >> np.uint64(2)).astype(np.int64)
     is_site = np.array(list(map(str.endswith, hosts, outlets)), np.bool_)
-    return np.where(_lengths(outlets) > 0, even + is_site, NO_OUTLET)
+    return np.where(lengths_of(outlets) > 0, even + is_site, NO_OUTLET)
 
 
 def _by_length(lengths: Float32s, values: Sequence[float]) -> Float64s:
