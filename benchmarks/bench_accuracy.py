@@ -1,4 +1,4 @@
-"""B-cubed F1 on the labelled sets: on whole files, 50 rows at a time, and by the title recipe."""
+"""B-cubed F1 on the labelled sets: on whole files, one row at a time, and by the title recipe."""
 
 import sys
 from pathlib import Path
@@ -7,11 +7,6 @@ from statistics import mean
 from harness import data_folder, row, rows_of, table
 
 import storyfold
-from storyfold.stories.engine import Engine
-from storyfold.stories.summary import by_time
-from storyfold.tables.articles import article_table_of
-from storyfold.tables.frames import table_of
-from storyfold.tables.roles import TableOptions
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from samples import bcubed, read_gold, scores_by_language, scores_on_pairs
@@ -24,15 +19,16 @@ def whole(rows, column="story_id", **options):
 
 
 def streamed(rows):
-    articles = sorted(article_table_of(table_of(rows), TableOptions()).articles, key=by_time)
-    engine, placed = Engine(), {}
-    for start in range(0, len(articles), 50):
-        placed |= engine.add(articles[start : start + 50]).placed
-    return {id_: place.story for id_, place in placed.items()}
+    """Into a newsroom, in order of time."""
+    with storyfold.Newsroom("sqlite://") as room:
+        for each in sorted(rows, key=lambda each: each.get("published") or ""):
+            room.add([each])
+        stories = room.stories(len(rows), sort="size")
+    return {member.id: story.id for story in stories for member in story.members}
 
 
 if __name__ == "__main__":
-    table("stories", "set", "group", "50 rows at a time", "--method titles")
+    table("stories", "set", "group", "one at a time", "--method titles")
     scores = []
     for name in SETS:
         rows = rows_of(f"stories/{name}")
@@ -47,7 +43,7 @@ if __name__ == "__main__":
     world, day = data_folder() / "world", rows_of("world/day")
     ways = {
         "the day alone": whole(day),
-        "50 rows at a time": streamed(day),
+        "one at a time": streamed(day),
         "within the stream": whole(rows_of("world/stream")),
     }
     results = {

@@ -7,11 +7,7 @@ from statistics import fmean
 import pytest
 from samples import bcubed, read_csv, read_gold, read_jsonl, scores_by_language, scores_on_pairs
 
-from storyfold.stories.engine import Engine
-from storyfold.stories.summary import by_time
-from storyfold.tables.articles import article_table_of
-from storyfold.tables.frames import table_of
-from storyfold.tables.roles import TableOptions
+from storyfold import Newsroom
 
 FLOORS = {
     "en-wire": 0.89,
@@ -83,14 +79,17 @@ def test_copies(score):
     assert score("copies/extractors", "duplicate_of") >= 0.98
 
 
-def test_fifty_rows_at_a_time_cost_little(data, scores):
-    lost = 0
-    for name, whole in scores.items():
-        rows = read_jsonl(data / f"stories/{name}.jsonl.gz")
-        articles = sorted(article_table_of(table_of(rows), TableOptions()).articles, key=by_time)
-        engine, placed = Engine(), {}
-        for start in range(0, len(articles), 50):
-            placed |= engine.add(articles[start : start + 50]).placed
-        found = {id_: place.story for id_, place in placed.items()}
-        lost += whole - bcubed(read_gold(data / f"stories/{name}.gold.tsv"), found)
-    assert lost / len(scores) <= 0.02
+def one_at_a_time(path):
+    rows = sorted(read_jsonl(path), key=lambda row: row["published"])
+    with Newsroom("sqlite://") as room:
+        for row in rows:
+            room.add([row])
+        stories = room.stories(len(rows), sort="size")
+    return {member.id: story.id for story in stories for member in story.members}
+
+
+@pytest.mark.parametrize("name", ["en-feed", "ko-naver", "zh-day"])
+def test_one_article_at_a_time_ends_as_the_file_does(data, grouped, scores, name):
+    found = one_at_a_time(data / f"stories/{name}.jsonl.gz")
+    assert bcubed(read_gold(data / f"stories/{name}.gold.tsv"), found) >= scores[name] - 0.015
+    assert bcubed(grouped(f"stories/{name}"), found) >= 0.98

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from storyfold.model import Story as Story
     from storyfold.newsroom.newsroom import Newsroom as Newsroom
     from storyfold.newsroom.records import Added as Added
+    from storyfold.newsroom.records import Edit as Edit
     from storyfold.rank.board import Board as Board
     from storyfold.rank.board import Ranked as Ranked
     from storyfold.rank.inputs import Vote as Vote
@@ -40,6 +41,7 @@ _HOMES = {
     "Article": "model",
     "Board": "rank.board",
     "Copies": "copies.originals",
+    "Edit": "newsroom.records",
     "Explanation": "rank.scores.explanation",
     "Grouping": "batch.group",
     "InputError": "errors",

@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 from samples import INPUTS, five_articles, invented, made_up_words, partition, read_csv
 
-from storyfold import Article, group
+from storyfold import Newsroom, group
 from storyfold.batch.inspection.explain import explained
-from storyfold.stories.engine import Engine
 from storyfold.stories.features import furniture
 from storyfold.stories.settings import GroupingSettings
 from storyfold.tables.articles import article_table_of
@@ -91,11 +90,11 @@ def test_titles_under_a_slogan_still_join_their_stories(grouped):
 
 
 def test_an_outlets_name_and_slogan_are_cut_from_its_first_title():
-    engine = Engine()
-    for title in TITLES:
-        slogan = f"{title} | Courier - your trusted source for valley news"
-        engine.add([Article(id=title, title=slogan, outlet="Courier")])
-    assert len(engine.stories()) == len(TITLES)
+    with Newsroom("sqlite://") as room:
+        for title in TITLES:
+            slogan = f"{title} | Courier - your trusted source for valley news"
+            assert room.add([{"title": slogan, "outlet": "Courier"}]).new
+            assert {story.size for story in room.stories()} == {1}
 
 
 @pytest.mark.parametrize("outlets", ["AAAA", "ABCD"])

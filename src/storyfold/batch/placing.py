@@ -8,7 +8,8 @@ import numpy as np
 from storyfold.batch.options import GroupOptions
 from storyfold.model import Article, published_seconds
 from storyfold.sketch.arrays.dtypes import Float64s
-from storyfold.stories.engine import Changes, Engine
+from storyfold.stories.changes import Changes
+from storyfold.stories.engine import Grouping, grouped
 from storyfold.stories.features.cleaning import cleaned_titles
 from storyfold.tables.result_columns import NOT_A_COPY, CopyCells, copy_cells
 
@@ -27,16 +28,15 @@ def place_articles(articles: Sequence[Article], options: GroupOptions) -> Placed
     """Fold copies and find stories, by the method that was chosen."""
     if options.title_recipe is not None:
         return _in_row_order(articles, options.title_recipe.place(articles))
-    return place_with_engine(articles, Engine(options.settings))
+    return placed_rows(grouped(articles, options.settings))
 
 
-def place_with_engine(articles: Sequence[Article], engine: Engine) -> PlacedRows:
-    """The engine must be empty. On a cluster it comes knowing the terms of the whole input."""
-    engine.add_last(articles)
-    texts, _, places = engine.rows
-    originals = engine.rows.original_rows()
-    copies = [NOT_A_COPY] * len(articles)
-    for row in np.flatnonzero(originals != np.arange(len(articles))).tolist():
+def placed_rows(grouping: Grouping) -> PlacedRows:
+    """What the rest of the pipeline needs of the engine's columns."""
+    texts, places = grouping.texts, grouping.places
+    originals = places.originals
+    copies = [NOT_A_COPY] * len(originals)
+    for row in np.flatnonzero(originals != np.arange(len(originals))).tolist():
         copies[row] = copy_cells(texts.ids[originals[row]], float(places.similarities[row]))
     return PlacedRows(
         stories=places.stories.tolist(),

@@ -14,7 +14,7 @@ from storyfold.cli import compiling, terminal
 from storyfold.cli.batch import dedupe, group, inspection
 from storyfold.cli.boards import commands as boards
 from storyfold.cli.newsroom import commands as newsroom
-from storyfold.cli.newsroom import feeds, serve
+from storyfold.cli.newsroom import edits, feeds, serve
 from storyfold.errors import StoryfoldError, StoryfoldWarning
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -25,6 +25,8 @@ for command in (group.group, dedupe.dedupe, inspection.explain, inspection.evalu
     app.command(rich_help_panel="Files")(command)
 for command in (newsroom.add, newsroom.top, newsroom.export, serve.serve):
     app.command(rich_help_panel="The newsroom")(command)
+for command in (edits.correct, edits.edits, edits.undo):
+    app.command(rich_help_panel="Editing")(command)
 app.command("compile", rich_help_panel="Setting up")(compiling.compile_)
 app.add_typer(feeds.app, name="feeds", rich_help_panel="The newsroom")
 app.add_typer(boards.app, name="board", rich_help_panel="Boards")

@@ -4,20 +4,23 @@ Other packages import only these names: the door, what it takes and gives, and t
 refuse input before a newsroom is made for it.
 """
 
+from storyfold.newsroom.editing.corrections import CORRECTION_COLUMNS
 from storyfold.newsroom.ingest.accepting import section_named
 from storyfold.newsroom.ingest.arrivals import arrivals_of
 from storyfold.newsroom.internal import InternalNewsroom
 from storyfold.newsroom.newsroom import Newsroom
 from storyfold.newsroom.ranking.search_board import MOST_TRENDS
-from storyfold.newsroom.records import Added, Bookmark, Feed, StoryEdit, StoryFilter, Token
+from storyfold.newsroom.records import Added, Bookmark, Edit, Feed, StoryEdit, StoryFilter, Token
 from storyfold.newsroom.settings import SettingChanges
 from storyfold.stories.summary.cards import Card
 
 __all__ = [
+    "CORRECTION_COLUMNS",
     "MOST_TRENDS",
     "Added",
     "Bookmark",
     "Card",
+    "Edit",
     "Feed",
     "InternalNewsroom",
     "Newsroom",

@@ -39,7 +39,7 @@ def _row_as_it_came(article: ArticleWithBody, member: Member) -> Row:
 def _story_cells(
     member: Member, story: int | None, headings: dict[int, StoryHeading]
 ) -> StoryCells:
-    if story not in headings:  # it still waits
+    if story not in headings:  # it still waits, or was removed from view
         return StoryCells(None, None, None, member.duplicate_of, member.similarity)
     return StoryCells(
         story_id=story_id_of(story),

@@ -10,6 +10,7 @@ from storyfold.errors import StoreError
 from storyfold.feeds.opml import Subscription
 from storyfold.model import Story
 from storyfold.newsroom.access import SignOuts, stored_token
+from storyfold.newsroom.editing import corrections
 from storyfold.newsroom.export import exported_table
 from storyfold.newsroom.feeds.polling import Poller
 from storyfold.newsroom.feeds.subscriptions import Subscriptions
@@ -21,6 +22,7 @@ from storyfold.newsroom.records import (
     ArticleInStory,
     Bookmark,
     Counters,
+    Edit,
     Feed,
     RankingTime,
     StoryDetails,
@@ -120,7 +122,9 @@ class InternalNewsroom(Newsroom):
         with self._storage.reading() as db:
             article = db.articles.get(id)
         story = article.stored.story_number
-        return ArticleInStory(article.member(), story_id_of(story) if story else None)
+        return ArticleInStory(
+            article.member(), story_id_of(story) if story else None, article.stored.removed
+        )
 
     def export_articles(self) -> Table:
         """Each as the row that it came in as, with the columns that `group` adds."""
@@ -162,6 +166,10 @@ class InternalNewsroom(Newsroom):
         """As `search`, but without reading their members."""
         return self._search_and_record(query, count, offset, voter)
 
+    def cards_like(self, card: Card, count: int) -> list[Card]:
+        """Other stories of its time that have its first keyword."""
+        return self._lists.like(card, count)
+
     def stories_of(self, cards: Sequence[Card]) -> list[Story]:
         return self._lists.stories_of(cards)
 
@@ -186,6 +194,11 @@ class InternalNewsroom(Newsroom):
     def edit(self, story: str, edit: StoryEdit) -> None:
         """As `retitle` and `hide` or `unhide`, in one step."""
         self._edit(story, edit)
+
+    def correct_from(self, table: Table) -> Edit | None:
+        """As `correct`, given a file."""
+        with self._editing() as db:
+            return corrections.correct(db, table, self._storage.now())
 
     # Votes and searches
 

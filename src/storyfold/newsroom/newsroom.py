@@ -9,9 +9,9 @@ from datetime import datetime, timedelta, tzinfo
 from os import PathLike
 from typing import Any, Literal, Self
 
-from storyfold.errors import InputError, without_secrets
+from storyfold.errors import InputError, whole_number, without_secrets
 from storyfold.model import Story
-from storyfold.newsroom import editing
+from storyfold.newsroom.editing import corrections, deleting, log, marking, moving, undoing
 from storyfold.newsroom.grouping.grouper import Grouper
 from storyfold.newsroom.ingest.accepting import (
     ArrivalOutcome,
@@ -25,11 +25,12 @@ from storyfold.newsroom.ranking.boards import BoardOpener
 from storyfold.newsroom.ranking.lists import StoryLists, story_of
 from storyfold.newsroom.ranking.search_board import SearchBoard
 from storyfold.newsroom.ranking.story_board import StoryBoard
-from storyfold.newsroom.records import ANY_STORY, Added, StoryEdit, StoryFilter
+from storyfold.newsroom.records import ANY_STORY, Added, Edit, StoryEdit, StoryFilter
 from storyfold.newsroom.settings import SettingChanges
 from storyfold.newsroom.storage.database import LockedTransaction, Storage
 from storyfold.newsroom.storage.stories import story_id_of
 from storyfold.rank.board import Ranked
+from storyfold.rank.inputs import MOST_COUNT
 from storyfold.rank.stores.opening import DEFAULT_STORE, is_redis
 from storyfold.stories.summary.cards import Card
 from storyfold.tables.frames import table_of
@@ -143,8 +144,9 @@ class Newsroom:
             The stories with their members. Their `heat` is 0 unless they are sorted by it.
 
         Raises:
-            InputError: `count`, `offset`, `sort` or `now` cannot be used.
+            InputError: `count`, `offset`, `sort`, `min_size` or `now` cannot be used.
         """
+        min_size = whole_number("min_size", min_size, 0, MOST_COUNT)
         wanted = StoryFilter(section=section, language=language, min_size=min_size, hidden=hidden)
         cards = self._lists.cards(sort, wanted, count, offset, self._story_board.time_for(now))
         return [_with_ordinary_strings(story) for story in self._lists.stories_of(cards)]
@@ -247,7 +249,7 @@ class Newsroom:
             NotFoundError: There is no such story.
         """
         with self._editing() as db:
-            editing.merge(db, story, into)
+            moving.merge(db, story, into, self._storage.now())
 
     def split(self, story: str, articles: Iterable[str]) -> str:
         """Move some of a story's articles to a new story. The votes stay with the old one.
@@ -264,7 +266,41 @@ class Newsroom:
             InputError: An article is not the story's, or none or all of them would leave.
         """
         with self._editing() as db:
-            return editing.split(db, story, articles)
+            return moving.split(db, story, articles, self._storage.now())
+
+    def move(self, articles: Iterable[str], *, into: str) -> None:
+        """Move articles to another story. A story that all its articles leave is merged into it.
+
+        Args:
+            articles: The articles' ids. Their copies go with them.
+            into: The story's id.
+
+        Raises:
+            NotFoundError: There is no such story or article.
+            InputError: An article still waits to be grouped, or was removed from view.
+        """
+        with self._editing() as db:
+            moving.move(db, articles, into, self._storage.now())
+
+    def correct(self, rows: Any) -> Edit | None:
+        """Move each article to the story in its row's `story_id`, all as one edit.
+
+        Rows that are left out are warned of: those of unknown articles, those with no story, and
+        those of an export whose articles have moved since. A call that is refused changes nothing.
+
+        Args:
+            rows: Dicts or a frame, such as an export, with the articles' ids and `story_id`. Rows
+                with the same word there, in place of an id, become one new story.
+
+        Returns:
+            The edit, or None if each article was already in its story.
+
+        Raises:
+            InputError: A column is missing, a story has expired, or an article is given two stories.
+        """
+        table = table_of(rows)
+        with self._editing() as db:
+            return corrections.correct(db, table, self._storage.now())
 
     def retitle(self, story: str, title: str | None) -> None:
         """Give a story a title that stays, whatever articles join it.
@@ -301,8 +337,57 @@ class Newsroom:
         """
         self._edit(story, StoryEdit(hidden=False))
 
+    def remove(self, article: str) -> None:
+        """Take an article out of its story, and out of view. It stays stored, for `undo`.
+
+        Args:
+            article: The article's id. Its copies stay in view.
+
+        Raises:
+            NotFoundError: There is no such article.
+            InputError: It still waits to be grouped.
+        """
+        with self._editing() as db:
+            moving.remove(db, article, self._storage.now())
+
+    def edits(self, count: int = 30, *, offset: int = 0) -> list[Edit]:
+        """List the edits that can be undone.
+
+        Args:
+            count: How many to give.
+            offset: How many to skip.
+
+        Returns:
+            The latest first.
+
+        Raises:
+            InputError: `count` or `offset` is not a whole number from 0.
+        """
+        count = whole_number("count", count, 0, MOST_COUNT)
+        offset = whole_number("offset", offset, 0, MOST_COUNT)
+        with self._storage.reading() as db:
+            return log.as_edits(db, db.edits.latest(count, offset))
+
+    def undo(self, id: int | None = None) -> Edit:
+        """Put an edit's articles, votes and ids back as they were. What came since is kept.
+
+        Args:
+            id: The edit's id; by default the latest's.
+
+        Returns:
+            The edit, which is no longer listed.
+
+        Raises:
+            NotFoundError: There is no such edit.
+            InputError: A later edit builds on it, and has to be undone first.
+        """
+        with self._editing() as db:
+            return undoing.undo(db, id)
+
     def delete(self, article: str) -> None:
-        """Delete an article for good: adding it again, or finding it in a feed, does not bring it back.
+        """Delete an article for good, from the log of edits too. This cannot be undone.
+
+        Adding it again, or finding it in a feed, does not bring it back.
 
         Args:
             article: The article's id.
@@ -311,7 +396,7 @@ class Newsroom:
             NotFoundError: There is no such article.
         """
         with self._editing() as db:
-            editing.delete_article(db, article, self._storage.now())
+            deleting.delete_article(db, article, self._storage.now())
 
     def close(self) -> None:
         """Record the votes that still wait for the store, and let go of the connections."""
@@ -370,7 +455,7 @@ class Newsroom:
 
     def _edit(self, story: str, edit: StoryEdit) -> None:
         with self._editing() as db:
-            editing.apply_edit(db, story, edit)
+            marking.mark(db, story, edit, self._storage.now())
 
     @contextmanager
     def _editing(self) -> Iterator[LockedTransaction]:

@@ -18,7 +18,8 @@ class Added:
 
     Attributes:
         ids: The id under which each row is stored.
-        story_ids: Each row's story. None for a row that still waits, or that an editor has deleted.
+        story_ids: Each row's story. None for a row that still waits, or that an editor has
+            deleted or removed from view.
         new: How many rows were not there before.
         updated: How many were there, and have been edited since.
         unchanged: How many were there just as they are.
@@ -31,6 +32,27 @@ class Added:
     updated: int
     unchanged: int
     deleted: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Edit:
+    """An editor's change, as `Newsroom.edits` lists it.
+
+    Attributes:
+        id: For `Newsroom.undo`. A later edit has a higher one.
+        time: When it was made.
+        kind: "merge", "split", "move", "remove", "correct", "retitle", "hide" or "unhide".
+        description: Such as "Merged s12 into s7".
+        stories: The ids of the stories that it touched. Those that gave articles come first.
+        articles: The ids of the articles that it moved or removed.
+    """
+
+    id: int
+    time: datetime
+    kind: str
+    description: str
+    stories: tuple[str, ...]
+    articles: tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +97,8 @@ class StoryStatus(NamedTuple):
 
 class ArticleInStory(NamedTuple):
     member: Member
-    story_id: str | None  # None until it is grouped
+    story_id: str | None  # None until it is grouped, and while it is removed
+    removed: bool  # from view
 
 
 class RankingTime(NamedTuple):

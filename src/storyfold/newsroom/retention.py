@@ -8,19 +8,27 @@ _log = logging.getLogger("storyfold")
 _MOST_AT_ONCE = 20_000  # stories
 
 
-def delete_expired(db: LockedTransaction, retention: float) -> list[int]:
+def delete_expired(db: LockedTransaction) -> None:
     """Delete the stories whose last article is a retention older than the latest dated one.
 
     No guessed time has a say: an undated article counts as of the day it came, the latest that it
-    can be. A story that a reader has saved stays. Gives those that were deleted.
+    can be. A story that a reader has saved stays. A story takes with it its edits, which then stand
+    for good, and the articles that were removed from it.
     """
-    if not retention:
-        return []
-    expired = db.stories.over_before(db.state.latest_dated - retention, _MOST_AT_ONCE)
-    if expired:
-        article_count = db.articles.delete_of_stories(expired)
+    settings = db.state.parsed_settings
+    if not settings.retention:
+        return
+    edge = db.state.latest_dated - settings.retention
+    if expired := db.stories.over_before(edge, _MOST_AT_ONCE):
+        edits = {story.edit_number for story in db.edits.of_stories(expired)}
+        removed = db.edits.removed_by(edits)
+        db.edits.delete(edits)
+        db.merged_votes.delete_of_stories(expired)
+        db.articles.delete(removed)
+        article_count = len(removed) + db.articles.delete_of_stories(expired)
         _log.info("The retention deleted %d articles.", article_count)
         db.stories.delete(expired)
+        db.lists.delete(expired)
         db.bookmarks.delete_of_stories(expired)
+        db.terms.delete_periods_before(edge, settings.window)
         db.outbox.add(expired, db.state.take_version())
-    return expired

@@ -1,12 +1,15 @@
 """What Storyfold's other packages need of a board, and its users do not."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 
+from storyfold.db.database import statement_batches
 from storyfold.model import utc_time
 from storyfold.rank.board import Board
 from storyfold.rank.changes import CastVote, Change, WithdrawVote
 from storyfold.rank.inputs import ChangeBuilder, from_stored
+from storyfold.rank.items import StoredVote
+from storyfold.rank.scores.top_list import standings_among
 from storyfold.rank.settings import BoardSettings
 from storyfold.rank.stores.contract import History
 
@@ -29,6 +32,28 @@ class InternalBoard(Board):
 
     def stored_settings(self) -> BoardSettings:
         return self._store.state().settings
+
+    def scores(self, items: Sequence[str], now: datetime) -> dict[str, float]:
+        """Of those of these items that are listed, in the order of `top`."""
+        standings = standings_among(self._store, items, now.timestamp())
+        return {standing.name: -standing.minus_score for standing in standings}
+
+    def stored_votes(self, item: str) -> list[StoredVote]:
+        """The item's own: none if it has been merged into another."""
+        return list(self._store.read_votes(item))
+
+    def merged_among(self, items: Collection[str]) -> dict[str, str]:
+        """For each of these items that has been merged, the one that it was merged into."""
+        parts = (self._store.named(0, some) for some in statement_batches(sorted(items)))
+        return {
+            item.name: item.merged_into for part in parts for item in part.items if item.merged_into
+        }
+
+    def survivor(self, item: str) -> str:
+        """The item that has this one's votes."""
+        while merged := self.merged_among([item]):
+            item = merged[item]
+        return item
 
     def vote_change(
         self,

@@ -7,7 +7,8 @@ import numpy as np
 
 from storyfold.copies.reprints import find_news_copies
 from storyfold.sketch.arrays.dtypes import Bools, Float64s, Int64s
-from storyfold.stories.state import CleanedTexts, take_rows
+from storyfold.stories.features.forms import FORMULAIC
+from storyfold.stories.state import CleanedTexts, GroupingProfiles, take_rows
 from storyfold.text.outlets.credits import ArticleText, first_among
 
 
@@ -33,6 +34,12 @@ def fold_copies(texts: CleanedTexts, horizon: float) -> Originals:
         order = np.lexsort((~np.isin(families, credited), texts.times[families]))
         _fold(texts, families[order], horizon, found)
     return found
+
+
+def mark_as_forms(profiles: GroupingProfiles, rows: Int64s) -> None:
+    """Take rows with a lookalike to be filled-in forms, if they have a subject to be told apart by."""
+    named = rows[profiles.subjects[rows] >= 0]
+    profiles.formulaic[named] = profiles.lookalikes[named] = FORMULAIC
 
 
 def _fold(texts: CleanedTexts, rows: Int64s, horizon: float, found: Originals) -> None:

@@ -1,13 +1,13 @@
-"""What the engine keeps of its articles, as columns."""
+"""What grouping knows of its articles, as columns."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from storyfold.copies.reprints import CopySamples
 from storyfold.sketch.arrays.dtypes import Bools, Float32s, Float64s, Int32s, Int64s, Strings
-from storyfold.sketch.arrays.ragged import Columns, Ragged, concatenated
+from storyfold.sketch.arrays.ragged import Columns, Ragged
 
 NO_OUTLET = -1  # in place of an outlet's hash
 UNPLACED = 0  # in place of a story's number
@@ -48,38 +48,24 @@ class GroupingProfiles(NamedTuple):
     tabular: Float64s  # how sure it is that it is mostly figures
 
 
-ArticleColumns = TypeVar("ArticleColumns", CleanedTexts, GroupingProfiles)
+class ReadArticles(NamedTuple):
+    """Both have the same articles in the same order."""
+
+    texts: CleanedTexts
+    profiles: GroupingProfiles
 
 
 class Placements(NamedTuple):
     """Each article's story and original."""
 
-    serials: Int64s  # a number for good, unlike its row. They rise, so a row can be found by one.
     stories: Int64s
-    originals: Int64s  # the serial of its original, or its own
+    originals: Int64s  # the row of its original, or its own
     similarities: Float64s  # to that original
-
-
-class LiveArticles(NamedTuple):
-    """All the engine's columns. Each has the same articles in the same order."""
-
-    texts: CleanedTexts
-    profiles: GroupingProfiles
-    places: Placements
-
-    def original_rows(self) -> Int64s:
-        """For each article, the row of its original, or its own."""
-        return np.searchsorted(self.places.serials, self.places.originals)
 
 
 def strings(values: Sequence[str]) -> Strings:
     """A column of the strings themselves, where `np.array` would pad each to the longest."""
     return np.fromiter(values, object, len(values))
-
-
-def appended(old: ArticleColumns, new: ArticleColumns) -> ArticleColumns:
-    """The old rows and then the new, which are not copied if they are the first."""
-    return concatenated([old, new]) if len(old.languages) else new
 
 
 def take_rows(columns: Columns, rows: Int64s | Bools) -> Columns:

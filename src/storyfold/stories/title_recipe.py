@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from storyfold.errors import share, whole_number
 from storyfold.model import Article
 from storyfold.sketch.shingles import Shingler
-from storyfold.stories.engine import Changes, Placement
+from storyfold.stories.changes import Changes, Placement
 from storyfold.stories.summary import by_time
 from storyfold.text.characters import composed
 from storyfold.text.furniture.bodies import clean_body
@@ -40,7 +40,7 @@ class TitleRecipe:
         whole_number("rounds", self.rounds, 0, 100)
 
     def place(self, articles: Sequence[Article]) -> Changes:
-        """Give each article its story, original and language, as `Engine.add` does."""
+        """Give each article its story, original and language."""
         # Imported late, or the first run of the other method would compile its kernels too.
         from storyfold.copies.dedupe import DedupeMethod
 

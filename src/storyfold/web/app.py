@@ -15,7 +15,7 @@ from starlette.exceptions import HTTPException
 from storyfold.errors import InputError, NotFoundError, StoreError
 from storyfold.rendering.templating import STATIC
 from storyfold.tables.cells import to_json
-from storyfold.web.api import articles, batch, boards, feeds, health, stories, syndication
+from storyfold.web.api import articles, batch, boards, edits, feeds, health, stories, syndication
 from storyfold.web.api.conventions import ERRORS
 from storyfold.web.middleware.list_cache import ListCache
 from storyfold.web.middleware.request_checks import RequestChecks
@@ -25,7 +25,7 @@ from storyfold.web.pages.context import PageContext
 from storyfold.web.site import Site
 
 _log = logging.getLogger("storyfold")
-_API = (articles.router, stories.router, boards.router, feeds.router, batch.router)
+_API = (articles.router, stories.router, edits.router, boards.router, feeds.router, batch.router)
 _PAGES = (api_docs.router, reading.router, voting.router, owner.router)
 
 

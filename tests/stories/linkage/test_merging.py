@@ -10,9 +10,9 @@ import pytest
 from samples import made_up_words, partition
 
 from storyfold import Article
-from storyfold.stories.engine import Engine
+from storyfold.stories.engine import grouped
 from storyfold.stories.linkage import scoring
-from storyfold.stories.linkage.linker import StoryLinker
+from storyfold.stories.settings import GroupingSettings
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -26,12 +26,8 @@ def test_merging_agrees_with_trying_every_pair(seed):
         ]
         for start in chance.choices(range(0, 121, 20), k=40)
     ]
-    engine = Engine()
-    placed = engine.add(
-        [Article(id=str(n), title=" ".join(t)) for n, t in enumerate(titles)]
-    ).placed
-    profiles = engine.rows.profiles
-    linker = StoryLinker(profiles, engine.rows.texts.times, engine.reader.weights, engine.settings)
+    articles = [Article(id=str(n), title=" ".join(t)) for n, t in enumerate(titles)]
+    _, profiles, places, linker = grouped(articles, GroupingSettings())
     groups = {
         (row + 1,): Counter(
             {
@@ -65,4 +61,4 @@ def test_merging_agrees_with_trying_every_pair(seed):
 
     while len(groups) > 1 and score(best := max(combinations(groups, 2), key=score)) >= 1:
         groups[tuple(sorted(best[0] + best[1]))] = groups.pop(best[0]) + groups.pop(best[1])
-    assert partition(place.story for place in placed.values()) == sorted(map(list, groups))
+    assert partition(places.stories.tolist()) == sorted(map(list, groups))

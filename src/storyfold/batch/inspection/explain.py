@@ -7,7 +7,7 @@ from storyfold.batch.inspection.explain_stories import on_stories
 from storyfold.batch.inspection.findings import Finding, RowPair
 from storyfold.errors import InputError
 from storyfold.model import Article
-from storyfold.stories.engine import Engine
+from storyfold.stories.engine import Grouping, grouped
 from storyfold.stories.settings import GroupingSettings
 from storyfold.text.languages.spelling import respelled
 from storyfold.text.readable import readable
@@ -26,12 +26,11 @@ def explained(
     second_row = _row_of(articles, second)
     if first_row == second_row:
         raise InputError(f'"{first}" and "{second}" are the same row. Name two different ones.')
-    engine = Engine(settings)
-    engine.add(articles)
-    pair = RowPair(engine, articles, first_row, second_row)
+    grouping = grouped(articles, settings, keep_bodies=True)
+    pair = RowPair(grouping, settings, articles, first_row, second_row)
     return [
-        *_on_article(engine, articles[first_row], first_row),
-        *_on_article(engine, articles[second_row], second_row),
+        *_on_article(grouping, articles[first_row], first_row),
+        *_on_article(grouping, articles[second_row], second_row),
         *on_copies(pair),
         *on_stories(pair),
     ]
@@ -53,9 +52,9 @@ def _row_of(articles: Sequence[Article], name: str) -> int:
     )
 
 
-def _on_article(engine: Engine, article: Article, row: int) -> Iterator[Finding]:
+def _on_article(grouping: Grouping, article: Article, row: int) -> Iterator[Finding]:
     """Name the article, and say what cleaning took out of it."""
-    texts = engine.rows.texts
+    texts = grouping.texts
     yield Finding(article.id, caption_of(article))
 
     whole_title = respelled(single_spaced(readable(article.title)))

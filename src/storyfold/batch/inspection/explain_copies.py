@@ -42,7 +42,7 @@ def on_copies(pair: RowPair) -> Iterator[Finding]:
 
 
 def _overlap_of(pair: RowPair) -> _Overlap:
-    texts = pair.engine.rows.texts
+    texts = pair.grouping.texts
     has_bare_headline = bool((texts.samples.sizes[pair.rows] < FEWEST_BODY_SHINGLES).any())
     column = texts.titles if has_bare_headline else texts.bodies
     compared = column[pair.rows].tolist()
@@ -60,7 +60,7 @@ def _overlap_of(pair: RowPair) -> _Overlap:
 
 
 def _verdict(pair: RowPair, overlap: _Overlap) -> str:
-    originals = pair.engine.rows.original_rows()[pair.rows].tolist()
+    originals = pair.grouping.places.originals[pair.rows].tolist()
     first_original, second_original = originals
     if first_original == second_original:
         return _on_original(pair, first_original)
@@ -69,7 +69,7 @@ def _verdict(pair: RowPair, overlap: _Overlap) -> str:
         return f"no: a bare headline copies only an equal bare headline within {hours} hours"
     if overlap.jaccard < REPRINT_RULE.jaccard and overlap.containment < REPRINT_RULE.containment:
         return "no: they share too little text"
-    if pair.seconds_apart > pair.engine.settings.horizon:
+    if pair.seconds_apart > pair.settings.horizon:
         return "no: they are more than three windows apart"
     if (
         overlap.fewest_shingles < REPRINT_RULE.long_enough
@@ -83,7 +83,7 @@ def _verdict(pair: RowPair, overlap: _Overlap) -> str:
 
 def _on_original(pair: RowPair, original: int) -> str:
     """Name the original of both rows, and say why if neither time nor order made it that."""
-    texts = pair.engine.rows.texts
+    texts = pair.grouping.texts
     verdict = f"yes; the original is {texts.ids[original]}"
     upper_row = min(pair.rows)
     was_published_earlier = texts.times[original] < texts.times[upper_row]

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from storyfold.batch.inspection.findings import Finding, RowPair
 from storyfold.batch.inspection.shared_words import shared_words
-from storyfold.stories.engine import Engine
-from storyfold.stories.linkage.linker import MergeBarriers, StoryLinker
+from storyfold.stories.engine import Grouping
+from storyfold.stories.linkage.linker import StoryLinker
 from storyfold.stories.linkage.scoring import ScoreFactors
 from storyfold.text.readable import readable
 
@@ -40,16 +40,14 @@ class _TwoGroups(NamedTuple):
 
 
 def on_stories(pair: RowPair) -> Iterator[Finding]:
-    engine = pair.engine
-    linker = StoryLinker(
-        engine.rows.profiles, engine.rows.texts.times, engine.reader.weights, engine.settings
-    )
-    every_row = np.arange(len(engine))
+    grouping = pair.grouping
+    linker = grouping.linker
+    every_row = np.arange(len(pair.articles))
     as_articles = linker.factors(every_row == pair.first, every_row == pair.second)
-    story_of = engine.rows.places.stories
+    story_of = grouping.places.stories
     stories = _TwoGroups(story_of == story_of[pair.first], story_of == story_of[pair.second])
     size = int(stories.first.sum())
-    originals = engine.rows.original_rows()
+    originals = grouping.places.originals
 
     if story_of[pair.first] != story_of[pair.second]:
         yield from _on_two_stories(linker, stories, as_articles)
@@ -69,13 +67,13 @@ def _on_one_story(pair: RowPair, linker: StoryLinker, size: int) -> Iterator[Fin
     if groups.are_single_articles:
         yield Finding("One story", f"yes, of {size:,} articles: they are alike")
         return
-    texts = pair.engine.rows.texts
+    texts = pair.grouping.texts
     first = _group_name(texts.ids[pair.first], groups.first)
     second = _group_name(texts.ids[pair.second], groups.second)
     yield Finding("One story", f"yes, of {size:,} articles: {first} merged with {second}")
     score = _as_product(linker.factors(groups.first, groups.second))
     yield Finding("  That merge's score", f"{score}; groups merge from 1")
-    closest_rows = _closest_across(groups, pair.engine, linker)
+    closest_rows = _closest_across(groups, pair.grouping, linker)
     for label, row in zip(("  Closest across it", "  and"), closest_rows, strict=True):
         title = readable(texts.given_titles[row][:_TITLE_SHOWN])
         yield Finding(label, f"{texts.ids[row]}: {title}")
@@ -131,11 +129,7 @@ def _as_product(factors: ScoreFactors) -> str:
 
 
 def _last_apart(pair: RowPair, linker: StoryLinker) -> _TwoGroups:
-    """Group all rows again, and catch the two rows' groups just before the merge that joins them."""
-    count = len(pair.engine)
-    linker.grouped(
-        pair.engine.rows.original_rows(), np.ones(count, np.bool_), MergeBarriers.none(count)
-    )
+    """Catch the two rows' groups just before the merge that joined them."""
     for labels, merges in linker.rounds:
         labels_in = {label: [label] for label in np.unique(labels).tolist()}
         first, second = labels[pair.rows].tolist()
@@ -149,15 +143,15 @@ def _last_apart(pair: RowPair, linker: StoryLinker) -> _TwoGroups:
                 first = survivor
             if second == absorbed:
                 second = survivor
-    raise AssertionError("the same grouping gave other stories")
+    raise AssertionError("no merge joined two rows of one story")
 
 
-def _closest_across(groups: _TwoGroups, engine: Engine, linker: StoryLinker) -> list[int]:
+def _closest_across(groups: _TwoGroups, grouping: Grouping, linker: StoryLinker) -> list[int]:
     """Find the rows of the most alike two articles, one from each group."""
     ours = np.flatnonzero(groups.first)[:_MOST_LINKED]
     theirs = np.flatnonzero(groups.second)[:_MOST_LINKED]
     both = np.append(ours, theirs)
-    _, terms = np.unique(engine.rows.profiles.slots[both], return_inverse=True)
+    _, terms = np.unique(grouping.profiles.slots[both], return_inverse=True)
     vectors = np.zeros((len(both), terms.max() + 1), np.float32)
     np.add.at(vectors, (np.arange(len(both))[:, None], terms), linker.weights[both])
     likeness = vectors[: len(ours)] @ vectors[len(ours) :].T

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from storyfold.model import Article
-from storyfold.stories.engine import Engine
+from storyfold.stories.engine import Grouping
+from storyfold.stories.settings import GroupingSettings
 
 
 class Finding(NamedTuple):
@@ -15,9 +16,10 @@ class Finding(NamedTuple):
 
 
 class RowPair(NamedTuple):
-    """Two rows of a file, and the engine that has grouped the whole file in one batch."""
+    """Two rows of a file, and how the whole file was grouped."""
 
-    engine: Engine
+    grouping: Grouping
+    settings: GroupingSettings
     articles: Sequence[Article]
     first: int  # from 0
     second: int
@@ -29,5 +31,5 @@ class RowPair(NamedTuple):
     @property
     def seconds_apart(self) -> float:
         """NaN if either is undated."""
-        times = self.engine.rows.texts.times
+        times = self.grouping.texts.times
         return float(abs(times[self.first] - times[self.second]))

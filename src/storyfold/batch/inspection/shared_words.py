@@ -43,7 +43,7 @@ def shared_words(pair: RowPair, linker: StoryLinker) -> list[str]:
 
 def _vector_of(row: int, pair: RowPair, linker: StoryLinker) -> dict[int, float]:
     """The weight of each of the row's terms, by its slot."""
-    slots = pair.engine.rows.profiles.slots[row]
+    slots = pair.grouping.profiles.slots[row]
     return {slot: weight for slot, weight in zip(slots, linker.weights[row], strict=True) if weight}
 
 
@@ -56,7 +56,7 @@ def _words_in(pair: RowPair) -> list[str]:
             readable(article.title[:BODY_CHARACTERS]),
             readable(article.body[:BODY_CHARACTERS]),
         ]
-    language = pair.engine.rows.texts.languages[pair.first]
+    language = pair.grouping.texts.languages[pair.first]
     words = []
     for word in title_words(" ".join(texts), language).values():
         words += [word, without_particle(word)]
@@ -65,7 +65,7 @@ def _words_in(pair: RowPair) -> list[str]:
 
 def _terms_of_each(words: list[str], pair: RowPair) -> list[frozenset[int]]:
     """Read each word as if it were a title in the first article's language."""
-    languages = np.full(len(words), pair.engine.rows.profiles.languages[pair.first])
+    languages = np.full(len(words), pair.grouping.profiles.languages[pair.first])
     titles = [respelled(word) for word in words]
     slots = terms_of(titles, [""] * len(words), languages).slots
     terms = []

@@ -11,8 +11,11 @@ from storyfold.distributed.grouping.placing import SliceStories, profiles_of_sli
 from storyfold.distributed.grouping.time_slices import TimeSlices
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.sketch.arrays.ragged import concatenated
-from storyfold.stories.linkage.linker import MergeBarriers, StoryLinker
+from storyfold.stories.linkage.linker import PriorPlaces, StoryLinker
 from storyfold.stories.state import GroupingProfiles, take_rows
+
+# The fewer of the rows are undecided, the more a merge asks: up to this share more.
+_CAUTION = 0.1
 
 
 class StoryPairs(NamedTuple):
@@ -103,6 +106,7 @@ def _merged_pairs(
     agreed_with = dict(zip(agreed.others.tolist(), agreed.ones.tolist(), strict=True))
     labels = np.array([agreed_with.get(story, story) for story in stories.tolist()])
     is_undecided = np.isin(stories, crossing) & ~np.isin(labels, agreed.ones)
-    merged = linker.grouped(labels, is_undecided, MergeBarriers.none(len(stories)))
+    caution = 1 + _CAUTION * (1 - is_undecided.mean())
+    merged = linker.grouped(labels, is_undecided, PriorPlaces.none(len(stories)), caution)
     _, first_rows, groups = np.unique(merged, return_index=True, return_inverse=True)
     return StoryPairs(stories, stories[first_rows][groups])

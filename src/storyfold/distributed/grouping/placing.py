@@ -6,13 +6,13 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from storyfold.batch.placing import place_with_engine
+from storyfold.batch.placing import placed_rows
 from storyfold.distributed.grouping.learning import informed_reader
 from storyfold.distributed.grouping.slice_articles import seen_articles
 from storyfold.distributed.grouping.time_slices import TimeSlices
 from storyfold.distributed.tasks.arrow_columns import as_bytes, cells_as_arrow
 from storyfold.distributed.tasks.context import TaskContext
-from storyfold.stories.engine import Engine
+from storyfold.stories.engine import grouped
 from storyfold.stories.state import GroupingProfiles, take_rows
 from storyfold.tables.result_columns import CopyCells
 
@@ -31,13 +31,9 @@ class SliceStories(NamedTuple):
 def place_slice(number: int, context: TaskContext, slices: TimeSlices) -> None:
     """Keep the story of every row seen, and the copy cells, language and profile of each one owned."""
     seen = seen_articles(number, context)
-    engine = Engine(
-        slices.settings,
-        next_story=number * _STORIES_PER_SLICE + 1,
-        reader=informed_reader(context, slices),
-    )
-    placed = place_with_engine(seen.articles, engine)
-    stories = np.array(placed.stories, np.int64)
+    grouping = grouped(seen.articles, slices.settings, reader=informed_reader(context, slices))
+    placed = placed_rows(grouping)
+    stories = grouping.places.stories + number * _STORIES_PER_SLICE
     context.shuffle.publish(
         "stories", number, {"row": seen.rows, "time": seen.times, "story": stories}
     )
@@ -47,7 +43,7 @@ def place_slice(number: int, context: TaskContext, slices: TimeSlices) -> None:
     languages = as_bytes(placed.languages[place] for place in owned.tolist())
     context.shuffle.publish("copies", number, {**copies, "language": languages})
 
-    profiles = take_rows(engine.rows.profiles, owned)
+    profiles = take_rows(grouping.profiles, owned)
     columns = {field: _as_column(array) for field, array in profiles._asdict().items()}
     context.shuffle.publish("profiles", number, columns)
 

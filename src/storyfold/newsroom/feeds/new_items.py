@@ -65,7 +65,7 @@ def store_new_items(db: LockedTransaction, feed: StoredFeed, found: NewItems) ->
     """Gives how many articles are new."""
     section = section_at(feed.section)
     outcomes = accept(db, found.arrivals, feed=feed.id, section=section)
-    db.sources.add(found.from_other_feeds, feed.id, section)
+    db.lists.update(db.sources.add(found.from_other_feeds, feed.id, section))
     db.sightings.put(found.sightings)
     db.sightings.forget(feed.id, found.forgotten_marks)
     return outcomes.count(ArrivalOutcome.NEW)

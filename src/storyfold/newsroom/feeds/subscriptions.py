@@ -76,7 +76,8 @@ class Subscriptions:
                     options["next_poll"] = _AT_ONCE
                     db.feeds.update(feed, **options)
                     if subscription.section:
-                        db.sources.move_feed(feed, section_at(options.get("section", "")))
+                        section = section_at(options.get("section", ""))
+                        db.lists.update(db.sources.move_feed(feed, section))
                 ids.add(feed)
         return Subscribed(ids, new)
 
@@ -89,9 +90,8 @@ class Subscriptions:
 
     def all(self) -> list[Feed]:
         with self._storage.reading() as db:
-            article_counts = db.sources.count_by_feed()
             feeds = db.feeds.all()
-        return [_with_health(feed, article_counts.get(feed.id, 0)) for feed in feeds]
+        return [_with_health(feed) for feed in feeds]
 
     def opml(self) -> bytes:
         with self._storage.reading() as db:
@@ -143,7 +143,7 @@ def _given_options(
     return options
 
 
-def _with_health(feed: StoredFeed, articles: int) -> Feed:
+def _with_health(feed: StoredFeed) -> Feed:
     is_scheduled = _AT_ONCE < feed.next_poll < NEVER_AGAIN
     return Feed(
         id=feed.id,
@@ -155,7 +155,7 @@ def _with_health(feed: StoredFeed, articles: int) -> Feed:
         status=_status_of(feed),
         failures=feed.failures,
         error=feed.error,
-        articles=articles,
+        articles=feed.articles,
         polled=utc_time(feed.polled) if feed.polled else None,
         succeeded=utc_time(feed.succeeded) if feed.succeeded else None,
         next_poll=utc_time(feed.next_poll) if is_scheduled else None,

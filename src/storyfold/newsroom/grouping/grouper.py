@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING
 
 from storyfold import progress
 from storyfold.errors import StoreError
+from storyfold.newsroom.grouping import term_index
 from storyfold.newsroom.grouping.lease import LEASE_SECONDS, Lease
 from storyfold.newsroom.grouping.summaries import end_merged, summarise
 from storyfold.newsroom.ranking.story_board import StoryBoard
 from storyfold.newsroom.retention import delete_expired
 from storyfold.newsroom.storage.articles import StoredArticle
-from storyfold.newsroom.storage.database import Storage, Transaction
+from storyfold.newsroom.storage.database import Storage
+from storyfold.newsroom.storage.state import NewsroomState
 
 if TYPE_CHECKING:
-    from storyfold.newsroom.grouping.live_engine import LiveEngine
-    from storyfold.stories.engine import Changes
+    from storyfold.newsroom.grouping.live_engine import LiveEngine, PlacedBatch
 
 _log = logging.getLogger("storyfold")
 _BATCH = 10_000  # articles
@@ -47,7 +48,7 @@ class Grouper:
     @property
     def live_articles(self) -> int:
         live = self._live
-        return len(live.engine) if live else 0
+        return len(live.held) if live else 0
 
     def start(self) -> None:
         """Group in the background from now on, whenever this process can hold the lease."""
@@ -118,52 +119,43 @@ class Grouper:
         return has_worked
 
     def _group_batch(self) -> bool:
-        """False if there was none, or if it was for another process to commit."""
+        """False if there was none, or if the stories or the lease changed hands meanwhile."""
         with self._storage.reading() as db:
+            state = db.state_row.read()
             waiting = db.articles.waiting(_BATCH)
-            batch = [article.stored for article in waiting]
-            live = self._take_engine_for(db, batch) if batch else None
-        is_committed = False
-        if live:
-            changes = live.engine.add([article.member() for article in waiting])
-            is_committed = self._commit(live, batch, changes)
+            can_place = waiting and term_index.is_complete(state)
+            placed = self._engine().place(db, state, waiting) if can_place else None
+        if placed:
+            has_worked = self._commit(state, [article.stored for article in waiting], placed)
+        elif has_worked := bool(waiting):
+            term_index.index_some(self._storage)
         self._story_board.flush_outbox()
-        return is_committed
+        return has_worked
 
-    def _take_engine_for(self, db: Transaction, batch: Sequence[StoredArticle]) -> "LiveEngine":
-        """The grouper has no engine until the changes are committed, so a failure drops this one."""
+    def _engine(self) -> "LiveEngine":
         from storyfold.newsroom.grouping.live_engine import LiveEngine
 
-        state = db.state_row.read()
-        live = self._live
-        self._live = None
-        if not live or not live.is_good_for(state):
-            live = LiveEngine(state)
-        times = (article.time for article in batch)
-        live.load_around(db, times, state.latest, also=_stories_of(batch))
-        return live
+        self._live = self._live or LiveEngine()
+        return self._live
 
     def _commit(
-        self, live: "LiveEngine", batch: Sequence[StoredArticle], changes: "Changes"
+        self, read: NewsroomState, batch: Sequence[StoredArticle], placed: "PlacedBatch"
     ) -> bool:
+        """`read` is the state in which the batch was placed."""
+        changes = placed.changes
         with self._storage.locked() as db:
-            if db.state.version != live.version or db.state.holder != self._lease.holder:
+            if db.state.version != read.version or db.state.holder != self._lease.holder:
                 return False
             db.articles.place(changes.placed)
+            db.articles.note_leaving(changes.left)
             db.articles.set_languages(changes.languages)
             db.articles.stop_waiting(batch)
+            term_index.put_entries(db, placed.entries)
             end_merged(db, changes.merged)
             joined = {placement.story for placement in changes.placed.values()}
-            summarise(db, joined | changes.merged.keys() | _stories_of(batch))
-            live.engine.evict(delete_expired(db, live.settings.retention))
-            db.state.next_story = live.engine.next_story
+            summarise(db, {*joined, *changes.merged, *changes.left.values()})
+            delete_expired(db)
+            db.state.next_story = placed.next_story
             db.state.lease_until = time.time() + LEASE_SECONDS
-        live.version = db.state.version
-        self._live = live
         self._storage.note_change()
         return True
-
-
-def _stories_of(batch: Sequence[StoredArticle]) -> set[int]:
-    """Those that its edited articles were in."""
-    return {article.story_number for article in batch if article.story_number}

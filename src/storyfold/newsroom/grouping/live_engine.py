@@ -1,75 +1,127 @@
-"""The engine with the stories around a batch's times, and no others, loaded from SQL.
+"""Places a batch among stored stories. Which article is where is read from SQL for each batch.
 
 Importing this loads the engine, which reading a newsroom does not need.
 """
 
-import math
-from collections.abc import Iterable
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from storyfold.model import Member
+import numpy as np
+
+from storyfold.newsroom.grouping.candidates import candidate_stories
+from storyfold.newsroom.storage.articles import ArticlePlace, ArticleWithBody
 from storyfold.newsroom.storage.database import Transaction
 from storyfold.newsroom.storage.state import NewsroomState
-from storyfold.stories.engine import Engine, Placement, TimeSpan
+from storyfold.sketch.arrays.dtypes import Bools
+from storyfold.stories.changes import Changes
+from storyfold.stories.live.held import HeldArticles
+from storyfold.stories.live.index import Entries, entries_of
+from storyfold.stories.live.revising import Surroundings, revised
 from storyfold.stories.settings import GroupingSettings
+from storyfold.stories.state import UNPLACED, Placements
 
-_STEPS = 8  # time is loaded and evicted in steps, this many to the engine's horizon
+# Statistics are learnt afresh from so many of the latest articles, and their stories are recent.
+_SAMPLE = 5000
+# That is done again once this share of the sample's number has arrived.
+_RENEWING_SHARE = 0.5
+_MOST_COUNTED = 100  # of one batch, since a large one brings statistics of its own
+_SLACK = 1.125  # articles are let go once their number has grown by this factor
+
+
+class PlacedBatch(NamedTuple):
+    changes: Changes
+    next_story: int
+    entries: Entries  # for the index of terms
 
 
 class LiveEngine:
-    """Good for one `version` of the stories: after another's change, or a failed commit, make a new one."""
+    """It holds only what it has read of texts, so neither an edit nor a failed commit costs it anything."""
 
-    def __init__(self, state: NewsroomState) -> None:
-        self.settings = state.parsed_settings
-        self.version = state.version
-        grouping = GroupingSettings(self.settings.window, self.settings.tightness)
-        self.engine = Engine(grouping, next_story=state.next_story)
-        self._step_seconds = grouping.horizon / _STEPS
-        self._loaded_steps: set[int] = set()
+    def __init__(self) -> None:
+        self.held = HeldArticles()
+        self._until_renewal = 0.0  # arrivals
+        self._most_held = 0.0
 
-    def is_good_for(self, state: NewsroomState) -> bool:
-        return self.version == state.version and self.settings == state.parsed_settings
+    def place(
+        self, db: Transaction, state: NewsroomState, batch: Sequence[ArticleWithBody]
+    ) -> PlacedBatch:
+        stored = state.parsed_settings
+        settings = GroupingSettings(stored.window, stored.tightness)
+        sample = self._renewed_sample(db) if self._until_renewal <= 0 else []
+        self._until_renewal -= min(len(batch), _MOST_COUNTED)
+        self._read([*sample, *batch])
 
-    def load_around(
-        self, db: Transaction, times: Iterable[float], latest: float, also: set[int]
-    ) -> None:
-        """Hold the stories around these times, and the stories in `also`.
+        weights = self.held.reader.weights
+        numbers = np.array([article.stored.number for article in batch])
+        arrivals = self.held.columns(numbers.tolist())
+        present = state.latest - settings.horizon
+        reread = [article.stored for article in sample if article.stored.time >= present]
+        stories = candidate_stories(db, arrivals, weights, settings)
+        stories.update(each.story_number for each in reread if each.story_number)
+        stories.update(each.stored.story_number for each in batch if each.stored.story_number)
 
-        Those around the `latest` time stay, so that one old article does not evict the present.
+        places = self._read_places(db, stories, batch)
+        held_numbers = np.array([place.number for place in places])
+        recent = {
+            place.story_number
+            for place in places
+            if place.time >= present or place.number >= state.next_article - _SAMPLE
+        }
+        pinned = db.stories.pinned_among(stories)
+        around = Surroundings(
+            articles=self.held.columns(held_numbers.tolist()),
+            places=_as_columns(places),
+            fresh=np.isin(held_numbers, numbers),
+            reread=np.isin(held_numbers, [article.number for article in reread]),
+            recent=_are_in(places, recent),
+            pinned=_are_in(places, {story.number for story in pinned}),
+            marked=_are_in(places, {story.number for story in pinned if story.is_marked}),
+        )
+        revision = revised(around, weights, settings, state.next_story)
+        self.held.update(held_numbers, around.articles, revision.new_forms)
+        if len(self.held) > self._most_held:
+            self.held.keep_only(set(held_numbers.tolist()), since=present)
+            self._most_held = _SLACK * len(self.held)
+        entries = entries_of(numbers, arrivals, weights, settings.window)
+        return PlacedBatch(revision.changes, revision.next_story, entries)
+
+    def _renewed_sample(self, db: Transaction) -> list[ArticleWithBody]:
+        """Forget all, so that the latest articles are read again together, as those of a file are.
+
+        What is learnt from the later ones, such as an outlet's slogan, then holds for the first too.
         """
-        needed = self._steps_around(times)
-        kept = self._loaded_steps & (needed | self._steps_around([latest]))
-        if kept != self._loaded_steps:
-            self.engine.retain(self._spans_of(kept))
-        stories = set(also)
-        for span in self._spans_of(needed - kept):
-            stories.update(db.articles.stories_between(span.start, span.stop))
-        self.load(db, stories - self.engine.stories())
-        self._loaded_steps = kept | needed
+        sample = db.articles.latest_grouped(_SAMPLE)
+        self.held = HeldArticles()
+        self._most_held = 0
+        self._until_renewal = _RENEWING_SHARE * len(sample)
+        return sample
 
-    def load(self, db: Transaction, stories: set[int]) -> None:
-        members: list[Member] = []
-        placements = {}
-        for story, own_members in db.articles.members_of(stories).items():
-            members += own_members
-            for member in own_members:
-                placements[member.id] = Placement(story, member.duplicate_of, member.similarity)
-        if members:
-            members.sort(key=lambda member: (member.published, member.row))
-            self.engine.load(members, placements)
-        for pinned in db.stories.pinned_among(stories):
-            self.engine.pinned.add(pinned.number)
-            if pinned.hidden or pinned.retitled:
-                self.engine.marked.add(pinned.number)
+    def _read(self, articles: Sequence[ArticleWithBody]) -> None:
+        """Those that are not yet held, earliest first."""
+        by_number = {article.stored.number: article for article in articles}
+        editions = {number: each.stored.place.edition for number, each in by_number.items()}
+        lacking = [by_number[number].member() for number in self.held.lacking(editions)]
+        self.held.read(sorted(lacking, key=lambda each: (each.published, each.row)), editions)
 
-    def _steps_around(self, times: Iterable[float]) -> set[int]:
-        steps = {math.floor(time / self._step_seconds) for time in times}
-        return {step + away for step in steps for away in range(-_STEPS, _STEPS + 1)}
+    def _read_places(
+        self, db: Transaction, stories: set[int], batch: Sequence[ArticleWithBody]
+    ) -> list[ArticlePlace]:
+        """Hold the stories' articles. Gives their places and the batch's, in order of arrival."""
+        places = {article.stored.number: article.stored.place for article in batch}
+        places.update((place.number, place) for place in db.articles.places_in(stories))
+        lacking = self.held.lacking({number: place.edition for number, place in places.items()})
+        self._read(list(db.articles.with_bodies(places[each].name for each in lacking).values()))
+        return [places[number] for number in sorted(places)]
 
-    def _spans_of(self, steps: set[int]) -> list[TimeSpan]:
-        """One for each run of steps."""
-        firsts = sorted(step for step in steps if step - 1 not in steps)
-        lasts = sorted(step for step in steps if step + 1 not in steps)
-        return [
-            TimeSpan(first * self._step_seconds, (last + 1) * self._step_seconds)
-            for first, last in zip(firsts, lasts, strict=True)
-        ]
+
+def _as_columns(places: Sequence[ArticlePlace]) -> Placements:
+    row_of: dict[str | None, int] = {place.name: row for row, place in enumerate(places)}
+    return Placements(
+        stories=np.array([place.story_number or UNPLACED for place in places]),
+        originals=np.array([row_of.get(place.original, row) for row, place in enumerate(places)]),
+        similarities=np.array([place.similarity or 1.0 for place in places]),
+    )
+
+
+def _are_in(places: Sequence[ArticlePlace], stories: set[int] | set[int | None]) -> Bools:
+    return np.array([place.story_number in stories for place in places], np.bool_)

@@ -20,13 +20,9 @@ _SEARCHED_OF_TITLE = 400
 
 def end_merged(db: LockedTransaction, survivors: Mapping[int, int]) -> None:
     """Point ended stories at their survivors, which keep their own marks."""
-    for ended in db.stories.numbered(survivors).values():
-        survivor = survivors[ended.number]
-        db.stories.redirect(ended.number, survivor)
-        if ended.pinned:
-            db.stories.pin(survivor)
-        db.bookmarks.copy(ended.number, into=survivor)
-    db.bookmarks.delete_of_stories(survivors)
+    for ended, survivor in survivors.items():
+        db.stories.redirect(ended, survivor)
+    db.bookmarks.move(survivors)
 
 
 def summarise(db: LockedTransaction, stories: Iterable[int]) -> None:
@@ -43,6 +39,7 @@ def summarise(db: LockedTransaction, stories: Iterable[int]) -> None:
         summary = summary_of.get(number)
         rows.append(_with_summary(old, summary) if summary else _emptied(old))
     db.stories.put(rows)
+    db.lists.update(numbers)
     db.outbox.add(numbers, db.state.take_version())
 
 
@@ -78,6 +75,7 @@ def _emptied(old: StoredStory) -> StoredStory:
         merged_into=old.merged_into,
         hidden=old.hidden,
         pinned=old.pinned,
+        edited=old.edited,
         retitled=old.retitled,
         first_at=old.last_at,
         last_at=old.last_at,

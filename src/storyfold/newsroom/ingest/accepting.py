@@ -95,7 +95,7 @@ def accept(
     if changed:
         update_present(db, (each.time for each in changed.values() if each.guessed_at is None))
     if feed != NO_FEED or section:
-        db.sources.add(numbers.values(), feed, section)
+        db.lists.update(db.sources.add(numbers.values(), feed, section))
     return outcomes
 
 
@@ -122,6 +122,9 @@ def _row(arrival: Arrival, number: int, ticket: int, old: StoredArticle | None) 
         original=old.original,
         similarity=old.similarity,
         language=old.language,
+        removed=old.removed,
+        moved_from=old.moved_from,
+        waiting=None if old.removed else ticket,
     )
 
 

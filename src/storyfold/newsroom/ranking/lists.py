@@ -10,8 +10,10 @@ from storyfold.newsroom.ranking.story_board import StoryBoard
 from storyfold.newsroom.records import StoryDetails, StoryFilter
 from storyfold.newsroom.settings import ARCHIVE_AFTER
 from storyfold.newsroom.storage.database import Storage
-from storyfold.newsroom.storage.stories import ORDERS, story_id_of, story_number_of
+from storyfold.newsroom.storage.lists import ORDERS
+from storyfold.newsroom.storage.stories import story_id_of, story_number_of
 from storyfold.rank.inputs import MOST_COUNT
+from storyfold.stories.settings import GroupingSettings
 from storyfold.stories.summary.cards import Card
 from storyfold.text.languages.detection import UNKNOWN
 
@@ -20,6 +22,8 @@ _SORTS = ("heat", *ORDERS)
 # only one outlet has. A story of two outlets falls to it in three days.
 _COLD = 0.002
 _DEEPEST = 4000  # places of the board searched for a filter's stories; after them, the newest
+_SMALL_LIST = 500  # stories in three days
+_HOTTEST_OF_ALL = 100
 _LOWEST_PLACE = 300  # that a story is told to have
 _LANGUAGE_SAMPLE = 5000  # of the latest stories
 _STRAY_LANGUAGE = 0.001  # share of them
@@ -47,7 +51,7 @@ class StoryLists:
                 order = "newest" if is_by_heat else sort
                 # An archive's undated stories lie after its present.
                 begun_by = now.timestamp() if now < utc_time(latest) else None
-                rest = db.stories.ordered(order, wanted, end + len(numbers), begun_by=begun_by)
+                rest = db.lists.ordered(order, wanted, end + len(numbers), begun_by=begun_by)
                 numbers = list(dict.fromkeys(numbers + rest))
             return db.stories.cards(numbers[offset:end], heats)
 
@@ -55,6 +59,14 @@ class StoryLists:
         end = _end_of_page(count, offset)
         with self._storage.reading() as db:
             return db.stories.cards(db.search.matching(query, wanted, end)[offset:end])
+
+    def like(self, card: Card, count: int) -> list[Card]:
+        with self._storage.reading() as db:
+            reach = GroupingSettings(db.state_row.read().parsed_settings.window).horizon
+            start, stop = (card.first or 0) - reach, (card.last or 0) + reach
+            found = db.search.in_headlines_between("".join(card.keywords[:1]), start, stop)
+            others = [number for number in found if story_id_of(number) != card.id]
+            return db.stories.cards(others[:count])
 
     def details(self, story: str) -> StoryDetails:
         with self._storage.reading() as db:
@@ -86,12 +98,36 @@ class StoryLists:
         return sorted(shown, key=lambda code: (-counts[code], code))
 
     def _hottest(self, wanted: StoryFilter, enough: int, now: datetime) -> dict[int, float]:
-        """The heat of the stories that pass the filter, hottest first. It looks ever deeper."""
+        """The heat of the stories that pass the filter, hottest first."""
+        if wanted.section or wanted.language:
+            with self._storage.reading() as db:
+                latest = db.lists.latest(wanted, _SMALL_LIST)
+            if len(latest) < _SMALL_LIST or latest[-1].last_at < now.timestamp() - ARCHIVE_AFTER:
+                return self._hottest_of_small(wanted, [story.number for story in latest], now)
+        return self._hottest_on_board(wanted, enough, now)
+
+    def _hottest_of_small(
+        self, wanted: StoryFilter, latest: list[int], now: datetime
+    ) -> dict[int, float]:
+        """Score a list's latest stories by name, since the board may have thousands above them.
+
+        An older story of the list is found only if votes keep it among the hottest of all.
+        """
+        older = self._top(_HOTTEST_OF_ALL, now) if len(latest) == _SMALL_LIST else {}
+        with self._storage.reading() as db:
+            passing = db.lists.passing(wanted, {*latest, *older})
+        scores = self._board.scores(list(map(story_id_of, passing)), now)
+        return {story_number_of(item): score for item, score in scores.items()}
+
+    def _hottest_on_board(
+        self, wanted: StoryFilter, enough: int, now: datetime
+    ) -> dict[int, float]:
+        """Look ever deeper down the whole list."""
         depth = enough
         while True:
             top = self._top(depth, now)
             with self._storage.reading() as db:
-                passing = db.stories.passing(wanted, top)
+                passing = db.lists.passing(wanted, top)
             is_exhausted = len(top) < depth or min(top.values(), default=0) == 0
             if len(passing) >= enough or is_exhausted or depth >= _DEEPEST:
                 return {number: heat for number, heat in top.items() if number in passing}

@@ -7,9 +7,11 @@ from typing import Literal, NamedTuple
 from storyfold.errors import StoreError
 from storyfold.model import utc_time
 from storyfold.newsroom.ranking.boards import BoardOpener
+from storyfold.newsroom.ranking.merged_votes import give_votes_back, keep_votes, revived
 from storyfold.newsroom.ranking.vote_queue import VoteQueue
 from storyfold.newsroom.settings import ARCHIVE_AFTER
 from storyfold.newsroom.storage.database import Storage
+from storyfold.newsroom.storage.merged_votes import MergedVote
 from storyfold.newsroom.storage.stories import StoredStory, story_id_of
 from storyfold.rank.changes import AddItem, BlockItem, Change, MergeItem, RemoveItem
 from storyfold.rank.inputs import EARLIEST, epoch_seconds
@@ -60,12 +62,15 @@ class StoryBoard:
         while True:
             with self._storage.reading() as db:
                 entries = db.outbox.entries(_OUTBOX_BATCH)
+                numbers = [entry.story_number for entry in entries]
+                returning = db.merged_votes.returning(numbers)
             if not entries:
                 return
-            self._send_for_good([entry.story_number for entry in entries])
+            self._send_for_good(numbers, returning)
             self._rewind_if_ahead()
             with self._storage.writing() as db:
                 db.outbox.remove(entries)
+                db.merged_votes.delete_returned(returning)
             self._storage.note_change()
 
     def close(self) -> None:
@@ -81,10 +86,12 @@ class StoryBoard:
         with self._storage.reading() as db:
             return story_id_of(db.stories.get(story).number)
 
-    def _send_for_good(self, numbers: list[int]) -> None:
+    def _send_for_good(self, numbers: list[int], returning: list[MergedVote]) -> None:
         """Return once SQL has the stories' state: what is in Redis alone may yet be lost."""
         for _ in range(_TRIES):
             history = self.board.history()
+            if returning:
+                give_votes_back(self.board, returning)
             self._send(numbers)
             if self.board.backed_up_history() == history:
                 return
@@ -98,10 +105,20 @@ class StoryBoard:
         while True:
             clock = self._storage.now()
             sent = _changes_for(stories, clock)
+            self._prepare_edited(
+                [each for each in stories.stories.values() if each and each.edited]
+            )
             self.board.apply(sent)
             stories = self._read(numbers)
             if _changes_for(stories, clock) == sent:
                 return
+
+    def _prepare_edited(self, stories: list[StoredStory]) -> None:
+        """An editor's merge may be undone, and may have been."""
+        if living := [story_id_of(story.number) for story in stories if not story.merged_into]:
+            self.board.apply(revived(self.board, living))
+        if ended := [story.number for story in stories if story.merged_into]:
+            keep_votes(self._storage, self.board, ended)
 
     def _read(self, numbers: list[int]) -> _StoriesNow:
         with self._storage.reading() as db:
@@ -133,8 +150,10 @@ def _changes_for(now: _StoriesNow, clock: float) -> list[Change]:
             # A later birth, which only a guess can be, would move the board's own time.
             born = max(min(story.born, now.latest), EARLIEST)
             rest.append(AddItem(item, clock, born, base_points=story.coverage, penalty=None))
-            if story.pinned:  # no other was ever hidden
+            if story.edited:  # no other was ever hidden
                 rest.append(BlockItem(item, clock, blocked=story.hidden))
+        elif story and story.pinned:  # its articles were removed from view, and may come back
+            rest.append(BlockItem(item, clock, blocked=True))
         else:
             rest.append(RemoveItem(item))
     return merges + rest

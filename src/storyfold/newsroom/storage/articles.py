@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -11,16 +11,41 @@ from storyfold.db.storable import storable
 from storyfold.errors import NotFoundError
 from storyfold.model import Member, utc_time
 from storyfold.newsroom.storage.rows import Rows
-from storyfold.newsroom.storage.schema import articles, sources, texts
+from storyfold.newsroom.storage.schema import articles, stories, texts
+from storyfold.newsroom.storage.sources import SourceRows
+from storyfold.stories.changes import Placement
 from storyfold.text.markup.plain import Plain
 from storyfold.text.outlets.links import outlet_of
 
-if TYPE_CHECKING:
-    from storyfold.stories.engine import Placement
-
 _IS_WAITING = articles.c.waiting > 0
+_IS_GROUPED = articles.c.story_id + 0 > 0  # the sum keeps the database from choosing that index
+_PLACES = sa.select(
+    *articles.c["id", "name", "time", "digest", "story_id", "original", "similarity"]
+)
 _UPDATE_BY_NAME = articles.update().where(articles.c.name == sa.bindparam("article"))
 _MAKE_ORIGINAL = articles.update().values(original=None, similarity=None)
+
+
+class ArticlePlace(NamedTuple):
+    """Where an article is: some fields of `StoredArticle`."""
+
+    number: int
+    name: str
+    time: float
+    digest: str
+    story_number: int | None
+    original: str | None
+    similarity: float | None
+
+    @property
+    def edition(self) -> tuple[str, float]:
+        """It differs once the article is edited."""
+        return self.digest, self.time
+
+
+class SizedStory(NamedTuple):
+    number: int
+    size: int
 
 
 class StoredArticle(NamedTuple):
@@ -40,6 +65,12 @@ class StoredArticle(NamedTuple):
     guessed_at: float | None = None
     is_plain: bool = False
     language: str = ""
+    removed: bool = False
+    moved_from: int | None = None
+
+    @property
+    def place(self) -> ArticlePlace:
+        return ArticlePlace._make(getattr(self, field) for field in ArticlePlace._fields)
 
 
 class StoredText(NamedTuple):
@@ -114,27 +145,54 @@ class ArticleRows(Rows):
             members[row.story_id].append(_with_body(row).member())
         return members
 
-    def originals_in(self, story: int) -> dict[str, str | None]:
-        """For each of the story's articles, the one that it is a copy of."""
-        query = sa.select(articles.c.name, articles.c.original).filter_by(story_id=story)
-        return {row.name: row.original for row in self._connection.execute(query)}
+    def places_in(self, stories: Iterable[int]) -> list[ArticlePlace]:
+        rows = rows_where(self._connection, _PLACES, articles.c.story_id, stories)
+        return [ArticlePlace._make(row) for row in rows]
 
-    def copies_of(self, name: str) -> list[StoredArticle]:
-        rows = self._connection.execute(articles.select().filter_by(original=name))
-        return [StoredArticle._make(row) for row in rows]
+    def places_of(self, numbers: Iterable[int]) -> list[ArticlePlace]:
+        rows = rows_where(self._connection, _PLACES, articles.c.id, numbers)
+        return [ArticlePlace._make(row) for row in rows]
+
+    def latest_grouped(self, most: int, *, until: int | None = None) -> list[ArticleWithBody]:
+        """Those that came last, up to the one with a number."""
+        query = _select_with_bodies().where(_IS_GROUPED).order_by(articles.c.id.desc())
+        if until is not None:
+            query = query.where(articles.c.id <= until)
+        return [_with_body(row) for row in self._connection.execute(query.limit(most))]
+
+    def last_grouped(self) -> int:
+        """Its number, or 0."""
+        query = sa.select(articles.c.id).where(_IS_GROUPED).order_by(articles.c.id.desc())
+        return self._connection.scalar(query.limit(1)) or 0
+
+    def copies_of(self, names: Iterable[str]) -> set[str]:
+        rows = rows_where(self._connection, sa.select(articles.c.name), articles.c.original, names)
+        return {row.name for row in rows}
 
     def stories_of_grouped(self, names: Iterable[str]) -> dict[str, int]:
-        """The story of each of these articles, but for those that wait."""
+        """The story of each of these articles, but for those that wait or were removed."""
         query = sa.select(articles.c.name, articles.c.story_id, articles.c.waiting)
         rows = rows_where(self._connection, query, articles.c.name, names)
-        return {row.name: row.story_id for row in rows if not row.waiting}
+        return {row.name: row.story_id for row in rows if row.story_id and not row.waiting}
 
-    def stories_between(self, start: float, stop: float) -> list[int]:
-        """The stories that have an article in this time."""
-        query = sa.select(articles.c.story_id).where(
-            articles.c.time.between(start, stop), articles.c.story_id > 0
+    def stories_if_few(self, spans: Iterable[tuple[float, float]], most: int) -> set[int] | None:
+        """The stories of the articles in these spans of time. None if there are more articles."""
+        found: list[int] = []
+        for start, stop in spans:
+            query = sa.select(articles.c.story_id).where(articles.c.time.between(start, stop))
+            by_time = query.where(_IS_GROUPED).order_by(articles.c.time)
+            found += self._connection.scalars(by_time.limit(most + 1 - len(found)))
+            if len(found) > most:
+                return None
+        return set(found)
+
+    def sized_stories(self, numbers: Iterable[int]) -> dict[int, SizedStory]:
+        """The story of each of these articles that has one."""
+        query = sa.select(articles.c.id, articles.c.story_id, stories.c.size).join(
+            stories, stories.c.id == articles.c.story_id
         )
-        return list(self._connection.scalars(query.distinct()))
+        rows = rows_where(self._connection, query, articles.c.id, numbers)
+        return {row.id: SizedStory(row.story_id, row.size) for row in rows}
 
     def count(self, *, after: float | None = None, until: float | None = None) -> int:
         query = sa.select(sa.func.count()).select_from(articles)
@@ -183,16 +241,23 @@ class ArticleRows(Rows):
         insert_rows(self._connection, articles, rows, replace=True)
         insert_rows(self._connection, texts, their_texts, replace=True)
 
-    def place(self, placements: Mapping[str, "Placement"]) -> None:
-        rows = [
-            {
-                "article": name,
-                "story_id": placement.story,
-                "original": placement.original,
-                "similarity": placement.similarity and round(placement.similarity, 4),
-            }
-            for name, placement in placements.items()
-        ]
+    def place(self, placements: Mapping[str, Placement]) -> None:
+        self._place((name, *placement) for name, placement in placements.items())
+
+    def put_places(self, places: Sequence[ArticlePlace]) -> None:
+        """As an editor has them. One with no story is removed from view, and no longer waits."""
+        self._place(
+            (each.name, each.story_number, each.original, each.similarity) for each in places
+        )
+        for removed in (True, False):
+            numbers = [each.number for each in places if (not each.story_number) == removed]
+            marking = articles.update().values(removed=removed)
+            marking = marking.values(waiting=None) if removed else marking.where(articles.c.removed)
+            change_where(self._connection, marking, articles.c.id, numbers)
+
+    def note_leaving(self, old_stories: Mapping[str, int]) -> None:
+        """By its name, the story that each article has left."""
+        rows = [{"article": name, "moved_from": story} for name, story in old_stories.items()]
         if rows:
             self._connection.execute(_UPDATE_BY_NAME, rows)
 
@@ -201,32 +266,33 @@ class ArticleRows(Rows):
         if rows:
             self._connection.execute(_UPDATE_BY_NAME, rows)
 
-    def move(self, names: Iterable[str], story: int) -> None:
-        moving = articles.update().values(story_id=story)
-        change_where(self._connection, moving, articles.c.name, names)
-
-    def move_all(self, story: int, into: int) -> None:
-        self._connection.execute(articles.update().filter_by(story_id=story).values(story_id=into))
-
-    def make_originals(self, names: Iterable[str]) -> None:
-        change_where(self._connection, _MAKE_ORIGINAL, articles.c.name, names)
-
-    def delete(self, article: StoredArticle) -> None:
-        """With its text and its sources. Its copies become originals."""
-        self._delete({article.number: article.name})
-
     def delete_of_stories(self, stories: Iterable[int]) -> int:
         """Gives how many there were."""
         query = sa.select(articles.c.id, articles.c.name)
         rows = rows_where(self._connection, query, articles.c.story_id, stories)
-        self._delete({row.id: row.name for row in rows})
+        self.delete({row.id: row.name for row in rows})
         return len(rows)
 
-    def _delete(self, names_by_number: Mapping[int, str]) -> None:
-        for column in (texts.c.article_id, sources.c.article_id, articles.c.id):
+    def delete(self, names_by_number: Mapping[int, str]) -> None:
+        """With their texts and their sources. Their copies become originals."""
+        SourceRows(self._connection).delete(names_by_number.keys())
+        for column in (texts.c.article_id, articles.c.id):
             change_where(self._connection, column.table.delete(), column, names_by_number.keys())
         names = names_by_number.values()
         change_where(self._connection, _MAKE_ORIGINAL, articles.c.original, names)
+
+    def _place(self, places: Iterable[tuple[str, int | None, str | None, float | None]]) -> None:
+        rows = [
+            {
+                "article": name,
+                "story_id": story,
+                "original": original,
+                "similarity": similarity and round(similarity, 4),
+            }
+            for name, story, original, similarity in places
+        ]
+        if rows:
+            self._connection.execute(_UPDATE_BY_NAME, rows)
 
 
 def _select_with_bodies(characters: int | None = None) -> sa.Select[Any]:

@@ -1,11 +1,11 @@
 """Readers' reading lists and saved stories. They outlast the votes that they also are."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from storyfold.db.bulk import change_where, insert_rows
+from storyfold.db.bulk import change_where, insert_rows, rows_where
 from storyfold.newsroom.storage.rows import Rows
 from storyfold.newsroom.storage.schema import bookmarks
 
@@ -15,6 +15,10 @@ class StoredBookmark(NamedTuple):
     action: str
     story_number: int
     time: float
+
+    @property
+    def key(self) -> tuple[str, str, int]:
+        return self.reader, self.action, self.story_number
 
 
 class BookmarkRows(Rows):
@@ -36,10 +40,18 @@ class BookmarkRows(Rows):
         query = bookmarks.select().filter_by(reader=reader).where(bookmarks.c.story_id.in_(stories))
         return [StoredBookmark._make(row) for row in self._connection.execute(query)]
 
-    def copy(self, story: int, into: int) -> None:
-        rows = self._connection.execute(bookmarks.select().filter_by(story_id=story))
-        copies = [StoredBookmark._make(row)._replace(story_number=into) for row in rows]
-        insert_rows(self._connection, bookmarks, copies, replace=True)
+    def of_stories(self, stories: Iterable[int]) -> list[StoredBookmark]:
+        rows = rows_where(self._connection, bookmarks.select(), bookmarks.c.story_id, stories)
+        return [StoredBookmark._make(row) for row in rows]
+
+    def move(self, survivors: Mapping[int, int]) -> None:
+        """From stories that end to their survivors. A reader who has both keeps the survivor's."""
+        if moving := self.of_stories(survivors):
+            there = {each.key for each in self.of_stories(set(survivors.values()))}
+            moved = [each._replace(story_number=survivors[each.story_number]) for each in moving]
+            new = [each for each in moved if each.key not in there]
+            insert_rows(self._connection, bookmarks, new, replace=True)
+            self.delete_of_stories(survivors)
 
     def delete_of_stories(self, stories: Iterable[int]) -> None:
         change_where(self._connection, bookmarks.delete(), bookmarks.c.story_id, stories)

@@ -14,7 +14,10 @@ from storyfold.newsroom.settings import SettingChanges
 from storyfold.newsroom.storage.articles import ArticleRows
 from storyfold.newsroom.storage.bookmarks import BookmarkRows
 from storyfold.newsroom.storage.deletions import DeletionRows
+from storyfold.newsroom.storage.edits import EditRows
 from storyfold.newsroom.storage.feeds import FeedRows
+from storyfold.newsroom.storage.lists import ListRows
+from storyfold.newsroom.storage.merged_votes import MergedVoteRows
 from storyfold.newsroom.storage.outbox import OutboxRows
 from storyfold.newsroom.storage.schema import CHAIN
 from storyfold.newsroom.storage.search import StorySearch
@@ -23,6 +26,7 @@ from storyfold.newsroom.storage.sign_outs import SignOutRows
 from storyfold.newsroom.storage.sources import SourceRows
 from storyfold.newsroom.storage.state import NewsroomState, StateRow, create_row_if_missing
 from storyfold.newsroom.storage.stories import StoryRows
+from storyfold.newsroom.storage.terms import TermRows
 
 
 class Transaction:
@@ -32,7 +36,10 @@ class Transaction:
         self.articles = ArticleRows(connection)
         self.bookmarks = BookmarkRows(connection)
         self.deletions = DeletionRows(connection)
+        self.edits = EditRows(connection)
         self.feeds = FeedRows(connection)
+        self.lists = ListRows(connection)
+        self.merged_votes = MergedVoteRows(connection)
         self.state_row = StateRow(connection)
         self.outbox = OutboxRows(connection)
         self.search = StorySearch(connection)
@@ -40,6 +47,7 @@ class Transaction:
         self.sign_outs = SignOutRows(connection)
         self.sources = SourceRows(connection)
         self.stories = StoryRows(connection)
+        self.terms = TermRows(connection)
 
 
 class LockedTransaction(Transaction):

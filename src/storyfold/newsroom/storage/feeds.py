@@ -31,6 +31,7 @@ class StoredFeed(NamedTuple):
     error: str
     polled: float | None
     succeeded: float | None
+    articles: int
 
 
 class FeedChanges(TypedDict, total=False):
@@ -89,7 +90,9 @@ class FeedRows(Rows):
 
     def add(self, name: str, given_url: str, **values: Unpack[FeedChanges]) -> int:
         """Gives its id. It is due at once."""
-        adding = feeds.insert().values(name=name, given_url=given_url, **(_NEW_FEED | values))
+        adding = feeds.insert().values(
+            name=name, given_url=given_url, articles=0, **(_NEW_FEED | values)
+        )
         key = self._connection.execute(adding).inserted_primary_key
         assert key is not None
         return int(key.id)

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from storyfold.db.migrations import MigrationChain
 from storyfold.db.types import TABLE_OPTIONS, LongText, Serial, exact
 
-CHAIN = MigrationChain(Path(__file__).parent, "storyfold_newsroom_version", 3)
+CHAIN = MigrationChain(Path(__file__).parent, "storyfold_newsroom_version", 4)
 metadata = sa.MetaData()
 
 
@@ -28,7 +28,8 @@ newsroom = sa.Table(
     *_required(latest=sa.Double, ticket=sa.BigInteger, version=sa.BigInteger),
     *_required(next_article=sa.BigInteger, next_story=sa.BigInteger),
     *_required(holder=exact(100), lease_until=sa.Double),
-    *_required(latest_dated=sa.Double),
+    *_required(latest_dated=sa.Double, next_edit=sa.BigInteger),
+    *_required(index_basis=exact(100), unindexed=sa.BigInteger),
     **TABLE_OPTIONS,
 )
 
@@ -46,6 +47,8 @@ articles = sa.Table(
     sa.Column("guessed_at", sa.Double),  # when it came, if `time` is not a date of its own
     *_required(is_plain=sa.Boolean),  # whether the markup of its title and body has been read
     *_required(language=exact(8)),  # empty until it is grouped
+    *_required(removed=sa.Boolean),  # from view, by an editor. It is then in no story.
+    sa.Column("moved_from", sa.BigInteger),  # the story that it last left, if that lived on
     sa.Index("storyfold_articles_waiting", "waiting", "time"),
     sa.Index("storyfold_articles_time", "time", "story_id"),
     sa.Index("storyfold_articles_story", "story_id"),
@@ -89,7 +92,7 @@ stories = sa.Table(
     _key("id", sa.BigInteger()),
     sa.Column("merged_into", sa.BigInteger),  # always a story that has not itself been merged
     *_required(hidden=sa.Boolean),
-    *_required(pinned=sa.Boolean),  # edited, and so never merged with another that is
+    *_required(pinned=sa.Boolean),  # an edit of it stands; see `PriorPlaces`
     sa.Column("retitled", LongText),  # an editor's title
     # The rest follows from the articles. A story that has ended has size 0.
     *_required(size=sa.Integer, outlets=sa.Integer, first_at=sa.Double, last_at=sa.Double),
@@ -97,11 +100,88 @@ stories = sa.Table(
     *_required(language=exact(8)),
     *_required(words=LongText),  # what search looks in
     *_required(card=LongText),  # JSON: the story as a list shows it
-    sa.Index("storyfold_stories_first", "first_at", "id"),
+    *_required(edited=sa.Boolean),  # ever, even if that was undone
     sa.Index("storyfold_stories_last", "last_at"),
-    sa.Index("storyfold_stories_size", "size", "id"),
-    sa.Index("storyfold_stories_outlets", "outlets", "size", "id"),
     sa.Index("storyfold_stories_merged", "merged_into"),
+    **TABLE_OPTIONS,
+)
+
+# A row for each list that a story is in, with what lists are ordered by. See lists.py.
+lists = sa.Table(
+    "storyfold_lists",
+    metadata,
+    _key("story_id", sa.BigInteger()),
+    _key("list_id", sa.BigInteger()),
+    *_required(first_at=sa.Double, last_at=sa.Double, size=sa.Integer, outlets=sa.Integer),
+    sa.Index("storyfold_lists_first", "list_id", "first_at", "story_id"),
+    sa.Index("storyfold_lists_last", "list_id", "last_at", "outlets", "size", "first_at"),
+    sa.Index("storyfold_lists_size", "list_id", "size", "story_id"),
+    sa.Index("storyfold_lists_outlets", "list_id", "outlets", "size", "story_id"),
+    sqlite_with_rowid=False,
+    **TABLE_OPTIONS,
+)
+
+# The index by which an arrival finds its like. See terms.py.
+terms = sa.Table(
+    "storyfold_terms",
+    metadata,
+    _key("term", sa.BigInteger()),  # and its period of time
+    _key("place", sa.SmallInteger()),
+    *_required(article_id=sa.BigInteger),
+    sqlite_with_rowid=False,
+    **TABLE_OPTIONS,
+)
+
+# The edits that stand. The next tables have what each changed: see edits.py and merged_votes.py.
+edits = sa.Table(
+    "storyfold_edits",
+    metadata,
+    _key("id", sa.BigInteger()),
+    *_required(kind=exact(16), time=sa.Double),
+    sqlite_with_rowid=False,
+    **TABLE_OPTIONS,
+)
+
+edited_stories = sa.Table(
+    "storyfold_edited_stories",
+    metadata,
+    _key("edit_id", sa.BigInteger()),
+    _key("story_id", sa.BigInteger()),
+    *_required(was_pinned=sa.Boolean, is_new=sa.Boolean),
+    sa.Column("ended_in", sa.BigInteger),
+    *_required(followers=LongText, awaits_votes=sa.Boolean),
+    sa.Column("was_hidden", sa.Boolean),
+    sa.Column("old_title", LongText),
+    sa.Column("new_title", LongText),
+    sa.Index("storyfold_edited_stories_story", "story_id"),
+    sqlite_with_rowid=False,
+    **TABLE_OPTIONS,
+)
+
+edited_articles = sa.Table(
+    "storyfold_edited_articles",
+    metadata,
+    _key("edit_id", sa.BigInteger()),
+    _key("article_id", sa.BigInteger()),
+    *_required(old_story=sa.BigInteger),
+    sa.Column("new_story", sa.BigInteger),
+    sa.Column("original_id", sa.BigInteger),
+    sa.Column("similarity", sa.Double),
+    sa.Index("storyfold_edited_articles_article", "article_id"),
+    sqlite_with_rowid=False,
+    **TABLE_OPTIONS,
+)
+
+merged_votes = sa.Table(
+    "storyfold_merged_votes",
+    metadata,
+    _key("story_id", sa.BigInteger()),
+    _key("edit_id", sa.BigInteger()),
+    _key("place", sa.Integer()),
+    *_required(is_bookmark=sa.Boolean, action=exact(64), voter=exact(255), vote_key=exact(255)),
+    *_required(time=sa.Double, times=sa.Integer, is_shared=sa.Boolean),
+    sa.Column("return_from", sa.BigInteger),
+    sqlite_with_rowid=False,
     **TABLE_OPTIONS,
 )
 
@@ -149,6 +229,7 @@ feeds = sa.Table(
     *_required(next_poll=sa.Double, failures=sa.Integer, error=LongText),
     sa.Column("polled", sa.Double),
     sa.Column("succeeded", sa.Double),
+    *_required(articles=sa.BigInteger),  # how many stored ones it has brought
     sqlite_autoincrement=True,
     **TABLE_OPTIONS,
 )

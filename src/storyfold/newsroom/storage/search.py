@@ -5,7 +5,7 @@ from itertools import islice
 
 import sqlalchemy as sa
 
-from storyfold.newsroom.records import StoryFilter
+from storyfold.newsroom.records import ANY_STORY, StoryFilter
 from storyfold.newsroom.storage.rows import Rows
 from storyfold.newsroom.storage.schema import articles, stories, texts
 from storyfold.newsroom.storage.stories import condition_of
@@ -33,12 +33,18 @@ class StorySearch(Rows):
         if not terms:
             return []
         shown = condition_of(wanted)
-        in_headlines = [stories.c.words.like(f"%{_with_edges(term)}%") for term in terms]
-        found = self._weightiest(shown, *in_headlines)
+        found = self._weightiest(shown, *map(_in_headlines, terms))
         if len(found) < enough:
             in_bodies = self._in_bodies(query) - set(found)
             found += self._weightiest(shown, stories.c.id.in_(in_bodies))
         return found
+
+    def in_headlines_between(self, query: str, start: float, stop: float) -> list[int]:
+        """As the first part of `matching`, among the stories whose last article is of a time."""
+        if not (terms := _shortened(_distinct_terms(query))):
+            return []
+        in_time = stories.c.last_at.between(start, stop)
+        return self._weightiest(condition_of(ANY_STORY), in_time, *map(_in_headlines, terms))
 
     def _weightiest(self, *conditions: sa.ColumnElement[bool]) -> list[int]:
         """The latest stories that meet the conditions, by their size over their age in days."""
@@ -82,6 +88,10 @@ class StorySearch(Rows):
 def searchable(text: str) -> str:
     """For the column `words`: the distinct terms of a text, each between spaces."""
     return f" {' '.join(_distinct_terms(text))} "
+
+
+def _in_headlines(term: str) -> sa.ColumnElement[bool]:
+    return stories.c.words.like(f"%{_with_edges(term)}%")
 
 
 def _distinct_terms(text: str) -> list[str]:

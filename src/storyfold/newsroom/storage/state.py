@@ -27,6 +27,9 @@ class NewsroomState:
     next_story: int = 1
     holder: str = ""  # of the lease
     lease_until: float = 0
+    next_edit: int = 1
+    index_basis: str = ""  # how the index of terms was made; see grouping/term_index.py
+    unindexed: int = 0  # it still lacks the articles up to this number
 
     @property
     def parsed_settings(self) -> NewsroomSettings:
@@ -46,6 +49,10 @@ class NewsroomState:
     def take_article_number(self) -> int:
         self.next_article += 1
         return self.next_article - 1
+
+    def take_edit_number(self) -> int:
+        self.next_edit += 1
+        return self.next_edit - 1
 
     def take_story_number(self) -> int:
         self.next_story += 1

@@ -12,19 +12,12 @@ from storyfold.db.bulk import change_where, insert_rows, rows_where
 from storyfold.db.storable import storable
 from storyfold.errors import NotFoundError
 from storyfold.newsroom.records import StoryFilter
+from storyfold.newsroom.storage.lists import NOT_OTHER
 from storyfold.newsroom.storage.rows import Rows
 from storyfold.newsroom.storage.schema import articles, bookmarks, sources, stories
 from storyfold.stories.summary.cards import Card, Headline
 from storyfold.text.languages.detection import UNKNOWN
 
-# Each is descending, and has an index. Adding 0 to a column elsewhere in a query keeps SQLite from
-# choosing that column's index instead.
-ORDERS = {
-    "newest": (stories.c.first_at, stories.c.id),
-    "size": (stories.c.size, stories.c.id),
-    "outlets": (stories.c.outlets, stories.c.size, stories.c.id),
-}
-_NOT_OTHER = ("en", "ja", "ko", "zh")  # the filter "other" has always meant all but these
 _STORY_ID = re.compile(r"s([1-9][0-9]{0,17})")
 _CARD_FIELDS = [field.name for field in fields(Card) if field.name not in ("id", "heat", "hidden")]
 
@@ -46,6 +39,11 @@ class StoredStory(NamedTuple):
     language: str = ""
     words: str = ""
     card: str = "{}"
+    edited: bool = False
+
+    @property
+    def is_marked(self) -> bool:
+        return bool(self.hidden or self.retitled)
 
 
 class StoryHeading(NamedTuple):
@@ -53,8 +51,13 @@ class StoryHeading(NamedTuple):
     size: int
 
 
-# The columns from `words` on are long, and are read only where they are needed.
-_WITHOUT_TEXTS = sa.select(*stories.c[: StoredStory._fields.index("words")])
+# The columns `words` and `card` are long, and are read only where they are needed.
+_WITHOUT_TEXTS = sa.select(
+    *(
+        sa.literal_column("''") if column.name in ("words", "card") else column
+        for column in stories.c
+    )
+)
 
 
 class StoryRows(Rows):
@@ -89,9 +92,7 @@ class StoryRows(Rows):
     def cards(self, numbers: Sequence[int], heats: Mapping[int, float] | None = None) -> list[Card]:
         """In this order, less those of stories that have ended."""
         query = sa.select(stories.c.id, stories.c.hidden, stories.c.card)
-        found = rows_where(
-            self._connection, query.where(stories.c.size + 0 > 0), stories.c.id, numbers
-        )
+        found = rows_where(self._connection, query.where(stories.c.size > 0), stories.c.id, numbers)
         rows = {row.id: row for row in found}
         heats = heats or {}
         return [_card(rows[number], heats.get(number, 0.0)) for number in numbers if number in rows]
@@ -108,20 +109,6 @@ class StoryRows(Rows):
         """Every story, the hidden ones too."""
         query = sa.select(stories.c.id).where(stories.c.size > 0)
         return list(self._connection.scalars(query.order_by(stories.c.size.desc(), stories.c.id)))
-
-    def ordered(
-        self, order: str, wanted: StoryFilter, most: int, *, begun_by: float | None
-    ) -> list[int]:
-        """The first that pass the filter, in one of the ORDERS."""
-        query = sa.select(stories.c.id).where(condition_of(wanted))
-        if begun_by is not None:
-            query = query.where(stories.c.first_at + 0 <= begun_by)
-        descending = (column.desc() for column in ORDERS[order])
-        return list(self._connection.scalars(query.order_by(*descending).limit(most)))
-
-    def passing(self, wanted: StoryFilter, numbers: Iterable[int]) -> set[int]:
-        query = sa.select(stories.c.id).where(condition_of(wanted))
-        return {row.id for row in rows_where(self._connection, query, stories.c.id, numbers)}
 
     def count_languages(self, latest: int) -> dict[str, int]:
         """Among so many of the latest stories."""
@@ -152,8 +139,12 @@ class StoryRows(Rows):
     def put(self, rows: Sequence[StoredStory]) -> None:
         insert_rows(self._connection, stories, rows, replace=True)
 
-    def pin(self, number: int) -> None:
-        self._update(number, pinned=True)
+    def pin(self, numbers: Iterable[int]) -> None:
+        pinning = stories.update().values(pinned=True, edited=True)
+        change_where(self._connection, pinning, stories.c.id, numbers)
+
+    def unpin(self, numbers: Iterable[int]) -> None:
+        change_where(self._connection, stories.update().values(pinned=False), stories.c.id, numbers)
 
     def set_hidden(self, number: int, hidden: bool) -> None:
         self._update(number, hidden=hidden)
@@ -165,6 +156,16 @@ class StoryRows(Rows):
         """Those that were merged into the ended story follow it."""
         leads_there = sa.or_(stories.c.id == ended, stories.c.merged_into == ended)
         self._connection.execute(stories.update().where(leads_there).values(merged_into=survivor))
+
+    def merged_into(self, survivor: int) -> list[int]:
+        query = sa.select(stories.c.id).filter_by(merged_into=survivor)
+        return sorted(self._connection.scalars(query))
+
+    def revive(self, ended: int, followers: Iterable[int]) -> None:
+        """The reverse of `redirect`, given those that had been merged into the ended story."""
+        self._update(ended, merged_into=None)
+        following = stories.update().values(merged_into=ended)
+        change_where(self._connection, following, stories.c.id, followers)
 
     def delete(self, numbers: Sequence[int]) -> None:
         """With those that were merged into them."""
@@ -189,9 +190,9 @@ def card_as_text(card: Card) -> str:
 
 
 def condition_of(wanted: StoryFilter) -> sa.ColumnElement[bool]:
-    terms = [stories.c.size + 0 >= max(wanted.min_size, 1), stories.c.hidden == wanted.hidden]
+    terms = [stories.c.size >= max(wanted.min_size, 1), stories.c.hidden == wanted.hidden]
     if wanted.language == UNKNOWN:
-        terms.append(stories.c.language.not_in(_NOT_OTHER))
+        terms.append(stories.c.language.not_in(NOT_OTHER))
     elif wanted.language:
         terms.append(stories.c.language == storable(wanted.language.lower()))
     if wanted.since:

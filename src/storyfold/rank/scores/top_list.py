@@ -5,6 +5,7 @@ one. Items are rescored in the order of their bounds, until the next cannot reac
 """
 
 from bisect import insort
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -53,6 +54,23 @@ def top_standings(store: BoardStore, count: int, now: float, *, now_given: bool)
         # An item that rose during so long a walk may have slipped past it; the next one is short.
         walk = _walk(store, store.page(now, page_size, None), count)
     return walk.best
+
+
+def standings_among(store: BoardStore, names: Sequence[str], now: float) -> list[Standing]:
+    """Those of these items that are listed, in the board's order. `now` is a caller's."""
+    standings = []
+    for start in range(0, len(names), _MOST_PAGE):
+        state, time, items = store.named(now, names[start : start + _MOST_PAGE])
+        then = allow_for_skew(now, state.latest)
+        if then < state.bounds_time:
+            wanted = set(names)
+            everything = _recounted_standings(store, state.settings, then)
+            return [standing for standing in everything if standing.name in wanted]
+        for item in items:
+            if item.is_listed(state.settings, time):
+                score = item.score(state.settings, time)
+                standings.append(Standing(-score, -(item.created or 0), item.name, item))
+    return sorted(standings)
 
 
 def allow_for_skew(now: float, latest: float) -> float:

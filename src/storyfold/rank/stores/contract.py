@@ -53,6 +53,12 @@ class ItemPage(NamedTuple):
     next_cursor: Cursor | None  # None on the last page
 
 
+class NamedItems(NamedTuple):
+    state: BoardState
+    now: float  # these two are as in `ItemPage`
+    items: list[CountedItem]
+
+
 class History(NamedTuple):
     """Names a stretch of time in which a Redis with a backup has lost nothing."""
 
@@ -86,6 +92,9 @@ class BoardStore(ReadableBoard, Protocol):
 
     def page(self, now: float, size: int, after: Cursor | None) -> ItemPage:
         """The listed items after a cursor. With none, or another kind of store's, the first."""
+
+    def named(self, now: float, names: Sequence[str]) -> NamedItems:
+        """Those of a few hundred items that there are, whether they are listed or not."""
 
     def renew_bounds(self, names: Sequence[str], time: float) -> None:
         """Make these items' bounds afresh, for `time` or `bounds_time`, whichever is later.

@@ -139,12 +139,15 @@ class TermWeights:
         in_spans(scale, row_cuts(len(slots)), "Weighing")
         return scaled
 
+    def holders(self, slots: Int32s | Int64s, languages: Int64s) -> Int32s:
+        """How many of its language's articles have had each term, as if at least one did."""
+        places = _count_place(slots.astype(np.int64), languages.astype(np.int64))
+        return np.asarray(self.counts.terms[places].clip(1))
+
     def shares(self, slots: Int32s | Int64s, languages: Int64s) -> Float64s:
         """The share of its language's articles that have each term, as if at least one did."""
-        places = _count_place(slots.astype(np.int64), languages.astype(np.int64))
-        with_term = self.counts.terms[places].clip(1)
         in_language = self.counts.articles[languages].clip(1)
-        return np.asarray(with_term / in_language).clip(max=1)
+        return np.asarray(self.holders(slots, languages) / in_language).clip(max=1)
 
     def subjects(self, terms: Terms) -> Subjects:
         """Choose each article's subject."""

@@ -23,32 +23,38 @@ from storyfold.stories.linkage.scoring import (
 )
 from storyfold.stories.linkage.vectors import likeness_to_all, summed, vocabulary_of
 from storyfold.stories.settings import GroupingSettings
-from storyfold.stories.state import GroupingProfiles
+from storyfold.stories.state import UNPLACED, GroupingProfiles
 
 # A merged group may have neighbours that none of its parts had; few are left after two rounds.
 _MOST_ROUNDS = 5
 _FEW_MERGES = 0.01  # a round with under this share of the first one's merges is the last
-# A small batch cannot wait for the articles that would show two events to be two, and a merge is
-# for good. So the smaller its share of the live articles, the more it asks.
-_STREAM_CAUTION = 0.1
 # An article that is somewhat like all others must be that much more like its story. A small file,
 # or a crawl of one event, shows nothing of what is common: so others are added, and there is a cap.
 _COMMONNESS_FACTOR = 1.35
 _UNSEEN_ARTICLES = 100
 _MOST_COMMONNESS = 0.08
+# The weight that other articles give a term, as a share of one's own: a headline's, a full article's.
+_OTHERS_WEIGHT = (1.2, 0.75)
+_SELDOM_KEPT = 1 / 8  # a term that more than this share of articles have is seldom among their best
 
 
-class MergeBarriers(NamedTuple):
-    """For each article, what keeps its group from merging."""
+class PriorPlaces(NamedTuple):
+    """For each article, where it was before, and what keeps its group from merging."""
 
+    stories: Int64s  # UNPLACED if it is new. The articles of one story are drawn together.
     pinned: Bools  # its story is an editor's work; two such never merge
     marked: Bools  # its story is hidden or retitled, and so takes in no article that is `placed`
-    placed: Bools  # it has been in a story, where readers may have seen it
 
     @classmethod
-    def none(cls, count: int) -> "MergeBarriers":
-        """For so many articles that are free to merge."""
-        return cls(*np.zeros((len(cls._fields), count), np.bool_))
+    def none(cls, count: int) -> "PriorPlaces":
+        """For so many new articles."""
+        unset = np.zeros(count, np.bool_)
+        return cls(np.full(count, UNPLACED), pinned=unset, marked=unset)
+
+    @property
+    def placed(self) -> Bools:
+        """Marks those that have been in a story, where readers may have seen them."""
+        return np.asarray(self.stories != UNPLACED)
 
     def keep_apart(self, one: Bools, two: Bools) -> bool:
         """Whether the articles marked in `one` are held apart from those in `two`."""
@@ -89,7 +95,10 @@ class StoryLinker:
         times: Float64s,
         weights: TermWeights,
         settings: GroupingSettings,
+        *,
+        is_excerpt: bool = False,
     ) -> None:
+        """An excerpt is a few articles that were picked for being alike, and so no fair sample."""
         self._profiles = profiles
         self._times = times
         self._terms, slots = vocabulary_of(profiles.slots, profiles.weights)
@@ -100,21 +109,23 @@ class StoryLinker:
         self.weights = weights.unit_rows(
             profiles.slots, profiles.weights, profiles.languages, profiles.powers
         )
-        self.bars = (profiles.bars + self._commonness()) * settings.tightness
+        likeness = self._likeness_by_counts(weights) if is_excerpt else self._likeness_to_all()
+        commonness = np.minimum(_COMMONNESS_FACTOR * likeness, _MOST_COMMONNESS)
+        self.bars = (profiles.bars + commonness) * settings.tightness
         self.rounds: list[MergeRound] = []
 
-    def grouped(self, labels: Int64s, fresh: Bools, barriers: MergeBarriers) -> Int64s:
+    def grouped(
+        self, labels: Int64s, fresh: Bools, prior: PriorPlaces, caution: float = 1.0
+    ) -> Int64s:
         """Give each article a new label. Those that share one stay together, and those held apart.
 
-        Only groups with a `fresh` article look for partners.
+        Only groups with a `fresh` article look for partners. `caution` is a factor on all bars.
         """
-        fresh_share = fresh.sum() / max(len(fresh), 1)
-        caution = 1 + _STREAM_CAUTION * (1 - fresh_share)
         self.rounds = []
         while fresh.any() and len(self.rounds) < _MOST_ROUNDS:
             labels, times = self._in_order_of_time(labels)
             askers = np.unique(labels[fresh])
-            merges = self._merges(self._groups(labels, barriers, caution), times, askers)
+            merges = self._merges(self._groups(labels, prior, caution), times, askers)
             self.rounds.append(MergeRound(labels, merges.pairs))
             labels = merges.homes[labels]
             has_grown = np.bincount(merges.homes) > 1
@@ -127,7 +138,7 @@ class StoryLinker:
         """Score the articles marked in `one` against those in `two`."""
         ours, theirs, the_rest = range(3)
         labels = np.select([one, two], [ours, theirs], the_rest)
-        groups = self._groups(labels, MergeBarriers.none(len(labels)), caution=1)
+        groups = self._groups(labels, PriorPlaces.none(len(labels)), caution=1)
         rivals = np.array([theirs], np.int32)
         scores = np.zeros(len(rivals), np.float32)
         dense = np.zeros(self._vocabulary, np.float32)
@@ -150,19 +161,26 @@ class StoryLinker:
         terms = self._terms[np.arange(len(is_subject)), is_subject.argmax(axis=1)]
         return np.where(is_subject.any(axis=1), terms, self._vocabulary - 1).astype(np.int64)
 
-    def _commonness(self) -> Float64s:
-        """What is added to each article's bar for being like any article of its language."""
+    def _likeness_to_all(self) -> Float64s:
+        """How like each article is to any other of its language."""
         languages = self._profiles.languages
         counts = np.bincount(languages)
         by_language = Ragged(np.argsort(languages, kind="stable"), bounds_of(counts))
         likeness = likeness_to_all(self._terms, self.weights, by_language, self._vocabulary)
-        commonness = _COMMONNESS_FACTOR * likeness / (counts[languages] + _UNSEEN_ARTICLES)
-        return np.asarray(np.minimum(commonness, _MOST_COMMONNESS))
+        return np.asarray(likeness / (counts[languages] + _UNSEEN_ARTICLES))
 
-    def _groups(self, labels: Int64s, barriers: MergeBarriers, caution: float) -> Groups:
+    def _likeness_by_counts(self, weights: TermWeights) -> Float64s:
+        """About the same, from the number of articles that have had each term."""
+        profiles = self._profiles
+        others = weights.holders(profiles.slots, profiles.languages[:, None]) - 1
+        shares = others / (weights.counts.articles[profiles.languages, None] + _UNSEEN_ARTICLES)
+        likeness = (self.weights**2 * shares / (1 + shares / _SELDOM_KEPT)).sum(axis=1)
+        return np.asarray(likeness * np.interp(profiles.fullness, (0, 1), _OTHERS_WEIGHT))
+
+    def _groups(self, labels: Int64s, prior: PriorPlaces, caution: float) -> Groups:
         """Sum up groups that are numbered from 0. `caution` is a factor on their bars."""
         profiles = self._profiles
-        totals = self._totals(labels, barriers, caution)
+        totals = self._totals(labels, prior, caution)
         most_formulaic_first = np.lexsort((-profiles.formulaic, labels))
         members = Ragged(most_formulaic_first, bounds_of(np.bincount(labels)))
         vectors = summed(self._terms, self.weights, members, self._vocabulary)
@@ -174,10 +192,12 @@ class StoryLinker:
         outlets[labels[has_other_outlet]] = SEVERAL_OUTLETS
         sizes, bars, fullness = totals[:, [scoring.SIZE, scoring.BARS, scoring.FULLNESS]].T
         scales = scale(vectors.squares, sizes, bars, fullness)
-        traits = GroupTraits(self._subjects[firsts], languages, outlets, scales)
+        stories = np.full(len(firsts), UNPLACED)
+        stories[labels[prior.placed]] = prior.stories[prior.placed]
+        traits = GroupTraits(self._subjects[firsts], languages, outlets, stories, scales)
         return Groups(vectors, totals, traits)
 
-    def _totals(self, labels: Int64s, barriers: MergeBarriers, caution: float) -> GroupTotals:
+    def _totals(self, labels: Int64s, prior: PriorPlaces, caution: float) -> GroupTotals:
         profiles = self._profiles
         columns: dict[int, Float64s | Bools] = {
             scoring.SIZE: np.ones(len(labels)),
@@ -189,9 +209,9 @@ class StoryLinker:
             scoring.FORMULAIC: profiles.formulaic,
             scoring.LOOKALIKES: profiles.lookalikes,
             scoring.TABULAR: profiles.tabular,
-            scoring.PINNED: barriers.pinned,
-            scoring.MARKED: barriers.marked,
-            scoring.PLACED: barriers.placed,
+            scoring.PINNED: prior.pinned,
+            scoring.MARKED: prior.marked,
+            scoring.PLACED: prior.placed,
         }
         return np.column_stack([_sums(labels, columns[each]) for each in range(scoring.TOTALS)])
 

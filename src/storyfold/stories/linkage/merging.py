@@ -13,6 +13,7 @@ from storyfold.stories.linkage.scoring import (
     BARS,
     FORMULAIC,
     FULLNESS,
+    PLACED,
     SEVERAL_OUTLETS,
     SIZE,
     SURE,
@@ -212,6 +213,8 @@ def _join(
         traits.subjects[group] = traits.subjects[other]
     if theirs[SURE] > ours[SURE]:
         traits.languages[group] = traits.languages[other]
+    if theirs[PLACED] > ours[PLACED]:
+        traits.stories[group] = traits.stories[other]
     if traits.outlets[other] != traits.outlets[group]:
         traits.outlets[group] = SEVERAL_OUTLETS
     for column in range(TOTALS):

@@ -8,7 +8,7 @@ from storyfold.sketch.arrays.dtypes import Bools, Float32s, Float64s, Int32s, In
 from storyfold.sketch.compiling.source import inline_part, kernel_part
 from storyfold.stories.linkage.neighbours import nearness
 from storyfold.stories.linkage.vectors import GroupVectors
-from storyfold.stories.state import NO_OUTLET
+from storyfold.stories.state import NO_OUTLET, UNPLACED
 
 Real = TypeVar("Real", float, Float64s)
 
@@ -27,6 +27,8 @@ _MENTION = 0.045  # the mean weight of a term that most of a group's articles me
 _BOTH_WAYS = 0.7  # how far, within one outlet, each group must mention the other's subject
 _OTHERS_FORM = 0.2  # the weight of a sign of a form between outlets, which seldom share one
 _DAILY = 25.0  # an outlet's figures are new each day, so time counts up to this many times more
+
+LOYALTY = 1.2  # the factor between two groups that were in one story
 SEVERAL_OUTLETS = -2  # in place of an outlet's hash
 WORTH_KEEPING = 0.4  # a lower score will hardly reach 1 as the groups grow
 _MOST_GAIN = (1 + max(LOPSIDED)) * (1 + NARROW * USUAL_SHARE)  # by all factors but the wording
@@ -59,7 +61,7 @@ SURE = 5  # of its language
 FORMULAIC = 6  # how sure it is that each article fills in a form
 LOOKALIKES = 7  # the same, if another article was seen to fill it in with other facts
 TABULAR = 8  # and that it is mostly figures
-PINNED = 9  # these three are those of `MergeBarriers`
+PINNED = 9  # these three are those of `PriorPlaces`
 MARKED = 10
 PLACED = 11
 TOTALS = 12
@@ -72,6 +74,7 @@ class GroupTraits(NamedTuple):
     languages: Int64s
     # Its one outlet's hash, odd if that may be a portal; or NO_OUTLET, or SEVERAL_OUTLETS.
     outlets: Int64s
+    stories: Int64s  # the story that it was in before, or UNPLACED
     scales: Float64s  # see `scale`
 
 
@@ -130,7 +133,8 @@ def score(
     `dense` has a place for each term. It must be all 0, and is left so. `factors` is empty, or else
     gets the last rival's `ScoreFactors`.
     """
-    (terms, weights, starts, stops, _), totals, (subjects, languages, outlets, scales) = groups
+    (terms, weights, starts, stops, _), totals, traits = groups
+    subjects, languages, outlets, stories, scales = traits
     for at in range(starts[group], stops[group]):
         dense[terms[at]] = weights[at]
     ours = totals[group]
@@ -159,6 +163,8 @@ def score(
         fuller = max(ours[FULLNESS] / ours[SIZE], theirs[FULLNESS] / theirs[SIZE])
         outlet = _between(ONE_OUTLET, fuller) if is_one_outlet else 1.0
         value = wording * near * size * breadth * language * outlet
+        if stories[group] == stories[other] != UNPLACED:
+            value *= LOYALTY
         # One word in common is chance, but worth remembering: either group may yet gain a second.
         if value > _JUST_UNDER and _shared_words(dense, held, rules.is_evidence) < 2:
             breadth, value = breadth * _JUST_UNDER / value, _JUST_UNDER

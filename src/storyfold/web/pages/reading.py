@@ -105,10 +105,7 @@ def _offset_of(page: int) -> int:
 
 
 def _merge_suggestions(context: PageContext, card: Card) -> list[Card]:
-    if not (context.is_owner and card.keywords):
-        return []
-    found = context.newsroom.search_cards(card.keywords[0], _MERGE_SUGGESTIONS)
-    return [other for other in found if other.id != card.id]
+    return context.newsroom.cards_like(card, _MERGE_SUGGESTIONS) if context.is_owner else []
 
 
 def _bookmarks_page(context: PageContext, action: str, page: int) -> Response:

@@ -19,7 +19,7 @@ def open_article(context: ViewContext, article: str) -> Response:
     """Leads only to a stored article's own link, so it cannot be made to lead anywhere else."""
     found = context.newsroom.article(article)
     story = found.story_id and _visible_story(context, found.story_id)
-    if not is_web(found.member.url):
+    if found.removed or not is_web(found.member.url):
         raise NotFoundError(context.words("no_link"))
     if story and _may_vote(context, story):
         # The reader gets the article even if the vote cannot be kept.

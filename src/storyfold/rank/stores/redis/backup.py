@@ -17,6 +17,7 @@ from storyfold.rank.stores.contract import (
     Cursor,
     History,
     ItemPage,
+    NamedItems,
     ReadableBoard,
     SqlCursor,
 )
@@ -82,6 +83,11 @@ class BackedUpStore(RedisStore):
             with suppress(_RefillBlockedError):
                 return super().page(now, size, after)
         return self._sql.page(now, size, after)
+
+    def named(self, now: float, names: Sequence[str]) -> NamedItems:
+        with suppress(_RefillBlockedError):
+            return super().named(now, names)
+        return self._sql.named(now, names)
 
     def read_items(self, name: str | None = None) -> Iterator[StoredItem]:
         return self._readable().read_items(name)

@@ -1,13 +1,13 @@
 """Reading a board from Redis: the script's replies as states, items and votes."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, Protocol
 
 from storyfold.rank.items import CountedItem, StoredItem, StoredVote
 from storyfold.rank.settings import settings_from_json
-from storyfold.rank.stores.contract import BoardState, Cursor, ItemPage, RedisCursor
+from storyfold.rank.stores.contract import BoardState, Cursor, ItemPage, NamedItems, RedisCursor
 from storyfold.rank.stores.redis.connection import Argument
 
 SCAN_START = SCAN_END = b"0"  # Redis' cursor at both ends of a scan
@@ -41,6 +41,11 @@ class RedisReader:
             cursor = RedisCursor(minus_bound, member)
         items = list(map(_item, item_replies))
         return ItemPage(state, max(now, state.bounds_time), bounds, items, cursor)
+
+    def named(self, now: float, names: Sequence[str]) -> NamedItems:
+        state_reply, item_replies = self._run("named", now, *names)
+        state = _state(state_reply)
+        return NamedItems(state, max(now, state.bounds_time), list(map(_item, item_replies)))
 
     def read_items(self, name: str | None = None) -> Iterator[StoredItem]:
         only = [] if name is None else [name]

@@ -13,7 +13,14 @@ from storyfold.errors import StoreError
 from storyfold.rank.changes import Change, Outcome
 from storyfold.rank.items import StoredItem, StoredVote
 from storyfold.rank.settings import BoardSettings, settings_from_json
-from storyfold.rank.stores.contract import BoardState, Cursor, History, ItemPage, SqlCursor
+from storyfold.rank.stores.contract import (
+    BoardState,
+    Cursor,
+    History,
+    ItemPage,
+    NamedItems,
+    SqlCursor,
+)
 from storyfold.rank.stores.sql.apply_changes import ChangeApplier
 from storyfold.rank.stores.sql.rows import ITEM_COLUMNS, VOTE_COLUMNS, BoardRows, item_of_row
 from storyfold.rank.stores.sql.tables import CHAIN, boards, items, votes
@@ -102,6 +109,19 @@ class SqlStore:
             last = found[-1]
             cursor = SqlCursor(-bounds[-1], -(last.created or 0), last.name)
         return ItemPage(state, now, bounds, found, cursor)
+
+    def named(self, now: float, names: Sequence[str]) -> NamedItems:
+        with self.database.reading() as connection:
+            record = self._existing_record(connection)
+            state = record.state()
+            now = max(now, state.bounds_time)
+            rows = BoardRows(connection, record.id)
+            rows.prefetch_items(names)
+            found = [item for item in map(rows.item, names) if item]
+            applier = ChangeApplier(rows, state)
+            for item in found:
+                applier.uncount_old_votes(item, now)  # in memory only
+        return NamedItems(state, now, found)
 
     def renew_bounds(self, names: Sequence[str], time: float) -> None:
         with without_waiting(), self.transaction() as transaction:

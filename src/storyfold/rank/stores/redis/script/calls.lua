@@ -170,6 +170,19 @@ elseif call_name == 'page' then
   end
   return {state_reply(), members_and_scores, items}
 
+elseif call_name == 'named' then -- takes a time, and then names
+  local now = max(tonumber(ARGV[FIRST_ARGUMENT]), state.bounds_time)
+  local items = {}
+  for index = FIRST_ARGUMENT + 1, #ARGV do
+    local packed = call('HGET', ITEMS, ARGV[index])
+    if packed then
+      local item = unpacked_item(ARGV[index], packed)
+      uncount_old_votes(item, now)
+      items[#items + 1] = item_reply(item)
+    end
+  end
+  return {state_reply(), items}
+
 elseif call_name == 'renew_bounds' then -- takes a time, and then names
   state.bounds_time = max(state.bounds_time, tonumber(ARGV[FIRST_ARGUMENT]))
   for index = FIRST_ARGUMENT + 1, #ARGV do item_to_change(ARGV[index]) end

@@ -1,0 +1,231 @@
+"""A running newsroom, on world/stream: what an arrival and a page cost as it grows, and how still the top is.
+
+python benchmarks/bench_live.py [arrivals] [archive] [top] [--articles 1000000]
+"""
+
+import argparse
+import multiprocessing
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from itertools import count, groupby, islice
+from pathlib import Path
+from statistics import mean, median
+
+from harness import row, rows_of, table, timed
+
+import storyfold
+from storyfold.newsroom.grouping.live_engine import HeldArticles
+
+sys.path.append(str(Path(__file__).parent.parent / "tests"))
+from servers import PostgreSQL
+from serving import TOKEN, Served, post
+
+STREAM = sorted(rows_of("world/stream"), key=lambda each: each["published"])
+START, END = (datetime.fromisoformat(each["published"]) for each in (STREAM[0], STREAM[-1]))
+PROBES = 100
+PAGES = [
+    "/",
+    "/?section=Small",
+    "/?section=Small&sort=newest",
+    "/?section=Small&language=fr&sort=outlets",
+    "/?language=ko",
+    "/?sort=newest",
+    "/?sort=outlets",
+    "/?page=10",
+    "/stories/{story}",
+    "/saved",
+    "/owner",
+    "/feed.atom?section=Small",
+    "/api/v1/stories?sort=size",
+    "/api/v1/stories?sort=newest&min_size=1000",
+    "/api/v1/stories?hidden=true",
+    "/api/v1/stories?language=xx",
+    "/api/v1/feeds",
+    "/api/v1/edits",
+    "/api/v1/trending",
+]
+
+
+@contextmanager
+def databases():
+    """By kind, a function that gives the URL of an empty database."""
+    with tempfile.TemporaryDirectory() as folder, PostgreSQL() as server:
+        names = count()
+        yield {"SQLite": lambda: f"{folder}/{next(names)}.db", "PostgreSQL": server.fresh_url}
+
+
+def at(each, time, suffix=""):
+    return {**each, "id": each["id"] + suffix, "published": time}
+
+
+def time_of(each):
+    return datetime.fromisoformat(each["published"])
+
+
+def edit(room, turn):
+    """Each kind in turn, on the latest stories."""
+    one, two, *_ = room.stories(2, sort="newest", min_size=2)
+    if turn % 4 == 0:
+        room.merge(one.id, into=two.id)
+    elif turn % 4 == 1:
+        room.undo()
+    elif turn % 4 == 2:
+        room.retitle(one.id, f"Title {turn}")
+    else:
+        room.delete(two.members[-1].id)
+
+
+def edit_at(url, turn):
+    with storyfold.Newsroom(url) as room:
+        edit(room, turn)
+
+
+def arrival_times(url, live, elsewhere):
+    """Milliseconds for each probe, by what came just before it. All lie within seven days."""
+    squeezed = [at(each, START + (time_of(each) - START) * 0.45) for each in STREAM]
+    stored, probes = squeezed[:50_000], iter(squeezed[50_000:])
+    befores = {
+        "nothing": lambda turn: None,
+        "an edit here": lambda turn: edit(room, turn),
+        "an edit elsewhere": lambda turn: elsewhere.apply(edit_at, (url, turn)),
+    }
+    times = {name: [] for name in befores}
+    with storyfold.Newsroom(url) as room:
+        room.add(stored[:: len(stored) // live])
+        room.add([next(probes)])
+        for turn in range(4 * PROBES):
+            name = list(befores)[turn // 4 % len(befores)]
+            befores[name](turn)
+            times[name].append(1000 * timed(lambda: room.add([next(probes)]), 1)[0])
+    with storyfold.Newsroom(url) as room:
+        times["a restart"] = [1000 * timed(lambda: room.add([next(probes)]), 1)[0]]
+    return times
+
+
+def arrivals(kinds, _):
+    table(
+        "one arrival, median and mean ms", "database", "after", "5,000 live", "50,000 live", "ratio"
+    )
+    with multiprocessing.get_context("spawn").Pool(1) as elsewhere:
+        for kind, fresh_url in kinds.items():
+            few, many = (arrival_times(fresh_url(), live, elsewhere) for live in (5000, 50_000))
+            for name in few:
+                shown = (f"{median(own[name]):.0f}, {mean(own[name]):.0f}" for own in (few, many))
+                row(kind, name, *shown, f"{mean(many[name]) / mean(few[name]):.2f}×")
+
+
+def endless_stream():
+    """The stream again and again, each time after the last, from long enough ago."""
+    lap = END - START + timedelta(hours=1)
+    for turn in count():
+        for each in STREAM:
+            yield at(each, time_of(each) + (turn - 60) * lap, f"/{turn}")
+
+
+def fill(room, rows):
+    """One article in 2,000 is in the section Small."""
+    while part := list(islice(rows, 10_000)):
+        room.add([each for place, each in enumerate(part) if place % 2000], section="World")
+        room.add(part[::2000], section="Small")
+
+
+def page_times(url, story):
+    """The median milliseconds for each page, as the owner. No two requests are alike, for the cache."""
+    with Served("--db", url, "--rate-limit", 0) as server:
+        post(server.owner, "/owner/sign-in", token=TOKEN)
+        times = {page: [] for page in PAGES}
+        for turn in range(21):
+            for page in PAGES:
+                address = page.format(story=story) + ("&" if "?" in page else "?") + f"turn={turn}"
+                started = time.perf_counter()
+                server.owner.get(address).raise_for_status()
+                times[page].append(1000 * (time.perf_counter() - started))
+    return {page: median(own) for page, own in times.items()}
+
+
+def back_catalogue(room, stored):
+    """Add 20 articles from all over the archive. Gives the seconds, and how many stored ones were read."""
+    old = islice(endless_stream(), 7, stored, stored // 20)
+    rows = [at(each, each["published"], f" again {stored}") | {"body": ""} for each in old]
+    read, usual = [], HeldArticles.read
+    HeldArticles.read = lambda held, some, editions: (
+        read.extend(some),
+        usual(held, some, editions),
+    )
+    seconds, _ = timed(lambda: room.add(rows), 1)
+    HeldArticles.read = usual
+    return seconds, len(read) - len(rows)
+
+
+def archive(kinds, most):
+    for kind, fresh_url in kinds.items():
+        url, rows, pages, catalogues = fresh_url(), endless_stream(), [], []
+        for before, stored in ((0, most // 10), (most // 10, most)):
+            with storyfold.Newsroom(url) as room:
+                fill(room, islice(rows, stored - before))
+                for _ in range(2):
+                    room.add([next(rows)])
+                catalogues.append(back_catalogue(room, stored))
+                story = room.stories(1)[0].id
+                room.hide(room.stories(1, sort="size")[0].id)
+            pages.append(page_times(url, story))
+        sizes = (f"{most // 10:,} articles", f"{most:,}")
+        table(f"pages on {kind}, ms", "page", *sizes, "ratio", "to the front page")
+        for page in PAGES:
+            few, many = (own[page] for own in pages)
+            row(
+                page,
+                f"{few:.1f}",
+                f"{many:.1f}",
+                f"{many / few:.2f}×",
+                f"{few / pages[0]['/']:.2f}×",
+            )
+        table(f"a back catalogue of 20 on {kind}", "stored", "seconds", "stored articles read")
+        for size, (seconds, read) in zip(sizes, catalogues, strict=True):
+            row(size, seconds, read)
+
+
+def top(*_):
+    """Ten articles at a time. After each ten, what has become of the 30 stories that were on top?"""
+    table(
+        "the top 30",
+        "set",
+        "stories seen",
+        "changed id",
+        "lost articles",
+        "articles lost",
+        "times an hour",
+    )
+    for name in ("world/stream", "corpus/ko-2016"):
+        rows = sorted(rows_of(name), key=lambda each: each["published"])[:15_000]
+        seen, events, before = set(), Counter(), []
+        with storyfold.Newsroom("sqlite://") as room:
+            for _, some in groupby(enumerate(rows), lambda pair: pair[0] // 10):
+                room.add([each for _, each in some])
+                after = room.stories(30, now="latest")
+                by_id = {story.id: story for story in after}
+                for old in before:
+                    new = by_id.get(old.id) or room.story(old.id)
+                    lost = {each.id for each in old.members} - {each.id for each in new.members}
+                    events.update(id=new.id != old.id, loss=bool(lost), articles=len(lost))
+                seen.update(by_id)
+                before = after
+        hours = (time_of(rows[-1]) - time_of(rows[0])) / timedelta(hours=1)
+        often = (events["id"] + events["loss"]) / hours
+        row(name, len(seen), events["id"], events["loss"], events["articles"], f"{often:.2f}")
+
+
+if __name__ == "__main__":
+    parts = {"arrivals": arrivals, "archive": archive, "top": top}
+    parser = argparse.ArgumentParser()
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    parser.add_argument("--articles", type=int, default=1_000_000)
+    parser.add_argument("--only", choices=["SQLite", "PostgreSQL"])
+    asked = parser.parse_args()
+    with databases() as kinds:
+        for part in asked.parts:
+            parts[part]({asked.only: kinds[asked.only]} if asked.only else kinds, asked.articles)

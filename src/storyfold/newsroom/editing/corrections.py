@@ -1,0 +1,187 @@
+"""An export whose `story_id` cells were changed, applied as one edit."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from storyfold.db.storable import storable
+from storyfold.errors import InputError, warn
+from storyfold.newsroom.editing.log import as_edits
+from storyfold.newsroom.editing.moving import move_articles
+from storyfold.newsroom.records import Edit
+from storyfold.newsroom.storage.articles import StoredArticle
+from storyfold.newsroom.storage.database import LockedTransaction, Transaction
+from storyfold.tables.columns import bare_name
+from storyfold.tables.result_columns import COLUMNS, STORY_ID_COLUMN
+from storyfold.tables.table import ColumnName, Table
+from storyfold.tables.usual_names import ARTICLE_COLUMNS, UsualNames
+
+# By which a file's header is told.
+CORRECTION_COLUMNS: UsualNames = {**ARTICLE_COLUMNS, "story": [bare_name(STORY_ID_COLUMN)]}
+_STORY_ID = re.compile(r"s([0-9]{1,18})")
+_FORMULA_GUARD = "'"  # an export puts it before an id that starts like a formula
+_SAMPLED = 200  # rows, by which the column of ids is told
+
+
+class _Row(NamedTuple):
+    place: str  # as a message names it
+    article: StoredArticle
+    label: str  # its story_id, in lower case
+    title: str  # its story_title; empty if it has none
+
+
+def correct(db: LockedTransaction, table: Table, now: float) -> Edit | None:
+    """None if no article moves."""
+    rows = _known_rows(db, table)
+    stories = _stories_by_label(db, rows)
+    changed = [row for row in rows if stories.get(row.label) != row.article.story_number]
+    changed = _without_stale(db, changed, stories)
+    stories |= _new_stories(db, [row for row in changed if row.label not in stories])
+    targets: dict[str, int | None] = {row.article.name: stories[row.label] for row in changed}
+    # A copy that the file leaves out goes with its original.
+    copies = db.articles.copies_of(targets) - {row.article.name for row in rows}
+    for copy in db.articles.named(copies).values():
+        targets[copy.name] = targets[copy.original or ""]
+    logged = move_articles(db, "correct", targets, now)
+    return as_edits(db, [logged])[0] if logged else None
+
+
+def _known_rows(db: Transaction, table: Table) -> list[_Row]:
+    """The rows that give a story to a grouped article, each article once. Others are warned of."""
+    labels = _cells(table, STORY_ID_COLUMN)
+    if labels is None:
+        raise InputError(
+            f"{table.name}: there is no column {STORY_ID_COLUMN}. Export the newsroom, change that "
+            "column's cells, and give that file."
+        )
+    titles = _cells(table, "story_title") or [""] * len(labels)
+    ids = table.texts(_id_column(db, table))
+    articles = _articles_by_cell(db, ids)
+    rows: dict[str, _Row] = {}
+    left_out = defaultdict(list)
+    for number, (cell, label, title) in enumerate(zip(ids, labels, titles, strict=True), 1):
+        place = f"row {number:,} ({cell:.40})"
+        article = articles.get(cell)
+        if not article:
+            if cell or label:
+                left_out["name no stored article. An id may have been changed"].append(place)
+        elif not article.story_number:
+            if label:
+                left_out["are of articles that wait, or were removed from view"].append(place)
+        elif not label:
+            left_out[f"have no {STORY_ID_COLUMN}. For a new story, write a word"].append(place)
+        else:
+            row = _Row(place, article, label.casefold(), title)
+            earlier = rows.setdefault(article.name, row)
+            if earlier.label != row.label:
+                raise InputError(
+                    f"{table.name}: {earlier.place} and {place} are one article in two stories. "
+                    "Keep one of them."
+                )
+    for cause, places in left_out.items():
+        _warn_of(places, cause)
+    return list(rows.values())
+
+
+def _cells(table: Table, name: str) -> list[str] | None:
+    """Those of a column, however its name is spelt."""
+    columns = [column for column in table.columns if bare_name(column) == bare_name(name)]
+    return [cell.strip() for cell in table.texts(columns[-1])] if columns else None
+
+
+def _id_column(db: Transaction, table: Table) -> ColumnName:
+    """The one that names most stored articles. An export keeps the name that it came with."""
+    results = set(map(bare_name, COLUMNS))
+    step = max(len(table.rows) // _SAMPLED, 1)
+    sample = Table(table.name, table.columns, table.rows[::step])
+    counts = {}
+    for column in table.columns:
+        if bare_name(column) not in results:
+            known = len(_articles_by_cell(db, sample.texts(column)))
+            counts[column] = (known, bare_name(column) == "rowid", bare_name(column) == "id")
+    if not any(known for known, *_ in counts.values()):
+        raise InputError(
+            f"{table.name}: no column has the ids of this newsroom's articles. Export the newsroom, "
+            "and keep the column of ids as it is."
+        )
+    return max(counts, key=counts.__getitem__)
+
+
+def _articles_by_cell(db: Transaction, cells: Sequence[str]) -> dict[str, StoredArticle]:
+    spellings = {
+        cell: [storable(cell), storable(cell.strip().removeprefix(_FORMULA_GUARD))]
+        for cell in cells
+    }
+    stored = db.articles.named({name for names in spellings.values() for name in names})
+    return {
+        cell: stored[name]
+        for cell, names in spellings.items()
+        for name in reversed(names)
+        if name in stored
+    }
+
+
+def _stories_by_label(db: LockedTransaction, rows: Sequence[_Row]) -> dict[str, int]:
+    """The story that each id stands for today. A label that was never an id is left out."""
+    numbers = {}
+    for row in rows:
+        if row.label.isdecimal():
+            raise InputError(
+                f'{row.place.capitalize()}: {STORY_ID_COLUMN} is "{row.label:.40}". Write a story\'s '
+                'id with its "s", or a word such as "new" for a new story.'
+            )
+        if (found := _STORY_ID.fullmatch(row.label)) and int(found[1]) < db.state.next_story:
+            numbers[row.label] = int(found[1])
+    stored = db.stories.numbered(numbers.values())
+    for row in rows:
+        if row.label in numbers and numbers[row.label] not in stored:
+            raise InputError(
+                f"{row.place.capitalize()}: there is no story {row.label}. It may have expired. "
+                'Write another, or a word such as "new" for a new story.'
+            )
+    return {label: stored[number].merged_into or number for label, number in numbers.items()}
+
+
+def _without_stale(db: Transaction, rows: Sequence[_Row], stories: Mapping[str, int]) -> list[_Row]:
+    """Less the rows that were left as they were, but whose articles have moved since the export.
+
+    Such a row names the story that its article last left, and not its present story's title.
+    """
+    earlier = db.stories.numbered({row.article.moved_from or 0 for row in rows})
+    present = db.stories.cards(sorted({row.article.story_number or 0 for row in rows}))
+    titles = {int(card.id[1:]): card.title for card in present}
+    kept = []
+    stale = []
+    for row in rows:
+        left = earlier.get(row.article.moved_from or 0)
+        names_left = left and (left.merged_into or left.number) == stories.get(row.label)
+        has_old_title = row.title.removeprefix(_FORMULA_GUARD) not in (
+            "",
+            titles[row.article.story_number or 0].removeprefix(_FORMULA_GUARD).strip(),
+        )
+        if names_left and has_old_title:
+            stale.append(row.place)
+        else:
+            kept.append(row)
+    _warn_of(stale, "have moved since the export. To move them back, export again")
+    return kept
+
+
+def _new_stories(db: LockedTransaction, rows: Sequence[_Row]) -> dict[str, int]:
+    """A story for each label. Rows that are a whole story as they stand keep that one."""
+    present = defaultdict(list)
+    for row in rows:
+        present[row.label].append(row.article.story_number or 0)
+    stored = db.stories.numbered({own[0] for own in present.values()})
+    stories = {}
+    for label, own in present.items():
+        is_whole_story = len(set(own)) == 1 and stored[own[0]].size == len(own)
+        stories[label] = own[0] if is_whole_story else db.state.take_story_number()
+    return stories
+
+
+def _warn_of(places: Sequence[str], cause: str) -> None:
+    if places:
+        more = f" and {len(places) - 1:,} more" if len(places) > 1 else ""
+        warn(f"Left as they are: {places[0]}{more}. Such rows {cause}.")

@@ -1,0 +1,73 @@
+"""Entering an edit in the log, and telling what the log has."""
+
+from collections.abc import Sequence
+
+from storyfold.model import utc_time
+from storyfold.newsroom.records import Edit
+from storyfold.newsroom.storage.database import LockedTransaction, Transaction
+from storyfold.newsroom.storage.edits import LoggedEdit
+from storyfold.newsroom.storage.stories import story_id_of
+
+_MOST_NAMED = 3  # stories, in a description
+
+
+def enter(db: LockedTransaction, logged: LoggedEdit) -> None:
+    """Log an edit whose stories are all stored, and pin them."""
+    numbers = [story.story_number for story in logged.stories]
+    was_pinned = {story.number: story.pinned for story in db.stories.numbered(numbers).values()}
+    was_pinned |= {story.story_number: story.was_pinned for story in db.edits.of_stories(numbers)}
+    stories = [each._replace(was_pinned=was_pinned[each.story_number]) for each in logged.stories]
+    db.edits.add(logged._replace(stories=stories))
+    db.stories.pin(numbers)
+
+
+def as_edits(db: Transaction, entries: Sequence[LoggedEdit]) -> list[Edit]:
+    numbers = [move.article_number for logged in entries for move in logged.moves]
+    names = {place.number: place.name for place in db.articles.places_of(numbers)}
+    edits = []
+    for logged in entries:
+        givers = {move.old_story for move in logged.moves}
+        stories = [story.story_number for story in logged.stories]
+        stories.sort(key=lambda number: number not in givers)
+        articles = tuple(names[move.article_number] for move in logged.moves)
+        edits.append(
+            Edit(
+                id=logged.edit.number,
+                time=utc_time(logged.edit.time),
+                kind=logged.edit.kind,
+                description=_description(logged, articles),
+                stories=tuple(map(story_id_of, stories)),
+                articles=articles,
+            )
+        )
+    return edits
+
+
+def _description(logged: LoggedEdit, articles: Sequence[str]) -> str:
+    first = logged.stories[0]
+    story = story_id_of(first.story_number)
+    givers = _listed({move.old_story for move in logged.moves})
+    takers = _listed({move.new_story for move in logged.moves if move.new_story})
+    what = f'article "{articles[0]}"' if len(articles) == 1 else f"{len(articles):,} articles"
+    match logged.edit.kind:
+        case "hide":
+            return f"Hid {story}"
+        case "unhide":
+            return f"Showed {story} again"
+        case "retitle" if first.new_title:
+            return f'Retitled {story} "{first.new_title}"'
+        case "retitle":
+            return f"Gave {story} its automatic title back"
+        case "merge":
+            return f"Merged {givers} into {takers}"
+        case "split":
+            return f"Split {what} off {givers}, as {takers}"
+        case "remove":
+            return f"Removed {what} from {givers}"
+    return f"Moved {what} from {givers} to {takers}"
+
+
+def _listed(stories: set[int]) -> str:
+    if len(stories) > _MOST_NAMED:
+        return f"{len(stories):,} stories"
+    return ", ".join(map(story_id_of, sorted(stories)))

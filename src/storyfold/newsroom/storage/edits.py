@@ -1,0 +1,145 @@
+"""The log of edits: what each changed, and so how to undo it. It holds no text of any article."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from storyfold.db.bulk import change_where, insert_rows, rows_where
+from storyfold.newsroom.storage.rows import Rows
+from storyfold.newsroom.storage.schema import (
+    articles,
+    edited_articles,
+    edited_stories,
+    edits,
+    merged_votes,
+)
+
+_MOVED = edited_articles.c.old_story.is_distinct_from(edited_articles.c.new_story)
+
+
+class StoredEdit(NamedTuple):
+    number: int
+    kind: str
+    time: float
+
+
+class EditedStory(NamedTuple):
+    """A story that an edit touched."""
+
+    edit_number: int
+    story_number: int
+    was_pinned: bool = False  # by something that is not in the log
+    is_new: bool = False  # the edit made it
+    ended_in: int | None = None  # the edit merged it into this one
+    followers: str = "[]"  # JSON: the stories that had been merged into it by then
+    awaits_votes: bool = False  # it ended, and its votes are not yet among the merged votes
+    was_hidden: bool | None = None  # None unless the edit hid or showed it
+    old_title: str | None = None  # both None unless the edit retitled it; empty for no editor's
+    new_title: str | None = None
+
+
+class EditedArticle(NamedTuple):
+    """An article that an edit moved or, if its two stories are one, parted from its original."""
+
+    edit_number: int
+    article_number: int
+    old_story: int
+    new_story: int | None  # None if it was removed from view
+    original_number: int | None  # these two are as they were
+    similarity: float | None
+
+
+class LoggedEdit(NamedTuple):
+    edit: StoredEdit
+    stories: list[EditedStory]
+    articles: list[EditedArticle]
+
+    @property
+    def moves(self) -> list[EditedArticle]:
+        return [each for each in self.articles if each.old_story != each.new_story]
+
+
+class EditRows(Rows):
+    def add(self, logged: LoggedEdit) -> None:
+        insert_rows(self._connection, edits, [logged.edit])
+        insert_rows(self._connection, edited_stories, logged.stories)
+        insert_rows(self._connection, edited_articles, logged.articles)
+
+    def latest(self, count: int, offset: int = 0) -> list[LoggedEdit]:
+        """The latest first."""
+        return self._logged(edits.select().order_by(edits.c.id.desc()).limit(count).offset(offset))
+
+    def numbered(self, number: int) -> LoggedEdit | None:
+        return next(iter(self._logged(edits.select().filter_by(id=number))), None)
+
+    def of_stories(self, numbers: Iterable[int]) -> list[EditedStory]:
+        """What every edit that stands did to these stories."""
+        column = edited_stories.c.story_id
+        rows = rows_where(self._connection, edited_stories.select(), column, numbers)
+        return [EditedStory._make(row) for row in rows]
+
+    def that_moved(self, numbers: Iterable[int]) -> set[int]:
+        """The edits that moved or removed any of these articles."""
+        query = sa.select(edited_articles.c.edit_id).where(_MOVED)
+        rows = rows_where(self._connection, query, edited_articles.c.article_id, numbers)
+        return {row.edit_id for row in rows}
+
+    def removed_by(self, numbers: Iterable[int]) -> dict[int, str]:
+        """The names, by number, of the articles that these edits removed from view."""
+        query = sa.select(articles.c.id, articles.c.name).where(
+            articles.c.id == edited_articles.c.article_id, edited_articles.c.new_story.is_(None)
+        )
+        rows = rows_where(self._connection, query, edited_articles.c.edit_id, numbers)
+        return {row.id: row.name for row in rows}
+
+    def stop_awaiting_votes(self, story: EditedStory) -> bool:
+        """False if another process has been quicker, or the edit has been undone."""
+        own = edited_stories.update().filter_by(
+            edit_id=story.edit_number, story_id=story.story_number, awaits_votes=True
+        )
+        return bool(self._connection.execute(own.values(awaits_votes=False)).rowcount)
+
+    def delete(self, numbers: Collection[int]) -> None:
+        """With their merged votes, but for those that are on their way back."""
+        settled = merged_votes.delete().where(merged_votes.c.return_from.is_(None))
+        ended = edited_stories.select().where(edited_stories.c.ended_in.is_not(None))
+        for story in rows_where(self._connection, ended, edited_stories.c.edit_id, numbers):
+            self._connection.execute(
+                settled.filter_by(story_id=story.story_id, edit_id=story.edit_id)
+            )
+        for column in (edited_articles.c.edit_id, edited_stories.c.edit_id, edits.c.id):
+            change_where(self._connection, column.table.delete(), column, numbers)
+
+    def delete_article(self, number: int) -> None:
+        """Take an article out of the log, with the edits that moved no other."""
+        movers = self.that_moved([number])
+        self._connection.execute(edited_articles.delete().filter_by(article_id=number))
+        of_copies = edited_articles.update().filter_by(original_id=number)
+        self._connection.execute(of_copies.values(original_id=None, similarity=None))
+        query = sa.select(edited_articles.c.edit_id).where(_MOVED).distinct()
+        with_others = rows_where(self._connection, query, edited_articles.c.edit_id, movers)
+        self.delete(movers - {row.edit_id for row in with_others})
+
+    def _logged(self, query: sa.Select[tuple[int, str, float]]) -> list[LoggedEdit]:
+        found = [StoredEdit._make(row) for row in self._connection.execute(query)]
+        numbers = [edit.number for edit in found]
+        their_stories = self._rows_by_edit(edited_stories, numbers)
+        their_articles = self._rows_by_edit(edited_articles, numbers)
+        return [
+            LoggedEdit(
+                edit,
+                sorted(map(EditedStory._make, their_stories[edit.number])),
+                sorted(map(EditedArticle._make, their_articles[edit.number])),
+            )
+            for edit in found
+        ]
+
+    def _rows_by_edit(
+        self, table: sa.Table, numbers: Iterable[int]
+    ) -> dict[int, list[Sequence[object]]]:
+        by_edit: dict[int, list[Sequence[object]]] = defaultdict(list)
+        for row in rows_where(self._connection, table.select(), table.c.edit_id, numbers):
+            by_edit[row.edit_id].append(row)
+        return by_edit

@@ -1,0 +1,133 @@
+"""Which lists each story is in. A list is a section, a language, both or neither, shown or hidden.
+
+Each list has its own stretch of every index, so a small one is read as quickly as a large one.
+"""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from storyfold.db.bulk import change_where, insert_rows, rows_where
+from storyfold.db.storable import storable
+from storyfold.newsroom.records import StoryFilter
+from storyfold.newsroom.storage.rows import Rows
+from storyfold.newsroom.storage.schema import articles, lists, sources, stories
+from storyfold.text.languages.detection import UNKNOWN
+
+# The columns of each order, which is descending and has an index.
+ORDERS = {
+    "newest": ("first_at", "story_id"),
+    "size": ("size", "story_id"),
+    "outlets": ("outlets", "size", "story_id"),
+}
+NOT_OTHER = ("en", "ja", "ko", "zh")  # the filter "other" has always meant all but these
+# If no more stories than this pass a filter on a column, they are read by its index and then sorted.
+_FEW = {"size": 500, "last_at": 20_000}
+
+_LISTED = sa.select(
+    *stories.c["id", "hidden", "language", "first_at", "last_at", "size", "outlets"]
+).where(stories.c.size > 0)
+_SECTIONS = sa.select(articles.c.story_id, sources.c.section).join(
+    sources, sources.c.article_id == articles.c.id
+)
+
+
+class ListedStory(NamedTuple):
+    number: int
+    last_at: float
+
+
+class ListRows(Rows):
+    def update(self, numbers: Collection[int]) -> None:
+        """Call it once these stories, or their articles' sections, have changed."""
+        sections = defaultdict(set)
+        for row in rows_where(self._connection, _SECTIONS, articles.c.story_id, numbers):
+            sections[row.story_id].add(row.section)
+        rows = [
+            (story.id, key, story.first_at, story.last_at, story.size, story.outlets)
+            for story in rows_where(self._connection, _LISTED, stories.c.id, numbers)
+            for key in lists_of(story.hidden, sections[story.id], story.language)
+        ]
+        self.delete(numbers)
+        insert_rows(self._connection, lists, rows)
+
+    def delete(self, numbers: Iterable[int]) -> None:
+        change_where(self._connection, lists.delete(), lists.c.story_id, numbers)
+
+    def ordered(
+        self, order: str, wanted: StoryFilter, most: int, *, begun_by: float | None
+    ) -> list[int]:
+        """The first stories that pass the filter, in one of the ORDERS."""
+        listed = self._narrowed(wanted).subquery()
+        query = sa.select(listed.c.story_id)
+        # Adding 0 to a column keeps the database from choosing its index over that of the order.
+        for column, least in _least_values(wanted).items():
+            query = query.where(listed.c[column] + 0 >= least)
+        if begun_by is not None:
+            first_at = listed.c.first_at if order == "newest" else listed.c.first_at + 0
+            query = query.where(first_at <= begun_by)
+        descending = (listed.c[column].desc() for column in ORDERS[order])
+        return list(self._connection.scalars(query.order_by(*descending).limit(most)))
+
+    def latest(self, wanted: StoryFilter, most: int) -> list[ListedStory]:
+        """Of the filter's section and language, those with the latest articles first."""
+        query = _whole_list(wanted).with_only_columns(lists.c.story_id, lists.c.last_at)
+        rows = self._connection.execute(query.order_by(lists.c.last_at.desc()).limit(most))
+        return [ListedStory._make(row) for row in rows]
+
+    def passing(self, wanted: StoryFilter, numbers: Iterable[int]) -> set[int]:
+        query = sa.select(lists.c.story_id).where(lists.c.list_id + 0 == _list_of(wanted))
+        for column, least in _least_values(wanted).items():
+            query = query.where(lists.c[column] >= least)
+        rows = rows_where(self._connection, query, lists.c.story_id, numbers)
+        return {row.story_id for row in rows}
+
+    def _narrowed(self, wanted: StoryFilter) -> sa.Select[Any]:
+        """The filter's list, or only the few of it that have one of its least values."""
+        whole = _whole_list(wanted)
+        for name, least in _least_values(wanted).items():
+            column = lists.c[name]
+            few = whole.where(column >= least).order_by(column.desc()).limit(_FEW[name])
+            count = sa.select(sa.func.count()).select_from(few.with_only_columns(column).subquery())
+            if self._connection.execute(count).scalar_one() < _FEW[name]:
+                return few
+        return whole
+
+
+def lists_of(hidden: bool, sections: Iterable[str], language: str) -> list[int]:
+    """The lists that have such a story."""
+    languages = {"", language} if language in NOT_OTHER else {"", language, UNKNOWN}
+    return [
+        _list_id(bool(hidden), section, code) for section in {"", *sections} for code in languages
+    ]
+
+
+@lru_cache(maxsize=4096)
+def _list_id(hidden: bool, section: str, language: str) -> int:
+    """Part of the stored format."""
+    name = json.dumps([hidden, section, language]).encode()
+    return int.from_bytes(hashlib.sha256(name).digest()[:7])
+
+
+def _list_of(wanted: StoryFilter) -> int:
+    language = (wanted.language or "").lower()
+    return _list_id(bool(wanted.hidden), storable(wanted.section or ""), language)
+
+
+def _whole_list(wanted: StoryFilter) -> sa.Select[Any]:
+    return lists.select().where(lists.c.list_id == _list_of(wanted))
+
+
+def _least_values(wanted: StoryFilter) -> dict[str, float]:
+    """By column, what the filter asks besides a list."""
+    least: dict[str, float] = {}
+    if wanted.min_size > 1:
+        least["size"] = wanted.min_size
+    if wanted.since:
+        least["last_at"] = wanted.since.timestamp()
+    return least

@@ -1,0 +1,77 @@
+"""The log of edits, undoing one, and the edits that are about articles rather than one story."""
+
+from dataclasses import asdict, dataclass
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body
+from pydantic import BaseModel, Field
+
+from storyfold.errors import collected_warnings
+from storyfold.newsroom import Edit
+from storyfold.web.api.articles import table_of_body
+from storyfold.web.api.conventions import NEEDS_TOKEN, Count, Offset, RequestBody
+from storyfold.web.api.schemas import Story, story_shape
+from storyfold.web.site import MOST_ROWS, CurrentSite
+
+router = APIRouter(tags=["edits"], dependencies=NEEDS_TOKEN)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LoggedEdit(Edit):
+    """Under a name of its own, since the schema Edit is a story's marks."""
+
+
+class Corrected(BaseModel):
+    edit: LoggedEdit | None = Field(description="null if no article had to move.")
+    notes: list[str] = Field(description="On the rows that were left out.")
+
+
+class Undoing(RequestBody):
+    edit: int | None = Field(None, description="Its id; by default the latest edit.")
+
+
+@router.get("/edits")
+def list_edits(site: CurrentSite, count: Count = 30, offset: Offset = 0) -> list[LoggedEdit]:
+    """The edits that can be undone, the latest first."""
+    return list(map(_shape, site.newsroom.edits(count, offset=offset)))
+
+
+@router.post("/undo")
+def undo_edit(site: CurrentSite, undoing: Undoing | None = None) -> LoggedEdit:
+    """Undo an edit, which is given back. With its id, this is safe to send twice."""
+    return _shape(site.newsroom.undo(undoing.edit if undoing else None))
+
+
+@router.post("/stories/{id}/moves")
+def move_articles(
+    site: CurrentSite,
+    id: str,
+    articles: Annotated[list[str], Body(embed=True, max_length=MOST_ROWS)],
+) -> Story:
+    """Move articles, with their copies, into this story."""
+    site.newsroom.move(articles, into=id)
+    return story_shape(site.newsroom.details(id).card)
+
+
+@router.post("/removals", status_code=204)
+def remove_article(site: CurrentSite, article: Annotated[str, Body(embed=True)]) -> None:
+    """Take an article out of its story and out of view. Unlike deleting it, this can be undone."""
+    site.newsroom.remove(article)
+
+
+@router.post("/corrections")
+def correct_stories(
+    site: CurrentSite,
+    rows: Annotated[
+        list[dict[str, Any]],
+        Body(max_length=MOST_ROWS, examples=[[{"id": "a1", "story_id": "s12"}]]),
+    ],
+) -> Corrected:
+    """Move each article to its row's story, all as one edit. A word in place of an id makes a new story."""
+    with collected_warnings() as notes:
+        edit = site.newsroom.correct_from(table_of_body(rows))
+    return Corrected(edit=_shape(edit) if edit else None, notes=notes)
+
+
+def _shape(edit: Edit) -> LoggedEdit:
+    return LoggedEdit(**asdict(edit))
