@@ -3,7 +3,9 @@ import pytest
 from storyfold.newsroom.storage import schema
 from storyfold.newsroom.storage.articles import StoredArticle, StoredText
 from storyfold.newsroom.storage.bookmarks import StoredBookmark
+from storyfold.newsroom.storage.edits import EditedArticle, EditedStory, StoredEdit
 from storyfold.newsroom.storage.feeds import StoredFeed
+from storyfold.newsroom.storage.merged_votes import MergedVote
 from storyfold.newsroom.storage.outbox import OutboxEntry
 from storyfold.newsroom.storage.sightings import Sighting
 from storyfold.newsroom.storage.stories import StoredStory
@@ -12,6 +14,10 @@ RECORDS = {
     StoredArticle: schema.articles,
     StoredText: schema.texts,
     StoredBookmark: schema.bookmarks,
+    StoredEdit: schema.edits,
+    EditedStory: schema.edited_stories,
+    EditedArticle: schema.edited_articles,
+    MergedVote: schema.merged_votes,
     StoredFeed: schema.feeds,
     OutboxEntry: schema.outbox,
     Sighting: schema.sightings,

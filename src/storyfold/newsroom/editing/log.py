@@ -5,10 +5,14 @@ from collections.abc import Sequence
 from storyfold.model import utc_time
 from storyfold.newsroom.records import Edit
 from storyfold.newsroom.storage.database import LockedTransaction, Transaction
-from storyfold.newsroom.storage.edits import LoggedEdit
+from storyfold.newsroom.storage.edits import LoggedEdit, StoredEdit
 from storyfold.newsroom.storage.stories import story_id_of
 
 _MOST_NAMED = 3  # stories, in a description
+
+
+def new_edit(db: LockedTransaction, kind: str, now: float) -> StoredEdit:
+    return StoredEdit(db.state.take_edit_number(), kind, now, db.state.next_article)
 
 
 def enter(db: LockedTransaction, logged: LoggedEdit) -> None:

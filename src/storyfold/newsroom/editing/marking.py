@@ -1,11 +1,11 @@
 """Hiding, showing and retitling a story."""
 
 from storyfold.db.storable import storable
-from storyfold.newsroom.editing.log import enter
+from storyfold.newsroom.editing.log import enter, new_edit
 from storyfold.newsroom.grouping.summaries import summarise
 from storyfold.newsroom.records import StoryEdit
 from storyfold.newsroom.storage.database import LockedTransaction
-from storyfold.newsroom.storage.edits import EditedStory, LoggedEdit, StoredEdit
+from storyfold.newsroom.storage.edits import EditedStory, LoggedEdit
 from storyfold.text.unicode import single_spaced
 
 
@@ -16,13 +16,12 @@ def mark(db: LockedTransaction, story_id: str, edit: StoryEdit, now: float) -> N
     title = old_title if edit.title is None else single_spaced(storable(edit.title))
     if title != old_title:
         db.stories.set_title(story.number, title or None)
-        number = db.state.take_edit_number()
-        change = EditedStory(number, story.number, old_title=old_title, new_title=title)
-        enter(db, LoggedEdit(StoredEdit(number, "retitle", now), [change], articles=[]))
+        entry = new_edit(db, "retitle", now)
+        change = EditedStory(entry.number, story.number, old_title=old_title, new_title=title)
+        enter(db, LoggedEdit(entry, [change], articles=[]))
     if edit.hidden is not None and edit.hidden != story.hidden:
         db.stories.set_hidden(story.number, edit.hidden)
-        number = db.state.take_edit_number()
-        change = EditedStory(number, story.number, was_hidden=story.hidden)
-        kind = "hide" if edit.hidden else "unhide"
-        enter(db, LoggedEdit(StoredEdit(number, kind, now), [change], articles=[]))
+        entry = new_edit(db, "hide" if edit.hidden else "unhide", now)
+        change = EditedStory(entry.number, story.number, was_hidden=story.hidden)
+        enter(db, LoggedEdit(entry, [change], articles=[]))
     summarise(db, [story.number])

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping
 
 from storyfold.errors import InputError
 from storyfold.newsroom.editing.families import with_families_mended
-from storyfold.newsroom.editing.log import enter
+from storyfold.newsroom.editing.log import enter, new_edit
 from storyfold.newsroom.grouping.summaries import end_merged, summarise
 from storyfold.newsroom.storage.articles import ArticlePlace, StoredArticle
 from storyfold.newsroom.storage.database import LockedTransaction
-from storyfold.newsroom.storage.edits import EditedArticle, EditedStory, LoggedEdit, StoredEdit
+from storyfold.newsroom.storage.edits import EditedArticle, EditedStory, LoggedEdit
 from storyfold.newsroom.storage.merged_votes import MergedVote
 from storyfold.newsroom.storage.stories import StoredStory, story_id_of
 
@@ -79,8 +79,8 @@ def move_articles(
         for name, place in before.items()
     }
     after = with_families_mended(db, moved)
-    number = db.state.take_edit_number()
-    logged = LoggedEdit(StoredEdit(number, kind, now), [], _changes(number, before, after))
+    edit = new_edit(db, kind, now)
+    logged = LoggedEdit(edit, [], _changes(edit.number, before, after))
 
     takers = {move.new_story for move in logged.moves if move.new_story}
     main_takers = main_partners((move.old_story, move.new_story) for move in logged.moves)
@@ -89,7 +89,7 @@ def move_articles(
     made = _make_missing(db, takers, logged.moves)
     logged.stories.extend(
         EditedStory(
-            number,
+            edit.number,
             story,
             is_new=story in made,
             ended_in=survivors.get(story),
@@ -99,7 +99,7 @@ def move_articles(
         for story in sorted(givers | takers)
     )
     enter(db, logged)
-    _keep_bookmarks(db, number, survivors)
+    _keep_bookmarks(db, edit.number, survivors)
     store_places(db, before, after, ended=survivors)
     end_merged(db, survivors)
     summarise(db, givers | takers)

@@ -61,7 +61,9 @@ def _refuse_if_built_on(
 ) -> None:
     """`others` is what all other edits did to its stories."""
     own = {story.story_number: story for story in logged.stories}
-    builders = db.edits.that_moved(move.article_number for move in logged.moves)
+    articles = {each.article_number for each in logged.articles}
+    originals = {each.original_number for each in logged.articles if each.original_number}
+    builders = db.edits.that_touched(articles | originals)
     builders.update(each.edit_number for each in others if _clashes(own[each.story_number], each))
     if later := [number for number in builders if number > logged.edit.number]:
         raise InputError(
@@ -99,24 +101,35 @@ def _move_back(db: LockedTransaction, logged: LoggedEdit) -> None:
 def _places_as_they_were(
     logged: LoggedEdit, places: Mapping[str, ArticlePlace], survivors: Mapping[int, int]
 ) -> dict[str, ArticlePlace]:
-    """A copy that came since goes where its original does."""
+    """An article that came since goes where its family does, even if it is now the original."""
     by_number = {place.number: place for place in places.values()}
-    restored = {}
+    result = {
+        name: place._replace(
+            story_number=survivors.get(place.story_number or 0, place.story_number)
+        )
+        for name, place in places.items()
+    }
+    newcomers = {name for name, place in places.items() if place.number >= logged.edit.next_article}
+    homes: dict[str, int | None] = {}  # of families, by the names of their present originals
     for change in logged.articles:
-        if place := by_number.get(change.article_number):
+        if not (place := by_number.get(change.article_number)):
+            continue
+        has_moved = change.old_story != change.new_story
+        restored = place._replace(
+            story_number=change.old_story if has_moved else place.story_number
+        )
+        if place.original not in newcomers:
             original = by_number.get(change.original_number or 0)
-            has_moved = change.old_story != change.new_story
-            restored[place.name] = place._replace(
-                story_number=change.old_story if has_moved else place.story_number,
+            restored = restored._replace(
                 original=original and original.name,
                 similarity=change.similarity if original else None,
             )
-    result = {}
-    for name, place in places.items():
-        story = survivors.get(place.story_number or 0, place.story_number)
-        if place.original in restored:
-            story = restored[place.original].story_number
-        result[name] = restored.get(name) or place._replace(story_number=story)
+        result[place.name] = restored
+        if not place.original or place.original in newcomers:
+            homes.setdefault(place.original or place.name, restored.story_number)
+    for name in newcomers:
+        if (family := places[name].original or name) in homes:
+            result[name] = result[name]._replace(story_number=homes[family])
     for name, place in result.items():  # an original may now be a copy itself
         if place.original in result and (first := result[place.original].original):
             result[name] = place._replace(original=None if first == name else first)

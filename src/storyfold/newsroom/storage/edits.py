@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -23,6 +23,7 @@ class StoredEdit(NamedTuple):
     number: int
     kind: str
     time: float
+    next_article: int  # articles from this number on came since
 
 
 class EditedStory(NamedTuple):
@@ -80,9 +81,9 @@ class EditRows(Rows):
         rows = rows_where(self._connection, edited_stories.select(), column, numbers)
         return [EditedStory._make(row) for row in rows]
 
-    def that_moved(self, numbers: Iterable[int]) -> set[int]:
-        """The edits that moved or removed any of these articles."""
-        query = sa.select(edited_articles.c.edit_id).where(_MOVED)
+    def that_touched(self, numbers: Iterable[int]) -> set[int]:
+        """The edits that moved any of these articles, or parted one from its original."""
+        query = sa.select(edited_articles.c.edit_id)
         rows = rows_where(self._connection, query, edited_articles.c.article_id, numbers)
         return {row.edit_id for row in rows}
 
@@ -114,15 +115,15 @@ class EditRows(Rows):
 
     def delete_article(self, number: int) -> None:
         """Take an article out of the log, with the edits that moved no other."""
-        movers = self.that_moved([number])
+        touching = self.that_touched([number])
         self._connection.execute(edited_articles.delete().filter_by(article_id=number))
         of_copies = edited_articles.update().filter_by(original_id=number)
         self._connection.execute(of_copies.values(original_id=None, similarity=None))
         query = sa.select(edited_articles.c.edit_id).where(_MOVED).distinct()
-        with_others = rows_where(self._connection, query, edited_articles.c.edit_id, movers)
-        self.delete(movers - {row.edit_id for row in with_others})
+        with_others = rows_where(self._connection, query, edited_articles.c.edit_id, touching)
+        self.delete(touching - {row.edit_id for row in with_others})
 
-    def _logged(self, query: sa.Select[tuple[int, str, float]]) -> list[LoggedEdit]:
+    def _logged(self, query: sa.Select[Any]) -> list[LoggedEdit]:
         found = [StoredEdit._make(row) for row in self._connection.execute(query)]
         numbers = [edit.number for edit in found]
         their_stories = self._rows_by_edit(edited_stories, numbers)

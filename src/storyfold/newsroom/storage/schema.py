@@ -137,7 +137,7 @@ edits = sa.Table(
     "storyfold_edits",
     metadata,
     _key("id", sa.BigInteger()),
-    *_required(kind=exact(16), time=sa.Double),
+    *_required(kind=exact(16), time=sa.Double, next_article=sa.BigInteger),
     sqlite_with_rowid=False,
     **TABLE_OPTIONS,
 )

@@ -52,7 +52,13 @@ _lists = _table(
     sa.Index("storyfold_lists_size", "list_id", "size", "story_id"),
     sa.Index("storyfold_lists_outlets", "list_id", "outlets", "size", "story_id"),
 )
-_table("storyfold_edits", _key("id"), _required("kind", exact(16)), _required("time", sa.Double))
+_table(
+    "storyfold_edits",
+    _key("id"),
+    _required("kind", exact(16)),
+    _required("time", sa.Double),
+    _required("next_article", sa.BigInteger),
+)
 _table(
     "storyfold_edited_stories",
     _key("edit_id"),
