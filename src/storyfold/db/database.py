@@ -39,6 +39,23 @@ _REMEDIES = {
         "the authority that the URL names (sslrootcert)"
     ),
 }
+# Every query here is written for an index. PostgreSQL's statistics lag a minute or more behind a
+# large write, and it then reads whole tables; and only a plain index scan learns to skip dead rows.
+_BY_INDEXES = "; ".join(
+    f"SET LOCAL {setting} = off"
+    for setting in (
+        "enable_seqscan",
+        "enable_bitmapscan",
+        "enable_hashjoin",
+        "enable_mergejoin",
+        "jit",
+    )
+)
+_BEGIN_READING = {
+    "sqlite": "BEGIN",
+    "mysql": "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",
+    "postgresql": f"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; {_BY_INDEXES}",
+}
 _in_a_hurry = ContextVar("in_a_hurry", default=False)
 _open_databases: "weakref.WeakSet[Database]" = weakref.WeakSet()
 
@@ -120,10 +137,7 @@ class Database:
         # A database in memory has only one connection, for which readers must queue too.
         turn: AbstractContextManager[object] = self._writers if self._in_memory else nullcontext()
         with turn, self._connected() as connection:
-            if self.dialect == "sqlite":
-                connection.exec_driver_sql("BEGIN")
-            else:
-                connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+            connection.exec_driver_sql(_BEGIN_READING[self.dialect])
             yield connection
 
     def insert_once(self, statement: sa.Insert) -> None:
@@ -185,7 +199,9 @@ def _limited_lock_wait(connection: sa.Connection, hurried: bool) -> Iterator[Non
     """Limit the time for which this transaction waits for a lock."""
     if connection.dialect.name == "postgresql":  # each time, since poolers refuse it as an option
         seconds = _HURRIED_SECONDS if hurried else LOCK_SECONDS
-        connection.exec_driver_sql(f"SET LOCAL lock_timeout = '{seconds * 1000:.0f}ms'")
+        connection.exec_driver_sql(
+            f"SET LOCAL lock_timeout = '{seconds * 1000:.0f}ms'; {_BY_INDEXES}"
+        )
         yield
     elif hurried:
         setting = _LOCK_WAIT_SETTINGS[connection.dialect.name]

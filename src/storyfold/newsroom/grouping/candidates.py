@@ -32,7 +32,7 @@ def candidate_stories(
     for start in range(0, len(times), _STEP):
         some = take_rows(batch, np.arange(start, min(start + _STEP, len(times))))
         wanted = keys_to_look_up(some, weights, settings)
-        holders = db.terms.holders(sorted({key for keys in wanted for key in keys}))
+        holders = db.terms.holders({key for keys in wanted for key in keys})
         proposals = [proposed(keys, holders) for keys in wanted]
         story_of = db.articles.sized_stories({each for own in proposals for each in own})
         for articles in proposals:

@@ -47,8 +47,8 @@ class LiveEngine:
     ) -> PlacedBatch:
         stored = state.parsed_settings
         settings = GroupingSettings(stored.window, stored.tightness)
-        sample = self._renewed_sample(db) if self._until_renewal <= 0 else []
         self._until_renewal -= min(len(batch), _MOST_COUNTED)
+        sample = self._renewed_sample(db, len(batch)) if self._until_renewal < 0 else []
         self._read([*sample, *batch])
 
         weights = self.held.reader.weights
@@ -85,7 +85,7 @@ class LiveEngine:
         entries = entries_of(numbers, arrivals, weights, settings.window)
         return PlacedBatch(revision.changes, revision.next_story, entries)
 
-    def _renewed_sample(self, db: Transaction) -> list[ArticleWithBody]:
+    def _renewed_sample(self, db: Transaction, arrivals: int) -> list[ArticleWithBody]:
         """Forget all, so that the latest articles are read again together, as those of a file are.
 
         What is learnt from the later ones, such as an outlet's slogan, then holds for the first too.
@@ -93,7 +93,7 @@ class LiveEngine:
         sample = db.articles.latest_grouped(_SAMPLE)
         self.held = HeldArticles()
         self._most_held = 0
-        self._until_renewal = _RENEWING_SHARE * len(sample)
+        self._until_renewal = _RENEWING_SHARE * min(len(sample) + arrivals, _SAMPLE)
         return sample
 
     def _read(self, articles: Sequence[ArticleWithBody]) -> None:

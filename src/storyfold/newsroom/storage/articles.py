@@ -192,7 +192,7 @@ class ArticleRows(Rows):
             stories, stories.c.id == articles.c.story_id
         )
         rows = rows_where(self._connection, query, articles.c.id, numbers)
-        return {row.id: SizedStory(row.story_id, row.size) for row in rows}
+        return {row[0]: SizedStory._make(row[1:]) for row in rows}
 
     def count(self, *, after: float | None = None, until: float | None = None) -> int:
         query = sa.select(sa.func.count()).select_from(articles)
@@ -223,8 +223,11 @@ class ArticleRows(Rows):
     def waiting(self, most: int) -> list[ArticleWithBody]:
         """By ticket, and then earliest first."""
         order = (articles.c.waiting, articles.c.time, articles.c.id)
-        query = _select_with_bodies().where(_IS_WAITING).order_by(*order).limit(most)
-        return [_with_body(row) for row in self._connection.execute(query)]
+        # Apart from the join, which a database with stale statistics starts from the texts.
+        first = sa.select(articles.c.name).where(_IS_WAITING).order_by(*order).limit(most)
+        names = self._connection.scalars(first).all()
+        found = self.with_bodies(names)
+        return [found[name] for name in names]
 
     def stop_waiting(self, grouped: Iterable[StoredArticle]) -> None:
         """One that was edited since it was read has a later ticket, and goes on waiting."""

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from storyfold.db.bulk import change_where, insert_rows, rows_where
+from storyfold.db.bulk import change_where, put_numbers, rows_where
 from storyfold.db.storable import storable
 from storyfold.newsroom.records import StoryFilter
 from storyfold.newsroom.storage.rows import Rows
@@ -54,7 +54,7 @@ class ListRows(Rows):
             for key in lists_of(story.hidden, sections[story.id], story.language)
         ]
         self.delete(numbers)
-        insert_rows(self._connection, lists, rows)
+        put_numbers(self._connection, lists, rows)
 
     def delete(self, numbers: Iterable[int]) -> None:
         change_where(self._connection, lists.delete(), lists.c.story_id, numbers)

@@ -7,10 +7,11 @@ what its keys and places are.
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import sqlalchemy as sa
 
-from storyfold.db.bulk import insert_rows, rows_where
+from storyfold.db.bulk import put_numbers, rows_where
 from storyfold.newsroom.storage.rows import Rows
 from storyfold.newsroom.storage.schema import terms
 from storyfold.stories.features.terms import SLOTS
@@ -22,13 +23,17 @@ class TermRows(Rows):
     def holders(self, keys: Iterable[int]) -> dict[int, list[int]]:
         """For each key, the numbers of its articles, of which some may since have changed or gone."""
         holders = defaultdict(list)
-        for row in rows_where(self._connection, _HOLDERS, terms.c.term, keys):
-            holders[row.term].append(row.article_id)
+        # Half of a new article's keys are of periods that have not begun.
+        last = self._connection.scalar(sa.select(sa.func.max(terms.c.term)))
+        wanted = [] if last is None else sorted(key for key in keys if key <= last)
+        rows: Sequence[Any] = rows_where(self._connection, _HOLDERS, terms.c.term, wanted)
+        for key, article in rows:
+            holders[key].append(article)
         return holders
 
     def put(self, keys: Sequence[int], places: Sequence[int], articles: Sequence[int]) -> None:
         rows = list(zip(keys, places, articles, strict=True))
-        insert_rows(self._connection, terms, rows, replace=True)
+        put_numbers(self._connection, terms, rows)
 
     def delete_article(self, number: int, time: float, window: float) -> None:
         first = _first_key(time, window)

@@ -90,5 +90,6 @@ def _stacked(rows: Sequence[Any], empty: Any) -> Any:
     if isinstance(empty, Ragged):
         return Ragged(np.concatenate(rows), bounds_of(lengths_of(rows)))
     if isinstance(empty, tuple):
-        return type(empty)(*map(_stacked, zip(*rows, strict=True), empty))
+        fields = ([row[place] for row in rows] for place in range(len(empty)))
+        return type(empty)(*map(_stacked, fields, empty))
     return strings(rows) if empty.dtype == object else np.array(rows, empty.dtype)

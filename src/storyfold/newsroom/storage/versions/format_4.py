@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from alembic import op
 
 from storyfold import progress
-from storyfold.db.bulk import insert_rows
+from storyfold.db.bulk import put_numbers
 from storyfold.db.types import TABLE_OPTIONS, LongText, exact
 from storyfold.newsroom.storage.lists import lists_of
 
@@ -168,4 +168,4 @@ def _list_stories(connection: sa.Connection, first: int, last: int) -> None:
         for story in connection.execute(listed).all()
         for key in lists_of(story.hidden, sections[story.id], story.language)
     ]
-    insert_rows(connection, _lists, rows, replace=True)
+    put_numbers(connection, _lists, rows)
