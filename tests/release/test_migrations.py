@@ -2,16 +2,19 @@
 
 import gzip
 import json
+import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
-from samples import DAY, NOON, Clock, about, five_articles
+from samples import DAY, NOON, Clock, about, five_articles, invented
 
 from storyfold import Newsroom
 from storyfold.db.database import Database
 from storyfold.db.migrations import migrate
-from storyfold.newsroom import StoryFilter
+from storyfold.newsroom import InternalNewsroom, StoryFilter
 from storyfold.newsroom.storage import schema as tables
 from storyfold.rank.stores.sql import tables as board_tables
 
@@ -72,6 +75,48 @@ def test_it_opens_whole_even_after_a_migration_was_cut_short(old, sql_url):
             check_stories(room)
         with old.writing() as connection:
             connection.exec_driver_sql("UPDATE storyfold_newsroom_version SET version_num = '1'")
+
+
+KILLED_AT = """
+import os, signal, sys, sqlalchemy as sa, storyfold
+
+@sa.event.listens_for(sa.Engine, "after_cursor_execute")
+def kill(connection, cursor, statement, *_):
+    if sys.argv[2] in statement:
+        os.kill(os.getpid(), signal.SIGKILL)
+
+storyfold.Newsroom(sys.argv[1]).add([{"id": "late", "title": "Late", "published": "2026-03-02"}])
+"""
+STEPS = [
+    "ADD COLUMN removed",
+    "CREATE TABLE storyfold_lists",
+    "DROP INDEX",
+    "INSERT INTO storyfold_lists",
+    "INSERT INTO storyfold_terms",
+]
+
+
+def test_it_survives_a_kill_at_each_step_and_then_does_all_that_a_new_one_does(old, sql_url):
+    with old.writing() as connection:
+        connection.exec_driver_sql(
+            "INSERT INTO storyfold_credits SELECT id, (SELECT id FROM storyfold_feeds), 'Invented' "
+            "FROM storyfold_articles WHERE name = 'invented-18'"
+        )
+    for step in STEPS:
+        ran = subprocess.run([sys.executable, "-c", KILLED_AT, sql_url, step], check=False)
+        assert ran.returncode == -signal.SIGKILL, step
+    with InternalNewsroom(sql_url, clock=Clock(NOON + DAY)) as room:
+        room.delete("late")
+        check_stories(room)
+        (story,) = room.stories(section="Invented")
+        assert [feed.articles for feed in room.feeds()] == [1]
+        assert room.edits() == []
+        room.merge(story.id, into=next(each[0] for each in STORIES if each[0] != story.id))
+        room.undo()
+        members = {each.id: [member.id for member in each.members] for each in room.stories()}
+        assert members == {each[0]: each[2] for each in STORIES}
+        room.add([about(n, published=NOON) for n in range(50)])  # so that the index is asked
+        assert room.add([{**invented()[17], "id": "reprint"}]).story_ids == [story.id]
 
 
 def test_guesses_are_told_from_dates_and_delete_nothing_afterwards(old, sql_url):

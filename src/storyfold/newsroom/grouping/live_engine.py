@@ -3,6 +3,7 @@
 Importing this loads the engine, which reading a newsroom does not need.
 """
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -80,7 +81,9 @@ class LiveEngine:
         revision = revised(around, weights, settings, state.next_story)
         self.held.update(held_numbers, around.articles, revision.new_forms)
         if len(self.held) > self._most_held:
-            self.held.keep_only(set(held_numbers.tolist()), since=present)
+            times = arrivals.texts.times
+            of_batch = (times.min() - settings.horizon, times.max() + settings.horizon)
+            self.held.keep_only(set(held_numbers.tolist()), [of_batch, (present, math.inf)])
             self._most_held = _SLACK * len(self.held)
         entries = entries_of(numbers, arrivals, weights, settings.window)
         return PlacedBatch(revision.changes, revision.next_story, entries)

@@ -65,12 +65,12 @@ class HeldArticles:
         for number, row in zip(numbers[changed].tolist(), rows, strict=True):
             self._held[number] = self._held[number]._replace(row=row)
 
-    def keep_only(self, numbers: set[int], since: float) -> None:
-        """Let go of all but these articles, and those from a time on."""
+    def keep_only(self, numbers: set[int], spans: Sequence[tuple[float, float]]) -> None:
+        """Let go of all but these articles, and those between the times of a span."""
         self._held = {
             number: held
             for number, held in self._held.items()
-            if number in numbers or held.time >= since
+            if number in numbers or any(start <= held.time <= stop for start, stop in spans)
         }
 
 
