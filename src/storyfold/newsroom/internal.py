@@ -10,7 +10,6 @@ from storyfold.errors import StoreError
 from storyfold.feeds.opml import Subscription
 from storyfold.model import Story
 from storyfold.newsroom.access import SignOuts, stored_token
-from storyfold.newsroom.editing import corrections
 from storyfold.newsroom.export import exported_table
 from storyfold.newsroom.feeds.polling import Poller
 from storyfold.newsroom.feeds.subscriptions import Subscriptions
@@ -118,6 +117,12 @@ class InternalNewsroom(Newsroom):
         """The articles that are stored, but not yet grouped."""
         return self._grouper.count_waiting()
 
+    def count_removed(self, ids: Sequence[str]) -> int:
+        """How many of these are of articles that were removed from view."""
+        with self._storage.reading() as db:
+            known = db.articles.named(ids)
+        return sum(known[id_].removed for id_ in ids if id_ in known)
+
     def article(self, id: str) -> ArticleInStory:
         with self._storage.reading() as db:
             article = db.articles.get(id)
@@ -197,8 +202,7 @@ class InternalNewsroom(Newsroom):
 
     def correct_from(self, table: Table) -> Edit | None:
         """As `correct`, given a file."""
-        with self._editing() as db:
-            return corrections.correct(db, table, self._storage.now())
+        return self._correct(table)
 
     # Votes and searches
 

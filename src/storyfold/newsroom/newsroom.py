@@ -35,6 +35,7 @@ from storyfold.rank.stores.opening import DEFAULT_STORE, is_redis
 from storyfold.stories.summary.cards import Card
 from storyfold.tables.frames import table_of
 from storyfold.tables.roles import table_options_of
+from storyfold.tables.table import Table
 
 
 class Newsroom:
@@ -298,9 +299,7 @@ class Newsroom:
         Raises:
             InputError: A column is missing, a story has expired, or an article is given two stories.
         """
-        table = table_of(rows)
-        with self._editing() as db:
-            return corrections.correct(db, table, self._storage.now())
+        return self._correct(table_of(rows))
 
     def retitle(self, story: str, title: str | None) -> None:
         """Give a story a title that stays, whatever articles join it.
@@ -452,6 +451,10 @@ class Newsroom:
         if cards and not offset:
             self._search_board.record(query, voter)
         return cards
+
+    def _correct(self, table: Table) -> Edit | None:
+        with self._editing() as db:
+            return corrections.correct(db, table, self._storage.now())
 
     def _edit(self, story: str, edit: StoryEdit) -> None:
         with self._editing() as db:

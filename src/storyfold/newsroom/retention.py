@@ -13,22 +13,29 @@ def delete_expired(db: LockedTransaction) -> None:
 
     No guessed time has a say: an undated article counts as of the day it came, the latest that it
     can be. A story that a reader has saved stays. A story takes with it its edits, which then stand
-    for good, and the articles that were removed from it.
+    for good, and the articles that were removed from it, which then stay out.
     """
     settings = db.state.parsed_settings
     if not settings.retention:
         return
     edge = db.state.latest_dated - settings.retention
     if expired := db.stories.over_before(edge, _MOST_AT_ONCE):
-        edits = {story.edit_number for story in db.edits.of_stories(expired)}
-        removed = db.edits.removed_by(edits)
-        db.edits.delete(edits)
-        db.merged_votes.delete_of_stories(expired)
-        db.articles.delete(removed)
-        article_count = len(removed) + db.articles.delete_of_stories(expired)
-        _log.info("The retention deleted %d articles.", article_count)
-        db.stories.delete(expired)
-        db.lists.delete(expired)
-        db.bookmarks.delete_of_stories(expired)
+        _delete(db, expired)
         db.terms.delete_periods_before(edge, settings.window)
-        db.outbox.add(expired, db.state.take_version())
+
+
+def _delete(db: LockedTransaction, expired: list[int]) -> None:
+    followers = list(db.stories.merged_into(expired))
+    edits = {story.edit_number for story in db.edits.of_stories(expired + followers)}
+    removed = db.edits.removed_by(edits)
+    articles = removed | {place.number: place.name for place in db.articles.places_in(expired)}
+    db.edits.make_final(edits)
+    db.edits.delete_articles(articles)
+    db.deletions.add(removed.values(), db.state.latest)
+    db.articles.delete(articles)
+    db.merges.delete(followers)
+    db.stories.delete(expired + followers)
+    db.lists.delete(expired)
+    db.bookmarks.delete_of_stories(expired)
+    db.outbox.add(expired, db.state.take_version())
+    _log.info("The retention deleted %d articles.", len(articles))

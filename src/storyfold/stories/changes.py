@@ -18,5 +18,8 @@ class Changes:
 
     placed: dict[str, Placement] = field(default_factory=dict)  # articles that are new or moved
     merged: dict[int, int] = field(default_factory=dict)  # a story that ended -> its survivor
+    # Stories whose articles have left their survivors. One is in `merged` if they joined another.
+    revived: list[int] = field(default_factory=list)
+    merged_from: dict[str, int] = field(default_factory=dict)  # an article -> its story that ended
     left: dict[str, int] = field(default_factory=dict)  # an article -> a story that lives on
     languages: dict[str, str] = field(default_factory=dict)  # of the articles that were added

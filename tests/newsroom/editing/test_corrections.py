@@ -73,13 +73,26 @@ def test_ids_come_back_from_a_spreadsheet(room, run, tmp_path, ending, names):
 
 def test_cells_that_were_left_alone_do_not_take_back_what_happened_since(room, ids, run, tmp_path):
     run("export", "-o", path := tmp_path / "all.csv")
-    room.move(["a-0"], into=ids["b"])
+    room.move(["a-0"], into=room.split(ids["b"], ["b-2"]))
+    room.move(["a-0", "b-2"], into=ids["b"])
     room.merge(ids["c"], into=ids["b"])
     before = groups(room)
     assert "row 1 (a-0). Such rows have moved since the export" in run("correct", path).err
     assert groups(room) == before
     room.correct([{"id": "a-0", "story_id": ids["a"]}])
     assert groups(room)[0] == ["a-0", "a-1", "a-2"]
+
+
+def test_a_story_that_gets_a_new_name_is_not_mixed_with_those_that_take_its_id(room, ids):
+    rows = [{"id": f"a-{n}", "story_id": "new"} for n in range(3)]
+    room.correct([*rows, {"id": "b-0", "story_id": ids["a"]}])
+    assert groups(room)[:3] == [["a-0", "a-1", "a-2"], ["b-0"], ["b-1", "b-2"]]
+
+
+def test_an_id_that_there_never_was_makes_a_story_and_says_so(room, ids):
+    with pytest.warns(StoryfoldWarning, match=r"no story s77, which row 1 \(a-0\) names.* s4"):
+        room.correct([{"id": "a-0", "story_id": "s77"}])
+    assert [member.id for member in room.story("s4").members] == ["a-0"]
 
 
 def test_a_copy_goes_with_its_original_unless_it_has_a_row(room, ids):

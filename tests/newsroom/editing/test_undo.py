@@ -7,10 +7,13 @@ import pytest
 import sqlalchemy as sa
 from samples import DAY, HOUR, NOON, about, invented
 
-from storyfold import InputError, NotFoundError, StoreError
+from storyfold import InputError, Newsroom, NotFoundError, StoreError
 from storyfold.newsroom import Bookmark, InternalNewsroom
+from storyfold.newsroom.editing import moving
 from storyfold.newsroom.ranking.story_board import StoryBoard
+from storyfold.newsroom.settings import SettingChanges
 from storyfold.newsroom.storage import schema
+from storyfold.newsroom.storage.bookmarks import StoredBookmark
 
 WIRE = {**invented()[17], "published": NOON}
 ROWS = [
@@ -27,6 +30,7 @@ def room(request, url_of, clock):
     clock.now = NOON + HOUR
     with InternalNewsroom(db, redis=next(iter(redis), None), clock=clock) as room:
         added = room.add(ROWS, section="News")
+        room.address = db
         room.ids = {name[0]: story for name, story in zip(added.ids, added.story_ids, strict=True)}
         for name, story in room.ids.items():
             room.vote(story)
@@ -110,6 +114,52 @@ def test_any_edits_undone_in_any_order_that_is_allowed_leave_no_trace(room, seed
     assert state(room) == before
 
 
+def check_consistency(room):
+    """Each article is in one living story, and each vote and bookmark is on exactly one."""
+    stories = room.stories(999, sort="size") + room.stories(999, sort="size", hidden=True)
+    placed = {row["id"]: row["story_id"] for row in room.export_articles().rows if row["story_id"]}
+    assert {member.id: story.id for story in stories for member in story.members} == placed
+    for story in stories:
+        originals = {member.id for member in story.members if not member.duplicate_of}
+        assert {member.duplicate_of for member in story.members} - {None} <= originals
+    with room._storage.reading() as db:
+        stored = db.stories.numbered(range(999)).values()
+        held = {each.reader: each.story_number for each in db.bookmarks.of_stories(range(999))}
+    living = [story for story in stored if not story.merged_into]
+    assert all(story.pinned for story in living if story.is_marked)
+    for reader in set(room.ids) & set(held):
+        holders = [story.number for story in living if reader in voters(room, f"s{story.number}")]
+        assert holders == [held[reader]] or not room.bookmarked_cards(reader, "collect", 1, 0)
+
+
+@only_sqlite
+@pytest.mark.filterwarnings("ignore:Left as they are")
+@pytest.mark.parametrize("seed", range(8))
+def test_edits_among_arrivals_deletions_and_expiry_can_all_be_listed_and_undone(room, clock, seed):
+    chance = random.Random(seed)
+    room.configure(SettingChanges(retention=10 * DAY))
+    for story in (room.ids[name] for name in "acd"):  # or the retention would keep them
+        for reader in ("all", *room.ids):
+            room.remove_bookmark(reader, Bookmark(story, "collect"))
+    for step in range(20):
+        ids = dict(zip(room.ids, chance.sample(list(room.ids.values()), 5), strict=True))
+        deed = chance.choice(["edit"] * 5 + ["undo", "delete", "add", "add", "wait"])
+        with suppress(InputError, NotFoundError):
+            if deed == "edit":
+                chance.choice(list(EDITS.values()))(room, chance.choice([ids, room.ids]))
+            elif deed == "undo":
+                room.undo(chance.randrange(step + 1))
+            elif deed == "delete":
+                room.delete(chance.choice(ROWS)["id"])
+            else:
+                clock.now += 6 * DAY if deed == "wait" else HOUR
+                room.add([{**chance.choice(ROWS), "id": f"new-{step}", "published": clock.now}])
+        check_consistency(room)
+    while room.edits():
+        room.undo()
+        check_consistency(room)
+
+
 def test_what_came_since_a_merge_is_kept(room, clock):
     a, b = room.ids["w"], room.ids["b"]
     room.merge(a, into=b)
@@ -136,9 +186,10 @@ def test_what_came_to_a_split_off_story_comes_along_and_its_id_still_leads_there
     assert "late" in voters(room, room.ids["b"])
 
 
-def test_a_reader_of_two_merged_stories_gets_both_back_in_either_order(room):
+def test_a_reader_of_two_merged_stories_gets_both_back_in_either_order(room, clock):
     a, b, c = (room.ids[name] for name in "abc")
     for story in (a, b):
+        clock.now += HOUR / 60
         room.vote(story, voter="both", action="collect")
         room.add_bookmark("both", Bookmark(story, "collect"))
     before = state(room)
@@ -165,6 +216,54 @@ def test_an_undo_that_is_cut_short_on_its_way_to_the_board_is_finished_later(
     monkeypatch.undo()
     room.finish_grouping()
     assert state(room) == before
+
+
+def test_merges_that_reach_the_board_together_are_undone_one_by_one(room):
+    a, b, c = (room.ids[name] for name in "abc")
+    before = state(room)
+    with room._storage.locked() as db:
+        moving.merge(db, b, a, 0)
+        moving.merge(db, a, c, 0)
+    room.finish_grouping()
+    room.undo()
+    assert voters(room, a) == ["", "", "a", "all", "b"]
+    room.undo()
+    assert state(room) == before
+
+
+@pytest.mark.parametrize("room", ["sqlite", "postgresql"], indirect=True)
+def test_a_merge_that_reaches_the_board_after_its_undo_takes_no_votes(room, clock, monkeypatch):
+    before, board = state(room), room._story_board.board
+    apply = board.apply
+
+    def undo_first(changes):
+        monkeypatch.undo()
+        with Newsroom(room.address, clock=clock) as other:
+            other.undo()
+        return apply(changes)
+
+    monkeypatch.setattr(board, "apply", undo_first)
+    room.merge(room.ids["a"], into=room.ids["b"])
+    assert state(room) == before
+
+
+@only_sqlite
+def test_an_article_comes_back_to_the_story_that_its_own_has_ended_in_for_good(room):
+    room.remove("a-0")
+    room.delete("a-2")
+    room.merge(room.ids["a"], into=room.ids["b"])
+    room.delete("a-1")
+    room.undo()
+    assert articles(room, room.ids["a"]) == ["a-0", "b-0", "b-1", "b-2"]
+
+
+@only_sqlite
+def test_a_story_stays_pinned_by_an_edit_that_has_left_the_log(room):
+    room.move(["a-0"], into=room.ids["b"])
+    room.hide(room.ids["b"])
+    room.delete("a-0")
+    room.undo()
+    assert state(room)["pinned"] == {int(room.ids[name][1:]) for name in "ab"}
 
 
 @only_sqlite
@@ -204,7 +303,13 @@ def rows_in(room, *tables):
         return [connection.scalar(sa.select(sa.func.count()).select_from(each)) for each in tables]
 
 
-LOG = (schema.edits, schema.edited_stories, schema.edited_articles, schema.merged_votes)
+LOG = (
+    schema.edits,
+    schema.edited_stories,
+    schema.edited_articles,
+    schema.merges,
+    schema.merged_votes,
+)
 
 
 def test_a_deleted_article_leaves_the_log_and_no_undo_brings_it_back(room):
@@ -218,7 +323,7 @@ def test_a_deleted_article_leaves_the_log_and_no_undo_brings_it_back(room):
     assert rows_in(room, schema.terms)[0] < terms
     room.undo()
     assert articles(room, room.ids["a"]) == ["a-0", "a-2"]
-    assert rows_in(room, *LOG) == [0] * 4
+    assert rows_in(room, *LOG) == [0] * 5
 
 
 def test_the_retention_takes_a_storys_edits_and_removed_articles_with_it(opened, clock):
@@ -229,5 +334,21 @@ def test_the_retention_takes_a_storys_edits_and_removed_articles_with_it(opened,
     room.remove("b-0")
     clock.now += 30 * DAY
     room.add([about("new", published=clock.now)])
-    assert rows_in(room, *LOG, schema.articles) == [0, 0, 0, 0, 1]
+    assert rows_in(room, *LOG, schema.articles) == [0, 0, 0, 0, 0, 1]
     assert rows_in(room, schema.terms)[0] <= 17
+    assert room.add([{**ROWS[3], "published": clock.now}]).deleted == 1
+
+
+def test_an_article_that_expires_leaves_the_edits_of_stories_that_live_on(opened, clock):
+    room = opened(retention=10 * DAY)
+    a, _, _, b, _, _, c, *_ = room.add(ROWS[:9]).story_ids
+    room.move(["a-0", "a-1"], into=b)
+    room.move(["a-0"], into=c)
+    for story in (a, b):
+        with room._storage.locked() as db:
+            db.bookmarks.put(StoredBookmark("reader", "collect", int(story[1:]), 0))
+    clock.now += 30 * DAY
+    room.add([about("new", published=clock.now)])
+    assert [edit.articles for edit in room.edits()] == [("a-1",)]
+    room.undo()
+    assert articles(room, a) == ["a-1", "a-2"]

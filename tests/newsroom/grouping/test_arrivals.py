@@ -6,6 +6,7 @@ from samples import DAY, HOUR, INVENTED_STORIES, NOON, about, invented, made_up_
 
 from storyfold import Newsroom
 from storyfold.newsroom.grouping import live_engine
+from storyfold.newsroom.storage.bookmarks import StoredBookmark
 from storyfold.stories.linkage.linker import PriorPlaces
 from storyfold.stories.live.numbering import numbered
 
@@ -130,8 +131,49 @@ def test_an_editors_story_keeps_its_id_when_a_larger_one_joins_it(room):
 )
 def test_who_keeps_a_storys_id(old, labels, new, merged):
     unset = np.zeros(len(old), bool)
-    found = numbered(np.array(labels), PriorPlaces(np.array(old), unset, unset), unset, 3)
+    found = numbered(
+        np.array(labels), PriorPlaces(np.array(old), unset, unset), np.array(old), unset, 3
+    )
     assert (found.stories.tolist(), found.merged) == (new, merged)
+
+
+@pytest.mark.parametrize(
+    ("labels", "new", "revived", "merged"),
+    [
+        pytest.param([7, 7, 7, 8], [2, 2, 2, 3], [], {}, id="nothing parts"),
+        pytest.param([6, 7, 7, 8], [1, 2, 2, 3], [1], {}, id="it lives again"),
+        pytest.param([8, 7, 7, 8], [3, 2, 2, 3], [1], {1: 3}, id="it joins another"),
+        pytest.param([7, 7, 7, 7], [2, 2, 2, 2], [], {3: 2}, id="another joins"),
+    ],
+)
+def test_an_ended_storys_id_follows_its_articles(labels, new, revived, merged):
+    unset = np.zeros(4, bool)
+    prior, homes = PriorPlaces(np.array([2, 2, 2, 3]), unset, unset), np.array([1, 2, 2, 3])
+    found = numbered(np.array(labels), prior, homes, unset, 4)
+    assert (found.stories.tolist(), found.revived, found.merged) == (new, revived, merged)
+
+
+def test_stories_that_merged_by_mistake_get_back_their_ids_votes_and_bookmarks(opened):
+    room, names = opened(), "abc"
+    for number, name in enumerate(names, 1):
+        assert room.add([on(name, number)]).story_ids == [f"s{number}"]
+        for reader in (name, "all"):
+            room.vote(f"s{number}", voter=reader)
+            with room._storage.locked() as db:
+                db.bookmarks.put(StoredBookmark(reader, "collect", number, 0))
+    room.add([on("bc", 2, 3)])
+    room.add([on("a2", 1), on("a3", 1), on("a4", 1)])
+    room = opened(tightness=0.25)
+    room.add([on("all", 1, 2, 3)])
+    assert [room.story(story).id for story in ("s1", "s2", "s3")] == ["s1"] * 3
+    room = opened(tightness=4)
+    room.add([on("late", 9)])
+    assert [story_of(room, name) for name in names] == ["s1", "s2", "s3"]
+    for number, name in enumerate(names, 1):
+        votes = room._story_board.board.stored_votes(f"s{number}")
+        with room._storage.reading() as db:
+            readers = [each.reader for each in db.bookmarks.of_stories([number])]
+        assert sorted(vote.voter for vote in votes) == sorted(readers) == sorted(["all", name])
 
 
 def crowd(days, each):

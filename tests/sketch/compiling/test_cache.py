@@ -253,10 +253,9 @@ def test_a_large_job_spends_no_time_as_python_first(run):
 
         kernel.Kernel._uncompiled = counted
         storyfold.group([{"title": f"Story {number}"} for number in range(300)])
-        print(max(sizes))
+        print(sizes)
     """
-    largest_call = int(run(script, NUMBA_CACHE_DIR=os.environ["NUMBA_CACHE_DIR"]).stdout)
-    assert largest_call < 1000  # those of an engine that is still empty
+    assert run(script, NUMBA_CACHE_DIR=os.environ["NUMBA_CACHE_DIR"]).stdout == "[]\n"
 
 
 def test_the_compile_command_leaves_no_kernel_out(run):

@@ -12,6 +12,7 @@ from storyfold.newsroom.editing.moving import move_articles
 from storyfold.newsroom.records import Edit
 from storyfold.newsroom.storage.articles import StoredArticle
 from storyfold.newsroom.storage.database import LockedTransaction, Transaction
+from storyfold.newsroom.storage.stories import story_id_of
 from storyfold.tables.columns import bare_name
 from storyfold.tables.result_columns import COLUMNS, STORY_ID_COLUMN
 from storyfold.tables.table import ColumnName, Table
@@ -37,7 +38,8 @@ def correct(db: LockedTransaction, table: Table, now: float) -> Edit | None:
     stories = _stories_by_label(db, rows)
     changed = [row for row in rows if stories.get(row.label) != row.article.story_number]
     changed = _without_stale(db, changed, stories)
-    stories |= _new_stories(db, [row for row in changed if row.label not in stories])
+    takers = {stories[row.label] for row in changed if row.label in stories}
+    stories |= _new_stories(db, [row for row in changed if row.label not in stories], takers)
     targets: dict[str, int | None] = {row.article.name: stories[row.label] for row in changed}
     # A copy that the file leaves out goes with its original.
     copies = db.articles.copies_of(targets) - {row.article.name for row in rows}
@@ -128,39 +130,38 @@ def _stories_by_label(db: LockedTransaction, rows: Sequence[_Row]) -> dict[str, 
     for row in rows:
         if row.label.isdecimal():
             raise InputError(
-                f'{row.place.capitalize()}: {STORY_ID_COLUMN} is "{row.label:.40}". Write a story\'s '
+                f'In {row.place}, {STORY_ID_COLUMN} is "{row.label:.40}". Write a story\'s '
                 'id with its "s", or a word such as "new" for a new story.'
             )
         if (found := _STORY_ID.fullmatch(row.label)) and int(found[1]) < db.state.next_story:
             numbers[row.label] = int(found[1])
-    stored = db.stories.numbered(numbers.values())
+    present = db.stories.present(numbers.values())
     for row in rows:
-        if row.label in numbers and numbers[row.label] not in stored:
+        if row.label in numbers and numbers[row.label] not in present:
             raise InputError(
-                f"{row.place.capitalize()}: there is no story {row.label}. It may have expired. "
+                f"In {row.place}: there is no story {row.label}. It may have expired. "
                 'Write another, or a word such as "new" for a new story.'
             )
-    return {label: stored[number].merged_into or number for label, number in numbers.items()}
+    return {label: present[number] for label, number in numbers.items()}
 
 
 def _without_stale(db: Transaction, rows: Sequence[_Row], stories: Mapping[str, int]) -> list[_Row]:
     """Less the rows that were left as they were, but whose articles have moved since the export.
 
-    Such a row names the story that its article last left, and not its present story's title.
+    Such a row names the story that its article has left, and not its present story's title.
     """
-    earlier = db.stories.numbered({row.article.moved_from or 0 for row in rows})
+    earlier = db.stories.present({story for row in rows for story in row.article.earlier_stories})
     present = db.stories.cards(sorted({row.article.story_number or 0 for row in rows}))
     titles = {int(card.id[1:]): card.title for card in present}
     kept = []
     stale = []
     for row in rows:
-        left = earlier.get(row.article.moved_from or 0)
-        names_left = left and (left.merged_into or left.number) == stories.get(row.label)
+        left = {earlier[story] for story in row.article.earlier_stories if story in earlier}
         has_old_title = row.title.removeprefix(_FORMULA_GUARD) not in (
             "",
             titles[row.article.story_number or 0].removeprefix(_FORMULA_GUARD).strip(),
         )
-        if names_left and has_old_title:
+        if stories.get(row.label) in left and has_old_title:
             stale.append(row.place)
         else:
             kept.append(row)
@@ -168,16 +169,22 @@ def _without_stale(db: Transaction, rows: Sequence[_Row], stories: Mapping[str, 
     return kept
 
 
-def _new_stories(db: LockedTransaction, rows: Sequence[_Row]) -> dict[str, int]:
-    """A story for each label. Rows that are a whole story as they stand keep that one."""
-    present = defaultdict(list)
+def _new_stories(db: LockedTransaction, rows: Sequence[_Row], takers: set[int]) -> dict[str, int]:
+    """A story for each label. Rows that are a whole story keep that one, unless others move into it."""
+    by_label = defaultdict(list)
     for row in rows:
-        present[row.label].append(row.article.story_number or 0)
-    stored = db.stories.numbered({own[0] for own in present.values()})
+        by_label[row.label].append(row)
+    stored = db.stories.numbered({row.article.story_number or 0 for row in rows} - takers)
     stories = {}
-    for label, own in present.items():
-        is_whole_story = len(set(own)) == 1 and stored[own[0]].size == len(own)
-        stories[label] = own[0] if is_whole_story else db.state.take_story_number()
+    for label, own in by_label.items():
+        present, *others = {row.article.story_number or 0 for row in own}
+        is_whole_story = not others and present in stored and stored[present].size == len(own)
+        stories[label] = present if is_whole_story else db.state.take_story_number()
+        if _STORY_ID.fullmatch(label):
+            warn(
+                f"There is no story {label}, which {own[0].place} names. So the rows with that id "
+                f"are a story of their own, {story_id_of(stories[label])}."
+            )
     return stories
 
 

@@ -16,7 +16,7 @@ def delete_article(db: LockedTransaction, article_id: str, now: float) -> None:
     db.articles.delete({article.number: article.name})
     store_places(db, others, mended, ended={})
     db.terms.delete_article(article.number, article.time, db.state.parsed_settings.window)
-    db.edits.delete_article(article.number)
+    db.edits.delete_articles([article.number])
     name_in_feeds = name_of_link(article.url) if article.url else article.name
     db.deletions.add({article.name, name_in_feeds}, now)
     summarise(db, stories)

@@ -1,17 +1,16 @@
 """Edits that move articles: merging, splitting, moving, and removing from view."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
 from storyfold.errors import InputError
 from storyfold.newsroom.editing.families import with_families_mended
 from storyfold.newsroom.editing.log import enter, new_edit
-from storyfold.newsroom.grouping.summaries import end_merged, summarise
+from storyfold.newsroom.grouping.merging import end_for_now
+from storyfold.newsroom.grouping.summaries import summarise
 from storyfold.newsroom.storage.articles import ArticlePlace, StoredArticle
 from storyfold.newsroom.storage.database import LockedTransaction
 from storyfold.newsroom.storage.edits import EditedArticle, EditedStory, LoggedEdit
-from storyfold.newsroom.storage.merged_votes import MergedVote
 from storyfold.newsroom.storage.stories import StoredStory, story_id_of
 
 
@@ -88,20 +87,12 @@ def move_articles(
     survivors = {story: taker for story, taker in main_takers.items() if story in emptied}
     made = _make_missing(db, takers, logged.moves)
     logged.stories.extend(
-        EditedStory(
-            edit.number,
-            story,
-            is_new=story in made,
-            ended_in=survivors.get(story),
-            followers=json.dumps(db.stories.merged_into(story) if story in survivors else []),
-            awaits_votes=story in survivors,
-        )
+        EditedStory(edit.number, story, is_new=story in made, ended_in=survivors.get(story))
         for story in sorted(givers | takers)
     )
     enter(db, logged)
-    _keep_bookmarks(db, edit.number, survivors)
     store_places(db, before, after, ended=survivors)
-    end_merged(db, survivors)
+    end_for_now(db, survivors, by_editor=True)
     summarise(db, givers | takers)
     return logged
 
@@ -157,28 +148,6 @@ def _make_missing(db: LockedTransaction, takers: set[int], moves: list[EditedArt
     givers = db.stories.numbered(main_givers[story] for story in missing)
     db.stories.put([StoredStory(each, hidden=givers[main_givers[each]].hidden) for each in missing])
     return missing
-
-
-def _keep_bookmarks(db: LockedTransaction, edit: int, survivors: Mapping[int, int]) -> None:
-    """Log those of the stories that end. ranking/merged_votes.py does the same for votes."""
-    shared = {each.key for each in db.bookmarks.of_stories(set(survivors.values()))}
-    db.merged_votes.put(
-        [
-            MergedVote(
-                story_number=each.story_number,
-                edit_number=edit,
-                place=-place,
-                is_bookmark=True,
-                action=each.action,
-                voter=each.reader,
-                vote_key="",
-                time=each.time,
-                times=1,
-                is_shared=(each.reader, each.action, survivors[each.story_number]) in shared,
-            )
-            for place, each in enumerate(db.bookmarks.of_stories(survivors), 1)
-        ]
-    )
 
 
 def _names(articles: Iterable[str]) -> set[str]:

@@ -1,19 +1,17 @@
 """Undoing an edit. Articles, votes and bookmarks that came since are kept."""
 
-import json
 from collections.abc import Mapping
 
 from storyfold.errors import InputError, NotFoundError
 from storyfold.newsroom.editing.families import with_families_mended
 from storyfold.newsroom.editing.log import as_edits
 from storyfold.newsroom.editing.moving import main_partners, store_places
-from storyfold.newsroom.grouping.summaries import end_merged, summarise
+from storyfold.newsroom.grouping.merging import end_for_good, take_back
+from storyfold.newsroom.grouping.summaries import summarise
 from storyfold.newsroom.records import Edit
 from storyfold.newsroom.storage.articles import ArticlePlace
-from storyfold.newsroom.storage.bookmarks import StoredBookmark
 from storyfold.newsroom.storage.database import LockedTransaction
 from storyfold.newsroom.storage.edits import EditedStory, LoggedEdit
-from storyfold.newsroom.storage.merged_votes import MergedVote
 
 _MOST_DIGITS = 18  # of an id; a database refuses to compare with a longer number
 
@@ -33,12 +31,11 @@ def undo(db: LockedTransaction, edit_id: int | None) -> Edit:
             db.stories.set_hidden(story.story_number, story.was_hidden)
         if story.old_title is not None:
             db.stories.set_title(story.story_number, story.old_title or None)
-    if logged.articles:
-        _move_back(db, logged)
+    changed = _move_back(db, logged) if logged.articles else set()
     free = {story.story_number for story in logged.stories if not story.was_pinned}
     db.stories.unpin(free - {story.story_number for story in others})
     db.edits.delete([logged.edit.number])
-    summarise(db, numbers)
+    summarise(db, numbers | changed)
     return edit
 
 
@@ -78,46 +75,59 @@ def _clashes(earlier: EditedStory, later: EditedStory) -> bool:
     return earlier.is_new or later.ended_in is not None or both_hide or both_retitle
 
 
-def _move_back(db: LockedTransaction, logged: LoggedEdit) -> None:
-    """A story that the edit made is merged into the one that gave it most, with all that came since."""
-    main_givers = main_partners((move.new_story, move.old_story) for move in logged.moves)
-    made = [story.story_number for story in logged.stories if story.is_new]
-    survivors = {story: main_givers[story] for story in made if story in main_givers}
-    stories = [story.story_number for story in logged.stories]
-    removed = [move.article_number for move in logged.moves if not move.new_story]
-    places = [*db.articles.places_in(stories), *db.articles.places_of(removed)]
-    before = {place.name: place for place in places}
-    after = with_families_mended(db, _places_as_they_were(logged, before, survivors))
-
+def _move_back(db: LockedTransaction, logged: LoggedEdit) -> set[int]:
+    """Gives the stories that are changed. They may be others than the edit's, if a later one is final."""
+    ended = {story.story_number for story in logged.stories if story.ended_in}
     givers = {move.old_story for move in logged.moves}  # not one whose articles were all deleted
-    revived = [each for each in logged.stories if each.ended_in and each.story_number in givers]
-    _return_votes(db, logged.edit.number, revived)
-    for story in revived:
-        db.stories.revive(story.story_number, json.loads(story.followers))
-    store_places(db, before, after, ended=survivors)
-    end_merged(db, survivors)
+    holders = set(db.stories.present(ended).values())
+    take_back(db, ended & givers)
+    db.merges.delete(ended)
+    present = db.stories.present(story.story_number for story in logged.stories)
 
-
-def _places_as_they_were(
-    logged: LoggedEdit, places: Mapping[str, ArticlePlace], survivors: Mapping[int, int]
-) -> dict[str, ArticlePlace]:
-    """An article that came since goes where its family does, even if it is now the original."""
-    by_number = {place.number: place for place in places.values()}
-    result = {
+    own = db.articles.places_of(each.article_number for each in logged.articles)
+    stories = {
+        *holders,
+        *present.values(),
+        *(each.story_number for each in own if each.story_number),
+    }
+    before = {place.name: place for place in [*db.articles.places_in(stories), *own]}
+    survivors = _survivors_of_made(logged, present)
+    after = {
         name: place._replace(
             story_number=survivors.get(place.story_number or 0, place.story_number)
         )
-        for name, place in places.items()
+        for name, place in before.items()
     }
+    after = _with_edit_reversed(logged, after, present)
+    after = with_families_mended(db, _without_copies_of_copies(after))
+    store_places(db, before, after, ended=survivors)
+    end_for_good(db, survivors)
+    return stories
+
+
+def _survivors_of_made(logged: LoggedEdit, present: Mapping[int, int]) -> dict[int, int]:
+    """A story that the edit made ends in the one that gave it most, with all that came since."""
+    main_givers = main_partners((move.new_story, move.old_story) for move in logged.moves)
+    made = {story.story_number for story in logged.stories if story.is_new}
+    return {
+        story: present[giver]
+        for story, giver in main_givers.items()
+        if story in made and present[story] == story and present[giver] not in made
+    }
+
+
+def _with_edit_reversed(
+    logged: LoggedEdit, places: Mapping[str, ArticlePlace], present: Mapping[int, int]
+) -> dict[str, ArticlePlace]:
+    """An article that came since goes where its family does, even if it is now the original."""
+    by_number = {place.number: place for place in places.values()}
     newcomers = {name for name, place in places.items() if place.number >= logged.edit.next_article}
+    result = dict(places)
     homes: dict[str, int | None] = {}  # of families, by the names of their present originals
     for change in logged.articles:
-        if not (place := by_number.get(change.article_number)):
-            continue
-        has_moved = change.old_story != change.new_story
-        restored = place._replace(
-            story_number=change.old_story if has_moved else place.story_number
-        )
+        place = restored = by_number[change.article_number]
+        if change.old_story != change.new_story:
+            restored = restored._replace(story_number=present[change.old_story])
         if place.original not in newcomers:
             original = by_number.get(change.original_number or 0)
             restored = restored._replace(
@@ -130,47 +140,12 @@ def _places_as_they_were(
     for name in newcomers:
         if (family := places[name].original or name) in homes:
             result[name] = result[name]._replace(story_number=homes[family])
-    for name, place in result.items():  # an original may now be a copy itself
-        if place.original in result and (first := result[place.original].original):
-            result[name] = place._replace(original=None if first == name else first)
     return result
 
 
-def _return_votes(db: LockedTransaction, edit: int, revived: list[EditedStory]) -> None:
-    """Give the stories their bookmarks back, and leave word for the board to do so with their votes."""
-    holders = {story.story_number: story.ended_in or 0 for story in revived}
-    own = [vote for vote in db.merged_votes.standing(holders) if vote.edit_number == edit]
-    votes = [vote._replace(return_from=holders[vote.story_number]) for vote in own]
-    votes = _with_later_merges_minded(db, edit, votes)
-    kept = {each.key for each in db.bookmarks.of_stories(set(holders.values()))}
-    for vote in votes:
-        holder = holders[vote.story_number]
-        if vote.is_bookmark and (vote.voter, vote.action, holder) in kept:
-            db.bookmarks.put(StoredBookmark(vote.voter, vote.action, vote.story_number, vote.time))
-            if not vote.is_shared:
-                db.bookmarks.remove(vote.voter, vote.action, holder)
-    db.merged_votes.put([vote for vote in votes if not vote.is_bookmark])
-
-
-def _with_later_merges_minded(
-    db: LockedTransaction, edit: int, votes: list[MergedVote]
-) -> list[MergedVote]:
-    """A reader may have voted for two stories that were both merged into a third.
-
-    The third then keeps the vote until the second of those merges is undone.
-    """
-    holders = {vote.return_from or 0 for vote in votes}
-    holder_of = {story: holder for holder in holders for story in db.stories.merged_into(holder)}
-    later = {}
-    for vote in sorted(db.merged_votes.standing(holder_of), key=lambda vote: -vote.edit_number):
-        if vote.edit_number > edit:
-            later[holder_of[vote.story_number], vote.source] = vote
-    minded = []
-    heirs = []
-    for vote in votes:
-        heir = None if vote.is_shared else later.get((vote.return_from or 0, vote.source))
-        if heir:
-            heirs.append(heir._replace(is_shared=False))
-        minded.append(vote._replace(is_shared=True) if heir else vote)
-    db.merged_votes.put(heirs)
-    return minded
+def _without_copies_of_copies(places: Mapping[str, ArticlePlace]) -> dict[str, ArticlePlace]:
+    result = dict(places)
+    for name, place in places.items():
+        if place.original in result and (first := result[place.original].original):
+            result[name] = place._replace(original=None if first == name else first)
+    return result

@@ -11,7 +11,8 @@ from storyfold import progress
 from storyfold.errors import StoreError
 from storyfold.newsroom.grouping import term_index
 from storyfold.newsroom.grouping.lease import LEASE_SECONDS, Lease
-from storyfold.newsroom.grouping.summaries import end_merged, summarise
+from storyfold.newsroom.grouping.merging import end_for_now, take_back
+from storyfold.newsroom.grouping.summaries import summarise
 from storyfold.newsroom.ranking.story_board import StoryBoard
 from storyfold.newsroom.retention import delete_expired
 from storyfold.newsroom.storage.articles import StoredArticle
@@ -148,10 +149,12 @@ class Grouper:
                 return False
             db.articles.place(changes.placed)
             db.articles.note_leaving(changes.left)
+            db.articles.note_merging(changes.merged_from)
             db.articles.set_languages(changes.languages)
             db.articles.stop_waiting(batch)
             term_index.put_entries(db, placed.entries)
-            end_merged(db, changes.merged)
+            take_back(db, changes.revived)
+            end_for_now(db, changes.merged, by_editor=False)
             joined = {placement.story for placement in changes.placed.values()}
             summarise(db, {*joined, *changes.merged, *changes.left.values()})
             delete_expired(db)

@@ -13,7 +13,7 @@ from storyfold.newsroom.grouping.candidates import candidate_stories
 from storyfold.newsroom.storage.articles import ArticlePlace, ArticleWithBody
 from storyfold.newsroom.storage.database import Transaction
 from storyfold.newsroom.storage.state import NewsroomState
-from storyfold.sketch.arrays.dtypes import Bools
+from storyfold.sketch.arrays.dtypes import Bools, Int64s
 from storyfold.stories.changes import Changes
 from storyfold.stories.live.held import HeldArticles
 from storyfold.stories.live.index import Entries, entries_of
@@ -72,6 +72,7 @@ class LiveEngine:
         around = Surroundings(
             articles=self.held.columns(held_numbers.tolist()),
             places=_as_columns(places),
+            homes=_homes(db, places),
             fresh=np.isin(held_numbers, numbers),
             reread=np.isin(held_numbers, [article.number for article in reread]),
             recent=_are_in(places, recent),
@@ -124,6 +125,15 @@ def _as_columns(places: Sequence[ArticlePlace]) -> Placements:
         originals=np.array([row_of.get(place.original, row) for row, place in enumerate(places)]),
         similarities=np.array([place.similarity or 1.0 for place in places]),
     )
+
+
+def _homes(db: Transaction, places: Sequence[ArticlePlace]) -> Int64s:
+    present = db.stories.present({place.merged_from for place in places if place.merged_from})
+    homes = []
+    for place in places:
+        came_along = present.get(place.merged_from or 0) == place.story_number
+        homes.append((came_along and place.merged_from) or place.story_number or UNPLACED)
+    return np.array(homes)
 
 
 def _are_in(places: Sequence[ArticlePlace], stories: set[int] | set[int | None]) -> Bools:

@@ -1,6 +1,6 @@
-"""All that follows once articles have moved: stories end, and are summarised afresh."""
+"""Summarising stories afresh, once articles have moved."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 
 from storyfold.model import Story
@@ -16,13 +16,6 @@ from storyfold.stories.summary.cards import OPENING_CHARACTERS, Card, Headline, 
 _LONGEST_TEXT = 2000
 _LONGEST_URL = 20_000
 _SEARCHED_OF_TITLE = 400
-
-
-def end_merged(db: LockedTransaction, survivors: Mapping[int, int]) -> None:
-    """Point ended stories at their survivors, which keep their own marks."""
-    for ended, survivor in survivors.items():
-        db.stories.redirect(ended, survivor)
-    db.bookmarks.move(survivors)
 
 
 def summarise(db: LockedTransaction, stories: Iterable[int]) -> None:

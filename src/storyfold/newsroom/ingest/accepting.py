@@ -123,7 +123,8 @@ def _row(arrival: Arrival, number: int, ticket: int, old: StoredArticle | None) 
         similarity=old.similarity,
         language=old.language,
         removed=old.removed,
-        moved_from=old.moved_from,
+        left_stories=old.left_stories,
+        merged_from=old.merged_from,
         waiting=None if old.removed else ticket,
     )
 

@@ -19,8 +19,9 @@ from storyfold.text.outlets.links import outlet_of
 
 _IS_WAITING = articles.c.waiting > 0
 _IS_GROUPED = articles.c.story_id + 0 > 0  # the sum keeps the database from choosing that index
+_WAS_GROUPED = sa.or_(_IS_GROUPED, articles.c.removed)
 _PLACES = sa.select(
-    *articles.c["id", "name", "time", "digest", "story_id", "original", "similarity"]
+    *articles.c["id", "name", "time", "digest", "story_id", "original", "similarity", "merged_from"]
 )
 _UPDATE_BY_NAME = articles.update().where(articles.c.name == sa.bindparam("article"))
 _MAKE_ORIGINAL = articles.update().values(original=None, similarity=None)
@@ -36,6 +37,7 @@ class ArticlePlace(NamedTuple):
     story_number: int | None
     original: str | None
     similarity: float | None
+    merged_from: int | None
 
     @property
     def edition(self) -> tuple[str, float]:
@@ -66,7 +68,12 @@ class StoredArticle(NamedTuple):
     is_plain: bool = False
     language: str = ""
     removed: bool = False
-    moved_from: int | None = None
+    left_stories: str | None = None
+    merged_from: int | None = None
+
+    @property
+    def earlier_stories(self) -> set[int]:
+        return set(map(int, (self.left_stories or "").split()))
 
     @property
     def place(self) -> ArticlePlace:
@@ -154,15 +161,15 @@ class ArticleRows(Rows):
         return [ArticlePlace._make(row) for row in rows]
 
     def latest_grouped(self, most: int, *, until: int | None = None) -> list[ArticleWithBody]:
-        """Those that came last, up to the one with a number."""
-        query = _select_with_bodies().where(_IS_GROUPED).order_by(articles.c.id.desc())
+        """Those that came last, up to the one with a number. Some may be removed from view."""
+        query = _select_with_bodies().where(_WAS_GROUPED).order_by(articles.c.id.desc())
         if until is not None:
             query = query.where(articles.c.id <= until)
         return [_with_body(row) for row in self._connection.execute(query.limit(most))]
 
     def last_grouped(self) -> int:
         """Its number, or 0."""
-        query = sa.select(articles.c.id).where(_IS_GROUPED).order_by(articles.c.id.desc())
+        query = sa.select(articles.c.id).where(_WAS_GROUPED).order_by(articles.c.id.desc())
         return self._connection.scalar(query.limit(1)) or 0
 
     def copies_of(self, names: Iterable[str]) -> set[str]:
@@ -260,7 +267,14 @@ class ArticleRows(Rows):
 
     def note_leaving(self, old_stories: Mapping[str, int]) -> None:
         """By its name, the story that each article has left."""
-        rows = [{"article": name, "moved_from": story} for name, story in old_stories.items()]
+        rows = [{"article": name, "story": f" {story}"} for name, story in old_stories.items()]
+        if rows:
+            longer = sa.func.coalesce(articles.c.left_stories, "").concat(sa.bindparam("story"))
+            self._connection.execute(_UPDATE_BY_NAME.values(left_stories=longer), rows)
+
+    def note_merging(self, ended_stories: Mapping[str, int]) -> None:
+        """By its name, the story that each article was in when that ended by itself."""
+        rows = [{"article": name, "merged_from": story} for name, story in ended_stories.items()]
         if rows:
             self._connection.execute(_UPDATE_BY_NAME, rows)
 
@@ -268,13 +282,6 @@ class ArticleRows(Rows):
         rows = [{"article": name, "language": code} for name, code in languages.items()]
         if rows:
             self._connection.execute(_UPDATE_BY_NAME, rows)
-
-    def delete_of_stories(self, stories: Iterable[int]) -> int:
-        """Gives how many there were."""
-        query = sa.select(articles.c.id, articles.c.name)
-        rows = rows_where(self._connection, query, articles.c.story_id, stories)
-        self.delete({row.id: row.name for row in rows})
-        return len(rows)
 
     def delete(self, names_by_number: Mapping[int, str]) -> None:
         """With their texts and their sources. Their copies become originals."""

@@ -17,7 +17,7 @@ from storyfold.newsroom.storage.deletions import DeletionRows
 from storyfold.newsroom.storage.edits import EditRows
 from storyfold.newsroom.storage.feeds import FeedRows
 from storyfold.newsroom.storage.lists import ListRows
-from storyfold.newsroom.storage.merged_votes import MergedVoteRows
+from storyfold.newsroom.storage.merges import MergeRows
 from storyfold.newsroom.storage.outbox import OutboxRows
 from storyfold.newsroom.storage.schema import CHAIN
 from storyfold.newsroom.storage.search import StorySearch
@@ -39,7 +39,7 @@ class Transaction:
         self.edits = EditRows(connection)
         self.feeds = FeedRows(connection)
         self.lists = ListRows(connection)
-        self.merged_votes = MergedVoteRows(connection)
+        self.merges = MergeRows(connection)
         self.state_row = StateRow(connection)
         self.outbox = OutboxRows(connection)
         self.search = StorySearch(connection)

@@ -7,14 +7,9 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from storyfold.db.bulk import change_where, insert_rows, rows_where
+from storyfold.newsroom.storage.merges import MergeRows
 from storyfold.newsroom.storage.rows import Rows
-from storyfold.newsroom.storage.schema import (
-    articles,
-    edited_articles,
-    edited_stories,
-    edits,
-    merged_votes,
-)
+from storyfold.newsroom.storage.schema import articles, edited_articles, edited_stories, edits
 
 _MOVED = edited_articles.c.old_story.is_distinct_from(edited_articles.c.new_story)
 
@@ -34,8 +29,6 @@ class EditedStory(NamedTuple):
     was_pinned: bool = False  # by something that is not in the log
     is_new: bool = False  # the edit made it
     ended_in: int | None = None  # the edit merged it into this one
-    followers: str = "[]"  # JSON: the stories that had been merged into it by then
-    awaits_votes: bool = False  # it ended, and its votes are not yet among the merged votes
     was_hidden: bool | None = None  # None unless the edit hid or showed it
     old_title: str | None = None  # both None unless the edit retitled it; empty for no editor's
     new_title: str | None = None
@@ -95,33 +88,32 @@ class EditRows(Rows):
         rows = rows_where(self._connection, query, edited_articles.c.edit_id, numbers)
         return {row.id: row.name for row in rows}
 
-    def stop_awaiting_votes(self, story: EditedStory) -> bool:
-        """False if another process has been quicker, or the edit has been undone."""
-        own = edited_stories.update().filter_by(
-            edit_id=story.edit_number, story_id=story.story_number, awaits_votes=True
-        )
-        return bool(self._connection.execute(own.values(awaits_votes=False)).rowcount)
-
     def delete(self, numbers: Collection[int]) -> None:
-        """With their merged votes, but for those that are on their way back."""
-        settled = merged_votes.delete().where(merged_votes.c.return_from.is_(None))
-        ended = edited_stories.select().where(edited_stories.c.ended_in.is_not(None))
-        for story in rows_where(self._connection, ended, edited_stories.c.edit_id, numbers):
-            self._connection.execute(
-                settled.filter_by(story_id=story.story_id, edit_id=story.edit_id)
-            )
         for column in (edited_articles.c.edit_id, edited_stories.c.edit_id, edits.c.id):
             change_where(self._connection, column.table.delete(), column, numbers)
 
-    def delete_article(self, number: int) -> None:
-        """Take an article out of the log, with the edits that moved no other."""
-        touching = self.that_touched([number])
-        self._connection.execute(edited_articles.delete().filter_by(article_id=number))
-        of_copies = edited_articles.update().filter_by(original_id=number)
-        self._connection.execute(of_copies.values(original_id=None, similarity=None))
+    def make_final(self, numbers: Collection[int]) -> None:
+        """Take edits out of the log that still stand. No later undo then unpins their stories."""
+        rows = rows_where(
+            self._connection, edited_stories.select(), edited_stories.c.edit_id, numbers
+        )
+        self.delete(numbers)
+        MergeRows(self._connection).delete([row.story_id for row in rows if row.ended_in])
+        pinning = edited_stories.update().values(was_pinned=True)
+        their_stories = {row.story_id for row in rows}
+        change_where(self._connection, pinning, edited_stories.c.story_id, their_stories)
+
+    def delete_articles(self, numbers: Collection[int]) -> None:
+        """Take articles out of the log. An edit that moved no other becomes final."""
+        touching = self.that_touched(numbers)
+        of_copies = edited_articles.update().values(original_id=None, similarity=None)
+        change_where(self._connection, of_copies, edited_articles.c.original_id, numbers)
+        change_where(
+            self._connection, edited_articles.delete(), edited_articles.c.article_id, numbers
+        )
         query = sa.select(edited_articles.c.edit_id).where(_MOVED).distinct()
         with_others = rows_where(self._connection, query, edited_articles.c.edit_id, touching)
-        self.delete(touching - {row.edit_id for row in with_others})
+        self.make_final(touching - {row.edit_id for row in with_others})
 
     def _logged(self, query: sa.Select[Any]) -> list[LoggedEdit]:
         found = [StoredEdit._make(row) for row in self._connection.execute(query)]

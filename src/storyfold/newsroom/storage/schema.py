@@ -48,7 +48,8 @@ articles = sa.Table(
     *_required(is_plain=sa.Boolean),  # whether the markup of its title and body has been read
     *_required(language=exact(8)),  # empty until it is grouped
     *_required(removed=sa.Boolean),  # from view, by an editor. It is then in no story.
-    sa.Column("moved_from", sa.BigInteger),  # the story that it last left, if that lived on
+    sa.Column("left_stories", LongText),  # those that lived on without it, with spaces between
+    sa.Column("merged_from", sa.BigInteger),  # the last story to end by itself while it was in it
     sa.Index("storyfold_articles_waiting", "waiting", "time"),
     sa.Index("storyfold_articles_time", "time", "story_id"),
     sa.Index("storyfold_articles_story", "story_id"),
@@ -100,7 +101,7 @@ stories = sa.Table(
     *_required(language=exact(8)),
     *_required(words=LongText),  # what search looks in
     *_required(card=LongText),  # JSON: the story as a list shows it
-    *_required(edited=sa.Boolean),  # ever, even if that was undone
+    *_required(edited=sa.Boolean),  # ever, even if that was undone; or it was revived
     sa.Index("storyfold_stories_last", "last_at"),
     sa.Index("storyfold_stories_merged", "merged_into"),
     **TABLE_OPTIONS,
@@ -132,7 +133,7 @@ terms = sa.Table(
     **TABLE_OPTIONS,
 )
 
-# The edits that stand. The next tables have what each changed: see edits.py and merged_votes.py.
+# The edits that stand. The next tables have what each changed: see edits.py.
 edits = sa.Table(
     "storyfold_edits",
     metadata,
@@ -149,7 +150,6 @@ edited_stories = sa.Table(
     _key("story_id", sa.BigInteger()),
     *_required(was_pinned=sa.Boolean, is_new=sa.Boolean),
     sa.Column("ended_in", sa.BigInteger),
-    *_required(followers=LongText, awaits_votes=sa.Boolean),
     sa.Column("was_hidden", sa.Boolean),
     sa.Column("old_title", LongText),
     sa.Column("new_title", LongText),
@@ -168,6 +168,18 @@ edited_articles = sa.Table(
     sa.Column("original_id", sa.BigInteger),
     sa.Column("similarity", sa.Double),
     sa.Index("storyfold_edited_articles_article", "article_id"),
+    sa.Index("storyfold_edited_articles_original", "original_id"),
+    sqlite_with_rowid=False,
+    **TABLE_OPTIONS,
+)
+
+# The merges that may be taken back, an editor's and the engine's. See merges.py.
+merges = sa.Table(
+    "storyfold_merges",
+    metadata,
+    _key("story_id", sa.BigInteger()),
+    *_required(id=sa.BigInteger, ended_in=sa.BigInteger, by_editor=sa.Boolean),
+    *_required(followers=LongText, awaits_votes=sa.Boolean),
     sqlite_with_rowid=False,
     **TABLE_OPTIONS,
 )
@@ -176,10 +188,11 @@ merged_votes = sa.Table(
     "storyfold_merged_votes",
     metadata,
     _key("story_id", sa.BigInteger()),
-    _key("edit_id", sa.BigInteger()),
+    _key("merge_id", sa.BigInteger()),
     _key("place", sa.Integer()),
-    *_required(is_bookmark=sa.Boolean, action=exact(64), voter=exact(255), vote_key=exact(255)),
-    *_required(time=sa.Double, times=sa.Integer, is_shared=sa.Boolean),
+    *_required(action=exact(64), voter=exact(255), vote_key=exact(255)),
+    *_required(time=sa.Double, times=sa.Integer),
+    sa.Column("held_at", sa.Double),
     sa.Column("return_from", sa.BigInteger),
     sqlite_with_rowid=False,
     **TABLE_OPTIONS,

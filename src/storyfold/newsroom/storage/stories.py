@@ -157,20 +157,26 @@ class StoryRows(Rows):
         leads_there = sa.or_(stories.c.id == ended, stories.c.merged_into == ended)
         self._connection.execute(stories.update().where(leads_there).values(merged_into=survivor))
 
-    def merged_into(self, survivor: int) -> list[int]:
-        query = sa.select(stories.c.id).filter_by(merged_into=survivor)
-        return sorted(self._connection.scalars(query))
+    def merged_into(self, survivors: Iterable[int]) -> dict[int, int]:
+        """The stories that were merged into these, each with its survivor."""
+        query = sa.select(stories.c.id, stories.c.merged_into)
+        rows = rows_where(self._connection, query, stories.c.merged_into, survivors)
+        return {row.id: row.merged_into for row in rows}
+
+    def present(self, numbers: Iterable[int]) -> dict[int, int]:
+        """For each of these that there is, the story that it stands for today."""
+        query = sa.select(stories.c.id, stories.c.merged_into)
+        rows = rows_where(self._connection, query, stories.c.id, numbers)
+        return {row.id: row.merged_into or row.id for row in rows}
 
     def revive(self, ended: int, followers: Iterable[int]) -> None:
         """The reverse of `redirect`, given those that had been merged into the ended story."""
-        self._update(ended, merged_into=None)
+        self._update(ended, merged_into=None, edited=True)
         following = stories.update().values(merged_into=ended)
         change_where(self._connection, following, stories.c.id, followers)
 
-    def delete(self, numbers: Sequence[int]) -> None:
-        """With those that were merged into them."""
-        for column in (stories.c.merged_into, stories.c.id):
-            change_where(self._connection, stories.delete(), column, numbers)
+    def delete(self, numbers: Iterable[int]) -> None:
+        change_where(self._connection, stories.delete(), stories.c.id, numbers)
 
     def _update(self, number: int, **values: object) -> None:
         self._connection.execute(stories.update().filter_by(id=number).values(values))

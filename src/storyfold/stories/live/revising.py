@@ -30,6 +30,7 @@ class Surroundings(NamedTuple):
 
     articles: ReadArticles
     places: Placements  # as they are stored; a new article's story is UNPLACED
+    homes: Int64s  # the ended story that it came with, or else its story
     fresh: Bools  # it is new or edited
     reread: Bools  # it has been read with more knowledge than when its copies were looked for
     recent: Bools  # its story may be taken apart, unless that is pinned
@@ -60,7 +61,7 @@ def revised(
     caution = 1 + _CAUTION * (1 - around.fresh.mean())
     labels = linker.grouped(labels, loose | around.fresh | has_new_original, prior, caution)
 
-    result = numbered(labels, prior, around.fresh, next_story)
+    result = numbered(labels, prior, around.homes, around.fresh, next_story)
     places = _without_parted_copies(places._replace(stories=result.stories))
     return Revision(_changes(around, places, result), result.next_story, has_lookalike)
 
@@ -113,7 +114,7 @@ def _changes(around: Surroundings, places: Placements, result: Numbered) -> Chan
         | (places.originals != before.originals)
         | (np.abs(places.similarities - before.similarities) > _SIMILARITY_STEP)
     )
-    changes = Changes(merged=result.merged)
+    changes = Changes(merged=result.merged, revived=result.revived)
     for row in np.flatnonzero(around.fresh | differs).tolist():
         article, original = texts.ids[row], places.originals[row]
         story, old_story = int(places.stories[row]), int(before.stories[row])
@@ -124,6 +125,9 @@ def _changes(around: Surroundings, places: Placements, result: Numbered) -> Chan
             changes.placed[article] = Placement(story, texts.ids[original], similarity)
         if old_story != UNPLACED and story != result.merged.get(old_story, old_story):
             changes.left[article] = old_story
+    for ended, survivor in result.merged.items():
+        came_along = (around.homes == ended) & (places.stories == survivor)
+        changes.merged_from |= dict.fromkeys(texts.ids[came_along], ended)
     fresh = around.fresh
     changes.languages = dict(zip(texts.ids[fresh], texts.languages[fresh], strict=True))
     return changes

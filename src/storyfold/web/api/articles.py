@@ -65,7 +65,8 @@ def add_articles(
     with collected_warnings() as notes:
         arrivals = arrivals_of(table, table_options, site.newsroom.now().timestamp())
     added = site.newsroom.accept(arrivals, section=section, patience=_PATIENCE if wait else 0)
-    is_waiting = added.story_ids.count(None) > added.deleted
+    unplaced = [id_ for id_, story in zip(added.ids, added.story_ids, strict=True) if not story]
+    is_waiting = len(unplaced) > added.deleted + site.newsroom.count_removed(unplaced)
     response.status_code = 202 if is_waiting else 200
     return Receipt(**asdict(added), notes=notes)
 

@@ -1,4 +1,4 @@
-"""The newsroom, format 4: the index of terms, the stories' lists, and the log of edits.
+"""The newsroom, format 4: the index of terms, the stories' lists, and the logs of edits and merges.
 
 The index starts empty, and the next grouping fills it. Earlier edits are in no log, and stand.
 """
@@ -66,8 +66,6 @@ _table(
     _required("was_pinned", sa.Boolean),
     _required("is_new", sa.Boolean),
     sa.Column("ended_in", sa.BigInteger),
-    _required("followers", LongText),
-    _required("awaits_votes", sa.Boolean),
     sa.Column("was_hidden", sa.Boolean),
     sa.Column("old_title", LongText),
     sa.Column("new_title", LongText),
@@ -82,19 +80,28 @@ _table(
     sa.Column("original_id", sa.BigInteger),
     sa.Column("similarity", sa.Double),
     sa.Index("storyfold_edited_articles_article", "article_id"),
+    sa.Index("storyfold_edited_articles_original", "original_id"),
+)
+_table(
+    "storyfold_merges",
+    _key("story_id"),
+    _required("id", sa.BigInteger),
+    _required("ended_in", sa.BigInteger),
+    _required("by_editor", sa.Boolean),
+    _required("followers", LongText),
+    _required("awaits_votes", sa.Boolean),
 )
 _table(
     "storyfold_merged_votes",
     _key("story_id"),
-    _key("edit_id"),
+    _key("merge_id"),
     _key("place", sa.Integer),
-    _required("is_bookmark", sa.Boolean),
     _required("action", exact(64)),
     _required("voter", exact(255)),
     _required("vote_key", exact(255)),
     _required("time", sa.Double),
     _required("times", sa.Integer),
-    _required("is_shared", sa.Boolean),
+    sa.Column("held_at", sa.Double),
     sa.Column("return_from", sa.BigInteger),
 )
 
@@ -126,7 +133,8 @@ def upgrade() -> None:
     _add_columns(
         _articles.name,
         _required("removed", sa.Boolean, sa.false()),
-        sa.Column("moved_from", sa.BigInteger),
+        sa.Column("left_stories", LongText),
+        sa.Column("merged_from", sa.BigInteger),
     )
     _add_columns(_stories.name, _required("edited", sa.Boolean, sa.false()))
     _add_columns(_feeds.name, _required("articles", sa.BigInteger, "0"))
