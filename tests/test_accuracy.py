@@ -93,3 +93,11 @@ def test_one_article_at_a_time_ends_as_the_file_does(data, grouped, scores, name
     found = one_at_a_time(data / f"stories/{name}.jsonl.gz")
     assert bcubed(read_gold(data / f"stories/{name}.gold.tsv"), found) >= scores[name] - 0.015
     assert bcubed(grouped(f"stories/{name}"), found) >= 0.98
+
+
+def test_a_day_of_feeds_one_article_at_a_time_ends_as_the_file_does(data, grouped):
+    whole, arrived = (
+        fmean(each.f1 for each in scores_by_language(data / "world/day.gold.tsv", found).values())
+        for found in (grouped("world/day"), one_at_a_time(data / "world/day.jsonl.gz"))
+    )
+    assert arrived >= whole - 0.015

@@ -166,7 +166,9 @@ def test_stories_that_merged_by_mistake_get_back_their_ids_votes_and_bookmarks(o
     room = opened(tightness=0.25)
     room.add([on("all", 1, 2, 3)])
     assert [room.story(story).id for story in ("s1", "s2", "s3")] == ["s1"] * 3
-    room = opened(tightness=4)
+    for bridge in ("bc", "all"):
+        room.delete(bridge)
+    room = opened(tightness=1)
     room.add([on("late", 9)])
     assert [story_of(room, name) for name in names] == ["s1", "s2", "s3"]
     for number, name in enumerate(names, 1):

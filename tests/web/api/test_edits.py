@@ -22,6 +22,7 @@ def test_edits_are_made_listed_and_undone(server):
     assert server.api("POST", f"stories/{b}/moves", {"articles": ["a-0"]})["size"] == 3
     server.api("POST", "removals", {"article": "b-0"})
     assert server.client().get("/out?article=b-0").status_code == 404
+    assert server.owner.post("/api/v1/articles", json=[about("b", "0")]).status_code == 200
     rows = [{"id": "b-1", "story_id": "new"}, {"id": "gone", "story_id": a}]
     corrected = server.api("POST", "corrections", rows)
     assert (corrected["edit"]["articles"], len(corrected["notes"])) == (["b-1"], 1)

@@ -28,7 +28,7 @@ _BOTH_WAYS = 0.7  # how far, within one outlet, each group must mention the othe
 _OTHERS_FORM = 0.2  # the weight of a sign of a form between outlets, which seldom share one
 _DAILY = 25.0  # an outlet's figures are new each day, so time counts up to this many times more
 
-LOYALTY = 1.2  # the factor between two groups that were in one story
+LOYALTY = 1.6  # the factor between two groups that were in one story
 SEVERAL_OUTLETS = -2  # in place of an outlet's hash
 WORTH_KEEPING = 0.4  # a lower score will hardly reach 1 as the groups grow
 _MOST_GAIN = (1 + max(LOPSIDED)) * (1 + NARROW * USUAL_SHARE)  # by all factors but the wording
