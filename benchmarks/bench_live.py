@@ -7,11 +7,10 @@ import argparse
 import multiprocessing
 import sys
 import tempfile
-import time
-from collections import Counter
-from contextlib import contextmanager
+from collections import Counter, defaultdict
+from contextlib import ExitStack, contextmanager
 from datetime import datetime, timedelta
-from itertools import count, groupby, islice
+from itertools import count, groupby, islice, product
 from pathlib import Path
 from statistics import mean, median
 
@@ -26,7 +25,7 @@ from serving import TOKEN, Served, post
 
 STREAM = sorted(rows_of("world/stream"), key=lambda each: each["published"])
 START, END = (datetime.fromisoformat(each["published"]) for each in (STREAM[0], STREAM[-1]))
-PROBES = 100
+PROBES = 396
 PAGES = [
     "/",
     "/?section=Small",
@@ -84,26 +83,37 @@ def edit_at(url, turn):
         edit(room, turn)
 
 
-def arrival_times(url, live, elsewhere):
-    """Milliseconds for each probe, by what came just before it. All lie within seven days."""
+def arrival_times(urls, elsewhere):
+    """For each size of newsroom, the milliseconds of each probe, by what came just before it.
+
+    All articles lie within seven days. The newsrooms take turns, since a machine's speed drifts.
+    """
     squeezed = [at(each, START + (time_of(each) - START) * 0.45) for each in STREAM]
-    stored, probes = squeezed[:50_000], iter(squeezed[50_000:])
+    stored, (first, last, *probes) = squeezed[:50_000], squeezed[50_000:]
     befores = {
-        "nothing": lambda turn: None,
-        "an edit here": lambda turn: edit(room, turn),
-        "an edit elsewhere": lambda turn: elsewhere.apply(edit_at, (url, turn)),
+        "nothing": lambda live, turn: None,
+        "an edit here": lambda live, turn: edit(rooms[live], turn),
+        "an edit elsewhere": lambda live, turn: elsewhere.apply(edit_at, (urls[live], turn)),
     }
-    times = {name: [] for name in befores}
-    with storyfold.Newsroom(url) as room:
-        room.add(stored[:: len(stored) // live])
-        room.add([next(probes)])
-        for turn in range(4 * PROBES):
+    times = {live: defaultdict(list) for live in urls}
+    with ExitStack() as stack:
+        rooms = {live: stack.enter_context(storyfold.Newsroom(url)) for live, url in urls.items()}
+        for live, room in rooms.items():
+            room.add(stored[:: len(stored) // live])
+            room.add([first])
+        for turn, probe in enumerate(probes[:PROBES]):
             name = list(befores)[turn // 4 % len(befores)]
-            befores[name](turn)
-            times[name].append(1000 * timed(lambda: room.add([next(probes)]), 1)[0])
-    with storyfold.Newsroom(url) as room:
-        times["a restart"] = [1000 * timed(lambda: room.add([next(probes)]), 1)[0]]
-    return times
+            for live, room in rooms.items():
+                befores[name](live, turn)
+                times[live][name].append(milliseconds(room.add, [probe]))
+    for live, url in urls.items():
+        with storyfold.Newsroom(url) as room:
+            times[live]["a restart"].append(milliseconds(room.add, [last]))
+    return times.values()
+
+
+def milliseconds(work, *arguments):
+    return 1000 * timed(lambda: work(*arguments), 1)[0]
 
 
 def arrivals(kinds, _):
@@ -112,7 +122,7 @@ def arrivals(kinds, _):
     )
     with multiprocessing.get_context("spawn").Pool(1) as elsewhere:
         for kind, fresh_url in kinds.items():
-            few, many = (arrival_times(fresh_url(), live, elsewhere) for live in (5000, 50_000))
+            few, many = arrival_times({live: fresh_url() for live in (5000, 50_000)}, elsewhere)
             for name in few:
                 shown = (f"{median(own[name]):.0f}, {mean(own[name]):.0f}" for own in (few, many))
                 row(kind, name, *shown, f"{mean(many[name]) / mean(few[name]):.2f}×")
@@ -133,18 +143,25 @@ def fill(room, rows):
         room.add(part[::2000], section="Small")
 
 
-def page_times(url, story):
-    """The median milliseconds for each page, as the owner. No two requests are alike, for the cache."""
-    with Served("--db", url, "--rate-limit", 0) as server:
-        post(server.owner, "/owner/sign-in", token=TOKEN)
-        times = {page: [] for page in PAGES}
-        for turn in range(21):
-            for page in PAGES:
-                address = page.format(story=story) + ("&" if "?" in page else "?") + f"turn={turn}"
-                started = time.perf_counter()
-                server.owner.get(address).raise_for_status()
-                times[page].append(1000 * (time.perf_counter() - started))
-    return {page: median(own) for page, own in times.items()}
+def page_times(urls):
+    """For each newsroom, the median milliseconds of each page, as the owner.
+
+    No two requests are alike, for the cache.
+    """
+    with ExitStack() as stack:
+        servers = [stack.enter_context(Served("--db", url, "--rate-limit", 0)) for url in urls]
+        times = {server: defaultdict(list) for server in servers}
+        stories = {server: server.api("GET", "stories")["stories"][0]["id"] for server in servers}
+        for server in servers:
+            post(server.owner, "/owner/sign-in", token=TOKEN)
+        for turn, page, server in product(range(21), PAGES, servers):
+            address = page.format(story=stories[server]) + f"{'&' if '?' in page else '?'}n={turn}"
+            times[server][page].append(milliseconds(fetch, server, address))
+    return [{page: median(own[page]) for page in PAGES} for own in times.values()]
+
+
+def fetch(server, address):
+    server.owner.get(address).raise_for_status()
 
 
 def back_catalogue(room, stored):
@@ -161,32 +178,33 @@ def back_catalogue(room, stored):
     return seconds, len(read) - len(rows)
 
 
+def stock(url, stored):
+    """Fill a newsroom. Gives what `back_catalogue` does."""
+    rows = endless_stream()
+    with storyfold.Newsroom(url) as room:
+        fill(room, islice(rows, stored))
+        for _ in range(2):
+            room.add([next(rows)])
+        room.hide(room.stories(1, sort="size")[0].id)
+        return back_catalogue(room, stored)
+
+
+def show_pages(kind, urls):
+    few, many = page_times(urls.values())
+    sizes = (f"{stored:,} articles" for stored in urls)
+    table(f"pages on {kind}, ms", "page", *sizes, "ratio", "to the front page")
+    for page in PAGES:
+        ratios = (many[page] / few[page], few[page] / few["/"])
+        row(page, f"{few[page]:.1f}", f"{many[page]:.1f}", *(f"{each:.2f}×" for each in ratios))
+
+
 def archive(kinds, most):
     for kind, fresh_url in kinds.items():
-        url, rows, pages, catalogues = fresh_url(), endless_stream(), [], []
-        for before, stored in ((0, most // 10), (most // 10, most)):
-            with storyfold.Newsroom(url) as room:
-                fill(room, islice(rows, stored - before))
-                for _ in range(2):
-                    room.add([next(rows)])
-                catalogues.append(back_catalogue(room, stored))
-                story = room.stories(1)[0].id
-                room.hide(room.stories(1, sort="size")[0].id)
-            pages.append(page_times(url, story))
-        sizes = (f"{most // 10:,} articles", f"{most:,}")
-        table(f"pages on {kind}, ms", "page", *sizes, "ratio", "to the front page")
-        for page in PAGES:
-            few, many = (own[page] for own in pages)
-            row(
-                page,
-                f"{few:.1f}",
-                f"{many:.1f}",
-                f"{many / few:.2f}×",
-                f"{few / pages[0]['/']:.2f}×",
-            )
+        urls = {stored: fresh_url() for stored in (most // 10, most)}
         table(f"a back catalogue of 20 on {kind}", "stored", "seconds", "stored articles read")
-        for size, (seconds, read) in zip(sizes, catalogues, strict=True):
-            row(size, seconds, read)
+        for stored, url in urls.items():
+            row(f"{stored:,}", *stock(url, stored))
+        show_pages(kind, urls)
 
 
 def top(*_):

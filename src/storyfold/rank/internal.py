@@ -1,6 +1,6 @@
 """What Storyfold's other packages need of a board, and its users do not."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from storyfold.db.database import statement_batches
@@ -30,6 +30,10 @@ class InternalBoard(Board):
         latest = self._store.state().latest
         return utc_time(latest) if latest else None
 
+    def expired_until(self) -> float:
+        """Votes up to this time are past the retention."""
+        return self._store.state().expired_until
+
     def stored_settings(self) -> BoardSettings:
         return self._store.state().settings
 
@@ -42,18 +46,21 @@ class InternalBoard(Board):
         """The item's own: none if it has been merged into another."""
         return list(self._store.read_votes(item))
 
-    def merged_among(self, items: Collection[str]) -> dict[str, str]:
+    def merged_among(self, items: Iterable[str]) -> dict[str, str]:
         """For each of these items that has been merged, the one that it was merged into."""
         parts = (self._store.named(0, some) for some in statement_batches(sorted(items)))
         return {
             item.name: item.merged_into for part in parts for item in part.items if item.merged_into
         }
 
-    def survivor(self, item: str) -> str:
-        """The item that has this one's votes."""
-        while merged := self.merged_among([item]):
-            item = merged[item]
-        return item
+    def survivors(self, items: Iterable[str]) -> dict[str, str]:
+        """For each of these items, the one that has its votes."""
+        found = {item: item for item in items}
+        merged = self.merged_among(found)
+        while merged:
+            found = {item: merged.get(holder, holder) for item, holder in found.items()}
+            merged = self.merged_among(set(merged.values()))
+        return found
 
     def vote_change(
         self,

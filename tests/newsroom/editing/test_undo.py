@@ -307,8 +307,6 @@ LOG = (
     schema.edits,
     schema.edited_stories,
     schema.edited_articles,
-    schema.merges,
-    schema.merged_votes,
 )
 
 
@@ -323,7 +321,7 @@ def test_a_deleted_article_leaves_the_log_and_no_undo_brings_it_back(room):
     assert rows_in(room, schema.terms)[0] < terms
     room.undo()
     assert articles(room, room.ids["a"]) == ["a-0", "a-2"]
-    assert rows_in(room, *LOG) == [0] * 5
+    assert rows_in(room, *LOG) == [0] * 3
 
 
 def test_the_retention_takes_a_storys_edits_and_removed_articles_with_it(opened, clock):
@@ -334,7 +332,7 @@ def test_the_retention_takes_a_storys_edits_and_removed_articles_with_it(opened,
     room.remove("b-0")
     clock.now += 30 * DAY
     room.add([about("new", published=clock.now)])
-    assert rows_in(room, *LOG, schema.articles) == [0, 0, 0, 0, 0, 1]
+    assert rows_in(room, *LOG, schema.given_votes, schema.articles) == [0, 0, 0, 0, 1]
     assert rows_in(room, schema.terms)[0] <= 17
     assert room.add([{**ROWS[3], "published": clock.now}]).deleted == 1
 

@@ -5,7 +5,7 @@ from storyfold.newsroom.storage.articles import StoredArticle, StoredText
 from storyfold.newsroom.storage.bookmarks import StoredBookmark
 from storyfold.newsroom.storage.edits import EditedArticle, EditedStory, StoredEdit
 from storyfold.newsroom.storage.feeds import StoredFeed
-from storyfold.newsroom.storage.merged_votes import MergedVote
+from storyfold.newsroom.storage.given_votes import GivenVote
 from storyfold.newsroom.storage.outbox import OutboxEntry
 from storyfold.newsroom.storage.sightings import Sighting
 from storyfold.newsroom.storage.stories import StoredStory
@@ -17,7 +17,7 @@ RECORDS = {
     StoredEdit: schema.edits,
     EditedStory: schema.edited_stories,
     EditedArticle: schema.edited_articles,
-    MergedVote: schema.merged_votes,
+    GivenVote: schema.given_votes,
     StoredFeed: schema.feeds,
     OutboxEntry: schema.outbox,
     Sighting: schema.sightings,

@@ -1,12 +1,13 @@
 """Edits that move articles: merging, splitting, moving, and removing from view."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
 from storyfold.errors import InputError
 from storyfold.newsroom.editing.families import with_families_mended
 from storyfold.newsroom.editing.log import enter, new_edit
-from storyfold.newsroom.grouping.merging import end_for_now
+from storyfold.newsroom.grouping.merging import end_merged
 from storyfold.newsroom.grouping.summaries import summarise
 from storyfold.newsroom.storage.articles import ArticlePlace, StoredArticle
 from storyfold.newsroom.storage.database import LockedTransaction
@@ -86,13 +87,22 @@ def move_articles(
     emptied = givers - {place.story_number for place in after.values()}
     survivors = {story: taker for story, taker in main_takers.items() if story in emptied}
     made = _make_missing(db, takers, logged.moves)
+    followers = defaultdict(list)
+    for follower, story in db.stories.merged_into(survivors).items():
+        followers[story].append(follower)
     logged.stories.extend(
-        EditedStory(edit.number, story, is_new=story in made, ended_in=survivors.get(story))
+        EditedStory(
+            edit.number,
+            story,
+            is_new=story in made,
+            ended_in=survivors.get(story),
+            followers=json.dumps(followers[story]),
+        )
         for story in sorted(givers | takers)
     )
     enter(db, logged)
     store_places(db, before, after, ended=survivors)
-    end_for_now(db, survivors, by_editor=True)
+    end_merged(db, survivors)
     summarise(db, givers | takers)
     return logged
 

@@ -1,12 +1,13 @@
 """Undoing an edit. Articles, votes and bookmarks that came since are kept."""
 
+import json
 from collections.abc import Mapping
 
 from storyfold.errors import InputError, NotFoundError
 from storyfold.newsroom.editing.families import with_families_mended
 from storyfold.newsroom.editing.log import as_edits
 from storyfold.newsroom.editing.moving import main_partners, store_places
-from storyfold.newsroom.grouping.merging import end_for_good, take_back
+from storyfold.newsroom.grouping.merging import end_merged, revive
 from storyfold.newsroom.grouping.summaries import summarise
 from storyfold.newsroom.records import Edit
 from storyfold.newsroom.storage.articles import ArticlePlace
@@ -77,16 +78,13 @@ def _clashes(earlier: EditedStory, later: EditedStory) -> bool:
 
 def _move_back(db: LockedTransaction, logged: LoggedEdit) -> set[int]:
     """Gives the stories that are changed. They may be others than the edit's, if a later one is final."""
-    ended = {story.story_number for story in logged.stories if story.ended_in}
     givers = {move.old_story for move in logged.moves}  # not one whose articles were all deleted
-    holders = set(db.stories.present(ended).values())
-    take_back(db, ended & givers)
-    db.merges.delete(ended)
+    ended = [each for each in logged.stories if each.ended_in and each.story_number in givers]
+    revive(db, {each.story_number: json.loads(each.followers) for each in ended})
     present = db.stories.present(story.story_number for story in logged.stories)
 
     own = db.articles.places_of(each.article_number for each in logged.articles)
     stories = {
-        *holders,
         *present.values(),
         *(each.story_number for each in own if each.story_number),
     }
@@ -101,7 +99,7 @@ def _move_back(db: LockedTransaction, logged: LoggedEdit) -> set[int]:
     after = _with_edit_reversed(logged, after, present)
     after = with_families_mended(db, _without_copies_of_copies(after))
     store_places(db, before, after, ended=survivors)
-    end_for_good(db, survivors)
+    end_merged(db, survivors)
     return stories
 
 

@@ -11,7 +11,7 @@ from storyfold import progress
 from storyfold.errors import StoreError
 from storyfold.newsroom.grouping import term_index
 from storyfold.newsroom.grouping.lease import LEASE_SECONDS, Lease
-from storyfold.newsroom.grouping.merging import end_for_now, take_back
+from storyfold.newsroom.grouping.merging import end_merged, revive
 from storyfold.newsroom.grouping.summaries import summarise
 from storyfold.newsroom.ranking.story_board import StoryBoard
 from storyfold.newsroom.retention import delete_expired
@@ -153,8 +153,8 @@ class Grouper:
             db.articles.set_languages(changes.languages)
             db.articles.stop_waiting(batch)
             term_index.put_entries(db, placed.entries)
-            take_back(db, changes.revived)
-            end_for_now(db, changes.merged, by_editor=False)
+            revive(db, dict.fromkeys(changes.revived, ()))
+            end_merged(db, changes.merged)
             joined = {placement.story for placement in changes.placed.values()}
             summarise(db, {*joined, *changes.merged, *changes.left.values()})
             delete_expired(db)

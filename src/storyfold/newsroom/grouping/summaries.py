@@ -69,6 +69,7 @@ def _emptied(old: StoredStory) -> StoredStory:
         hidden=old.hidden,
         pinned=old.pinned,
         edited=old.edited,
+        revived=old.revived,
         retitled=old.retitled,
         first_at=old.last_at,
         last_at=old.last_at,

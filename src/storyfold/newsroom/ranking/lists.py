@@ -11,7 +11,7 @@ from storyfold.newsroom.records import StoryDetails, StoryFilter
 from storyfold.newsroom.settings import ARCHIVE_AFTER
 from storyfold.newsroom.storage.database import Storage
 from storyfold.newsroom.storage.lists import ORDERS
-from storyfold.newsroom.storage.stories import story_id_of, story_number_of
+from storyfold.newsroom.storage.stories import is_story_id, story_id_of, story_number_of
 from storyfold.rank.inputs import MOST_COUNT
 from storyfold.stories.settings import GroupingSettings
 from storyfold.stories.summary.cards import Card
@@ -134,11 +134,10 @@ class StoryLists:
             depth *= 5
 
     def _top(self, count: int, now: datetime) -> dict[int, float]:
-        """The board commands can put any item on the board; those are left out."""
         return {
             story_number_of(ranked.item): ranked.score
             for ranked in self._board.top(count, now=now)
-            if ranked.item[1:].isdecimal()
+            if is_story_id(ranked.item)
         }
 
 

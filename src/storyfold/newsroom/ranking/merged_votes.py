@@ -1,105 +1,163 @@
-"""Keeping the votes of a story that is merged, and giving them back if the merge is taken back.
+"""Giving votes back to a story that is revived.
 
-Whichever process takes the story from the outbox does it. Both steps are safe to repeat.
+Before the board merges a story, its votes are logged, and so are the survivor's from the same
+readers, since the board keeps only one of the two. Any other vote on an item was given to that item.
+So all the stories on an item can be parted again, and those that are still ended are merged anew.
+
+Whichever process takes a story from the outbox does both steps. They are safe to repeat or cut short.
 """
 
-import json
 from collections import defaultdict
-from collections.abc import Collection, Sequence
-from functools import cache
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from storyfold.newsroom.storage.database import Storage, Transaction
-from storyfold.newsroom.storage.merges import MergedVote, StoredMerge
-from storyfold.newsroom.storage.stories import story_id_of
+from storyfold.newsroom.storage.database import Storage
+from storyfold.newsroom.storage.given_votes import GivenVote
+from storyfold.newsroom.storage.stories import (
+    StoredStory,
+    is_story_id,
+    story_id_of,
+    story_number_of,
+)
 from storyfold.rank.changes import CastVote, Change, RemoveItem, WithdrawVote
 from storyfold.rank.internal import InternalBoard
 from storyfold.rank.items import StoredVote, VoteSource
 
 
-def keep_votes(storage: Storage, board: InternalBoard, merges: Sequence[StoredMerge]) -> None:
-    """Log the votes of ended stories. It must come before the board merges them.
-
-    The merges are played through in their order, since one may end the survivor of another.
-    """
-    votes_of = cache(lambda story: board.stored_votes(story_id_of(story)))
-    kept: dict[StoredMerge, list[MergedVote]] = {}
-    for merge in merges:
-        votes = votes_of(merge.story_number)
-        held = votes_of(merge.ended_in) if votes else []
-        sources = {(vote.action, vote.voter, vote.key) for vote in held}
-        kept[merge] = []
-        for place, vote in enumerate(votes):
-            is_new = (vote.action, vote.voter, vote.key) not in sources
-            kept[merge].append(_merged_vote(merge, place, vote, is_new))
-            if is_new:
-                held.append(vote)
-    with storage.locked() as db:
-        for merge, merged in kept.items():
-            if db.merges.stop_awaiting_votes(merge):
-                db.merges.put_votes(own_votes(db, [merge], merged))
-
-
-def _merged_vote(merge: StoredMerge, place: int, vote: StoredVote, is_new: bool) -> MergedVote:
-    return MergedVote(
-        story_number=merge.story_number,
-        merge_number=merge.number,
-        place=place,
-        action=vote.action,
-        voter=vote.voter,
-        vote_key=vote.key,
-        time=vote.at,
-        times=vote.times,
-        held_at=vote.at if is_new else None,
-    )
-
-
-def own_votes(
-    db: Transaction, merges: Sequence[StoredMerge], votes: Sequence[MergedVote]
-) -> list[MergedVote]:
-    """Less those that the followers of the engine's merges brought, which go back to them."""
-    leader_of = {
-        follower: merge.story_number
-        for merge in merges
-        if votes and not merge.by_editor
-        for follower in json.loads(merge.followers)
+def prepare_merges(storage: Storage, board: InternalBoard, stories: Sequence[StoredStory]) -> None:
+    """Call it before the board is given these stories' state."""
+    wanted = {
+        story.number: story.merged_into or story.number
+        for story in stories
+        if story.merged_into or story.revived
     }
-    brought = {
-        (leader_of[vote.story_number], vote.source, vote.held_at)
-        for vote in db.merges.standing_votes(leader_of)
-    }
-    return [vote for vote in votes if (vote.story_number, vote.source, vote.time) not in brought]
-
-
-def give_votes_back(board: InternalBoard, votes: Sequence[MergedVote]) -> None:
-    """Move each vote back to its story, unless it has been withdrawn meanwhile."""
-    if not votes:
+    if not wanted:
         return
-    stories = {vote.return_from or 0 for vote in votes}
-    holders = {story: board.survivor(story_id_of(story)) for story in stories}
-    held = _by_source([vote for name in set(holders.values()) for vote in board.stored_votes(name)])
-    revivals = revived(board, {story_id_of(vote.story_number) for vote in votes})
+    holders = _holders(board, wanted)
+    with storage.reading() as db:
+        present = db.stories.present(holders.values())
+        misplaced = db.given_votes.on_their_way(story.number for story in stories)
+    misplaced.update(
+        story
+        for story, holder in holders.items()
+        if holder != story and (wanted[story] == story or present.get(holder) != wanted[story])
+    )
+    if misplaced:
+        _part_stories(storage, board, misplaced)
+        holders = _holders(board, wanted)
+    merging = {holder: wanted[story] for story, holder in holders.items()}
+    if merging := {story: into for story, into in merging.items() if story != into}:
+        _log_votes(storage, board, merging)
+
+
+def _holders(board: InternalBoard, stories: Iterable[int]) -> dict[int, int]:
+    """For each story, the one whose item has its votes; 0 if that item is no story."""
+    items = board.survivors(map(story_id_of, stories))
+    return {
+        story_number_of(item): story_number_of(holder) if is_story_id(holder) else 0
+        for item, holder in items.items()
+    }
+
+
+def _log_votes(storage: Storage, board: InternalBoard, survivors: Mapping[int, int]) -> None:
+    """The board is about to merge these stories, each into its survivor."""
+    held = {story: board.stored_votes(story_id_of(story)) for story in survivors}
+    merging = {_source(survivors[story], vote) for story, own in held.items() for vote in own}
+    for survivor in {survivors[story] for story, own in held.items() if own}:
+        held[survivor] = board.stored_votes(story_id_of(survivor))
+    with storage.reading() as db:
+        logged = _located(board, db.given_votes.of_stories(db.stories.with_followers(held)))
+
+    votes = _by_source(vote for own in held.values() for vote in own)
+    items = set(map(story_id_of, held))
+    withdrawn = [
+        vote
+        for source, own in logged.items()
+        if source.item in items and not _have_one_in_common(own, votes[source])
+        for vote in own
+    ]
+    new = [
+        GivenVote(story, vote.action, vote.voter, vote.key, vote.at, vote.times)
+        for story, own in held.items()
+        for vote in own
+        if (story in survivors or _source(story, vote) in merging)
+        and not _have_one_in_common(logged[vote.source()], [vote])
+    ]
+    if withdrawn or new:
+        expired_until = board.expired_until()
+        with storage.writing() as db:
+            db.given_votes.delete(withdrawn)
+            db.given_votes.put(new)
+            db.given_votes.delete_until(expired_until)
+
+
+def _part_stories(storage: Storage, board: InternalBoard, stories: Collection[int]) -> None:
+    """Give each story that shares an item with one of these its own item and votes.
+
+    They all enter the outbox.
+    """
+    holders = _holders(board, stories).values()
+    with storage.reading() as db:
+        kin = db.stories.with_followers({*stories, *holders})
+        logged = _located(board, db.given_votes.of_stories(kin))
+    with storage.locked() as db:
+        db.outbox.add(kin, db.state.take_version())
+        # Once a story is its own item again, the board no longer says which one has its votes.
+        db.given_votes.put(
+            [vote._replace(leaving=source.item) for source, own in logged.items() for vote in own]
+        )
+    items = {source.item for source in logged}
+    held = _by_source(vote for item in items for vote in board.stored_votes(item))
+    unmerging: list[Change] = [
+        RemoveItem(item) for item in board.merged_among(map(story_id_of, kin))
+    ]
+    board.apply(unmerging + _returns(logged, held))
+    board.back_up()
+    with storage.writing() as db:
+        db.given_votes.note_arrival(kin)
+
+
+def _returns(
+    logged: Mapping[VoteSource, list[GivenVote]], held: Mapping[VoteSource, list[StoredVote]]
+) -> list[Change]:
+    """All are cast before any is withdrawn, so that none is lost if this is cut short."""
     casts: list[Change] = []
-    taken = defaultdict(set)  # by source, the times of the votes that leave their holder
-    for vote in votes:
-        item = story_id_of(vote.story_number)
-        source = VoteSource(holders[vote.return_from or 0], vote.action, vote.voter, vote.vote_key)
-        if source in held and source.item != item:
-            casts.append(CastVote(*source._replace(item=item), vote.time, vote.times, spelling=""))
-            if vote.held_at is not None:
-                taken[source].add(vote.held_at)
     withdrawals: list[Change] = []
-    for source, times in taken.items():
-        withdrawals.append(WithdrawVote(*source))
-        withdrawals += [CastVote(*vote) for vote in held[source] if vote.at not in times]
-    board.apply(revivals + casts + withdrawals)
+    for source, given in logged.items():
+        if not _have_one_in_common(given, held[source]):
+            continue
+        votes = [
+            StoredVote(*_source(vote.story_number, vote), vote.time, vote.times, spelling="")
+            for vote in given
+        ]
+        casts += [CastVote(*vote) for vote in votes if vote.item != source.item]
+        staying = [vote for vote in votes if vote.item == source.item]
+        staying += [vote for vote in held[source] if not _have_one_in_common(given, [vote])]
+        if set(staying) != set(held[source]):
+            withdrawals += [WithdrawVote(*source), *(CastVote(*vote) for vote in staying)]
+    return casts + withdrawals
 
 
-def revived(board: InternalBoard, items: Collection[str]) -> list[Change]:
-    """What makes items their own again, if the board has them as merged into others."""
-    return [RemoveItem(item) for item in board.merged_among(items)]
+def _located(board: InternalBoard, votes: Sequence[GivenVote]) -> dict[VoteSource, list[GivenVote]]:
+    """By their source on the item that has them now."""
+    holders = board.survivors({story_id_of(vote.story_number) for vote in votes})
+    located = defaultdict(list)
+    for vote in votes:
+        source = _source(vote.story_number, vote)
+        located[source._replace(item=vote.leaving or holders[source.item])].append(vote)
+    return located
 
 
-def _by_source(votes: Sequence[StoredVote]) -> dict[VoteSource, list[StoredVote]]:
+def _have_one_in_common(given: Iterable[GivenVote], held: Iterable[StoredVote]) -> bool:
+    """Of one source. If the board has none of those that are logged, they were withdrawn."""
+    return not {vote.time for vote in given}.isdisjoint(vote.at for vote in held)
+
+
+def _source(story: int, vote: GivenVote | StoredVote) -> VoteSource:
+    key = vote.vote_key if isinstance(vote, GivenVote) else vote.key
+    return VoteSource(story_id_of(story), vote.action, vote.voter, key)
+
+
+def _by_source(votes: Iterable[StoredVote]) -> dict[VoteSource, list[StoredVote]]:
     by_source = defaultdict(list)
     for vote in votes:
         by_source[vote.source()].append(vote)

@@ -7,11 +7,10 @@ from typing import Literal, NamedTuple
 from storyfold.errors import StoreError
 from storyfold.model import utc_time
 from storyfold.newsroom.ranking.boards import BoardOpener
-from storyfold.newsroom.ranking.merged_votes import give_votes_back, keep_votes, revived
+from storyfold.newsroom.ranking.merged_votes import prepare_merges
 from storyfold.newsroom.ranking.vote_queue import VoteQueue
 from storyfold.newsroom.settings import ARCHIVE_AFTER
 from storyfold.newsroom.storage.database import Storage
-from storyfold.newsroom.storage.merges import MergedVote, StoredMerge
 from storyfold.newsroom.storage.stories import StoredStory, story_id_of
 from storyfold.rank.changes import AddItem, BlockItem, Change, MergeItem, RemoveItem
 from storyfold.rank.inputs import EARLIEST, epoch_seconds
@@ -24,9 +23,6 @@ class _StoriesNow(NamedTuple):
     """Some stories as SQL has them, with those that they were merged into."""
 
     stories: dict[int, StoredStory | None]  # None for one that was deleted
-    merges: list[StoredMerge]  # of those that have ended, the earliest first
-    merged_votes: list[MergedVote]  # of those merges
-    returning_votes: list[MergedVote]
     latest: float  # the newsroom's own time
 
 
@@ -67,11 +63,10 @@ class StoryBoard:
                 entries = db.outbox.entries(_OUTBOX_BATCH)
             if not entries:
                 return
-            returned = self._send_for_good([entry.story_number for entry in entries])
+            self._send_for_good([entry.story_number for entry in entries])
             self._rewind_if_ahead()
             with self._storage.writing() as db:
                 db.outbox.remove(entries)
-                db.merges.delete_returned(returned)
             self._storage.note_change()
 
     def close(self) -> None:
@@ -87,49 +82,38 @@ class StoryBoard:
         with self._storage.reading() as db:
             return story_id_of(db.stories.get(story).number)
 
-    def _send_for_good(self, numbers: list[int]) -> list[MergedVote]:
-        """Return once SQL has the stories' state: what is in Redis alone may yet be lost.
-
-        Gives the votes that went back to revived stories.
-        """
+    def _send_for_good(self, numbers: list[int]) -> None:
+        """Return once SQL has the stories' state: what is in Redis alone may yet be lost."""
         for _ in range(_TRIES):
             history = self.board.history()
-            returned = self._send(numbers)
+            self._send(numbers)
             if self.board.backed_up_history() == history:
-                return returned
+                return
         raise StoreError(
             "Redis keeps losing the stories' board. Set maxmemory-policy to noeviction."
         )
 
-    def _send(self, numbers: list[int]) -> list[MergedVote]:
+    def _send(self, numbers: list[int]) -> None:
         """Another process may send a newer state first; then this one must not have the last word."""
         stories = self._read(numbers)
         while True:
-            give_votes_back(self.board, stories.returning_votes)
-            if any(merge.awaits_votes for merge in stories.merges):
-                keep_votes(self._storage, self.board, stories.merges)
-                stories = self._read(numbers)
-                continue
             clock = self._storage.now()
             sent = _changes_for(stories, clock)
-            self.board.apply(revived(self.board, _maybe_merged(stories)) + sent)
-            before, stories = stories, self._read(numbers)
-            give_votes_back(self.board, _merged_in_error(before, stories))
-            if stories.merges == before.merges and _changes_for(stories, clock) == sent:
-                return before.returning_votes
+            stored = [story for story in stories.stories.values() if story]
+            prepare_merges(self._storage, self.board, stored)
+            self.board.apply(sent)
+            stories = self._read(numbers)
+            if _changes_for(stories, clock) == sent:
+                return
 
     def _read(self, numbers: list[int]) -> _StoriesNow:
         with self._storage.reading() as db:
             found = db.stories.numbered(numbers)
-            ended = {each.number: each.merged_into for each in found.values() if each.merged_into}
-            found |= db.stories.numbered(ended.values())
-            return _StoriesNow(
-                stories={number: found.get(number) for number in sorted({*numbers, *found})},
-                merges=db.merges.of_stories(ended),
-                merged_votes=db.merges.standing_votes(ended),
-                returning_votes=db.merges.returning_votes(numbers),
-                latest=db.state_row.read().latest,
-            )
+            survivors = [story.merged_into for story in found.values() if story.merged_into]
+            found |= db.stories.numbered(survivors)
+            latest = db.state_row.read().latest
+        every_number = sorted({*numbers, *found})
+        return _StoriesNow({number: found.get(number) for number in every_number}, latest)
 
     def _rewind_if_ahead(self) -> None:
         """A guessed time leaves the board there, until dated articles show the newsroom to be older."""
@@ -138,26 +122,6 @@ class StoryBoard:
         if board_time and board_time.timestamp() > own_time + ARCHIVE_AFTER:
             self._votes.send()  # or one sent again would bring its old time back
             self.board.rewind(own_time)
-
-
-def _maybe_merged(now: _StoriesNow) -> list[str]:
-    """Those that the board may have as merged, into a story that is no longer their survivor."""
-    return [
-        story_id_of(story.number)
-        for story in now.stories.values()
-        if story and (story.edited or story.merged_into)
-    ]
-
-
-def _merged_in_error(sent: _StoriesNow, now: _StoriesNow) -> list[MergedVote]:
-    """The votes of the merges that were taken back while they were being sent."""
-    standing = {merge.number for merge in now.merges}
-    holders = {number: story.merged_into for number, story in sent.stories.items() if story}
-    return [
-        vote._replace(return_from=holders[vote.story_number])
-        for vote in sent.merged_votes
-        if vote.merge_number not in standing and not vote.is_bookmark
-    ]
 
 
 def _changes_for(now: _StoriesNow, clock: float) -> list[Change]:

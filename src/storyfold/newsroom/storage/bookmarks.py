@@ -1,6 +1,8 @@
 """Readers' reading lists and saved stories. They outlast the votes that they also are."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -8,6 +10,7 @@ import sqlalchemy as sa
 from storyfold.db.bulk import change_where, insert_rows, rows_where
 from storyfold.newsroom.storage.rows import Rows
 from storyfold.newsroom.storage.schema import bookmarks
+from storyfold.newsroom.storage.stories import StoryRows
 
 
 class StoredBookmark(NamedTuple):
@@ -15,10 +18,12 @@ class StoredBookmark(NamedTuple):
     action: str
     story_number: int
     time: float
+    given_to: str | None = None  # JSON for `origins`; None if it was given to its story alone
 
     @property
-    def key(self) -> tuple[str, str, int]:
-        return self.reader, self.action, self.story_number
+    def origins(self) -> dict[int, float]:
+        """The stories that it was given to, and when. All have been merged into its story."""
+        return dict(json.loads(self.given_to)) if self.given_to else {self.story_number: self.time}
 
 
 class BookmarkRows(Rows):
@@ -44,14 +49,31 @@ class BookmarkRows(Rows):
         rows = rows_where(self._connection, bookmarks.select(), bookmarks.c.story_id, stories)
         return [StoredBookmark._make(row) for row in rows]
 
-    def move(self, survivors: Mapping[int, int]) -> None:
-        """From stories that end to their survivors. A reader who has both keeps the survivor's."""
-        if moving := self.of_stories(survivors):
-            there = {each.key for each in self.of_stories(set(survivors.values()))}
-            moved = [each._replace(story_number=survivors[each.story_number]) for each in moving]
-            new = [each for each in moved if each.key not in there]
-            insert_rows(self._connection, bookmarks, new, replace=True)
-            self.delete_of_stories(survivors)
+    def follow_merges(self, stories: Collection[int]) -> None:
+        """Move these stories' bookmarks to those that the ones they were given to stand for today."""
+        before = self.of_stories(stories)
+        if not before:
+            return
+        given_to = {story for each in before for story in each.origins}
+        present = StoryRows(self._connection).present(given_to)
+        before += self.of_stories(set(present.values()) - set(stories))
+        origins: dict[tuple[str, str, int], dict[int, float]] = defaultdict(dict)
+        for each in before:
+            for story, time in each.origins.items():
+                holder = present.get(story, each.story_number)
+                origins[each.reader, each.action, holder][story] = time
+        after = {_with_origins(*key, own) for key, own in origins.items()}
+        for gone in set(before) - after:
+            self.remove(gone.reader, gone.action, gone.story_number)
+        insert_rows(self._connection, bookmarks, list(after - set(before)))
 
     def delete_of_stories(self, stories: Iterable[int]) -> None:
         change_where(self._connection, bookmarks.delete(), bookmarks.c.story_id, stories)
+
+
+def _with_origins(
+    reader: str, action: str, story: int, origins: dict[int, float]
+) -> StoredBookmark:
+    time = origins.get(story, min(origins.values()))
+    given_to = None if origins.keys() == {story} else json.dumps(sorted(origins.items()))
+    return StoredBookmark(reader, action, story, time, given_to)

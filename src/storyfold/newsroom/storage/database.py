@@ -16,8 +16,8 @@ from storyfold.newsroom.storage.bookmarks import BookmarkRows
 from storyfold.newsroom.storage.deletions import DeletionRows
 from storyfold.newsroom.storage.edits import EditRows
 from storyfold.newsroom.storage.feeds import FeedRows
+from storyfold.newsroom.storage.given_votes import GivenVoteRows
 from storyfold.newsroom.storage.lists import ListRows
-from storyfold.newsroom.storage.merges import MergeRows
 from storyfold.newsroom.storage.outbox import OutboxRows
 from storyfold.newsroom.storage.schema import CHAIN
 from storyfold.newsroom.storage.search import StorySearch
@@ -38,8 +38,8 @@ class Transaction:
         self.deletions = DeletionRows(connection)
         self.edits = EditRows(connection)
         self.feeds = FeedRows(connection)
+        self.given_votes = GivenVoteRows(connection)
         self.lists = ListRows(connection)
-        self.merges = MergeRows(connection)
         self.state_row = StateRow(connection)
         self.outbox = OutboxRows(connection)
         self.search = StorySearch(connection)

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from storyfold.db.bulk import change_where, insert_rows, rows_where
-from storyfold.newsroom.storage.merges import MergeRows
 from storyfold.newsroom.storage.rows import Rows
 from storyfold.newsroom.storage.schema import articles, edited_articles, edited_stories, edits
 
@@ -29,6 +28,7 @@ class EditedStory(NamedTuple):
     was_pinned: bool = False  # by something that is not in the log
     is_new: bool = False  # the edit made it
     ended_in: int | None = None  # the edit merged it into this one
+    followers: str = "[]"  # JSON: the stories that had been merged into it by then
     was_hidden: bool | None = None  # None unless the edit hid or showed it
     old_title: str | None = None  # both None unless the edit retitled it; empty for no editor's
     new_title: str | None = None
@@ -98,7 +98,6 @@ class EditRows(Rows):
             self._connection, edited_stories.select(), edited_stories.c.edit_id, numbers
         )
         self.delete(numbers)
-        MergeRows(self._connection).delete([row.story_id for row in rows if row.ended_in])
         pinning = edited_stories.update().values(was_pinned=True)
         their_stories = {row.story_id for row in rows}
         change_where(self._connection, pinning, edited_stories.c.story_id, their_stories)

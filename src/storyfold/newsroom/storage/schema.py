@@ -101,7 +101,8 @@ stories = sa.Table(
     *_required(language=exact(8)),
     *_required(words=LongText),  # what search looks in
     *_required(card=LongText),  # JSON: the story as a list shows it
-    *_required(edited=sa.Boolean),  # ever, even if that was undone; or it was revived
+    *_required(edited=sa.Boolean),  # ever, even if that was undone
+    *_required(revived=sa.Boolean),  # ever, after it had been merged
     sa.Index("storyfold_stories_last", "last_at"),
     sa.Index("storyfold_stories_merged", "merged_into"),
     **TABLE_OPTIONS,
@@ -150,6 +151,7 @@ edited_stories = sa.Table(
     _key("story_id", sa.BigInteger()),
     *_required(was_pinned=sa.Boolean, is_new=sa.Boolean),
     sa.Column("ended_in", sa.BigInteger),
+    *_required(followers=LongText),
     sa.Column("was_hidden", sa.Boolean),
     sa.Column("old_title", LongText),
     sa.Column("new_title", LongText),
@@ -173,27 +175,17 @@ edited_articles = sa.Table(
     **TABLE_OPTIONS,
 )
 
-# The merges that may be taken back, an editor's and the engine's. See merges.py.
-merges = sa.Table(
-    "storyfold_merges",
+given_votes = sa.Table(
+    "storyfold_given_votes",
     metadata,
     _key("story_id", sa.BigInteger()),
-    *_required(id=sa.BigInteger, ended_in=sa.BigInteger, by_editor=sa.Boolean),
-    *_required(followers=LongText, awaits_votes=sa.Boolean),
-    sqlite_with_rowid=False,
-    **TABLE_OPTIONS,
-)
-
-merged_votes = sa.Table(
-    "storyfold_merged_votes",
-    metadata,
-    _key("story_id", sa.BigInteger()),
-    _key("merge_id", sa.BigInteger()),
-    _key("place", sa.Integer()),
-    *_required(action=exact(64), voter=exact(255), vote_key=exact(255)),
-    *_required(time=sa.Double, times=sa.Integer),
-    sa.Column("held_at", sa.Double),
-    sa.Column("return_from", sa.BigInteger),
+    _key("action", exact(64)),
+    _key("voter", exact(255)),
+    _key("vote_key", exact(255)),
+    sa.Column("time", sa.Double, primary_key=True),
+    *_required(times=sa.Integer),
+    sa.Column("leaving", exact(1100)),
+    sa.Index("storyfold_given_votes_time", "time"),
     sqlite_with_rowid=False,
     **TABLE_OPTIONS,
 )
@@ -215,6 +207,7 @@ bookmarks = sa.Table(
     _key("action", exact(16)),
     _key("story_id", sa.BigInteger()),
     *_required(time=sa.Double),
+    sa.Column("given_to", LongText),  # see bookmarks.py
     sa.Index("storyfold_kept_story", "story_id"),
     **TABLE_OPTIONS,
 )

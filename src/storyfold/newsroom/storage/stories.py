@@ -40,6 +40,7 @@ class StoredStory(NamedTuple):
     words: str = ""
     card: str = "{}"
     edited: bool = False
+    revived: bool = False
 
     @property
     def is_marked(self) -> bool:
@@ -169,9 +170,14 @@ class StoryRows(Rows):
         rows = rows_where(self._connection, query, stories.c.id, numbers)
         return {row.id: row.merged_into or row.id for row in rows}
 
+    def with_followers(self, numbers: Iterable[int]) -> set[int]:
+        """The stories that these stand for today, and all that were merged into those."""
+        survivors = set(self.present(numbers).values())
+        return survivors | self.merged_into(survivors).keys()
+
     def revive(self, ended: int, followers: Iterable[int]) -> None:
         """The reverse of `redirect`, given those that had been merged into the ended story."""
-        self._update(ended, merged_into=None, edited=True)
+        self._update(ended, merged_into=None, revived=True)
         following = stories.update().values(merged_into=ended)
         change_where(self._connection, following, stories.c.id, followers)
 
@@ -188,6 +194,11 @@ def story_id_of(number: int) -> str:
 
 def story_number_of(story_id: str) -> int:
     return int(story_id[1:])
+
+
+def is_story_id(item: str) -> bool:
+    """The board commands can put any item on the stories' board."""
+    return bool(_STORY_ID.fullmatch(item))
 
 
 def card_as_text(card: Card) -> str:

@@ -1,4 +1,4 @@
-"""The newsroom, format 4: the index of terms, the stories' lists, and the logs of edits and merges.
+"""The newsroom, format 4: the index of terms, the stories' lists, and the logs of edits and merged votes.
 
 The index starts empty, and the next grouping fills it. Earlier edits are in no log, and stand.
 """
@@ -66,6 +66,7 @@ _table(
     _required("was_pinned", sa.Boolean),
     _required("is_new", sa.Boolean),
     sa.Column("ended_in", sa.BigInteger),
+    _required("followers", LongText),
     sa.Column("was_hidden", sa.Boolean),
     sa.Column("old_title", LongText),
     sa.Column("new_title", LongText),
@@ -83,26 +84,15 @@ _table(
     sa.Index("storyfold_edited_articles_original", "original_id"),
 )
 _table(
-    "storyfold_merges",
+    "storyfold_given_votes",
     _key("story_id"),
-    _required("id", sa.BigInteger),
-    _required("ended_in", sa.BigInteger),
-    _required("by_editor", sa.Boolean),
-    _required("followers", LongText),
-    _required("awaits_votes", sa.Boolean),
-)
-_table(
-    "storyfold_merged_votes",
-    _key("story_id"),
-    _key("merge_id"),
-    _key("place", sa.Integer),
-    _required("action", exact(64)),
-    _required("voter", exact(255)),
-    _required("vote_key", exact(255)),
-    _required("time", sa.Double),
+    _key("action", exact(64)),
+    _key("voter", exact(255)),
+    _key("vote_key", exact(255)),
+    _key("time", sa.Double),
     _required("times", sa.Integer),
-    sa.Column("held_at", sa.Double),
-    sa.Column("return_from", sa.BigInteger),
+    sa.Column("leaving", exact(1100)),
+    sa.Index("storyfold_given_votes_time", "time"),
 )
 
 _articles = sa.table("storyfold_articles", sa.column("id"), sa.column("story_id"))
@@ -136,7 +126,12 @@ def upgrade() -> None:
         sa.Column("left_stories", LongText),
         sa.Column("merged_from", sa.BigInteger),
     )
-    _add_columns(_stories.name, _required("edited", sa.Boolean, sa.false()))
+    _add_columns(
+        _stories.name,
+        _required("edited", sa.Boolean, sa.false()),
+        _required("revived", sa.Boolean, sa.false()),
+    )
+    _add_columns("storyfold_kept", sa.Column("given_to", LongText))
     _add_columns(_feeds.name, _required("articles", sa.BigInteger, "0"))
     for table in _metadata.sorted_tables:
         table.create(connection, checkfirst=True)
