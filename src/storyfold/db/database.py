@@ -149,6 +149,16 @@ class Database:
             if not isinstance(error.__cause__, sa.exc.IntegrityError):
                 raise
 
+    def empty_log(self) -> None:
+        """Empty SQLite's write-ahead log, which still has what was deleted, unless it is in use."""
+        if self.dialect == "sqlite":
+            with (
+                self._writers,
+                self._connected() as connection,
+                _limited_lock_wait(connection, True),
+            ):
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def close(self) -> None:
         """Close the connections that are not in use."""
         self._engine.dispose()

@@ -130,6 +130,7 @@ def _single_options(place: str, address: sa.URL) -> dict[str, str]:
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
     _use_write_ahead_log(connection)
     connection.execute("PRAGMA synchronous=FULL")
+    connection.execute("PRAGMA secure_delete=ON")  # which builds differ in
     connection.execute(f"PRAGMA cache_size=-{_SQLITE_CACHE_KB}")
 
 

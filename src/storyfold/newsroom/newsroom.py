@@ -297,7 +297,8 @@ class Newsroom:
             The edit, or None if each article was already in its story.
 
         Raises:
-            InputError: A column is missing, a story has expired, or an article is given two stories.
+            InputError: A column is missing, a story has expired, an article is given two stories,
+                or the rows are of another grouping.
         """
         return self._correct(table_of(rows))
 
@@ -396,6 +397,7 @@ class Newsroom:
         """
         with self._editing() as db:
             deleting.delete_article(db, article, self._storage.now())
+        self._storage.database.empty_log()
 
     def close(self) -> None:
         """Record the votes that still wait for the store, and let go of the connections."""

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 from samples import NOON, about, invented, read_csv
 
-from storyfold import InputError, StoryfoldWarning
+from storyfold import InputError, StoryfoldWarning, group
 
 ROWS = [about(topic, n, published=NOON) for topic in "abc" for n in range(3)]
 
@@ -79,8 +79,34 @@ def test_cells_that_were_left_alone_do_not_take_back_what_happened_since(room, i
     before = groups(room)
     assert "row 1 (a-0). Such rows have moved since the export" in run("correct", path).err
     assert groups(room) == before
-    room.correct([{"id": "a-0", "story_id": ids["a"]}])
+    with pytest.warns(StoryfoldWarning, match=r"Moved back: row 1 \(a-0\)"):
+        room.correct([{"id": "a-0", "story_id": ids["a"]}])
     assert groups(room)[0] == ["a-0", "a-1", "a-2"]
+
+
+@pytest.mark.parametrize("whole", [True, False], ids=["whole file", "one row"])
+def test_a_split_is_taken_back_only_by_a_file_made_after_it(room, ids, run, tmp_path, whole):
+    def apply(rows):
+        return run("correct", save(path, [row for row in rows if whole or row["id"] == lead])).err
+
+    story = room.story(ids["a"])
+    lead = next(member.id for member in story.members if member.title == story.title)
+    run("export", "-o", path := tmp_path / "all.csv")
+    part = room.split(story.id, [lead])
+    assert room.story(part).title == story.title
+    assert "have moved since the export" in apply(read_csv(path))
+    assert room.story(part).id == part
+    run("export", "-o", path)
+    apply(row | {"story_id": story.id} if row["id"] == lead else row for row in read_csv(path))
+    assert room.story(part).id == story.id
+
+
+def test_what_group_wrote_of_the_same_articles_is_refused(room):
+    rows = [about(topic, n) for topic in range(8) for n in range(2)]
+    room.add(rows)
+    with pytest.raises(InputError, match="story ids are not this newsroom's"):
+        room.correct(group(rows[::-1]).table())
+    assert room.edits() == []
 
 
 def test_a_story_that_gets_a_new_name_is_not_mixed_with_those_that_take_its_id(room, ids):
@@ -118,6 +144,7 @@ def test_rows_that_are_left_out_are_named(room, ids, row, cause):
         ([{"id": "a-0", "story": "s1"}], "no column story_id"),
         ([{"id": "x", "story_id": "s1"}], "no column has the ids"),
         ([{"id": "a-1", "story_id": "n"}, {"id": "a-0", "story_id": 2}], r'ow 2 \(a-0\).*its "s"'),
+        *(([{"id": "a-0", "story_id": junk}], 'its "s"') for junk in ("#N/A", "-", "s 2", "S2?")),
         ([{"id": "a-0", "story_id": "s0"}], "no story s0"),
         ([{"id": "a-0", "story_id": each} for each in "xy"], "one article in two stories"),
     ],

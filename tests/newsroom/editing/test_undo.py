@@ -87,6 +87,7 @@ EDITS = {
 }
 
 
+@pytest.mark.filterwarnings("ignore:Moved back")
 def test_each_kind_of_edit_is_logged_and_undone(room):
     before = state(room)
     for name, edit in EDITS.items():
@@ -99,7 +100,7 @@ def test_each_kind_of_edit_is_logged_and_undone(room):
 
 
 @only_sqlite
-@pytest.mark.filterwarnings("ignore:Left as they are")
+@pytest.mark.filterwarnings("ignore:Left as they are", "ignore:Moved back")
 @pytest.mark.parametrize("seed", range(80, 92))
 def test_any_edits_undone_in_any_order_that_is_allowed_leave_no_trace(room, seed):
     chance, before = random.Random(seed), state(room)
@@ -133,7 +134,7 @@ def check_consistency(room):
 
 
 @only_sqlite
-@pytest.mark.filterwarnings("ignore:Left as they are")
+@pytest.mark.filterwarnings("ignore:Left as they are", "ignore:Moved back")
 @pytest.mark.parametrize("seed", range(8))
 def test_edits_among_arrivals_deletions_and_expiry_can_all_be_listed_and_undone(room, clock, seed):
     chance = random.Random(seed)
@@ -292,6 +293,8 @@ def test_a_removed_article_stays_out_of_view_and_its_copies_in_it(room):
     room.remove("w-0")
     added = room.add([{**WIRE, "id": "w-0", "title": "Rewritten"}])
     assert (added.updated, added.story_ids) == (1, [None])
+    with pytest.raises(InputError, match="Undo edit 1 first"):
+        room.move(["w-0"], into=room.ids["a"])
     members = room.story(room.ids["w"]).members
     assert [(each.id, each.duplicate_of) for each in members] == [("w-1", None), ("w-2", "w-1")]
     room.undo()
@@ -322,6 +325,13 @@ def test_a_deleted_article_leaves_the_log_and_no_undo_brings_it_back(room):
     room.undo()
     assert articles(room, room.ids["a"]) == ["a-0", "a-2"]
     assert rows_in(room, *LOG) == [0] * 3
+
+
+def test_a_deleted_text_is_in_no_file_of_an_open_database(tmp_path):
+    with Newsroom(tmp_path / "news.db") as room:
+        room.add([{"id": "x", "title": "Wombleton sued", "body": "Wombleton. " * 2000}, about("a")])
+        room.delete("x")
+        assert not any(b"ombleton" in path.read_bytes() for path in tmp_path.glob("news.db*"))
 
 
 def test_the_retention_takes_a_storys_edits_and_removed_articles_with_it(opened, clock):

@@ -30,6 +30,7 @@ def test_edits_are_made_listed_and_undone(server):
     edits = server.api("GET", "edits")
     assert [edit["kind"] for edit in edits] == ["hide", "retitle", "correct", "remove", "move"]
 
+    assert server.owner.post("/api/v1/undo?edit=1").status_code == 422
     assert server.api("POST", "undo", {"edit": 1})["stories"] == [a, b]
     assert server.owner.post("/api/v1/undo", json={"edit": 1}).status_code == 404
     assert [server.api("POST", "undo") for _ in range(4)] == edits[:4]

@@ -2,11 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from storyfold.db.storable import storable
 from storyfold.errors import InputError, warn
+from storyfold.newsroom.editing.exported_rows import (
+    FORMULA_GUARD,
+    ExportedRow,
+    Heading,
+    refuse_other_grouping,
+    warn_of,
+    without_stale,
+)
 from storyfold.newsroom.editing.log import as_edits
 from storyfold.newsroom.editing.moving import move_articles
 from storyfold.newsroom.records import Edit
@@ -21,15 +28,8 @@ from storyfold.tables.usual_names import ARTICLE_COLUMNS, UsualNames
 # By which a file's header is told.
 CORRECTION_COLUMNS: UsualNames = {**ARTICLE_COLUMNS, "story": [bare_name(STORY_ID_COLUMN)]}
 _STORY_ID = re.compile(r"s([0-9]{1,18})")
-_FORMULA_GUARD = "'"  # an export puts it before an id that starts like a formula
+_WORD = re.compile(r"(?!#|s\W*\d+\W*$).*[^\W\d_]")  # not "12", "-", "#N/A" or "s 12?"
 _SAMPLED = 200  # rows, by which the column of ids is told
-
-
-class _Row(NamedTuple):
-    place: str  # as a message names it
-    article: StoredArticle
-    label: str  # its story_id, in lower case
-    title: str  # its story_title; empty if it has none
 
 
 def correct(db: LockedTransaction, table: Table, now: float) -> Edit | None:
@@ -37,7 +37,8 @@ def correct(db: LockedTransaction, table: Table, now: float) -> Edit | None:
     rows = _known_rows(db, table)
     stories = _stories_by_label(db, rows)
     changed = [row for row in rows if stories.get(row.label) != row.article.story_number]
-    changed = _without_stale(db, changed, stories)
+    changed = without_stale(db, rows, changed, stories)
+    refuse_other_grouping(table.name, rows, changed, stories)
     takers = {stories[row.label] for row in changed if row.label in stories}
     stories |= _new_stories(db, [row for row in changed if row.label not in stories], takers)
     targets: dict[str, int | None] = {row.article.name: stories[row.label] for row in changed}
@@ -49,7 +50,7 @@ def correct(db: LockedTransaction, table: Table, now: float) -> Edit | None:
     return as_edits(db, [logged])[0] if logged else None
 
 
-def _known_rows(db: Transaction, table: Table) -> list[_Row]:
+def _known_rows(db: Transaction, table: Table) -> list[ExportedRow]:
     """The rows that give a story to a grouped article, each article once. Others are warned of."""
     labels = _cells(table, STORY_ID_COLUMN)
     if labels is None:
@@ -57,12 +58,15 @@ def _known_rows(db: Transaction, table: Table) -> list[_Row]:
             f"{table.name}: there is no column {STORY_ID_COLUMN}. Export the newsroom, change that "
             "column's cells, and give that file."
         )
-    titles = _cells(table, "story_title") or [""] * len(labels)
+    titles, sizes = (
+        _cells(table, name) or [""] * len(labels) for name in ("story_title", "story_size")
+    )
+    headings = map(Heading.of_cells, titles, sizes)
     ids = table.texts(_id_column(db, table))
     articles = _articles_by_cell(db, ids)
-    rows: dict[str, _Row] = {}
+    rows: dict[str, ExportedRow] = {}
     left_out = defaultdict(list)
-    for number, (cell, label, title) in enumerate(zip(ids, labels, titles, strict=True), 1):
+    for number, (cell, label, heading) in enumerate(zip(ids, labels, headings, strict=True), 1):
         place = f"row {number:,} ({cell:.40})"
         article = articles.get(cell)
         if not article:
@@ -74,7 +78,7 @@ def _known_rows(db: Transaction, table: Table) -> list[_Row]:
         elif not label:
             left_out[f"have no {STORY_ID_COLUMN}. For a new story, write a word"].append(place)
         else:
-            row = _Row(place, article, label.casefold(), title)
+            row = ExportedRow(place, article, label.casefold(), heading)
             earlier = rows.setdefault(article.name, row)
             if earlier.label != row.label:
                 raise InputError(
@@ -82,7 +86,7 @@ def _known_rows(db: Transaction, table: Table) -> list[_Row]:
                     "Keep one of them."
                 )
     for cause, places in left_out.items():
-        _warn_of(places, cause)
+        warn_of("Left as they are", places, cause)
     return list(rows.values())
 
 
@@ -104,16 +108,15 @@ def _id_column(db: Transaction, table: Table) -> ColumnName:
             counts[column] = (known, bare_name(column) == "rowid", bare_name(column) == "id")
     if not any(known for known, *_ in counts.values()):
         raise InputError(
-            f"{table.name}: no column has the ids of this newsroom's articles. Export the newsroom, "
-            "and keep the column of ids as it is."
+            f"{table.name}: no column has the ids of this newsroom's articles. Give them as an export "
+            "has them."
         )
     return max(counts, key=counts.__getitem__)
 
 
 def _articles_by_cell(db: Transaction, cells: Sequence[str]) -> dict[str, StoredArticle]:
     spellings = {
-        cell: [storable(cell), storable(cell.strip().removeprefix(_FORMULA_GUARD))]
-        for cell in cells
+        cell: [storable(cell), storable(cell.strip().removeprefix(FORMULA_GUARD))] for cell in cells
     }
     stored = db.articles.named({name for names in spellings.values() for name in names})
     return {
@@ -124,11 +127,11 @@ def _articles_by_cell(db: Transaction, cells: Sequence[str]) -> dict[str, Stored
     }
 
 
-def _stories_by_label(db: LockedTransaction, rows: Sequence[_Row]) -> dict[str, int]:
+def _stories_by_label(db: LockedTransaction, rows: Sequence[ExportedRow]) -> dict[str, int]:
     """The story that each id stands for today. A label that was never an id is left out."""
     numbers = {}
     for row in rows:
-        if row.label.isdecimal():
+        if not _STORY_ID.fullmatch(row.label) and not _WORD.match(row.label):
             raise InputError(
                 f'In {row.place}, {STORY_ID_COLUMN} is "{row.label:.40}". Write a story\'s '
                 'id with its "s", or a word such as "new" for a new story.'
@@ -145,31 +148,9 @@ def _stories_by_label(db: LockedTransaction, rows: Sequence[_Row]) -> dict[str, 
     return {label: present[number] for label, number in numbers.items()}
 
 
-def _without_stale(db: Transaction, rows: Sequence[_Row], stories: Mapping[str, int]) -> list[_Row]:
-    """Less the rows that were left as they were, but whose articles have moved since the export.
-
-    Such a row names the story that its article has left, and not its present story's title.
-    """
-    earlier = db.stories.present({story for row in rows for story in row.article.earlier_stories})
-    present = db.stories.cards(sorted({row.article.story_number or 0 for row in rows}))
-    titles = {int(card.id[1:]): card.title for card in present}
-    kept = []
-    stale = []
-    for row in rows:
-        left = {earlier[story] for story in row.article.earlier_stories if story in earlier}
-        has_old_title = row.title.removeprefix(_FORMULA_GUARD) not in (
-            "",
-            titles[row.article.story_number or 0].removeprefix(_FORMULA_GUARD).strip(),
-        )
-        if stories.get(row.label) in left and has_old_title:
-            stale.append(row.place)
-        else:
-            kept.append(row)
-    _warn_of(stale, "have moved since the export. To move them back, export again")
-    return kept
-
-
-def _new_stories(db: LockedTransaction, rows: Sequence[_Row], takers: set[int]) -> dict[str, int]:
+def _new_stories(
+    db: LockedTransaction, rows: Sequence[ExportedRow], takers: set[int]
+) -> dict[str, int]:
     """A story for each label. Rows that are a whole story keep that one, unless others move into it."""
     by_label = defaultdict(list)
     for row in rows:
@@ -186,9 +167,3 @@ def _new_stories(db: LockedTransaction, rows: Sequence[_Row], takers: set[int]) 
                 f"are a story of their own, {story_id_of(stories[label])}."
             )
     return stories
-
-
-def _warn_of(places: Sequence[str], cause: str) -> None:
-    if places:
-        more = f" and {len(places) - 1:,} more" if len(places) > 1 else ""
-        warn(f"Left as they are: {places[0]}{more}. Such rows {cause}.")

@@ -171,7 +171,8 @@ def _names(articles: Iterable[str]) -> set[str]:
 def _grouped_article(db: LockedTransaction, name: str) -> StoredArticle:
     article = db.articles.get(name).stored
     if article.removed:
-        raise InputError(f"Article {name!r:.40} was removed from view. Undo that edit first.")
+        edit = max(db.edits.that_touched([article.number]))
+        raise InputError(f"Article {name!r:.40} was removed from view. Undo edit {edit} first.")
     if not article.story_number:
         raise InputError(f"Article {name!r:.40} still waits to be grouped. Try again once it is.")
     return article

@@ -74,8 +74,8 @@ class StoryRows(Rows):
             return self.get(story_id_of(story.merged_into))
         if not story or not story.size:
             raise NotFoundError(
-                f"There is no story {story_id!r:.40}. It may have expired; list the stories for "
-                "their ids."
+                f"There is no story {story_id!r:.40}. It may have expired, or lost all its articles; "
+                "list the stories for their ids."
             )
         return story
 

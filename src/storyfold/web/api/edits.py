@@ -3,10 +3,10 @@
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body
+from fastapi import APIRouter, Body, Request
 from pydantic import BaseModel, Field
 
-from storyfold.errors import collected_warnings
+from storyfold.errors import InputError, collected_warnings
 from storyfold.newsroom import Edit
 from storyfold.web.api.articles import table_of_body
 from storyfold.web.api.conventions import NEEDS_TOKEN, Count, Offset, RequestBody
@@ -23,7 +23,7 @@ class LoggedEdit(Edit):
 
 class Corrected(BaseModel):
     edit: LoggedEdit | None = Field(description="null if no article had to move.")
-    notes: list[str] = Field(description="On the rows that were left out.")
+    notes: list[str] = Field(description="On the rows that were left out, or may surprise.")
 
 
 class Undoing(RequestBody):
@@ -37,8 +37,10 @@ def list_edits(site: CurrentSite, count: Count = 30, offset: Offset = 0) -> list
 
 
 @router.post("/undo")
-def undo_edit(site: CurrentSite, undoing: Undoing | None = None) -> LoggedEdit:
+def undo_edit(site: CurrentSite, request: Request, undoing: Undoing | None = None) -> LoggedEdit:
     """Undo an edit, which is given back. With its id, this is safe to send twice."""
+    if request.query_params:  # or ?edit=7 would undo another edit
+        raise InputError('This route takes no query. Name the edit in the body: {"edit": 7}.')
     return _shape(site.newsroom.undo(undoing.edit if undoing else None))
 
 
