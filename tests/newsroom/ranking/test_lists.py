@@ -59,6 +59,16 @@ def test_every_filter_and_order_agrees_with_the_whole_list(opened, monkeypatch, 
     assert [story.id for story in room.stories(hidden=True, section="Small")] == [second.id]
 
 
+def test_votes_keep_an_old_story_on_top_of_a_small_list(room, clock, monkeypatch):
+    monkeypatch.setattr(story_lists, "_LEAST_SCORED", 2)
+    clock.now = NOON
+    rows = [about(day, published=NOON - day * DAY) for day in range(7)]
+    *_, oldest = room.add(rows, section="Small").story_ids
+    for reader in range(50):
+        room.vote(oldest, voter=str(reader), action="collect")
+    assert room.stories(1, section="Small")[0].id == oldest
+
+
 def test_a_small_list_as_of_an_earlier_time(opened):
     room = opened()
     sections = fill(room)

@@ -23,6 +23,7 @@ _SORTS = ("heat", *ORDERS)
 _COLD = 0.002
 _DEEPEST = 4000  # places of the board searched for a filter's stories; after them, the newest
 _SMALL_LIST = 500  # stories in three days
+_LEAST_SCORED = 200  # of its latest stories, however old
 _HOTTEST_OF_ALL = 100
 _LOWEST_PLACE = 300  # that a story is told to have
 _LANGUAGE_SAMPLE = 5000  # of the latest stories
@@ -101,19 +102,19 @@ class StoryLists:
         """The heat of the stories that pass the filter, hottest first."""
         if wanted.section or wanted.language:
             with self._storage.reading() as db:
-                latest = db.lists.latest(wanted, _SMALL_LIST)
-            if len(latest) < _SMALL_LIST or latest[-1].last_at < now.timestamp() - ARCHIVE_AFTER:
-                return self._hottest_of_small(wanted, [story.number for story in latest], now)
+                recent = db.lists.count_since(wanted, now.timestamp() - ARCHIVE_AFTER, _SMALL_LIST)
+            if recent < _SMALL_LIST:
+                return self._hottest_of_small(wanted, max(recent, _LEAST_SCORED), now)
         return self._hottest_on_board(wanted, enough, now)
 
-    def _hottest_of_small(
-        self, wanted: StoryFilter, latest: list[int], now: datetime
-    ) -> dict[int, float]:
+    def _hottest_of_small(self, wanted: StoryFilter, count: int, now: datetime) -> dict[int, float]:
         """Score a list's latest stories by name, since the board may have thousands above them.
 
         An older story of the list is found only if votes keep it among the hottest of all.
         """
-        older = self._top(_HOTTEST_OF_ALL, now) if len(latest) == _SMALL_LIST else {}
+        with self._storage.reading() as db:
+            latest = db.lists.latest(wanted, count)
+        older = self._top(_HOTTEST_OF_ALL, now) if len(latest) == count else {}
         with self._storage.reading() as db:
             passing = db.lists.passing(wanted, {*latest, *older})
         scores = self._board.scores(list(map(story_id_of, passing)), now)

@@ -8,7 +8,7 @@ import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -35,11 +35,6 @@ _LISTED = sa.select(
 _SECTIONS = sa.select(articles.c.story_id, sources.c.section).join(
     sources, sources.c.article_id == articles.c.id
 )
-
-
-class ListedStory(NamedTuple):
-    number: int
-    last_at: float
 
 
 class ListRows(Rows):
@@ -74,11 +69,15 @@ class ListRows(Rows):
         descending = (listed.c[column].desc() for column in ORDERS[order])
         return list(self._connection.scalars(query.order_by(*descending).limit(most)))
 
-    def latest(self, wanted: StoryFilter, most: int) -> list[ListedStory]:
+    def latest(self, wanted: StoryFilter, most: int) -> list[int]:
         """Of the filter's section and language, those with the latest articles first."""
-        query = _whole_list(wanted).with_only_columns(lists.c.story_id, lists.c.last_at)
-        rows = self._connection.execute(query.order_by(lists.c.last_at.desc()).limit(most))
-        return [ListedStory._make(row) for row in rows]
+        query = _whole_list(wanted).with_only_columns(lists.c.story_id)
+        return list(self._connection.scalars(query.order_by(lists.c.last_at.desc()).limit(most)))
+
+    def count_since(self, wanted: StoryFilter, time: float, most: int) -> int:
+        """How many of the filter's section and language have an article since then."""
+        recent = _highest(wanted, lists.c.last_at, time, most)
+        return self._count(recent.with_only_columns(lists.c.last_at))
 
     def passing(self, wanted: StoryFilter, numbers: Iterable[int]) -> set[int]:
         query = sa.select(lists.c.story_id).where(lists.c.list_id + 0 == _list_of(wanted))
@@ -89,14 +88,15 @@ class ListRows(Rows):
 
     def _narrowed(self, wanted: StoryFilter) -> sa.Select[Any]:
         """The filter's list, or only the few of it that have one of its least values."""
-        whole = _whole_list(wanted)
         for name, least in _least_values(wanted).items():
-            column = lists.c[name]
-            few = whole.where(column >= least).order_by(column.desc()).limit(_FEW[name])
-            count = sa.select(sa.func.count()).select_from(few.with_only_columns(column).subquery())
-            if self._connection.execute(count).scalar_one() < _FEW[name]:
+            few = _highest(wanted, lists.c[name], least, _FEW[name])
+            if self._count(few.with_only_columns(lists.c[name])) < _FEW[name]:
                 return few
-        return whole
+        return _whole_list(wanted)
+
+    def _count(self, query: sa.Select[Any]) -> int:
+        count = sa.select(sa.func.count()).select_from(query.subquery())
+        return self._connection.execute(count).scalar_one()
 
 
 def lists_of(hidden: bool, sections: Iterable[str], language: str) -> list[int]:
@@ -121,6 +121,12 @@ def _list_of(wanted: StoryFilter) -> int:
 
 def _whole_list(wanted: StoryFilter) -> sa.Select[Any]:
     return lists.select().where(lists.c.list_id == _list_of(wanted))
+
+
+def _highest(
+    wanted: StoryFilter, column: sa.Column[Any], least: float, most: int
+) -> sa.Select[Any]:
+    return _whole_list(wanted).where(column >= least).order_by(column.desc()).limit(most)
 
 
 def _least_values(wanted: StoryFilter) -> dict[str, float]:
