@@ -224,6 +224,17 @@ def test_a_back_catalogue_reads_only_the_stories_that_it_could_join(
     assert len(articles_read) < 30
 
 
+@pytest.mark.parametrize(("stored", "is_due"), [(118, False), (119, True)])
+def test_a_start_reads_the_stories_of_its_sample_only_now_and_then(
+    opened, articles_read, monkeypatch, stored, is_due
+):
+    monkeypatch.setattr(live_engine, "_SAMPLE", 20)
+    opened().add([about(number % 59, number, published=NOON) for number in range(stored)])
+    articles_read.clear()
+    opened().add([about("new", published=NOON)])
+    assert (len(articles_read) > 40) == is_due
+
+
 def test_a_copy_with_no_words_is_found_in_a_crowd(room):
     room.add([*crowd([0], 100), {"id": "a", "title": "It is what it is", "published": NOON}])
     room.add([{"id": "b", "title": "It is what it is", "published": NOON}])

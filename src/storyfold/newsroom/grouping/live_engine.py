@@ -48,6 +48,7 @@ class LiveEngine:
     ) -> PlacedBatch:
         stored = state.parsed_settings
         settings = GroupingSettings(stored.window, stored.tightness)
+        is_start = not self.held
         self._until_renewal -= min(len(batch), _MOST_COUNTED)
         sample = self._renewed_sample(db, len(batch)) if self._until_renewal < 0 else []
         self._read([*sample, *batch])
@@ -57,6 +58,8 @@ class LiveEngine:
         arrivals = self.held.columns(numbers.tolist())
         present = state.latest - settings.horizon
         reread = [article.stored for article in sample if article.stored.time >= present]
+        if is_start and len(sample) == _SAMPLE and not _is_revision_due(numbers):
+            reread = []
         stories = candidate_stories(db, arrivals, weights, settings)
         stories.update(each.story_number for each in reread if each.story_number)
         stories.update(each.stored.story_number for each in batch if each.stored.story_number)
@@ -116,6 +119,11 @@ class LiveEngine:
         lacking = self.held.lacking({number: place.edition for number, place in places.items()})
         self._read(list(db.articles.with_bodies(places[each].name for each in lacking).values()))
         return [places[number] for number in sorted(places)]
+
+
+def _is_revision_due(arrivals: Int64s) -> bool:
+    """For a process that starts on a full sample: as often as for one that keeps running."""
+    return bool((arrivals % math.ceil(_RENEWING_SHARE * _SAMPLE) == 0).any())
 
 
 def _as_columns(places: Sequence[ArticlePlace]) -> Placements:
