@@ -1,10 +1,11 @@
-"""A running newsroom, on world/stream: what an arrival and a page cost as it grows, and how still the top is.
+"""A running newsroom, on world/stream: its costs as it grows, and how still the top is.
 
-python benchmarks/bench_live.py [arrivals] [archive] [top] [--articles 1000000]
+python benchmarks/bench_live.py [memory] [arrivals] [archive] [top] [--articles 1000000]
 """
 
 import argparse
 import multiprocessing
+import resource
 import sys
 import tempfile
 from collections import Counter, defaultdict
@@ -17,6 +18,7 @@ from statistics import mean, median
 from harness import row, rows_of, table, timed
 
 import storyfold
+from storyfold.newsroom import InternalNewsroom
 from storyfold.newsroom.grouping.live_engine import HeldArticles
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
@@ -207,6 +209,19 @@ def archive(kinds, most):
         show_pages(kind, urls)
 
 
+def memory(kinds, _):
+    """It must come first, since a process has only one peak."""
+    table("memory, 500 articles at a time", "days", "stored", "held", "peak, GB")
+    rows = endless_stream()
+    with InternalNewsroom(next(iter(kinds.values()))()) as room:
+        for lap in range(1, 4):
+            for start in range(0, len(STREAM), 500):
+                room.add(list(islice(rows, min(500, len(STREAM) - start))))
+            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+            days = round(lap * (END - START) / timedelta(days=1))
+            row(days, lap * len(STREAM), room._grouper.live_articles, peak)
+
+
 def top(*_):
     """Ten articles at a time. After each ten, what has become of the 30 stories that were on top?"""
     table(
@@ -238,7 +253,7 @@ def top(*_):
 
 
 if __name__ == "__main__":
-    parts = {"arrivals": arrivals, "archive": archive, "top": top}
+    parts = {"memory": memory, "arrivals": arrivals, "archive": archive, "top": top}
     parser = argparse.ArgumentParser()
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--articles", type=int, default=1_000_000)
