@@ -119,6 +119,8 @@ class InternalNewsroom(Newsroom):
 
     def count_removed(self, ids: Sequence[str]) -> int:
         """How many of these are of articles that were removed from view."""
+        if not ids:
+            return 0
         with self._storage.reading() as db:
             known = db.articles.named(ids)
         return sum(known[id_].removed for id_ in ids if id_ in known)

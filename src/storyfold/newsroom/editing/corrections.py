@@ -131,12 +131,13 @@ def _stories_by_label(db: LockedTransaction, rows: Sequence[ExportedRow]) -> dic
     """The story that each id stands for today. A label that was never an id is left out."""
     numbers = {}
     for row in rows:
-        if not _STORY_ID.fullmatch(row.label) and not _WORD.match(row.label):
+        found = _STORY_ID.fullmatch(row.label)
+        if not found and not _WORD.match(row.label):
             raise InputError(
                 f'In {row.place}, {STORY_ID_COLUMN} is "{row.label:.40}". Write a story\'s '
                 'id with its "s", or a word such as "new" for a new story.'
             )
-        if (found := _STORY_ID.fullmatch(row.label)) and int(found[1]) < db.state.next_story:
+        if found and int(found[1]) < db.state.next_story:
             numbers[row.label] = int(found[1])
     present = db.stories.present(numbers.values())
     for row in rows:

@@ -136,11 +136,14 @@ def _as_columns(places: Sequence[ArticlePlace]) -> Placements:
 
 
 def _homes(db: Transaction, places: Sequence[ArticlePlace]) -> Int64s:
+    """For each article, the ended story that it came with, if it is still in that one's survivor."""
     present = db.stories.present({place.merged_from for place in places if place.merged_from})
     homes = []
     for place in places:
-        came_along = present.get(place.merged_from or 0) == place.story_number
-        homes.append((came_along and place.merged_from) or place.story_number or UNPLACED)
+        if place.merged_from and present.get(place.merged_from) == place.story_number:
+            homes.append(place.merged_from)
+        else:
+            homes.append(place.story_number or UNPLACED)
     return np.array(homes)
 
 

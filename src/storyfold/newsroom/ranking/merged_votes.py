@@ -42,7 +42,9 @@ def prepare_merges(storage: Storage, board: InternalBoard, stories: Sequence[Sto
         if holder != story and (wanted[story] == story or present.get(holder) != wanted[story])
     )
     if misplaced:
-        _part_stories(storage, board, misplaced)
+        _part_stories(
+            storage, board, misplaced | {holders.get(story, story) for story in misplaced}
+        )
         holders = _holders(board, wanted)
     merging = {holder: wanted[story] for story, holder in holders.items()}
     if merging := {story: into for story, into in merging.items() if story != into}:
@@ -95,9 +97,8 @@ def _part_stories(storage: Storage, board: InternalBoard, stories: Collection[in
 
     They all enter the outbox.
     """
-    holders = _holders(board, stories).values()
     with storage.reading() as db:
-        kin = db.stories.with_followers({*stories, *holders})
+        kin = db.stories.with_followers(stories)
         logged = _located(board, db.given_votes.of_stories(kin))
     with storage.locked() as db:
         db.outbox.add(kin, db.state.take_version())

@@ -274,14 +274,10 @@ class ArticleRows(Rows):
 
     def note_merging(self, ended_stories: Mapping[str, int]) -> None:
         """By its name, the story that each article was in when that ended by itself."""
-        rows = [{"article": name, "merged_from": story} for name, story in ended_stories.items()]
-        if rows:
-            self._connection.execute(_UPDATE_BY_NAME, rows)
+        self._set_by_name("merged_from", ended_stories)
 
     def set_languages(self, languages: Mapping[str, str]) -> None:
-        rows = [{"article": name, "language": code} for name, code in languages.items()]
-        if rows:
-            self._connection.execute(_UPDATE_BY_NAME, rows)
+        self._set_by_name("language", languages)
 
     def delete(self, names_by_number: Mapping[int, str]) -> None:
         """With their texts and their sources. Their copies become originals."""
@@ -290,6 +286,10 @@ class ArticleRows(Rows):
             change_where(self._connection, column.table.delete(), column, names_by_number.keys())
         names = names_by_number.values()
         change_where(self._connection, _MAKE_ORIGINAL, articles.c.original, names)
+
+    def _set_by_name(self, column: str, values: Mapping[str, object]) -> None:
+        if rows := [{"article": name, column: value} for name, value in values.items()]:
+            self._connection.execute(_UPDATE_BY_NAME, rows)
 
     def _place(self, places: Iterable[tuple[str, int | None, str | None, float | None]]) -> None:
         rows = [
