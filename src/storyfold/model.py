@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -83,6 +83,11 @@ def published_seconds(article: Article) -> float:
 def utc_time(seconds: float) -> datetime:
     """From seconds since the epoch."""
     return datetime.fromtimestamp(seconds, UTC)
+
+
+def is_date_only(moment: datetime) -> bool:
+    """Midnight, in the zone that it was written in, is how a date without a time is kept."""
+    return moment.time() == time.min
 
 
 def is_missing(value: object) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from datetime import datetime, tzinfo
+from datetime import date, datetime, tzinfo
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from urllib.parse import quote
 import jinja2
 
 from storyfold.feeds.addresses import is_web
+from storyfold.model import is_date_only
 from storyfold.text.languages.detection import language_of
 from storyfold.text.markup.plain import Plain
 from storyfold.text.readable import readable
@@ -19,12 +20,16 @@ LANGUAGES = {"en": "English", "ko": "한국어", "zh": "中文"}
 FOLDER = Path(__file__).parent
 STATIC = FOLDER / "static"
 _AGE_UNITS = {"years_ago": 365 * 86400, "days_ago": 86400, "hours_ago": 3600, "minutes_ago": 60}
+_MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
 # They would turn the text after a headline around.
 _DIRECTION_MARKS = re.compile("[\x00-\x08\u202a-\u202e\u2066-\u2069]")
 
 
 class Words:
-    """`t("outlets", n=3)`. In English, "one|many" is chosen by n."""
+    """`t("outlets", n=3)`. Each entry in words/ is [English, Korean, Chinese].
+
+    In English, "one|many" is chosen by n.
+    """
 
     def __init__(self, language: str) -> None:
         self.language = language
@@ -41,6 +46,22 @@ class Words:
                 return self(key, n=int(seconds // unit))
         return self("just_now")
 
+    def date(self, day: date, *, year: bool = True) -> str:
+        return self(
+            "date_with_year" if year else "date",
+            year=day.year,
+            month=day.month,
+            month_name=_MONTHS[day.month - 1],
+            day=day.day,
+        )
+
+    def moment(self, time: datetime, zone: tzinfo | None = None, *, year: bool = True) -> str:
+        """In a zone, or else the machine's. A date with no time is the same day in every zone."""
+        if is_date_only(time):
+            return self.date(time, year=year)
+        local = time.astimezone(zone)
+        return self("date_and_time", date=self.date(local, year=year), time=f"{local:%H:%M}")
+
 
 def render(template: Path, language: str, /, **context: Any) -> str:
     """A template may use those beside it, and those in this package's templates/."""
@@ -50,7 +71,8 @@ def render(template: Path, language: str, /, **context: Any) -> str:
 
 @cache
 def _words() -> dict[str, list[str]]:
-    return tomllib.loads((FOLDER / "words.toml").read_text("utf-8"))
+    files = sorted((FOLDER / "words").glob("*.toml"))
+    return tomllib.loads("\n".join(file.read_text("utf-8") for file in files))  # a key is in one
 
 
 @cache
@@ -69,7 +91,7 @@ def _environment(folder: Path) -> jinja2.Environment:
         auto_reload=False,
         finalize=_without_direction_marks,
     )
-    environment.tests["web"] = is_web
+    environment.tests.update(web=is_web, date_only=is_date_only)
     environment.filters.update(
         lang=_lang,
         language_name=_language_name,

@@ -24,8 +24,8 @@ def report_of(
     name: str, stories: Sequence[Story], listed: Sequence[Story], language: str | None
 ) -> str:
     """The figures are of all `stories`. Unless a language is given, it is that of most stories."""
-    style = _static_file("style.css")
-    script = _static_file("report.js")
+    style = (STATIC / "style.css").read_text("utf-8") + _own_file("report.css")
+    script = _own_file("report.js")
     zone = next((story.first.tzinfo for story in stories if story.first), None)
     return render(
         Path(__file__).with_name("report.html"),
@@ -53,8 +53,8 @@ def _commonest_language(stories: Sequence[Story]) -> str:
     return max(LANGUAGES, key=lambda language: counts[language])
 
 
-def _static_file(name: str) -> str:
-    return (STATIC / name).read_text("utf-8")
+def _own_file(name: str) -> str:
+    return Path(__file__).with_name(name).read_text("utf-8")
 
 
 def _policy_hash(text: str) -> str:

@@ -1,75 +1,17 @@
-"""The pages and the report, in real Chromium."""
-
-import json
+"""The pages, in real Chromium."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
-from samples import about, invented, rss
-from servers import eventually, needed, program
-from serving import TOKEN, Served
-
-HOSTILE = {
-    "title": '<svg onload="window.ran=1"> </style></title> "quoted" &lt;script&gt;ran=1&lt;/script&gt; <zz>inert',
-    "body": '<img src=x onerror="window.ran=1"> <zz onclick=ran=1> text',
-    "outlet": '"><script>window.ran=1</script>',
-    "url": "javascript:window.ran=1",
-}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with needed(), sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-        yield playwright.chromium.launch(executable_path=program("chromium"), args=quiet)
+from browsing import HOSTILE, is_inert, serious, sign_in
+from playwright.sync_api import expect
+from samples import about, rss
+from servers import eventually
+from serving import Served
 
 
 @pytest.fixture(scope="module")
 def server():
     with Served("--demo", "--rate-limit", 0) as served:
         yield served
-
-
-@pytest.fixture
-def page_with(browser):
-    """Pages that fail the test on a console error or a request to another site."""
-    faults, contexts = [], []
-
-    def make(url, **options):
-        contexts.append(browser.new_context(base_url=url, **options))
-        page = contexts[-1].new_page()
-        page.set_default_timeout(15_000)
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        page.on("pageerror", faults.append)
-        page.on(
-            "request",
-            lambda request: (
-                request.url.startswith(("http://127.0.0.1", "file:")) or faults.append(request.url)
-            ),
-        )
-        return page
-
-    yield make
-    for context in contexts:
-        context.close()
-    assert faults == []
-
-
-def serious(page):
-    # axe-core would fetch the style sheet again, which the policy rightly forbids.
-    found = Axe().run(page, options={"preload": False}).response["violations"]
-    return [
-        (each["id"], each["nodes"][0]["html"])
-        for each in found
-        if each["impact"] in ("serious", "critical")
-    ]
-
-
-def sign_in(page):
-    page.goto("/owner")
-    page.fill("[name=token]", TOKEN)
-    page.keyboard.press("Enter")
-    page.wait_for_selector(".feeds")
 
 
 def test_reading_voting_and_searching_without_javascript(page_with, server, website):
@@ -169,13 +111,6 @@ def test_every_page_is_accessible_and_fits(page_with, server, locale, hot, schem
             sign_in(page)
 
 
-def is_inert(page):
-    assert "inert" in page.locator("main").text_content()
-    return page.evaluate(
-        "window.ran === undefined && !document.querySelector('zz, [onload], [onerror], [href^=javascript]')"
-    )
-
-
 def test_markup_and_javascript_links_stay_inert(page_with, server):
     story = server.api("POST", "articles", [{**HOSTILE, "id": "hostile"}])["story_ids"][0]
     page = page_with(server.url)
@@ -192,23 +127,3 @@ def test_an_empty_newsroom_says_how_to_begin(page_with, tmp_path):
         page.get_by_role("link", name="한국어").click()
         page.goto("/")
         expect(page.locator("main")).to_contain_text("아직 뉴스가 없습니다")
-
-
-def test_the_report(page_with, storyfold_command, tmp_path):
-    rows = [HOSTILE, *invented(), *(about(f"filler {n}") for n in range(1000))]
-    (tmp_path / "crawl.json").write_text(json.dumps(rows))
-    storyfold_command("group", tmp_path / "crawl.json", "-o", tmp_path / "big.html")
-    (tmp_path / "crawl.json").write_text(json.dumps(rows[:28]))
-    storyfold_command(
-        "group", tmp_path / "crawl.json", "-o", tmp_path / "small.html", "--report-language", "zh"
-    )
-    (page := page_with(tmp_path.as_uri() + "/")).goto("big.html")
-    expect(page.locator(".totals dd")).to_contain_text(["1,028", "1,012", "5"])
-    expect(page.locator(".notice")).to_contain_text("Only the first 1,000 of 1,012")
-    expect(page.locator(".panels").first).to_contain_text("가상통신 → 허구경제")
-    assert is_inert(page)
-    page.get_by_label("Words or an outlet").fill("高铁")
-    expect(page.locator("output")).to_have_text("1 / 1000")
-    page.goto("small.html")
-    expect(page.locator(".notice")).to_have_count(0)
-    assert serious(page) == []

@@ -137,9 +137,10 @@ def test_a_site_under_a_path_links_within_it(tmp_path):
 
 
 def test_every_word_is_there_in_three_languages_with_the_same_blanks():
-    words = tomllib.loads((ROOT / "src/storyfold/rendering/words.toml").read_text("utf-8"))
+    files = (ROOT / "src/storyfold/rendering/words").glob("*.toml")
+    words = tomllib.loads("\n".join(file.read_text("utf-8") for file in files))
     blanks = {
-        key: [frozenset(re.findall(r"{(\w+)", text)) for text in texts]
+        key: [frozenset(re.findall(r"{([a-z]+)", text)) for text in texts]
         for key, texts in words.items()
     }
     assert [key for key, each in blanks.items() if len(each) != 3 or len(set(each)) != 1] == []

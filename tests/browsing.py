@@ -1,0 +1,35 @@
+"""What the tests in a browser share."""
+
+from axe_playwright_python.sync_playwright import Axe
+from serving import TOKEN
+
+HOSTILE = {
+    "title": '<svg onload="window.ran=1"> </style></title> "quoted" &lt;script&gt;ran=1&lt;/script&gt; <zz>inert',
+    "body": '<img src=x onerror="window.ran=1"> <zz onclick=ran=1> text',
+    "outlet": '"><script>window.ran=1</script>',
+    "url": "javascript:window.ran=1",
+}
+
+
+def serious(page):
+    # axe-core would fetch the style sheet again, which the policy rightly forbids.
+    found = Axe().run(page, options={"preload": False}).response["violations"]
+    return [
+        (each["id"], each["nodes"][0]["html"])
+        for each in found
+        if each["impact"] in ("serious", "critical")
+    ]
+
+
+def sign_in(page):
+    page.goto("/owner")
+    page.fill("[name=token]", TOKEN)
+    page.keyboard.press("Enter")
+    page.wait_for_selector(".feeds")
+
+
+def is_inert(page):
+    assert "inert" in page.locator("main").text_content()
+    return page.evaluate(
+        "window.ran === undefined && !document.querySelector('zz, [onload], [onerror], [href^=javascript]')"
+    )
