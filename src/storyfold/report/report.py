@@ -4,18 +4,23 @@ import base64
 import hashlib
 from collections import Counter
 from collections.abc import Sequence
+from datetime import UTC, tzinfo
 from pathlib import Path
 
-from storyfold.model import Story
-from storyfold.rendering.templating import LANGUAGES, STATIC, render
+from storyfold.model import Story, is_date_only
+from storyfold.rendering.templating import LANGUAGES, STATIC, Words, render
 from storyfold.report import statistics
+from storyfold.report.listing import headline_of, script_data, story_entries
+from storyfold.report.precedence import Reason
 from storyfold.report.review import weakest_copies, weakest_members
-from storyfold.stories.summary import folded
-from storyfold.stories.summary.cards import card_of
 
+_FOLDER = Path(__file__).parent
+_STYLES = [STATIC / "style.css", _FOLDER / "static/report.css", _FOLDER / "static/print.css"]
+_SCRIPTS = [_FOLDER / "static" / name for name in ("search.js", "drawing.js", "report.js")]
 _POLICY = "default-src 'none'; img-src data:; base-uri 'none'"
-_MOST_STORIES = 1000  # that are listed
-_MOST_FAMILIES = 12  # listed of each story
+_STORIES_WITHOUT_SCRIPT = 200
+_ARTICLES_WITHOUT_SCRIPT = 20  # of each of those stories
+_STORIES_IN_PRINT = 20
 _PANEL_ROWS = 12  # in each table of figures, and each list to review
 _LANGUAGE_SAMPLE = 200  # the first stories, which choose the report's language
 
@@ -23,27 +28,47 @@ _LANGUAGE_SAMPLE = 200  # the first stories, which choose the report's language
 def report_of(
     name: str, stories: Sequence[Story], listed: Sequence[Story], language: str | None
 ) -> str:
-    """The figures are of all `stories`. Unless a language is given, it is that of most stories."""
-    style = (STATIC / "style.css").read_text("utf-8") + _own_file("report.css")
-    script = _own_file("report.js")
-    zone = next((story.first.tzinfo for story in stories if story.first), None)
+    """Write the report.
+
+    Args:
+        name: Its heading.
+        stories: All stories. The figures count them, and the filter searches them.
+        listed: Those that are shown while nothing is searched for.
+        language: Of its words; else that of most stories.
+    """
+    words = Words(language or _commonest_language(stories))
+    zone = _zone_of(stories)
+    listed_ids = {story.id for story in listed}
+    unlisted = [story for story in stories if story.id not in listed_ids]
+    entries = story_entries([*listed, *unlisted], words, zone)
+    listed_entries = entries[: len(listed)]
+    style = _joined(_STYLES)
+    script = _joined(_SCRIPTS)
     return render(
-        Path(__file__).with_name("report.html"),
-        language or _commonest_language(stories),
+        _FOLDER / "templates/report.html",
+        words.language,
         name=name,
         style=style,
         script=script,
         policy=f"{_POLICY}; style-src '{_policy_hash(style)}'; script-src '{_policy_hash(script)}'",
         zone=zone,
+        data=script_data(entries, len(listed), words),
+        first_stories=listed_entries[:_STORIES_WITHOUT_SCRIPT],
+        most_articles=_ARTICLES_WITHOUT_SCRIPT,
+        printed_stories=listed_entries[:_STORIES_IN_PRINT],
+        unlisted=len(unlisted),
+        most_rows=_PANEL_ROWS,
         totals=statistics.totals(stories),
         over_time=statistics.over_time(stories, zone),
         sizes=statistics.sizes(stories),
-        outlets=statistics.outlets(stories)[:_PANEL_ROWS],
-        reprints=statistics.reprints(stories)[:_PANEL_ROWS],
-        shown=[(card_of(story), folded(story.members)) for story in listed[:_MOST_STORIES]],
-        most_families=_MOST_FAMILIES,
+        outlets=statistics.outlets(stories),
+        story_reasons=statistics.story_reasons(stories),
+        reprints=statistics.reprints(stories),
+        credited_reprints=dict(statistics.reprints(stories, known_by=[Reason.CREDIT])),
+        reprint_reasons=statistics.reprint_reasons(stories),
         weak_members=weakest_members(stories, _PANEL_ROWS),
         weak_copies=weakest_copies(stories, _PANEL_ROWS),
+        headline_of=headline_of,
     )
 
 
@@ -53,8 +78,17 @@ def _commonest_language(stories: Sequence[Story]) -> str:
     return max(LANGUAGES, key=lambda language: counts[language])
 
 
-def _own_file(name: str) -> str:
-    return Path(__file__).with_name(name).read_text("utf-8")
+def _zone_of(stories: Sequence[Story]) -> tzinfo:
+    """That of the first article with a time of day. The machine's would change the bytes."""
+    for story in stories:
+        for member in story.members:
+            if member.published and not is_date_only(member.published):
+                return member.published.tzinfo or UTC
+    return UTC
+
+
+def _joined(files: Sequence[Path]) -> str:
+    return "\n".join(file.read_text("utf-8") for file in files)
 
 
 def _policy_hash(text: str) -> str:

@@ -2,12 +2,13 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime, timedelta, tzinfo
 from typing import NamedTuple
 
-from storyfold.model import Story
-from storyfold.stories.summary.origins import first_outlet, reprints_in
+from storyfold.model import Story, is_date_only
+from storyfold.report.precedence import KNOWN, Precedence, Reason, precedence_among
+from storyfold.stories.summary.origins import reprints_in
 
 _HOUR = 3600
 _DAY = 24 * _HOUR
@@ -16,6 +17,7 @@ _STEPS_WITHIN_A_DAY = [hours * _HOUR for hours in (1, 3, 6, 12)]
 _STEPS_OF_DAYS = [days * _DAY for days in (1, 7, 30, 91, 365, 3650)]
 _MOST_BARS = 62
 _STORIES_PER_OUTLIER = 200  # at either end of time, one story in so many does not widen the chart
+_MOST_DATES_ONLY = 0.05  # as a share of the stories, for bars shorter than a day
 # The least size that each bar counts, and the bar's label.
 _SIZES = {1: "1", 2: "2", 3: "3–4", 5: "5–9", 10: "10–19", 20: "20–49", 50: "50–99", 100: "100+"}
 
@@ -25,6 +27,16 @@ class Bar(NamedTuple):
     stories: int
 
 
+class Period(NamedTuple):
+    start: datetime
+    stories: int  # that began in it
+
+
+class OverTime(NamedTuple):
+    periods: list[Period]
+    left_out: int  # stories with no date, or with no time of day where the periods are hours
+
+
 class Totals(NamedTuple):
     articles: int
     copies: int
@@ -32,6 +44,7 @@ class Totals(NamedTuple):
     stories: int
     outlets: int
     undated: int
+    dated_by_day: int  # articles with a date but no time
     first: datetime | None
     last: datetime | None
 
@@ -39,9 +52,10 @@ class Totals(NamedTuple):
 class OutletFigures(NamedTuple):
     name: str
     first: int  # stories that it had before any other outlet
+    first_by_credit: int  # those of them that a credit or an exclusive tag settled
     shared: int  # stories that it and others had
     articles: int
-    reprints: int
+    reprints: int  # where it is known to have come second
 
 
 class OutletPair(NamedTuple):
@@ -54,6 +68,11 @@ class ReprintCount(NamedTuple):
     reprints: int
 
 
+class _JudgedReprint(NamedTuple):
+    outlets: OutletPair
+    reason: Reason
+
+
 def totals(stories: Sequence[Story]) -> Totals:
     members = [member for story in stories for member in story.members]
     times = [member.published for member in members if member.published]
@@ -64,37 +83,49 @@ def totals(stories: Sequence[Story]) -> Totals:
         stories=len(stories),
         outlets=len({member.outlet for member in members if member.outlet}),
         undated=len(members) - len(times),
+        dated_by_day=sum(map(is_date_only, times)),
         first=min(times, default=None),
         last=max(times, default=None),
     )
 
 
-def over_time(stories: Sequence[Story], zone: tzinfo | None) -> list[Bar]:
+def over_time(stories: Sequence[Story], zone: tzinfo | None) -> OverTime:
     """Count the new stories in each step of time. The few at either end join their neighbours."""
-    births = sorted(story.first.astimezone(zone) for story in stories if story.first)
+    births = sorted(_on_the_clock(story.first, zone) for story in stories if story.first)
     if not births:
-        return []
+        return OverTime([], left_out=len(stories))
     outliers = len(births) // _STORIES_PER_OUTLIER
     start = births[outliers].replace(hour=0, minute=0, second=0, microsecond=0)
     span = (births[-1 - outliers] - start).total_seconds()
-    has_only_dates = all(birth.time() == start.time() for birth in births)
-    step = _step_for(span, has_only_dates=has_only_dates)
+    timed_births = [
+        story.first.astimezone(zone)
+        for story in stories
+        if story.first and not is_date_only(story.first)
+    ]
+    share_of_dates_only = 1 - len(timed_births) / len(births)
+    step = _step_for(span, whole_days=share_of_dates_only > _MOST_DATES_ONLY)
+    if step < _DAY:
+        births = timed_births  # the others would pile up at midnight
 
     counts: Counter[int] = Counter()
     for birth in births:
         seconds = min(max((birth - start).total_seconds(), 0), span)
         counts[int(seconds // step)] += 1
-    label_format = "%m-%d %H:%M" if step < _DAY else "%Y-%m-%d"
-    bars = []
-    for place in range(max(counts) + 1):
-        bar_start = start + timedelta(seconds=place * step)
-        bars.append(Bar(format(bar_start, label_format), counts[place]))
-    return bars
+    periods = [
+        Period(start + timedelta(seconds=place * step), counts[place])
+        for place in range(max(counts) + 1)
+    ]
+    return OverTime(periods, left_out=len(stories) - len(births))
 
 
-def _step_for(span: float, *, has_only_dates: bool) -> int:
+def _on_the_clock(moment: datetime, zone: tzinfo | None) -> datetime:
+    """A date with no time is the same day in every zone."""
+    return moment.replace(tzinfo=zone) if is_date_only(moment) else moment.astimezone(zone)
+
+
+def _step_for(span: float, *, whole_days: bool) -> int:
     """The shortest step, in seconds, that does not make too many bars."""
-    steps = _STEPS_OF_DAYS if has_only_dates else _STEPS_WITHIN_A_DAY + _STEPS_OF_DAYS
+    steps = _STEPS_OF_DAYS if whole_days else _STEPS_WITHIN_A_DAY + _STEPS_OF_DAYS
     for step in steps:
         if span / step < _MOST_BARS:
             return step
@@ -110,28 +141,57 @@ def sizes(stories: Sequence[Story]) -> list[Bar]:
 
 def outlets(stories: Sequence[Story]) -> list[OutletFigures]:
     """Give each outlet's figures, starting with the outlet that most often had a story first."""
-    shared_stories = [story for story in stories if len(story.outlets) > 1]
-    first = Counter(first_outlet(story.members) for story in shared_stories)
+    shared_stories = _shared(stories)
+    precedences = Counter(precedence_among(story.members) for story in shared_stories)
     shared = Counter(outlet for story in shared_stories for outlet in story.outlets)
-    reprinted = Counter(pair.copier for pair in _known_reprints(stories))
+    reprinted = Counter(
+        reprint.outlets.copier for reprint in _judged_reprints(stories) if reprint.reason in KNOWN
+    )
     articles = Counter(member.outlet for story in stories for member in story.members)
     figures = [
-        OutletFigures(name, first[name], shared[name], articles[name], reprinted[name])
+        OutletFigures(
+            name=name,
+            first=sum(precedences[Precedence(name, reason)] for reason in KNOWN),
+            first_by_credit=precedences[Precedence(name, Reason.CREDIT)],
+            shared=shared[name],
+            articles=articles[name],
+            reprints=reprinted[name],
+        )
         for name in articles
         if name
     ]
     return sorted(figures, key=lambda outlet: (-outlet.first, -outlet.articles))
 
 
-def reprints(stories: Sequence[Story]) -> list[ReprintCount]:
-    """Count how often one outlet reprinted another, the commonest first."""
-    counts = Counter(_known_reprints(stories))
+def story_reasons(stories: Sequence[Story]) -> Counter[Reason]:
+    """Count the stories of several outlets by how the first is known, or why it is not."""
+    return Counter(precedence_among(story.members).reason for story in _shared(stories))
+
+
+def reprints(stories: Sequence[Story], known_by: Collection[Reason] = KNOWN) -> list[ReprintCount]:
+    """Count how often one outlet is known to have reprinted another, the commonest first."""
+    counts = Counter(
+        reprint.outlets for reprint in _judged_reprints(stories) if reprint.reason in known_by
+    )
     return [ReprintCount(pair, count) for pair, count in counts.most_common()]
 
 
-def _known_reprints(stories: Sequence[Story]) -> Iterator[OutletPair]:
-    """Yield each reprint's outlets, where it can be told which of the two was first."""
+def reprint_reasons(stories: Sequence[Story]) -> Counter[Reason]:
+    """Count the reprints by how it is known which side was first, or why it is not."""
+    return Counter(reprint.reason for reprint in _judged_reprints(stories))
+
+
+def _shared(stories: Sequence[Story]) -> list[Story]:
+    return [story for story in stories if len(story.outlets) > 1]
+
+
+def _judged_reprints(stories: Sequence[Story]) -> Iterator[_JudgedReprint]:
     for story in stories:
+        if story.size == 1:
+            continue
         for copy, original in reprints_in(story.members):
-            if copy.outlet and first_outlet([original, copy]) == original.outlet:
-                yield OutletPair(copier=copy.outlet, source=original.outlet)
+            first, reason = precedence_among([original, copy])
+            pair = OutletPair(copier=copy.outlet, source=original.outlet)
+            if first == copy.outlet:  # a credit can contradict the order of the rows
+                pair = OutletPair(copier=original.outlet, source=copy.outlet)
+            yield _JudgedReprint(pair, reason if all(pair) else Reason.NO_OUTLET)

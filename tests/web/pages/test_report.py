@@ -1,27 +1,349 @@
 """The report, in real Chromium."""
 
 import json
+import re
+from dataclasses import replace
+from datetime import timedelta
+from unicodedata import normalize
 
+import pytest
 from browsing import HOSTILE, is_inert, serious
 from playwright.sync_api import expect
-from samples import about, invented
+from samples import NOON, about, invented
+
+from storyfold.model import Member, Story
+from storyfold.report.report import report_of
+
+LANGUAGES = ["en", "ko", "zh"]
+POOL = {
+    "title": "Garam shuts swimming pool",
+    "body": "The city will shut its swimming pool for three months after cracks were found in the roof. Engineers will inspect the building.",
+}
+HEADLINES = [
+    "Zürich’s Straße is CLOSED",
+    "한강 다리 전면통제",
+    "京沪高铁今日停运",
+    "ΟΔΟΣΤΡΩΜΑ",
+    "ﬁnal ﾆｭｰｽ",
+]
 
 
-def test_the_report(page_with, storyfold_command, tmp_path):
-    rows = [HOSTILE, *invented(), *(about(f"filler {n}") for n in range(1000))]
-    (tmp_path / "crawl.json").write_text(json.dumps(rows))
-    storyfold_command("group", tmp_path / "crawl.json", "-o", tmp_path / "big.html")
-    (tmp_path / "crawl.json").write_text(json.dumps(rows[:28]))
-    storyfold_command(
-        "group", tmp_path / "crawl.json", "-o", tmp_path / "small.html", "--report-language", "zh"
+def member(row, title, **fields):
+    usual = {
+        "outlet": f"Outlet {row % 7}",
+        "url": f"https://news.example/{row}",
+        "published": NOON + timedelta(minutes=row),
+    }
+    return Member(id=str(row), row=row, title=title, **usual | fields)
+
+
+def story(number, members):
+    return Story(
+        id=f"s{number}",
+        title=members[0].title,
+        keywords=("word",),
+        outlets=tuple(dict.fromkeys(each.outlet for each in members)),
+        first=members[0].published,
+        last=members[-1].published,
+        members=tuple(members),
     )
-    (page := page_with(tmp_path.as_uri() + "/")).goto("big.html")
-    expect(page.locator(".totals dd")).to_contain_text(["1,028", "1,012", "5"])
-    expect(page.locator(".notice")).to_contain_text("Only the first 1,000 of 1,012")
-    expect(page.locator(".panels").first).to_contain_text("가상통신 → 허구경제")
+
+
+@pytest.fixture(scope="module")
+def large_reports(tmp_path_factory):
+    """By language: a story of 600 articles, 1,100 of one, and last of all HEADLINES."""
+    flood = [member(row, f"Flood bulletin {row}", body="Water rises.") for row in range(1, 601)]
+    flood[499] = replace(flood[499], title="Flood reaches the observatory")
+    flood[599] = replace(flood[599], title="Flood, reworded", duplicate_of="3", similarity=0.9)
+    titles = [*(f"Notice {number}" for number in range(1100)), *HEADLINES]
+    singles = [story(n, [member(599 + n, title)]) for n, title in enumerate(titles, 2)]
+    stories = [story(1, flood), *singles]
+    folder = tmp_path_factory.mktemp("reports")
+    for language in LANGUAGES:
+        text = report_of("Large", stories, stories, language)
+        (folder / f"{language}.html").write_text(text, "utf-8")
+    return folder
+
+
+@pytest.fixture
+def large(page_with, large_reports):
+    def opened(language="en", **options):
+        page = page_with(large_reports.as_uri() + "/", **options)
+        page.goto(f"{language}.html")
+        return page
+
+    return opened
+
+
+@pytest.fixture
+def report_on(page_with, storyfold_command, tmp_path):
+    """Runs the command on rows, and opens what it wrote."""
+
+    def opened(rows, *flags, language="en", **options):
+        (tmp_path / "crawl.json").write_text(json.dumps(rows))
+        flags = ["-o", tmp_path / "report.html", "--report-language", language, *flags]
+        ran = storyfold_command("group", tmp_path / "crawl.json", *flags)
+        assert ran.code == 0, ran.err
+        page = page_with(tmp_path.as_uri() + "/", **options)
+        page.goto("report.html")
+        return page
+
+    return opened
+
+
+def search(page, words):
+    page.fill("[name=words]", words)
+
+
+def cells(page, panel):
+    rows = page.locator(f"{panel} tr").all()
+    return [[text.strip() for text in row.locator("th, td").all_inner_texts()] for row in rows]
+
+
+def test_the_stories_come_first_and_the_figures_count_every_row(report_on):
+    page = report_on(invented(), viewport={"width": 390, "height": 700})
+    expect(page.get_by_role("heading", level=2)).to_have_text(["Stories", "Figures", "To review"])
+    expect(page.locator("#list h3").first).to_be_in_viewport(ratio=1)
+    expect(page.locator(".totals dd")).to_contain_text(["27", "11", "5"])
+    expect(page.locator("#who-reprints")).to_contain_text("가상통신 → 허구경제")
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_the_filter_finds_the_500th_article_of_a_story_and_a_copy(large):
+    page = large()
+    search(page, "observatory flood")
+    expect(page.locator("#list h3")).to_have_text(["Flood bulletin 1"])
+    found = page.locator(".articles li")
+    expect(found.locator("a")).to_have_attribute("href", "https://news.example/500")
+    expect(found.locator("mark")).to_have_text(["Flood", "observatory"])
+    expect(found.locator(".source")).to_have_text("Outlet 3 Mar 2, 2026, 20:20 row 500")
+    search(page, "reworded")
+    expect(found).to_contain_text("90% the same as row 3")
+
+
+def test_the_filter_finds_a_headline_however_it_is_typed(large):
+    page = large()
+    queries = {
+        "zurich's STRASSE closed": HEADLINES[0],
+        "ＣＬＯＳＥＤ": HEADLINES[0],
+        "면통": HEADLINES[1],
+        normalize("NFD", "한강"): HEADLINES[1],
+        "高铁　停运": HEADLINES[2],
+        "ΟΔΟΣ": HEADLINES[3],
+        "final ニュース": HEADLINES[4],
+        "S1106": HEADLINES[4],
+    }
+    for query, headline in queries.items():
+        search(page, query)
+        assert page.locator("#list h3").all_inner_texts() == [headline], query
+    search(page, "하")
+    expect(page.locator("#list h3")).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    ("language", "some", "none"),
+    [
+        ("en", "1,100 articles match, in 1,100 stories.", "No article matches."),
+        ("ko", "이슈 1,100건에서 기사 1,100건을 찾았습니다.", "일치하는 기사가 없습니다."),
+        ("zh", "在1,100个事件中找到1,100篇文章。", "没有匹配的文章。"),
+    ],
+)
+def test_the_filter_says_how_many_match_or_that_none_does(large, language, some, none):
+    page = large(language)
+    search(page, "notice")
+    expect(page.get_by_role("status")).to_have_text(some)
+    search(page, "(.*")
+    expect(page.get_by_role("status")).to_contain_text(none)
+
+
+def test_the_filter_says_what_the_least_size_hides(large):
+    page = large()
+    page.get_by_label("Articles, at least").fill("2")
+    expect(page.get_by_role("status")).to_have_text("1 story, 600 articles")
+    search(page, "zurich")
+    expect(page.get_by_role("status")).to_have_text("1 match in a smaller story is not shown.")
+
+
+def test_more_stories_come_a_page_at_a_time(large):
+    page = large()
+    search(page, "notice")
+    elements = page.locator("*").count()
+    page.get_by_role("button", name="Next").click()
+    expect(page.locator("#list h3")).to_have_text([f"Notice {n}" for n in range(20, 40)])
+    expect(page.locator("#list h3").first).to_be_in_viewport()
+    expect(page.locator("#list")).to_be_focused()
+    expect(page.locator("#list + .pager")).to_contain_text("21–40 of 1,100")
+    assert page.locator("*").count() == elements
+    search(page, "notice 10")
+    expect(page.get_by_role("button", name="Previous")).to_be_disabled()
+
+
+def test_more_of_a_story_comes_on_demand(large):
+    page = large()
+    articles = page.locator(".articles a")
+    search(page, "bulletin 55")
+    expect(articles).to_have_count(3)
+    page.get_by_role("button", name=re.compile(r"Show all \d+ matches")).click()
+    expect(articles).to_have_text([f"Flood bulletin {n}" for n in range(600) if "55" in str(n)])
+    page.get_by_role("button", name="Show all 600 articles").click()
+    page.get_by_role("button", name="Next").click()
+    expect(articles).to_have_count(20)
+    expect(page.locator("details .pager")).to_contain_text("21–40 of 600")
+
+
+@pytest.mark.parametrize(
+    ("language", "note"),
+    [("en", "200 of 1,106 stories"), ("ko", "1,106건 중 200건"), ("zh", "1,106个事件中的200个")],
+)
+def test_without_script_the_first_stories_are_there_with_a_note(large, language, note):
+    page = large(language, java_script_enabled=False)
+    expect(page.locator(".notice:visible")).to_contain_text(note)
+    expect(page.locator("#filter")).to_be_hidden()
+    expect(page.locator("#list h3:visible")).to_have_count(200)
+    page.locator("summary").click()
+    expect(page.locator(".articles a:visible")).to_have_count(20)
+
+
+def test_the_script_draws_the_list_as_it_was_written(report_on):
+    def lines(page):
+        page.locator("summary").first.press("Enter")
+        links = [link.get_attribute("href") for link in page.locator("#list a:visible").all()]
+        return page.locator("#list").inner_text().split(), links
+
+    drawn = report_on(invented())
+    expect(drawn.locator(".notice:visible")).to_have_count(0)
+    assert lines(drawn) == lines(report_on(invented(), java_script_enabled=False))
+
+
+@pytest.mark.parametrize(
+    ("language", "note"),
+    [("en", "leaves 5 smaller stories out"), ("ko", "작은 이슈 5건"), ("zh", "5个事件未列出")],
+)
+def test_stories_under_min_size_are_not_listed_but_are_found(report_on, language, note):
+    rows = invented()
+    page = report_on(rows, "--min-size", "2", language=language)
+    expect(page.locator("#list .story")).to_have_count(6)
+    expect(page.locator("#unlisted")).to_contain_text(note)
+    search(page, rows[-1]["title"])
+    expect(page.locator("#list .story")).to_contain_text(["27"])
+
+
+@pytest.mark.parametrize(
+    ("language", "note"), [("en", "This is a summary"), ("ko", "요약본"), ("zh", "这是摘要")]
+)
+def test_it_prints_as_a_short_summary_whatever_the_filter_holds(large, language, note):
+    page = large(language)
+    search(page, "observatory")
+    assert 1 <= len(re.findall(rb"/Type\s*/Page\b", page.pdf(format="A4"))) <= 3
+    page.emulate_media(media="print")
+    expect(page.locator(".notice:visible")).to_contain_text(note)
+    expect(page.locator(".story:visible")).to_have_count(20)
+    expect(page.locator("#who-first")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    ("language", "date", "why"),
+    [
+        ("en", "2025-03-03", "a date has no time of day"),
+        ("ko", "2025-03-03", "날짜가 같고 시각이 없습니다"),
+        ("zh", "2025-03-03", "日期没有具体时间"),
+        ("en", "", "an article has no date"),
+        ("ko", "", "날짜 없는 기사"),
+        ("zh", "", "有文章没有日期"),
+        ("en", "2025-03-03 09:30", "have the same time"),
+    ],
+)
+def test_on_a_tie_no_outlet_is_first_and_the_report_says_why(report_on, language, date, why):
+    rows = [POOL | {"outlet": outlet, "date": date} for outlet in ("Paper", "Norwire")]
+    page = report_on(rows, language=language)
+    for panel in ("#who-first", "#who-reprints"):
+        expect(page.locator(panel)).to_contain_text(why)
+        expect(page.locator(f"{panel} table")).to_have_count(0)
+    assert cells(page, "#outlets")[1:] == [["Paper", "1", "1"], ["Norwire", "1", "1"]]
+
+
+def test_with_mixed_dates_only_what_is_settled_counts(report_on):
+    dates = {
+        "by time": ["2025-03-03 09:00", "2025-03-03 10:00"],
+        "by day": ["2025-03-03", "2025-03-04 01:00"],
+        "within the day": ["2025-03-03", "2025-03-03 10:00"],
+        "undated": ["2025-03-03 09:00", ""],
+    }
+    rows = [
+        about(topic, number, date=date)
+        for topic, pair in dates.items()
+        for number, date in enumerate(pair)
+    ]
+    credit = {"body": f"Norwire reported: {POOL['body']}"}
+    rows.append(POOL | {"id": "paper", "outlet": "Paper", "date": "2025-03-03"} | credit)
+    rows.append(POOL | {"id": "wire", "outlet": "Norwire", "date": "2025-03-03"})
+    page = report_on(rows)
+    assert cells(page, "#who-first") == [
+        ["Outlet", "By time", "By a credit or an exclusive tag", "Shared stories"],
+        ["Outlet 0", "2", "–", "4"],
+        ["Norwire", "–", "1", "1"],
+    ]
+    expect(page.locator("#who-first")).to_contain_text("Known for 3 of the 5 stories")
+    expect(page.locator("#who-first li")).to_contain_text(["no time of day", "no date"])
+    assert cells(page, "#who-reprints") == [
+        ["Original → copy", "By a credit or an exclusive tag"],
+        ["Norwire → Paper", "1"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("language", "shown"), [("en", "Mar 3, 2025"), ("ko", "2025년 3월 3일"), ("zh", "2025年3月3日")]
+)
+def test_a_date_without_a_time_shows_as_that_date(report_on, tmp_path, language, shown):
+    # In the zone of the second, the first one's midnight is on the day before.
+    rows = [about("a", date="2025-03-03"), about("b", date="2025-03-05T09:30-05:00")]
+    page = report_on(rows, language=language)
+    expect(page.locator("#list .time").first).to_have_text(shown)
+    expect(page.locator("figcaption span").first).to_have_text(shown)
+    assert not re.search(r"\b00:00", (tmp_path / "report.html").read_text("utf-8"))
+
+
+@pytest.mark.parametrize("script", [True, False])
+def test_users_text_stays_text(page_with, tmp_path, script):
+    titles = [
+        HOSTILE["title"],
+        "ends &lt;/script&gt; early </script",
+        "opens &lt;!-- &lt;script&gt; a comment",
+        "line\u2028separator {n} $&",
+        "half \ud83d a pair",
+        "turned \u202earound",
+    ]
+    fields = {name: HOSTILE[name] for name in ("body", "outlet", "url")}
+    members = [member(row, title, **fields) for row, title in enumerate(titles, 1)]
+    stories = [story(1, members)]
+    text = report_of("</title><zz>", stories, stories, "en")
+    (tmp_path / "report.html").write_text(text, "utf-8", "backslashreplace")
+    page = page_with(tmp_path.as_uri() + "/", java_script_enabled=script)
+    page.goto("report.html")
+    page.locator("summary").click()
+    shown = page.locator(".articles li > span")
+    expect(shown).to_contain_text(
+        ["inert", "</script>", "<!-- <script>", "separator {n} $&", "half a pair", "turned around"]
+    )
+    expect(page.locator(".articles b").first).to_have_text(HOSTILE["outlet"])
+    if script:
+        search(page, "<script>")
+        expect(page.get_by_role("status")).to_have_text("6 articles match, in 1 story.")
     assert is_inert(page)
-    page.get_by_label("Words or an outlet").fill("高铁")
-    expect(page.locator("output")).to_have_text("1 / 1000")
-    page.goto("small.html")
-    expect(page.locator(".notice")).to_have_count(0)
+
+
+def test_the_same_input_gives_the_same_bytes(storyfold_command, tmp_path):
+    (tmp_path / "crawl.json").write_text(json.dumps([HOSTILE, *invented()]))
+    for name in ("one.html", "two.html"):
+        storyfold_command("group", tmp_path / "crawl.json", "-o", tmp_path / name)
+    assert (tmp_path / "one.html").read_bytes() == (tmp_path / "two.html").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("language", "scheme", "width", "words"),
+    [("en", "light", 1280, ""), ("ko", "dark", 390, "flood"), ("zh", "light", 390, "高铁")],
+)
+def test_it_is_accessible(large, language, scheme, width, words):
+    page = large(language, color_scheme=scheme, viewport={"width": width, "height": 800})
+    search(page, words)
     assert serious(page) == []

@@ -1,0 +1,64 @@
+"""Which outlet was first, how that is known, or why it cannot be."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from enum import StrEnum
+from typing import NamedTuple
+
+from storyfold.model import Member, is_date_only
+from storyfold.text.outlets.credits import ArticleText, first_among
+
+_REST_OF_THE_DAY = timedelta(days=1) - timedelta.resolution
+
+
+class Reason(StrEnum):
+    """How the first outlet is known, or why it is not."""
+
+    TIME = "time"
+    CREDIT = "credit"  # or an exclusive tag
+    SAME_DAY = "same_day"
+    SAME_TIME = "same_time"
+    NO_DATE = "no_date"
+    NO_OUTLET = "no_outlet"
+
+
+KNOWN = (Reason.TIME, Reason.CREDIT)
+
+
+class Precedence(NamedTuple):
+    outlet: str | None  # the first; None if that cannot be known
+    reason: Reason
+
+
+def precedence_among(members: Sequence[Member]) -> Precedence:
+    """Name an outlet only if no other can have been as early, or the articles say who was."""
+    contenders = _possibly_earliest(members)
+    outlets = {member.outlet for member in contenders}
+    if outlets == {""}:
+        return Precedence(None, Reason.NO_OUTLET)
+    if len(outlets) == 1:
+        return Precedence(outlets.pop(), Reason.TIME)
+
+    texts = [ArticleText(member.outlet, member.title, member.body) for member in contenders]
+    if credited := first_among(texts):
+        return Precedence(credited, Reason.CREDIT)
+
+    times = [member.published for member in contenders if member.published]
+    if len(times) < len(contenders):
+        return Precedence(None, Reason.NO_DATE)
+    if any(map(is_date_only, times)):
+        return Precedence(None, Reason.SAME_DAY)
+    return Precedence(None, Reason.SAME_TIME)
+
+
+def _possibly_earliest(members: Sequence[Member]) -> list[Member]:
+    """An undated article may be the earliest, and a date stands for any time on its day."""
+    deadlines = [_at_the_latest(member.published) for member in members if member.published]
+    if not deadlines:
+        return list(members)
+    deadline = min(deadlines)
+    return [member for member in members if not member.published or member.published <= deadline]
+
+
+def _at_the_latest(published: datetime) -> datetime:
+    return published + _REST_OF_THE_DAY if is_date_only(published) else published
