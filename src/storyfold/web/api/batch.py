@@ -1,29 +1,83 @@
 """Grouping and deduping without storing anything."""
 
+from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Body, Query, Request, Response
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict, Field
 
 from storyfold.errors import collected_warnings
 from storyfold.tables.cells import to_json
 from storyfold.web.api.articles import DateOrder, Rows, Timezone, table_of_body
+from storyfold.web.api.conventions import Notes, described_as
+from storyfold.web.api.schemas import (
+    EXAMPLE_TIME,
+    DuplicateOf,
+    Headline,
+    Keywords,
+    Link,
+    Outlet,
+    Outlets,
+    Published,
+    StoryLanguage,
+    StorySize,
+)
 from storyfold.web.rate_limits import COST_OF_GROUPING
 from storyfold.web.site import MOST_ROWS, CurrentSite
 
 router = APIRouter(tags=["stateless"])
 
 
+class _GroupedArticle(BaseModel):
+    model_config = ConfigDict(title="GroupedArticle")
+
+    id: str = Field(description="The id that it was sent with, if any.", examples=["a1"])
+    row: int = Field(description="Its place in the request, from 1.", examples=[1])
+    title: Headline
+    outlet: Outlet
+    url: Link
+    published: Published
+    duplicate_of: DuplicateOf
+    language: str = Field(description="An ISO 639 code, or `other`.", examples=["en"])
+
+
+class _GroupedStory(BaseModel):
+    model_config = ConfigDict(title="GroupedStory")
+
+    id: str = Field(description="Numbered by size, within this answer only.", examples=["s1"])
+    title: Headline
+    size: StorySize
+    heat: float = Field(description="Its score from coverage.", examples=[1.44])
+    keywords: Keywords
+    outlets: Outlets
+    first: datetime | None = Field(
+        description="The time of its earliest article, if any is dated.", examples=[EXAMPLE_TIME]
+    )
+    last: datetime | None = Field(description="That of its latest.", examples=[EXAMPLE_TIME])
+    language: StoryLanguage
+    members: list[Annotated[dict[str, Any], described_as(_GroupedArticle)]] = Field(
+        description="Its articles, earliest first."
+    )
+
+
 class Grouped(BaseModel):
-    story_ids: list[str]
-    stories: list[dict[str, Any]]
-    notes: list[str]
+    story_ids: list[str] = Field(
+        description="Each row's story.", examples=[["s1", "s1", "s2", "s3"]]
+    )
+    stories: list[Annotated[dict[str, Any], described_as(_GroupedStory)]] = Field(
+        description="The stories, largest first."
+    )
+    notes: Notes
 
 
 class Deduped(BaseModel):
-    original: list[int]
-    similarity: list[float]
-    notes: list[str]
+    original: list[int] = Field(
+        description="For each text, the position of its original, from 0.", examples=[[0, 1, 0]]
+    )
+    similarity: list[float] = Field(
+        description="Of each text to its original, from 0 to 1.", examples=[[1.0, 1.0, 1.0]]
+    )
+    notes: Notes
 
 
 @router.post("/group", response_model=Grouped)
@@ -31,7 +85,10 @@ def group(
     site: CurrentSite,
     request: Request,
     rows: Rows,
-    tightness: float = 1.0,
+    tightness: Annotated[
+        float,
+        Query(description="From 0.25 to 4. Above 1 gives narrower stories, and under 1 broader."),
+    ] = 1.0,
     timezone: Timezone = "UTC",
     date_order: DateOrder = None,
 ) -> Response:
@@ -57,12 +114,34 @@ def group(
 def dedupe(
     site: CurrentSite,
     request: Request,
-    texts: Annotated[list[str], Body(max_length=MOST_ROWS)],
-    method: Literal["minhash", "simhash"] = "minhash",
-    threshold: Annotated[float | None, Query(description="minhash: 0.8 by default.")] = None,
-    distance: Annotated[int | None, Query(description="simhash: 3 by default.")] = None,
+    texts: Annotated[
+        list[str],
+        Body(
+            max_length=MOST_ROWS,
+            description="The texts, the earliest first.",
+            examples=[["Marlow bridge closed", "Ferry fares rise", "Marlow bridge closed"]],
+        ),
+    ],
+    method: Annotated[
+        Literal["minhash", "simhash"],
+        Query(description="`simhash` compares fingerprints, and suits only long texts."),
+    ] = "minhash",
+    threshold: Annotated[
+        float | None,
+        Query(
+            description="For `minhash`, the least Jaccard similarity of a copy to its original, "
+            "above 0 and at most 1. By default 0.8."
+        ),
+    ] = None,
+    distance: Annotated[
+        int | None,
+        Query(
+            description="For `simhash`, the most bits in which a copy differs from its original, "
+            "from 0 to 31. By default 3."
+        ),
+    ] = None,
 ) -> Deduped:
-    """For each text, the position of its original, which for an original is its own."""
+    """Find the copies among texts. Each points at its original, and an original at itself."""
     from storyfold.copies.dedupe import dedupe
 
     site.charge(request, COST_OF_GROUPING)

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from fastapi import APIRouter, Body, Query, Request
+from fastapi import APIRouter, Body, Path, Query, Request
 from pydantic import AwareDatetime, BaseModel, Field, Strict
 
 from storyfold.errors import NotFoundError, collected_warnings
@@ -20,86 +20,177 @@ from storyfold.rank.settings import DURATIONS
 from storyfold.web.api.conventions import (
     NEEDS_TOKEN,
     Count,
+    Notes,
     Now,
     Offset,
     RequestBody,
     cost_of_offset,
+    example_answer,
 )
 from storyfold.web.rate_limits import COST_OF_SEARCH
 from storyfold.web.site import MOST_ROWS, CurrentSite
 
 router = APIRouter(prefix="/boards/{name}", tags=["boards"])
-Seconds = Annotated[float | None, Field(ge=0, le=3e9, description="In seconds.")]
+Seconds = Annotated[float | None, Field(ge=0, le=3e9)]
+BoardName = Annotated[
+    str, Path(description="The board's name, of up to 100 bytes.", examples=["posts"])
+]
+ItemName = Annotated[
+    str, Field(description="What is ranked: any text of up to 1,000 bytes.", examples=["post-1"])
+]
+ItemInQuery = Annotated[str, Query(description="The item's name.", examples=["post-1"])]
 if TYPE_CHECKING:
     FormulaName = str
 else:
     FormulaName = Literal[tuple(FORMULAS)]
 
 
+_EXAMPLE_SETTINGS = example_answer(
+    {
+        "formula": "gravity",
+        "weights": {"click": 1.0, "collect": 10.0},
+        "gravity": 1.5,
+        "exponent": 1.0,
+        "points_offset": 1.0,
+        "time_offset": 7200.0,
+        "time_unit": 3600.0,
+        "retention": 7776000.0,
+        "normalize": False,
+        "min_voters": 0,
+    }
+)
+
+
 class Settings(RequestBody):
-    formula: FormulaName | None = None
-    weights: dict[str, float] | None = None
-    gravity: float | None = None
-    exponent: float | None = None
-    points_offset: float | None = None
-    time_offset: Seconds = None
-    time_unit: Seconds = None
-    window: Seconds = None
-    half_life: Seconds = None
-    period: Seconds = None
-    retention: Seconds = None
-    normalize: bool | None = None
-    min_voters: int | None = None
+    formula: FormulaName | None = Field(
+        None, description="How items are scored. At first `gravity`.", examples=["gravity"]
+    )
+    weights: dict[str, float] | None = Field(
+        None,
+        description="The actions, and each one's points. At first click 1, list 2, collect 10.",
+        examples=[{"click": 1, "collect": 10}],
+    )
+    gravity: float | None = Field(
+        None,
+        description="For `gravity`, the power of the age, from 0 to 10. At first 1.8.",
+        examples=[1.5],
+    )
+    exponent: float | None = Field(
+        None, description="For `gravity`, the power of the points, from 0.01 to 10. At first 1."
+    )
+    points_offset: float | None = Field(
+        None, description="For `gravity`, what is taken off the points. At first 1."
+    )
+    time_offset: Seconds = Field(
+        None, description="For `gravity`, the seconds added to the age. At first 2 hours."
+    )
+    time_unit: Seconds = Field(
+        None, description="For `gravity`, the seconds in a unit of age. At first 1 hour."
+    )
+    window: Seconds = Field(
+        None, description="For `window`, the seconds for which a vote counts. At first 24 hours."
+    )
+    half_life: Seconds = Field(
+        None,
+        description="For `decay`, the seconds in which a vote loses half its points. "
+        "At first 6 hours.",
+    )
+    period: Seconds = Field(
+        None,
+        description="For `window` and `decay`, the seconds until a voter counts again. "
+        "At first 1 hour.",
+    )
+    retention: Seconds = Field(
+        None,
+        description="The seconds until a vote, or an item with no activity, expires. "
+        "At first 90 days.",
+    )
+    normalize: bool | None = Field(
+        None,
+        description="Fold the case, width and spacing of items, as for search terms. "
+        "Off unless the board is made with it; it cannot change.",
+    )
+    min_voters: int | None = Field(
+        None, description="List only items with so many named voters. At first 0."
+    )
 
 
 class Withdrawal(RequestBody):
-    item: str
-    voter: str | None = None
-    action: str = "click"
+    item: ItemName
+    voter: str | None = Field(
+        None,
+        description="Who votes, in up to 255 bytes. A voter counts once for each item and action; "
+        "on `window` and `decay` boards, once a `period`.",
+        examples=["u1"],
+    )
+    action: str = Field(
+        "click", description="One of the actions in the board's `weights`.", examples=["collect"]
+    )
     key: str | None = Field(None, description="Makes an anonymous vote safe to send again.")
 
 
 class Vote(Withdrawal):
-    at: AwareDatetime | None = None
-    count: Annotated[int, Strict()] = 1
+    at: AwareDatetime | None = Field(
+        None, description="When it was cast; by default now. A future time is taken as now."
+    )
+    count: Annotated[int, Strict()] = Field(
+        1, description="How many anonymous votes this one stands for."
+    )
 
 
 class Item(RequestBody):
-    item: str
-    created: AwareDatetime | None = None
-    base_points: float | None = None
-    penalty: float | None = None
+    item: ItemName
+    created: AwareDatetime | None = Field(
+        None, description="When it was born. Without it, that is when the board first hears of it."
+    )
+    base_points: float | None = Field(
+        None, description="Points apart from its votes, from 0 to 1,000,000,000.", examples=[20]
+    )
+    penalty: float | None = Field(
+        None,
+        description="Multiplies the score, or on a `reddit` board the points. From 0 to 1,000.",
+    )
 
 
 class Counted(BaseModel):
-    counted: int
-    notes: list[str] = []
+    counted: int = Field(
+        description="How many votes were counted, or taken back. Repeats are left out.",
+        examples=[1],
+    )
+    notes: Notes = []
 
 
 class Ranked(BaseModel):
-    item: str
-    score: float
-    points: float
+    item: ItemName
+    score: float = Field(description="What the formula gives.", examples=[3.182])
+    points: float = Field(
+        description="The weights of its votes, and its base points.", examples=[10.0]
+    )
 
 
-@router.put("", dependencies=NEEDS_TOKEN, response_model_exclude_none=True)
-def put_board(site: CurrentSite, name: str, settings: Settings) -> Settings:
+@router.put(
+    "", dependencies=NEEDS_TOKEN, response_model_exclude_none=True, responses=_EXAMPLE_SETTINGS
+)
+def put_board(site: CurrentSite, name: BoardName, settings: Settings) -> Settings:
     """Create a board, or change its settings. Those left out keep their values."""
     board = site.boards.get(name, create=True, **_as_arguments(settings))
     return _settings_of(board)
 
 
-@router.get("", response_model_exclude_none=True)
-def get_board(site: CurrentSite, name: str) -> Settings:
-    """A board's settings."""
+@router.get("", response_model_exclude_none=True, responses=_EXAMPLE_SETTINGS)
+def get_board(site: CurrentSite, name: BoardName) -> Settings:
+    """A board's settings. Those of other formulas are left out."""
     return _settings_of(site.boards.get(name))
 
 
 @router.post("/votes", dependencies=NEEDS_TOKEN)
 def vote(
     site: CurrentSite,
-    name: str,
-    votes: Annotated[Annotated[list[Vote], Field(max_length=MOST_ROWS)] | Vote, Body()],
+    name: BoardName,
+    votes: Annotated[
+        Annotated[list[Vote], Field(max_length=MOST_ROWS)] | Vote,
+        Body(description="One vote, or a list of them."),
+    ],
 ) -> Counted:
     """Record a vote, or a list of them. A board that is new is made with the default settings."""
     given = _as_dicts(votes)
@@ -112,16 +203,16 @@ def vote(
 @router.get("/votes", dependencies=NEEDS_TOKEN)
 def list_votes(
     site: CurrentSite,
-    name: str,
-    count: Annotated[int, Query(ge=0, le=10**6)] = MOST_ROWS,
-    offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
+    name: BoardName,
+    count: Annotated[int, Query(ge=0, le=10**6, description="How many to give.")] = MOST_ROWS,
+    offset: Annotated[int, Query(ge=0, le=10**9, description="How many to skip.")] = 0,
 ) -> list[inputs.Vote]:
     """The votes that have not expired, in no set order."""
     return list(islice(site.boards.get(name).votes(), offset, offset + count))
 
 
 @router.post("/withdrawals", dependencies=NEEDS_TOKEN)
-def withdraw(site: CurrentSite, name: str, vote: Withdrawal) -> Counted:
+def withdraw(site: CurrentSite, name: BoardName, vote: Withdrawal) -> Counted:
     """Take back a voter's vote, or the vote with a key."""
     return Counted(counted=site.boards.get(name).withdraw(**dict(vote)))
 
@@ -130,12 +221,12 @@ def withdraw(site: CurrentSite, name: str, vote: Withdrawal) -> Counted:
 def top(
     site: CurrentSite,
     request: Request,
-    name: str,
+    name: BoardName,
     count: Count = 10,
     offset: Offset = 0,
     now: Now = None,
 ) -> list[Ranked]:
-    """The list as it stands."""
+    """The ranked list of items, the highest score first."""
     cost_of_time = COST_OF_SEARCH if isinstance(now, datetime) else 0
     site.charge(request, cost_of_offset(offset) + cost_of_time)
     listed = site.boards.get(name).top(count, offset=offset, now=now)
@@ -145,8 +236,11 @@ def top(
 @router.post("/items", dependencies=NEEDS_TOKEN, status_code=204)
 def add_items(
     site: CurrentSite,
-    name: str,
-    items: Annotated[Annotated[list[Item], Field(max_length=MOST_ROWS)] | Item, Body()],
+    name: BoardName,
+    items: Annotated[
+        Annotated[list[Item], Field(max_length=MOST_ROWS)] | Item,
+        Body(description="One item, or a list of them."),
+    ],
 ) -> None:
     """Add an item or a list of them, or change their birth times, base points or penalties."""
     given = _as_dicts(items)
@@ -155,7 +249,7 @@ def add_items(
 
 
 @router.get("/items")
-def explain(site: CurrentSite, name: str, item: str, now: Now = None) -> Explanation:
+def explain(site: CurrentSite, name: BoardName, item: ItemInQuery, now: Now = None) -> Explanation:
     """How an item comes by its score."""
     if explanation := site.boards.get(name).explain(item, now=now):
         return explanation
@@ -163,27 +257,30 @@ def explain(site: CurrentSite, name: str, item: str, now: Now = None) -> Explana
 
 
 @router.delete("/items", dependencies=NEEDS_TOKEN, status_code=204)
-def remove(site: CurrentSite, name: str, item: str) -> None:
+def remove(site: CurrentSite, name: BoardName, item: ItemInQuery) -> None:
     """Forget an item and its votes."""
     site.boards.get(name).remove(item)
 
 
 @router.post("/merges", dependencies=NEEDS_TOKEN, status_code=204)
 def merge(
-    site: CurrentSite, name: str, item: Annotated[str, Body()], into: Annotated[str, Body()]
+    site: CurrentSite,
+    name: BoardName,
+    item: Annotated[str, Body(description="The item that gives its votes.", examples=["post-2"])],
+    into: Annotated[str, Body(description="The item that gets them.", examples=["post-1"])],
 ) -> None:
     """Give an item's votes, present and future, to another."""
     site.boards.get(name).merge(item, into=into)
 
 
 @router.put("/blocks", dependencies=NEEDS_TOKEN, status_code=204)
-def block(site: CurrentSite, name: str, item: str) -> None:
+def block(site: CurrentSite, name: BoardName, item: ItemInQuery) -> None:
     """Keep an item off the list."""
     site.boards.get(name).block(item)
 
 
 @router.delete("/blocks", dependencies=NEEDS_TOKEN, status_code=204)
-def unblock(site: CurrentSite, name: str, item: str) -> None:
+def unblock(site: CurrentSite, name: BoardName, item: ItemInQuery) -> None:
     """Let a blocked item back on the list."""
     site.boards.get(name).unblock(item)
 

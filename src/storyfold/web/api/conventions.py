@@ -1,10 +1,10 @@
-"""What all routes of the API have in common: the token, paging, and how errors look."""
+"""What all routes of the API have in common: the token, paging, errors, and ways to describe them."""
 
 from typing import Annotated, Any
 
-from fastapi import Depends, HTTPException, Query, Request
+from fastapi import Depends, HTTPException, Path, Query, Request
 from fastapi.security import HTTPBearer
-from pydantic import AwareDatetime, BaseModel, ConfigDict
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, WithJsonSchema
 
 _bearer = HTTPBearer(
     auto_error=False, description="The token in STORYFOLD_TOKEN, or the one made at first start."
@@ -12,7 +12,7 @@ _bearer = HTTPBearer(
 
 
 class Problem(BaseModel):
-    detail: str
+    detail: str = Field(description="What is wrong, and what to do about it.")
 
 
 class RequestBody(BaseModel):
@@ -47,6 +47,22 @@ ERRORS: dict[int | str, dict[str, Any]] = {
 Count = Annotated[int, Query(ge=0, le=500, description="How many to give.")]
 Offset = Annotated[int, Query(ge=0, le=100_000, description="How many to skip.")]
 Now = Annotated[AwareDatetime | None, Query(description="Rank as of this time.")]
+StoryId = Annotated[str, Path(description="The story's id.", examples=["s1"])]
+Notes = Annotated[
+    list[str], Field(description="Warnings about the input, for a person to read.", examples=[[]])
+]
+
+
+def described_as(model: type[BaseModel]) -> WithJsonSchema:
+    """Gives a dict the model's fields in OpenAPI, without checking it against them."""
+    return WithJsonSchema(model.model_json_schema())
+
+
+def example_answer(
+    example: object, media_type: str = "application/json"
+) -> dict[int | str, dict[str, Any]]:
+    """For a route's `responses`, where its fields' own examples would not fit the request's."""
+    return {200: {"content": {media_type: {"example": example}}}}
 
 
 def cost_of_offset(offset: int) -> int:

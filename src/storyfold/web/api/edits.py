@@ -4,16 +4,32 @@ from dataclasses import asdict, dataclass
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Request
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from storyfold.errors import InputError, collected_warnings
 from storyfold.newsroom import Edit
 from storyfold.web.api.articles import table_of_body
-from storyfold.web.api.conventions import NEEDS_TOKEN, Count, Offset, RequestBody
-from storyfold.web.api.schemas import Story, story_shape
+from storyfold.web.api.conventions import (
+    NEEDS_TOKEN,
+    Count,
+    Offset,
+    RequestBody,
+    StoryId,
+    described_as,
+    example_answer,
+)
+from storyfold.web.api.schemas import EXAMPLE_TIME, Story, story_shape
 from storyfold.web.site import MOST_ROWS, CurrentSite
 
 router = APIRouter(tags=["edits"], dependencies=NEEDS_TOKEN)
+_EXAMPLE_CORRECTION = {
+    "id": 6,
+    "time": EXAMPLE_TIME,
+    "kind": "correct",
+    "description": 'Moved article "a2" from s1 to s5',
+    "stories": ["s1", "s5"],
+    "articles": ["a2"],
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,12 +38,24 @@ class LoggedEdit(Edit):
 
 
 class Corrected(BaseModel):
-    edit: LoggedEdit | None = Field(description="null if no article had to move.")
+    edit: LoggedEdit | None = Field(
+        description="The edit, for undoing it; null if no article had to move."
+    )
     notes: list[str] = Field(description="On the rows that were left out, or may surprise.")
 
 
 class Undoing(RequestBody):
-    edit: int | None = Field(None, description="Its id; by default the latest edit.")
+    edit: int | None = Field(None, description="Its id; by default the latest edit.", examples=[1])
+
+
+class _Correction(BaseModel):
+    model_config = ConfigDict(title="Correction", extra="allow")
+
+    id: str = Field(description="The article's id.")
+    story_id: str = Field(
+        description="The story that it belongs in. Rows that share a word, such as `new`, "
+        "make a new story."
+    )
 
 
 @router.get("/edits")
@@ -47,8 +75,11 @@ def undo_edit(site: CurrentSite, request: Request, undoing: Undoing | None = Non
 @router.post("/stories/{id}/moves")
 def move_articles(
     site: CurrentSite,
-    id: str,
-    articles: Annotated[list[str], Body(embed=True, max_length=MOST_ROWS)],
+    id: StoryId,
+    articles: Annotated[
+        list[str],
+        Body(embed=True, max_length=MOST_ROWS, description="Their ids.", examples=[["a3"]]),
+    ],
 ) -> Story:
     """Move articles, with their copies, into this story."""
     site.newsroom.move(articles, into=id)
@@ -56,17 +87,24 @@ def move_articles(
 
 
 @router.post("/removals", status_code=204)
-def remove_article(site: CurrentSite, article: Annotated[str, Body(embed=True)]) -> None:
+def remove_article(
+    site: CurrentSite,
+    article: Annotated[str, Body(embed=True, description="The article's id.", examples=["a3"])],
+) -> None:
     """Take an article out of its story and out of view. Unlike deleting it, this can be undone."""
     site.newsroom.remove(article)
 
 
-@router.post("/corrections")
+@router.post("/corrections", responses=example_answer({"edit": _EXAMPLE_CORRECTION, "notes": []}))
 def correct_stories(
     site: CurrentSite,
     rows: Annotated[
-        list[dict[str, Any]],
-        Body(max_length=MOST_ROWS, examples=[[{"id": "a1", "story_id": "s12"}]]),
+        list[Annotated[dict[str, Any], described_as(_Correction)]],
+        Body(
+            max_length=MOST_ROWS,
+            description="A row for each article.",
+            examples=[[{"id": "a2", "story_id": "new"}]],
+        ),
     ],
 ) -> Corrected:
     """Move each article to its row's story, all as one edit. A word in place of an id makes a new story."""

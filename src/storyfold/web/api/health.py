@@ -2,30 +2,45 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import Annotated
 
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
+from pydantic import BaseModel, ConfigDict, Field
 
 from storyfold.errors import StoreError
 from storyfold.newsroom import InternalNewsroom
-from storyfold.web.api.conventions import ERRORS
+from storyfold.web.api.conventions import ERRORS, described_as, example_answer
 from storyfold.web.site import CurrentSite
 
 router = APIRouter(tags=["health"])
+_EXAMPLE_METRICS = """\
+# HELP storyfold_database_up Whether the database answers.
+# TYPE storyfold_database_up gauge
+storyfold_database_up 1.0"""
+
+
+class _Health(BaseModel):
+    model_config = ConfigDict(title="Health")
+
+    status: str = Field(description="Always `ok`; a fault is a 503.", examples=["ok"])
+    waiting: int = Field(description="Articles stored but not yet grouped.", examples=[0])
 
 
 @router.get("/healthz", responses={503: ERRORS[503]})
-def health(site: CurrentSite) -> dict[str, str | int]:
+def health(site: CurrentSite) -> Annotated[dict[str, str | int], described_as(_Health)]:
     """200 while the database and Redis answer and grouping works."""
     site.newsroom.check_health()
     return {"status": "ok", "waiting": site.newsroom.count_waiting()}
 
 
-@router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+@router.get(
+    "/metrics", response_class=Response, responses=example_answer(_EXAMPLE_METRICS, "text/plain")
+)
 def metrics(request: Request) -> Response:
-    """In Prometheus' text format."""
+    """Counts of requests, articles and feeds, in Prometheus' text format."""
     return Response(generate_latest(request.app.state.registry), media_type=CONTENT_TYPE_LATEST)
 
 

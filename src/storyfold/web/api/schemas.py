@@ -1,53 +1,102 @@
 """Articles and stories as the API gives them. The classes' names are public, as OpenAPI schemas."""
 
 from datetime import datetime
+from typing import Annotated
 
 from pydantic import BaseModel, Field
 
 from storyfold.model import Member, utc_time
 from storyfold.newsroom import Card
 
+EXAMPLE_TITLE = "Marlow bridge closed after cracks are found"
+EXAMPLE_BODY = "Engineers closed Marlow bridge on Monday after finding cracks in a pier."
+EXAMPLE_URL = "https://example.com/bridge"
+EXAMPLE_TIME = "2026-03-02T09:00:00Z"
+
+Headline = Annotated[str, Field(description="Its headline.", examples=[EXAMPLE_TITLE])]
+Outlet = Annotated[str, Field(description="Who published it.", examples=["Wire"])]
+Link = Annotated[str, Field(description="Its link.", examples=[EXAMPLE_URL])]
+Published = Annotated[
+    datetime | None, Field(description="When it was published.", examples=[EXAMPLE_TIME])
+]
+DuplicateOf = Annotated[
+    str | None, Field(description="The id of its original, if it is a copy.", examples=[None])
+]
+StorySize = Annotated[int, Field(description="How many articles it has.", examples=[2])]
+Outlets = Annotated[
+    list[str],
+    Field(description="In the order in which they published.", examples=[["Wire", "Herald"]]),
+]
+Keywords = Annotated[
+    list[str],
+    Field(description="The few words that name the event.", examples=[["Marlow", "bridge"]]),
+]
+StoryLanguage = Annotated[str, Field(description="That of most of its articles.", examples=["en"])]
+
 
 class Article(BaseModel):
-    id: str
-    title: str
-    outlet: str
-    url: str
-    published: datetime | None
-    duplicate_of: str | None
-    similarity: float | None
-    language: str = Field(description="An ISO 639 code, or other. Empty until it is grouped.")
+    id: str = Field(description="What tells it from all others.", examples=["a1"])
+    title: Headline
+    outlet: Outlet
+    url: Link
+    published: Published
+    duplicate_of: DuplicateOf
+    similarity: float | None = Field(
+        description="Of a copy to its original, from 0 to 1.", examples=[None]
+    )
+    language: str = Field(
+        description="An ISO 639 code, or `other`. Empty until it is grouped.", examples=["en"]
+    )
 
 
 class WholeArticle(Article):
-    body: str
-    story_id: str | None
+    body: str = Field(description="Its text.", examples=[EXAMPLE_BODY])
+    story_id: str | None = Field(
+        description="Its story; null while it waits, or if it was removed.", examples=["s1"]
+    )
 
 
 class Story(BaseModel):
-    id: str
-    title: str
-    url: str = Field(description="Of the article whose headline the story has.")
-    snippet: str
-    heat: float = Field(description="0 in a list that is not sorted by heat.")
-    size: int
-    copies: int
-    outlets: list[str]
-    keywords: list[str]
-    language: str
-    first: datetime
-    last: datetime
-    hidden: bool
+    id: str = Field(
+        description="It lasts, and after a merge leads to the survivor.", examples=["s1"]
+    )
+    title: str = Field(
+        description="The headline that stands for the story, or an editor's.",
+        examples=[EXAMPLE_TITLE],
+    )
+    url: str = Field(
+        description="Of the article whose headline the story has.", examples=[EXAMPLE_URL]
+    )
+    snippet: str = Field(description="A short piece of its text.", examples=[EXAMPLE_BODY])
+    heat: float = Field(
+        description="Its score from coverage and votes, which fades with time. "
+        "0 in a list that is not sorted by heat.",
+        examples=[1.44],
+    )
+    size: StorySize
+    copies: int = Field(description="How many of its articles are copies.", examples=[0])
+    outlets: Outlets
+    keywords: Keywords
+    language: StoryLanguage
+    first: datetime = Field(
+        description="The time of its earliest article.", examples=[EXAMPLE_TIME]
+    )
+    last: datetime = Field(description="The time of its latest article.", examples=[EXAMPLE_TIME])
+    hidden: bool = Field(description="Whether an editor has hidden it.", examples=[False])
 
 
 class WholeStory(Story):
-    members: list[Article]
-    why: str | None = Field(description="How its heat comes about.")
+    members: list[Article] = Field(description="Its articles, earliest first.")
+    why: str | None = Field(
+        description="How its heat comes about.", examples=["1.436 = (6 − 1) / (0 + 2)^1.8"]
+    )
 
 
 class Stories(BaseModel):
-    stories: list[Story]
-    next_offset: int | None
+    stories: list[Story] = Field(description="One page of the list.")
+    next_offset: int | None = Field(
+        description="The `offset` of the next page; null on the last.", examples=[None]
+    )
 
 
 def article_shape(member: Member) -> Article:

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Body, Query, Request, Response
+from fastapi import APIRouter, Body, Path, Query, Request, Response
 from fastapi.responses import RedirectResponse
 from pydantic import AwareDatetime, BaseModel, Field
 
@@ -13,6 +13,7 @@ from storyfold.web.api.conventions import (
     Count,
     Offset,
     RequestBody,
+    StoryId,
     cost_of_offset,
     require_token,
 )
@@ -28,41 +29,66 @@ from storyfold.web.rate_limits import COST_OF_GROUPING, COST_OF_SEARCH
 from storyfold.web.site import MOST_ROWS, CurrentSite
 
 router = APIRouter(tags=["stories"])
+Sort = Annotated[
+    Literal["heat", "newest", "size", "outlets"],
+    Query(description="What comes first: the hottest, the newest, or most articles or outlets."),
+]
+Section = Annotated[str | None, Query(description="Only stories of this section.")]
+Language = Annotated[
+    str | None,
+    Query(
+        description="Only stories in this language, such as `fr`; `other` is all but en, ja, ko and zh."
+    ),
+]
+MinSize = Annotated[
+    int, Query(ge=1, le=10**6, description="Only stories with at least so many articles.")
+]
 
 
 class Trend(BaseModel):
-    term: str
-    rise: int | None = Field(description="Places gained in the last hour; null if it is new.")
+    term: str = Field(description="What was searched for.", examples=["bridge"])
+    rise: int | None = Field(
+        description="Places gained in the last hour; null if it is new.", examples=[2]
+    )
 
 
 class StoryVote(RequestBody):
-    voter: str | None = None
-    action: str = "click"
-    key: str | None = None
+    voter: str | None = Field(
+        None, description="Who votes. Without one the vote is anonymous.", examples=["u1"]
+    )
+    action: str = Field(
+        "click",
+        description="`click`, `list` or `collect`, unless the weights were changed.",
+        examples=["collect"],
+    )
+    key: str | None = Field(None, description="Makes an anonymous vote safe to send again.")
 
 
 class Changed(BaseModel):
-    changed: bool
+    changed: bool = Field(
+        description="False for a repeat, or if there was no vote to take back.", examples=[True]
+    )
 
 
 class Edit(RequestBody):
-    title: str | None = Field(None, description="null gives the automatic title back.")
-    hidden: bool | None = None
+    title: str | None = Field(
+        None,
+        description="An editor's title. null gives the automatic title back.",
+        examples=["Marlow bridge closed"],
+    )
+    hidden: bool | None = Field(None, description="Whether to keep it from readers.")
 
 
 @router.get("/stories")
 def list_stories(
     site: CurrentSite,
     request: Request,
-    sort: Literal["heat", "newest", "size", "outlets"] = "heat",
+    sort: Sort = "heat",
     count: Count = 30,
     offset: Offset = 0,
-    section: str | None = None,
-    language: Annotated[
-        str | None,
-        Query(description="A code such as fr; other is all but en, ja, ko and zh."),
-    ] = None,
-    min_size: Annotated[int, Query(ge=1, le=10**6)] = 1,
+    section: Section = None,
+    language: Language = None,
+    min_size: MinSize = 1,
     since: Annotated[
         AwareDatetime | None, Query(description="Only stories with an article from this time on.")
     ] = None,
@@ -70,10 +96,11 @@ def list_stories(
         bool, Query(description="The hidden stories instead. Needs the token.")
     ] = False,
     now: Annotated[
-        Literal["latest"] | AwareDatetime | None, Query(description="Rank as of this time.")
+        Literal["latest"] | AwareDatetime | None,
+        Query(description="Rank as of this time, or of the `latest` article or vote."),
     ] = None,
 ) -> Stories:
-    """The ranked list."""
+    """The ranked list of stories."""
     may_read_whole_board = isinstance(now, datetime)
     site.charge(request, COST_OF_GROUPING if may_read_whole_board else 1 + cost_of_offset(offset))
     if hidden:
@@ -88,10 +115,10 @@ def list_stories(
 @router.get(
     "/stories/{id}",
     response_model=WholeStory,
-    responses={308: {"description": "It was merged into another."}},
+    responses={308: {"description": "It was merged into the story that `Location` names."}},
 )
-def get_story(site: CurrentSite, request: Request, id: str) -> WholeStory | Response:
-    """One story with its articles, earliest first."""
+def get_story(site: CurrentSite, request: Request, id: StoryId) -> WholeStory | Response:
+    """One story with its articles, earliest first. A hidden one needs the token."""
     details = site.newsroom.details(id)
     card = details.card
     if card.id != id:
@@ -106,7 +133,7 @@ def get_story(site: CurrentSite, request: Request, id: str) -> WholeStory | Resp
 
 
 @router.patch("/stories/{id}", dependencies=NEEDS_TOKEN)
-def edit_story(site: CurrentSite, id: str, edit: Edit) -> Story:
+def edit_story(site: CurrentSite, id: StoryId, edit: Edit) -> Story:
     """Retitle, hide or unhide a story."""
     title = (edit.title or "") if "title" in edit.model_fields_set else None
     site.newsroom.edit(id, StoryEdit(hidden=edit.hidden, title=title))
@@ -114,7 +141,11 @@ def edit_story(site: CurrentSite, id: str, edit: Edit) -> Story:
 
 
 @router.post("/stories/{id}/merges", dependencies=NEEDS_TOKEN)
-def merge_story(site: CurrentSite, id: str, into: Annotated[str, Body(embed=True)]) -> Story:
+def merge_story(
+    site: CurrentSite,
+    id: Annotated[str, Path(description="The story that is merged away.", examples=["s2"])],
+    into: Annotated[str, Body(embed=True, description="The story that lives on.", examples=["s1"])],
+) -> Story:
     """Merge this story into another, which is given back."""
     site.newsroom.merge(id, into=into)
     return story_shape(site.newsroom.details(into).card)
@@ -123,8 +154,11 @@ def merge_story(site: CurrentSite, id: str, into: Annotated[str, Body(embed=True
 @router.post("/stories/{id}/splits", dependencies=NEEDS_TOKEN)
 def split_story(
     site: CurrentSite,
-    id: str,
-    articles: Annotated[list[str], Body(embed=True, max_length=MOST_ROWS)],
+    id: StoryId,
+    articles: Annotated[
+        list[str],
+        Body(embed=True, max_length=MOST_ROWS, description="Their ids.", examples=[["a3"]]),
+    ],
 ) -> Story:
     """Move articles, with their copies, to a new story, which is given back."""
     new_story = site.newsroom.split(id, articles)
@@ -132,14 +166,14 @@ def split_story(
 
 
 @router.post("/stories/{id}/votes", dependencies=NEEDS_TOKEN)
-def vote_for_story(site: CurrentSite, id: str, vote: StoryVote) -> Changed:
+def vote_for_story(site: CurrentSite, id: StoryId, vote: StoryVote) -> Changed:
     """Record a reader's vote."""
     return Changed(changed=site.newsroom.vote_with_key(id, **dict(vote)))
 
 
 @router.post("/stories/{id}/withdrawals", dependencies=NEEDS_TOKEN)
-def withdraw_from_story(site: CurrentSite, id: str, vote: StoryVote) -> Changed:
-    """Take a reader's vote back."""
+def withdraw_from_story(site: CurrentSite, id: StoryId, vote: StoryVote) -> Changed:
+    """Take a reader's vote back. Name it by its `voter` or its `key`."""
     return Changed(changed=site.newsroom.withdraw_with_key(id, **dict(vote)))
 
 
@@ -147,7 +181,9 @@ def withdraw_from_story(site: CurrentSite, id: str, vote: StoryVote) -> Changed:
 def search(
     site: CurrentSite,
     request: Request,
-    q: Annotated[str, Query(max_length=200)],
+    q: Annotated[
+        str, Query(max_length=200, description="The words to find.", examples=["Marlow bridge"])
+    ],
     count: Count = 30,
     offset: Offset = 0,
     voter: Annotated[
@@ -168,7 +204,8 @@ def search(
 
 @router.get("/trending")
 def trending(
-    site: CurrentSite, count: Annotated[int, Query(ge=0, le=MOST_TRENDS)] = 10
+    site: CurrentSite,
+    count: Annotated[int, Query(ge=0, le=MOST_TRENDS, description="How many to give.")] = 10,
 ) -> list[Trend]:
     """The search terms that at least two voters have used lately."""
     return [Trend(term=trend.term, rise=trend.rise) for trend in site.newsroom.trends(count)]

@@ -2,20 +2,53 @@
 
 import uuid
 from html import escape
-from typing import Annotated, Literal, TypedDict
+from typing import Annotated, TypedDict
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 
 from storyfold.feeds.addresses import is_web
 from storyfold.model import utc_time
 from storyfold.newsroom import Card, StoryFilter
 from storyfold.tables.cells import to_json
 from storyfold.text.markup.xml import xml_safe
-from storyfold.web.api.conventions import Count
+from storyfold.web.api.conventions import Count, example_answer
+from storyfold.web.api.schemas import EXAMPLE_BODY, EXAMPLE_TIME, EXAMPLE_TITLE
+from storyfold.web.api.stories import Language, MinSize, Section, Sort
 from storyfold.web.site import CurrentSite, Site
 
 router = APIRouter(tags=["syndication"])
+_EXAMPLE_ID = "urn:uuid:5f0c2a9e-7b1d-4c38-9a64-0e3d8b7f21c5"
+_EXAMPLE_JSON_FEED = {
+    "version": "https://jsonfeed.org/version/1.1",
+    "title": "Storyfold",
+    "home_page_url": "https://example.com/",
+    "feed_url": "https://example.com/feed.json",
+    "items": [
+        {
+            "id": _EXAMPLE_ID,
+            "url": "https://example.com/stories/s1",
+            "title": EXAMPLE_TITLE,
+            "content_html": f"<p>{EXAMPLE_BODY}</p><ul>…</ul>",
+            "date_published": EXAMPLE_TIME,
+            "date_modified": EXAMPLE_TIME,
+            "tags": ["Marlow", "bridge"],
+        }
+    ],
+}
+_EXAMPLE_ATOM = f"""\
+<feed xmlns="http://www.w3.org/2005/Atom">
+  <title>Storyfold</title>
+  …
+  <entry>
+    <id>{_EXAMPLE_ID}</id>
+    <title>{EXAMPLE_TITLE}</title>
+    <published>{EXAMPLE_TIME}</published>
+    <updated>{EXAMPLE_TIME}</updated>
+    <link href="https://example.com/stories/s1" />
+    <content type="html">…</content>
+  </entry>
+</feed>"""
 
 
 class _Entry(TypedDict):
@@ -33,11 +66,11 @@ class _Entry(TypedDict):
 def _entries(
     site: CurrentSite,
     request: Request,
-    sort: Literal["heat", "newest", "size", "outlets"] = "heat",
+    sort: Sort = "heat",
     count: Count = 50,
-    section: str | None = None,
-    language: str | None = None,
-    min_size: Annotated[int, Query(ge=1, le=10**6)] = 1,
+    section: Section = None,
+    language: Language = None,
+    min_size: MinSize = 1,
 ) -> list[_Entry]:
     site.charge(request, 1)
     wanted = StoryFilter(section=section, language=language, min_size=min_size)
@@ -62,10 +95,10 @@ Entries = Annotated[list[_Entry], Depends(_entries)]
 @router.get(
     "/feed.json",
     response_class=Response,
-    responses={200: {"content": {"application/feed+json": {}}}},
+    responses=example_answer(_EXAMPLE_JSON_FEED, "application/feed+json"),
 )
 def json_feed(site: CurrentSite, request: Request, entries: Entries) -> Response:
-    """The stories as JSON Feed."""
+    """The stories as JSON Feed. Each is one item, whose id never changes."""
     feed = {
         "version": "https://jsonfeed.org/version/1.1",
         "title": site.options.title,
@@ -79,10 +112,10 @@ def json_feed(site: CurrentSite, request: Request, entries: Entries) -> Response
 @router.get(
     "/feed.atom",
     response_class=Response,
-    responses={200: {"content": {"application/atom+xml": {}}}},
+    responses=example_answer(_EXAMPLE_ATOM, "application/atom+xml"),
 )
 def atom_feed(site: CurrentSite, request: Request, entries: Entries) -> Response:
-    """The stories as Atom."""
+    """The stories as Atom. Each is one entry, whose id never changes."""
     feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
     updated = max((entry["date_modified"] for entry in entries), default="2000-01-01T00:00:00Z")
     _add_link_and_texts(
