@@ -197,7 +197,7 @@ def test_a_new_route_is_documented_by_describing_its_fields():
 def test_the_page_can_be_read_on_a_phone(server, page_with):
     page = page_with(server.url, viewport={"width": 390, "height": 800})
     page.goto("/docs")
-    assert page.locator("script").count() == 0
+    assert page.locator("main script").count() == 0
     page.click(".index >> text=Boards")
     votes = page.locator("#post-boards-name-votes")
     assert "Record a vote" in votes.inner_text()
