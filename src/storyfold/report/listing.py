@@ -77,7 +77,9 @@ def story_entries(stories: Sequence[Story], words: Words, zone: tzinfo | None) -
         card = card_of(story)
         times = {member.published for member in story.members if member.published}
         spread = card.spread if len(times) >= _FEWEST_TIMES_PLOTTED else []
-        entries[place] = entries[place]._replace(snippet=_shown(card.snippet), spread=spread)
+        is_titled = any(member.title for member in story.members)  # or the opening is its headline
+        snippet = _shown(card.snippet) if is_titled else ""
+        entries[place] = entries[place]._replace(snippet=snippet, spread=spread)
     return entries
 
 
