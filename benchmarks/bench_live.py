@@ -48,7 +48,11 @@ PAGES = [
     "/api/v1/feeds",
     "/api/v1/edits",
     "/api/v1/trending",
+    "/owner/stories/{story}/merge",
+    "returning /",
+    "returning /?new=1",
 ]
+UNSEEN = 3000  # articles, about a day's
 
 
 @contextmanager
@@ -145,25 +149,43 @@ def fill(room, rows):
         room.add(part[::2000], section="Small")
 
 
+def returning_reader(server, stored):
+    """One who reads three languages, has muted some things, and was last here a day ago."""
+    reader = server.client()
+    post(reader, "/settings", language=["en", "ko", "zh"])
+    for word in ("Trump", "football", "날씨"):
+        post(reader, "/mute", word=word)
+    post(reader, "/mute", outlet="Reuters")
+    post(reader, "/seen", moment=stored - UNSEEN)
+    return reader
+
+
 def page_times(urls):
-    """For each newsroom, the median milliseconds of each page, as the owner.
+    """For each newsroom, the median milliseconds of each page. `urls` is by the articles stored.
 
     No two requests are alike, for the cache.
     """
     with ExitStack() as stack:
-        servers = [stack.enter_context(Served("--db", url, "--rate-limit", 0)) for url in urls]
+        servers = [
+            stack.enter_context(Served("--db", url, "--rate-limit", 0)) for url in urls.values()
+        ]
+        readers = {
+            server: returning_reader(server, stored)
+            for server, stored in zip(servers, urls, strict=True)
+        }
         times = {server: defaultdict(list) for server in servers}
         stories = {server: server.api("GET", "stories")["stories"][0]["id"] for server in servers}
         for server in servers:
             post(server.owner, "/owner/sign-in", token=TOKEN)
         for turn, page, server in product(range(21), PAGES, servers):
             address = page.format(story=stories[server]) + f"{'&' if '?' in page else '?'}n={turn}"
-            times[server][page].append(milliseconds(fetch, server, address))
+            client = readers[server] if page.startswith("returning") else server.owner
+            times[server][page].append(milliseconds(fetch, client, address.split()[-1]))
     return [{page: median(own[page]) for page in PAGES} for own in times.values()]
 
 
-def fetch(server, address):
-    server.owner.get(address).raise_for_status()
+def fetch(client, address):
+    client.get(address).raise_for_status()
 
 
 def back_catalogue(room, stored):
@@ -192,7 +214,7 @@ def stock(url, stored):
 
 
 def show_pages(kind, urls):
-    few, many = page_times(urls.values())
+    few, many = page_times(urls)
     sizes = (f"{stored:,} articles" for stored in urls)
     table(f"pages on {kind}, ms", "page", *sizes, "ratio", "to the front page")
     for page in PAGES:

@@ -129,6 +129,10 @@ def about(topic, number=0, **fields):
     }
 
 
+def hours_ago(hours):
+    return (datetime.now(UTC) - hours * HOUR).isoformat()
+
+
 def five_articles():
     """For each language five rows, of which the first two and the next two are one story each."""
     lines = (INPUTS / "five-articles.txt").read_text("utf-8").splitlines()[1:]

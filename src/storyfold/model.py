@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, time
+from datetime import UTC, datetime, time, timedelta, timezone
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -83,6 +83,17 @@ def published_seconds(article: Article) -> float:
 def utc_time(seconds: float) -> datetime:
     """From seconds since the epoch."""
     return datetime.fromtimestamp(seconds, UTC)
+
+
+def offset_of(moment: datetime | None) -> int:
+    """The seconds by which its zone is ahead of UTC."""
+    offset = moment.utcoffset() if moment else None
+    return int(offset.total_seconds()) if offset else 0
+
+
+def time_at_offset(seconds: float, offset: int) -> datetime:
+    """From seconds since the epoch, and what `offset_of` gave."""
+    return datetime.fromtimestamp(seconds, timezone(timedelta(seconds=offset)) if offset else UTC)
 
 
 def is_date_only(moment: datetime) -> bool:

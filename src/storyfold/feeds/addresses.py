@@ -4,7 +4,8 @@ import ipaddress
 import re
 from urllib.parse import parse_qsl, unquote, urlencode
 
-from storyfold.errors import InputError, without_secrets
+from storyfold.errors import without_secrets
+from storyfold.feeds.fetch_error import FeedRefusedError, Trouble
 from storyfold.text.urls import split_url
 
 _WEB_SCHEME = re.compile(r"https?://", re.I | re.A)
@@ -34,15 +35,16 @@ def web_address(text: str) -> str:
     """What the owner typed, as an address that can be fetched.
 
     Raises:
-        InputError: It cannot be made into one.
+        FeedRefusedError: It cannot be made into one.
     """
     url = _FEED_SCHEME.sub("", text.strip())
     if not _ANY_SCHEME.match(url):
         url = f"https://{url}"
     if not is_web(url) or len(url) > _LONGEST_ADDRESS or " " in split_url(url).netloc:
-        raise InputError(
+        raise FeedRefusedError(
+            Trouble.ADDRESS,
             f"{without_secrets(text)!r:.100} is not a web address. Give one that starts with "
-            "http:// or https://."
+            "http:// or https://.",
         )
     return url
 

@@ -12,7 +12,7 @@ from urllib.request import getproxies, proxy_bypass
 import httpx
 
 from storyfold.feeds.addresses import is_public
-from storyfold.feeds.fetch_error import FetchError
+from storyfold.feeds.fetch_error import FetchError, Trouble
 from storyfold.feeds.unpacking import read_content
 
 # From a host and a port to the host's IP addresses.
@@ -54,17 +54,22 @@ class Connector:
         addresses = await self._addresses_of(url)
         is_private = not all(map(is_public, addresses))
         if is_private and not may_be_private:
-            raise FetchError("It leads to a private address, which only the owner may name.")
+            raise FetchError(
+                Trouble.REDIRECTS, "It leads to a private address, which only the owner may name."
+            )
         proxy = None if is_private else _proxy_for(url)
         # A name that is unknown for now may be a private feed's, whose secrets are not for the proxy.
         shows_secrets = url.scheme == "http" and (url.query or "authorization" in request.headers)
         if not addresses and (not proxy or shows_secrets):
             raise FetchError(
-                "The host's name is unknown.", "Check the address, and this machine's DNS."
+                Trouble.UNKNOWN_HOST,
+                "The host's name is unknown.",
+                "Check the address, and this machine's DNS.",
             )
         # A proxy can look up the name, but does not say whether it has found a private address.
         if not addresses and not may_be_private:
             raise FetchError(
+                Trouble.REDIRECTS,
                 "It leads to another host, which cannot be looked up here and so may be private.",
                 "Subscribe to the address that it leads to.",
             )
@@ -89,9 +94,11 @@ class Connector:
         try:
             return await self._exchange(request, proxy)
         except httpx.ProxyError as error:
-            raise FetchError(f"The proxy answered {error!s:.120}.", remedy) from None
+            raise FetchError(Trouble.PROXY, f"The proxy answered {error!s:.120}.", remedy) from None
         except (httpx.ConnectError, httpx.ConnectTimeout):
-            raise FetchError("No connection could be made through the proxy.", remedy) from None
+            raise FetchError(
+                Trouble.PROXY, "No connection could be made through the proxy.", remedy
+            ) from None
 
     async def _exchange(self, request: httpx.Request, proxy: httpx.URL | None = None) -> Answer:
         request.extensions["timeout"] = {"connect": self._seconds}
@@ -111,7 +118,9 @@ class Connector:
             return httpx.create_ssl_context()
         except OSError:
             raise FetchError(
-                "The trusted certificates cannot be read.", "Have SSL_CERT_FILE name a PEM file."
+                Trouble.CERTIFICATE,
+                "The trusted certificates cannot be read.",
+                "Have SSL_CERT_FILE name a PEM file.",
             ) from None
 
 
@@ -134,6 +143,7 @@ def _proxy_for(url: httpx.URL) -> httpx.URL | None:
         if proxy.scheme in DEFAULT_PORTS:
             return proxy
     raise FetchError(
+        Trouble.PROXY,
         f"{url.scheme.upper()}_PROXY is not an http or https address.",
         "Give one such as http://proxy.example:3128.",
     )
@@ -144,6 +154,7 @@ def _raise_if_certificate_refused(error: BaseException | None) -> None:
     while error:
         if isinstance(error, ssl.SSLCertVerificationError):
             raise FetchError(
+                Trouble.CERTIFICATE,
                 f"The certificate is refused: {error.verify_message.rstrip('.')}.",
                 "Tell the server's owner, or name an authority of your own in SSL_CERT_FILE.",
             ) from None

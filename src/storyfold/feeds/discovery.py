@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 
-from storyfold.errors import InputError, without_secrets
-from storyfold.feeds.fetch_error import FetchError
+from storyfold.errors import without_secrets
+from storyfold.feeds.fetch_error import FeedRefusedError, FetchError, Trouble
 from storyfold.feeds.fetching import Fetched, Fetcher
 from storyfold.files.encodings import document_text
 from storyfold.files.formats.feed import is_feed
@@ -46,13 +46,12 @@ async def discover(fetcher: Fetcher, url: str) -> str:
     """The address itself if it is a feed; else a feed that its page names, or one in a usual place.
 
     Raises:
-        InputError: The address cannot be fetched, or leads to no feed.
+        FeedRefusedError: The address cannot be fetched, or leads to no feed.
     """
     try:
         page = await fetcher.get(url, trusted=url)
     except FetchError as error:
-        message = str(error) if error.remedy else f"{error} Check the address."
-        raise InputError(f"{without_secrets(url)}: {message}") from None
+        raise FeedRefusedError(error.trouble, f"{without_secrets(url)}: {error}") from None
     text = _text_of(page)
     if is_feed(text):
         return url
@@ -62,8 +61,9 @@ async def discover(fetcher: Fetcher, url: str) -> str:
             candidate = await fetcher.get(address, trusted=url)
             if is_feed(_text_of(candidate)):
                 return address
-    raise InputError(
-        f"{without_secrets(url)}: not a feed, and its page names none. Give the feed's own address."
+    raise FeedRefusedError(
+        Trouble.NOT_A_FEED,
+        f"{without_secrets(url)}: not a feed, and its page names none. Give the feed's own address.",
     )
 
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import httpx
 
 from storyfold.feeds.connecting import DEFAULT_PORTS, Answer, Connector, Resolver, resolve
-from storyfold.feeds.fetch_error import FetchError
+from storyfold.feeds.fetch_error import FetchError, Trouble, trouble_of_status
 from storyfold.feeds.waiting import retry_seconds
 
 _MOST_REDIRECTS = 5
@@ -95,12 +95,16 @@ class Fetcher:
         try:
             return await self._follow_redirects(httpx.URL(url), httpx.URL(trusted), headers or {})
         except TimeoutError:
-            raise FetchError(f"No whole answer in {self._seconds:g} seconds.") from None
+            cause = f"No whole answer in {self._seconds:g} seconds."
+            raise FetchError(Trouble.TIMEOUT, cause) from None
         except (httpx.InvalidURL, ValueError):
-            raise FetchError("It leads to an address that is not valid.") from None
-        except (httpx.HTTPError, OSError) as error:
-            cause = str(error)[:120] or type(error).__name__
-            raise FetchError(f"The connection failed: {cause}.") from None
+            cause = "It leads to an address that is not valid."
+            raise FetchError(Trouble.REDIRECTS, cause) from None
+        except (httpx.ConnectError, httpx.ConnectTimeout):
+            raise FetchError(Trouble.NO_CONNECTION, "No connection could be made.") from None
+        except (httpx.HTTPError, OSError):
+            cause = "The connection failed before there was a whole answer."
+            raise FetchError(Trouble.BROKEN_OFF, cause) from None
 
     async def _follow_redirects(
         self, url: httpx.URL, trusted: httpx.URL, headers: Mapping[str, str]
@@ -129,7 +133,7 @@ class Fetcher:
             response.request = request  # tells the jar whose cookies they are
             cookies.extract_cookies(response)
             url = url.join(response.headers["location"])
-        raise FetchError(f"More than {_MOST_REDIRECTS} redirects.")
+        raise FetchError(Trouble.REDIRECTS, f"More than {_MOST_REDIRECTS} redirects.")
 
     async def _is_served(
         self, request: httpx.Request, trusted: httpx.URL, with_cookie: httpx.Response
@@ -150,7 +154,7 @@ class Fetcher:
         async with self._slots_by_host[host], self._slots, asyncio.timeout(self._seconds):
             pause = self._paused_until.get(host, 0) - time.time()
             if pause > 0:
-                raise FetchError("The host has asked for a pause.", retry_after=pause)
+                raise FetchError(Trouble.BUSY, "The host has asked for a pause.", retry_after=pause)
             return await self._connector.send(request, may_be_private=host == trusted.netloc)
 
     def _content_or_error(self, url: httpx.URL, answer: Answer) -> bytes | None:
@@ -164,8 +168,8 @@ class Fetcher:
         if pause and status == HTTPStatus.TOO_MANY_REQUESTS:
             self._paused_until[url.netloc] = time.time() + pause
         raise FetchError(
+            trouble_of_status(status),
             f"The server answered {status} {httpx.codes.get_reason_phrase(status)}.",
-            status=status,
             retry_after=pause,
         )
 
@@ -180,7 +184,7 @@ def _empty_cookie_jar() -> httpx.Cookies:
 
 def _request_for(url: httpx.URL, trusted: httpx.URL, headers: Mapping[str, str]) -> httpx.Request:
     if url.scheme not in DEFAULT_PORTS or not url.host:
-        raise FetchError("It leads to an address that is not http or https.")
+        raise FetchError(Trouble.REDIRECTS, "It leads to an address that is not http or https.")
     all_headers = {**_USUAL_HEADERS, **headers, **_authorization(url, trusted)}
     request = httpx.Request("GET", url.copy_with(userinfo=b""), headers=all_headers)
     request.headers.encoding = "utf-8"  # for cookies that are not ASCII

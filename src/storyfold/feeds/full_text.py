@@ -8,7 +8,7 @@ from contextlib import suppress
 from storyfold.errors import InputError
 from storyfold.feeds.article_check import Page, articles_among
 from storyfold.feeds.child_process import read_in_child
-from storyfold.feeds.fetch_error import FetchError
+from storyfold.feeds.fetch_error import FeedRefusedError, FetchError, Trouble
 from storyfold.feeds.fetching import Fetcher
 from storyfold.feeds.walls import is_wall
 from storyfold.files.encodings import document_text
@@ -24,10 +24,11 @@ _HEADINGS = "//head/title/text() | //h1//text() | //meta[@property='og:title']/@
 
 
 def require_extra() -> None:
-    """Raise InputError unless the fulltext extra is installed."""
+    """Raise FeedRefusedError unless the fulltext extra is installed."""
     if not importlib.util.find_spec("trafilatura"):
-        raise InputError(
-            "Full text needs trafilatura. Run: pip install trafilatura lxml_html_clean"
+        raise FeedRefusedError(
+            Trouble.NO_EXTRACTOR,
+            "Full text needs trafilatura. Run: pip install trafilatura lxml_html_clean",
         )
 
 

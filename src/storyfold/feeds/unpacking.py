@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import httpx
 
-from storyfold.feeds.fetch_error import FetchError
+from storyfold.feeds.fetch_error import FetchError, Trouble
 
 _MOST_BYTES = 16 << 20  # in an answer, packed or unpacked
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32  # zlib tells which from the header
@@ -37,9 +37,9 @@ def _unpacked(packed: bytearray, encoding: str) -> bytes:
             content = zlib.decompressobj(form).decompress(packed, _MOST_BYTES + 1)
             _check_size(content)
             return content
-    raise FetchError(f"The answer is not the {encoding} that it claims.", "Tell its publisher.")
+    raise FetchError(Trouble.UNREADABLE, f"The answer is not the {encoding} that it claims.")
 
 
 def _check_size(content: bytes | bytearray) -> None:
     if len(content) > _MOST_BYTES:
-        raise FetchError(f"The answer is over {_MOST_BYTES >> 20} MB.")
+        raise FetchError(Trouble.TOO_LARGE, f"The answer is over {_MOST_BYTES >> 20} MB.")

@@ -1,7 +1,8 @@
 """The door to the newsroom: the methods that only the server and the commands call."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from os import PathLike
 from typing import Any, Literal
@@ -10,11 +11,15 @@ from storyfold.errors import StoreError
 from storyfold.feeds.opml import Subscription
 from storyfold.model import Story
 from storyfold.newsroom.access import SignOuts, stored_token
+from storyfold.newsroom.editing.log import as_edits, entered_edits, with_titles
 from storyfold.newsroom.export import exported_table
 from storyfold.newsroom.feeds.polling import Poller
 from storyfold.newsroom.feeds.subscriptions import Subscriptions
 from storyfold.newsroom.ingest.arrivals import Arrivals
 from storyfold.newsroom.newsroom import Newsroom
+from storyfold.newsroom.readers import muting
+from storyfold.newsroom.readers.lists import ReaderList, ReaderLists
+from storyfold.newsroom.readers.muting import Mutes
 from storyfold.newsroom.records import (
     ANY_STORY,
     Added,
@@ -22,7 +27,11 @@ from storyfold.newsroom.records import (
     Bookmark,
     Counters,
     Edit,
+    EditWithTitles,
     Feed,
+    FeedEdit,
+    Mute,
+    NewReports,
     RankingTime,
     StoryDetails,
     StoryEdit,
@@ -34,7 +43,7 @@ from storyfold.newsroom.records import (
 )
 from storyfold.newsroom.settings import SettingChanges
 from storyfold.newsroom.storage.bookmarks import StoredBookmark
-from storyfold.newsroom.storage.stories import story_id_of, story_number_of
+from storyfold.newsroom.storage.stories import is_story_id, story_id_of, story_number_of
 from storyfold.rank.board import Board
 from storyfold.rank.inputs import Vote
 from storyfold.stories.summary.cards import Card
@@ -54,6 +63,7 @@ class InternalNewsroom(Newsroom):
         super().__init__(db, **options)
         self._subscriptions = Subscriptions(self._storage)
         self._poller = Poller(self._storage, self._subscriptions, on_arrival=self._grouper.wake)
+        self._reader_lists = ReaderLists(self._storage, self._lists)
         self._sign_outs = SignOuts(self._storage)
 
     # Running
@@ -151,6 +161,11 @@ class InternalNewsroom(Newsroom):
         time = self._story_board.time_for(now)
         return RankingTime(time, is_past=time.timestamp() < self._storage.now() - _WELL_BEFORE)
 
+    def latest_as_written(self, until: datetime) -> datetime | None:
+        """The time of the latest article up to then, in the zone that it was written in."""
+        with self._storage.reading() as db:
+            return db.articles.latest_as_written(until.timestamp())
+
     def cards(
         self,
         count: int,
@@ -173,16 +188,27 @@ class InternalNewsroom(Newsroom):
         """As `search`, but without reading their members."""
         return self._search_and_record(query, count, offset, voter)
 
+    def cards_of(self, stories: Iterable[str]) -> dict[str, Card]:
+        """For each id the card of the story that it stands for today, if there is one."""
+        with self._storage.reading() as db:
+            present = db.stories.present(map(story_number_of, filter(is_story_id, stories)))
+            cards = {card.id: card for card in db.stories.cards(list(present.values()))}
+        ids = {story_id_of(old): story_id_of(new) for old, new in present.items()}
+        return {old: cards[new] for old, new in ids.items() if new in cards}
+
     def cards_like(self, card: Card, count: int) -> list[Card]:
-        """Other stories of its time that have its first keyword."""
-        return self._lists.like(card, count)
+        """The other stories that are likeliest to tell the same event."""
+        from storyfold.newsroom.editing.suggesting import likeliest_partners  # loads the engine
+
+        with self._storage.reading() as db:
+            return likeliest_partners(db, card, count)
 
     def stories_of(self, cards: Sequence[Card]) -> list[Story]:
         return self._lists.stories_of(cards)
 
     def sections(self) -> list[str]:
-        with self._storage.reading() as db:
-            return db.sources.sections()
+        """Those worth a tab."""
+        return self._lists.sections()
 
     def languages(self) -> list[str]:
         """Those worth a tab, the commonest first."""
@@ -205,6 +231,19 @@ class InternalNewsroom(Newsroom):
     def correct_from(self, table: Table) -> Edit | None:
         """As `correct`, given a file."""
         return self._correct(table)
+
+    @contextmanager
+    def edits_made(self) -> Iterator[list[Edit]]:
+        """Once the block ends, the list has the edits that it made, and none of another thread's."""
+        made: list[Edit] = []
+        with entered_edits() as entries:
+            yield made
+        with self._storage.reading() as db:
+            made += as_edits(db, entries)
+
+    def with_titles(self, edits: Sequence[Edit]) -> list[EditWithTitles]:
+        with self._storage.reading() as db:
+            return with_titles(db, edits)
 
     # Votes and searches
 
@@ -242,7 +281,31 @@ class InternalNewsroom(Newsroom):
         """A board of the user's own in the newsroom's store, with these settings. The caller closes it."""
         return self._board_opener.users(name, create=create, **settings)
 
-    # A reader's bookmarks
+    # One reader
+
+    def moment(self) -> int:
+        """A mark of what the lists have now. Articles that come later have higher numbers."""
+        return self._reader_lists.moment()
+
+    def cards_for(self, asked: ReaderList, count: int, *, offset: int = 0) -> list[Card]:
+        return self._reader_lists.cards(asked, count, offset)
+
+    def new_reports(self, cards: Sequence[Card], after: int, mutes: Mutes) -> dict[str, NewReports]:
+        """By id, for those of these stories that have any since a `moment`."""
+        return self._reader_lists.new_reports(cards, after, mutes)
+
+    def mutes(self, reader: str) -> Mutes:
+        with self._storage.reading() as db:
+            return muting.mutes_of(db, reader)
+
+    def mute(self, reader: str, mute: Mute) -> Mute:
+        """Gives it as it is stored."""
+        with self._storage.locked() as db:
+            return muting.mute(db, reader, mute, self._storage.now())
+
+    def unmute(self, reader: str, mute: Mute) -> None:
+        with self._storage.locked() as db:
+            muting.unmute(db, reader, mute)
 
     def add_bookmark(self, reader: str, bookmark: Bookmark) -> None:
         with self._storage.locked() as db:
@@ -256,8 +319,7 @@ class InternalNewsroom(Newsroom):
     def bookmarked_cards(self, reader: str, action: str, count: int, offset: int) -> list[Card]:
         """The latest bookmark first, less the hidden stories."""
         with self._storage.reading() as db:
-            cards = db.stories.cards(db.bookmarks.stories_of(reader, action, count, offset))
-        return [card for card in cards if not card.hidden]
+            return db.stories.cards(db.bookmarks.stories_of(reader, action, count, offset))
 
     def bookmarks_among(self, reader: str, cards: Sequence[Card]) -> set[Bookmark]:
         with self._storage.reading() as db:
@@ -268,6 +330,12 @@ class InternalNewsroom(Newsroom):
 
     def feeds(self) -> list[Feed]:
         return self._subscriptions.all()
+
+    def feed(self, id: int) -> Feed:
+        return self._subscriptions.get(id)
+
+    def edit_feed(self, id: int, edit: FeedEdit) -> Feed:
+        return self._subscriptions.edit(id, edit)
 
     def subscribe(
         self,

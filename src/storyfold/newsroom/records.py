@@ -1,6 +1,6 @@
 """What the newsroom takes from its callers and gives back to them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -61,9 +61,16 @@ class StoryFilter:
 
     section: str | None = None
     language: str | None = None
+    languages: tuple[str, ...] = ()  # any of these, unless there is one `language`
     min_size: int = 1
     since: datetime | None = None  # has an article from this time on
     hidden: bool = False  # the hidden stories instead of the others
+
+    def by_language(self) -> list["StoryFilter"]:
+        """The same stories, as filters that each have at most one language."""
+        if self.language or not self.languages:
+            return [self]
+        return [replace(self, language=code) for code in self.languages]
 
 
 ANY_STORY = StoryFilter()
@@ -88,6 +95,8 @@ class StoryDetails(NamedTuple):
     card: Card
     members: list[Member]  # earliest first
     why: Explanation | None  # None until the board has the story
+    as_written: dict[str, datetime]  # by id, each article's time in the zone it was written in
+    guessed: set[str]  # the ids of those whose time is not their own
 
 
 class StoryStatus(NamedTuple):
@@ -120,19 +129,70 @@ class Bookmark(NamedTuple):
     action: str  # "list" or "collect", as the vote that goes with it
 
 
+class Mute(NamedTuple):
+    """Something that a reader does not want to see."""
+
+    kind: str  # "story", "outlet" or "word"
+    value: str  # the story's id, the outlet's name, or the word or phrase
+
+
+class NewReports(NamedTuple):
+    """What a story has gained since some moment."""
+
+    numbers: list[int]  # of the articles, less those of muted outlets
+    is_whole_story: bool  # it had none before
+
+
+class EditWithTitles(NamedTuple):
+    edit: Edit
+    story: Card | None  # that it marked, or gave articles to; None if that has lost them all
+    article_title: str  # of the first article that it moved
+
+
+@dataclass(frozen=True, kw_only=True)
+class FeedEdit:
+    """Changes to a feed. None leaves a setting as it is, and an empty text clears it."""
+
+    url: str | None = None
+    title: str | None = None
+    section: str | None = None
+    timezone: str | None = None
+    full_text: bool | None = None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Feed:
-    """A feed and its health."""
+    """A feed and its health.
+
+    Attributes:
+        id: Its number in this newsroom.
+        url: The address that is polled.
+        title: The outlet's name for its new articles.
+        site: The address of its home page.
+        section: The section of the front page that its articles are in.
+        timezone: Of times that name none. If empty, it follows the feed's language.
+        full_text: Whether the pages of short items are fetched for their text.
+        status: "new", "ok", "failing" or "gone".
+        failures: How many polls in a row have failed.
+        error: Why the last one did, and what to do.
+        error_kind: That in a word, such as "missing" or "timeout".
+        articles: How many stored articles it has brought.
+        polled: When it was last polled.
+        succeeded: When it was last read.
+        next_poll: When it is due; None if that is now, or never.
+    """
 
     id: int
     url: str
     title: str
     site: str
     section: str
+    timezone: str
     full_text: bool
-    status: str  # new, ok, failing or gone
-    failures: int  # in a row
+    status: str
+    failures: int
     error: str
+    error_kind: str
     articles: int
     polled: datetime | None
     succeeded: datetime | None

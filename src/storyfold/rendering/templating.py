@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 import jinja2
+from markupsafe import Markup
 
 from storyfold.feeds.addresses import is_web
 from storyfold.model import is_date_only
@@ -19,7 +20,7 @@ from storyfold.text.readable import readable
 LANGUAGES = {"en": "English", "ko": "한국어", "zh": "中文"}
 FOLDER = Path(__file__).parent
 STATIC = FOLDER / "static"
-_AGE_UNITS = {"years_ago": 365 * 86400, "days_ago": 86400, "hours_ago": 3600, "minutes_ago": 60}
+_UNITS = {"years": 365 * 86400, "days": 86400, "hours": 3600, "minutes": 60}
 _MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
 # They would turn the text after a headline around.
 _DIRECTION_MARKS = re.compile("[\x00-\x08\u202a-\u202e\u2066-\u2069]")
@@ -36,15 +37,22 @@ class Words:
         self._place = list(LANGUAGES).index(language)
 
     def __call__(self, key: str, **values: Any) -> str:
-        one, _, many = _words()[key][self._place].partition("|")
-        is_many = many and values.get("n") != 1
-        return (many if is_many else one).format(**values)
+        return self._pattern(key, values.get("n")).format(**values)
+
+    def html(self, key: str, **values: Any) -> Markup:
+        """For values that are markup themselves. The others are escaped."""
+        plain = {name: _without_direction_marks(value) for name, value in values.items()}
+        return Markup.escape(self._pattern(key, values.get("n"))).format(**plain)
+
+    def duration(self, seconds: float) -> str:
+        """In the largest unit that fits, and at least a minute."""
+        unit = next((name for name, length in _UNITS.items() if seconds >= length), "minutes")
+        return self(unit, n=max(int(seconds // _UNITS[unit]), 1))
 
     def age(self, seconds: float) -> str:
-        for key, unit in _AGE_UNITS.items():
-            if seconds >= unit:
-                return self(key, n=int(seconds // unit))
-        return self("just_now")
+        if seconds < _UNITS["minutes"]:
+            return self("just_now")
+        return self("ago", duration=self.duration(seconds))
 
     def date(self, day: date, *, year: bool = True) -> str:
         return self(
@@ -62,11 +70,16 @@ class Words:
         local = time.astimezone(zone)
         return self("date_and_time", date=self.date(local, year=year), time=f"{local:%H:%M}")
 
+    def _pattern(self, key: str, count: object) -> str:
+        one, _, many = _words()[key][self._place].partition("|")
+        return many if many and count != 1 else one
+
 
 def render(template: Path, language: str, /, **context: Any) -> str:
-    """A template may use those beside it, and those in this package's templates/."""
-    environment = _environment(template.parent)
-    return environment.get_template(template.name).render(t=Words(language), **context)
+    """A template may use any in the folder templates/ that it is in, and any in this package's."""
+    folder = next(parent for parent in template.parents if parent.name == "templates")
+    name = template.relative_to(folder).as_posix()
+    return _environment(folder).get_template(name).render(t=Words(language), **context)
 
 
 @cache

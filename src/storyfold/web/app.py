@@ -20,13 +20,13 @@ from storyfold.web.api.conventions import ERRORS
 from storyfold.web.middleware.list_cache import ListCache
 from storyfold.web.middleware.request_checks import RequestChecks
 from storyfold.web.middleware.slow_requests import SlowRequestQueues, reserve_threads
-from storyfold.web.pages import api_docs, owner, reading, voting
-from storyfold.web.pages.context import PageContext
+from storyfold.web.pages import api_docs, owner, reader
+from storyfold.web.pages.problems import problem_page, wants_page
 from storyfold.web.site import Site
 
 _log = logging.getLogger("storyfold")
 _API = (articles.router, stories.router, edits.router, boards.router, feeds.router, batch.router)
-_PAGES = (api_docs.router, reading.router, voting.router, owner.router)
+_PAGES = (api_docs.router, *reader.ROUTERS, *owner.ROUTERS)
 
 
 class _Refusal(NamedTuple):
@@ -64,7 +64,7 @@ def create_app(site: Site) -> FastAPI:
         app.add_exception_handler(kind, _answer_with_refusal)
     # The last one added is the first that a request passes.
     app.add_middleware(ListCache, newsroom=site.newsroom)
-    app.add_middleware(RequestChecks, site=site, registry=registry)
+    app.add_middleware(RequestChecks, site=site, registry=registry, refuse=_answer_with_refusal)
     return app
 
 
@@ -82,13 +82,8 @@ def _add_routes(app: FastAPI, *, boards_only: bool) -> None:
 def _answer_with_refusal(request: Request, error: Exception) -> Response:
     """As a page for a browser, and else as JSON."""
     refusal = _refusal_for(error)
-    accepts_page = "text/html" in request.headers.get("accept", "")
-    if accepts_page and not request.url.path.startswith("/api/"):
-        page = PageContext(request).render(
-            "problem.html", status=refusal.status, message=refusal.message
-        )
-        page.headers.update(refusal.headers or {})
-        return page
+    if wants_page(request):
+        return problem_page(request, error, refusal.status, refusal.headers or {})
     body = to_json({"detail": refusal.message}).encode(errors="backslashreplace")
     return Response(body, refusal.status, refusal.headers, "application/json")
 

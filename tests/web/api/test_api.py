@@ -205,10 +205,11 @@ def test_no_input_gives_a_500(tmp_path):
         schema = schemathesis.openapi.from_dict(server.client().get("/openapi.json").json())
         for found in schema.get_all_operations():
             operation = found.ok()
-            # These two would have the server fetch whatever address was made up.
-            if operation.method.upper() == "POST" and operation.path in (
-                "/api/v1/feeds",
-                "/api/v1/feeds/opml",
+            # These would have the server fetch whatever address was made up.
+            if (operation.method.upper(), operation.path) in (
+                ("POST", "/api/v1/feeds"),
+                ("POST", "/api/v1/feeds/opml"),
+                ("PATCH", "/api/v1/feeds/{id}"),
             ):
                 continue
             for mode in schemathesis.GenerationMode:

@@ -3,8 +3,6 @@
 import pytest
 from browsing import HOSTILE, is_inert, serious, sign_in
 from playwright.sync_api import expect
-from samples import about, rss
-from servers import eventually
 from serving import Served
 
 
@@ -61,38 +59,6 @@ def test_the_keyboard_reaches_the_stories_at_once(page_with, server):
     )
 
 
-def test_the_owner_manages_feeds_and_edits_stories(page_with, server, website):
-    website.pages["/a"] = rss({"title": "Harbour wall rebuilt"}, title="Harbour News")
-    x, y = server.api("POST", "articles", [about(topic, n) for topic in "xy" for n in range(3)])[
-        "story_ids"
-    ][::3]
-    sign_in(page := page_with(server.url))
-    page.get_by_label("Address of a feed").fill(f"{website.url}/a")
-    page.get_by_role("button", name="Add a feed").click()
-    opml = f'<opml><outline text="Dead" xmlUrl="{website.url}/dead"/></opml>'.encode()
-    page.set_input_files("[name=file]", {"name": "my.opml", "mimeType": "text/xml", "buffer": opml})
-    page.get_by_role("button", name="Import").click()
-    eventually(lambda: {feed["status"] for feed in server.api("GET", "feeds")} == {"ok", "failing"})
-    page.reload()
-    expect(page.locator(".feeds li")).to_contain_text(["404 Not Found", "Harbour News"])
-    assert serious(page) == []
-    page.get_by_role("button", name="Remove").first.click()
-    expect(page.locator(".feeds li")).to_have_count(1)
-
-    page.goto(f"/stories/{y}")
-    page.get_by_label("Another story").fill(f"{server.url}/stories/{x}")
-    page.get_by_role("button", name="Merge").click()
-    expect(page.locator(".timeline > li")).to_have_count(6)
-    page.get_by_role("checkbox").first.check()
-    page.get_by_role("button", name="Split").click()
-    expect(page.locator(".timeline > li")).to_have_count(1)
-    page.get_by_label("Title (empty").fill("Mine")
-    page.get_by_role("button", name="Retitle").click()
-    page.get_by_role("button", name="Hide").click()
-    expect(page.locator("h1")).to_have_text("Mine")
-    assert server.client().get(page.url).status_code == 404
-
-
 @pytest.mark.parametrize(
     ("locale", "hot", "scheme", "width"),
     [("en", "Hot", "light", 1280), ("ko-KR", "인기", "dark", 360), ("zh-CN", "热门", "light", 360)],
@@ -102,7 +68,8 @@ def test_every_page_is_accessible_and_fits(page_with, server, locale, hot, schem
         server.url, locale=locale, color_scheme=scheme, viewport={"width": width, "height": 800}
     )
     story = server.api("GET", "stories", sort="size")["stories"][0]["id"]
-    for path in ("/owner", "/", f"/stories/{story}", "/search?q=bridge", "/saved", "/docs"):
+    paths = ("/owner", "/", f"/stories/{story}", "/search?q=bridge", "/saved", "/settings")
+    for path in (*paths, f"/owner/stories/{story}/merge"):
         page.goto(path)
         assert serious(page) == []
         assert page.evaluate("document.documentElement.scrollWidth") <= width

@@ -46,6 +46,28 @@ def add(
     terminal.note(f"Feed {feed.id}: {without_secrets(feed.url)}. {_NEXT}")
 
 
+@app.command()
+@bundled(address=NewsroomAddress)
+def edit(
+    id: Annotated[int, Argument(help="As `storyfold feeds list` shows it.")],
+    address: NewsroomAddress,
+    url: Annotated[str | None, Option(help="Its new address.")] = None,
+    title: Annotated[str | None, Option(help="The outlet's name.")] = None,
+    section: Annotated[str | None, Option(help="Its section on the front page.")] = None,
+    timezone: Annotated[str | None, Option(metavar="ZONE", help="Of times that name none.")] = None,
+    full_text: FullText = None,
+) -> None:
+    """Change a feed's settings, and leave the rest alone. An empty value clears one."""
+    from storyfold.newsroom import FeedEdit
+
+    changes = FeedEdit(
+        url=url, title=title, section=section, timezone=timezone, full_text=full_text
+    )
+    with address.open(create=False) as newsroom:
+        feed = newsroom.edit_feed(id, changes)
+    terminal.note(f"Feed {feed.id}: {without_secrets(feed.url)}. {_NEXT}")
+
+
 @app.command("import")
 @bundled(address=NewsroomAddress)
 def import_(

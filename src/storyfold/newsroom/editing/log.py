@@ -1,14 +1,28 @@
 """Entering an edit in the log, and telling what the log has."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from storyfold.model import utc_time
-from storyfold.newsroom.records import Edit
+from storyfold.newsroom.records import Edit, EditWithTitles
 from storyfold.newsroom.storage.database import LockedTransaction, Transaction
 from storyfold.newsroom.storage.edits import LoggedEdit, StoredEdit
-from storyfold.newsroom.storage.stories import story_id_of
+from storyfold.newsroom.storage.stories import story_id_of, story_number_of
 
 _MOST_NAMED = 3  # stories, in a description
+_entered: ContextVar[list[LoggedEdit] | None] = ContextVar("entered", default=None)
+
+
+@contextmanager
+def entered_edits() -> Iterator[list[LoggedEdit]]:
+    """Gather what this thread enters in the log."""
+    entries: list[LoggedEdit] = []
+    token = _entered.set(entries)
+    try:
+        yield entries
+    finally:
+        _entered.reset(token)
 
 
 def new_edit(db: LockedTransaction, kind: str, now: float) -> StoredEdit:
@@ -23,6 +37,8 @@ def enter(db: LockedTransaction, logged: LoggedEdit) -> None:
     stories = [each._replace(was_pinned=was_pinned[each.story_number]) for each in logged.stories]
     db.edits.add(logged._replace(stories=stories))
     db.stories.pin(numbers)
+    if (entries := _entered.get()) is not None:
+        entries.append(logged)
 
 
 def as_edits(db: Transaction, entries: Sequence[LoggedEdit]) -> list[Edit]:
@@ -45,6 +61,21 @@ def as_edits(db: Transaction, entries: Sequence[LoggedEdit]) -> list[Edit]:
             )
         )
     return edits
+
+
+def with_titles(db: Transaction, edits: Sequence[Edit]) -> list[EditWithTitles]:
+    """The log holds no text, so the titles are today's."""
+    present = db.stories.present(story_number_of(edit.stories[-1]) for edit in edits)
+    cards = {card.id: card for card in db.stories.cards(list(present.values()))}
+    titles = db.articles.titles(name for edit in edits for name in edit.articles[:1])
+    return [
+        EditWithTitles(
+            edit=edit,
+            story=cards.get(story_id_of(present.get(story_number_of(edit.stories[-1]), 0))),
+            article_title=titles.get(edit.articles[0], "") if edit.articles else "",
+        )
+        for edit in edits
+    ]
 
 
 def _description(logged: LoggedEdit, articles: Sequence[str]) -> str:

@@ -17,6 +17,21 @@ from storyfold.newsroom.storage.edits import EditedStory, LoggedEdit
 _MOST_DIGITS = 18  # of an id; a database refuses to compare with a longer number
 
 
+class BuiltOnError(InputError):
+    """An edit cannot be undone while the one with the id `later` stands."""
+
+    def __init__(self, edit: int, later: int) -> None:
+        super().__init__(edit, later)
+        self.edit = edit
+        self.later = later
+
+    def __str__(self) -> str:
+        return (
+            f"Edit {self.edit} cannot be undone while edit {self.later} stands, which changed the "
+            "same story or articles since. Undo that one first."
+        )
+
+
 def undo(db: LockedTransaction, edit_id: int | None) -> Edit:
     """Undo the edit with this id, or the latest, and take it out of the log."""
     logged = _logged(db, edit_id)
@@ -64,10 +79,7 @@ def _refuse_if_built_on(
     builders = db.edits.that_touched(articles | originals)
     builders.update(each.edit_number for each in others if _clashes(own[each.story_number], each))
     if later := [number for number in builders if number > logged.edit.number]:
-        raise InputError(
-            f"Edit {logged.edit.number} cannot be undone while edit {max(later)} stands, which "
-            "changed the same story or articles since. Undo that one first."
-        )
+        raise BuiltOnError(logged.edit.number, max(later))
 
 
 def _clashes(earlier: EditedStory, later: EditedStory) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from storyfold.feeds.opml import section_at
 from storyfold.files.formats.feed import FeedDocument
-from storyfold.model import Article
+from storyfold.model import Article, offset_of
 from storyfold.newsroom.feeds.comparing import ChangedItem, compare
 from storyfold.newsroom.ingest.accepting import ArrivalOutcome, accept
 from storyfold.newsroom.ingest.arrivals import Arrival
@@ -89,6 +89,7 @@ def _new_arrival(changed: ChangedItem, outlet: str, now: float, believed_until: 
         time=min(time, now),
         guessed_at=None if time <= believed_until else now,
         digest=changed.digest,
+        utc_offset=offset_of(item.published),
     )
 
 

@@ -8,14 +8,13 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
-from http import HTTPStatus
 from typing import NamedTuple
 
 from storyfold import dates
 from storyfold.db.storable import storable
-from storyfold.errors import StoreError, StoryfoldError
+from storyfold.errors import InputError, StoreError, StoryfoldError
 from storyfold.feeds.child_process import read_in_child
-from storyfold.feeds.fetch_error import FetchError
+from storyfold.feeds.fetch_error import FetchError, Trouble
 from storyfold.feeds.fetching import Fetched, Fetcher
 from storyfold.feeds.full_text import full_texts
 from storyfold.files.encodings import document_text
@@ -23,11 +22,12 @@ from storyfold.files.formats.feed import FeedDocument, parse_feed
 from storyfold.newsroom.feeds.last_answer import LastAnswer
 from storyfold.newsroom.feeds.new_items import NewItems, find_new_items, store_new_items
 from storyfold.newsroom.feeds.subscriptions import (
+    AT_ONCE,
     NEVER_AGAIN,
     Subscriptions,
     seconds_until_next_poll,
 )
-from storyfold.newsroom.storage.database import Storage
+from storyfold.newsroom.storage.database import LockedTransaction, Storage
 from storyfold.newsroom.storage.feeds import FeedChanges, StoredFeed
 
 _log = logging.getLogger("storyfold")
@@ -122,7 +122,12 @@ class Poller:
         """The validators are committed with the articles, so a crash cannot turn those into "not modified"."""
         now = self._storage.now()
         changes = FeedChanges(
-            url=fetched.moved_to or feed.url, failures=0, error="", polled=now, succeeded=now
+            url=fetched.moved_to or feed.url,
+            failures=0,
+            error="",
+            error_kind="",
+            polled=now,
+            succeeded=now,
         )
         last_answer = LastAnswer.from_json(feed.validators)
         if content:
@@ -130,26 +135,31 @@ class Poller:
             changes |= FeedChanges(
                 validators=last_answer.to_json(),
                 shared=content.new_items.shared,
-                title=feed.title or storable(content.document.title),
                 site=storable(content.document.site),
             )
         asked = last_answer.seconds_to_wait(fetched)
-        new = 0
         with self._storage.locked() as db:
+            current = _unless_outdated(db, feed)
+            if not current:
+                return 0
+            if content and not current.title:
+                changes["title"] = storable(content.document.title)
             poll_every = db.state.parsed_settings.poll_every
             changes["next_poll"] = now + seconds_until_next_poll(0, poll_every, asked)
-            is_still_wanted = db.feeds.update(feed.id, **changes)
-            if content and is_still_wanted:
-                new = store_new_items(db, feed, content.new_items)
+            db.feeds.update(feed.id, **changes)
+            new = store_new_items(db, current, content.new_items) if content else 0
         self._on_arrival()
         return new
 
     def _record_failure(self, feed: StoredFeed, error: Exception) -> None:
         cause = _cause_of(error)
-        _log.warning("Feed %d: %s", feed.id, cause)
-        is_gone = isinstance(error, FetchError) and error.status == HTTPStatus.GONE
+        kind = "" if isinstance(error, StoryfoldError) else f" ({type(error).__name__})"
+        _log.warning("Feed %d: %s%s", feed.id, cause, kind)
+        trouble = _trouble_of(error)
         asked = error.retry_after if isinstance(error, FetchError) else 0
         with self._storage.locked() as db:
+            if not _unless_outdated(db, feed):
+                return
             now = self._storage.now()
             wait = seconds_until_next_poll(
                 feed.failures, db.state.parsed_settings.poll_every, asked
@@ -158,16 +168,32 @@ class Poller:
                 feed.id,
                 failures=feed.failures + 1,
                 error=storable(cause),
+                error_kind=trouble.value,
                 polled=now,
-                next_poll=NEVER_AGAIN if is_gone else now + wait,
+                next_poll=NEVER_AGAIN if trouble is Trouble.GONE else now + wait,
             )
+
+
+def _unless_outdated(db: LockedTransaction, polled: StoredFeed) -> StoredFeed | None:
+    """The feed as it is now. None if it was removed, or given another address, during its poll."""
+    current = db.feeds.numbered(polled.id)
+    if current and (current.name, current.given_url) != (polled.name, polled.given_url):
+        db.feeds.schedule([polled.id], AT_ONCE)  # its claim was passed over while this poll ran
+        return None
+    return current
+
+
+def _trouble_of(error: Exception) -> Trouble:
+    if isinstance(error, FetchError):
+        return error.trouble
+    return Trouble.NOT_A_FEED if isinstance(error, InputError) else Trouble.UNREADABLE
 
 
 def _cause_of(error: Exception) -> str:
     """Only our own messages are sure to hold no secret."""
     if isinstance(error, StoryfoldError):
         return str(error)
-    return f"It could not be read ({type(error).__name__})."
+    return "The answer could not be read. Tell its publisher."
 
 
 async def _document_in(feed: StoredFeed, fetched: Fetched) -> FeedDocument:

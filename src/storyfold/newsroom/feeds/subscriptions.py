@@ -9,18 +9,19 @@ from storyfold.db.storable import storable
 from storyfold.errors import NotFoundError
 from storyfold.feeds.addresses import web_address
 from storyfold.feeds.discovery import discover
+from storyfold.feeds.fetch_error import FeedRefusedError, Trouble
 from storyfold.feeds.fetching import Fetcher
 from storyfold.feeds.full_text import require_extra
 from storyfold.feeds.identity import digest
 from storyfold.feeds.opml import LONGEST_SECTION, Subscription, opml_of, section_at
 from storyfold.model import utc_time
 from storyfold.newsroom.ingest.accepting import section_named
-from storyfold.newsroom.records import Feed, Subscribed
-from storyfold.newsroom.storage.database import Storage
+from storyfold.newsroom.records import Feed, FeedEdit, Subscribed
+from storyfold.newsroom.storage.database import LockedTransaction, Storage, Transaction
 from storyfold.newsroom.storage.feeds import FeedChanges, StoredFeed
 
 NEVER_AGAIN = 1e12  # the next poll of a feed that said it is gone for good
-_AT_ONCE = 0  # the next poll of a feed that is due
+AT_ONCE = 0  # the next poll of a feed that is due
 _CLAIM = 300.0  # seconds for which a feed is left to the process that took it
 _LONGEST_WAIT = 24 * 3600.0
 _MOST_DOUBLINGS = 20
@@ -44,9 +45,9 @@ class Subscriptions:
     ) -> Feed:
         """As `add`, for the feed at an address or the feed of the site there."""
         given_url = web_address(wanted.url)
-        found = wanted._replace(url=asyncio.run(discover(self.new_fetcher(), given_url)))
+        found = wanted._replace(url=self._discover(given_url))
         added = self.add([found], given_url=given_url, timezone=timezone, full_text=full_text)
-        return next(feed for feed in self.all() if feed.id in added.feed_ids)
+        return self.get(min(added.feed_ids))
 
     def add(
         self,
@@ -67,24 +68,41 @@ class Subscriptions:
             for subscription in wanted:
                 url = subscription.url
                 options = _given_options(subscription, timezone, full_text)
-                feed = db.feeds.find(digest(url), url)
+                feed = min(db.feeds.find(digest(url), url), default=None)
                 if feed is None:
                     options |= FeedChanges(url=url, site=storable(subscription.site))
-                    feed = db.feeds.add(digest(url), given_url or url, **options)
+                    options |= FeedChanges(name=digest(url), given_url=given_url or url)
+                    feed = db.feeds.add(**options)
                     new += 1
                 else:
-                    options["next_poll"] = _AT_ONCE
-                    db.feeds.update(feed, **options)
-                    if subscription.section:
-                        section = section_at(options.get("section", ""))
-                        db.lists.update(db.sources.move_feed(feed, section))
+                    options["next_poll"] = AT_ONCE
+                    _update(db, feed, options)
                 ids.add(feed)
         return Subscribed(ids, new)
 
+    def edit(self, feed: int, edit: FeedEdit) -> Feed:
+        """A new address is tried first. The feed keeps its articles, and takes none of them again."""
+        old = self.get(feed)
+        changes = _edited_options(old, edit)
+        if edit.url is not None and (given_url := web_address(edit.url)) != old.url:
+            changes |= _at_new_address(self._discover(given_url), given_url)
+        with self._storage.locked() as db:
+            _required(db, feed)
+            if "url" in changes:
+                _refuse_if_taken(db, feed, changes["url"])
+            if changes:
+                _update(db, feed, changes)
+        self._storage.note_change()
+        return self.get(feed)
+
+    def get(self, feed: int) -> Feed:
+        with self._storage.reading() as db:
+            return _with_health(_required(db, feed))
+
     def remove(self, feed: int) -> None:
         """Its articles stay."""
-        self._require([feed])
         with self._storage.locked() as db:
+            _required(db, feed)
             db.feeds.delete(feed)
             db.sightings.forget_all(feed)
 
@@ -102,13 +120,14 @@ class Subscriptions:
 
     def make_due(self, ids: Sequence[int] | None = None) -> None:
         """These feeds; or all that are well, since a failing one has been asked to wait."""
-        if ids is not None:
-            self._require(ids)
+        with self._storage.reading() as db:
+            for feed in ids or ():
+                _required(db, feed)
         with self._storage.writing() as db:
             if ids is None:
-                db.feeds.schedule_healthy(_AT_ONCE)
+                db.feeds.schedule_healthy(AT_ONCE)
             else:
-                db.feeds.schedule(ids, _AT_ONCE)
+                db.feeds.schedule(ids, AT_ONCE)
 
     def claim_due(self) -> list[StoredFeed]:
         """No other process will be given these for a while."""
@@ -121,11 +140,63 @@ class Subscriptions:
             db.feeds.schedule((feed.id for feed in due), self._storage.now() + _CLAIM)
         return due
 
-    def _require(self, ids: Sequence[int]) -> None:
-        with self._storage.reading() as db:
-            for feed in ids:
-                if not db.feeds.has(feed):
-                    raise NotFoundError(f"There is no feed {feed}. List the feeds for their ids.")
+    def _discover(self, url: str) -> str:
+        return asyncio.run(discover(self.new_fetcher(), url))
+
+
+def _required(db: Transaction, feed: int) -> StoredFeed:
+    if stored := db.feeds.numbered(feed):
+        return stored
+    raise NotFoundError(f"There is no feed {feed}. List the feeds for their ids.")
+
+
+def _update(db: LockedTransaction, feed: int, changes: FeedChanges) -> None:
+    """Its articles follow it into another section, or out of all."""
+    db.feeds.update(feed, **changes)
+    if "section" in changes:
+        db.lists.update(db.sources.move_feed(feed, section_at(changes["section"])))
+
+
+def _refuse_if_taken(db: Transaction, feed: int, url: str) -> None:
+    if others := db.feeds.find(digest(url), url) - {feed}:
+        raise FeedRefusedError(
+            Trouble.TAKEN, f"Feed {min(others)} already has that address. Remove one of the two."
+        )
+
+
+def _at_new_address(url: str, given_url: str) -> FeedChanges:
+    """Nothing that the old address answered holds for this one."""
+    return FeedChanges(
+        name=digest(url),
+        url=url,
+        given_url=given_url,
+        validators="{}",
+        failures=0,
+        error="",
+        error_kind="",
+        polled=None,
+        next_poll=AT_ONCE,
+    )
+
+
+def _edited_options(old: Feed, edit: FeedEdit) -> FeedChanges:
+    """Only those that differ: a section that is typed again would lose what tells its folders."""
+    changes = FeedChanges()
+    if edit.title is not None and edit.title != old.title:
+        changes["title"] = storable(edit.title.strip())
+        if not changes["title"]:  # the feed's own title is only in a whole answer
+            changes["validators"] = "{}"
+    if edit.section is not None and section_named(edit.section) != old.section:
+        changes["section"] = section_named(edit.section)
+    if edit.timezone is not None and edit.timezone != old.timezone:
+        if edit.timezone:
+            dates.zone_named(edit.timezone)
+        changes["timezone"] = edit.timezone
+    if edit.full_text is not None and edit.full_text != old.full_text:
+        if edit.full_text:
+            require_extra()
+        changes["full_text"] = edit.full_text
+    return changes
 
 
 def _given_options(
@@ -144,17 +215,19 @@ def _given_options(
 
 
 def _with_health(feed: StoredFeed) -> Feed:
-    is_scheduled = _AT_ONCE < feed.next_poll < NEVER_AGAIN
+    is_scheduled = AT_ONCE < feed.next_poll < NEVER_AGAIN
     return Feed(
         id=feed.id,
         url=feed.url,
         title=feed.title,
         site=feed.site,
         section=section_at(feed.section),
+        timezone=feed.timezone,
         full_text=feed.full_text,
         status=_status_of(feed),
         failures=feed.failures,
         error=feed.error,
+        error_kind=feed.error_kind,
         articles=feed.articles,
         polled=utc_time(feed.polled) if feed.polled else None,
         succeeded=utc_time(feed.succeeded) if feed.succeeded else None,

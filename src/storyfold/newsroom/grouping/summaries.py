@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from storyfold.model import Story
+from storyfold.newsroom.storage.articles import ArticleWithBody
 from storyfold.newsroom.storage.database import LockedTransaction
 from storyfold.newsroom.storage.search import searchable
 from storyfold.newsroom.storage.stories import StoredStory, card_as_text, story_id_of
@@ -11,6 +12,7 @@ from storyfold.rank.scores.coverage import CoveredArticle, coverage
 from storyfold.sketch.compiling.kernel import never_waiting
 from storyfold.stories.summary import summarised
 from storyfold.stories.summary.cards import OPENING_CHARACTERS, Card, Headline, card_of
+from storyfold.stories.summary.origins import first_outlet
 
 # In characters.
 _LONGEST_TEXT = 2000
@@ -22,7 +24,10 @@ def summarise(db: LockedTransaction, stories: Iterable[int]) -> None:
     """Work out these stories' rows from their articles, and put them in the outbox for the board."""
     numbers = sorted(stories)
     stored = db.stories.numbered(numbers)
-    members = db.articles.members_of(numbers, body_characters=OPENING_CHARACTERS)
+    articles = db.articles.in_stories(numbers, body_characters=OPENING_CHARACTERS)
+    members = {
+        number: [each.member(own_zone=True) for each in own] for number, own in articles.items()
+    }
     with never_waiting():
         summaries = summarised({story_id_of(number): own for number, own in members.items()})
     summary_of = dict(zip(members, summaries, strict=True))
@@ -30,14 +35,23 @@ def summarise(db: LockedTransaction, stories: Iterable[int]) -> None:
     for number in numbers:
         old = stored.get(number) or StoredStory(number)
         summary = summary_of.get(number)
-        rows.append(_with_summary(old, summary) if summary else _emptied(old))
+        rows.append(_with_summary(old, summary, articles[number]) if summary else _emptied(old))
     db.stories.put(rows)
     db.lists.update(numbers)
     db.outbox.add(numbers, db.state.take_version())
 
 
-def _with_summary(old: StoredStory, story: Story) -> StoredStory:
-    card = _bounded(card_of(story))
+def _with_summary(old: StoredStory, story: Story, articles: list[ArticleWithBody]) -> StoredStory:
+    card = card_of(story)
+    if guessed := {each.stored.name for each in articles if each.stored.guessed_at is not None}:
+        # When an article was first seen does not tell who published first.
+        dated = [
+            replace(member, published=None) if member.id in guessed else member
+            for member in story.members
+        ]
+        if first_outlet(dated) != card.first_outlet:
+            card = replace(card, first_outlet=None)
+    card = _bounded(card)
     if old.retitled:
         card = replace(card, title=old.retitled)
     covered = coverage(

@@ -111,6 +111,7 @@ def _row(arrival: Arrival, number: int, ticket: int, old: StoredArticle | None) 
         url=storable(article.url),
         time=timed.time,
         guessed_at=timed.guessed_at,
+        utc_offset=timed.utc_offset,
         digest=arrival.digest,
         waiting=ticket,
         is_plain=isinstance(article.title, Plain),

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from storyfold.db.storable import storable
 from storyfold.feeds.identity import digest, name_of_link
-from storyfold.model import Article
+from storyfold.model import Article, offset_of
 from storyfold.rank.inputs import to_stored
 from storyfold.tables.articles import articles_of
 from storyfold.tables.cells import to_json
@@ -31,6 +31,7 @@ class Arrival(NamedTuple):
     digest: str  # tells an edit from a repeat
     cells: str | None = None  # the row that it came in as; a feed's item has none
     alias: str = ""  # the name that it would have had among other rows
+    utc_offset: int = 0  # of the zone that `time` was written in
 
 
 class Arrivals(NamedTuple):
@@ -59,6 +60,9 @@ def arrivals_of(
     own_times = [_believable_time(article, now) for article in articles]
     # Among dated rows, an undated one is of their time: an archive has no rows from today.
     usual_time = median_low([time for time in own_times if time is not None] or [now])
+    offsets = {
+        time: offset_of(each.published) for time, each in zip(own_times, articles, strict=True)
+    }
     body_columns = roles.read("body", lambda part, column: [column] * len(part.rows), None)
     # A link that was told by its values may be an author's, and must not make two articles one.
     has_own_links = not any("url" in part.guess.by_values for part in roles.parts)
@@ -78,6 +82,9 @@ def arrivals_of(
                 digest=digest(cells, article.body, article.published),
                 cells=cells,
                 alias=names.alias,
+                utc_offset=(
+                    offsets.get(usual_time, 0) if own_time is None else offset_of(article.published)
+                ),
             )
         )
     return Arrivals(arrivals, roles.mapping)

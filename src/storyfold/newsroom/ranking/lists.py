@@ -1,11 +1,12 @@
 """Lists of stories, as cards: by heat, age or size, filtered, or found by search."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 
 from storyfold.errors import one_of, whole_number
-from storyfold.model import Member, Story, utc_time
+from storyfold.feeds.opml import section_at
+from storyfold.model import Member, Story, time_at_offset, utc_time
 from storyfold.newsroom.ranking.story_board import StoryBoard
 from storyfold.newsroom.records import StoryDetails, StoryFilter
 from storyfold.newsroom.settings import ARCHIVE_AFTER
@@ -13,7 +14,6 @@ from storyfold.newsroom.storage.database import Storage
 from storyfold.newsroom.storage.lists import ORDERS
 from storyfold.newsroom.storage.stories import is_story_id, story_id_of, story_number_of
 from storyfold.rank.inputs import MOST_COUNT
-from storyfold.stories.settings import GroupingSettings
 from storyfold.stories.summary.cards import Card
 from storyfold.text.languages.detection import UNKNOWN
 
@@ -44,9 +44,7 @@ class StoryLists:
         is_by_heat = one_of("sort", sort, _SORTS) == "heat"
         heats = self._hottest(wanted, end, now) if is_by_heat and not wanted.hidden else {}
         latest = self._storage.state().latest
-        # Seen from long after the latest article, all are cold, and keep their order.
-        least_heat = _COLD if now.timestamp() < latest + ARCHIVE_AFTER else 0
-        numbers = [number for number, heat in heats.items() if heat >= least_heat]
+        numbers = _still_hot(heats, now, latest)
         with self._storage.reading() as db:
             if len(numbers) < end:
                 order = "newest" if is_by_heat else sort
@@ -56,26 +54,38 @@ class StoryLists:
                 numbers = list(dict.fromkeys(numbers + rest))
             return db.stories.cards(numbers[offset:end], heats)
 
+    def ranked_among(
+        self, stories: Collection[int], sort: str, wanted: StoryFilter, now: datetime
+    ) -> list[int]:
+        """Those of these stories that pass the filter, in the order of `cards`."""
+        with self._storage.reading() as db:
+            numbers = db.lists.ordered_among("newest" if sort == "heat" else sort, wanted, stories)
+            latest = db.state_row.read().latest
+        if sort != "heat":
+            return numbers
+        return list(dict.fromkeys(_still_hot(self._heats_of(numbers, now), now, latest) + numbers))
+
     def matching(self, query: str, wanted: StoryFilter, count: int, offset: int) -> list[Card]:
         end = _end_of_page(count, offset)
         with self._storage.reading() as db:
             return db.stories.cards(db.search.matching(query, wanted, end)[offset:end])
 
-    def like(self, card: Card, count: int) -> list[Card]:
-        with self._storage.reading() as db:
-            reach = GroupingSettings(db.state_row.read().parsed_settings.window).horizon
-            start, stop = (card.first or 0) - reach, (card.last or 0) + reach
-            found = db.search.in_headlines_between("".join(card.keywords[:1]), start, stop)
-            others = [number for number in found if story_id_of(number) != card.id]
-            return db.stories.cards(others[:count])
-
     def details(self, story: str) -> StoryDetails:
         with self._storage.reading() as db:
             number = db.stories.get(story).number
             (card,) = db.stories.cards([number])
-            members = db.articles.members_of([number])[number]
+            articles = db.articles.in_stories([number])[number]
         why = self._board.explain(story_id_of(number), now=self._story_board.time_for())
-        return StoryDetails(replace(card, heat=why.score if why else 0.0), members, why)
+        return StoryDetails(
+            card=replace(card, heat=why.score if why else 0.0),
+            members=[each.member() for each in articles],
+            why=why,
+            as_written={
+                stored.name: time_at_offset(stored.time, stored.utc_offset)
+                for stored, *_ in articles
+            },
+            guessed={each.stored.name for each in articles if each.stored.guessed_at is not None},
+        )
 
     def place_of(self, card: Card, now: datetime) -> int | None:
         """On the list by heat, from 1. None for a story that is cold, or far down."""
@@ -87,8 +97,17 @@ class StoryLists:
     def stories_of(self, cards: Sequence[Card]) -> list[Story]:
         """With their members."""
         with self._storage.reading() as db:
-            members = db.articles.members_of(story_number_of(card.id) for card in cards)
-        return [story_of(card, members[story_number_of(card.id)]) for card in cards]
+            articles = db.articles.in_stories(story_number_of(card.id) for card in cards)
+        return [
+            story_of(card, [each.member() for each in articles.pop(story_number_of(card.id), [])])
+            for card in cards
+        ]
+
+    def sections(self) -> list[str]:
+        """Those that have a story to show, and that a feed or a file still has articles in."""
+        with self._storage.reading() as db:
+            named = {*db.sources.sections_of_files(), *map(section_at, db.feeds.sections())}
+            return [name for name in sorted(named) if db.lists.has_any(StoryFilter(section=name))]
 
     def languages(self) -> list[str]:
         """Of the latest stories, the commonest first, less those that may be wrong guesses."""
@@ -100,7 +119,7 @@ class StoryLists:
 
     def _hottest(self, wanted: StoryFilter, enough: int, now: datetime) -> dict[int, float]:
         """The heat of the stories that pass the filter, hottest first."""
-        if wanted.section or wanted.language:
+        if wanted.section or wanted.language or wanted.languages:
             with self._storage.reading() as db:
                 recent = db.lists.count_since(wanted, now.timestamp() - ARCHIVE_AFTER, _SMALL_LIST)
             if recent < _SMALL_LIST:
@@ -117,7 +136,11 @@ class StoryLists:
         older = self._top(_HOTTEST_OF_ALL, now) if len(latest) == count else {}
         with self._storage.reading() as db:
             passing = db.lists.passing(wanted, {*latest, *older})
-        scores = self._board.scores(list(map(story_id_of, passing)), now)
+        return self._heats_of(passing, now)
+
+    def _heats_of(self, stories: Iterable[int], now: datetime) -> dict[int, float]:
+        """Hottest first."""
+        scores = self._board.scores(list(map(story_id_of, stories)), now)
         return {story_number_of(item): score for item, score in scores.items()}
 
     def _hottest_on_board(
@@ -154,6 +177,12 @@ def story_of(card: Card, members: Sequence[Member]) -> Story:
         heat=card.heat,
         language=card.language,
     )
+
+
+def _still_hot(heats: dict[int, float], now: datetime, latest: float) -> list[int]:
+    # Seen from long after the latest article, all are cold, and keep their order.
+    least_heat = _COLD if now.timestamp() < latest + ARCHIVE_AFTER else 0
+    return [number for number, heat in heats.items() if heat >= least_heat]
 
 
 def _end_of_page(count: int, offset: int) -> int:

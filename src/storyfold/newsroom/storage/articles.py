@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -9,7 +10,7 @@ import sqlalchemy as sa
 from storyfold.db.bulk import change_where, insert_rows, rows_where
 from storyfold.db.storable import storable
 from storyfold.errors import NotFoundError
-from storyfold.model import Member, utc_time
+from storyfold.model import Member, time_at_offset
 from storyfold.newsroom.storage.rows import Rows
 from storyfold.newsroom.storage.schema import articles, stories, texts
 from storyfold.newsroom.storage.sources import SourceRows
@@ -70,6 +71,7 @@ class StoredArticle(NamedTuple):
     removed: bool = False
     left_stories: str | None = None
     merged_from: int | None = None
+    utc_offset: int = 0
 
     @property
     def earlier_stories(self) -> set[int]:
@@ -93,7 +95,8 @@ class ArticleWithBody(NamedTuple):
     body: str
     cells: str | None = None  # read only for an export
 
-    def member(self) -> Member:
+    def member(self, *, own_zone: bool = False) -> Member:
+        """Its time is in UTC, or in the zone that it was written in, which tells a bare date."""
         stored = self.stored
         as_text = Plain if stored.is_plain else str
         return Member(
@@ -102,7 +105,7 @@ class ArticleWithBody(NamedTuple):
             body=as_text(self.body),
             outlet=outlet_of(stored.outlet, stored.url),
             url=stored.url,
-            published=utc_time(stored.time),
+            published=time_at_offset(stored.time, stored.utc_offset if own_zone else 0),
             row=stored.number,
             duplicate_of=stored.original,
             similarity=stored.similarity,
@@ -141,16 +144,16 @@ class ArticleRows(Rows):
         for *stored, body, cells in self._connection.execute(query):
             yield ArticleWithBody(StoredArticle._make(stored), body, cells)
 
-    def members_of(
+    def in_stories(
         self, stories: Iterable[int], body_characters: int | None = None
-    ) -> dict[int, list[Member]]:
+    ) -> dict[int, list[ArticleWithBody]]:
         """Each story's articles, earliest first, with whole bodies or only so much of each."""
         query = _select_with_bodies(body_characters)
         rows = rows_where(self._connection, query, articles.c.story_id, stories)
-        members = defaultdict(list)
+        found = defaultdict(list)
         for row in sorted(rows, key=lambda row: (row.time, row.id)):
-            members[row.story_id].append(_with_body(row).member())
-        return members
+            found[row.story_id].append(_with_body(row))
+        return found
 
     def places_in(self, stories: Iterable[int]) -> list[ArticlePlace]:
         rows = rows_where(self._connection, _PLACES, articles.c.story_id, stories)
@@ -215,6 +218,12 @@ class ArticleRows(Rows):
         if until is not None:
             query = query.where(articles.c.time <= until)
         return self._connection.scalar(query) or 0
+
+    def latest_as_written(self, until: float) -> datetime | None:
+        """The latest time up to then, in the zone that it was written in."""
+        query = sa.select(articles.c.time, articles.c.utc_offset).where(articles.c.time <= until)
+        row = self._connection.execute(query.order_by(articles.c.time.desc()).limit(1)).first()
+        return time_at_offset(row.time, row.utc_offset) if row else None
 
     def earliest_time(self, *, since: float) -> float | None:
         query = sa.select(sa.func.min(articles.c.time)).where(articles.c.time >= since)

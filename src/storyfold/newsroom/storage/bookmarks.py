@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from storyfold.db.bulk import change_where, insert_rows, rows_where
 from storyfold.newsroom.storage.rows import Rows
-from storyfold.newsroom.storage.schema import bookmarks
+from storyfold.newsroom.storage.schema import bookmarks, stories
 from storyfold.newsroom.storage.stories import StoryRows
 
 
@@ -36,9 +36,15 @@ class BookmarkRows(Rows):
         )
 
     def stories_of(self, reader: str, action: str, count: int, offset: int) -> list[int]:
-        """The one that was bookmarked last is first."""
-        query = sa.select(bookmarks.c.story_id).filter_by(reader=reader, action=action)
-        page = query.order_by(bookmarks.c.time.desc()).limit(count).offset(offset)
+        """The one that was bookmarked last is first. Those that cannot be shown are left out."""
+        query = (
+            sa.select(bookmarks.c.story_id)
+            .filter_by(reader=reader, action=action)
+            .join(stories, stories.c.id == bookmarks.c.story_id)
+            .where(stories.c.size > 0, ~stories.c.hidden)
+            .order_by(bookmarks.c.time.desc(), bookmarks.c.story_id.desc())
+        )
+        page = query.limit(count).offset(offset)
         return list(self._connection.scalars(page))
 
     def among(self, reader: str, stories: Sequence[int]) -> list[StoredBookmark]:

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from storyfold.db.database import Database
 from storyfold.db.migrations import migrate
 from storyfold.newsroom.settings import SettingChanges
+from storyfold.newsroom.storage.arrivals import ArrivalRows
 from storyfold.newsroom.storage.articles import ArticleRows
 from storyfold.newsroom.storage.bookmarks import BookmarkRows
 from storyfold.newsroom.storage.deletions import DeletionRows
@@ -18,6 +19,7 @@ from storyfold.newsroom.storage.edits import EditRows
 from storyfold.newsroom.storage.feeds import FeedRows
 from storyfold.newsroom.storage.given_votes import GivenVoteRows
 from storyfold.newsroom.storage.lists import ListRows
+from storyfold.newsroom.storage.mutes import MuteRows
 from storyfold.newsroom.storage.outbox import OutboxRows
 from storyfold.newsroom.storage.schema import CHAIN
 from storyfold.newsroom.storage.search import StorySearch
@@ -33,6 +35,7 @@ class Transaction:
     """The stored nouns, all on one connection."""
 
     def __init__(self, connection: sa.Connection) -> None:
+        self.arrivals = ArrivalRows(connection)
         self.articles = ArticleRows(connection)
         self.bookmarks = BookmarkRows(connection)
         self.deletions = DeletionRows(connection)
@@ -40,6 +43,7 @@ class Transaction:
         self.feeds = FeedRows(connection)
         self.given_votes = GivenVoteRows(connection)
         self.lists = ListRows(connection)
+        self.mutes = MuteRows(connection)
         self.state_row = StateRow(connection)
         self.outbox = OutboxRows(connection)
         self.search = StorySearch(connection)

@@ -32,11 +32,14 @@ class StoredFeed(NamedTuple):
     polled: float | None
     succeeded: float | None
     articles: int
+    error_kind: str
 
 
 class FeedChanges(TypedDict, total=False):
     """The columns that may change once a feed is stored."""
 
+    name: str
+    given_url: str
     url: str
     title: str
     site: str
@@ -48,7 +51,8 @@ class FeedChanges(TypedDict, total=False):
     next_poll: float
     failures: int
     error: str
-    polled: float
+    error_kind: str
+    polled: float | None
     succeeded: float
 
 
@@ -63,6 +67,7 @@ _NEW_FEED = FeedChanges(
     next_poll=0,
     failures=0,
     error="",
+    error_kind="",
 )
 
 
@@ -72,35 +77,34 @@ class FeedRows(Rows):
         rows = self._connection.execute(feeds.select().order_by(feeds.c.section, feeds.c.id))
         return [StoredFeed._make(row) for row in rows]
 
-    def has(self, feed: int) -> bool:
+    def numbered(self, feed: int) -> StoredFeed | None:
         if not 0 < feed <= _LARGEST_ID:
-            return False
-        return self._connection.scalar(sa.select(feeds.c.id).filter_by(id=feed)) is not None
+            return None
+        row = self._connection.execute(feeds.select().filter_by(id=feed)).first()
+        return StoredFeed._make(row) if row else None
 
-    def find(self, name: str, url: str) -> int | None:
+    def sections(self) -> set[str]:
+        return set(self._connection.scalars(sa.select(feeds.c.section).distinct())) - {""}
+
+    def find(self, name: str, url: str) -> set[int]:
         """By the name that its first address gave it, or by the address that it has moved to."""
         query = sa.select(feeds.c.id).where(sa.or_(feeds.c.name == name, feeds.c.url == url))
-        found: int | None = self._connection.scalar(query)
-        return found
+        return set(self._connection.scalars(query))
 
     def due(self, now: float, most: int | None = None) -> list[StoredFeed]:
         """The longest overdue is first."""
         query = feeds.select().where(feeds.c.next_poll <= now).order_by(feeds.c.next_poll)
         return [StoredFeed._make(row) for row in self._connection.execute(query.limit(most))]
 
-    def add(self, name: str, given_url: str, **values: Unpack[FeedChanges]) -> int:
+    def add(self, **values: Unpack[FeedChanges]) -> int:
         """Gives its id. It is due at once."""
-        adding = feeds.insert().values(
-            name=name, given_url=given_url, articles=0, **(_NEW_FEED | values)
-        )
+        adding = feeds.insert().values(articles=0, **(_NEW_FEED | values))
         key = self._connection.execute(adding).inserted_primary_key
         assert key is not None
         return int(key.id)
 
-    def update(self, feed: int, **values: Unpack[FeedChanges]) -> bool:
-        """False if the feed has been removed."""
-        updating = feeds.update().filter_by(id=feed).values(**values)
-        return bool(self._connection.execute(updating).rowcount)
+    def update(self, feed: int, **values: Unpack[FeedChanges]) -> None:
+        self._connection.execute(feeds.update().filter_by(id=feed).values(**values))
 
     def schedule(self, ids: Iterable[int], next_poll: float) -> None:
         change_where(self._connection, feeds.update().values(next_poll=next_poll), feeds.c.id, ids)

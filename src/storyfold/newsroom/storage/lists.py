@@ -58,33 +58,55 @@ class ListRows(Rows):
         self, order: str, wanted: StoryFilter, most: int, *, begun_by: float | None
     ) -> list[int]:
         """The first stories that pass the filter, in one of the ORDERS."""
+        queries = (self._in_order(order, part, begun_by) for part in wanted.by_language())
+        return self._first_of_all(queries, most)
+
+    def ordered_among(self, order: str, wanted: StoryFilter, numbers: Iterable[int]) -> list[int]:
+        """Those of these stories that pass the filter, in one of the ORDERS."""
+        query = sa.select(*lists.c[ORDERS[order]]).where(*_conditions_of(wanted))
+        return _descending(rows_where(self._connection, query, lists.c.story_id, numbers))
+
+    def latest(self, wanted: StoryFilter, most: int) -> list[int]:
+        """Of the filter's section and languages, those with the latest articles first."""
+        queries = (
+            _whole_list(part)
+            .with_only_columns(lists.c.last_at, lists.c.story_id)
+            .order_by(lists.c.last_at.desc())
+            for part in wanted.by_language()
+        )
+        return self._first_of_all(queries, most)
+
+    def count_since(self, wanted: StoryFilter, time: float, most: int) -> int:
+        """How many of the filter's section and languages have an article since then."""
+        count = 0
+        for part in wanted.by_language():
+            if count < most:
+                recent = _highest(part, lists.c.last_at, time, most - count)
+                count += self._count(recent.with_only_columns(lists.c.last_at))
+        return count
+
+    def passing(self, wanted: StoryFilter, numbers: Iterable[int]) -> set[int]:
+        query = sa.select(lists.c.story_id).where(*_conditions_of(wanted))
+        rows = rows_where(self._connection, query, lists.c.story_id, numbers)
+        return {row.story_id for row in rows}
+
+    def has_any(self, wanted: StoryFilter) -> bool:
+        return bool(self.latest(wanted, 1))
+
+    def _in_order(self, order: str, wanted: StoryFilter, begun_by: float | None) -> sa.Select[Any]:
         listed = self._narrowed(wanted).subquery()
-        query = sa.select(listed.c.story_id)
+        query = sa.select(*listed.c[ORDERS[order]])
         # Adding 0 to a column keeps the database from choosing its index over that of the order.
         for column, least in _least_values(wanted).items():
             query = query.where(listed.c[column] + 0 >= least)
         if begun_by is not None:
             first_at = listed.c.first_at if order == "newest" else listed.c.first_at + 0
             query = query.where(first_at <= begun_by)
-        descending = (listed.c[column].desc() for column in ORDERS[order])
-        return list(self._connection.scalars(query.order_by(*descending).limit(most)))
+        return query.order_by(*(listed.c[column].desc() for column in ORDERS[order]))
 
-    def latest(self, wanted: StoryFilter, most: int) -> list[int]:
-        """Of the filter's section and language, those with the latest articles first."""
-        query = _whole_list(wanted).with_only_columns(lists.c.story_id)
-        return list(self._connection.scalars(query.order_by(lists.c.last_at.desc()).limit(most)))
-
-    def count_since(self, wanted: StoryFilter, time: float, most: int) -> int:
-        """How many of the filter's section and language have an article since then."""
-        recent = _highest(wanted, lists.c.last_at, time, most)
-        return self._count(recent.with_only_columns(lists.c.last_at))
-
-    def passing(self, wanted: StoryFilter, numbers: Iterable[int]) -> set[int]:
-        query = sa.select(lists.c.story_id).where(lists.c.list_id + 0 == _list_of(wanted))
-        for column, least in _least_values(wanted).items():
-            query = query.where(lists.c[column] >= least)
-        rows = rows_where(self._connection, query, lists.c.story_id, numbers)
-        return {row.story_id for row in rows}
+    def _first_of_all(self, queries: Iterable[sa.Select[Any]], most: int) -> list[int]:
+        rows = [row for query in queries for row in self._connection.execute(query.limit(most))]
+        return _descending(rows)[:most]
 
     def _narrowed(self, wanted: StoryFilter) -> sa.Select[Any]:
         """The filter's list, or only the few of it that have one of its least values."""
@@ -117,6 +139,17 @@ def _list_id(hidden: bool, section: str, language: str) -> int:
 def _list_of(wanted: StoryFilter) -> int:
     language = (wanted.language or "").lower()
     return _list_id(bool(wanted.hidden), storable(wanted.section or ""), language)
+
+
+def _conditions_of(wanted: StoryFilter) -> list[sa.ColumnElement[bool]]:
+    """For rows that are found by their stories."""
+    is_listed = (lists.c.list_id + 0).in_([_list_of(part) for part in wanted.by_language()])
+    return [is_listed, *(lists.c[name] >= least for name, least in _least_values(wanted).items())]
+
+
+def _descending(rows: Iterable[sa.Row[Any]]) -> list[int]:
+    """The stories of rows that have the columns of an order."""
+    return [row.story_id for row in sorted(rows, key=tuple, reverse=True)]
 
 
 def _whole_list(wanted: StoryFilter) -> sa.Select[Any]:

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from storyfold.db.migrations import MigrationChain
 from storyfold.db.types import TABLE_OPTIONS, LongText, Serial, exact
 
-CHAIN = MigrationChain(Path(__file__).parent, "storyfold_newsroom_version", 4)
+CHAIN = MigrationChain(Path(__file__).parent, "storyfold_newsroom_version", 5)
 metadata = sa.MetaData()
 
 
@@ -50,6 +50,7 @@ articles = sa.Table(
     *_required(removed=sa.Boolean),  # from view, by an editor. It is then in no story.
     sa.Column("left_stories", LongText),  # those that lived on without it, with spaces between
     sa.Column("merged_from", sa.BigInteger),  # the last story to end by itself while it was in it
+    *_required(utc_offset=sa.Integer),  # seconds; of the zone that its date was written in
     sa.Index("storyfold_articles_waiting", "waiting", "time"),
     sa.Index("storyfold_articles_time", "time", "story_id"),
     sa.Index("storyfold_articles_story", "story_id"),
@@ -74,7 +75,7 @@ sources = sa.Table(
     _key("article_id", sa.BigInteger()),
     _key("feed_id", sa.BigInteger()),
     *_required(section=exact(400)),
-    sa.Index("storyfold_credits_section", "section"),
+    sa.Index("storyfold_credits_feed", "feed_id", "section"),
     **TABLE_OPTIONS,
 )
 
@@ -212,6 +213,17 @@ bookmarks = sa.Table(
     **TABLE_OPTIONS,
 )
 
+# What readers do not want to see: stories, outlets and words.
+mutes = sa.Table(
+    "storyfold_mutes",
+    metadata,
+    _key("reader", exact(64)),
+    _key("kind", exact(16)),
+    _key("value", exact(400)),
+    *_required(time=sa.Double),
+    **TABLE_OPTIONS,
+)
+
 # The owner's sessions that were ended before their time.
 sign_outs = sa.Table(
     "storyfold_sign_outs",
@@ -236,6 +248,7 @@ feeds = sa.Table(
     sa.Column("polled", sa.Double),
     sa.Column("succeeded", sa.Double),
     *_required(articles=sa.BigInteger),  # how many stored ones it has brought
+    *_required(error_kind=exact(16)),  # a `Trouble`; empty if it is well, or that is not known
     sqlite_autoincrement=True,
     **TABLE_OPTIONS,
 )

@@ -11,7 +11,7 @@ from storyfold.newsroom.storage.schema import articles, feeds, sources
 
 NO_FEED = 0
 _NEXT_SECTION = sa.select(sa.func.min(sources.c.section)).where(
-    sources.c.section > sa.bindparam("after")
+    sources.c.feed_id == NO_FEED, sources.c.section > sa.bindparam("after")
 )
 
 
@@ -45,7 +45,7 @@ class SourceRows(Rows):
         self._count({feed: -count for feed, count in counts.items()})
         change_where(self._connection, sources.delete(), sources.c.article_id, numbers)
 
-    def sections(self) -> list[str]:
+    def sections_of_files(self) -> list[str]:
         """One step along the index for each, where DISTINCT would read a row for every article."""
         found = [""]
         while section := self._connection.scalar(_NEXT_SECTION, {"after": found[-1]}):

@@ -1,9 +1,10 @@
 """A story as a list shows it, small enough to store beside the story and to send for thirty at once."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import NamedTuple
 
-from storyfold.model import Member, Story
+from storyfold.model import Member, Story, offset_of, time_at_offset
 from storyfold.stories.summary.origins import first_outlet, reprints_in
 from storyfold.text.furniture.bodies import clean_body
 from storyfold.text.furniture.bylines import opens_on_caption
@@ -50,8 +51,18 @@ class Card:
     lead: Headline  # the article whose title the story has
     others: list[Headline]  # other outlets' own headlines
     spread: list[int]  # articles in each of BINS equal parts of the time from first to last
+    first_offset: int = 0  # of the zone that `first` was written in, which tells a bare date
+    last_offset: int = 0
     heat: float = 0.0
     hidden: bool = False
+
+    @property
+    def first_time(self) -> datetime | None:
+        return None if self.first is None else time_at_offset(self.first, self.first_offset)
+
+    @property
+    def last_time(self) -> datetime | None:
+        return None if self.last is None else time_at_offset(self.last, self.last_offset)
 
 
 class _Titled(NamedTuple):
@@ -89,6 +100,8 @@ def card_of(story: Story) -> Card:
         lead=lead_headline,
         others=_other_headlines(ranked, lead_headline, one_an_outlet=len(story.outlets) > 1),
         spread=_spread(times),
+        first_offset=offset_of(story.first),
+        last_offset=offset_of(story.last),
         heat=story.heat,
     )
 

@@ -2,11 +2,11 @@
 
 import logging
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
-from fastapi import HTTPException
+from fastapi import HTTPException, Request, Response
 from prometheus_client import CollectorRegistry, Counter, Histogram
-from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from storyfold.web.middleware.list_cache import CACHED
@@ -14,8 +14,8 @@ from storyfold.web.site import MOST_ANONYMOUS_BYTES, MOST_BYTES, Site
 
 _log = logging.getLogger("storyfold")
 _POLICY = (
-    "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; "
-    "frame-ancestors 'none'"
+    "default-src 'none'; style-src 'self'; img-src 'self'; script-src 'self'; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 _SAFETY_HEADERS = [
     (b"content-security-policy", _POLICY.encode()),
@@ -28,7 +28,14 @@ _FREE = ("/healthz", "/static/")
 class RequestChecks:
     """It leaves `has_token` and `is_head` in the scope, for the routes."""
 
-    def __init__(self, app: ASGIApp, site: Site, registry: CollectorRegistry) -> None:
+    def __init__(
+        self,
+        app: ASGIApp,
+        site: Site,
+        registry: CollectorRegistry,
+        refuse: Callable[[Request, Exception], Response],
+    ) -> None:
+        self._refuse = refuse
         self._app = app
         self._site = site
         self._has_warned_of_proxy = False
@@ -47,8 +54,7 @@ class RequestChecks:
         try:
             self._check(scope)
         except HTTPException as refusal:
-            answer = JSONResponse({"detail": refusal.detail}, refusal.status_code, refusal.headers)
-            await answer(scope, receive, send)
+            await self._refuse(Request(scope), refusal)(scope, receive, send)
         else:
             await self._app(scope, _with_size_limit(scope, receive), send)
 

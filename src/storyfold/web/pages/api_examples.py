@@ -10,15 +10,6 @@ from storyfold.web.pages.api_fields import example_of, has_example
 _WIDTH = 56  # characters of JSON that are kept on one line
 # In double quotes, so that the shell puts the token in.
 _TOKEN_HEADER = '-H "Authorization: Bearer $STORYFOLD_TOKEN"'
-# For documents whose form their media type settles, and that have no example of their own.
-_EXAMPLE_DOCUMENTS = {
-    "text/x-opml": """\
-<opml version="2.0">
-  <body>
-    <outline text="Wire" xmlUrl="https://example.com/feed"/>
-  </body>
-</opml>"""
-}
 
 
 def curl_command(method: str, path: str, operation: dict[str, Any], site_url: str) -> str:
@@ -48,7 +39,7 @@ def example_text(media_type: str, content: dict[str, Any], *, is_answer: bool = 
     elif has_example(schema) or (is_json and schema):
         example = example_of(schema, is_answer=is_answer)
     else:
-        return _EXAMPLE_DOCUMENTS.get(media_type, "")
+        return ""
     return _as_json(example) if is_json else str(example)
 
 

@@ -12,18 +12,27 @@ from urllib.parse import urlencode
 from fastapi import Depends, Form, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from storyfold.newsroom import InternalNewsroom
+from storyfold.newsroom import InternalNewsroom, Mutes
 from storyfold.rendering.templating import LANGUAGES, STATIC, Words, render
-from storyfold.web.pages.cookies import Cookies, is_same_secret
+from storyfold.web.pages.cookies import A_YEAR, Cookies, is_same_secret
+from storyfold.web.pages.notices import Notice, clear_notice, leave_notice, waiting_notice
+from storyfold.web.pages.preferences import Preferences
+from storyfold.web.pages.times import Times
 from storyfold.web.site import Site
 
 _TEMPLATES = Path(__file__).with_name("templates")
-# Seconds for which cookies last.
-_READER_IS_KNOWN = 365 * 86400
-_OWNER_IS_SIGNED_IN = 30 * 86400
+_OWNER_IS_SIGNED_IN = 30 * 86400  # seconds
 
 _ROBOT = re.compile(r"bot\b|crawl|spider|slurp|preview|externalhit|yeti|daumoa|feedfetcher", re.I)
 _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
+
+
+class PageError(HTTPException):
+    """A refusal that has words of its own for readers."""
+
+    def __init__(self, status: int, key: str, message: str) -> None:
+        super().__init__(status, message)
+        self.key = key
 
 
 class PageContext:
@@ -33,19 +42,29 @@ class PageContext:
         self.request = request
         self.site: Site = request.app.state.site
         self.newsroom: InternalNewsroom = self.site.newsroom
-        self._cookies = Cookies(self.site, request)
-        known_reader = self._cookies.get_signed("reader")
+        self.cookies = Cookies(self.site, request)
+        known_reader = self.cookies.get_signed("reader")
         self.is_known = bool(known_reader)
         self.reader = known_reader or secrets.token_hex(12)
         # When it runs out, and after a dash what tells it from others. A new token ends them all.
-        self._session = self._cookies.get_signed("owner", salt=self.site.token.text)
+        self._session = self.cookies.get_signed("owner", salt=self.site.token.text)
         self.language = self._wished_language()
         self.words = Words(self.language)
+        self.preferences = Preferences.read(self.cookies)
+
+    @cached_property
+    def mutes(self) -> Mutes:
+        return self.newsroom.mutes(self.reader) if self.is_known else Mutes()
+
+    @property
+    def has_owners_cookie(self) -> bool:
+        """Enough to offer a link, but not to allow anything."""
+        return self._session_ends > time.time()
 
     @cached_property
     def is_owner(self) -> bool:
         """Asks the database, if there is a cookie to ask about."""
-        return self._session_ends > time.time() and not self.newsroom.is_signed_out(self._session)
+        return self.has_owners_cookie and not self.newsroom.is_signed_out(self._session)
 
     @property
     def form_key(self) -> str:
@@ -53,13 +72,17 @@ class PageContext:
         return self.site.signature("form", self.reader, str(self.is_owner))
 
     @property
-    def is_person(self) -> bool:
-        """Whether this may count as a vote: a reader who keeps cookies, and who asked for it."""
+    def is_seen(self) -> bool:
+        """Whether anyone will look at the answer, as they may not at one that is fetched ahead."""
         headers = self.request.headers
         is_prefetch = "prefetch" in headers.get("sec-purpose", headers.get("purpose", ""))
-        is_asked_for = not (is_prefetch or "is_head" in self.request.scope or self.is_foreign)
-        is_robot = _ROBOT.search(headers.get("user-agent", "")) is not None
-        return self.is_known and is_asked_for and not is_robot
+        return not is_prefetch and "is_head" not in self.request.scope
+
+    @property
+    def is_person(self) -> bool:
+        """Whether this may count as a vote: a reader who keeps cookies, and who asked for it."""
+        is_robot = _ROBOT.search(self.request.headers.get("user-agent", "")) is not None
+        return self.is_known and self.is_seen and not self.is_foreign and not is_robot
 
     @property
     def is_foreign(self) -> bool:
@@ -73,6 +96,10 @@ class PageContext:
         return f"{path or self.request.url.path}?{query}".rstrip("?")
 
     def render(self, template: str, status: int = 200, **values: object) -> Response:
+        is_view = self.request.method == "GET"
+        notice = (
+            waiting_notice(self.cookies) if is_view and status == 200 and self.is_seen else None
+        )
         html = render(
             _TEMPLATES / template,
             self.language,
@@ -80,29 +107,40 @@ class PageContext:
             base=self.site.base,
             site=self.site.options,
             languages=LANGUAGES,
-            style=_style_version(),
+            style=_static_version(),
+            times=Times(self.words, self.preferences.zone, self.newsroom.now()),
+            notice=notice,
             status=status,
             **values,
         )
         headers = {"Cache-Control": "private, no-cache"}
         response = HTMLResponse(html.encode(errors="replace"), status, headers)
         # A form from another site carries no cookie; a new one would replace the reader's own.
-        if self.request.method == "GET":
-            self._cookies.set_signed(response, "reader", self.reader, _READER_IS_KNOWN)
+        if is_view:
+            self.cookies.set_signed(response, "reader", self.reader, A_YEAR)
+            self.preferences.write(self.cookies, response)  # for another year
+        if notice:
+            clear_notice(self.cookies, response)
         if "ui" in self.request.query_params:
-            self._cookies.set(response, "ui", self.language, _READER_IS_KNOWN)
+            self.cookies.set(response, "ui", self.language, A_YEAR)
         return response
 
-    def redirect(self, path: str) -> Response:
+    def redirect(self, path: str, notice: Notice | None = None) -> Response:
         """To a page of this site, and never to another, whatever `path` says."""
         own_path = path if _OWN_PATH.fullmatch(path) else "/"
-        return RedirectResponse(self.site.base + own_path, 303)
+        response = RedirectResponse(self.site.base + own_path, 303)
+        if notice:
+            leave_notice(self.cookies, response, notice)
+        return response
+
+    def refusal(self, status: int, key: str) -> PageError:
+        return PageError(status, key, self.words(key))
 
     def sign_in(self, response: Response) -> None:
         if self.is_owner:  # a second session would leave the first with no way to end it
             return
         session = f"{int(time.time()) + _OWNER_IS_SIGNED_IN}-{secrets.token_hex(12)}"
-        self._cookies.set_signed(
+        self.cookies.set_signed(
             response, "owner", session, _OWNER_IS_SIGNED_IN, salt=self.site.token.text
         )
 
@@ -110,7 +148,7 @@ class PageContext:
         """Any copy of the cookie stops working too."""
         if self.is_owner:
             self.newsroom.sign_out(self._session, until=self._session_ends)
-        self._cookies.set(response, "owner", "", seconds=0)
+        self.cookies.set(response, "owner", "", seconds=0)
 
     @property
     def _session_ends(self) -> int:
@@ -122,15 +160,16 @@ class PageContext:
         accepted = self.request.headers.get("accept-language", "").lower()
         wishes = [
             self.request.query_params.get("ui", ""),
-            self._cookies.get("ui"),
+            self.cookies.get("ui"),
             *re.findall(r"(?:^|,)\s*([a-z]{2})\b", accepted),
         ]
         return next((wish for wish in wishes if wish in LANGUAGES), "en")
 
 
 @cache
-def _style_version() -> str:
-    return hashlib.sha256((STATIC / "style.css").read_bytes()).hexdigest()[:8]
+def _static_version() -> str:
+    contents = b"".join(file.read_bytes() for file in sorted(STATIC.iterdir()))
+    return hashlib.sha256(contents).hexdigest()[:8]
 
 
 async def _for_view(request: Request) -> PageContext:
@@ -140,17 +179,24 @@ async def _for_view(request: Request) -> PageContext:
 def _for_form(request: Request, form_key: Annotated[str, Form()] = "") -> PageContext:
     context = PageContext(request)
     if context.is_foreign or not context.is_known or not is_same_secret(form_key, context.form_key):
-        raise HTTPException(403, context.words("stale_form"))
+        raise context.refusal(403, "stale_form")
     return context
 
 
-async def _for_owners_form(context: Annotated[PageContext, Depends(_for_form)]) -> PageContext:
+def _for_owners_view(context: Annotated[PageContext, Depends(_for_view)]) -> PageContext:
     if not context.is_owner:
-        raise HTTPException(403, context.words("owner_only"))
+        raise context.refusal(403, "owner_only")
     return context
 
 
-# A route takes one of these. The last two refuse a form that is not this reader's, or the owner's.
+def _for_owners_form(request: Request, form_key: Annotated[str, Form()] = "") -> PageContext:
+    _for_owners_view(PageContext(request))  # first, or a sign-in that ran out would blame the form
+    return _for_form(request, form_key)
+
+
+# A route takes one of these. Those for forms refuse one that is not this reader's own.
 ViewContext = Annotated[PageContext, Depends(_for_view)]
 FormContext = Annotated[PageContext, Depends(_for_form)]
+OwnerViewContext = Annotated[PageContext, Depends(_for_owners_view)]
 OwnerFormContext = Annotated[PageContext, Depends(_for_owners_form)]
+FormText = Annotated[str, Form()]

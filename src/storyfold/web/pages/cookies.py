@@ -6,6 +6,7 @@ from fastapi import Request, Response
 
 from storyfold.web.site import Site
 
+A_YEAR = 365 * 86400  # seconds
 _PREFIX = "storyfold_"
 
 

@@ -1,0 +1,1 @@
+"""The front page as one reader has it: less what they muted, and with what is new to them."""

@@ -1,0 +1,127 @@
+"""A reader's mutes: storing them, and what they leave of a story's card."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from storyfold.db.storable import storable
+from storyfold.errors import InputError
+from storyfold.newsroom.records import Mute
+from storyfold.newsroom.storage.database import LockedTransaction, Transaction
+from storyfold.newsroom.storage.stories import is_story_id, story_id_of, story_number_of
+from storyfold.stories.summary.cards import Card, Headline
+from storyfold.text.languages.spelling import respelled
+from storyfold.text.unicode import normalize, single_spaced
+
+MOST_MUTES = 500  # of one reader
+LONGEST_MUTE = 100  # characters; a longer name of an outlet is known by its start
+
+# Digits, and the scripts whose words stand free. In others, particles and prefixes cling to a word.
+_FREE_LETTER = "[0-9a-z\u00df-\u00f6\u00f8-\u052f\u1e00-\u1fff]"
+
+
+class Mutes:
+    """All of one reader's. Case, width and spelling do not matter."""
+
+    def __init__(self, listed: Sequence[Mute] = (), stories: Collection[str] = ()) -> None:
+        """`stories` has the ids that the muted stories go by today."""
+        self.listed = listed
+        self._stories = stories
+        self._outlets = {_folded(each.value) for each in listed if each.kind == "outlet"}
+        self._words = [_folded(each.value) for each in listed if each.kind == "word"]
+
+    def has_story(self, story: str) -> bool:
+        return story in self._stories
+
+    def has_outlet(self, outlet: str) -> bool:
+        return bool(self._outlets) and _folded(_as_stored(outlet)) in self._outlets
+
+    def has_word_of(self, text: str) -> bool:
+        if not self._words:
+            return False
+        folded = _folded(text)
+        return any(word in folded and _is_word_in(word, folded) for word in self._words)
+
+    def applied_to(self, card: Card) -> Card | None:
+        """None if the story is muted. One that other outlets have too is shown by their headlines."""
+        if not self.listed:
+            return card
+        if self.has_story(card.id) or (card.outlets and all(map(self.has_outlet, card.outlets))):
+            return None
+        others = [
+            each
+            for each in card.others
+            if not self.has_outlet(each.outlet) and not self.has_word_of(each.title)
+        ]
+        shown = self.without_muted_lead(replace(card, others=others))
+        texts = (card.title, shown.snippet, *card.keywords)
+        return None if self.has_word_of("\0".join(texts)) else shown
+
+    def without_muted_lead(self, card: Card) -> Card:
+        """With another outlet's headline, if it has one, in place of a muted outlet's."""
+        if not self.has_outlet(card.lead.outlet):
+            return card
+        others = [each for each in card.others if not self.has_outlet(each.outlet)]
+        lead = others[0] if others else Headline("", "", card.lead.title, "")
+        is_retitled = card.title != card.lead.title
+        title = card.title if is_retitled else lead.title
+        return replace(card, title=title, lead=lead, others=others[1:], snippet="")
+
+
+def mutes_of(db: Transaction, reader: str) -> Mutes:
+    """A story's mute follows it through merges, and ends when it is deleted."""
+    stored = db.mutes.of_reader(reader)
+    present = _present_stories(db, stored)
+    listed = [each for each in stored if each.kind != "story" or each.value in present]
+    return Mutes(listed, set(present.values()))
+
+
+def mute(db: LockedTransaction, reader: str, wanted: Mute, now: float) -> Mute:
+    """Gives it as it is stored. Raises InputError if the reader has too many."""
+    value = _as_stored(wanted.value)
+    if wanted.kind == "story":
+        value = story_id_of(db.stories.get(value).number)
+    if not _folded(value):
+        raise InputError("There is nothing to mute. Give a word, or an outlet's name.")
+    unmute(db, reader, Mute(wanted.kind, value))
+    standing = set(mutes_of(db, reader).listed)
+    for ended in set(db.mutes.of_reader(reader)) - standing:
+        db.mutes.remove(reader, ended)
+    if len(standing) >= MOST_MUTES:
+        raise InputError(f"A reader may mute {MOST_MUTES} things. Unmute some first.")
+    db.mutes.put(reader, Mute(wanted.kind, value), now)
+    return Mute(wanted.kind, value)
+
+
+def unmute(db: LockedTransaction, reader: str, wanted: Mute) -> None:
+    """In any spelling, and with the stories that have been merged into it."""
+    stored = [each for each in db.mutes.of_reader(reader) if each.kind == wanted.kind]
+    present = _present_stories(db, [*stored, wanted])
+
+    def meaning(value: str) -> str:
+        return present.get(value) or _folded(_as_stored(value))
+
+    for each in stored:
+        if meaning(each.value) == meaning(wanted.value):
+            db.mutes.remove(reader, each)
+
+
+def _present_stories(db: Transaction, mutes: Sequence[Mute]) -> dict[str, str]:
+    ids = [each.value for each in mutes if each.kind == "story" and is_story_id(each.value)]
+    present = db.stories.present(map(story_number_of, ids))
+    return {story_id_of(old): story_id_of(new) for old, new in present.items()}
+
+
+def _as_stored(value: str) -> str:
+    return single_spaced(storable(value))[:LONGEST_MUTE].strip()
+
+
+def _folded(text: str) -> str:
+    return single_spaced(respelled(normalize("NFKC", text)).casefold().replace("’", "'"))
+
+
+def _is_word_in(word: str, text: str) -> bool:
+    """ "Cat" is in "cat's", but not in "category"; "금리" is in "기준금리를"."""
+    start = f"(?<!{_FREE_LETTER})" if re.match(_FREE_LETTER, word[0]) else ""
+    end = f"(?!{_FREE_LETTER})" if re.match(_FREE_LETTER, word[-1]) else ""
+    return re.search(start + re.escape(word) + end, text) is not None

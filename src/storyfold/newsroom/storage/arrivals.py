@@ -1,0 +1,46 @@
+"""What has come since some moment. Articles are numbered as they come, so a number is a moment."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from storyfold.db.bulk import rows_where
+from storyfold.newsroom.storage.rows import Rows
+from storyfold.newsroom.storage.schema import articles
+from storyfold.text.outlets.links import outlet_of
+
+_NEXT_IN_LINE = 500  # waiting articles
+
+
+class ArrivedArticle(NamedTuple):
+    number: int
+    story_number: int
+    given_outlet: str
+    url: str
+
+    @property
+    def outlet(self) -> str:
+        return outlet_of(self.given_outlet, self.url)
+
+
+class ArrivalRows(Rows):
+    def first_ungrouped(self) -> int | None:
+        """The lowest number among the new articles that are next to be grouped."""
+        waiting = sa.select(articles.c.id, articles.c.story_id).where(articles.c.waiting > 0)
+        in_line = waiting.order_by(articles.c.waiting, articles.c.time).limit(_NEXT_IN_LINE)
+        rows = self._connection.execute(in_line)
+        return min((row.id for row in rows if not row.story_id), default=None)
+
+    def stories_after(self, number: int) -> set[int]:
+        """Those that have an article with a higher number."""
+        query = sa.select(articles.c.story_id).where(articles.c.id > number)
+        return {story for story in self._connection.scalars(query) if story}
+
+    def in_stories(self, stories: Iterable[int], after: int) -> list[ArrivedArticle]:
+        # The sum keeps the database from choosing the key over the index on stories.
+        query = sa.select(*articles.c["id", "story_id", "outlet", "url"]).where(
+            articles.c.id + 0 > after
+        )
+        rows = rows_where(self._connection, query, articles.c.story_id, stories)
+        return [ArrivedArticle._make(row) for row in rows]

@@ -1,0 +1,62 @@
+"""Merging: finding the other story, seeing both, and only then making them one."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from storyfold.newsroom import Card
+from storyfold.web.pages.context import FormText, OwnerFormContext, OwnerViewContext, PageContext
+from storyfold.web.pages.notices import Notice
+from storyfold.web.pages.owner.edits import after_editing
+
+router = APIRouter(prefix="/owner")
+_OFFERED = 10  # stories
+_PREVIEWED = 8  # articles of each story
+
+
+@router.get("/stories/{id}/merge")
+def choose(
+    context: OwnerViewContext, id: str, q: Annotated[str, Query(max_length=400)] = ""
+) -> Response:
+    """The likeliest stories; or those that words, an id or a link find."""
+    card = context.newsroom.details(id).card
+    offered = _found(context, q) if q.strip() else context.newsroom.cards_like(card, _OFFERED)
+    return context.render(
+        "owner/merge_choice.html",
+        card=card,
+        words=q.strip(),
+        offered=[other for other in offered if other.id != card.id][:_OFFERED],
+    )
+
+
+@router.get("/stories/{id}/merge/{into}")
+def preview(context: OwnerViewContext, id: str, into: str) -> Response:
+    ending = context.newsroom.details(id)
+    staying = context.newsroom.details(into)
+    if ending.card.id == staying.card.id:
+        return context.redirect(f"/stories/{staying.card.id}", Notice(context.words("already_one")))
+    return context.render(
+        "owner/merge_preview.html",
+        ending=ending,
+        staying=staying,
+        most_shown=_PREVIEWED,
+    )
+
+
+@router.post("/stories/{id}/merge")
+def merge(context: OwnerFormContext, id: str, into: FormText = "") -> Response:
+    other = _id_in(into)
+    with context.newsroom.edits_made() as made:
+        context.newsroom.merge(id, into=other)
+    return after_editing(context, other, made)
+
+
+def _found(context: PageContext, query: str) -> list[Card]:
+    named = context.newsroom.cards_of([_id_in(query)])
+    return list(named.values()) or context.newsroom.search_cards(query, _OFFERED + 1)
+
+
+def _id_in(text: str) -> str:
+    """Of an id as it is typed, or the address of a story's page."""
+    path = text.strip().partition("#")[0].partition("?")[0]
+    return path.rstrip("/").rpartition("/")[2].lower()

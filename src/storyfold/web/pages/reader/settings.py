@@ -1,0 +1,90 @@
+"""A reader's mutes, languages and time zone. They need no account, and belong to the browser."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response
+
+from storyfold.errors import InputError, NotFoundError
+from storyfold.newsroom import LONGEST_MUTE, MOST_MUTES, Mute
+from storyfold.web.pages.context import FormContext, FormText, PageContext, ViewContext
+from storyfold.web.pages.notices import Notice, Undo, shortened
+from storyfold.web.pages.preferences import Preferences, zone_names
+from storyfold.web.pages.reader.voting import visible_story
+
+router = APIRouter()
+
+
+@router.get("/settings")
+def settings(context: ViewContext) -> Response:
+    newsroom = context.newsroom
+    mutes = context.mutes.listed
+    cards = newsroom.cards_of([mute.value for mute in mutes if mute.kind == "story"])
+    offered = dict.fromkeys([*newsroom.languages(), *context.preferences.languages])
+    return context.render(
+        "settings.html",
+        mutes=mutes,
+        muted_cards={story: card for story, card in cards.items() if not card.hidden},
+        longest_mute=LONGEST_MUTE,
+        story_languages=list(offered),
+        zones=zone_names(),
+    )
+
+
+@router.post("/settings")
+def save_settings(
+    context: FormContext, language: Annotated[list[str] | None, Form()] = None, zone: FormText = ""
+) -> Response:
+    response = context.redirect("/settings", Notice(context.words("settings_saved")))
+    Preferences.checked(language or [], zone).write(context.cookies, response)
+    return response
+
+
+@router.post("/mute")
+def mute(
+    context: FormContext,
+    story: FormText = "",
+    outlet: FormText = "",
+    word: FormText = "",
+    back: FormText = "/",
+) -> Response:
+    wanted = _one_of(story and visible_story(context, story), outlet, word)
+    if not wanted.value.strip():
+        return context.redirect(back, Notice(context.words("mute_nothing"), is_bad=True))
+    try:
+        stored = context.newsroom.mute(context.reader, wanted)
+    except NotFoundError:
+        raise
+    except InputError:
+        full = Notice(context.words("mute_full", n=MOST_MUTES), is_bad=True)
+        return context.redirect(back, full)
+    return _telling(context, "muted", stored, back, undone_at="/unmute")
+
+
+@router.post("/unmute")
+def unmute(
+    context: FormContext,
+    story: FormText = "",
+    outlet: FormText = "",
+    word: FormText = "",
+    back: FormText = "/",
+) -> Response:
+    unwanted = _one_of(story, outlet, word[:LONGEST_MUTE])
+    context.newsroom.unmute(context.reader, unwanted)
+    return _telling(context, "unmuted", unwanted, back, undone_at="/mute")
+
+
+def _one_of(story: str, outlet: str, word: str) -> Mute:
+    """A form sends only the button that was pressed."""
+    if story:
+        return Mute("story", story)
+    return Mute("outlet", outlet) if outlet else Mute("word", word)
+
+
+def _telling(context: PageContext, key: str, mute: Mute, back: str, undone_at: str) -> Response:
+    name = mute.value
+    if mute.kind == "story":
+        card = context.newsroom.cards_of([mute.value]).get(mute.value)
+        name = card.title if card and not card.hidden else name
+    text = context.words(f"{key}_{mute.kind}", name=shortened(name))
+    undo = Undo(undone_at, {mute.kind: mute.value[:LONGEST_MUTE]}, back)
+    return context.redirect(back, Notice(text, undo))

@@ -1,0 +1,52 @@
+"""One story's page."""
+
+from fastapi import APIRouter, Response
+
+from storyfold.stories.summary import folded
+from storyfold.web.pages.context import ViewContext
+from storyfold.web.pages.reader.unfolding import unfolding_of
+from storyfold.web.pages.reader.visits import note_opening, unseen_reports
+
+router = APIRouter()
+
+_AT_EITHER_END = 500  # originals that are shown
+
+
+@router.get("/stories/{id}")
+def story(context: ViewContext, id: str, muted: bool = False) -> Response:
+    """With `muted`, the reports of muted outlets are shown too."""
+    newsroom = context.newsroom
+    moment = newsroom.moment()
+    details = newsroom.details(id)
+    card = details.card
+    if card.hidden and not context.is_owner:
+        raise context.refusal(404, "hidden_story")
+    if card.id != id:
+        return context.redirect(f"/stories/{card.id}")
+    now = newsroom.ranking_time()
+    mutes = context.mutes
+    members = [each for each in details.members if muted or not mutes.has_outlet(each.outlet)]
+    families = folded(members)
+    left_out = len(families[_AT_EITHER_END:-_AT_EITHER_END])
+    del families[_AT_EITHER_END:-_AT_EITHER_END]
+    unseen = unseen_reports(context, [card]).get(card.id)
+    response = context.render(
+        "story.html",
+        card=card if muted else mutes.without_muted_lead(card),
+        families=families,
+        left_out=left_out,
+        left_out_after=_AT_EITHER_END,
+        of_muted=len(details.members) - len(members),
+        as_written=details.as_written,
+        guessed=details.guessed,
+        unfolding=unfolding_of(details),
+        new_rows=set(unseen.numbers) if unseen and not unseen.is_whole_story else set(),
+        why=details.why,
+        weights=newsroom.vote_weights(),
+        place=newsroom.place_of(card, now.time),
+        now=now.time,
+        is_archive=now.is_past,
+        bookmarks=newsroom.bookmarks_among(context.reader, [card]),
+    )
+    note_opening(context, response, card.id, moment)
+    return response

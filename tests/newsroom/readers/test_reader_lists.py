@@ -1,0 +1,97 @@
+"""Lists as one reader has them, against the whole list sieved by hand."""
+
+import pytest
+from samples import HOUR, NOON, about, five_articles
+
+from storyfold import InputError
+from storyfold.newsroom import InternalNewsroom, Mute, Mutes, ReaderList, StoryFilter
+from storyfold.newsroom.readers import lists, muting
+
+
+@pytest.fixture
+def room(sql_url, clock):
+    with InternalNewsroom(sql_url, clock=clock) as opened:
+        yield opened
+
+
+def ids_for(room, sort, count=99, offset=0, new_after=None, **wanted):
+    asked = ReaderList(
+        sort=sort,
+        wanted=StoryFilter(**wanted),
+        mutes=room.mutes("me"),
+        now=NOON,
+        new_after=new_after,
+    )
+    return [card.id for card in room.cards_for(asked, count, offset=offset)]
+
+
+def test_pages_are_full_and_in_order_whatever_is_muted_chosen_or_new(room, monkeypatch):
+    rows = [
+        about(topic, n, published=NOON - (topic + n) * HOUR)
+        for topic in range(60)
+        for n in range(1 + topic % 3 * (topic > 30))
+    ]
+    room.add(rows + [row for own in list(five_articles().values())[:4] for row in own])
+    moment = room.moment()
+    arrived = set(
+        room.add([about(topic, 7, published=NOON) for topic in (5, 40, 59, 99)]).story_ids
+    )
+    room.mute("me", Mute("outlet", "OUTLET  0"))
+    languages = tuple(list(five_articles())[:2])
+    for sort in ("heat", "newest", "outlets"):
+        whole = [s for s in room.stories(999, sort=sort, now=NOON) if s.outlets != ("Outlet 0",)]
+        paged = [each for at in range(0, 60, 4) for each in ids_for(room, sort, 4, at)]
+        assert paged == [story.id for story in whole]
+        chosen = [story.id for story in whole if story.language in languages]
+        assert len(chosen) >= 4
+        assert ids_for(room, sort, 3, 1, languages=languages) == chosen[1:4]
+        for few in (5000, 1):
+            monkeypatch.setattr(lists, "_FEW_ARRIVALS", few)
+            assert ids_for(room, sort, new_after=moment) == [s.id for s in whole if s.id in arrived]
+
+
+def test_a_muted_story_stays_muted_through_a_merge_and_its_undo(room, monkeypatch):
+    muted, other, third = room.add([about(topic) for topic in "abc"]).story_ids
+    room.mute("me", Mute("story", muted))
+    room.merge(muted, into=other)
+    assert ids_for(room, "newest") == [third]
+    room.undo()
+    assert set(ids_for(room, "newest")) == {other, third}
+    room.merge(muted, into=other)
+    room.unmute("me", Mute("story", other))
+    assert room.mutes("me").listed == []
+
+    monkeypatch.setattr(muting, "MOST_MUTES", 2)
+    for word in ("Ferry", "ＦＥＲＲＹ", "bridge", "ferry"):
+        room.mute("me", Mute("word", word))
+    with pytest.raises(InputError, match="Unmute some"):
+        room.mute("me", Mute("word", "more"))
+    assert {mute.value for mute in room.mutes("me").listed} == {"ferry", "bridge"}
+
+
+def test_articles_that_still_wait_do_not_pass_for_seen(room):
+    room.add([about("a")])
+    with room._storage.locked() as db:
+        (stored,) = db.articles.named(["a-0"]).values()
+        waiting = stored._replace(number=db.state.take_article_number(), name="b", waiting=9)
+        db.articles.put([waiting._replace(story_number=None)], [])
+    assert room.moment() == stored.number
+
+
+@pytest.mark.parametrize(
+    ("word", "text", "is_muted"),
+    [
+        ("cat", "The CAT’s whiskers", True),
+        ("cat", "A new category of bobcat", False),
+        ("élection", "Élection : les résultats", True),
+        ("caf", "Le café ferme", False),
+        ("world  cup", "World Cup draw", True),
+        ("c++", "Why C++ lasts", True),
+        ("a.c", "abc", False),
+        ("금리", "한은, 기준금리를 내려", True),
+        ("AI", "삼성 AI폰 공개", True),
+        ("台风", "颱風逼近", True),
+    ],
+)
+def test_a_word_is_muted_as_its_readers_would_expect(word, text, is_muted):
+    assert Mutes([Mute("word", word)]).has_word_of(text) == is_muted

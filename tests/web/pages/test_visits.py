@@ -1,0 +1,53 @@
+"""When one visit ends, and how large a reader's cookies grow. The server runs on a clock of ours."""
+
+import asyncio
+from datetime import timedelta
+
+import httpx
+import pytest
+from samples import about
+
+from storyfold.newsroom import InternalNewsroom
+from storyfold.web.app import create_app
+from storyfold.web.site import Site, SiteOptions
+
+
+@pytest.fixture
+def room(tmp_path, clock):
+    with InternalNewsroom(tmp_path / "news.db", clock=clock) as opened:
+        yield opened
+
+
+@pytest.fixture
+def get(room):
+    app = create_app(Site(room, SiteOptions(rate_limit=0)))
+    client = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://127.0.0.1")
+    return lambda path, **options: asyncio.run(client.get(path, **options))
+
+
+def test_marks_last_for_a_visit_and_only_a_list_that_was_seen_ends_them(room, get, clock):
+    def marks_after(minutes, **headers):
+        clock.now += timedelta(minutes=minutes)
+        return get("/", headers=headers).text.count("New story")
+
+    room.add([about("a")])
+    assert marks_after(0) == 0
+    room.add([about("b")])
+    assert [marks_after(minutes) for minutes in (600, 29, 29, 31)] == [1, 1, 1, 0]
+    room.add([about("c")])
+    marks_after(600, **{"Sec-Purpose": "prefetch"})
+    get("/saved")
+    assert marks_after(600) == 1
+
+
+def test_a_keen_readers_cookies_fit_a_proxys_buffer(room, get):
+    with room._storage.locked() as db:
+        db.state.next_story = db.state.next_article = 10**8
+    rows = [about(n, url=f"https://example.com/{n}") for n in range(130)]
+    stories = room.add(rows).story_ids
+    get("/")
+    for row in rows:
+        get("/out", params={"article": row["id"]})
+    answer = get(f"/stories/{stories[0]}")
+    assert sum(len(name) + len(value) + 4 for name, value in answer.headers.raw) < 3800
+    assert get("/").text.count(' opened"') >= 20
