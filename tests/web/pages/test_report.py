@@ -66,17 +66,30 @@ def large_reports(tmp_path_factory):
 
 
 @pytest.fixture
-def large(page_with, large_reports):
-    def opened(language="en", **options):
-        page = page_with(large_reports.as_uri() + "/", **options)
-        page.goto(f"{language}.html")
+def open_file(page_with):
+    """A new page costs more than most tests, so a test that loops over languages keeps its one."""
+    pages = {}
+
+    def opened(path, **options):
+        if repr(options) not in pages:
+            pages[repr(options)] = page_with(path.as_uri(), **options)
+        page = pages[repr(options)]
+        page.goto(path.as_uri())
         return page
 
     return opened
 
 
 @pytest.fixture
-def report_on(page_with, storyfold_command, tmp_path):
+def large(open_file, large_reports):
+    def opened(language="en", **options):
+        return open_file(large_reports / f"{language}.html", **options)
+
+    return opened
+
+
+@pytest.fixture
+def report_on(open_file, storyfold_command, tmp_path):
     """Runs the command on rows, and opens what it wrote."""
 
     def opened(rows, *flags, language="en", **options):
@@ -84,9 +97,7 @@ def report_on(page_with, storyfold_command, tmp_path):
         flags = ["-o", tmp_path / "report.html", "--report-language", language, *flags]
         ran = storyfold_command("group", tmp_path / "crawl.json", *flags)
         assert ran.code == 0, ran.err
-        page = page_with(tmp_path.as_uri() + "/", **options)
-        page.goto("report.html")
-        return page
+        return open_file(tmp_path / "report.html", **options)
 
     return opened
 
@@ -140,20 +151,18 @@ def test_the_filter_finds_a_headline_however_it_is_typed(large):
     expect(page.locator("#list h3")).to_have_count(0)
 
 
-@pytest.mark.parametrize(
-    ("language", "some", "none"),
-    [
+def test_the_filter_says_how_many_match_or_that_none_does(large):
+    cases = [
         ("en", "1,100 articles match, in 1,100 stories.", "No article matches."),
         ("ko", "이슈 1,100건에서 기사 1,100건을 찾았습니다.", "일치하는 기사가 없습니다."),
         ("zh", "在1,100个事件中找到1,100篇文章。", "没有匹配的文章。"),
-    ],
-)
-def test_the_filter_says_how_many_match_or_that_none_does(large, language, some, none):
-    page = large(language)
-    search(page, "notice")
-    expect(page.get_by_role("status")).to_have_text(some)
-    search(page, "(.*")
-    expect(page.get_by_role("status")).to_contain_text(none)
+    ]
+    for language, some, none in cases:
+        page = large(language)
+        search(page, "notice")
+        expect(page.get_by_role("status")).to_have_text(some)
+        search(page, "(.*")
+        expect(page.get_by_role("status")).to_contain_text(none)
 
 
 def test_the_filter_says_what_the_least_size_hides(large):
@@ -191,17 +200,19 @@ def test_more_of_a_story_comes_on_demand(large):
     expect(page.locator("details .pager")).to_contain_text("21–40 of 600")
 
 
-@pytest.mark.parametrize(
-    ("language", "note"),
-    [("en", "200 of 1,106 stories"), ("ko", "1,106건 중 200건"), ("zh", "1,106个事件中的200个")],
-)
-def test_without_script_the_first_stories_are_there_with_a_note(large, language, note):
-    page = large(language, java_script_enabled=False)
-    expect(page.locator(".notice:visible")).to_contain_text(note)
-    expect(page.locator("#filter")).to_be_hidden()
-    expect(page.locator("#list h3:visible")).to_have_count(200)
-    page.locator("summary").click()
-    expect(page.locator(".articles a:visible")).to_have_count(20)
+def test_without_script_the_first_stories_are_there_with_a_note(large):
+    cases = [
+        ("en", "200 of 1,106 stories"),
+        ("ko", "1,106건 중 200건"),
+        ("zh", "1,106个事件中的200个"),
+    ]
+    for language, note in cases:
+        page = large(language, java_script_enabled=False)
+        expect(page.locator(".notice:visible")).to_contain_text(note)
+        expect(page.locator("#filter")).to_be_hidden()
+        expect(page.locator("#list h3:visible")).to_have_count(200)
+        page.locator("summary").click()
+        expect(page.locator(".articles a:visible")).to_have_count(20)
 
 
 def test_the_script_draws_the_list_as_it_was_written(report_on):
@@ -215,35 +226,36 @@ def test_the_script_draws_the_list_as_it_was_written(report_on):
     assert lines(drawn) == lines(report_on(invented(), java_script_enabled=False))
 
 
-@pytest.mark.parametrize(
-    ("language", "note"),
-    [("en", "leaves 5 smaller stories out"), ("ko", "작은 이슈 5건"), ("zh", "5个事件未列出")],
-)
-def test_stories_under_min_size_are_not_listed_but_are_found(report_on, language, note):
-    rows = invented()
-    page = report_on(rows, "--min-size", "2", language=language)
-    expect(page.locator("#list .story")).to_have_count(6)
-    expect(page.locator("#unlisted")).to_contain_text(note)
-    search(page, rows[-1]["title"])
-    expect(page.locator("#list .story")).to_contain_text(["27"])
+def test_stories_under_min_size_are_not_listed_but_are_found(report_on):
+    cases = [
+        ("en", "leaves 5 smaller stories out"),
+        ("ko", "작은 이슈 5건"),
+        ("zh", "5个事件未列出"),
+    ]
+    for language, note in cases:
+        rows = invented()
+        page = report_on(rows, "--min-size", "2", language=language)
+        expect(page.locator("#list .story")).to_have_count(6)
+        expect(page.locator("#unlisted")).to_contain_text(note)
+        search(page, rows[-1]["title"])
+        expect(page.locator("#list .story")).to_contain_text(["27"])
 
 
-@pytest.mark.parametrize(
-    ("language", "note"), [("en", "This is a summary"), ("ko", "요약본"), ("zh", "这是摘要")]
-)
-def test_it_prints_as_a_short_summary_whatever_the_filter_holds(large, language, note):
-    page = large(language)
-    search(page, "observatory")
-    assert 1 <= len(re.findall(rb"/Type\s*/Page\b", page.pdf(format="A4"))) <= 3
-    page.emulate_media(media="print")
-    expect(page.locator(".notice:visible")).to_contain_text(note)
-    expect(page.locator(".story:visible")).to_have_count(20)
-    expect(page.locator("#who-first")).to_be_visible()
+def test_it_prints_as_a_short_summary_whatever_the_filter_holds(large):
+    cases = [("en", "This is a summary"), ("ko", "요약본"), ("zh", "这是摘要")]
+    for language, note in cases:
+        page = large(language)
+        page.emulate_media(media="screen")
+        search(page, "observatory")
+        page.emulate_media(media="print")
+        assert 1 <= len(re.findall(rb"/Type\s*/Page\b", page.pdf(format="A4"))) <= 3
+        expect(page.locator(".notice:visible")).to_contain_text(note)
+        expect(page.locator(".story:visible")).to_have_count(20)
+        expect(page.locator("#who-first")).to_be_visible()
 
 
-@pytest.mark.parametrize(
-    ("language", "date", "why"),
-    [
+def test_on_a_tie_no_outlet_is_first_and_the_report_says_why(report_on):
+    cases = [
         ("en", "2025-03-03", "a date has no time of day"),
         ("ko", "2025-03-03", "날짜가 같고 시각이 없습니다"),
         ("zh", "2025-03-03", "日期没有具体时间"),
@@ -251,15 +263,14 @@ def test_it_prints_as_a_short_summary_whatever_the_filter_holds(large, language,
         ("ko", "", "날짜 없는 기사"),
         ("zh", "", "有文章没有日期"),
         ("en", "2025-03-03 09:30", "have the same time"),
-    ],
-)
-def test_on_a_tie_no_outlet_is_first_and_the_report_says_why(report_on, language, date, why):
-    rows = [POOL | {"outlet": outlet, "date": date} for outlet in ("Paper", "Norwire")]
-    page = report_on(rows, language=language)
-    for panel in ("#who-first", "#who-reprints"):
-        expect(page.locator(panel)).to_contain_text(why)
-        expect(page.locator(f"{panel} table")).to_have_count(0)
-    assert cells(page, "#outlets")[1:] == [["Paper", "1", "1"], ["Norwire", "1", "1"]]
+    ]
+    for language, date, why in cases:
+        rows = [POOL | {"outlet": outlet, "date": date} for outlet in ("Paper", "Norwire")]
+        page = report_on(rows, language=language)
+        for panel in ("#who-first", "#who-reprints"):
+            expect(page.locator(panel)).to_contain_text(why)
+            expect(page.locator(f"{panel} table")).to_have_count(0)
+        assert cells(page, "#outlets")[1:] == [["Paper", "1", "1"], ["Norwire", "1", "1"]]
 
 
 def test_with_mixed_dates_only_what_is_settled_counts(report_on):
@@ -291,20 +302,19 @@ def test_with_mixed_dates_only_what_is_settled_counts(report_on):
     ]
 
 
-@pytest.mark.parametrize(
-    ("language", "shown"), [("en", "Mar 3, 2025"), ("ko", "2025년 3월 3일"), ("zh", "2025年3月3日")]
-)
-def test_a_date_without_a_time_shows_as_that_date(report_on, tmp_path, language, shown):
-    # In the zone of the second, the first one's midnight is on the day before.
-    rows = [about("a", date="2025-03-03"), about("b", date="2025-03-05T09:30-05:00")]
-    page = report_on(rows, language=language)
-    expect(page.locator("#list .time").first).to_have_text(shown)
-    expect(page.locator("figcaption span").first).to_have_text(shown)
-    assert not re.search(r"\b00:00", (tmp_path / "report.html").read_text("utf-8"))
+def test_a_date_without_a_time_shows_as_that_date(report_on, tmp_path):
+    cases = [("en", "Mar 3, 2025"), ("ko", "2025년 3월 3일"), ("zh", "2025年3月3日")]
+    for language, shown in cases:
+        # In the zone of the second, the first one's midnight is on the day before.
+        rows = [about("a", date="2025-03-03"), about("b", date="2025-03-05T09:30-05:00")]
+        page = report_on(rows, language=language)
+        expect(page.locator("#list .time").first).to_have_text(shown)
+        expect(page.locator("figcaption span").first).to_have_text(shown)
+        assert not re.search(r"\b00:00", (tmp_path / "report.html").read_text("utf-8"))
 
 
 @pytest.mark.parametrize("script", [True, False])
-def test_users_text_stays_text(page_with, tmp_path, script):
+def test_users_text_stays_text(open_file, tmp_path, script):
     titles = [
         HOSTILE["title"],
         "ends &lt;/script&gt; early </script",
@@ -318,8 +328,7 @@ def test_users_text_stays_text(page_with, tmp_path, script):
     stories = [story(1, members)]
     text = report_of("</title><zz>", stories, stories, "en")
     (tmp_path / "report.html").write_text(text, "utf-8", "backslashreplace")
-    page = page_with(tmp_path.as_uri() + "/", java_script_enabled=script)
-    page.goto("report.html")
+    page = open_file(tmp_path / "report.html", java_script_enabled=script)
     page.locator("summary").click()
     shown = page.locator(".articles li > span")
     expect(shown).to_contain_text(
