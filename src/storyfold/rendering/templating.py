@@ -109,7 +109,6 @@ def _environment(folder: Path) -> jinja2.Environment:
         lang=_lang,
         language_name=_language_name,
         readable=readable,
-        clock=_clock,
         number="{:,}".format,
         segment=lambda text: quote(text, safe=""),
     )
@@ -130,9 +129,3 @@ def _lang(text: str) -> str:
 def _language_name(code: str) -> str:
     """In that language, which is the one that its readers look for."""
     return _language_names().get(code, code)
-
-
-def _clock(time: datetime | float, zone: tzinfo | None = None, form: str = "%Y-%m-%d %H:%M") -> str:
-    """In the given zone, or else the server's."""
-    seconds = time.timestamp() if isinstance(time, datetime) else time
-    return datetime.fromtimestamp(seconds, zone).astimezone(zone).strftime(form)

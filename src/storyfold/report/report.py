@@ -11,8 +11,8 @@ from storyfold.model import Story, is_date_only
 from storyfold.rendering.templating import LANGUAGES, STATIC, Words, render
 from storyfold.report import statistics
 from storyfold.report.listing import headline_of, script_data, story_entries
-from storyfold.report.precedence import Reason
 from storyfold.report.review import weakest_copies, weakest_members
+from storyfold.stories.summary.precedence import Reason
 
 _FOLDER = Path(__file__).parent
 _STYLES = [STATIC / "style.css", _FOLDER / "static/report.css", _FOLDER / "static/print.css"]

@@ -7,8 +7,8 @@ from datetime import datetime, timedelta, tzinfo
 from typing import NamedTuple
 
 from storyfold.model import Story, is_date_only
-from storyfold.report.precedence import KNOWN, Precedence, Reason, precedence_among
 from storyfold.stories.summary.origins import reprints_in
+from storyfold.stories.summary.precedence import KNOWN, Precedence, Reason, precedence_among
 
 _HOUR = 3600
 _DAY = 24 * _HOUR

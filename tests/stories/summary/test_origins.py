@@ -109,6 +109,12 @@ def test_a_publisher_under_two_names_does_not_reprint_itself():
     assert card_of(story).reprints == 1
 
 
+def test_a_name_with_its_domain_is_the_same_publisher_on_any_site():
+    sites = {"Norwire": "norwire.example", "Norwire.com": "norwire.test"}
+    story = story_of(*({"outlet": name, "url": f"https://{site}/"} for name, site in sites.items()))
+    assert (card_of(story).copies, card_of(story).reprints) == (1, 0)
+
+
 def test_times_outweigh_a_tag():
     later = {
         "outlet": "Norwire",

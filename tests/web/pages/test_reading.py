@@ -145,7 +145,7 @@ def test_no_outlet_is_first_on_a_tie_or_by_a_guess(page_with, archive, said):
         for name, story in archive.stories.items()
     }
     assert {name: outlet for name, outlet in claims.items() if outlet} == {"timed": "Outlet 0"}
-    for name in ("dated", "mixed", "minute"):
+    for name in ("dated", "mixed", "minute", "guessed"):
         page.goto(f"/stories/{archive.stories[name]}")
         expect(page.locator(".milestones")).to_contain_text(said.why)
         expect(page.locator("article")).not_to_contain_text(said.first)

@@ -49,8 +49,7 @@ def _with_summary(old: StoredStory, story: Story, articles: list[ArticleWithBody
             replace(member, published=None) if member.id in guessed else member
             for member in story.members
         ]
-        if first_outlet(dated) != card.first_outlet:
-            card = replace(card, first_outlet=None)
+        card = replace(card, first_outlet=first_outlet(dated))
     card = _bounded(card)
     if old.retitled:
         card = replace(card, title=old.retitled)

@@ -6,7 +6,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from storyfold.newsroom import StoryDetails
-from storyfold.stories.summary.origins import earliest_of, first_outlet, reprints_in
+from storyfold.stories.summary.origins import first_outlet, reprints_in
+from storyfold.stories.summary.precedence import Precedence, possibly_earliest, precedence_among
 
 _FEWEST_TO_SPREAD = 5  # outlets; with fewer, the time by which half had it says nothing
 
@@ -23,6 +24,7 @@ class OutletPart(NamedTuple):
 
 class Unfolding(NamedTuple):
     outlets: list[OutletPart]  # in the order in which they joined
+    first: Precedence
     earliest_outlets: list[str]  # those that may have been first
     half: int  # of the outlets; 0 if that is not worth telling
     half_by: datetime | None
@@ -54,9 +56,12 @@ def unfolding_of(details: StoryDetails) -> Unfolding:
         for name, own in by_outlet.items()
     ]
     joined = [outlet.since for outlet in outlets]
-    earliest = [outlets[place].name for place in earliest_of(joined)] if any(joined) else []
+    earliest = list(
+        dict.fromkeys(each.outlet for each in possibly_earliest(members) if each.outlet)
+    )
+    first = precedence_among(members)
     half = (len(outlets) + 1) // 2
     has_spread = len(outlets) >= _FEWEST_TO_SPREAD and len(earliest) < half and all(joined)
     if not has_spread:
-        return Unfolding(outlets, earliest, 0, None)
-    return Unfolding(outlets, earliest, half, joined[half - 1])
+        return Unfolding(outlets, first, earliest, 0, None)
+    return Unfolding(outlets, first, earliest, half, joined[half - 1])

@@ -9,6 +9,7 @@ from storyfold.model import Member, is_date_only
 from storyfold.text.outlets.credits import ArticleText, first_among
 
 _REST_OF_THE_DAY = timedelta(days=1) - timedelta.resolution
+_REST_OF_THE_MINUTE = timedelta(minutes=1) - timedelta.resolution
 
 
 class Reason(StrEnum):
@@ -32,7 +33,7 @@ class Precedence(NamedTuple):
 
 def precedence_among(members: Sequence[Member]) -> Precedence:
     """Name an outlet only if no other can have been as early, or the articles say who was."""
-    contenders = _possibly_earliest(members)
+    contenders = possibly_earliest(members)
     outlets = {member.outlet for member in contenders}
     if outlets == {""}:
         return Precedence(None, Reason.NO_OUTLET)
@@ -51,8 +52,8 @@ def precedence_among(members: Sequence[Member]) -> Precedence:
     return Precedence(None, Reason.SAME_TIME)
 
 
-def _possibly_earliest(members: Sequence[Member]) -> list[Member]:
-    """An undated article may be the earliest, and a date stands for any time on its day."""
+def possibly_earliest(members: Sequence[Member]) -> list[Member]:
+    """An undated article may be the earliest, and so may any within the same day or minute."""
     deadlines = [_at_the_latest(member.published) for member in members if member.published]
     if not deadlines:
         return list(members)
@@ -61,4 +62,8 @@ def _possibly_earliest(members: Sequence[Member]) -> list[Member]:
 
 
 def _at_the_latest(published: datetime) -> datetime:
-    return published + _REST_OF_THE_DAY if is_date_only(published) else published
+    """A date stands for its whole day, and a time with no seconds for its whole minute."""
+    if is_date_only(published):
+        return published + _REST_OF_THE_DAY
+    has_seconds = published.second or published.microsecond
+    return published if has_seconds else published + _REST_OF_THE_MINUTE
