@@ -290,6 +290,9 @@ class InternalNewsroom(Newsroom):
     def cards_for(self, asked: ReaderList, count: int, *, offset: int = 0) -> list[Card]:
         return self._reader_lists.cards(asked, count, offset)
 
+    def count_new(self, asked: ReaderList, most: int) -> int:
+        return self._reader_lists.count_new(asked, most)
+
     def new_reports(self, cards: Sequence[Card], after: int, mutes: Mutes) -> dict[str, NewReports]:
         """By id, for those of these stories that have any since a `moment`."""
         return self._reader_lists.new_reports(cards, after, mutes)

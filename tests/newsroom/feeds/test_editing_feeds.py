@@ -51,7 +51,8 @@ def test_a_poll_that_is_under_way_does_not_undo_an_edit(reader, website, answer)
 
     reader.subscribe("/a", rss(), section="Old")
     (feed,) = reader.feeds
-    reader.poll(a=edit_meanwhile(FeedEdit(title="Mine", section="New")))
+    assert reader.poll(a=edit_meanwhile(FeedEdit(title="Mine"))) == [], "it is polled again"
+    reader.poll(a=edit_meanwhile(FeedEdit(section="New")))
     assert (reader.feeds[0].title, reader.room.stories(section="Old")) == ("Mine", [])
     reader.room.poll_soon(feed.id)
     reader.poll(a=edit_meanwhile(FeedEdit(url=f"{website.url}/b")), b=rss())

@@ -4,8 +4,10 @@ import pytest
 from samples import HOUR, NOON, about, five_articles
 
 from storyfold import InputError
-from storyfold.newsroom import InternalNewsroom, Mute, Mutes, ReaderList, StoryFilter
+from storyfold.newsroom import InternalNewsroom, Mute, Mutes, ReaderList, StoryFilter, arrivals_of
 from storyfold.newsroom.readers import lists, muting
+from storyfold.tables.roles import TableOptions
+from storyfold.tables.table import table_from_rows
 
 
 @pytest.fixture
@@ -71,11 +73,36 @@ def test_a_muted_story_stays_muted_through_a_merge_and_its_undo(room, monkeypatc
 
 def test_articles_that_still_wait_do_not_pass_for_seen(room):
     room.add([about("a")])
-    with room._storage.locked() as db:
-        (stored,) = db.articles.named(["a-0"]).values()
-        waiting = stored._replace(number=db.state.take_article_number(), name="b", waiting=9)
-        db.articles.put([waiting._replace(story_number=None)], [])
-    assert room.moment() == stored.number
+    rows = [about(n, published=NOON - n * HOUR) for n in range(600)]
+    arrivals = arrivals_of(table_from_rows("rows", rows), TableOptions(), NOON.timestamp())
+    room.accept(arrivals, patience=0)
+    assert room.moment() == 1
+
+
+def test_new_stories_are_found_below_more_than_a_page_may_pass_over(room, monkeypatch):
+    monkeypatch.setattr(lists, "_FEW_ARRIVALS", 2)
+    monkeypatch.setattr(lists, "_COUNTED_ARRIVALS", (2, 99))
+    room.add([about(n, published=NOON) for n in range(30)])
+    asked = ReaderList(
+        sort="newest",
+        wanted=StoryFilter(),
+        mutes=Mutes(),
+        now=NOON,
+        new_after=room.moment(),
+        most_skipped=10,
+    )
+    late = room.add([about(-n, published=NOON - n * HOUR) for n in range(1, 5)]).story_ids
+    assert [card.id for card in room.cards_for(asked, 3, offset=1)] == late[1:]
+    assert [room.count_new(asked, most) for most in (3, 9)] == [3, 4]
+
+
+def test_a_muted_outlets_story_leads_to_an_outlet_that_reprinted_it(room):
+    wire = about("a", url="https://example.com/wire", published=NOON - HOUR)
+    room.add([wire, wire | {"id": "copy", "outlet": "Paper", "url": "", "published": NOON}])
+    room.mute("me", Mute("outlet", wire["outlet"]))
+    asked = ReaderList(sort="heat", wanted=StoryFilter(), mutes=room.mutes("me"), now=NOON)
+    (card,) = room.cards_for(asked, 9)
+    assert card.lead == ("copy", "Paper", wire["title"], "")
 
 
 @pytest.mark.parametrize(
@@ -85,6 +112,10 @@ def test_articles_that_still_wait_do_not_pass_for_seen(room):
         ("cat", "A new category of bobcat", False),
         ("élection", "Élection : les résultats", True),
         ("caf", "Le café ferme", False),
+        ("thé", "The bank cuts rates", False),
+        ("bão", "Báo cáo mới", False),
+        ("мой", "Мои новости", False),
+        ("istanbul", "İstanbul'da yangın", True),
         ("world  cup", "World Cup draw", True),
         ("c++", "Why C++ lasts", True),
         ("a.c", "abc", False),

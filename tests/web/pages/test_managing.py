@@ -152,12 +152,14 @@ def test_editing_one_setting_of_a_feed_leaves_the_rest_alone(page_with, news, to
     page.locator(f"#feed-{feed}").get_by_role("link", name="Edit").click()
     assert serious(page) == []
     website.pages.clear()  # a feed that is down can be edited too
+    settings["title"] = "Changed meanwhile"
+    news.api("PATCH", f"feeds/{feed}", {"title": settings["title"]})
     page.get_by_label("Section").fill("")
     page.click(".primary")
-    expect(page.get_by_role("status")).to_contain_text("Saved the settings of “Mine”")
+    expect(page.get_by_role("status")).to_contain_text("Saved the settings of “Changed")
     assert settings.items() <= feed_in(news, "").items()
     assert f"section={topic}" not in news.client().get("/").text
-    assert news.api("PATCH", f"feeds/{feed}", {"full_text": False})["title"] == "Mine"
+    assert news.api("PATCH", f"feeds/{feed}", {"full_text": False})["timezone"] == "+09:00"
 
 
 @pytest.mark.parametrize(

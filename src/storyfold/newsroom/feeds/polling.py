@@ -142,7 +142,7 @@ class Poller:
             current = _unless_outdated(db, feed)
             if not current:
                 return 0
-            if content and not current.title:
+            if content and not feed.title:
                 changes["title"] = storable(content.document.title)
             poll_every = db.state.parsed_settings.poll_every
             changes["next_poll"] = now + seconds_until_next_poll(0, poll_every, asked)
@@ -175,12 +175,16 @@ class Poller:
 
 
 def _unless_outdated(db: LockedTransaction, polled: StoredFeed) -> StoredFeed | None:
-    """The feed as it is now. None if it was removed, or given another address, during its poll."""
+    """The feed as it is now. None if it was removed, or is to be read in another way since."""
     current = db.feeds.numbered(polled.id)
-    if current and (current.name, current.given_url) != (polled.name, polled.given_url):
+    if current and _way_of_reading(current) != _way_of_reading(polled):
         db.feeds.schedule([polled.id], AT_ONCE)  # its claim was passed over while this poll ran
         return None
     return current
+
+
+def _way_of_reading(feed: StoredFeed) -> tuple[object, ...]:
+    return feed.name, feed.given_url, feed.title, feed.timezone, feed.full_text
 
 
 def _trouble_of(error: Exception) -> Trouble:

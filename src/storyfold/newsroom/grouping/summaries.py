@@ -49,7 +49,12 @@ def _with_summary(old: StoredStory, story: Story, articles: list[ArticleWithBody
             replace(member, published=None) if member.id in guessed else member
             for member in story.members
         ]
-        card = replace(card, first_outlet=first_outlet(dated))
+        card = replace(
+            card,
+            first_outlet=first_outlet(dated),
+            is_first_guessed=not dated[0].published,
+            is_last_guessed=not dated[-1].published,
+        )
     card = _bounded(card)
     if old.retitled:
         card = replace(card, title=old.retitled)

@@ -1,10 +1,10 @@
 """Lists less what a reader has muted, and lists of what is new to them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
+from itertools import islice
 
 from storyfold.newsroom.ranking.lists import StoryLists
 from storyfold.newsroom.readers.muting import Mutes
@@ -13,11 +13,17 @@ from storyfold.newsroom.storage.database import Storage
 from storyfold.newsroom.storage.stories import story_id_of, story_number_of
 from storyfold.stories.summary.cards import Card
 
-_MOST_SKIPPED = 5000  # stories that are passed over for one page
-# Up to so many new articles, their stories are ranked by name. With more, a list is full of them.
+_MOST_SKIPPED = 2000  # stories that are passed over for one page
+# Up to so many new articles, their stories are ranked by name. With more, a list is likely to be
+# full of them, and is sieved first.
 _FEW_ARRIVALS = 5000
+_MOST_ARRIVALS = 50_000  # the latest, whose stories are ranked by name if that was not so
+_COUNTED_ARRIVALS = (500, _FEW_ARRIVALS, _MOST_ARRIVALS)  # tried in turn
 _SPARE = 10  # cards, for the mutes to take
 _GROWTH = 4
+
+# From a count and an offset to those cards of a list.
+_Source = Callable[[int, int], list[Card]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +35,7 @@ class ReaderList:
     mutes: Mutes
     now: datetime
     new_after: int | None = None  # only stories with an article that came after this moment
+    most_skipped: int = _MOST_SKIPPED
 
 
 class ReaderLists:
@@ -42,18 +49,29 @@ class ReaderLists:
             return (db.arrivals.first_ungrouped() or db.state_row.read().next_article) - 1
 
     def cards(self, asked: ReaderList, count: int, offset: int) -> list[Card]:
-        """Look ever deeper down the list, until enough of it is left."""
-        if not asked.mutes.listed and asked.new_after is None:
+        def from_whole_list(count: int, offset: int) -> list[Card]:
             return self._lists.cards(asked.sort, asked.wanted, count, offset, asked.now)
-        first_cards = self._source_of(asked)
+
+        if not asked.mutes.listed and asked.new_after is None:
+            return from_whole_list(count, offset)
         end = offset + count
-        depth = end + _SPARE
-        while True:
-            cards = first_cards(depth)
-            kept = self._sieved(cards, asked)
-            if len(kept) >= end or len(cards) < depth or depth >= end + _MOST_SKIPPED:
-                return kept[offset:end]
-            depth = min(depth * _GROWTH, end + _MOST_SKIPPED)
+        kept: list[Card] = []
+        if asked.new_after is None or self._arrivals_since(asked.new_after) > _FEW_ARRIVALS:
+            kept = self._first_kept(from_whole_list, asked, end)
+        if asked.new_after is not None and len(kept) < end:
+            by_name = self._first_kept(self._grown(asked, _MOST_ARRIVALS), asked, end)
+            kept = max(kept, by_name, key=len)
+        return self._with_reprinters(kept[offset:], asked.mutes)
+
+    def count_new(self, asked: ReaderList, most: int) -> int:
+        """As the length of `cards`, but the latest arrivals are mostly enough to tell it."""
+        arrivals = self._arrivals_since(asked.new_after or 0)
+        count = looked_at = 0
+        for latest in _COUNTED_ARRIVALS:
+            if count < most and looked_at < arrivals:
+                count = len(self._first_kept(self._grown(asked, latest), asked, most))
+                looked_at = latest
+        return count
 
     def new_reports(self, cards: Sequence[Card], after: int, mutes: Mutes) -> dict[str, NewReports]:
         """By id, for the stories that have any."""
@@ -65,27 +83,32 @@ class ReaderLists:
         found = {}
         for card in cards:
             own = by_story[card.id]
-            shown = [each for each in own if not (mutes.listed and mutes.has_outlet(each.outlet))]
+            shown = [
+                each for each in own if not (mutes.has_outlets and mutes.has_outlet(each.outlet))
+            ]
             if shown:
                 found[card.id] = NewReports([each.number for each in shown], len(own) >= card.size)
         return found
 
-    def _source_of(self, asked: ReaderList) -> Callable[[int], list[Card]]:
-        """What gives so many of the list's first cards."""
-        after = asked.new_after
-        if after is None or self._storage.state().next_article - after > _FEW_ARRIVALS:
-            return partial(self._lists.cards, asked.sort, asked.wanted, offset=0, now=asked.now)
+    def _arrivals_since(self, moment: int) -> int:
+        return self._storage.state().next_article - 1 - moment
+
+    def _grown(self, asked: ReaderList, most_arrivals: int) -> _Source:
+        """The list of only those stories that so many of the latest new articles are in."""
         with self._storage.reading() as db:
+            after = max(asked.new_after or 0, db.state_row.read().next_article - 1 - most_arrivals)
             grown = db.arrivals.stories_after(after)
-        if not grown:
-            return lambda _: []
         ranked = self._lists.ranked_among(grown, asked.sort, asked.wanted, asked.now)
 
-        def first_cards(count: int) -> list[Card]:
+        def cards(count: int, offset: int) -> list[Card]:
             with self._storage.reading() as db:
-                return db.stories.cards(ranked[:count])
+                return db.stories.cards(ranked[offset : offset + count])
 
-        return first_cards
+        return cards
+
+    def _first_kept(self, source: _Source, asked: ReaderList, count: int) -> list[Card]:
+        parts = _growing_parts(source, count + _SPARE, count + asked.most_skipped)
+        return list(islice((card for part in parts for card in self._sieved(part, asked)), count))
 
     def _sieved(self, cards: Sequence[Card], asked: ReaderList) -> list[Card]:
         kept = [shown for card in cards if (shown := asked.mutes.applied_to(card))]
@@ -93,3 +116,28 @@ class ReaderLists:
             return kept
         grown = self.new_reports(kept, asked.new_after, asked.mutes)
         return [card for card in kept if card.id in grown]
+
+    def _with_reprinters(self, cards: list[Card], mutes: Mutes) -> list[Card]:
+        """For a card that is still led by a muted outlet, since all the others have its headline."""
+        lacking = [story_number_of(card.id) for card in cards if mutes.has_outlet(card.lead.outlet)]
+        if not lacking:
+            return cards
+        with self._storage.reading() as db:
+            articles = db.articles.in_stories(lacking, body_characters=1)
+        members = {
+            story_id_of(story): [each.member() for each in own] for story, own in articles.items()
+        }
+        return [mutes.without_muted_lead(card, members.get(card.id, ())) for card in cards]
+
+
+def _growing_parts(source: _Source, first: int, most: int) -> Iterator[list[Card]]:
+    """A list's cards, up to the `most`. None comes twice, though the list may move meanwhile."""
+    given: set[str] = set()
+    start, stop = 0, first
+    while start < stop:
+        part = source(stop - start, start)
+        yield [card for card in part if card.id not in given]
+        if len(part) < stop - start:
+            return
+        given.update(card.id for card in part)
+        start, stop = stop, min(stop * _GROWTH, most)

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import chain
 
 from storyfold.db.storable import storable
 from storyfold.errors import InputError
+from storyfold.model import Member
 from storyfold.newsroom.records import Mute
 from storyfold.newsroom.storage.database import LockedTransaction, Transaction
 from storyfold.newsroom.storage.stories import is_story_id, story_id_of, story_number_of
@@ -18,10 +20,11 @@ LONGEST_MUTE = 100  # characters; a longer name of an outlet is known by its sta
 
 # Digits, and the scripts whose words stand free. In others, particles and prefixes cling to a word.
 _FREE_LETTER = "[0-9a-z\u00df-\u00f6\u00f8-\u052f\u1e00-\u1fff]"
+_HAN = re.compile("[\u3400-\u9fff]+")
 
 
 class Mutes:
-    """All of one reader's. Case, width and spelling do not matter."""
+    """All of one reader's. Case, width and Chinese script do not matter, but accents do."""
 
     def __init__(self, listed: Sequence[Mute] = (), stories: Collection[str] = ()) -> None:
         """`stories` has the ids that the muted stories go by today."""
@@ -30,11 +33,15 @@ class Mutes:
         self._outlets = {_folded(each.value) for each in listed if each.kind == "outlet"}
         self._words = [_folded(each.value) for each in listed if each.kind == "word"]
 
+    @property
+    def has_outlets(self) -> bool:
+        return bool(self._outlets)
+
     def has_story(self, story: str) -> bool:
         return story in self._stories
 
     def has_outlet(self, outlet: str) -> bool:
-        return bool(self._outlets) and _folded(_as_stored(outlet)) in self._outlets
+        return self.has_outlets and _folded(_as_stored(outlet)) in self._outlets
 
     def has_word_of(self, text: str) -> bool:
         if not self._words:
@@ -57,12 +64,21 @@ class Mutes:
         texts = (card.title, shown.snippet, *card.keywords)
         return None if self.has_word_of("\0".join(texts)) else shown
 
-    def without_muted_lead(self, card: Card) -> Card:
-        """With another outlet's headline, if it has one, in place of a muted outlet's."""
+    def without_muted_lead(self, card: Card, members: Sequence[Member] = ()) -> Card:
+        """With another outlet's headline in place of a muted outlet's.
+
+        A card lacks the outlets that only reprinted its headline. Without `members`, such a story's
+        lead stays as it is.
+        """
         if not self.has_outlet(card.lead.outlet):
             return card
         others = [each for each in card.others if not self.has_outlet(each.outlet)]
-        lead = others[0] if others else Headline("", "", card.lead.title, "")
+        reprints = (
+            Headline(each.id, each.outlet, card.lead.title, each.url)
+            for each in members
+            if not self.has_outlet(each.outlet)
+        )
+        lead = next(chain(others, reprints), card.lead)
         is_retitled = card.title != card.lead.title
         title = card.title if is_retitled else lead.title
         return replace(card, title=title, lead=lead, others=others[1:], snippet="")
@@ -117,7 +133,8 @@ def _as_stored(value: str) -> str:
 
 
 def _folded(text: str) -> str:
-    return single_spaced(respelled(normalize("NFKC", text)).casefold().replace("’", "'"))
+    in_one_script = _HAN.sub(lambda run: respelled(run[0]), normalize("NFKC", text))
+    return single_spaced(in_one_script.replace("İ", "i").casefold().replace("’", "'"))
 
 
 def _is_word_in(word: str, text: str) -> bool:

@@ -10,8 +10,6 @@ from storyfold.newsroom.storage.rows import Rows
 from storyfold.newsroom.storage.schema import articles
 from storyfold.text.outlets.links import outlet_of
 
-_NEXT_IN_LINE = 500  # waiting articles
-
 
 class ArrivedArticle(NamedTuple):
     number: int
@@ -26,11 +24,13 @@ class ArrivedArticle(NamedTuple):
 
 class ArrivalRows(Rows):
     def first_ungrouped(self) -> int | None:
-        """The lowest number among the new articles that are next to be grouped."""
-        waiting = sa.select(articles.c.id, articles.c.story_id).where(articles.c.waiting > 0)
-        in_line = waiting.order_by(articles.c.waiting, articles.c.time).limit(_NEXT_IN_LINE)
-        rows = self._connection.execute(in_line)
-        return min((row.id for row in rows if not row.story_id), default=None)
+        """The lowest number among the new articles that wait."""
+        # The sums leave the database only the index of those that wait.
+        query = sa.select(sa.func.min(articles.c.id + 0)).where(
+            articles.c.waiting > 0, (articles.c.story_id + 0).is_(None)
+        )
+        first: int | None = self._connection.scalar(query)
+        return first
 
     def stories_after(self, number: int) -> set[int]:
         """Those that have an article with a higher number."""

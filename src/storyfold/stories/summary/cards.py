@@ -53,6 +53,8 @@ class Card:
     spread: list[int]  # articles in each of BINS equal parts of the time from first to last
     first_offset: int = 0  # of the zone that `first` was written in, which tells a bare date
     last_offset: int = 0
+    is_first_guessed: bool = False  # as only a newsroom does
+    is_last_guessed: bool = False
     heat: float = 0.0
     hidden: bool = False
 

@@ -93,7 +93,7 @@ class PageContext:
         """This page's address within the site, or another's, with some parameters changed."""
         given = {**self.request.query_params, "ui": None, "page": None, **changes}
         query = urlencode({name: value for name, value in given.items() if value})
-        return f"{path or self.request.url.path}?{query}".rstrip("?")
+        return f"{_own(path or self.request.url.path)}?{query}".rstrip("?")
 
     def render(self, template: str, status: int = 200, **values: object) -> Response:
         is_view = self.request.method == "GET"
@@ -127,8 +127,7 @@ class PageContext:
 
     def redirect(self, path: str, notice: Notice | None = None) -> Response:
         """To a page of this site, and never to another, whatever `path` says."""
-        own_path = path if _OWN_PATH.fullmatch(path) else "/"
-        response = RedirectResponse(self.site.base + own_path, 303)
+        response = RedirectResponse(self.site.base + _own(path), 303)
         if notice:
             leave_notice(self.cookies, response, notice)
         return response
@@ -164,6 +163,10 @@ class PageContext:
             *re.findall(r"(?:^|,)\s*([a-z]{2})\b", accepted),
         ]
         return next((wish for wish in wishes if wish in LANGUAGES), "en")
+
+
+def _own(path: str) -> str:
+    return path if _OWN_PATH.fullmatch(path) else "/"
 
 
 @cache

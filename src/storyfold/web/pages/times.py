@@ -21,8 +21,11 @@ class Times:
         self.zone_name = zone or now.astimezone().tzname()
 
     def exact(self, time: datetime, *, year: bool = True) -> Markup:
-        """The present year is never shown."""
-        year = year and time.year != self._now.year
+        """The present year is not shown."""
+        local = time if is_date_only(time) else time.astimezone(self._zone)
+        # In the browser's zone, a day at the turn of the year may be in the other.
+        is_at_turn = (local.month, local.day) in ((1, 1), (12, 31))
+        year = year and (local.year != self._now.year or is_at_turn)
         text = self._words.moment(time, self._zone, year=year)
         if is_date_only(time):
             return Markup('<time datetime="{}">{}</time>').format(time.date(), text)

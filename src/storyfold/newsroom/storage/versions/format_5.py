@@ -14,6 +14,8 @@ revision = "5"
 down_revision = "4"
 
 _SOURCES = "storyfold_credits"
+_NEVER_AGAIN = 1e12
+_feeds = sa.table("storyfold_feeds", sa.column("next_poll"), sa.column("error_kind", exact(16)))
 _mutes = sa.Table(
     "storyfold_mutes",
     sa.MetaData(),
@@ -38,6 +40,8 @@ def upgrade() -> None:
     for table, column in new_columns.items():
         if column.name not in {each["name"] for each in sa.inspect(connection).get_columns(table)}:
             op.add_column(table, column)
+    gone = _feeds.update().where(_feeds.c.next_poll >= _NEVER_AGAIN)
+    connection.execute(gone.values(error_kind="gone"))
     indexes = {index["name"] for index in sa.inspect(connection).get_indexes(_SOURCES)}
     if "storyfold_credits_feed" not in indexes:
         op.create_index("storyfold_credits_feed", _SOURCES, ["feed_id", "section"])

@@ -1,12 +1,14 @@
 """Adding, changing, polling and removing feeds. Each says what came of it."""
 
 import time
+from dataclasses import fields, replace
 from typing import Annotated
 
 from fastapi import APIRouter, File, Form, Response
 
 from storyfold.errors import InputError, NotFoundError, collected_warnings, without_secrets
 from storyfold.feeds.fetch_error import FeedRefusedError
+from storyfold.feeds.identity import digest
 from storyfold.feeds.opml import read_opml
 from storyfold.newsroom import Feed, FeedEdit
 from storyfold.web.api.feeds import opml_download
@@ -41,7 +43,7 @@ def add_feed(
 @router.get("/feeds/{id}")
 def feed_settings(context: OwnerViewContext, id: int) -> Response:
     feed = _feed(context, id)
-    return _settings_page(context, feed, typed=feed)
+    return _settings_page(context, feed, feed, " ".join(_digests(feed).values()))
 
 
 @router.post("/feeds/{id}")
@@ -53,13 +55,16 @@ def edit_feed(
     section: FormText = "",
     timezone: FormText = "",
     full_text: Ticked = False,
+    shown: FormText = "",
 ) -> Response:
+    """`shown` has a digest of each value that the form came with. Only those that differ are set."""
     before = _feed(context, id)
-    edit = FeedEdit(url=url, title=title, section=section, timezone=timezone, full_text=full_text)
+    typed = FeedEdit(url=url, title=title, section=section, timezone=timezone, full_text=full_text)
+    edit = replace(typed, **{name: None for name, mark in _digests(typed).items() if mark in shown})
     try:
         feed = context.newsroom.edit_feed(id, edit)
     except InputError as error:
-        return _settings_page(context, before, edit, _complaint_of(context, error))
+        return _settings_page(context, before, typed, shown, _complaint_of(context, error))
     if feed.url != before.url:
         return _after_poll(context, before, "feed_saved")
     return _at_feed(context, feed, Notice(context.words("feed_saved", name=_name_of(feed))))
@@ -115,13 +120,25 @@ def _name_of(feed: Feed) -> str:
     return shortened(feed.title or without_secrets(feed.url))
 
 
+def _digests(settings: Feed | FeedEdit) -> dict[str, str]:
+    """By setting. Of the text as a browser's field has it, with no line breaks."""
+    values = {field.name: str(getattr(settings, field.name)) for field in fields(FeedEdit)}
+    return {
+        name: digest(name, "".join(value.split("\n")).strip()) for name, value in values.items()
+    }
+
+
 def _complaint_of(context: PageContext, error: InputError) -> Complaint:
     key = f"trouble_{error.trouble}" if isinstance(error, FeedRefusedError) else "feed_refused"
     return Complaint(context.words(key), [str(error)])
 
 
 def _settings_page(
-    context: PageContext, feed: Feed, typed: Feed | FeedEdit, complaint: Complaint | None = None
+    context: PageContext,
+    feed: Feed,
+    typed: Feed | FeedEdit,
+    shown: str,
+    complaint: Complaint | None = None,
 ) -> Response:
     return context.render(
         "owner/feed.html",
@@ -129,6 +146,7 @@ def _settings_page(
         feed=feed,
         name=_name_of(feed),
         typed=typed,
+        shown=shown,
         complaint=complaint,
         sections=context.newsroom.sections(),
         zones=dict.fromkeys(filter(None, [*zone_names(), feed.timezone])),

@@ -21,6 +21,7 @@ _ASKED_FOR = _PER_PAGE + 1  # the one more tells whether there is another page
 _JUST_IN = 8
 _TRENDS = 10
 _MOST_COUNTED = 99  # stories that are new to the reader
+_SKIPPED_ASIDE = 200  # muted stories, for that count and for Just in
 _MOST_COVERED_IN = timedelta(days=3)  # or that list would never change
 _EVERY_LANGUAGE = "all"  # for a reader who has chosen some
 
@@ -45,7 +46,7 @@ def front(
     whole = ReaderList(sort=sort, wanted=wanted, mutes=context.mutes, now=now.time)
     only_new = replace(whole, new_after=since)
     cards = newsroom.cards_for(only_new if new else whole, _ASKED_FOR, offset=_offset_of(page))
-    changed = newsroom.cards_for(replace(only_new, sort="newest"), _MOST_COUNTED + 1)
+    counted = replace(only_new, sort="newest", most_skipped=_SKIPPED_ASIDE)
     response = _list_page(
         context,
         cards,
@@ -55,7 +56,7 @@ def front(
         section=section,
         language=language,
         only_new=new,
-        changed=len(changed),
+        changed=newsroom.count_new(counted, _MOST_COUNTED + 1),
         most_counted=_MOST_COUNTED,
         moment=moment,
     )
@@ -141,7 +142,13 @@ def _list_page(
     just_in = []
     if view != "newest":
         wanted = _filter_for(context, section, language)
-        newest = ReaderList(sort="newest", wanted=wanted, mutes=context.mutes, now=now.time)
+        newest = ReaderList(
+            sort="newest",
+            wanted=wanted,
+            mutes=context.mutes,
+            now=now.time,
+            most_skipped=_SKIPPED_ASIDE,
+        )
         just_in = newsroom.cards_for(newest, _JUST_IN)
     trends = newsroom.trends(_TRENDS)
     return context.render(

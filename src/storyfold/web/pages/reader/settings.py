@@ -48,15 +48,13 @@ def mute(
     back: FormText = "/",
 ) -> Response:
     wanted = _one_of(story and visible_story(context, story), outlet, word)
-    if not wanted.value.strip():
-        return context.redirect(back, Notice(context.words("mute_nothing"), is_bad=True))
     try:
         stored = context.newsroom.mute(context.reader, wanted)
     except NotFoundError:
         raise
     except InputError:
-        full = Notice(context.words("mute_full", n=MOST_MUTES), is_bad=True)
-        return context.redirect(back, full)
+        key = "mute_full" if len(context.mutes.listed) >= MOST_MUTES else "mute_nothing"
+        return context.redirect(back, Notice(context.words(key, n=MOST_MUTES), is_bad=True))
     return _telling(context, "muted", stored, back, undone_at="/unmute")
 
 

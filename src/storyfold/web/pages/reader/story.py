@@ -32,7 +32,7 @@ def story(context: ViewContext, id: str, muted: bool = False) -> Response:
     unseen = unseen_reports(context, [card]).get(card.id)
     response = context.render(
         "story.html",
-        card=card if muted else mutes.without_muted_lead(card),
+        card=card if muted else mutes.without_muted_lead(card, members),
         families=families,
         left_out=left_out,
         left_out_after=_AT_EITHER_END,

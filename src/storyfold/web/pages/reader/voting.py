@@ -11,7 +11,7 @@ from storyfold.feeds.addresses import is_web
 from storyfold.newsroom import Bookmark
 from storyfold.web.pages.context import FormContext, FormText, PageContext, ViewContext
 from storyfold.web.pages.notices import Notice, shortened
-from storyfold.web.pages.reader.visits import Visit, note_opening
+from storyfold.web.pages.reader.visits import note_opening
 
 router = APIRouter()
 
@@ -29,8 +29,7 @@ def open_article(context: ViewContext, article: str) -> Response:
             context.newsroom.vote_soon(story, voter=context.reader, action="click")
     response = RedirectResponse(found.member.url, 303, {"Cache-Control": "no-store"})
     if story:
-        visit = Visit.read(context)
-        note_opening(context, response, story, visit.seen if visit else 0)
+        note_opening(context, response, story, context.newsroom.moment())
     return response
 
 
