@@ -1,7 +1,7 @@
 """The door to the newsroom: the methods that only the server and the commands call."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from os import PathLike
@@ -46,7 +46,7 @@ from storyfold.newsroom.storage.bookmarks import StoredBookmark
 from storyfold.newsroom.storage.stories import is_story_id, story_id_of, story_number_of
 from storyfold.rank.board import Board
 from storyfold.rank.inputs import Vote
-from storyfold.stories.summary.cards import Card
+from storyfold.stories.summary.cards import Card, Headline
 from storyfold.tables.table import Table
 
 _WELL_BEFORE = 3600  # seconds
@@ -296,6 +296,11 @@ class InternalNewsroom(Newsroom):
     def new_reports(self, cards: Sequence[Card], after: int, mutes: Mutes) -> dict[str, NewReports]:
         """By id, for those of these stories that have any since a `moment`."""
         return self._reader_lists.new_reports(cards, after, mutes)
+
+    def new_headlines(
+        self, news: Mapping[str, NewReports], mutes: Mutes
+    ) -> dict[str, list[Headline]]:
+        return self._reader_lists.new_headlines(news, mutes)
 
     def mutes(self, reader: str) -> Mutes:
         with self._storage.reading() as db:

@@ -147,6 +147,7 @@ class EditWithTitles(NamedTuple):
     edit: Edit
     story: Card | None  # that it marked, or gave articles to; None if that has lost them all
     article_title: str  # of the first article that it moved
+    own_title: str  # that it gave the story
 
 
 @dataclass(frozen=True, kw_only=True)

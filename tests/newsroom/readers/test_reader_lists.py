@@ -96,6 +96,12 @@ def test_new_stories_are_found_below_more_than_a_page_may_pass_over(room, monkey
     assert [room.count_new(asked, most) for most in (3, 9)] == [3, 4]
 
 
+def test_an_outlet_is_muted_with_and_without_its_domain():
+    mutes = Mutes([Mute("outlet", "Norwire"), Mute("outlet", "paper.co.uk")])
+    names = ("NORWIRE.com", "Paper", "Norwire Sport", "norwire.blog")
+    assert [mutes.has_outlet(name) for name in names] == [True, True, False, False]
+
+
 def test_a_muted_outlets_story_leads_to_an_outlet_that_reprinted_it(room):
     wire = about("a", url="https://example.com/wire", published=NOON - HOUR)
     room.add([wire, wire | {"id": "copy", "outlet": "Paper", "url": "", "published": NOON}])

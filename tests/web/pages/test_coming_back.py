@@ -12,10 +12,10 @@ def add(news, section, *rows):
 
 @in_each_language(
     grown=("3 new reports", "새 보도 3건", "3篇新报道"),
-    new=("New story", "새 뉴스", "新事件"),
-    changed=("2 stories are new or updated", "뉴스가 2건", "有2条新闻"),
+    new=("New story", "새 이슈", "新消息"),
+    changed=("2 stories are new or updated", "이슈가 2건", "有2条新闻"),
     only=("Show only those", "새 소식만 보기", "只看新内容"),
-    seen=("Mark all as seen", "모두 확인함", "全部标为已看"),
+    seen=("Mark all as seen", "모두 읽음으로 표시", "全部标为已读"),
     latest=("Latest: 1 hour ago", "최신 보도 1시간 전", "最新：1小时前"),
 )
 def test_what_came_since_the_last_visit_is_marked_and_can_be_seen_alone(
@@ -35,6 +35,7 @@ def test_what_came_since_the_last_visit_is_marked_and_can_be_seen_alone(
         expect(page.locator(f"#{backdated} .badge")).to_have_text(said.new)
         expect(page.locator(f"#{still} .badge")).to_have_count(0)
     expect(page.locator(f"#{growing} .when")).to_have_text(said.latest)
+    expect(page.locator(f"#{growing} .others li:has(.new)").first).to_contain_text("Outlet 3")
     expect(page.locator(".since")).to_contain_text(said.changed)
     page.get_by_role("link", name=said.only).click()
     assert listed(page) == [growing, backdated]
@@ -71,8 +72,8 @@ def test_an_opened_story_is_quiet_until_it_has_more(page_with, news, topic, webs
 @in_each_language(
     word=("volcano", "화산", "火山"),
     title=("Volcano's ash shuts the airport", "화산재로 공항 폐쇄", "火山灰導致機場關閉"),
-    mute=("Mute this story", "이 뉴스 안 보기", "屏蔽这条新闻"),
-    told=("Muted the outlet Outlet 0", "보지 않습니다: Outlet 0", "已屏蔽媒体：Outlet 0"),
+    mute=("Mute this story", "이 이슈 차단", "屏蔽这条新闻"),
+    told=("Muted the outlet Outlet 0", "차단했습니다: Outlet 0", "已屏蔽媒体：Outlet 0"),
     undo=("Undo", "되돌리기", "撤销"),
 )
 def test_a_story_an_outlet_and_a_word_can_be_muted(page_with, news, topic, said):
@@ -93,9 +94,9 @@ def test_a_story_an_outlet_and_a_word_can_be_muted(page_with, news, topic, said)
     page.click(".toast .close")
     expect(page.locator(".toast")).to_be_hidden()
     page.goto("/settings")
-    page.fill("input[name=word]", said.word)
+    page.fill("input[name=word]", f"{said.word}, 1,000")
     page.keyboard.press("Enter")
-    expect(page.locator(".rows li")).to_have_count(3)
+    expect(page.locator(".rows li")).to_have_count(4)
 
     page.goto(f"/?section={topic}")
     assert listed(page) == [shared]
@@ -104,7 +105,7 @@ def test_a_story_an_outlet_and_a_word_can_be_muted(page_with, news, topic, said)
     other_reader = news.client().get(f"/?section={topic}").text
     assert all(f'id="{each}"' in other_reader for each in (story, own, worded))
     page.goto("/settings")
-    page.click("button[name=word]")
+    page.click(f"button[value={said.word}]")
     page.goto(f"/?section={topic}")
     assert set(listed(page)) == {shared, worded}
 
@@ -128,7 +129,7 @@ def test_a_reader_chooses_their_languages(page_with, news, sort):
 @in_each_language(
     earliest=("Earliest report", "가장 이른 보도", "最早报道"),
     later=("+4 hours", "+4시간", "+4小时"),
-    half=("3 of its 5 outlets had it", "5곳 중 3곳", "5家媒体中已有3家"),
+    half=("3 of 5 outlets had reported", "5곳 중 3곳", "5家媒体中已有3家"),
 )
 def test_a_storys_page_tells_who_reported_who_reprinted_and_when(page_with, news, topic, said):
     rows = [about(topic, n, published=hours_ago(9 - n)) for n in range(5)]

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from polled import item
 from samples import ROOT, about, rss
 from servers import eventually
+from serving import TOKEN, post
 
 from storyfold.feeds.fetch_error import Trouble
 
@@ -22,7 +23,7 @@ def feed_in(news, section):
 
 
 @in_each_language(
-    start=("Merge with another story", "다른 뉴스와 합치기", "与其他新闻合并"),
+    start=("Merge with another story", "다른 이슈와 합치기", "与其他新闻合并"),
     merged=("Merged 2 articles", "기사 2건을 합쳤습니다", "2篇文章并入"),
     undo=("Undo", "되돌리기", "撤销"),
 )
@@ -45,6 +46,23 @@ def test_a_merge_is_suggested_previewed_and_undone(page_with, news, topic, said)
     page.get_by_role("button", name=said.undo).click()
     expect(page).to_have_url(f"/stories/{part}")
     assert members_of(news, part) == leaving
+
+
+def test_a_form_that_is_sent_twice_tells_what_the_first_did(news, topic):
+    rows = [about(topic + "a", n) for n in range(3)] + [about(topic + "b")]
+    large, *_, small = news.api("POST", "articles", rows)["story_ids"]
+    post(owner := news.client(), "/owner/sign-in", token=TOKEN)
+    offered = owner.get(f"/owner/stories/{large}/merge", params={"q": small[1:]}).text
+    assert f"/owner/stories/{small}/merge/{large}" in offered, "the larger one stays"
+    for path, fields, told in [
+        (f"{small}/merge", {"into": large}, "Merged “"),
+        (f"{large}/split", {"article": rows[0]["id"]}, "Split off 1"),
+        (f"{large}/hidden", {"hidden": 1}, "Hid “"),
+    ]:
+        for _ in range(2):
+            answer = post(owner, f"/owner/stories/{path}", **fields)
+        notice = owner.get(answer.headers["location"]).text.partition("</dialog>")[0]
+        assert (told in notice, "/undo" in notice) == (True, True)
 
 
 def test_a_merges_target_is_found_by_words_id_or_link(page_with, news, topic):
@@ -71,7 +89,7 @@ def test_every_edit_offers_undo_and_is_listed(page_with, news, topic):
     page.goto(f"/stories/{story}")
     page.get_by_role("button", name="Split").click()
     expect(page.get_by_role("alert")).to_contain_text("Tick the articles")
-    for button, told in (("Split", "Split off 1"), ("Retitle", "title of “Mine"), ("Hide", "Hid")):
+    for button, told in (("Split", "Split off 1"), ("Retitle", "title “Mine"), ("Hide", "Hid")):
         page.get_by_role("checkbox").first.check()
         page.get_by_label("Title (empty").fill("Mine")
         page.get_by_role("button", name=button).click()

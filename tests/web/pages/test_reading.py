@@ -73,13 +73,15 @@ def test_saving_far_down_a_list_keeps_the_readers_place(page_with, news, topic, 
     news.api("POST", "articles", rows, section=topic)
     page = page_with(news.url, viewport=PHONE, java_script_enabled=script)
     page.goto(f"/?section={topic}&page=2")
-    story, following = listed(page)[20:22]
+    before = listed(page)
+    story = before[20]
     page.locator(f"#{story}").get_by_role("button", name="Save").click()
     if script:
         expect(page.locator(f"#{story} [value=collect]")).to_have_attribute("aria-pressed", "true")
     else:
         expect(page.get_by_role("status")).to_contain_text("Saved “")
-    expect(page.locator(f"#{following}")).to_be_in_viewport()
+    expect(page.locator(f"#{story} [value=collect]")).to_be_in_viewport()
+    assert listed(page) == before
     assert news.api("GET", "stories", section=topic)["stories"][0]["id"] == story
     if script:
         with page.expect_response("**/keep"):
@@ -152,7 +154,7 @@ def test_no_outlet_is_first_on_a_tie_or_by_a_guess(page_with, archive, said):
 
 
 @in_each_language(
-    story=("This story is not here", "없는 뉴스입니다", "这条新闻不存在"),
+    story=("This story is not here", "없는 이슈입니다", "这条新闻不存在"),
     missing=("may be mistyped", "주소가 잘못되었거나", "链接可能有误"),
     value=("cannot be used", "쓸 수 없는 값", "无法使用"),
     method=("cannot be opened on its own", "바로 열 수 없습니다", "不能直接打开"),

@@ -151,6 +151,13 @@ def test_the_filter_finds_a_headline_however_it_is_typed(large):
     expect(page.locator("#list h3")).to_have_count(0)
 
 
+def test_the_filter_takes_quotes_and_outlasts_a_reload(open_file, large_reports):
+    page = open_file(large_reports / "en.html")
+    page.fill("[name=words]", "“the observatory”")
+    page.reload()
+    expect(page.locator("#found")).to_contain_text("1 article")
+
+
 def test_the_filter_says_how_many_match_or_that_none_does(large):
     cases = [
         ("en", "1,100 articles match, in 1,100 stories.", "No article matches."),

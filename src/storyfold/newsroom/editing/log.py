@@ -64,15 +64,18 @@ def as_edits(db: Transaction, entries: Sequence[LoggedEdit]) -> list[Edit]:
 
 
 def with_titles(db: Transaction, edits: Sequence[Edit]) -> list[EditWithTitles]:
-    """The log holds no text, so the titles are today's."""
+    """The log holds no article's text, so those titles are today's."""
     present = db.stories.present(story_number_of(edit.stories[-1]) for edit in edits)
     cards = {card.id: card for card in db.stories.cards(list(present.values()))}
     titles = db.articles.titles(name for edit in edits for name in edit.articles[:1])
+    retitled = [story_number_of(edit.stories[0]) for edit in edits if edit.kind == "retitle"]
+    own_titles = {each.edit_number: each.new_title for each in db.edits.of_stories(retitled)}
     return [
         EditWithTitles(
             edit=edit,
             story=cards.get(story_id_of(present.get(story_number_of(edit.stories[-1]), 0))),
             article_title=titles.get(edit.articles[0], "") if edit.articles else "",
+            own_title=own_titles.get(edit.id) or "",
         )
         for edit in edits
     ]

@@ -1,17 +1,18 @@
 """Lists less what a reader has muted, and lists of what is new to them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
+from itertools import chain, islice
 
 from storyfold.newsroom.ranking.lists import StoryLists
 from storyfold.newsroom.readers.muting import Mutes
 from storyfold.newsroom.records import NewReports, StoryFilter
+from storyfold.newsroom.storage.articles import ArticleWithBody
 from storyfold.newsroom.storage.database import Storage
 from storyfold.newsroom.storage.stories import story_id_of, story_number_of
-from storyfold.stories.summary.cards import Card
+from storyfold.stories.summary.cards import Card, Headline, headline_of
 
 _MOST_SKIPPED = 2000  # stories that are passed over for one page
 # Up to so many new articles, their stories are ranked by name. With more, a list is likely to be
@@ -19,6 +20,7 @@ _MOST_SKIPPED = 2000  # stories that are passed over for one page
 _FEW_ARRIVALS = 5000
 _MOST_ARRIVALS = 50_000  # the latest, whose stories are ranked by name if that was not so
 _COUNTED_ARRIVALS = (500, _FEW_ARRIVALS, _MOST_ARRIVALS)  # tried in turn
+_MOST_HEADLINES = 4  # that are read of a story
 _SPARE = 10  # cards, for the mutes to take
 _GROWTH = 4
 
@@ -89,6 +91,24 @@ class ReaderLists:
             if shown:
                 found[card.id] = NewReports([each.number for each in shown], len(own) >= card.size)
         return found
+
+    def new_headlines(
+        self, news: Mapping[str, NewReports], mutes: Mutes
+    ) -> dict[str, list[Headline]]:
+        """By story, those of its last few new articles that are no copies. The last to come is first."""
+        latest = {story: sorted(new.numbers)[::-1][:_MOST_HEADLINES] for story, new in news.items()}
+        with self._storage.reading() as db:
+            stored = db.articles.originals_among(chain.from_iterable(latest.values()))
+        headlines = {
+            number: headline_of(ArticleWithBody(article, "").member())
+            for number, article in stored.items()
+        }
+        shown = {
+            number: each for number, each in headlines.items() if not mutes.has_word_of(each.title)
+        }
+        return {
+            story: [shown[each] for each in own if each in shown] for story, own in latest.items()
+        }
 
     def _arrivals_since(self, moment: int) -> int:
         return self._storage.state().next_article - 1 - moment

@@ -20,6 +20,7 @@ LONGEST_MUTE = 100  # characters; a longer name of an outlet is known by its sta
 
 # Digits, and the scripts whose words stand free. In others, particles and prefixes cling to a word.
 _FREE_LETTER = "[0-9a-z\u00df-\u00f6\u00f8-\u052f\u1e00-\u1fff]"
+_SITE = re.compile(r"([^. ]+)\.(?:com|net|org|co)(?:\.[a-z]{2})?")
 _HAN = re.compile("[\u3400-\u9fff]+")
 
 
@@ -30,7 +31,7 @@ class Mutes:
         """`stories` has the ids that the muted stories go by today."""
         self.listed = listed
         self._stories = stories
-        self._outlets = {_folded(each.value) for each in listed if each.kind == "outlet"}
+        self._outlets = {_outlet_key(each.value) for each in listed if each.kind == "outlet"}
         self._words = [_folded(each.value) for each in listed if each.kind == "word"]
 
     @property
@@ -41,7 +42,7 @@ class Mutes:
         return story in self._stories
 
     def has_outlet(self, outlet: str) -> bool:
-        return self.has_outlets and _folded(_as_stored(outlet)) in self._outlets
+        return self.has_outlets and _outlet_key(outlet) in self._outlets
 
     def has_word_of(self, text: str) -> bool:
         if not self._words:
@@ -135,6 +136,13 @@ def _as_stored(value: str) -> str:
 def _folded(text: str) -> str:
     in_one_script = _HAN.sub(lambda run: respelled(run[0]), normalize("NFKC", text))
     return single_spaced(in_one_script.replace("İ", "i").casefold().replace("’", "'"))
+
+
+def _outlet_key(name: str) -> str:
+    """The same for "BBC" and "BBC.com"."""
+    folded = _folded(_as_stored(name))
+    site = _SITE.fullmatch(folded)
+    return site[1] if site else folded
 
 
 def _is_word_in(word: str, text: str) -> bool:

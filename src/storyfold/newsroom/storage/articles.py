@@ -138,6 +138,10 @@ class ArticleRows(Rows):
         rows = rows_where(self._connection, query, articles.c.name, names)
         return {row.name: row.title for row in rows}
 
+    def originals_among(self, numbers: Iterable[int]) -> dict[int, StoredArticle]:
+        rows = rows_where(self._connection, articles.select(), articles.c.id, numbers)
+        return {row.id: StoredArticle._make(row) for row in rows if not row.original}
+
     def everything(self) -> Iterator[ArticleWithBody]:
         """With their cells, in the order in which they were first stored."""
         query = _select_with_bodies().add_columns(texts.c.cells).order_by(articles.c.id)

@@ -1,5 +1,5 @@
 // Every page works without this. It shows times in the browser's zone, saves a story without a new
-// page, and says when a slow form is at work.
+// page, and sends a form only once.
 "use strict";
 
 function showLocalTimes() {
@@ -22,7 +22,7 @@ function showLocalTimes() {
 function showCurrentTabs() {
   for (const tab of document.querySelectorAll(".filters [aria-current]")) {
     const row = tab.parentElement;
-    row.scrollLeft += Math.max(tab.getBoundingClientRect().right - row.getBoundingClientRect().right, 0);
+    row.scrollLeft += Math.max(tab.getBoundingClientRect().right - row.getBoundingClientRect().right + 48, 0);
   }
 }
 
@@ -56,9 +56,11 @@ document.addEventListener("submit", (event) => {
   if (form.matches(".keep")) {
     event.preventDefault();
     keepInPlace(form, form.querySelector("button"));
-  } else if (form.matches(".slow")) {
-    if (form.ariaBusy) event.preventDefault();
+  } else if (form.method === "post") {
+    if (form.ariaBusy) event.preventDefault(); // the second half of a double click
     form.ariaBusy = "true";
+    // The reader may stop the page from loading, and must then be able to try again.
+    setTimeout(() => (form.ariaBusy = null), form.matches(".slow") ? 40_000 : 3000);
   }
 });
 
@@ -74,7 +76,7 @@ document.addEventListener("keydown", (event) => {
 });
 
 window.addEventListener("pageshow", () => {
-  for (const form of document.querySelectorAll(".slow")) form.ariaBusy = null;
+  for (const form of document.querySelectorAll("form[aria-busy]")) form.ariaBusy = null;
 });
 
 showLocalTimes();

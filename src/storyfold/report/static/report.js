@@ -56,7 +56,13 @@ function start() {
     });
   }
 
-  filter.addEventListener("input", update);
+  // The words are in the address, so that Back and a reload keep them and a story can be linked to.
+  const field = filter.querySelector("[name=words]");
+  field.value = new URLSearchParams(location.hash.slice(1)).get("find") ?? "";
+  filter.addEventListener("input", () => {
+    update();
+    history.replaceState(null, "", `#${field.value && new URLSearchParams({ find: field.value })}`);
+  });
   update();
   prepareSearch(stories);
 }

@@ -21,8 +21,9 @@ function folded(text) {
     .normalize("NFC"); // or 하 would be found in 한
 }
 
+/** Double quotes are dropped: people put them around a name that they look for. */
 function wordsOf(query) {
-  return [...new Set(folded(query).split(/\s+/))].filter(Boolean);
+  return [...new Set(folded(query).split(/[\s"]+/))].filter(Boolean);
 }
 
 // The fields are those of ArticleEntry and StoryEntry in listing.py, in order.

@@ -108,6 +108,11 @@ def card_of(story: Story) -> Card:
     )
 
 
+def headline_of(member: Member) -> Headline:
+    title = clean_title(member.title[:_LONGEST_TITLE], member.outlet)
+    return Headline(member.id, member.outlet, title, member.url)
+
+
 def _full_reports_first(titled: _Titled) -> tuple[bool, bool]:
     """The key that sorts originals before copies, and then full articles before photo captions."""
     return titled.member.duplicate_of is not None, len(titled.member.body) < _SHORTEST_REPORT

@@ -24,6 +24,7 @@ _TEMPLATES = Path(__file__).with_name("templates")
 _OWNER_IS_SIGNED_IN = 30 * 86400  # seconds
 
 _ROBOT = re.compile(r"bot\b|crawl|spider|slurp|preview|externalhit|yeti|daumoa|feedfetcher", re.I)
+_FOR_ONE_PAGE = ("ui", "page", "hold", "at")  # parameters that its links do not keep
 _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 
@@ -91,7 +92,7 @@ class PageContext:
 
     def link(self, path: str | None = None, **changes: object) -> str:
         """This page's address within the site, or another's, with some parameters changed."""
-        given = {**self.request.query_params, "ui": None, "page": None, **changes}
+        given = {**self.request.query_params, **dict.fromkeys(_FOR_ONE_PAGE), **changes}
         query = urlencode({name: value for name, value in given.items() if value})
         return f"{_own(path or self.request.url.path)}?{query}".rstrip("?")
 

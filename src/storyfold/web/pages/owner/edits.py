@@ -1,7 +1,7 @@
 """Editing a story, the list of edits, and undoing one."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Annotated, NamedTuple
 
 from fastapi import APIRouter, Form, Query, Response
@@ -15,6 +15,7 @@ from storyfold.web.pages.notices import Notice, Undo, shortened
 
 router = APIRouter(prefix="/owner")
 _PER_PAGE = 30
+_DOUBLE_CLICK = timedelta(seconds=5)
 
 
 class DescribedEdit(NamedTuple):
@@ -28,7 +29,7 @@ class DescribedEdit(NamedTuple):
 def retitle(context: OwnerFormContext, id: str, title: FormText = "") -> Response:
     with context.newsroom.edits_made() as made:
         context.newsroom.retitle(id, title)
-    return after_editing(context, id, made)
+    return after_editing(context, id, made or just_made(context, id, "retitle"))
 
 
 @router.post("/stories/{id}/hidden")
@@ -38,7 +39,9 @@ def hide(context: OwnerFormContext, id: str, hidden: Annotated[bool, Form()]) ->
             context.newsroom.hide(id)
         else:
             context.newsroom.unhide(id)
-    return after_editing(context, id, made)
+    return after_editing(
+        context, id, made or just_made(context, id, "hide" if hidden else "unhide")
+    )
 
 
 @router.post("/stories/{id}/split")
@@ -50,6 +53,9 @@ def split(
         with context.newsroom.edits_made() as made:
             new_story = context.newsroom.split(story, article or [])
     except InputError:
+        for edit in just_made(context, story, "split"):
+            if article and set(article) <= set(edit.articles):
+                return after_editing(context, edit.stories[-1], [edit])
         refusal = Notice(context.words("split_refused"), is_bad=True)
         return context.redirect(f"/stories/{story}#timeline", refusal)
     return after_editing(context, new_story, made)
@@ -94,6 +100,15 @@ def after_editing(context: PageContext, story: str, made: Sequence[Edit]) -> Res
     return context.redirect(f"/stories/{context.newsroom.status(story).id}", notice)
 
 
+def just_made(context: PageContext, story: str, kind: str) -> list[Edit]:
+    """The edit that the first half of a double click made. Only the second half's answer is seen."""
+    since = context.newsroom.now() - _DOUBLE_CLICK
+    latest = context.newsroom.edits(1)
+    return [
+        each for each in latest if each.kind == kind and story in each.stories and each.time > since
+    ]
+
+
 def described_edits(context: PageContext, edits: Sequence[Edit]) -> list[DescribedEdit]:
     return [
         DescribedEdit(
@@ -107,9 +122,10 @@ def described_edits(context: PageContext, edits: Sequence[Edit]) -> list[Describ
 
 
 def _text_of(words: Words, titled: EditWithTitles) -> str:
-    edit, card, article_title = titled
+    edit, card, article_title, own_title = titled
     return words(
-        f"did_{edit.kind}",
+        "did_untitle" if edit.kind == "retitle" and not own_title else f"did_{edit.kind}",
+        own_title=shortened(own_title),
         title=shortened(card.title or words("untitled")) if card else edit.stories[-1],
         article=shortened(readable(article_title) or words("untitled")),
         n=len(edit.articles),

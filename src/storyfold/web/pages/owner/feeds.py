@@ -85,8 +85,11 @@ def ask_before_removing(context: OwnerViewContext, id: int) -> Response:
 
 @router.post("/feeds/{id}/remove")
 def remove_feed(context: OwnerFormContext, id: int) -> Response:
-    feed = _feed(context, id)
-    context.newsroom.unsubscribe(id)
+    try:
+        feed = context.newsroom.feed(id)
+        context.newsroom.unsubscribe(id)
+    except NotFoundError:  # as after a double click
+        return context.redirect("/owner", Notice(context.words("feed_is_gone")))
     return context.redirect("/owner", Notice(context.words("feed_removed", name=_name_of(feed))))
 
 

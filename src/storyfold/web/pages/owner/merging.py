@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Response
 from storyfold.newsroom import Card
 from storyfold.web.pages.context import FormText, OwnerFormContext, OwnerViewContext, PageContext
 from storyfold.web.pages.notices import Notice
-from storyfold.web.pages.owner.edits import after_editing
+from storyfold.web.pages.owner.edits import after_editing, just_made
 
 router = APIRouter(prefix="/owner")
 _OFFERED = 10  # stories
@@ -48,12 +48,14 @@ def merge(context: OwnerFormContext, id: str, into: FormText = "") -> Response:
     other = _id_in(into)
     with context.newsroom.edits_made() as made:
         context.newsroom.merge(id, into=other)
-    return after_editing(context, other, made)
+    return after_editing(context, other, made or just_made(context, id, "merge"))
 
 
 def _found(context: PageContext, query: str) -> list[Card]:
-    named = context.newsroom.cards_of([_id_in(query)])
-    return list(named.values()) or context.newsroom.search_cards(query, _OFFERED + 1)
+    """A bare number may be an id or a word."""
+    named = context.newsroom.cards_of([_id_in(query), f"s{query.strip()}"])
+    found = [*named.values(), *context.newsroom.search_cards(query, _OFFERED + 1)]
+    return list({card.id: card for card in found}.values())
 
 
 def _id_in(text: str) -> str:

@@ -34,7 +34,10 @@ def front(
     language: str = "",
     new: bool = False,
     page: PageNumber = 1,
+    hold: str = "",
+    at: Annotated[int, Query(ge=0)] = 0,
 ) -> Response:
+    """`hold` is a story to show `at` the place where the reader voted for it, though that lifted it."""
     newsroom = context.newsroom
     moment = newsroom.moment()  # before the list is read, so that nothing passes for seen
     visit = Visit.read(context)
@@ -45,7 +48,12 @@ def front(
         wanted = replace(wanted, since=now.time - _MOST_COVERED_IN)
     whole = ReaderList(sort=sort, wanted=wanted, mutes=context.mutes, now=now.time)
     only_new = replace(whole, new_after=since)
-    cards = newsroom.cards_for(only_new if new else whole, _ASKED_FOR, offset=_offset_of(page))
+    asked = only_new if new else whole
+    if hold:
+        up_to_here = newsroom.cards_for(asked, _offset_of(page) + _ASKED_FOR)
+        cards = _with_held(up_to_here, hold, at)[_offset_of(page) :]
+    else:
+        cards = newsroom.cards_for(asked, _ASKED_FOR, offset=_offset_of(page))
     counted = replace(only_new, sort="newest", most_skipped=_SKIPPED_ASIDE)
     response = _list_page(
         context,
@@ -114,6 +122,13 @@ def _offset_of(page: int) -> int:
     return (page - 1) * _PER_PAGE
 
 
+def _with_held(cards: Sequence[Card], story: str, place: int) -> list[Card]:
+    others = [card for card in cards if card.id != story]
+    held = [card for card in cards if card.id == story]
+    above = max(place - 1, 0)
+    return others[:above] + held + others[above:]
+
+
 def _filter_for(context: PageContext, section: str, language: str) -> StoryFilter:
     if language == _EVERY_LANGUAGE:
         return StoryFilter(section=section)
@@ -150,6 +165,8 @@ def _list_page(
             most_skipped=_SKIPPED_ASIDE,
         )
         just_in = newsroom.cards_for(newest, _JUST_IN)
+    unseen = unseen_reports(context, shown)
+    grown = {story: new for story, new in unseen.items() if not new.is_whole_story}
     trends = newsroom.trends(_TRENDS)
     return context.render(
         "list.html",
@@ -166,7 +183,8 @@ def _list_page(
         waiting=0 if cards else newsroom.count_waiting(),
         is_empty=not newsroom.counters().latest,
         bookmarks=newsroom.bookmarks_among(context.reader, shown),
-        unseen=unseen_reports(context, shown),
+        unseen=unseen,
+        new_headlines=newsroom.new_headlines(grown, context.mutes),
         opened=opened_stories(context),
         sections=newsroom.sections(),
         story_languages=newsroom.languages(),

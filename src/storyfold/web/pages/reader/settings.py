@@ -1,5 +1,7 @@
 """A reader's mutes, languages and time zone. They need no account, and belong to the browser."""
 
+import re
+from collections.abc import Sequence
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
@@ -12,6 +14,7 @@ from storyfold.web.pages.preferences import Preferences, zone_names
 from storyfold.web.pages.reader.voting import visible_story
 
 router = APIRouter()
+_BETWEEN_WORDS = re.compile(r"(?<!\d),|,(?!\d{3}(?!\d))|[，、]")  # but not within 1,000
 
 
 @router.get("/settings")
@@ -49,7 +52,7 @@ def mute(
 ) -> Response:
     wanted = _one_of(story and visible_story(context, story), outlet, word)
     try:
-        stored = context.newsroom.mute(context.reader, wanted)
+        stored = [context.newsroom.mute(context.reader, each) for each in _parts_of(wanted)]
     except NotFoundError:
         raise
     except InputError:
@@ -66,8 +69,9 @@ def unmute(
     word: FormText = "",
     back: FormText = "/",
 ) -> Response:
-    unwanted = _one_of(story, outlet, word[:LONGEST_MUTE])
-    context.newsroom.unmute(context.reader, unwanted)
+    unwanted = _parts_of(_one_of(story, outlet, word))
+    for each in unwanted:
+        context.newsroom.unmute(context.reader, each)
     return _telling(context, "unmuted", unwanted, back, undone_at="/mute")
 
 
@@ -78,11 +82,21 @@ def _one_of(story: str, outlet: str, word: str) -> Mute:
     return Mute("outlet", outlet) if outlet else Mute("word", word)
 
 
-def _telling(context: PageContext, key: str, mute: Mute, back: str, undone_at: str) -> Response:
-    name = mute.value
+def _parts_of(mute: Mute) -> list[Mute]:
+    """People type several words with commas between."""
+    typed = mute.value[:LONGEST_MUTE]
+    parts = _BETWEEN_WORDS.split(typed) if mute.kind == "word" else [typed]
+    return [Mute(mute.kind, part) for part in [each for each in parts if each.strip()] or [""]]
+
+
+def _telling(
+    context: PageContext, key: str, mutes: Sequence[Mute], back: str, undone_at: str
+) -> Response:
+    mute = Mute(mutes[0].kind, ",".join(each.value for each in mutes))
+    name = ", ".join(each.value for each in mutes)
     if mute.kind == "story":
         card = context.newsroom.cards_of([mute.value]).get(mute.value)
         name = card.title if card and not card.hidden else name
     text = context.words(f"{key}_{mute.kind}", name=shortened(name))
-    undo = Undo(undone_at, {mute.kind: mute.value[:LONGEST_MUTE]}, back)
+    undo = Undo(undone_at, {mute.kind: mute.value}, back)
     return context.redirect(back, Notice(text, undo))
