@@ -3,7 +3,7 @@
 import re
 import tomllib
 from datetime import date, datetime, tzinfo
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -123,7 +123,12 @@ def _without_direction_marks(value: object) -> object:
 
 def _lang(text: str) -> str:
     """For the lang attribute, by which browsers break lines and choose Han glyphs."""
-    return language_of(text[:120]).replace("other", "und")
+    return _lang_of_start(text[:120])
+
+
+@lru_cache(maxsize=4096)
+def _lang_of_start(start: str) -> str:
+    return language_of(start).replace("other", "und")
 
 
 def _language_name(code: str) -> str:

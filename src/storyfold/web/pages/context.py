@@ -67,7 +67,7 @@ class PageContext:
         """Asks the database, if there is a cookie to ask about."""
         return self.has_owners_cookie and not self.newsroom.is_signed_out(self._session)
 
-    @property
+    @cached_property
     def form_key(self) -> str:
         """In every form. Another site can make a browser send the cookie, but cannot know this."""
         return self.site.signature("form", self.reader, str(self.is_owner))
