@@ -34,7 +34,8 @@ HOSTILE = {
 
 def serious(page):
     # axe-core would fetch the style sheet again, which the policy rightly forbids.
-    found = Axe().run(page, options={"preload": False}).response["violations"]
+    options = {"preload": False, "resultTypes": ["violations"]}
+    found = Axe().run(page, options=options).response["violations"]
     return [
         (each["id"], each["nodes"][0]["html"])
         for each in found

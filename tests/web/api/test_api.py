@@ -262,8 +262,9 @@ def test_story_sets_through_the_api_score_near_group(data, tmp_path):
         rows = read_jsonl(data / f"stories/{name}.jsonl.gz")
         gold = read_gold(data / f"stories/{name}.gold.tsv")
         with Served("--db", tmp_path / f"{name}.db") as server:
-            for start in range(0, len(rows), 50):
-                server.api("POST", "articles", rows[start : start + 50])
+            step = max(len(rows) // 15, 50)
+            for start in range(0, len(rows), step):
+                server.api("POST", "articles", rows[start : start + step])
             through_api = server.api("POST", "articles", rows)["story_ids"]
         ids = [row["id"] for row in rows]
         whole, streamed = (
