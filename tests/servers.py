@@ -46,6 +46,11 @@ def program(name):
     return found
 
 
+def chromium():
+    """The build with no windows opens a page in half the time."""
+    return shutil.which("chromium-headless-shell") or program("chromium")
+
+
 def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))

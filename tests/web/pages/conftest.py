@@ -4,7 +4,7 @@ import zlib
 
 import pytest
 from playwright.sync_api import sync_playwright
-from servers import needed, program
+from servers import chromium, needed
 from serving import Served
 
 
@@ -12,7 +12,7 @@ from serving import Served
 def browser():
     with needed(), sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-        yield playwright.chromium.launch(executable_path=program("chromium"), args=quiet)
+        yield playwright.chromium.launch(executable_path=chromium(), args=quiet)
 
 
 @pytest.fixture(scope="module")
