@@ -82,6 +82,11 @@ def render(template: Path, language: str, /, **context: Any) -> str:
     return _environment(folder).get_template(name).render(t=Words(language), **context)
 
 
+def cut(text: str, most: int) -> str:
+    """To so many characters, and not at a space: Chinese may have only one, near its start."""
+    return text if len(text) <= most else text[: most - 1].rstrip() + "…"
+
+
 @cache
 def _words() -> dict[str, list[str]]:
     files = sorted((FOLDER / "words").glob("*.toml"))
@@ -106,6 +111,7 @@ def _environment(folder: Path) -> jinja2.Environment:
     )
     environment.tests.update(web=is_web, date_only=is_date_only)
     environment.filters.update(
+        cut=cut,
         lang=_lang,
         language_name=_language_name,
         readable=readable,

@@ -96,9 +96,21 @@ def test_new_stories_are_found_below_more_than_a_page_may_pass_over(room, monkey
     assert [room.count_new(asked, most) for most in (3, 9)] == [3, 4]
 
 
+def test_new_headlines_are_found_behind_later_copies(room):
+    room.add([about("a")])
+    moment = room.moment()
+    room.add([about("a", 1)])
+    room.add([about("a", n) | {"title": about("a")["title"]} for n in range(2, 8)])
+    news = room.new_reports(room.cards(9), moment, Mutes())
+    (headlines,) = room.new_headlines(news, Mutes()).values()
+    assert [each.article for each in headlines] == ["a-1"]
+
+
 def test_an_outlet_is_muted_with_and_without_its_domain():
-    mutes = Mutes([Mute("outlet", "Norwire"), Mute("outlet", "paper.co.uk")])
-    names = ("NORWIRE.com", "Paper", "Norwire Sport", "norwire.blog")
+    mutes = Mutes(
+        [Mute("outlet", "Norwire"), Mute("outlet", "paper.com"), Mute("outlet", "abc.net.au")]
+    )
+    names = ("NORWIRE.com", "Paper", "Norwire Sport", "abc.com")
     assert [mutes.has_outlet(name) for name in names] == [True, True, False, False]
 
 

@@ -110,6 +110,17 @@ def test_a_story_an_outlet_and_a_word_can_be_muted(page_with, news, topic, said)
     assert set(listed(page)) == {shared, worded}
 
 
+def test_undo_takes_back_just_the_words_that_a_list_added(page_with, news):
+    page = page_with(news.url, java_script_enabled=False)
+    page.goto("/settings")
+    for typed, count in (("cat", 1), ("covid-19, 737 max, Cat", 3)):
+        page.fill("input[name=word]", typed)
+        page.get_by_role("button", name="Mute the word").click()
+        expect(page.locator(".rows button")).to_have_count(count)
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator(".rows bdi")).to_have_text(["Cat"])
+
+
 @pytest.mark.parametrize("sort", ["heat", "newest", "outlets"])
 def test_a_reader_chooses_their_languages(page_with, news, sort):
     rows = {code: five_articles()[code][4] for code in ("fr", "de", "es")}

@@ -20,7 +20,8 @@ _MOST_SKIPPED = 2000  # stories that are passed over for one page
 _FEW_ARRIVALS = 5000
 _MOST_ARRIVALS = 50_000  # the latest, whose stories are ranked by name if that was not so
 _COUNTED_ARRIVALS = (500, _FEW_ARRIVALS, _MOST_ARRIVALS)  # tried in turn
-_MOST_HEADLINES = 4  # that are read of a story
+_MOST_HEADLINES = 4  # of a story
+_SEARCHED_FOR_HEADLINES = 40  # of its latest articles, since copies come in crowds
 _SPARE = 10  # cards, for the mutes to take
 _GROWTH = 4
 
@@ -96,19 +97,20 @@ class ReaderLists:
         self, news: Mapping[str, NewReports], mutes: Mutes
     ) -> dict[str, list[Headline]]:
         """By story, those of its last few new articles that are no copies. The last to come is first."""
-        latest = {story: sorted(new.numbers)[::-1][:_MOST_HEADLINES] for story, new in news.items()}
+        latest = {
+            story: sorted(new.numbers)[::-1][:_SEARCHED_FOR_HEADLINES]
+            for story, new in news.items()
+        }
         with self._storage.reading() as db:
             stored = db.articles.originals_among(chain.from_iterable(latest.values()))
-        headlines = {
-            number: headline_of(ArticleWithBody(article, "").member())
-            for number, article in stored.items()
-        }
-        shown = {
-            number: each for number, each in headlines.items() if not mutes.has_word_of(each.title)
-        }
-        return {
-            story: [shown[each] for each in own if each in shown] for story, own in latest.items()
-        }
+
+        def headlines_of(numbers: list[int]) -> list[Headline]:
+            originals = (ArticleWithBody(stored[each], "") for each in numbers if each in stored)
+            headlines = (headline_of(each.member()) for each in originals)
+            shown = (each for each in headlines if not mutes.has_word_of(each.title))
+            return list(islice(shown, _MOST_HEADLINES))
+
+        return {story: headlines_of(numbers) for story, numbers in latest.items()}
 
     def _arrivals_since(self, moment: int) -> int:
         return self._storage.state().next_article - 1 - moment

@@ -20,7 +20,6 @@ LONGEST_MUTE = 100  # characters; a longer name of an outlet is known by its sta
 
 # Digits, and the scripts whose words stand free. In others, particles and prefixes cling to a word.
 _FREE_LETTER = "[0-9a-z\u00df-\u00f6\u00f8-\u052f\u1e00-\u1fff]"
-_SITE = re.compile(r"([^. ]+)\.(?:com|net|org|co)(?:\.[a-z]{2})?")
 _HAN = re.compile("[\u3400-\u9fff]+")
 
 
@@ -116,6 +115,8 @@ def unmute(db: LockedTransaction, reader: str, wanted: Mute) -> None:
     present = _present_stories(db, [*stored, wanted])
 
     def meaning(value: str) -> str:
+        if wanted.kind == "outlet":
+            return _outlet_key(value)
         return present.get(value) or _folded(_as_stored(value))
 
     for each in stored:
@@ -140,9 +141,7 @@ def _folded(text: str) -> str:
 
 def _outlet_key(name: str) -> str:
     """The same for "BBC" and "BBC.com"."""
-    folded = _folded(_as_stored(name))
-    site = _SITE.fullmatch(folded)
-    return site[1] if site else folded
+    return _folded(_as_stored(name)).removesuffix(".com")
 
 
 def _is_word_in(word: str, text: str) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from fastapi import Response
 
+from storyfold.rendering.templating import cut
 from storyfold.web.pages.cookies import Cookies
 
 _SECONDS = 60
@@ -30,7 +31,7 @@ class Notice(NamedTuple):
 
 def shortened(name: str) -> str:
     """A title or a name, as a notice quotes it."""
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1].rstrip() + "…"
+    return cut(name, _LONGEST_NAME)
 
 
 def leave_notice(cookies: Cookies, response: Response, notice: Notice) -> None:

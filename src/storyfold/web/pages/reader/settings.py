@@ -51,14 +51,18 @@ def mute(
     back: FormText = "/",
 ) -> Response:
     wanted = _one_of(story and visible_story(context, story), outlet, word)
+    parts = _parts_of(wanted)
+    known = {(each.kind, each.value.casefold()) for each in context.mutes.listed}
+    if len(known) + len(parts) > MOST_MUTES:
+        return context.redirect(back, Notice(context.words("mute_full", n=MOST_MUTES), is_bad=True))
     try:
-        stored = [context.newsroom.mute(context.reader, each) for each in _parts_of(wanted)]
+        stored = [context.newsroom.mute(context.reader, each) for each in parts]
     except NotFoundError:
         raise
     except InputError:
-        key = "mute_full" if len(context.mutes.listed) >= MOST_MUTES else "mute_nothing"
-        return context.redirect(back, Notice(context.words(key, n=MOST_MUTES), is_bad=True))
-    return _telling(context, "muted", stored, back, undone_at="/unmute")
+        return context.redirect(back, Notice(context.words("mute_nothing"), is_bad=True))
+    added = [each for each in stored if (each.kind, each.value.casefold()) not in known]
+    return _telling(context, "muted", added or stored, back, undone_at="/unmute")
 
 
 @router.post("/unmute")
@@ -92,7 +96,8 @@ def _parts_of(mute: Mute) -> list[Mute]:
 def _telling(
     context: PageContext, key: str, mutes: Sequence[Mute], back: str, undone_at: str
 ) -> Response:
-    mute = Mute(mutes[0].kind, ",".join(each.value for each in mutes))
+    # The ideographic comma always parts them again, even between digits.
+    mute = Mute(mutes[0].kind, "、".join(each.value for each in mutes))
     name = ", ".join(each.value for each in mutes)
     if mute.kind == "story":
         card = context.newsroom.cards_of([mute.value]).get(mute.value)
