@@ -114,7 +114,7 @@ def test_undo_takes_back_just_the_words_that_a_list_added(page_with, news):
     page = page_with(news.url, java_script_enabled=False)
     page.goto("/settings")
     for typed, count in (("cat", 1), ("covid-19, 737 max, Cat", 3)):
-        page.fill("input[name=word]", typed)
+        page.get_by_label("Words or phrases").fill(typed)
         page.get_by_role("button", name="Mute the word").click()
         expect(page.locator(".rows button")).to_have_count(count)
     page.get_by_role("button", name="Undo").click()
