@@ -1,0 +1,1 @@
+"""Briefings: a few stories, written for a file or a message."""

@@ -1,0 +1,58 @@
+"""What a briefing says, whatever its format. An alert is a briefing too, often of one story."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, tzinfo
+from typing import Literal
+
+from storyfold.stories.summary.cards import Card, Headline
+
+# "new" and "spread" are alerts: stories have begun to match, or have reached so many outlets.
+Occasion = Literal["briefing", "new", "spread"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class BriefedStory:
+    """One entry.
+
+    Attributes:
+        card: The story as it is now.
+        watches: The names of those in this briefing that it matches.
+        gained: If it was in an earlier briefing, the articles that it has gained since; else 0.
+        match: An article that matches, if the story is there for a watch.
+        passage: Of that article's body, around what matched. Empty if its headline did.
+        url: The story's page, if the site's address is known.
+    """
+
+    card: Card
+    watches: tuple[str, ...] = ()
+    gained: int = 0
+    match: Headline | None = None
+    passage: str = ""
+    url: str = ""
+
+    @property
+    def is_update(self) -> bool:
+        return self.gained > 0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class BriefingPart:
+    """The stories of one watch, less those in an earlier part; or the top stories."""
+
+    watch: str | None
+    stories: list[BriefedStory]
+    left_out: int = 0  # further ones, for which there was no room
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Briefing:
+    occasion: Occasion = "briefing"
+    parts: list[BriefingPart]
+    since: datetime | None = None  # None for an alert
+    made: datetime
+    zone: tzinfo = UTC  # in which times are shown
+    language: str | None = None  # of its own words: en, ko or zh. Else that of most stories.
+
+    @property
+    def stories(self) -> list[BriefedStory]:
+        return [story for part in self.parts for story in part.stories]
