@@ -1,0 +1,244 @@
+"""A briefing put into words, as plain text. Each format for people only lays it out."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, tzinfo
+
+from storyfold.rendering.templating import LANGUAGES, Words, cut
+from storyfold.report.briefing.contents import BriefedStory, Briefing, BriefingPart
+from storyfold.report.briefing.links import Link, links_of
+from storyfold.report.briefing.one_line import one_line
+from storyfold.stories.summary.cards import Card
+
+_MOST_OUTLETS = 6  # named in an entry
+_MOST_WATCHES = 3  # named in the subject
+_LONGEST_NAME = 60
+
+
+@dataclass(frozen=True, slots=True)
+class LabelledLink:
+    label: str
+    url: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Entry:
+    """One story. What it lacks is empty.
+
+    Attributes:
+        update: The mark of a story that was in an earlier briefing.
+        facts: How many outlets and reports there are, and the first report.
+        url: The lead article's, which the headline stands for.
+        links: All others.
+        best_url: Where to go if there is room for only one link.
+        page_url: The story's page, which is among `links` too.
+    """
+
+    headline: str
+    update: str
+    lead: str
+    passage: str
+    facts: str
+    outlets: str
+    watches: str
+    url: str
+    links: list[LabelledLink]
+    best_url: str
+    page_url: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Section:
+    heading: str  # empty if the title says it already
+    entries: list[Entry]
+    left_out: int
+    note: str  # on what is not there
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Outline:
+    """The whole.
+
+    Attributes:
+        title: Its heading.
+        subject: Of a message. It names the watches and, if there is one story, its headline.
+        period: The time that it covers, and the zone of all its times.
+        footnote: Explains the mark of a guessed time, if there is one.
+    """
+
+    words: Words
+    title: str
+    subject: str
+    period: str
+    sections: list[Section]
+    footnote: str
+
+
+def outline_of(briefing: Briefing) -> Outline:
+    words = Words(language_of(briefing))
+    name = _name(briefing, words)
+    has_guess = any(story.card.is_first_guessed for story in briefing.stories)
+    if briefing.occasion == "briefing":
+        title = words("briefing_about", name=words("briefing_title"), what=name)
+    else:
+        title = words("briefing_about", name=name, what=_count(briefing, words))
+    return Outline(
+        words=words,
+        title=title,
+        subject=words("briefing_about", name=name, what=_gist(briefing, words)),
+        period=_period(briefing, words),
+        sections=[_section(part, briefing, words) for part in briefing.parts],
+        footnote=words("briefing_guess_note") if has_guess else "",
+    )
+
+
+def language_of(briefing: Briefing) -> str:
+    """That of its own words: the one asked for, or else the commonest that they exist in."""
+    counts = Counter(story.card.language for story in briefing.stories)
+    return briefing.language or max(LANGUAGES, key=lambda language: counts[language])
+
+
+def own_passage(story: BriefedStory) -> str:
+    """The matching passage, less what would repeat the lead."""
+    passage = one_line(story.passage)
+    lead = one_line(story.card.snippet).strip("… ")
+    if passage.strip("… ") in lead:
+        return ""
+    if lead and passage.lstrip("… ").startswith(lead):
+        return "…" + passage.partition(lead)[2].lstrip()
+    return passage
+
+
+def note_on(part: BriefingPart, briefing: Briefing, words: Words) -> str:
+    """What to say of the stories that a part does not list."""
+    if part.left_out:
+        return words("briefing_left_out", n=part.left_out)
+    if part.stories:
+        return ""
+    is_listed_elsewhere = any(part.watch in story.watches for story in briefing.stories)
+    return words("briefing_all_above" if is_listed_elsewhere else "briefing_nothing_new")
+
+
+def _name(briefing: Briefing, words: Words) -> str:
+    """The watches that have stories; all of them if none has."""
+    matched = {watch for story in briefing.stories for watch in story.watches}
+    with_news = [
+        part for part in briefing.parts if part.stories or part.left_out or part.watch in matched
+    ]
+    names = [part.watch or words("briefing_top") for part in with_news or briefing.parts]
+    return _listed(names or [words("briefing_top")], _MOST_WATCHES, "briefing_more_watches", words)
+
+
+def _total(briefing: Briefing) -> int:
+    return len(briefing.stories) + sum(part.left_out for part in briefing.parts)
+
+
+def _count(briefing: Briefing, words: Words) -> str:
+    if not _total(briefing):
+        return words("briefing_no_stories")
+    keys = {
+        "briefing": "briefing_stories",
+        "new": "briefing_new_stories",
+        "spread": "briefing_spread_stories",
+    }
+    return words(keys[briefing.occasion], n=_total(briefing))
+
+
+def _gist(briefing: Briefing, words: Words) -> str:
+    if _total(briefing) != 1 or not briefing.stories:
+        return _count(briefing, words)
+    card = briefing.stories[0].card
+    if briefing.occasion != "spread":
+        return _headline(card, words)
+    outlets = words("outlets", n=len(card.outlets))
+    return words("briefing_spread_story", headline=_headline(card, words), outlets=outlets)
+
+
+def _period(briefing: Briefing, words: Words) -> str:
+    def moment(time: datetime) -> str:
+        # Not `words.moment`, which would take midnight for a bare date, and leave it in its zone.
+        local = time.astimezone(briefing.zone)
+        return words("date_and_time", date=words.date(local), time=f"{local:%H:%M}")
+
+    made = moment(briefing.made)
+    zone = briefing.made.astimezone(briefing.zone).tzname()
+    if briefing.since is None:
+        return words("briefing_as_of", made=made, zone=zone)
+    return words("briefing_period", since=moment(briefing.since), made=made, zone=zone)
+
+
+def _section(part: BriefingPart, briefing: Briefing, words: Words) -> Section:
+    heading = one_line(part.watch or words("briefing_top"))
+    return Section(
+        heading=heading if len(briefing.parts) > 1 else "",
+        entries=[_entry(story, briefing.zone, words) for story in part.stories],
+        left_out=part.left_out,
+        note=note_on(part, briefing, words),
+    )
+
+
+def _entry(story: BriefedStory, zone: tzinfo, words: Words) -> Entry:
+    card = story.card
+    links = links_of(story)
+    urls = {link.kind: link.url for link in links}
+    outlets = _listed(card.outlets, _MOST_OUTLETS, "briefing_more_outlets", words)
+    watches = words("briefing_comma").join(map(one_line, story.watches))
+    return Entry(
+        headline=_headline(card, words),
+        update=words("briefing_update", n=story.gained) if story.is_update else "",
+        lead=one_line(card.snippet),
+        passage=own_passage(story),
+        facts=_facts(card, zone, words),
+        outlets=outlets and words("briefing_outlets", names=outlets, n=len(card.outlets)),
+        watches=watches and words("briefing_watches", names=watches, n=len(story.watches)),
+        url=urls.get("lead", ""),
+        links=[_labelled(link, words) for link in links if link.kind != "lead"],
+        best_url=urls.get("match") or (links[0].url if links else ""),
+        page_url=urls.get("page", ""),
+    )
+
+
+def _headline(card: Card, words: Words) -> str:
+    return one_line(card.title) or words("untitled")
+
+
+def _facts(card: Card, zone: tzinfo, words: Words) -> str:
+    facts = [
+        words("outlets", n=len(card.outlets)) if len(card.outlets) > 1 else "",
+        words("reports", n=card.size),
+        _first_report(card, zone, words),
+    ]
+    return " · ".join(filter(None, facts))
+
+
+def _first_report(card: Card, zone: tzinfo, words: Words) -> str:
+    outlet = _short_name(card.first_outlet or "")
+    if card.first_time is None:
+        return outlet and words("first_by", outlet=outlet)
+    time = words.moment(card.first_time, zone)
+    if card.is_first_guessed:
+        time = f"≈ {time}"
+    if outlet:
+        return words("briefing_first", outlet=outlet, time=time)
+    return words("began_at", time=time)
+
+
+def _labelled(link: Link, words: Words) -> LabelledLink:
+    if link.kind == "page":
+        return LabelledLink(words("briefing_page"), link.url)
+    label = link.title or words("untitled")
+    if link.outlet:
+        label = words("briefing_about", name=_short_name(link.outlet), what=label)
+    if link.kind == "match":
+        label = f"{words('briefing_match')} · {label}"
+    return LabelledLink(label, link.url)
+
+
+def _listed(names: Sequence[str], most: int, key_for_more: str, words: Words) -> str:
+    shown = words("briefing_comma").join(map(_short_name, names[:most]))
+    return words(key_for_more, names=shown, n=len(names) - most) if len(names) > most else shown
+
+
+def _short_name(name: str) -> str:
+    return cut(one_line(name), _LONGEST_NAME)
