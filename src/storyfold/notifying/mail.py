@@ -1,0 +1,43 @@
+"""A briefing as an e-mail: all of it, as HTML and as plain text."""
+
+from storyfold.notifying.harmless import for_mail_api, for_mail_header
+from storyfold.notifying.service import Kind, Message, Service
+from storyfold.rendering.templating import cut
+from storyfold.report.briefing.as_html import as_html
+from storyfold.report.briefing.outline import Entry, Outline
+
+_LONGEST_SUBJECT = 200
+
+
+def mail_message(outline: Outline, service: Service) -> Message:
+    subject = for_mail_header(cut(outline.subject, _LONGEST_SUBJECT))
+    text = _plain_text(outline)
+    html = as_html(outline)
+    if service.kind is Kind.MAIL_API:
+        subject, text, html = map(for_mail_api, (subject, text, html))
+    return Message(subject=subject, text=text, html=html)
+
+
+def _plain_text(outline: Outline) -> str:
+    blocks = [f"{outline.title}\n{outline.period}"]
+    for section in outline.sections:
+        blocks.append(section.heading and f"== {section.heading} ==")
+        blocks += map(_entry_text, section.entries)
+        blocks.append(section.note)
+    blocks.append(outline.footnote)
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _entry_text(entry: Entry) -> str:
+    lines = [
+        entry.headline,
+        entry.update,
+        entry.url,
+        entry.facts,
+        entry.lead,
+        entry.passage and f"“{entry.passage}”",
+        *(f"{link.label} {link.url}" for link in entry.links),
+        entry.outlets,
+        entry.watches,
+    ]
+    return "• " + "\n  ".join(filter(None, lines))
