@@ -24,7 +24,10 @@ from storyfold.files.output import Output
 from storyfold.files.read_options import ReadOptions
 from storyfold.files.reading import table_in
 from storyfold.files.writing import write_to
-from storyfold.newsroom.storage.search import searchable
+from storyfold.query.matching import SearchedArticle
+from storyfold.query.parsing import parse_forgivingly
+from storyfold.query.passages import passage_of
+from storyfold.query.tokens import tokens_of
 from storyfold.rank.inputs import normalized
 from storyfold.tables.table import table_from_rows
 from storyfold.text.furniture.bodies import clean_body
@@ -213,6 +216,16 @@ def _searched(text):
         room.search(f"{text[: len(text) // 2]}z")
 
 
+def _as_searched(text):
+    return SearchedArticle(storyfold.Article(title="Bridge closed", body=text, outlet="Wire"))
+
+
+def _passage(text):
+    """The word comes last, and the phrase nearly matches all along."""
+    nearly = text[:100].replace('"', " ")
+    passage_of(parse_forgivingly(f'zebra OR "{nearly} z"', 0), _as_searched(f"{text} zebra"))
+
+
 def _written(text):
     write_to(io.BytesIO(), Path("out.csv"), Output(table_from_rows("rows", [{"title": text}])))
 
@@ -247,7 +260,9 @@ READERS = {
     "read HTML": (from_html, TEXTS),
     "read declared text": (from_declared_text, TEXTS),
     "find a page's feeds": (feed_links, TEXTS),
-    "index for search": (searchable, TEXTS),
+    "index for search": (lambda text: tokens_of(_as_searched(text)), TEXTS),
+    "read a query": (lambda text: parse_forgivingly(text, 0), TEXTS),
+    "find a passage": (_passage, TEXTS),
     "add and search": (_searched, {name: TEXTS[name] for name in UNBROKEN}),
     "count a search": (normalized, TEXTS),
     "write a cell": (_written, TEXTS),

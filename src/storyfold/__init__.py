@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from storyfold.newsroom.newsroom import Newsroom as Newsroom
     from storyfold.newsroom.records import Added as Added
     from storyfold.newsroom.records import Edit as Edit
+    from storyfold.newsroom.records import Watch as Watch
     from storyfold.rank.board import Board as Board
     from storyfold.rank.board import Ranked as Ranked
     from storyfold.rank.inputs import Vote as Vote
@@ -57,6 +58,7 @@ _HOMES = {
     "StoryfoldWarning": "errors",
     "UnknownError": "errors",
     "Vote": "rank.inputs",
+    "Watch": "newsroom.records",
     "dedupe": "copies.dedupe",
     "estimate_jaccard": "sketch.minhash",
     "group": "batch.group",

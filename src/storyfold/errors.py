@@ -22,7 +22,7 @@ class InputError(StoryfoldError, ValueError):
 
 
 class NotFoundError(InputError, LookupError):
-    """There is no board, story, article, edit or feed of that name."""
+    """There is no board, story, article, edit, feed or watch of that name."""
 
 
 UnknownError = NotFoundError  # its first name, which is public for good

@@ -1,7 +1,6 @@
 """Options that several commands share, and how their values are parsed."""
 
 import inspect
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -13,6 +12,7 @@ from typer import Argument, BadParameter, Option
 
 from storyfold import dates
 from storyfold.cli.terminal import note
+from storyfold.dates.lengths import UNIT_SECONDS, length_of
 from storyfold.errors import InputError, warn
 
 if TYPE_CHECKING:
@@ -25,26 +25,24 @@ Command = Callable[..., None]
 
 DEFAULT_WINDOW = "2.5d"
 _JOINED_COLUMNS = ("title_column", "body_column", "published_column", "at_column")
-_UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
-_DURATION = re.compile(r"(?P<amount>\d{1,7}(?:\.\d+)?) ?(?P<unit>[smhdw])")
 
 
 def duration(text: str | timedelta) -> timedelta:
     """Parse a length of time such as 90m. One that is parsed already is left as it is."""
     if isinstance(text, timedelta):
         return text
-    found = _DURATION.fullmatch(text.strip())
-    if not found:
+    length = length_of(text)
+    if length is None:
         raise BadParameter(f"{text!r} is no length of time. Write it like 90m, 12h or 3d.")
-    return timedelta(seconds=float(found["amount"]) * _UNIT_SECONDS[found["unit"]])
+    return length
 
 
 def as_typed(value: object) -> str:
     """Write a setting as it would be typed."""
     if isinstance(value, timedelta):
         seconds = value.total_seconds()
-        unit = next((unit for unit in "dhm" if seconds % _UNIT_SECONDS[unit] == 0), "s")
-        return f"{seconds / _UNIT_SECONDS[unit]:g}{unit}"
+        unit = next((unit for unit in "dhm" if seconds % UNIT_SECONDS[unit] == 0), "s")
+        return f"{seconds / UNIT_SECONDS[unit]:g}{unit}"
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 

@@ -16,34 +16,58 @@ from storyfold.newsroom.readers.muting import LONGEST_MUTE, MOST_MUTES, Mutes
 from storyfold.newsroom.records import (
     Added,
     Bookmark,
+    Coverage,
+    DayCoverage,
     Edit,
     EditWithTitles,
     Feed,
     FeedEdit,
+    FoundStory,
     Mute,
     NewReports,
     RankingTime,
+    SearchResults,
     StoryDetails,
     StoryEdit,
     StoryFilter,
     Token,
+    Watch,
+    WatchAddress,
+    WatchEdit,
 )
+from storyfold.newsroom.search.searching import SearchOrder
 from storyfold.newsroom.settings import SettingChanges
+from storyfold.newsroom.watches.checking import (
+    LONGEST_WATCH_NAME,
+    MOST_ADDRESSES,
+    WatchError,
+    checked_watch_edit,
+)
+from storyfold.newsroom.watches.coverage import MOST_COVERAGE_DAYS
+from storyfold.newsroom.watches.keeping import MOST_WATCHES
+from storyfold.newsroom.watches.sending import Sent
 from storyfold.stories.summary.cards import Card
 
 __all__ = [
     "CORRECTION_COLUMNS",
     "LONGEST_MUTE",
+    "LONGEST_WATCH_NAME",
+    "MOST_ADDRESSES",
+    "MOST_COVERAGE_DAYS",
     "MOST_MUTES",
     "MOST_TRENDS",
+    "MOST_WATCHES",
     "Added",
     "Bookmark",
     "BuiltOnError",
     "Card",
+    "Coverage",
+    "DayCoverage",
     "Edit",
     "EditWithTitles",
     "Feed",
     "FeedEdit",
+    "FoundStory",
     "InternalNewsroom",
     "Mute",
     "Mutes",
@@ -51,11 +75,19 @@ __all__ = [
     "Newsroom",
     "RankingTime",
     "ReaderList",
+    "SearchOrder",
+    "SearchResults",
+    "Sent",
     "SettingChanges",
     "StoryDetails",
     "StoryEdit",
     "StoryFilter",
     "Token",
+    "Watch",
+    "WatchAddress",
+    "WatchEdit",
+    "WatchError",
     "arrivals_of",
+    "checked_watch_edit",
     "section_named",
 ]

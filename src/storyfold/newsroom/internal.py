@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import datetime
+from dataclasses import replace
+from datetime import UTC, datetime, tzinfo
 from os import PathLike
 from typing import Any, Literal
 
@@ -26,6 +27,7 @@ from storyfold.newsroom.records import (
     ArticleInStory,
     Bookmark,
     Counters,
+    Coverage,
     Edit,
     EditWithTitles,
     Feed,
@@ -33,6 +35,7 @@ from storyfold.newsroom.records import (
     Mute,
     NewReports,
     RankingTime,
+    SearchResults,
     StoryDetails,
     StoryEdit,
     StoryFilter,
@@ -40,10 +43,17 @@ from storyfold.newsroom.records import (
     Subscribed,
     Token,
     Trend,
+    Watch,
+    WatchEdit,
 )
+from storyfold.newsroom.search.hits import STRANGERS_EFFORT
+from storyfold.newsroom.search.searching import SearchOrder, search
 from storyfold.newsroom.settings import SettingChanges
 from storyfold.newsroom.storage.bookmarks import StoredBookmark
 from storyfold.newsroom.storage.stories import is_story_id, story_id_of, story_number_of
+from storyfold.newsroom.watches.briefings import BriefingOrder, DraftBriefing, draft, for_files
+from storyfold.newsroom.watches.coverage import CoverageCounter
+from storyfold.newsroom.watches.sending import Sent
 from storyfold.rank.board import Board
 from storyfold.rank.inputs import Vote
 from storyfold.stories.summary.cards import Card, Headline
@@ -65,14 +75,20 @@ class InternalNewsroom(Newsroom):
         self._poller = Poller(self._storage, self._subscriptions, on_arrival=self._grouper.wake)
         self._reader_lists = ReaderLists(self._storage, self._lists)
         self._sign_outs = SignOuts(self._storage)
+        self._coverage = CoverageCounter(self._storage)
 
     # Running
 
     def configure(self, settings: SettingChanges) -> None:
         self._storage.configure(settings)
 
-    def start(self) -> None:
-        """Poll the feeds and group what arrives, in the background, until it is closed."""
+    def start(self, site_url: str = "") -> None:
+        """Poll the feeds, group what arrives and send alerts, in the background, until it is closed.
+
+        Messages link to stories' pages if the site's address is given.
+        """
+        self._sender.site_url = site_url
+        self._sender.start()
         self._grouper.start()
         self._poller.start()
 
@@ -178,15 +194,9 @@ class InternalNewsroom(Newsroom):
         """As `stories`, but without reading their members."""
         return self._lists.cards(sort, wanted, count, offset, self._story_board.time_for(now))
 
-    def search_cards(
-        self, query: str, count: int, *, offset: int = 0, wanted: StoryFilter = ANY_STORY
-    ) -> list[Card]:
-        """As `search`, but without reading their members, and it is not recorded."""
-        return self._lists.matching(query, wanted, count, offset)
-
-    def search_cards_as(self, voter: str, query: str, count: int, *, offset: int) -> list[Card]:
-        """As `search`, but without reading their members."""
-        return self._search_and_record(query, count, offset, voter)
+    def find(self, order: SearchOrder, *, voter: str | None = None) -> SearchResults:
+        """As `search`, with passages and without members. It is recorded only if it has a voter."""
+        return self._search_and_record(order, voter) if voter else search(self._storage, order)
 
     def cards_of(self, stories: Iterable[str]) -> dict[str, Card]:
         """For each id the card of the story that it stands for today, if there is one."""
@@ -379,6 +389,57 @@ class InternalNewsroom(Newsroom):
     def poll_now(self, feeds: Sequence[int] | None = None) -> int:
         """These feeds, or all that are well or due. Gives how many articles are new."""
         return self._poller.poll_now(feeds)
+
+    # Watches. One is given by its name or its id, and NotFoundError is raised if there is none.
+
+    def watch(self, name_or_id: str | int) -> Watch:
+        return self._watches.get(name_or_id)
+
+    def create_watch(self, edit: WatchEdit) -> Watch:
+        """As `add_watch`, but a name that is in use is refused. Raises WatchError or QueryError."""
+        whole = replace(edit, name=edit.name or "", query=edit.query or "")
+        return self._watches.add(whole, may_exist=False)
+
+    def edit_watch(self, name_or_id: str | int, edit: WatchEdit) -> Watch:
+        return self._watches.edit(name_or_id, edit)
+
+    def coverage(
+        self, watch: Watch, days: int, zone: tzinfo = UTC, *, is_strangers: bool = False
+    ) -> Coverage:
+        """Of the latest days in a zone; an archive's end with its own time."""
+        effort = STRANGERS_EFFORT if is_strangers else math.inf
+        return self._coverage.coverage(watch.query, days, self.ranking_time().time, zone, effort)
+
+    def draft_briefing(
+        self,
+        watches: Sequence[str],
+        since: datetime | None,
+        *,
+        zone: tzinfo = UTC,
+        count: int | None = None,
+        site_url: str = "",
+        language: str | None = None,
+    ) -> DraftBriefing:
+        """Of these watches, or else of the top stories. With no time, since the last briefing."""
+        with self._storage.reading() as db:
+            parts = for_files(db, watches)
+            start = since.timestamp() if since else None
+            order = BriefingOrder(parts, start, zone, count, site_url, language)
+            return draft(db, order, self._storage.now())
+
+    def remember_briefing(self, written: DraftBriefing) -> None:
+        """The next briefing then starts where this one ends."""
+        with self._storage.locked() as db:
+            written.remember(db)
+
+    def send_due(self, *, failing_too: bool, site_url: str = "") -> Sent:
+        """As `send_alerts`. Unless `failing_too`, an address that has failed waits for its turn."""
+        self._sender.site_url = site_url or self._sender.site_url
+        return self._sender.send_due(failing_too=failing_too)
+
+    def send_sample(self, name_or_id: str | int) -> Sent:
+        """Try a watch's addresses with its latest stories. One that works again gets what waits."""
+        return self._sender.send_sample(name_or_id)
 
     # The owner
 

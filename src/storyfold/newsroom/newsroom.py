@@ -9,7 +9,7 @@ from datetime import datetime, timedelta, tzinfo
 from os import PathLike
 from typing import Any, Literal, Self
 
-from storyfold.errors import InputError, whole_number, without_secrets
+from storyfold.errors import InputError, warn, whole_number, without_secrets
 from storyfold.model import Story
 from storyfold.newsroom.editing import corrections, deleting, log, marking, moving, undoing
 from storyfold.newsroom.grouping.grouper import Grouper
@@ -25,14 +25,25 @@ from storyfold.newsroom.ranking.boards import BoardOpener
 from storyfold.newsroom.ranking.lists import StoryLists, story_of
 from storyfold.newsroom.ranking.search_board import SearchBoard
 from storyfold.newsroom.ranking.story_board import StoryBoard
-from storyfold.newsroom.records import ANY_STORY, Added, Edit, StoryEdit, StoryFilter
+from storyfold.newsroom.records import (
+    Added,
+    Edit,
+    SearchResults,
+    StoryEdit,
+    StoryFilter,
+    Watch,
+    WatchEdit,
+)
+from storyfold.newsroom.search.indexing import complete_index
+from storyfold.newsroom.search.searching import SearchOrder, search
 from storyfold.newsroom.settings import SettingChanges
 from storyfold.newsroom.storage.database import LockedTransaction, Storage
 from storyfold.newsroom.storage.stories import story_id_of
+from storyfold.newsroom.watches.keeping import Watches
+from storyfold.newsroom.watches.sending import Sender
 from storyfold.rank.board import Ranked
 from storyfold.rank.inputs import MOST_COUNT
 from storyfold.rank.stores.opening import DEFAULT_STORE, is_redis
-from storyfold.stories.summary.cards import Card
 from storyfold.tables.frames import table_of
 from storyfold.tables.roles import table_options_of
 from storyfold.tables.table import Table
@@ -79,6 +90,9 @@ class Newsroom:
         self._search_board = SearchBoard(self._storage, self._board_opener)
         self._grouper = Grouper(self._storage, self._story_board)
         self._lists = StoryLists(self._storage, self._story_board)
+        self._watches = Watches(self._storage)
+        self._sender = Sender(self._storage)
+        complete_index(self._storage)
         self._mend_present()
         self._storage.configure(
             SettingChanges(tightness=tightness, window=window, retention=retention)
@@ -170,24 +184,27 @@ class Newsroom:
     def search(
         self, query: str, count: int = 30, *, offset: int = 0, voter: str | None = None
     ) -> list[Story]:
-        """Find the stories that have every word of a query.
+        """Find the stories that have an article which matches a query.
 
         Args:
-            query: Words in any language.
+            query: Words in any language, which are all needed; with `OR`, `-word`, parentheses,
+                `"a phrase"`, and `title:`, `outlet:`, `language:`, `section:`, `since:` and
+                `until:`. Stray punctuation is ignored.
             count: How many stories to give.
             offset: How many to skip.
             voter: Who searches. A first page that has any story counts for `trending`.
 
         Returns:
-            Those with the words in a headline, then those with them in a body; in each part, the
-            larger and newer first. Hidden stories are left out.
+            Those with the words in a headline, then in a body, then in an outlet's name; in each
+            part, the larger and newer first. Hidden stories are left out.
 
         Raises:
-            InputError: The query is no string, or `count`, `offset` or `voter` cannot be used.
+            InputError: The query is no string or is past a limit, or `count`, `offset` or `voter`
+                cannot be used.
         """
         if not isinstance(query, str):
             raise InputError(f"query is {query!r:.40}. Give a string.")
-        cards = self._search_and_record(query, count, offset, voter)
+        cards = self._search_and_record(SearchOrder(query, count, offset), voter).cards
         return [_with_ordinary_strings(story) for story in self._lists.stories_of(cards)]
 
     def trending(self, count: int = 10) -> list[Ranked]:
@@ -399,12 +416,86 @@ class Newsroom:
             deleting.delete_article(db, article, self._storage.now())
         self._storage.database.empty_log()
 
+    def add_watch(
+        self,
+        name: str,
+        query: str,
+        *,
+        notify: Sequence[str] | None = None,
+        alert_new: bool | None = None,
+        alert_outlets: int | None = None,
+        daily: str | None = None,
+        timezone: str | None = None,
+    ) -> Watch:
+        """Keep a query under a name. A watch that has the name already takes what is given.
+
+        Args:
+            name: Up to 100 characters.
+            query: As for `search`, but one that is broken is refused.
+            notify: The Apprise URLs to send to, in place of any that it had.
+            alert_new: Send an alert when a story newly matches. It is the default for a watch
+                that would send nothing else.
+            alert_outlets: Send one when a matching story reaches so many outlets; 0 for never.
+            daily: Send a briefing each day at this time, such as "07:30"; "" for never.
+            timezone: Of that time, and of those in messages. At first "UTC".
+
+        Returns:
+            The watch as it is now.
+
+        Raises:
+            InputError: The query is broken, another argument cannot be used, or there are 200
+                watches.
+        """
+        edit = WatchEdit(
+            name=name or "",
+            query=query or "",
+            notify=notify,
+            alert_new=alert_new,
+            alert_outlets=alert_outlets,
+            daily=daily,
+            timezone=timezone,
+        )
+        return self._watches.add(edit, may_exist=True)
+
+    def watches(self) -> list[Watch]:
+        """List the watches. `search(watch.query)` gives the stories of one.
+
+        Returns:
+            In the order in which they were added.
+        """
+        return self._watches.all()
+
+    def remove_watch(self, name: str | int) -> None:
+        """Remove a watch, with its addresses and the alerts that still wait.
+
+        Args:
+            name: Its name, in any letter case, or its id.
+
+        Raises:
+            NotFoundError: There is no such watch.
+        """
+        self._watches.remove(name)
+
+    def send_alerts(self) -> int:
+        """Send the alerts and daily briefings that are due, as a server does by itself.
+
+        A StoryfoldWarning tells of each address that fails. Its messages wait for the next call.
+
+        Returns:
+            How many messages were sent; 0 if another process is sending.
+        """
+        sent = self._sender.send_due(failing_too=True)
+        for failure in sent.failures:
+            warn(failure)
+        return sent.messages
+
     def close(self) -> None:
         """Record the votes that still wait for the store, and let go of the connections."""
         with ExitStack() as in_reverse_order:
             in_reverse_order.callback(self._storage.close)
             in_reverse_order.callback(self._search_board.close)
             in_reverse_order.callback(self._story_board.close)
+            self._sender.stop()
             self._grouper.stop()
 
     def __enter__(self) -> Self:
@@ -445,14 +536,12 @@ class Newsroom:
             deleted=outcomes[ArrivalOutcome.DELETED],
         )
 
-    def _search_and_record(
-        self, query: str, count: int, offset: int, voter: str | None
-    ) -> list[Card]:
+    def _search_and_record(self, order: SearchOrder, voter: str | None) -> SearchResults:
         """A search counts for `trending` once, on its first page, and only if it finds something."""
-        cards = self._lists.matching(query, ANY_STORY, count, offset)
-        if cards and not offset:
-            self._search_board.record(query, voter)
-        return cards
+        results = search(self._storage, order)
+        if results.found and not order.offset:
+            self._search_board.record(order.query, voter)
+        return results
 
     def _correct(self, table: Table) -> Edit | None:
         with self._editing() as db:

@@ -1,13 +1,15 @@
 """What the newsroom takes from its callers and gives back to them."""
 
-from dataclasses import dataclass, replace
-from datetime import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
 from typing import NamedTuple
 
 from storyfold.errors import InputError
 from storyfold.model import Member
+from storyfold.query.passages import Passage, Run
 from storyfold.rank.scores.explanation import Explanation
-from storyfold.stories.summary.cards import Card
+from storyfold.stories.summary.cards import Card, Headline
 
 _LONGEST_TITLE = 400  # characters
 
@@ -203,6 +205,103 @@ class Feed:
 class Subscribed(NamedTuple):
     feed_ids: set[int]
     new: int  # how many of them were not there before
+
+
+class FoundStory(NamedTuple):
+    card: Card
+    title: list[Run]  # the card's, with the query's words marked
+    match: Headline  # an article for which the story was found
+    passage: Passage | None  # of that article; None if the query has no word to show
+
+
+class SearchResults(NamedTuple):
+    found: list[FoundStory]
+    # If a stranger's query took too much reading: articles from this time back were not all checked.
+    stopped_at: datetime | None
+
+    @property
+    def cards(self) -> list[Card]:
+        return [each.card for each in self.found]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class WatchAddress:
+    """Somewhere that a watch sends to, and how that goes. It holds none of the address's secrets.
+
+    Attributes:
+        id: Its number in this newsroom. Watches that send to one address share it.
+        label: Enough of the address to tell it from others.
+        waiting: How many stories it has yet to be alerted to.
+        failures: How many tries in a row have failed.
+        error: Why the last one did, and what to do.
+        sent: When a message last went.
+        next_try: When it is tried again, if it is failing.
+    """
+
+    id: int
+    label: str
+    waiting: int
+    failures: int
+    error: str
+    sent: datetime | None
+    next_try: datetime | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Watch:
+    """A named query that is kept in a newsroom, and what it sends.
+
+    Attributes:
+        id: Its number in this newsroom.
+        name: No other watch has it, in any letter case.
+        query: As it was typed.
+        alert_new: Whether a story that newly matches sets off an alert.
+        alert_outlets: A matching story that reaches so many outlets does; 0 for never.
+        daily: The time of its daily briefing, such as "07:30"; empty for none.
+        timezone: Of that time, and of those in its messages.
+        addresses: Where it sends: each has `id`, `label`, `waiting`, `failures`, `error`, `sent`
+            and `next_try`.
+    """
+
+    id: int
+    name: str
+    query: str
+    alert_new: bool
+    alert_outlets: int
+    daily: str
+    timezone: str
+    addresses: tuple[WatchAddress, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class WatchEdit:
+    """Changes to a watch. None leaves a setting as it is."""
+
+    name: str | None = None
+    query: str | None = None
+    # Addresses with their secrets. They replace all that it has, but for `keep_addresses`.
+    notify: Sequence[str] | None = field(default=None, repr=False)
+    keep_addresses: Sequence[int] | None = None  # by id
+    alert_new: bool | None = None  # True, if it gets addresses and nothing else would be sent
+    alert_outlets: int | None = None
+    daily: str | None = None
+    timezone: str | None = None
+
+
+class DayCoverage(NamedTuple):
+    day: date
+    stories: int
+    articles: int
+
+
+class Coverage(NamedTuple):
+    """The matching articles of some days, with their stories and their outlets."""
+
+    stories: int
+    articles: int
+    outlets: int
+    days: list[DayCoverage]  # every one, the earliest first
+    stopped_at: datetime | None  # as in SearchResults
 
 
 class Token(NamedTuple):

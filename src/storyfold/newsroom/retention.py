@@ -33,6 +33,7 @@ def _delete(db: LockedTransaction, expired: list[int]) -> None:
     db.edits.delete_articles(articles)
     db.deletions.add(removed.values(), db.state.latest)
     db.articles.delete(articles)
+    db.told.delete_articles(articles)
     db.given_votes.delete_of_stories(expired + followers)
     db.stories.delete(expired + followers)
     db.lists.delete(expired)

@@ -40,7 +40,7 @@ def create_app(site: Site) -> FastAPI:
     async def running(_: FastAPI) -> AsyncIterator[None]:
         reserve_threads()
         if not site.options.boards_only:
-            site.newsroom.start()
+            site.newsroom.start(site.options.public_url)
         yield
         site.close()
 

@@ -142,7 +142,7 @@ def top(
 ) -> None:
     """Show the newsroom's top stories."""
     from storyfold.batch.documents import story_document
-    from storyfold.newsroom import StoryFilter
+    from storyfold.newsroom import SearchOrder, StoryFilter
 
     with address.open(create=False) as newsroom:
         as_of = newsroom.ranking_time(now)
@@ -152,7 +152,7 @@ def top(
             terminal.note(f"{waiting:,} articles are still waiting to be grouped.")
         wanted = StoryFilter(section=section, language=language)
         if search:
-            cards = newsroom.search_cards(search, count, offset=offset, wanted=wanted)
+            cards = newsroom.find(SearchOrder(search, count, offset, wanted)).cards
         else:
             cards = newsroom.cards(count, offset=offset, sort=sort, wanted=wanted, now=as_of.time)
         stories = newsroom.stories_of(cards)

@@ -2,12 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 
 from storyfold.model import Article, utc_time
+from storyfold.newsroom.search.candidates import Span
+from storyfold.newsroom.search.hits import Finder
+from storyfold.newsroom.search.results import one_a_story, ranked
 from storyfold.newsroom.storage.database import Transaction
 from storyfold.newsroom.storage.stories import story_number_of
+from storyfold.query.parsing import parse_forgivingly
+from storyfold.query.tree import Field
 from storyfold.sketch.compiling.kernel import never_waiting
 from storyfold.stories.features.reader import ArticleReader
 from storyfold.stories.live.index import keys_to_look_up
@@ -62,11 +68,13 @@ def _with_its_terms(db: Transaction, card: Card, settings: GroupingSettings) -> 
 def _with_its_keywords(db: Transaction, card: Card, settings: GroupingSettings) -> list[int]:
     """The index holds only a few articles for a term, too few when a subject fills the news."""
     start, stop = (card.first or 0) - settings.horizon, (card.last or 0) + settings.horizon
-    return [
-        number
-        for keyword in card.keywords[:_KEYWORDS]
-        for number in db.search.in_headlines_between(keyword, start, stop)[:_BY_KEYWORD]
-    ]
+    found: list[int] = []
+    for keyword in card.keywords[:_KEYWORDS]:
+        finder = Finder(db, parse_forgivingly(keyword.lower(), stop), span=Span(start, stop))
+        seen: set[int] = set()
+        hits = ranked(db, one_a_story(finder.articles(Field.TITLE, seen), seen))
+        found += [hit.story_number for hit in islice(hits, _BY_KEYWORD)]
+    return found
 
 
 def _likeness_to(card: Card, others: Sequence[Card]) -> list[float]:

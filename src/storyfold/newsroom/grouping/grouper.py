@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from storyfold import progress
 from storyfold.errors import StoreError
 from storyfold.newsroom.grouping import term_index
-from storyfold.newsroom.grouping.lease import LEASE_SECONDS, Lease
 from storyfold.newsroom.grouping.merging import end_merged, revive
 from storyfold.newsroom.grouping.summaries import summarise
+from storyfold.newsroom.lease import LEASE_SECONDS, Lease
 from storyfold.newsroom.ranking.story_board import StoryBoard
 from storyfold.newsroom.retention import delete_expired
 from storyfold.newsroom.storage.articles import StoredArticle
@@ -37,7 +37,7 @@ class Grouper:
     def __init__(self, storage: Storage, story_board: StoryBoard) -> None:
         self._storage = storage
         self._story_board = story_board
-        self._lease = Lease(storage)
+        self._lease = Lease(storage, "grouping")
         self._live: LiveEngine | None = None
         self._one_caller = threading.Lock()
         self._wake = threading.Event()

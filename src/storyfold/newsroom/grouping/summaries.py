@@ -6,7 +6,6 @@ from dataclasses import replace
 from storyfold.model import Story
 from storyfold.newsroom.storage.articles import ArticleWithBody
 from storyfold.newsroom.storage.database import LockedTransaction
-from storyfold.newsroom.storage.search import searchable
 from storyfold.newsroom.storage.stories import StoredStory, card_as_text, story_id_of
 from storyfold.rank.scores.coverage import CoveredArticle, coverage
 from storyfold.sketch.compiling.kernel import never_waiting
@@ -17,7 +16,6 @@ from storyfold.stories.summary.origins import first_outlet
 # In characters.
 _LONGEST_TEXT = 2000
 _LONGEST_URL = 20_000
-_SEARCHED_OF_TITLE = 400
 
 
 def summarise(db: LockedTransaction, stories: Iterable[int]) -> None:
@@ -65,7 +63,6 @@ def _with_summary(old: StoredStory, story: Story, articles: list[ArticleWithBody
         for each in story.members
         if each.published
     )
-    titles = dict.fromkeys(member.title[:_SEARCHED_OF_TITLE] for member in story.members)
     return old._replace(
         size=card.size,
         outlets=len(card.outlets),
@@ -74,7 +71,6 @@ def _with_summary(old: StoredStory, story: Story, articles: list[ArticleWithBody
         born=covered.born,
         coverage=covered.points,
         language=card.language,
-        words=searchable(" ".join((card.title, *titles, card.snippet, *card.outlets))),
         card=card_as_text(card),
     )
 

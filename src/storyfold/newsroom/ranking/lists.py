@@ -40,7 +40,7 @@ class StoryLists:
         self, sort: str, wanted: StoryFilter, count: int, offset: int, now: datetime
     ) -> list[Card]:
         """By heat, the hot stories are followed by the cold ones, newest first."""
-        end = _end_of_page(count, offset)
+        end = end_of_page(count, offset)
         is_by_heat = one_of("sort", sort, _SORTS) == "heat"
         heats = self._hottest(wanted, end, now) if is_by_heat and not wanted.hidden else {}
         latest = self._storage.state().latest
@@ -64,11 +64,6 @@ class StoryLists:
         if sort != "heat":
             return numbers
         return list(dict.fromkeys(_still_hot(self._heats_of(numbers, now), now, latest) + numbers))
-
-    def matching(self, query: str, wanted: StoryFilter, count: int, offset: int) -> list[Card]:
-        end = _end_of_page(count, offset)
-        with self._storage.reading() as db:
-            return db.stories.cards(db.search.matching(query, wanted, end)[offset:end])
 
     def details(self, story: str) -> StoryDetails:
         with self._storage.reading() as db:
@@ -185,6 +180,6 @@ def _still_hot(heats: dict[int, float], now: datetime, latest: float) -> list[in
     return [number for number, heat in heats.items() if heat >= least_heat]
 
 
-def _end_of_page(count: int, offset: int) -> int:
+def end_of_page(count: int, offset: int) -> int:
     count = whole_number("count", count, 0, MOST_COUNT)
     return count + whole_number("offset", offset, 0, MOST_COUNT)

@@ -49,7 +49,7 @@ class ReaderLists:
     def moment(self) -> int:
         """The number of the last article up to which all are in stories."""
         with self._storage.reading() as db:
-            return (db.arrivals.first_ungrouped() or db.state_row.read().next_article) - 1
+            return db.arrivals.moment()
 
     def cards(self, asked: ReaderList, count: int, offset: int) -> list[Card]:
         def from_whole_list(count: int, offset: int) -> list[Card]:

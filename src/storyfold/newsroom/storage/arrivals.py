@@ -7,8 +7,10 @@ import sqlalchemy as sa
 
 from storyfold.db.bulk import rows_where
 from storyfold.newsroom.storage.rows import Rows
-from storyfold.newsroom.storage.schema import articles
+from storyfold.newsroom.storage.schema import articles, newsroom
 from storyfold.text.outlets.links import outlet_of
+
+_NEXT_ARTICLE = sa.select(newsroom.c.next_article)
 
 
 class ArrivedArticle(NamedTuple):
@@ -23,14 +25,15 @@ class ArrivedArticle(NamedTuple):
 
 
 class ArrivalRows(Rows):
-    def first_ungrouped(self) -> int | None:
-        """The lowest number among the new articles that wait."""
+    def moment(self) -> int:
+        """The number of the last article up to which all are in stories."""
         # The sums leave the database only the index of those that wait.
         query = sa.select(sa.func.min(articles.c.id + 0)).where(
             articles.c.waiting > 0, (articles.c.story_id + 0).is_(None)
         )
-        first: int | None = self._connection.scalar(query)
-        return first
+        first_ungrouped: int | None = self._connection.scalar(query)
+        next_article: int = self._connection.execute(_NEXT_ARTICLE).scalar_one()
+        return (first_ungrouped or next_article) - 1
 
     def stories_after(self, number: int) -> set[int]:
         """Those that have an article with a higher number."""

@@ -13,6 +13,7 @@ from storyfold.errors import NotFoundError
 from storyfold.model import Member, time_at_offset
 from storyfold.newsroom.storage.rows import Rows
 from storyfold.newsroom.storage.schema import articles, stories, texts
+from storyfold.newsroom.storage.search.index import SearchIndex
 from storyfold.newsroom.storage.sources import SourceRows
 from storyfold.stories.changes import Placement
 from storyfold.text.markup.plain import Plain
@@ -179,6 +180,14 @@ class ArticleRows(Rows):
         query = sa.select(articles.c.id).where(_WAS_GROUPED).order_by(articles.c.id.desc())
         return self._connection.scalar(query.limit(1)) or 0
 
+    def last_number(self) -> int:
+        return self._connection.scalar(sa.select(sa.func.max(articles.c.id))) or 0
+
+    def numbers_up_to(self, number: int, most: int) -> list[int]:
+        """The highest first."""
+        query = sa.select(articles.c.id).where(articles.c.id <= number)
+        return list(self._connection.scalars(query.order_by(articles.c.id.desc()).limit(most)))
+
     def copies_of(self, names: Iterable[str]) -> set[str]:
         rows = rows_where(self._connection, sa.select(articles.c.name), articles.c.original, names)
         return {row.name for row in rows}
@@ -260,9 +269,13 @@ class ArticleRows(Rows):
             change_where(self._connection, done, articles.c.id, numbers)
 
     def put(self, rows: Sequence[StoredArticle], their_texts: Sequence[StoredText]) -> None:
-        """Insert or replace. Raises RowTooLargeError."""
+        """Insert or replace, in the full-text index too. Raises RowTooLargeError."""
+        numbers = [row.number for row in rows]
+        index = SearchIndex(self._connection)
+        index.remove(numbers)
         insert_rows(self._connection, articles, rows, replace=True)
         insert_rows(self._connection, texts, their_texts, replace=True)
+        index.add(numbers)
 
     def place(self, placements: Mapping[str, Placement]) -> None:
         self._place((name, *placement) for name, placement in placements.items())
@@ -293,7 +306,8 @@ class ArticleRows(Rows):
         self._set_by_name("language", languages)
 
     def delete(self, names_by_number: Mapping[int, str]) -> None:
-        """With their texts and their sources. Their copies become originals."""
+        """With their texts, tokens and sources. Their copies become originals."""
+        SearchIndex(self._connection).remove(names_by_number.keys())
         SourceRows(self._connection).delete(names_by_number.keys())
         for column in (texts.c.article_id, articles.c.id):
             change_where(self._connection, column.table.delete(), column, names_by_number.keys())

@@ -22,22 +22,29 @@ from storyfold.newsroom.storage.lists import ListRows
 from storyfold.newsroom.storage.mutes import MuteRows
 from storyfold.newsroom.storage.outbox import OutboxRows
 from storyfold.newsroom.storage.schema import CHAIN
-from storyfold.newsroom.storage.search import StorySearch
+from storyfold.newsroom.storage.search.candidates import CandidateRows
+from storyfold.newsroom.storage.search.index import SearchIndex
 from storyfold.newsroom.storage.sightings import SightingRows
 from storyfold.newsroom.storage.sign_outs import SignOutRows
 from storyfold.newsroom.storage.sources import SourceRows
 from storyfold.newsroom.storage.state import NewsroomState, StateRow, create_row_if_missing
 from storyfold.newsroom.storage.stories import StoryRows
 from storyfold.newsroom.storage.terms import TermRows
+from storyfold.newsroom.storage.watches.addresses import AddressRows, AlertRows
+from storyfold.newsroom.storage.watches.told import ToldRows
+from storyfold.newsroom.storage.watches.watches import WatchRows
 
 
 class Transaction:
     """The stored nouns, all on one connection."""
 
     def __init__(self, connection: sa.Connection) -> None:
+        self.addresses = AddressRows(connection)
+        self.alerts = AlertRows(connection)
         self.arrivals = ArrivalRows(connection)
         self.articles = ArticleRows(connection)
         self.bookmarks = BookmarkRows(connection)
+        self.candidates = CandidateRows(connection)
         self.deletions = DeletionRows(connection)
         self.edits = EditRows(connection)
         self.feeds = FeedRows(connection)
@@ -46,12 +53,14 @@ class Transaction:
         self.mutes = MuteRows(connection)
         self.state_row = StateRow(connection)
         self.outbox = OutboxRows(connection)
-        self.search = StorySearch(connection)
+        self.search_index = SearchIndex(connection)
         self.sightings = SightingRows(connection)
         self.sign_outs = SignOutRows(connection)
         self.sources = SourceRows(connection)
         self.stories = StoryRows(connection)
         self.terms = TermRows(connection)
+        self.told = ToldRows(connection)
+        self.watches = WatchRows(connection)
 
 
 class LockedTransaction(Transaction):

@@ -74,6 +74,11 @@ class EditRows(Rows):
         rows = rows_where(self._connection, edited_stories.select(), column, numbers)
         return [EditedStory._make(row) for row in rows]
 
+    def stories_after(self, number: int) -> set[int]:
+        """Those that later edits touched."""
+        query = sa.select(edited_stories.c.story_id).where(edited_stories.c.edit_id > number)
+        return set(self._connection.scalars(query))
+
     def that_touched(self, numbers: Iterable[int]) -> set[int]:
         """The edits that moved any of these articles, or parted one from its original."""
         query = sa.select(edited_articles.c.edit_id)

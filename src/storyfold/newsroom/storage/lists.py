@@ -17,7 +17,7 @@ from storyfold.db.storable import storable
 from storyfold.newsroom.records import StoryFilter
 from storyfold.newsroom.storage.rows import Rows
 from storyfold.newsroom.storage.schema import articles, lists, sources, stories
-from storyfold.text.languages.detection import UNKNOWN
+from storyfold.text.languages.detection import NOT_OTHER, UNKNOWN
 
 # The columns of each order, which is descending and has an index.
 ORDERS = {
@@ -25,7 +25,6 @@ ORDERS = {
     "size": ("size", "story_id"),
     "outlets": ("outlets", "size", "story_id"),
 }
-NOT_OTHER = ("en", "ja", "ko", "zh")  # the filter "other" has always meant all but these
 # If no more stories than this pass a filter on a column, they are read by its index and then sorted.
 _FEW = {"size": 500, "last_at": 20_000}
 

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from storyfold.db.migrations import MigrationChain
 from storyfold.db.types import TABLE_OPTIONS, LongText, Serial, exact
 
-CHAIN = MigrationChain(Path(__file__).parent, "storyfold_newsroom_version", 5)
+CHAIN = MigrationChain(Path(__file__).parent, "storyfold_newsroom_version", 6)
 metadata = sa.MetaData()
 
 
@@ -30,6 +30,8 @@ newsroom = sa.Table(
     *_required(holder=exact(100), lease_until=sa.Double),
     *_required(latest_dated=sa.Double, next_edit=sa.BigInteger),
     *_required(index_basis=exact(100), unindexed=sa.BigInteger),
+    *_required(search_version=sa.Integer, unsearchable=sa.BigInteger),
+    *_required(sender=exact(100), sender_until=sa.Double),
     **TABLE_OPTIONS,
 )
 
@@ -68,6 +70,14 @@ texts = sa.Table(
     **TABLE_OPTIONS,
 )
 
+# The full-text index. Each database has its own form of it: see search/index.py and format 6.
+search_tokens = sa.Table(
+    "storyfold_search",
+    sa.MetaData(),
+    _key("article_id", sa.BigInteger()),
+    *_required(tokens=LongText),
+)
+
 # Where articles came from. Feed 0 is none.
 sources = sa.Table(
     "storyfold_credits",
@@ -100,12 +110,12 @@ stories = sa.Table(
     *_required(size=sa.Integer, outlets=sa.Integer, first_at=sa.Double, last_at=sa.Double),
     *_required(born=sa.Double, coverage=sa.Double),  # its birth and base points on the board
     *_required(language=exact(8)),
-    *_required(words=LongText),  # what search looks in
     *_required(card=LongText),  # JSON: the story as a list shows it
     *_required(edited=sa.Boolean),  # ever, even if that was undone
     *_required(revived=sa.Boolean),  # ever, after it had been merged
     sa.Index("storyfold_stories_last", "last_at"),
     sa.Index("storyfold_stories_merged", "merged_into"),
+    sa.Index("storyfold_stories_edited", "edited"),
     **TABLE_OPTIONS,
 )
 
@@ -260,5 +270,66 @@ sightings = sa.Table(
     _key("feed_id", sa.BigInteger()),
     _key("mark", exact(20)),
     *_required(name=exact(20), digest=exact(20), time=sa.Double),
+    **TABLE_OPTIONS,
+)
+
+watches = sa.Table(
+    "storyfold_watches",
+    metadata,
+    sa.Column("id", Serial, primary_key=True),
+    *_required(name=LongText, query=LongText),
+    *_required(addresses=LongText),  # JSON: their ids
+    *_required(alert_new=sa.Boolean, alert_outlets=sa.Integer),  # 0 for no such alert
+    *_required(daily=exact(8), timezone=exact(64)),  # such as "07:30"; empty for no daily briefing
+    *_required(known_article=sa.BigInteger),  # the last that was there when its alerts were set
+    *_required(checked_article=sa.BigInteger, checked_edit=sa.BigInteger),  # for alerts, so far
+    sqlite_autoincrement=True,
+    **TABLE_OPTIONS,
+)
+
+# Where watches send. Several may share one.
+addresses = sa.Table(
+    "storyfold_addresses",
+    metadata,
+    sa.Column("id", Serial, primary_key=True),
+    *_required(url=LongText),  # with its secrets
+    *_required(label=LongText),  # without them
+    *_required(failures=sa.Integer, error=LongText, next_try=sa.Double),  # in a row; the last one's
+    sa.Column("sent_at", sa.Double),
+    *_required(rested_at=sa.Double),  # from then it may get a whole burst of alerts again
+    sqlite_autoincrement=True,
+    **TABLE_OPTIONS,
+)
+
+# The alerts that wait to be sent. They hold no text, which is read when they go.
+alerts = sa.Table(
+    "storyfold_alerts",
+    metadata,
+    _key("address_id", sa.BigInteger()),
+    _key("story_id", sa.BigInteger()),
+    _key("occasion", exact(16)),
+    _key("watch_id", sa.BigInteger()),
+    *_required(time=sa.Double),
+    sqlite_with_rowid=False,
+    **TABLE_OPTIONS,
+)
+
+# The articles of the stories that have been in a briefing or an alert. See watches/told.py.
+told = sa.Table(
+    "storyfold_told",
+    metadata,
+    _key("article_id", sa.BigInteger()),
+    _key("audience", exact(64)),
+    *_required(story_id=sa.BigInteger),  # at that time
+    sa.Index("storyfold_told_story", "audience", "story_id"),
+    sqlite_with_rowid=False,
+    **TABLE_OPTIONS,
+)
+
+briefing_marks = sa.Table(
+    "storyfold_briefing_marks",
+    metadata,
+    _key("audience", exact(64)),
+    *_required(time=sa.Double, article_id=sa.BigInteger, earliest=sa.Double),
     **TABLE_OPTIONS,
 )

@@ -1,8 +1,9 @@
-"""The newsroom's one row: its settings, counters, own time and lease."""
+"""The newsroom's one row: its settings, counters, own time and leases."""
 
 import json
 import secrets
 from dataclasses import asdict, dataclass, fields
+from typing import Literal
 
 import sqlalchemy as sa
 
@@ -10,6 +11,14 @@ from storyfold.db.database import Database
 from storyfold.newsroom.settings import NewsroomSettings, SettingChanges
 from storyfold.newsroom.storage.rows import Rows
 from storyfold.newsroom.storage.schema import newsroom
+from storyfold.query import tokens
+
+Job = Literal["grouping", "sending"]
+# The columns of each job's lease: who holds it, and until when.
+_LEASES = {
+    "grouping": (newsroom.c.holder, newsroom.c.lease_until),
+    "sending": (newsroom.c.sender, newsroom.c.sender_until),
+}
 
 
 @dataclass(slots=True)
@@ -25,11 +34,15 @@ class NewsroomState:
     version: int = 1  # rises with each change to the stories
     next_article: int = 1
     next_story: int = 1
-    holder: str = ""  # of the lease
+    holder: str = ""  # of the lease for grouping
     lease_until: float = 0
     next_edit: int = 1
     index_basis: str = ""  # how the index of terms was made; see grouping/term_index.py
     unindexed: int = 0  # it still lacks the articles up to this number
+    search_version: int = tokens.VERSION  # of the full-text index; see search/indexing.py
+    unsearchable: int = 0  # that still lacks the articles up to this number
+    sender: str = ""  # holds the lease for sending alerts
+    sender_until: float = 0
 
     @property
     def parsed_settings(self) -> NewsroomSettings:
@@ -79,19 +92,27 @@ class StateRow(Rows):
         if changed:
             self._connection.execute(newsroom.update().values(changed))
 
-    def take_lease(self, holder: str, now: float, until: float) -> bool:
+    def lease(self, job: Job) -> tuple[str, float]:
+        """Its holder, and when it runs out."""
+        holder, until = self._connection.execute(sa.select(*_LEASES[job])).one()
+        return holder, until
+
+    def take_lease(self, job: Job, holder: str, now: float, until: float) -> bool:
         """False if another holds it, and it has not run out."""
-        may_take = sa.or_(newsroom.c.holder == holder, newsroom.c.lease_until <= now)
-        taking = newsroom.update().where(may_take).values(holder=holder, lease_until=until)
+        held_by, held_until = _LEASES[job]
+        may_take = sa.or_(held_by == holder, held_until <= now)
+        taking = newsroom.update().where(may_take).values({held_by: holder, held_until: until})
         return bool(self._connection.execute(taking).rowcount)
 
-    def renew_lease(self, holder: str, until: float) -> None:
-        held = newsroom.update().filter_by(holder=holder)
-        self._connection.execute(held.values(lease_until=until))
+    def renew_lease(self, job: Job, holder: str, until: float) -> None:
+        held_by, held_until = _LEASES[job]
+        held = newsroom.update().where(held_by == holder)
+        self._connection.execute(held.values({held_until: until}))
 
-    def release_lease(self, holder: str) -> None:
-        held = newsroom.update().filter_by(holder=holder)
-        self._connection.execute(held.values(holder="", lease_until=0))
+    def release_lease(self, job: Job, holder: str) -> None:
+        held_by, held_until = _LEASES[job]
+        held = newsroom.update().where(held_by == holder)
+        self._connection.execute(held.values({held_by: "", held_until: 0}))
 
 
 def create_row_if_missing(database: Database) -> None:

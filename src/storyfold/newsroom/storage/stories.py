@@ -9,14 +9,10 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from storyfold.db.bulk import change_where, insert_rows, rows_where
-from storyfold.db.storable import storable
 from storyfold.errors import NotFoundError
-from storyfold.newsroom.records import StoryFilter
-from storyfold.newsroom.storage.lists import NOT_OTHER
 from storyfold.newsroom.storage.rows import Rows
-from storyfold.newsroom.storage.schema import articles, bookmarks, sources, stories
+from storyfold.newsroom.storage.schema import articles, bookmarks, stories
 from storyfold.stories.summary.cards import Card, Headline
-from storyfold.text.languages.detection import UNKNOWN
 
 _STORY_ID = re.compile(r"s([1-9][0-9]{0,17})")
 _CARD_FIELDS = [field.name for field in fields(Card) if field.name not in ("id", "heat", "hidden")]
@@ -37,7 +33,6 @@ class StoredStory(NamedTuple):
     born: float = 0
     coverage: float = 0
     language: str = ""
-    words: str = ""
     card: str = "{}"
     edited: bool = False
     revived: bool = False
@@ -52,17 +47,14 @@ class StoryHeading(NamedTuple):
     size: int
 
 
-# The columns `words` and `card` are long, and are read only where they are needed.
-_WITHOUT_TEXTS = sa.select(
-    *(
-        sa.literal_column("''") if column.name in ("words", "card") else column
-        for column in stories.c
-    )
+# The column `card` is long, and is read only where it is needed.
+_WITHOUT_CARDS = sa.select(
+    *(sa.literal_column("''") if column.name == "card" else column for column in stories.c)
 )
 
 
 class StoryRows(Rows):
-    """Stories are given without their `words` and `card`; `cards` reads the latter."""
+    """Stories are given without their `card`, which `cards` reads."""
 
     def get(self, story_id: str) -> StoredStory:
         """The story with this id, or the one that it was merged into. Raises NotFoundError."""
@@ -81,11 +73,11 @@ class StoryRows(Rows):
 
     def numbered(self, numbers: Iterable[int]) -> dict[int, StoredStory]:
         """Those that there are, the ended ones too."""
-        rows = rows_where(self._connection, _WITHOUT_TEXTS, stories.c.id, numbers)
+        rows = rows_where(self._connection, _WITHOUT_CARDS, stories.c.id, numbers)
         return {row.id: StoredStory(*row) for row in rows}
 
     def pinned_among(self, numbers: Iterable[int]) -> list[StoredStory]:
-        pinned = _WITHOUT_TEXTS.where(stories.c.pinned)
+        pinned = _WITHOUT_CARDS.where(stories.c.pinned)
         return [
             StoredStory(*row) for row in rows_where(self._connection, pinned, stories.c.id, numbers)
         ]
@@ -204,22 +196,6 @@ def is_story_id(item: str) -> bool:
 def card_as_text(card: Card) -> str:
     """For the column `card`."""
     return json.dumps({name: getattr(card, name) for name in _CARD_FIELDS}, ensure_ascii=False)
-
-
-def condition_of(wanted: StoryFilter) -> sa.ColumnElement[bool]:
-    terms = [stories.c.size >= max(wanted.min_size, 1), stories.c.hidden == wanted.hidden]
-    if wanted.language == UNKNOWN:
-        terms.append(stories.c.language.not_in(NOT_OTHER))
-    elif wanted.language:
-        terms.append(stories.c.language == storable(wanted.language.lower()))
-    if wanted.since:
-        terms.append(stories.c.last_at >= wanted.since.timestamp())
-    if wanted.section:
-        is_in_section = sa.exists().where(
-            sources.c.article_id == articles.c.id, sources.c.section == storable(wanted.section)
-        )
-        terms.append(sa.exists().where(articles.c.story_id == stories.c.id, is_in_section))
-    return sa.and_(*terms)
 
 
 def _card(row: sa.Row[Any], heat: float) -> Card:

@@ -129,6 +129,12 @@ def has_its_outlet(title: str, outlet: str) -> bool:
     return 2 < len(outlet) < len(title) <= _LONGEST_TITLE and outlet in title
 
 
+def without_own_outlet(title: str, outlet: str) -> str:
+    """The title less its outlet's name, if that ends it after a separator."""
+    is_at_end = has_its_outlet(title, outlet) and title.endswith(outlet)
+    return _before_outlet(title, outlet) if is_at_end else title
+
+
 def _before_outlet(title: str, outlet: str) -> str:
     """Cut off the outlet's name after a separator, and any slogan that follows the name."""
     at = title.rfind(outlet, _SHORTEST_HEADLINE)

@@ -12,6 +12,7 @@ from storyfold.text.languages.spelling import respelled
 from storyfold.text.languages.stopwords import stopwords
 
 UNKNOWN = "other"
+NOT_OTHER = ("en", "ja", "ko", "zh")  # the filter "other" has always meant all but these
 LANGUAGE_SAMPLE = 180  # characters of a text that are read
 
 _SHORT = 150  # characters; the detector is seldom wrong about a longer text

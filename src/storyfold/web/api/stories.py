@@ -7,7 +7,7 @@ from fastapi import APIRouter, Body, Path, Query, Request, Response
 from fastapi.responses import RedirectResponse
 from pydantic import AwareDatetime, BaseModel, Field
 
-from storyfold.newsroom import MOST_TRENDS, StoryEdit, StoryFilter
+from storyfold.newsroom import MOST_TRENDS, SearchOrder, StoryEdit, StoryFilter
 from storyfold.web.api.conventions import (
     NEEDS_TOKEN,
     Count,
@@ -198,7 +198,7 @@ def search(
     if voter is not None:
         require_token(request)
     voter = voter or site.address_as_voter(request)
-    cards = site.newsroom.search_cards_as(voter, q, count + 1, offset=offset)
+    cards = site.newsroom.find(SearchOrder(q, count + 1, offset), voter=voter).cards
     return stories_shape(cards, count, offset)
 
 

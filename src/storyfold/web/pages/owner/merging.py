@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from storyfold.newsroom import Card
+from storyfold.newsroom import Card, SearchOrder
 from storyfold.web.pages.context import FormText, OwnerFormContext, OwnerViewContext, PageContext
 from storyfold.web.pages.notices import Notice
 from storyfold.web.pages.owner.edits import after_editing, just_made
@@ -54,7 +54,7 @@ def merge(context: OwnerFormContext, id: str, into: FormText = "") -> Response:
 def _found(context: PageContext, query: str) -> list[Card]:
     """A bare number may be an id or a word."""
     named = context.newsroom.cards_of([_id_in(query), f"s{query.strip()}"])
-    found = [*named.values(), *context.newsroom.search_cards(query, _OFFERED + 1)]
+    found = [*named.values(), *context.newsroom.find(SearchOrder(query, _OFFERED + 1)).cards]
     return list({card.id: card for card in found}.values())
 
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Form, Query, Response
 from fastapi.responses import PlainTextResponse
 
-from storyfold.newsroom import Card, RankingTime, ReaderList, StoryFilter
+from storyfold.newsroom import Card, RankingTime, ReaderList, SearchOrder, StoryFilter
 from storyfold.web.pages.context import FormContext, FormText, PageContext, ViewContext
 from storyfold.web.pages.reader.visits import Visit, note_visit, opened_stories, unseen_reports
 from storyfold.web.rate_limits import COST_OF_SEARCH
@@ -95,9 +95,9 @@ def search(
     # Following a trending term does not count, or the list would feed itself.
     if context.is_person and not trending:
         voter = context.site.address_as_voter(context.request)
-        cards = newsroom.search_cards_as(voter, q, _ASKED_FOR, offset=_offset_of(page))
+        cards = newsroom.find(SearchOrder(q, _ASKED_FOR, _offset_of(page)), voter=voter).cards
     else:
-        cards = newsroom.search_cards(q, _ASKED_FOR, offset=_offset_of(page))
+        cards = newsroom.find(SearchOrder(q, _ASKED_FOR, _offset_of(page))).cards
     return _list_page(context, cards, page, newsroom.ranking_time(), view="search", query=q)
 
 

@@ -1,0 +1,1 @@
+"""What search stands on: the full-text index, and the articles that it proposes."""

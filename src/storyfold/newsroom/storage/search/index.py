@@ -1,0 +1,115 @@
+"""The full-text index, in each database's own form. `query/tokens.py` says what it holds.
+
+PostgreSQL and MariaDB index a column of tokens. SQLite's FTS5 keeps no copy of them, so it must be
+told an article's tokens again to take them out.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+
+import sqlalchemy as sa
+
+from storyfold.db.bulk import change_where, insert_rows, rows_where
+from storyfold.model import Article
+from storyfold.newsroom.storage.rows import Rows
+from storyfold.newsroom.storage.schema import articles, search_tokens, texts
+from storyfold.query.matching import SearchedArticle
+from storyfold.query.tokens import Clause, Token, tokens_of
+from storyfold.text.markup.plain import Plain
+from storyfold.text.outlets.links import outlet_of
+
+_TEXTS = sa.select(*articles.c["id", "title", "outlet", "url", "is_plain"], texts.c.body).join(
+    texts, texts.c.article_id == articles.c.id
+)
+_FTS5_ADD = "INSERT INTO storyfold_search (rowid, tokens) VALUES (?, ?)"
+_FTS5_REMOVE = (
+    "INSERT INTO storyfold_search (storyfold_search, rowid, tokens) VALUES ('delete', ?, ?)"
+)
+_CLEAR = {
+    "sqlite": "INSERT INTO storyfold_search (storyfold_search) VALUES ('delete-all')",
+    "postgresql": "DELETE FROM storyfold_search",
+    "mysql": "DELETE FROM storyfold_search",
+}
+_LOOK_UP = {
+    "sqlite": (
+        "SELECT rowid FROM storyfold_search WHERE storyfold_search MATCH :tokens "
+        "AND rowid BETWEEN :lowest AND :highest LIMIT :most"
+    ),
+    # The sums keep these two from choosing the key over the full-text index.
+    "postgresql": (
+        "SELECT article_id FROM storyfold_search WHERE tokens @@ CAST(:tokens AS tsquery) "
+        "AND article_id + 0 BETWEEN :lowest AND :highest LIMIT :most"
+    ),
+    "mysql": (
+        "SELECT article_id FROM storyfold_search WHERE MATCH (tokens) AGAINST (:tokens IN BOOLEAN "
+        "MODE) AND article_id + 0 BETWEEN :lowest AND :highest LIMIT :most"
+    ),
+}
+_NO_END = 2**62
+
+
+class SearchIndex(Rows):
+    def add(self, numbers: Iterable[int]) -> None:
+        """Index these articles as they are stored now."""
+        rows = self._tokens_of(numbers)
+        if self._dialect != "sqlite":
+            insert_rows(self._connection, search_tokens, rows, replace=True)
+        elif rows:
+            self._connection.exec_driver_sql(_FTS5_ADD, rows)
+
+    def remove(self, numbers: Collection[int]) -> None:
+        """Call it before the articles change or go."""
+        if self._dialect != "sqlite":
+            deleting = search_tokens.delete()
+            change_where(self._connection, deleting, search_tokens.c.article_id, numbers)
+        elif rows := self._tokens_of(numbers):
+            self._connection.exec_driver_sql(_FTS5_REMOVE, rows)
+
+    def clear(self) -> None:
+        self._connection.exec_driver_sql(_CLEAR[self._dialect])
+
+    def numbers_with(
+        self, clauses: Sequence[Clause], *, most: int = _NO_END, among: range = range(_NO_END)
+    ) -> list[int]:
+        """The articles that have a token of each clause, in no order."""
+        values = {
+            "tokens": _as_query(clauses, self._dialect),
+            "lowest": among.start,
+            "highest": among.stop - 1,
+            "most": most,
+        }
+        self._allow_bitmap_scans("on")
+        numbers = self._connection.scalars(sa.text(_LOOK_UP[self._dialect]), values).all()
+        self._allow_bitmap_scans("off")
+        return list(numbers)
+
+    @property
+    def _dialect(self) -> str:
+        return self._connection.dialect.name
+
+    def _allow_bitmap_scans(self, setting: str) -> None:
+        """PostgreSQL reads such an index in no other way, and `Database` turns them off."""
+        if self._dialect == "postgresql":
+            self._connection.exec_driver_sql(f"SET LOCAL enable_bitmapscan = {setting}")
+
+    def _tokens_of(self, numbers: Iterable[int]) -> list[tuple[int, str]]:
+        """In order of number, since FTS5 writes out all that it holds when a number falls."""
+        found = []
+        for row in rows_where(self._connection, _TEXTS, articles.c.id, numbers):
+            as_text = Plain if row.is_plain else str
+            outlet = outlet_of(row.outlet, row.url)
+            article = Article(title=as_text(row.title), body=as_text(row.body), outlet=outlet)
+            found.append((row.id, tokens_of(SearchedArticle(article))))
+        return sorted(found)
+
+
+def _as_query(clauses: Sequence[Clause], dialect: str) -> str:
+    """Tokens are only letters and digits, so nothing needs escaping."""
+
+    def written(token: Token) -> str:
+        any_ending = ":*" if dialect == "postgresql" else "*"
+        return token.text + any_ending * token.is_start
+
+    if dialect == "mysql":
+        return " ".join(f"+({' '.join(map(written, clause))})" for clause in clauses)
+    either, both = (" OR ", " AND ") if dialect == "sqlite" else (" | ", " & ")
+    return both.join(f"({either.join(map(written, clause))})" for clause in clauses)

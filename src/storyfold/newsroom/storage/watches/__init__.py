@@ -1,0 +1,1 @@
+"""Watches, the addresses that they notify, and what each has been told."""

@@ -1,0 +1,1 @@
+"""Watches: named queries, their coverage, their briefings and their alerts."""

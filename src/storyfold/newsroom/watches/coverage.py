@@ -1,0 +1,64 @@
+"""How much was written about a watch's subject, day by day."""
+
+from collections import Counter, defaultdict
+from datetime import date, datetime, time, timedelta, tzinfo
+from time import monotonic
+
+from storyfold.errors import whole_number
+from storyfold.model import utc_time
+from storyfold.newsroom.records import Coverage, DayCoverage
+from storyfold.newsroom.search.candidates import Span
+from storyfold.newsroom.search.hits import Finder
+from storyfold.newsroom.storage.database import Storage
+from storyfold.query.parsing import parse
+
+MOST_COVERAGE_DAYS = 366
+# A count that took so many seconds is given again for so many more.
+_SLOW = 0.25
+_KEPT_FOR = 60
+
+
+class CoverageCounter:
+    def __init__(self, storage: Storage) -> None:
+        self._storage = storage
+        self._slow_counts: dict[object, tuple[float, Coverage]] = {}
+
+    def coverage(
+        self, query: str, days: int, end: datetime, zone: tzinfo, effort: float
+    ) -> Coverage:
+        """In so many days of that zone, of which the last is the one that `end` is in."""
+        days = whole_number("days", days, 1, MOST_COVERAGE_DAYS)
+        first = end.astimezone(zone).date() - timedelta(days=days - 1)
+        began = monotonic()
+        kept = {key: each for key, each in list(self._slow_counts.items()) if each[0] > began}
+        self._slow_counts = kept
+        key = (query, days, first, zone, effort)
+        if key in kept:
+            return kept[key][1]
+        coverage = self._counted(query, first, days, zone, effort)
+        if monotonic() - began > _SLOW:
+            self._slow_counts[key] = (monotonic() + _KEPT_FOR, coverage)
+        return coverage
+
+    def _counted(self, query: str, first: date, days: int, zone: tzinfo, effort: float) -> Coverage:
+        start = datetime.combine(first, time.min, zone)
+        span = Span(start.timestamp(), (start + timedelta(days=days)).timestamp())
+        articles: Counter[date] = Counter()
+        stories = defaultdict(set)
+        outlets: Counter[str] = Counter()
+        with self._storage.reading() as db:
+            finder = Finder(db, parse(query, self._storage.now()), span=span, effort=effort)
+            for hit in finder.all_hits():
+                day = datetime.fromtimestamp(hit.time, zone).date()
+                articles[day] += 1
+                stories[day].add(hit.story_number)
+                outlets[hit.outlet] += 1
+        del outlets[""]
+        dates = [first + timedelta(days=number) for number in range(days)]
+        return Coverage(
+            stories=len(set().union(*stories.values())),
+            articles=articles.total(),
+            outlets=len(outlets),
+            days=[DayCoverage(day, len(stories.get(day, ())), articles[day]) for day in dates],
+            stopped_at=None if finder.stopped_at is None else utc_time(finder.stopped_at),
+        )

@@ -1,0 +1,76 @@
+"""From chosen stories to the parts of a briefing or an alert, with one entry a story."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from storyfold.newsroom.search.reading import read_articles
+from storyfold.newsroom.storage.database import Transaction
+from storyfold.query.passages import passage_of
+from storyfold.query.tree import Node
+from storyfold.report.briefing.contents import BriefedStory, BriefingPart
+from storyfold.stories.summary.cards import Card
+
+
+class Choice(NamedTuple):
+    """A story that is worth telling of."""
+
+    story_number: int
+    article_number: int | None = None  # one that matches
+    gained: int = 0  # articles, if it is an update
+
+
+class Chosen(NamedTuple):
+    """What one watch has to tell, or the list of top stories."""
+
+    watch: str | None
+    query: Node | None
+    choices: list[Choice]  # in their order
+    left_out: int = 0
+
+
+def parts_of(db: Transaction, all_chosen: Sequence[Chosen], site_url: str) -> list[BriefingPart]:
+    """A story stands in the first part that has it, and names all its watches."""
+    watches_of: dict[int, list[str]] = {}
+    for chosen in all_chosen:
+        for choice in chosen.choices:
+            watches_of.setdefault(choice.story_number, []).extend(filter(None, [chosen.watch]))
+    parts = []
+    for chosen in all_chosen:
+        choices = [each for each in chosen.choices if each.story_number in watches_of]
+        cards = db.stories.cards([choice.story_number for choice in choices])
+        stories = [
+            _entry(db, card, choice, chosen.query, watches_of, site_url)
+            for card, choice in zip(cards, choices, strict=True)
+        ]
+        parts.append(BriefingPart(watch=chosen.watch, stories=stories, left_out=chosen.left_out))
+        for choice in choices:
+            del watches_of[choice.story_number]
+    return parts
+
+
+def articles_of(db: Transaction, choices: Sequence[Choice]) -> dict[int, int]:
+    """What there is to remember of these stories: the story of each of their articles."""
+    places = db.articles.places_in(choice.story_number for choice in choices)
+    return {place.number: place.story_number or 0 for place in places}
+
+
+def _entry(
+    db: Transaction,
+    card: Card,
+    choice: Choice,
+    query: Node | None,
+    watches_of: Mapping[int, list[str]],
+    site_url: str,
+) -> BriefedStory:
+    match, passage = None, None
+    if query and choice.article_number:
+        (article,) = read_articles(db, [choice.article_number]).values()
+        match, passage = article.headline, passage_of(query, article)
+    return BriefedStory(
+        card=card,
+        watches=tuple(watches_of[choice.story_number]),
+        gained=choice.gained,
+        match=match,
+        passage=passage.text if passage and passage.field == "body" else "",
+        url=f"{site_url.rstrip('/')}/stories/{card.id}" if site_url else "",
+    )

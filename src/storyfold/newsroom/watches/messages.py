@@ -1,0 +1,143 @@
+"""The next message that is due for an address: a daily briefing, one alert, or a digest of many."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime, time, timedelta
+from typing import NamedTuple
+
+from storyfold import dates
+from storyfold.model import utc_time
+from storyfold.newsroom.records import ANY_STORY
+from storyfold.newsroom.search.reading import read_stories
+from storyfold.newsroom.storage.database import Transaction
+from storyfold.newsroom.storage.watches.addresses import StoredAddress, WaitingAlert
+from storyfold.newsroom.storage.watches.told import BriefingMark
+from storyfold.newsroom.storage.watches.watches import StoredWatch
+from storyfold.newsroom.watches import audiences
+from storyfold.newsroom.watches.briefings import BriefingOrder, draft
+from storyfold.newsroom.watches.entries import Choice, Chosen, articles_of, parts_of
+from storyfold.query.matching import matching_in_story
+from storyfold.query.parsing import parse
+from storyfold.report.briefing.contents import Briefing, Occasion
+
+_MOST_SINGLY = 5  # stories that wait at once; more go in one digest
+_MOST_IN_DIGEST = 30  # stories of a watch; the rest are only counted
+# An address gets so many alerts in a row, and then one in so many seconds.
+_BURST = 10
+_PACE = 300
+
+
+class Message(NamedTuple):
+    briefing: Briefing | None  # None if there turns out to be nothing to say
+    remember: Callable[[Transaction], None]  # to be called once it has been sent
+    rested_at: float  # the address's, after it
+
+
+def addresses_due(db: Transaction, now: float) -> list[StoredAddress]:
+    """Those that may have a message, whether or not they are failing."""
+    watches, marks, waiting = db.watches.all(), db.told.marks(), db.alerts.counts()
+    return [
+        address
+        for address in db.addresses.all().values()
+        if (address.id in waiting and _allowed(address, now))
+        or _dailies_due(watches, marks, address.id, now)
+    ]
+
+
+def next_message(
+    db: Transaction, address: StoredAddress, now: float, site_url: str
+) -> Message | None:
+    watches = db.watches.all()
+    if due := _dailies_due(watches, db.told.marks(), address.id, now):
+        zone = dates.zone_named(due[0].timezone)
+        parts = {audiences.of_daily(watch.id, address.id): watch for watch in due}
+        daily = draft(db, BriefingOrder(parts, None, zone, site_url=site_url), now)
+        briefing = daily.briefing if daily.briefing.stories else None
+        return Message(briefing, daily.remember, address.rested_at)
+    waiting = db.alerts.for_address(address.id)
+    if not (waiting and _allowed(address, now)):
+        return None
+    return _alert(db, address, waiting, {watch.id: watch for watch in watches}, now, site_url)
+
+
+def _allowed(address: StoredAddress, now: float) -> int:
+    """How many alerts it may get right now."""
+    return max(int(_BURST - max(address.rested_at - now, 0) / _PACE), 0)
+
+
+def _dailies_due(
+    watches: Sequence[StoredWatch], marks: Mapping[str, BriefingMark], address_id: int, now: float
+) -> list[StoredWatch]:
+    return [
+        watch
+        for watch in watches
+        if watch.daily
+        and address_id in watch.address_ids
+        and marks[audiences.of_daily(watch.id, address_id)].time < _last_due(watch, now)
+    ]
+
+
+def _last_due(watch: StoredWatch, now: float) -> float:
+    zone = dates.zone_named(watch.timezone)
+    today = datetime.fromtimestamp(now, zone).date()
+    due = datetime.combine(today, time.fromisoformat(watch.daily), zone)
+    return (due if due.timestamp() <= now else due - timedelta(days=1)).timestamp()
+
+
+def _alert(
+    db: Transaction,
+    address: StoredAddress,
+    waiting: Sequence[WaitingAlert],
+    watches: Mapping[int, StoredWatch],
+    now: float,
+    site_url: str,
+) -> Message:
+    """Stories are taken as they are now, so those that have merged since are one."""
+    # Having spread comes first, since that also tells that the story is there.
+    occasion: Occasion = "spread" if any(each.occasion == "spread" for each in waiting) else "new"
+    present = db.stories.present(alert.story_number for alert in waiting)
+    by_story = defaultdict(list)
+    for alert in sorted(waiting, key=lambda each: (each.time, each.story_number)):
+        if alert.occasion == occasion:
+            by_story[present.get(alert.story_number, 0)].append(alert)
+    known = audiences.already_told(db, audiences.of_alerts(occasion, address.id), by_story)
+    shown = db.lists.passing(ANY_STORY, by_story)
+    stories = [story for story in by_story if story in shown and story not in known]
+    done = [alert for story in by_story.keys() - stories for alert in by_story[story]]
+    if len(stories) <= min(_MOST_SINGLY, _allowed(address, now)):
+        stories = stories[:1]
+    alerts = [alert for story in stories for alert in by_story[story]]
+    chosen = [
+        _chosen(db, watch, [present[a.story_number] for a in alerts if a.watch_id == id], now)
+        for id, watch in watches.items()
+    ]
+    chosen = [each for each in chosen if each.choices]
+    told = articles_of(db, [Choice(story) for story in stories]) if chosen else {}
+
+    def remember(db: Transaction) -> None:
+        db.alerts.remove(done + alerts)
+        for each in {occasion, "new"}:
+            db.told.add(audiences.of_alerts(each, address.id), told)
+
+    if not chosen:
+        return Message(None, remember, address.rested_at)
+    briefing = Briefing(
+        occasion=occasion,
+        parts=[part for part in parts_of(db, chosen, site_url) if part.stories],
+        made=utc_time(now),
+        zone=dates.zone_named(watches[alerts[0].watch_id].timezone),
+    )
+    return Message(briefing, remember, max(address.rested_at, now) + _PACE)
+
+
+def _chosen(db: Transaction, watch: StoredWatch, stories: Sequence[int], now: float) -> Chosen:
+    """Those that most outlets have first, less any that no longer match."""
+    ordered = db.lists.ordered_among("outlets", ANY_STORY, set(stories))
+    listed = db.stories.numbered(ordered[:_MOST_IN_DIGEST])
+    articles = read_stories(db, listed)
+    query = parse(watch.query, now)
+    choices = []
+    for story in ordered[:_MOST_IN_DIGEST]:
+        if matching := matching_in_story(query, articles[story], listed[story].retitled or ""):
+            choices.append(Choice(story, articles[story][matching[0]].place.number))
+    return Chosen(watch.name, query, choices, left_out=len(ordered) - len(listed))

@@ -1,0 +1,54 @@
+"""What follows `language:`, `section:`, `since:` and `until:`."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+from storyfold import dates
+from storyfold.dates.lengths import length_of
+from storyfold.errors import InputError
+from storyfold.query.folding import folded
+from storyfold.query.tree import Language, Section, TimeLimit
+
+_LANGUAGE = re.compile(r"(other|[a-z]{2,3})(?:[-_][a-z]+)?")
+_YEAR_OR_MONTH = re.compile(r"((?:19|20)\d\d)(?:[-./](0?[1-9]|1[0-2]))?")
+_CLOCK = re.compile(r"\d:\d\d|\dT\d")
+_INSTANT = 1e-3  # seconds
+
+
+def language_of(value: str) -> Language | None:
+    """From codes with commas between them. A region is ignored: "zh-TW" is "zh"."""
+    found = [_LANGUAGE.fullmatch(code.strip()) for code in value.lower().strip(",").split(",")]
+    codes = [each[1] for each in found if each]
+    return Language(frozenset(codes)) if len(codes) == len(found) else None
+
+
+def section_of(value: str) -> Section | None:
+    key = section_key(value)
+    return Section(key) if key != "/" else None
+
+
+def section_key(name: str) -> str:
+    """A folder's key starts the keys of the folders in it."""
+    return "".join(f"{' '.join(folded(part).split())}/" for part in name.split("/"))
+
+
+def time_limit_of(value: str, *, is_until: bool, now: float) -> TimeLimit | None:
+    """`until` takes in all of its day, month or year."""
+    if (length := length_of(value)) is not None:
+        return TimeLimit(now - length.total_seconds(), is_until=is_until)
+    if period := _YEAR_OR_MONTH.fullmatch(value):
+        year, month = int(period[1]), int(period[2] or 1)
+        if is_until:
+            year, month = (year, month + 1) if period[2] and month < 12 else (year + 1, 1)
+        start = datetime(year, month, 1, tzinfo=UTC)
+        return TimeLimit(start.timestamp(), is_day=True, is_until=is_until)
+    try:
+        (time,) = dates.parse_column([value], dates.Dialect())
+    except InputError:  # day and month could stand in either order
+        return None
+    if time is None:
+        return None
+    if _CLOCK.search(value) or time.time() != datetime.min.time():
+        return TimeLimit(time.timestamp() + _INSTANT * is_until, is_until=is_until)
+    start = time.replace(tzinfo=UTC) + timedelta(days=is_until)
+    return TimeLimit(start.timestamp(), is_day=True, is_until=is_until)
