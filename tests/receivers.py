@@ -4,6 +4,7 @@ import asyncio
 import email
 import email.policy
 import json
+import logging
 import secrets
 import socket
 import threading
@@ -13,6 +14,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl
 
 from aiosmtpd.smtp import SMTP, AuthResult
+
+# The server would log the password that it echoes, where tests look for our own leaks.
+logging.getLogger("mail.log").disabled = True
 
 
 @dataclass(frozen=True)

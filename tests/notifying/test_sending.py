@@ -1,6 +1,5 @@
 """Messages as a real mail server and a webhook receive them, and failures as the owner reads them."""
 
-import logging
 import socket
 import threading
 import time
@@ -135,8 +134,6 @@ def test_an_address_that_cannot_be_used_fails_as_a_delivery():
 
 def test_nothing_reaches_the_programs_log_or_terminal(mailbox, webhook, caplog, capfd):
     caplog.set_level(1)
-    caplog.set_level(logging.CRITICAL, "mail.log")  # the receiving server's own
-    caplog.handler.setLevel(1)
     for receiver in (mailbox, webhook):
         send(checked_address(receiver.address), ALERT)
         receiver.is_failing = True

@@ -169,7 +169,7 @@ def test_markdown_gives_back_any_text_exactly(pieces):
 
 
 def test_markdown_leaves_ordinary_punctuation_alone(written):
-    title = "[단독] AT&T's No. 1 (really!) snake_case plan: 3~5% off, #1 in C#"
+    title = "[단독] <속보> AT&T's No. 1 (really!) snake_case plan: 3~5% off, #1 in C#"
     assert f"## {title}\n" in written(briefing_of(story(1, title=title)), ".md")
 
 

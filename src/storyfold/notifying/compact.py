@@ -7,6 +7,7 @@ from storyfold.notifying.harmless import for_chat, url_for_chat
 from storyfold.notifying.service import Kind, Message, Service
 from storyfold.rendering.templating import cut
 from storyfold.report.briefing.outline import Entry, Outline
+from storyfold.text.urls import split_url
 
 _MOST_IN_CHAT = 4000  # services fold longer messages away, or make them attachments
 _USABLE_SHARE = 0.95  # Apprise adds a little: marks around the subject, the owner's own mentions
@@ -102,7 +103,10 @@ class _Layout:
     def _link(self, url: str) -> str:
         if not url or not self._is_chat:
             return url
-        return f"<{url_for_chat(url)}>" if self._service.takes_markdown else url_for_chat(url)
+        if not self._service.takes_markdown:
+            return url_for_chat(url)
+        # The one form of link that every dialect has. Teams knows no <url>.
+        return f"[{for_chat(split_url(url).netloc)}]({url_for_chat(url)})"
 
     def _joined(self, lines: list[str]) -> str:
         line_break = "  \n" if self._service.takes_markdown else "\n"

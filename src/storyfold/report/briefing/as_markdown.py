@@ -16,6 +16,7 @@ _MEANINGFUL = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_OPENS_A_TAG = re.compile(r"<(?=[!-~])")
 _OPENS_A_BLOCK = re.compile(r"^(?=[-+#>=\[~])|^\d{1,9}(?=[.)](?: |$))")
 
 
@@ -53,7 +54,7 @@ def _inline(text: str) -> str:
     if text.count("~") > 1:  # one alone is a range in Korean, and strikes nothing out
         escaped = escaped.replace("~", r"\~")
     # Older readers of Markdown know no backslash before it.
-    return escaped.replace("<", "&lt;")
+    return _OPENS_A_TAG.sub("&lt;", escaped)
 
 
 def _paragraph(text: str) -> str:
