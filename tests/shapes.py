@@ -260,7 +260,7 @@ READERS = {
     "read HTML": (from_html, TEXTS),
     "read declared text": (from_declared_text, TEXTS),
     "find a page's feeds": (feed_links, TEXTS),
-    "index for search": (lambda text: tokens_of(_as_searched(text)), TEXTS),
+    "index for search": (lambda text: tokens_of([_as_searched(text)]), TEXTS),
     "read a query": (lambda text: parse_forgivingly(text, 0), TEXTS),
     "find a passage": (_passage, TEXTS),
     "add and search": (_searched, {name: TEXTS[name] for name in UNBROKEN}),

@@ -92,6 +92,8 @@ STEPS = [
     "CREATE TABLE storyfold_lists",
     "DROP INDEX",
     "INSERT INTO storyfold_lists",
+    "CREATE TABLE storyfold_told",
+    "INSERT INTO storyfold_search",
     "INSERT INTO storyfold_terms",
 ]
 
@@ -108,6 +110,7 @@ def test_it_survives_a_kill_at_each_step_and_then_does_all_that_a_new_one_does(o
     with InternalNewsroom(sql_url, clock=Clock(NOON + DAY)) as room:
         room.delete("late")
         check_stories(room)
+        assert all(story in [s.id for s in room.search(title)] for story, title, *_ in STORIES)
         (story,) = room.stories(section="Invented")
         assert [feed.articles for feed in room.feeds()] == [1]
         assert room.edits() == []

@@ -7,6 +7,7 @@ from typing import Any
 
 from storyfold.batch.heat import SORT_KEYS
 from storyfold.errors import InputError, length_of_time, number, one_of
+from storyfold.query.tree import Node
 from storyfold.rank.settings import BoardSettings
 from storyfold.stories.settings import LOOSEST, TIGHTEST, GroupingSettings
 from storyfold.stories.title_recipe import TitleRecipe
@@ -25,6 +26,7 @@ class GroupOptions:
     sort: str
     heat: BoardSettings
     votes_columns: Mapping[Hashable, float]  # a column of counts -> the points that each is worth
+    match: Node | None = None  # only stories that it finds are listed
 
 
 def group_options(
@@ -39,8 +41,9 @@ def group_options(
     sort: str = "size",
     heat: Mapping[str, Any] | None = None,
     votes_columns: Mapping[Any, float] | None = None,
+    match: Node | None = None,
 ) -> GroupOptions:
-    """Check the options, which are those of `storyfold.group`, or raise an InputError."""
+    """Check the options, which but for `match` are those of `storyfold.group`, or raise an InputError."""
     settings = GroupingSettings(
         window=length_of_time("window", window),
         tightness=number("tightness", tightness, LOOSEST, TIGHTEST),
@@ -63,6 +66,7 @@ def group_options(
         sort=one_of("sort", sort, SORT_KEYS),
         heat=heat_settings,
         votes_columns=weights,
+        match=match,
     )
 
 

@@ -7,16 +7,19 @@ steps on slices of time, with the same options and the same output cells.
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
 from storyfold.batch.heat import StoryOrder, row_votes
+from storyfold.batch.matching import matching_rows, sections_for
 from storyfold.batch.options import GroupOptions
 from storyfold.batch.placing import PlacedRows, place_articles
 from storyfold.model import Member, Story
 from storyfold.stories.summary import StoryRows, headlines_of, summarised
 from storyfold.tables.articles import ArticleTable
 from storyfold.tables.result_columns import (
+    MATCHED_COLUMN,
     count_copies,
     story_columns,
     story_id_at,
@@ -27,10 +30,14 @@ from storyfold.tables.table import Table
 def group_articles(article_table: ArticleTable, options: GroupOptions) -> "GroupedArticles":
     """Fold the copies among a table's articles, and group the articles into stories."""
     votes = row_votes(article_table, options.votes_columns)  # first, since a bad cell ends the run
+    sections = sections_for(options.match, article_table.table) if options.match else []
     placed = place_articles(article_table.articles, options)
     id_of_story = _ids_by_size(placed.stories)
     order = StoryOrder(options.sort, options.heat, votes)
-    return GroupedArticles(article_table, placed, id_of_story, order)
+    matched = None
+    if options.match:
+        matched = matching_rows(options.match, article_table, placed, sections)
+    return GroupedArticles(article_table, placed, id_of_story, order, matched)
 
 
 def _ids_by_size(stories: Sequence[int]) -> dict[int, str]:
@@ -48,12 +55,18 @@ class GroupedArticles:
         placed: PlacedRows,
         id_of_story: dict[int, str],
         order: StoryOrder,
+        matched: list[bool] | None = None,
     ) -> None:
         self.article_table = article_table
         self.story_ids = [id_of_story[story] for story in placed.stories]  # one for each row
         self._id_of_story = id_of_story  # the largest first
         self._placed = placed
         self._order = order
+        self.matched = matched  # for each row, if there is a query
+        self.listed_ids = list(id_of_story.values())  # all, or those that the query finds
+        if matched is not None:
+            found = set(compress(self.story_ids, matched))
+            self.listed_ids = [story_id for story_id in self.listed_ids if story_id in found]
 
     @property
     def story_count(self) -> int:
@@ -65,16 +78,18 @@ class GroupedArticles:
 
     @cached_property
     def stories(self) -> list[Story]:
-        """The stories with their headlines, keywords and heat, in the order that was asked for."""
-        return self._order.sorted(summarised(self._members_of(self._id_of_story.values())))
+        """The listed stories with their headlines, keywords and heat, in the order that was asked for."""
+        return self._order.sorted(summarised(self._members_of(self.listed_ids)))
 
     def largest(self, count: int) -> list[Story]:
         """Only these stories, at far less cost. They have no heat, and keywords only among themselves."""
-        return summarised(self._members_of(list(self._id_of_story.values())[:count]))
+        return summarised(self._members_of(self.listed_ids[:count]))
 
     def added_columns(self) -> dict[str, list[object]]:
         """The columns that the result adds to the table. They need no keywords and no heat."""
         columns = story_columns(self.story_ids, self._placed.copies, self._headlines)
+        if self.matched is not None:
+            columns[MATCHED_COLUMN] = list(self.matched)
         return self.article_table.added(columns)
 
     def table(self) -> Table:

@@ -13,8 +13,8 @@ import storyfold
 from storyfold.cli import compiling, terminal
 from storyfold.cli.batch import dedupe, group, inspection
 from storyfold.cli.boards import commands as boards
+from storyfold.cli.newsroom import brief, edits, feeds, serve, watches
 from storyfold.cli.newsroom import commands as newsroom
-from storyfold.cli.newsroom import edits, feeds, serve
 from storyfold.errors import StoryfoldError, StoryfoldWarning
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -27,8 +27,10 @@ for command in (newsroom.add, newsroom.top, newsroom.export, serve.serve):
     app.command(rich_help_panel="The newsroom")(command)
 for command in (edits.correct, edits.edits, edits.undo):
     app.command(rich_help_panel="Editing")(command)
+app.command(rich_help_panel="Following a subject")(brief.brief)
 app.command("compile", rich_help_panel="Setting up")(compiling.compile_)
 app.add_typer(feeds.app, name="feeds", rich_help_panel="The newsroom")
+app.add_typer(watches.app, name="watch", rich_help_panel="Following a subject")
 app.add_typer(boards.app, name="board", rich_help_panel="Boards")
 
 

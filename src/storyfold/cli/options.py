@@ -74,6 +74,14 @@ def _time_or_latest(text: str) -> datetime | str:
     return text if text == "latest" else _time(text)
 
 
+def checked_public_url(url: str) -> str:
+    from storyfold.feeds.addresses import is_web
+
+    if url and not is_web(url):
+        raise InputError(f"--public-url is {url!r}. Write it like https://example.com/news.")
+    return url
+
+
 def time_option(help_: str) -> Any:
     """Declare an option whose value is a point in time."""
     return Option(parser=_time, metavar="TIME", help=help_)
@@ -101,6 +109,9 @@ Now = Annotated[
         metavar="TIME|latest",
         help="Rank as of this time, or of an archive's own latest time.",
     ),
+]
+PublicUrl = Annotated[
+    str, Option(metavar="URL", help="The site's address, for links to the stories' pages.")
 ]
 Files = Annotated[list[Path], Argument(help="Files of articles.", metavar="FILE...")]
 Outputs = Annotated[

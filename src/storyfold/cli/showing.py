@@ -1,14 +1,15 @@
 """How commands show stories, and say what they wrote."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
 
 from storyfold.cli import terminal
 from storyfold.model import Story
 
 
-def show_stories(stories: Sequence[Story], *, heat: bool) -> None:
-    """Print a line for each story. Outlets, dates and titles are left out if no story has any."""
+def show_stories(stories: Sequence[Story], *, heat: bool, passages: Sequence[str] = ()) -> None:
+    """Print a line for each story, and any passage under it. A column that all lack is left out."""
     if not stories:
         return
     columns: dict[str, list[object]] = {"story": [story.id for story in stories]}
@@ -21,7 +22,12 @@ def show_stories(stories: Sequence[Story], *, heat: bool) -> None:
         columns["first"] = [story.first.date() if story.first else "" for story in stories]
     if any(story.title for story in stories):
         columns["title"] = [story.title for story in stories]
-    terminal.show_table(list(columns), zip(*columns.values(), strict=True))
+    rows: list[Sequence[object]] = []
+    for row, passage in zip_longest(zip(*columns.values(), strict=True), passages):
+        rows.append(row)
+        if passage:
+            rows.append([""] * (len(row) - 1) + [f"  {passage}"])
+    terminal.show_table(list(columns), rows)
 
 
 def note_written(targets: Sequence[Path]) -> None:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 from os import PathLike
 from typing import Any, Literal
@@ -395,10 +394,13 @@ class InternalNewsroom(Newsroom):
     def watch(self, name_or_id: str | int) -> Watch:
         return self._watches.get(name_or_id)
 
+    def put_watch(self, edit: WatchEdit) -> Watch:
+        """As `add_watch`."""
+        return self._watches.add(edit, may_exist=True)
+
     def create_watch(self, edit: WatchEdit) -> Watch:
         """As `add_watch`, but a name that is in use is refused. Raises WatchError or QueryError."""
-        whole = replace(edit, name=edit.name or "", query=edit.query or "")
-        return self._watches.add(whole, may_exist=False)
+        return self._watches.add(edit, may_exist=False)
 
     def edit_watch(self, name_or_id: str | int, edit: WatchEdit) -> Watch:
         return self._watches.edit(name_or_id, edit)

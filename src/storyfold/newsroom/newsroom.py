@@ -149,7 +149,7 @@ class Newsroom:
             offset: How many to skip.
             sort: "heat", "newest", "size" or "outlets".
             section: Only stories with an article in this section.
-            language: Only stories in this language, such as "fr".
+            language: Only stories in this language, such as "fr", or in one of several: "ko,en".
             min_size: Only stories with this many articles.
             hidden: The hidden stories instead of the others.
             now: Rank as of this time, or of the "latest" article or vote. By default it is the
@@ -447,8 +447,8 @@ class Newsroom:
                 watches.
         """
         edit = WatchEdit(
-            name=name or "",
-            query=query or "",
+            name=name,
+            query=query,
             notify=notify,
             alert_new=alert_new,
             alert_outlets=alert_outlets,

@@ -10,8 +10,10 @@ from storyfold.model import Member
 from storyfold.query.passages import Passage, Run
 from storyfold.rank.scores.explanation import Explanation
 from storyfold.stories.summary.cards import Card, Headline
+from storyfold.text.languages.detection import NOT_OTHER, UNKNOWN
 
 _LONGEST_TITLE = 400  # characters
+_MOST_LANGUAGES = 200
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -62,17 +64,21 @@ class StoryFilter:
     """Which stories a list has."""
 
     section: str | None = None
-    language: str | None = None
-    languages: tuple[str, ...] = ()  # any of these, unless there is one `language`
+    language: str | None = None  # or several, with commas between them
+    languages: tuple[str, ...] = ()  # any of these, unless there is a `language`
     min_size: int = 1
     since: datetime | None = None  # has an article from this time on
     hidden: bool = False  # the hidden stories instead of the others
 
     def by_language(self) -> list["StoryFilter"]:
-        """The same stories, as filters that each have at most one language."""
-        if self.language or not self.languages:
-            return [self]
-        return [replace(self, language=code) for code in self.languages]
+        """The same stories, as filters that each have at most one language and share no story."""
+        named = (self.language or "").lower().replace(",", " ").split()
+        codes = list(dict.fromkeys(named or self.languages))
+        if len(codes) > _MOST_LANGUAGES:
+            raise InputError(f"language has {len(codes):,} codes. Give up to {_MOST_LANGUAGES}.")
+        if UNKNOWN in codes:
+            codes = [code for code in codes if code == UNKNOWN or code in NOT_OTHER]
+        return [replace(self, language=code) for code in codes] or [replace(self, language=None)]
 
 
 ANY_STORY = StoryFilter()

@@ -11,12 +11,16 @@ from storyfold.text.characters import INVISIBLE
 from storyfold.text.languages.spelling import respelled
 from storyfold.text.unicode import normalize
 
-# Thai and Lao, Burmese, Khmer, Japanese, Chinese; and Korean, whose particles cling to a word.
-_UNSPACED = (
-    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u1100-\u11ff\u3005-\u3007\u3041-\u30ff"
-    "\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U0003ffff"
+UNSPACED_RANGES = (
+    "\u0e00-\u0eff",  # Thai and Lao
+    "\u1000-\u109f",  # Burmese
+    "\u1780-\u17ff",  # Khmer
+    "\u3041-\u30ff",  # kana
+    *("\u3005-\u3007", "\u3400-\u9fff", "\uf900-\ufaff", "\U00020000-\U0003ffff"),  # Han
+    *("\u1100-\u11ff", "\uac00-\ud7a3"),  # Korean, whose particles cling to a word
 )
-UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+_UNSPACED = "".join(UNSPACED_RANGES)
+_UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
 _STANDS_APART = re.compile(f"([0-9]+|[{_UNSPACED}]+)")
 _NUMBER = re.compile("([0-9]+)")
 _HALF_WIDTH = re.compile("[\uff66-\uff9f]+")  # kana, whose voicing marks are characters apart
@@ -58,7 +62,7 @@ def letters_of(text: str) -> str:
 
 
 def is_unspaced(unit: str) -> bool:
-    return UNSPACED_RUN.match(unit) is not None
+    return _UNSPACED_CHARACTER.match(unit) is not None
 
 
 def _is_letter(char: str) -> bool:

@@ -1,122 +1,155 @@
-"""The tokens that a full-text index holds for an article, and those that a query asks it for.
+"""The tokens that a full-text index holds for an article.
 
 Databases differ in what they take for a word, so tokens are of our own making, in ASCII letters and
-digits. Each is its field's digit, a hash of a unit's head, and a letter or two for each further
-character; so the token of a word's start is the start of the word's token. An unspaced run gives
-a token for each character, with the next one as its tail. Tokens may collide, and have no order.
+digits: a field's mark, a hash of a head, and a tail. They may collide, and have no order.
+
+| for | the head is | the tail has |
+|---|---|---|
+| a word or a number | its first four letters | a symbol for each of the next four |
+| each character of an unspaced run | that character | three symbols for the next one |
+
+So the token of a word's start, or of one character, is the start of the tokens that it should find.
 """
 
-import zlib
-from functools import lru_cache
-from itertools import cycle, islice
-from operator import add
-from typing import NamedTuple
+import sys
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import pairwise
+from typing import Any
 
-from storyfold.query.folding import UNSPACED_RUN, is_unspaced
+import numpy as np
+from numpy.typing import NDArray
+
+from storyfold.query.folding import UNSPACED_RANGES
 from storyfold.query.matching import SearchedArticle
-from storyfold.query.tree import SHORTEST_START, AllOf, AnyOf, Field, Node, Words
+from storyfold.query.tree import SHORTEST_START, Field
 
 # Raise it with any change to the tokens that an article has. Stored indexes are then made again.
 VERSION = 1
 
-_SYMBOLS = "0123456789abcdefghijklmnopqrstuv"
-_PAIRS = [one + two for one in _SYMBOLS for two in _SYMBOLS]
-_LONGEST_WORD = 10  # letters; the rest is not indexed
-_IN_TITLE, _IN_TEXT, _IN_OUTLET = "123"  # the text is the title and the body
-# PostgreSQL takes 1 MB of tokens. An article with more gets only one, which every query asks for.
+MARKS = {Field.TITLE: "1", Field.BODY: "2", Field.OUTLET: "3"}
+HEAD_LENGTH = 5  # symbols
+LONGEST_WORD = 8  # letters; the rest is not indexed
+# PostgreSQL takes 1 MB of tokens. An article with more gets only this one, which every query asks for.
+TOO_MANY = "0toomany"
 _MOST_TOKENS = 40_000
-_TOO_MANY = "0toomany"
-_MOST_CLAUSES = 12  # more hardly narrow the candidates
+_MOST_AT_ONCE = 1 << 20  # characters
+
+# A token is worked on as a number with five bits for each symbol. Symbol 0 ends a tail.
+_SYMBOLS = np.frombuffer(b"0123456789abcdefghijklmnopqrstuv", np.uint8)
+_BITS = 5
+_TAIL_SYMBOLS = len(_SYMBOLS) - 1
+_TAIL_LENGTH = LONGEST_WORD - SHORTEST_START
+_LENGTH = HEAD_LENGTH + _TAIL_LENGTH
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+_SPACE = ord(" ")
+
+UInt64s = NDArray[Any]  # NumPy's types take a shifted uint64 for signed
 
 
-class Token(NamedTuple):
-    text: str
-    is_start: bool = False  # of the tokens that are wanted
+def tokens_of(articles: Sequence[SearchedArticle]) -> list[str]:
+    """For each, with spaces between them. A title's are there under the body's mark too."""
+    texts = []
+    for article in articles:
+        title = article.folded(Field.TITLE)
+        texts += [title, title + article.folded(Field.BODY), article.folded(Field.OUTLET)]
+    of_fields = (tokens for some in _batches(texts) for tokens in _spaced_tokens(some))
+    found = []
+    for own in zip(of_fields, of_fields, of_fields, strict=True):
+        marked = zip(MARKS.values(), own, strict=True)
+        tokens = "".join(each.replace(" ", f" {mark}") for mark, each in marked)
+        is_too_many = TOO_MANY in tokens or tokens.count(" ") > _MOST_TOKENS
+        found.append(TOO_MANY if is_too_many else tokens.lstrip())
+    return found
 
 
-Clause = tuple[Token, ...]  # an article must have one of them
+def tokens_in(units: Sequence[str]) -> list[list[str]]:
+    """For each, without a mark."""
+    return [tokens.split() for tokens in _spaced_tokens([f" {unit} " for unit in units])]
 
 
-def tokens_of(article: SearchedArticle) -> str:
-    """With spaces between them."""
-    in_title = _tokens_in(article.folded(Field.TITLE))
-    in_text = in_title | _tokens_in(article.folded(Field.BODY))
-    in_outlet = _tokens_in(article.folded(Field.OUTLET))
-    if len(in_title) + len(in_text) + len(in_outlet) > _MOST_TOKENS:
-        return _TOO_MANY
-    by_mark = {_IN_TITLE: in_title, _IN_TEXT: in_text, _IN_OUTLET: in_outlet}
-    return " ".join(mark + f" {mark}".join(own) for mark, own in by_mark.items() if own)
+def _batches(texts: Sequence[str]) -> Iterator[list[str]]:
+    batch: list[str] = []
+    size = 0
+    for text in texts:
+        if size + len(text) > _MOST_AT_ONCE and batch:
+            yield batch
+            batch, size = [], 0
+        batch.append(text)
+        size += len(text)
+    if batch:
+        yield batch
 
 
-def clauses_of(query: Node, fields: Field) -> list[Clause]:
-    """All hold for any article that matches in these fields. With none, any article may match."""
-    clauses = dict.fromkeys(_clauses(query, fields))
-    return [(*clause, Token(_TOO_MANY)) for clause in islice(clauses, _MOST_CLAUSES)]
+def _spaced_tokens(texts: Sequence[str]) -> list[str]:
+    """For each folded text its distinct tokens, each after a space."""
+    joined = "".join(texts)
+    if len(joined) > _MOST_AT_ONCE:
+        return [f" {TOO_MANY}"]
+    codes = np.frombuffer((joined + " " * LONGEST_WORD).encode("utf-32-le"), np.uint32)
+    is_unspaced = _unspaced_table()[codes]
+    characters = np.flatnonzero(is_unspaced)
+    words = np.flatnonzero((codes[:-1] == _SPACE) & (codes[1:] != _SPACE) & ~is_unspaced[1:]) + 1
+    tokens = np.concatenate([_of_words(codes, words), _of_characters(codes, characters)])
+    ends = np.cumsum([len(text) for text in texts])
+    rows = np.searchsorted(ends, np.concatenate([words, characters]), side="right")
+    # A folded text has at least two characters, so the rows fit the bits that are left.
+    keys = np.sort(rows.astype(np.uint64) << (_BITS * _LENGTH) | tokens)
+    return _written(np.delete(keys, np.flatnonzero(keys[1:] == keys[:-1])), len(texts))
 
 
-def _clauses(query: Node, fields: Field) -> list[Clause]:
-    if isinstance(query, Words):
-        marks = _marks_of(query.field or fields)
-        return [
-            tuple(Token(mark + token.text, token.is_start) for mark in marks)
-            for token in _wanted_tokens(query)
-        ]
-    if not isinstance(query, AllOf | AnyOf):
-        return []
-    of_parts = [_clauses(part, fields) for part in query.parts]
-    most = min(max(map(len, of_parts), default=0), _MOST_CLAUSES)
-    if isinstance(query, AllOf):  # by turns, so that a long part does not crowd out the others
-        return [own[turn] for turn in range(most) for own in of_parts if turn < len(own)]
-    # MariaDB cannot be trusted with nesting, so each clause joins one clause of every part.
-    turns = islice(zip(*map(cycle, of_parts), strict=False), most)
-    return [tuple(dict.fromkeys(token for clause in turn for token in clause)) for turn in turns]
-
-
-def _marks_of(fields: Field) -> list[str]:
-    marks = [_IN_OUTLET] if Field.OUTLET in fields else []
-    if Field.BODY in fields:
-        return [*marks, _IN_TEXT]
-    return [*marks, _IN_TITLE] if Field.TITLE in fields else marks
-
-
-def _wanted_tokens(words: Words) -> list[Token]:
-    wanted = []
-    for at, unit in enumerate(words.units, 1):
-        if not is_unspaced(unit):
-            is_start = at == len(words.units) and words.ends_on_start
-            wanted.append(Token(_word_token(unit), is_start and len(unit) < _LONGEST_WORD))
-        elif len(unit) == 1:
-            wanted.append(Token(_pair_token(unit), is_start=True))
+def _of_words(codes: NDArray[np.uint32], starts: NDArray[np.intp]) -> UInt64s:
+    head: UInt64s = np.zeros(len(starts), np.uint64)
+    tail = head
+    goes_on = np.ones(len(starts), np.bool_)
+    for at in range(LONGEST_WORD):
+        letters = codes[starts + at].astype(np.uint64)
+        goes_on &= letters != _SPACE
+        if at < SHORTEST_START:
+            head = _mixed(head, letters * goes_on)
         else:
-            wanted += [Token(_pair_token(pair)) for pair in map(add, unit, unit[1:])]
-    return wanted
+            tail = tail << _BITS | (letters % _TAIL_SYMBOLS + 1) * goes_on
+    return _token(head, tail)
 
 
-def _tokens_in(folded: str) -> set[str]:
-    if folded.isascii():
-        return set(map(_word_token, set(folded.split())))
-    runs = " ".join(UNSPACED_RUN.findall(folded))
-    pairs = {pair for pair in map(add, runs, runs[1:] + " ") if pair[0] != " "}
-    words = set(UNSPACED_RUN.sub("", folded).split())
-    return {*map(_pair_token, pairs), *map(_word_token, words)}
+def _of_characters(codes: NDArray[np.uint32], places: NDArray[np.intp]) -> UInt64s:
+    head = tail = np.zeros(len(places), np.uint64)
+    following = codes[places + 1].astype(np.uint64)
+    goes_on = following != _SPACE
+    for _ in range(_TAIL_LENGTH - 1):
+        following, symbols = np.divmod(following, np.uint64(_TAIL_SYMBOLS))
+        tail = (tail | (symbols + 1) * goes_on) << _BITS
+    return _token(_mixed(head, codes[places].astype(np.uint64)), tail)
 
 
-def _word_token(word: str) -> str:
-    return _token_of_short_word(word[:_LONGEST_WORD])
+def _mixed(hashes: UInt64s, codes: UInt64s) -> UInt64s:
+    mixed: UInt64s = (hashes + codes) * _MIXER
+    mixed ^= mixed >> 32
+    return mixed
 
 
-@lru_cache(maxsize=1 << 16)
-def _token_of_short_word(word: str) -> str:
-    tail = [_SYMBOLS[ord(letter) % len(_SYMBOLS)] for letter in word[SHORTEST_START:]]
-    return _hash_of(word[:SHORTEST_START]) + "".join(tail)
+def _token(head: UInt64s, tail: UInt64s) -> UInt64s:
+    token: UInt64s = head >> (64 - _BITS * HEAD_LENGTH) << (_BITS * _TAIL_LENGTH) | tail
+    return token
 
 
-@lru_cache(maxsize=1 << 16)
-def _pair_token(pair: str) -> str:
-    """Of one character, it is the start of the tokens of all pairs that begin with it."""
-    return _hash_of(pair[0]) + "".join(_PAIRS[ord(char) % len(_PAIRS)] for char in pair[1:])
+def _written(keys: UInt64s, row_count: int) -> list[str]:
+    """`keys` are sorted, with each token's row above its symbols."""
+    letters = np.full((len(keys), 1 + _LENGTH), _SPACE, np.uint8)
+    for at in range(_LENGTH):
+        symbols = (keys >> (_BITS * (_LENGTH - 1 - at))).astype(np.uint8) & _TAIL_SYMBOLS
+        letters[:, 1 + at] = _SYMBOLS[symbols] * ((symbols > 0) | (at < HEAD_LENGTH))
+    first_keys = np.arange(row_count + 1, dtype=np.uint64) << (_BITS * _LENGTH)
+    bounds = np.searchsorted(keys, first_keys).tolist()
+    return [
+        letters[start:stop].tobytes().replace(b"\0", b"").decode()
+        for start, stop in pairwise(bounds)
+    ]
 
 
-def _hash_of(head: str) -> str:
-    code = zlib.crc32(head.encode())
-    return _PAIRS[code & 1023] + _PAIRS[code >> 10 & 1023] + _SYMBOLS[code >> 20 & 31]
+@cache
+def _unspaced_table() -> NDArray[np.bool_]:
+    table = np.zeros(sys.maxunicode + 1, np.bool_)
+    for each in UNSPACED_RANGES:
+        table[ord(each[0]) : ord(each[-1]) + 1] = True
+    return table

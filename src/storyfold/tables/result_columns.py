@@ -48,6 +48,7 @@ COPY_COLUMNS = CopyCells._fields
 # The two columns that messages name, or that are read back from an earlier result.
 STORY_ID_COLUMN = "story_id"
 ORIGINAL_COLUMN = "duplicate_of"
+MATCHED_COLUMN = "matched"  # only with a query
 
 NOT_A_COPY = CopyCells(duplicate_of=None, similarity=None)
 

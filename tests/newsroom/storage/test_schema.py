@@ -9,6 +9,9 @@ from storyfold.newsroom.storage.given_votes import GivenVote
 from storyfold.newsroom.storage.outbox import OutboxEntry
 from storyfold.newsroom.storage.sightings import Sighting
 from storyfold.newsroom.storage.stories import StoredStory
+from storyfold.newsroom.storage.watches.addresses import StoredAddress, WaitingAlert
+from storyfold.newsroom.storage.watches.told import BriefingMark
+from storyfold.newsroom.storage.watches.watches import StoredWatch
 
 RECORDS = {
     StoredArticle: schema.articles,
@@ -22,6 +25,10 @@ RECORDS = {
     OutboxEntry: schema.outbox,
     Sighting: schema.sightings,
     StoredStory: schema.stories,
+    StoredWatch: schema.watches,
+    StoredAddress: schema.addresses,
+    WaitingAlert: schema.alerts,
+    BriefingMark: schema.briefing_marks,
 }
 
 

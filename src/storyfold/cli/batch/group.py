@@ -1,5 +1,6 @@
 """The command for the main job."""
 
+import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -12,7 +13,7 @@ from storyfold.cli.boards.options import FormulaOptions
 from storyfold.cli.options import ArticleReadingOptions, bundled
 from storyfold.cli.showing import note_written, show_stories
 from storyfold.model import Article
-from storyfold.tables.result_columns import COLUMNS
+from storyfold.tables.result_columns import COLUMNS, MATCHED_COLUMN
 
 if TYPE_CHECKING:
     from storyfold.batch.options import GroupOptions
@@ -58,6 +59,14 @@ def group(
     min_size: Annotated[
         int, Option(min=1, help="List only stories with this many articles. Tables keep every row.")
     ] = 1,
+    match: Annotated[
+        str | None,
+        Option(
+            metavar="QUERY",
+            help="List only stories that a query finds. Tables keep every row, and get a column "
+            '"matched".',
+        ),
+    ] = None,
     count: options.Count = 10,
     sort: Annotated[
         str,
@@ -94,6 +103,7 @@ def group(
     from storyfold.batch.writing import stories_of_at_least, write_stories
     from storyfold.files.output import is_standard_output
     from storyfold.files.writing import check_targets
+    from storyfold.query.parsing import parse
 
     targets = output or []
     if cluster.is_wanted:
@@ -103,6 +113,7 @@ def group(
             "--sort": sort != "size",
             "--votes-column": bool(votes_column),
             "--min-size": min_size > 1,
+            "--match": match is not None,
         }
         request = cluster.job_request(files, targets, reading, one_machine_flags)
         _group_on_cluster(request, chosen, reading)
@@ -115,17 +126,18 @@ def group(
         sort=sort,
         heat=formula.options() | {"window": heat_window},
         votes_columns=options.weights_of("--votes-column", votes_column),
+        match=None if match is None else parse(match, time.time()),
     )
     check_targets(targets, files, report=True)
     with terminal.working():
-        article_table = reading.articles(files, COLUMNS)
+        article_table = reading.articles(files, (*COLUMNS, MATCHED_COLUMN) if match else COLUMNS)
         _note_lack_of_dates(article_table.articles)
         grouped = group_articles(article_table, chosen)
         write_stories(
             targets,
             grouped.table(),
             lambda: grouped.stories,
-            report_name=_report_name(files),
+            report_name=_report_name(files) + (f": {match}" if match else ""),
             report_language=report_language,
             min_size=min_size,
             verbatim=verbatim,
@@ -138,6 +150,10 @@ def group(
     terminal.note(
         f"{articles:,} articles, {grouped.copy_count:,} copies, {grouped.story_count:,} stories."
     )
+    if grouped.matched is not None:
+        terminal.note(
+            f"{sum(grouped.matched):,} articles match, in {len(grouped.listed_ids):,} stories."
+        )
     show_stories(shown, heat=sort == "heat")
     note_written(targets)
 

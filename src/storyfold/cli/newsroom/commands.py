@@ -13,7 +13,7 @@ from storyfold.cli.showing import note_written, show_stories
 from storyfold.errors import InputError
 
 if TYPE_CHECKING:
-    from storyfold.newsroom import InternalNewsroom
+    from storyfold.newsroom import FoundStory, InternalNewsroom, Sent
 
 
 @dataclass(frozen=True)
@@ -110,6 +110,7 @@ def add(
             before = newsroom.count_articles()
             added = newsroom.accept(arrivals, section=section, settings=changes)
             expired = before + added.new - newsroom.count_articles()
+            sent = newsroom.send_due(failing_too=False)
     left_out = f", {added.deleted:,} left out as deleted" if added.deleted else ""
     stories = len(set(added.story_ids) - {None})
     terminal.note(
@@ -117,6 +118,16 @@ def add(
         f"there{left_out}; in {stories:,} stories."
     )
     note_expired(expired)
+    note_sent(sent)
+
+
+def note_sent(sent: "Sent") -> None:
+    if sent.messages:
+        terminal.note(
+            "Sent 1 message." if sent.messages == 1 else f"Sent {sent.messages:,} messages."
+        )
+    for failure in sent.failures:
+        terminal.note(failure)
 
 
 def note_expired(count: int) -> None:
@@ -131,11 +142,12 @@ def top(
     offset: options.Offset = 0,
     sort: Annotated[str, Option(metavar="heat|newest|size|outlets", help="The order.")] = "heat",
     search: Annotated[
-        str | None, Option(help="Only stories with these words, the weightiest first.")
+        str | None, Option(metavar="QUERY", help="Only stories that a query finds, the best first.")
     ] = None,
     section: Annotated[str | None, Option(help="Only this section.")] = None,
     language: Annotated[
-        str | None, Option(metavar="CODE", help="Only this language, such as ko, en or fr.")
+        str | None,
+        Option(metavar="CODE", help="Only this language, such as fr; or several: ko,en."),
     ] = None,
     now: options.Now = None,
     as_json: options.Json = False,
@@ -151,17 +163,30 @@ def top(
         if waiting := newsroom.count_waiting():
             terminal.note(f"{waiting:,} articles are still waiting to be grouped.")
         wanted = StoryFilter(section=section, language=language)
+        found = newsroom.find(SearchOrder(search, count, offset, wanted)).found if search else []
         if search:
-            cards = newsroom.find(SearchOrder(search, count, offset, wanted)).cards
+            cards = [each.card for each in found]
         else:
             cards = newsroom.cards(count, offset=offset, sort=sort, wanted=wanted, now=as_of.time)
         stories = newsroom.stories_of(cards)
     if as_json:
-        terminal.say_json(list(map(story_document, stories)))
+        documents: list[dict[str, object]] = [dict(story_document(story)) for story in stories]
+        for document, each in zip(documents, found, strict=False):
+            document["passage"] = each.passage and each.passage.text
+        terminal.say_json(documents)
     elif stories:
-        show_stories(stories, heat=sort == "heat" and not search)
+        passages = [_marked_passage(each) for each in found]
+        show_stories(stories, heat=sort == "heat" and not search, passages=passages)
     else:
         terminal.note("No stories.")
+
+
+def _marked_passage(found: "FoundStory") -> str:
+    """Empty if the story's own headline shows what matched."""
+    passage = found.passage
+    if not passage or (passage.field == "title" and any(run.is_marked for run in found.title)):
+        return ""
+    return "".join(f"«{run.text}»" if run.is_marked else run.text for run in passage.runs)
 
 
 @bundled(address=NewsroomAddress)

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from storyfold.cli import options, terminal
-from storyfold.cli.newsroom.commands import NewsroomAddress, note_expired
+from storyfold.cli.newsroom.commands import NewsroomAddress, note_expired, note_sent
 from storyfold.cli.options import bundled
 from storyfold.errors import without_secrets
 
@@ -144,8 +144,10 @@ def poll(
         newsroom.finish_grouping()
         expired = before + new - newsroom.count_articles()
         failing = sum(bool(feed.failures) for feed in newsroom.feeds())
+        sent = newsroom.send_due(failing_too=False)
     message = "1 new article." if new == 1 else f"{new:,} new articles."
     if failing:
         message += f" {failing:,} feeds are failing; see `storyfold feeds list`."
     terminal.note(message)
     note_expired(expired)
+    note_sent(sent)

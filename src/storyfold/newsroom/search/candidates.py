@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from storyfold.newsroom.storage.database import Transaction
 from storyfold.newsroom.storage.search.candidates import Candidate
-from storyfold.query.tokens import Clause
+from storyfold.query.clauses import Clause
 from storyfold.query.tree import Node, TimeLimit, needed_parts
 
 # So many articles are simply sorted. With more, the archive is gone through from its end, in

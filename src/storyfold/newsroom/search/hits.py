@@ -11,9 +11,9 @@ from storyfold.newsroom.search.candidates import ALL_TIME, FEW, Span, latest_fir
 from storyfold.newsroom.search.reading import ReadArticle, read_articles, read_stories
 from storyfold.newsroom.storage.database import Transaction
 from storyfold.newsroom.storage.search.candidates import Candidate
+from storyfold.query.clauses import Clause, clauses_of
 from storyfold.query.folding import folded
 from storyfold.query.matching import HEADING, holding_between_them, matches, needs_bodies
-from storyfold.query.tokens import Clause, clauses_of
 from storyfold.query.tree import EVERY_FIELD, NOTHING, Field, Node, Words, plain_words
 
 # A query can be written so that the index proposes nearly every article. For a stranger, one pass

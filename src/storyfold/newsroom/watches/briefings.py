@@ -12,7 +12,7 @@ from storyfold.newsroom.records import ANY_STORY, StoryFilter
 from storyfold.newsroom.search.candidates import Span
 from storyfold.newsroom.search.hits import Finder
 from storyfold.newsroom.search.reading import read_stories
-from storyfold.newsroom.search.results import latest_first
+from storyfold.newsroom.search.results import one_a_story
 from storyfold.newsroom.storage.database import Transaction
 from storyfold.newsroom.storage.watches.told import BriefingMark
 from storyfold.newsroom.storage.watches.watches import StoredWatch
@@ -20,6 +20,7 @@ from storyfold.newsroom.watches.audiences import already_told, has_really_grown,
 from storyfold.newsroom.watches.entries import Choice, Chosen, articles_of, parts_of
 from storyfold.newsroom.watches.keeping import stored_watch
 from storyfold.query.parsing import parse
+from storyfold.query.tree import Field
 from storyfold.report.briefing.contents import Briefing
 
 TOP_STORIES = 20
@@ -65,7 +66,7 @@ def draft(db: Transaction, order: BriefingOrder, now: float) -> DraftBriefing:
     earliest = min(now, db.state_row.read().latest) - _LATEST_STRAGGLER
     moment = db.arrivals.moment()
     last_marks = db.told.marks()
-    chosen, starts = {}, []
+    chosen, starts, marks = {}, [], []
     for audience, watch in order.watches.items():
         if order.since is None:
             last = last_marks.get(audience) or BriefingMark(audience, earliest, 0, earliest)
@@ -79,6 +80,10 @@ def draft(db: Transaction, order: BriefingOrder, now: float) -> DraftBriefing:
             chosen[audience] = _of_watch(db, watch, span, not_again_to, order.count, now)
         else:
             chosen[audience] = _top(db, span, not_again_to, order.count)
+        if chosen[audience].left_out:  # they stay new, and so come next time
+            marks.append(BriefingMark(audience, now, span.after_article, max(span.start, earliest)))
+        else:
+            marks.append(BriefingMark(audience, now, moment, earliest))
     briefing = Briefing(
         parts=parts_of(db, list(chosen.values()), order.site_url),
         since=utc_time(max(min(starts), 0)),
@@ -86,7 +91,6 @@ def draft(db: Transaction, order: BriefingOrder, now: float) -> DraftBriefing:
         zone=order.zone,
         language=order.language,
     )
-    marks = [BriefingMark(audience, now, moment, earliest) for audience in chosen]
     told = {audience: articles_of(db, each.choices) for audience, each in chosen.items()}
     return DraftBriefing(briefing, marks, told)
 
@@ -99,9 +103,16 @@ def _of_watch(
     count: int | None,
     now: float,
 ) -> Chosen:
+    """Stories with the subject in a headline come first, and then those that most outlets have."""
     query = parse(watch.query, now)
-    matching = {hit.story_number: hit.number for hit in latest_first(Finder(db, query, span=span))}
-    stories = db.lists.ordered_among("outlets", ANY_STORY, matching)
+    finder = Finder(db, query, span=span)
+    found: set[int] = set()
+    matching: dict[int, int] = {}
+    stories: list[int] = []
+    for hits in (finder.articles(Field.TITLE, found), finder.all_hits(found)):
+        articles = {hit.story_number: hit.number for hit in one_a_story(hits, found)}
+        stories += db.lists.ordered_among("outlets", ANY_STORY, articles)
+        matching |= articles
     choices = [
         choice._replace(article_number=matching[choice.story_number])
         for choice in _news_among(db, stories, not_again_to)

@@ -1,7 +1,8 @@
 """Adding, changing and removing watches."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from storyfold import notifying
 from storyfold.db.storable import storable
@@ -33,20 +34,23 @@ class Watches:
             return as_watches(db, [stored_watch(db, name_or_id)])[0]
 
     def add(self, edit: WatchEdit, *, may_exist: bool) -> Watch:
-        """The edit has a name and a query. With `may_exist`, a watch of that name takes the rest."""
-        edit = checked_watch_edit(edit, self._storage.now())
+        """With `may_exist`, a watch of that name is changed."""
+        whole = replace(edit, name=edit.name or "", query=edit.query or "")
+        edit = checked_watch_edit(whole, self._storage.now())
+        labels = _labels_of(edit)
         with self._storage.locked() as db:
             watches = db.watches.all()
             old = _named(watches, edit.name or "") if may_exist else None
             if not old and len(watches) >= MOST_WATCHES:
                 message = f"A newsroom may have {MOST_WATCHES} watches. Remove one first."
                 raise WatchError("full", message)
-            return self._change(db, old or StoredWatch(0, "", ""), edit)
+            return self._change(db, old or StoredWatch(0, "", ""), edit, labels)
 
     def edit(self, name_or_id: str | int, edit: WatchEdit) -> Watch:
         edit = checked_watch_edit(edit, self._storage.now())
+        labels = _labels_of(edit)
         with self._storage.locked() as db:
-            return self._change(db, stored_watch(db, name_or_id), edit)
+            return self._change(db, stored_watch(db, name_or_id), edit, labels)
 
     def remove(self, name_or_id: str | int) -> None:
         with self._storage.locked() as db:
@@ -55,12 +59,14 @@ class Watches:
             db.told.forget(audiences.of_files(watch.id))
             _drop_addresses(db, watch.id, watch.address_ids)
 
-    def _change(self, db: LockedTransaction, old: StoredWatch, edit: WatchEdit) -> Watch:
+    def _change(
+        self, db: LockedTransaction, old: StoredWatch, edit: WatchEdit, labels: Mapping[str, str]
+    ) -> Watch:
         namesake = _named(db.watches.all(), edit.name or "")
         if namesake and namesake.id != old.id:
             message = f"There already is a watch {namesake.name!r}. Choose another name."
             raise WatchError("taken", message)
-        new = _edited(old, edit, _address_ids(db, old, edit))
+        new = _edited(old, edit, _address_ids(db, old, edit, labels))
         if _what_alerts(new) != _what_alerts(old):
             new = new._replace(known_article=db.state.next_article - 1)
         if not old.has_alerts:
@@ -98,12 +104,19 @@ def _named(watches: Iterable[StoredWatch], name: str) -> StoredWatch | None:
     return next((watch for watch in watches if key(watch.name) == key(name)), None)
 
 
-def _address_ids(db: LockedTransaction, old: StoredWatch, edit: WatchEdit) -> list[int]:
+def _labels_of(edit: WatchEdit) -> dict[str, str]:
+    """By address. That is too slow to do under the lock."""
+    return {url: notifying.shown_address(url) for url in edit.notify or ()}
+
+
+def _address_ids(
+    db: LockedTransaction, old: StoredWatch, edit: WatchEdit, labels: Mapping[str, str]
+) -> list[int]:
     if edit.keep_addresses is not None:
         kept = [each for each in old.address_ids if each in edit.keep_addresses]
     else:
         kept = old.address_ids if edit.notify is None else []
-    added = [db.addresses.id_of(url, notifying.shown_address(url)) for url in edit.notify or ()]
+    added = [db.addresses.id_of(url, label) for url, label in labels.items()]
     ids = list(dict.fromkeys(kept + added))
     if len(ids) > MOST_ADDRESSES:
         raise WatchError("notify", f"A watch may have {MOST_ADDRESSES} addresses. Remove some.")

@@ -5,15 +5,18 @@ told an article's tokens again to take them out.
 """
 
 from collections.abc import Collection, Iterable, Sequence
+from typing import Any
 
 import sqlalchemy as sa
 
-from storyfold.db.bulk import change_where, insert_rows, rows_where
+from storyfold.db.bulk import change_where, insert_rows
+from storyfold.db.database import statement_batches
 from storyfold.model import Article
 from storyfold.newsroom.storage.rows import Rows
 from storyfold.newsroom.storage.schema import articles, search_tokens, texts
+from storyfold.query.clauses import Clause, Token
 from storyfold.query.matching import SearchedArticle
-from storyfold.query.tokens import Clause, Token, tokens_of
+from storyfold.query.tokens import tokens_of
 from storyfold.text.markup.plain import Plain
 from storyfold.text.outlets.links import outlet_of
 
@@ -93,13 +96,18 @@ class SearchIndex(Rows):
 
     def _tokens_of(self, numbers: Iterable[int]) -> list[tuple[int, str]]:
         """In order of number, since FTS5 writes out all that it holds when a number falls."""
-        found = []
-        for row in rows_where(self._connection, _TEXTS, articles.c.id, numbers):
-            as_text = Plain if row.is_plain else str
-            outlet = outlet_of(row.outlet, row.url)
-            article = Article(title=as_text(row.title), body=as_text(row.body), outlet=outlet)
-            found.append((row.id, tokens_of(SearchedArticle(article))))
-        return sorted(found)
+        found: list[tuple[int, str]] = []
+        for some in statement_batches(sorted(numbers)):
+            rows = self._connection.execute(_TEXTS.where(articles.c.id.in_(some))).all()
+            tokens = tokens_of([_as_searched(row) for row in rows])
+            found += sorted(zip((row.id for row in rows), tokens, strict=True))
+        return found
+
+
+def _as_searched(row: Any) -> SearchedArticle:
+    as_text = Plain if row.is_plain else str
+    outlet = outlet_of(row.outlet, row.url)
+    return SearchedArticle(Article(title=as_text(row.title), body=as_text(row.body), outlet=outlet))
 
 
 def _as_query(clauses: Sequence[Clause], dialect: str) -> str:

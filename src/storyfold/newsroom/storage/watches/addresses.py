@@ -68,9 +68,9 @@ class AlertRows(Rows):
 
     def counts(self) -> dict[int, int]:
         """By address, of how many stories it has yet to be told."""
-        stories = sa.func.count(alerts.c.story_id.distinct())
+        stories = sa.func.count(alerts.c.story_id.distinct()).label("stories")
         query = sa.select(alerts.c.address_id, stories).group_by(alerts.c.address_id)
-        return dict(self._connection.execute(query).tuples().all())
+        return {row.address_id: row.stories for row in self._connection.execute(query)}
 
     def remove(self, done: Iterable[WaitingAlert]) -> None:
         for alert in done:

@@ -1,0 +1,181 @@
+"""The commands on watches."""
+
+import time
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option, Typer
+
+from storyfold.cli import options, terminal
+from storyfold.cli.newsroom.commands import NewsroomAddress, note_sent
+from storyfold.cli.options import bundled
+from storyfold.errors import InputError
+
+if TYPE_CHECKING:
+    from storyfold.newsroom import Sent, Watch
+
+app = Typer(no_args_is_help=True, help="Keep named queries, and send alerts when they match.")
+Name = Annotated[str, Argument(help="The watch's name.")]
+_ALERTS = "Alerts"
+
+
+@app.command()
+@bundled(address=NewsroomAddress)
+def add(
+    name: Name,
+    query: Annotated[
+        str,
+        Argument(help="""Such as '(Norvik OR 노르빅) -baseball "chip plant"'."""),
+    ],
+    address: NewsroomAddress,
+    notify: Annotated[
+        list[str] | None,
+        Option(
+            metavar="URL",
+            help='Send to this Apprise address. May be repeated; "" removes all.',
+            rich_help_panel=_ALERTS,
+        ),
+    ] = None,
+    new: Annotated[
+        bool | None,
+        Option(
+            "--new/--no-new",
+            help="When a new story matches. The default, without --outlets or --daily.",
+            rich_help_panel=_ALERTS,
+        ),
+    ] = None,
+    outlets: Annotated[
+        int | None,
+        Option(
+            min=0,
+            metavar="N",
+            help="When a matching story reaches so many outlets; 0 for never.",
+            rich_help_panel=_ALERTS,
+        ),
+    ] = None,
+    daily: Annotated[
+        str | None,
+        Option(metavar="HH:MM", help='A briefing each day; "" for none.', rich_help_panel=_ALERTS),
+    ] = None,
+    timezone: Annotated[
+        str | None,
+        Option(
+            metavar="ZONE",
+            help="Of --daily, and of times in messages.",
+            show_default="UTC",
+            rich_help_panel=_ALERTS,
+        ),
+    ] = None,
+) -> None:
+    """Keep a query under a name. Adding it again changes what is given, and leaves the rest."""
+    from storyfold.newsroom import WatchEdit, checked_watch_edit
+
+    edit = WatchEdit(
+        name=name,
+        query=query,
+        notify=None if notify is None else [each for each in notify if each],
+        alert_new=new,
+        alert_outlets=outlets,
+        daily=daily,
+        timezone=timezone,
+    )
+    checked_watch_edit(edit, time.time())  # before a newsroom is made for it
+    with address.open() as newsroom:
+        known = {watch.id for watch in newsroom.watches()}
+        watch = newsroom.put_watch(edit)
+    terminal.note(f"{'Changed' if watch.id in known else 'Added'} {watch.name}: {watch.query}")
+    if watch.addresses and _occasions(watch):
+        labels = ", ".join(each.label for each in watch.addresses)
+        terminal.note(f"Sends to {labels}: {_occasions(watch)}. `storyfold watch test` tries that.")
+    elif _occasions(watch):
+        terminal.note("Nothing is sent until --notify gives an address.")
+
+
+@app.command("list")
+@bundled(address=NewsroomAddress)
+def list_(
+    address: NewsroomAddress,
+    days: Annotated[int, Option(help="Count the coverage of so many days.")] = 7,
+    as_json: options.Json = False,
+) -> None:
+    """Show and compare the watches: stories, articles and outlets for each, and how sending goes."""
+    with address.open(create=False) as newsroom:
+        counted = [(watch, newsroom.coverage(watch, days)) for watch in newsroom.watches()]
+    if as_json:
+        terminal.say_json(
+            [
+                asdict(watch)
+                | {"stories": own.stories, "articles": own.articles, "outlets": own.outlets}
+                for watch, own in counted
+            ]
+        )
+    elif counted:
+        shown_days = counted[0][1].days
+        terminal.note(f"Coverage from {shown_days[0].day} to {shown_days[-1].day} (UTC).")
+        rows = [
+            (watch.name, own.stories, own.articles, own.outlets, watch.query)
+            for watch, own in counted
+        ]
+        terminal.show_table(("watch", "stories", "articles", "outlets", "query"), rows)
+        for watch, _ in counted:
+            _show_addresses(watch)
+    else:
+        terminal.note("No watches. `storyfold watch add NAME QUERY` adds one.")
+
+
+@app.command()
+@bundled(address=NewsroomAddress)
+def remove(name: Name, address: NewsroomAddress) -> None:
+    """Remove a watch, with its addresses and the alerts that still wait."""
+    with address.open(create=False) as newsroom:
+        newsroom.remove_watch(name)
+
+
+@app.command()
+@bundled(address=NewsroomAddress)
+def send(address: NewsroomAddress, public_url: options.PublicUrl = "") -> None:
+    """Send the alerts and daily briefings that are due. `storyfold serve` does that by itself."""
+    site_url = options.checked_public_url(public_url)
+    with address.open(create=False) as newsroom:
+        sent = newsroom.send_due(failing_too=True, site_url=site_url)
+    if not (sent.messages or sent.failures):
+        terminal.note("Nothing is due, or another process is sending it.")
+    _end_with(sent)
+
+
+@app.command()
+@bundled(address=NewsroomAddress)
+def test(name: Name, address: NewsroomAddress) -> None:
+    """Send a watch's latest stories to each of its addresses, to see that they work."""
+    with address.open(create=False) as newsroom:
+        if not newsroom.watch(name).addresses:
+            raise InputError(
+                f"{name} has no address. Give one with `storyfold watch add --notify`."
+            )
+        sent = newsroom.send_sample(name)
+    _end_with(sent)
+
+
+def _end_with(sent: "Sent") -> None:
+    note_sent(sent)
+    if sent.failures:
+        raise Exit(1)
+
+
+def _occasions(watch: "Watch") -> str:
+    occasions = {
+        "new stories": watch.alert_new,
+        f"stories that reach {watch.alert_outlets} outlets": watch.alert_outlets,
+        f"a briefing at {watch.daily} {watch.timezone}": watch.daily,
+    }
+    return ", ".join(occasion for occasion, is_set in occasions.items() if is_set)
+
+
+def _show_addresses(watch: "Watch") -> None:
+    for each in watch.addresses:
+        line = f"{watch.name} sends to {each.label}: {_occasions(watch) or 'nothing'}."
+        if each.waiting:
+            line += f" Waiting: {each.waiting:,}."
+        if each.failures:
+            line += f" Failed tries: {each.failures:,}. {each.error}"
+        terminal.say(line)

@@ -1,0 +1,143 @@
+from datetime import timedelta
+
+import pytest
+from receivers import Mailbox
+from samples import DAY, HOUR, NOON
+from servers import eventually
+
+from storyfold import Newsroom, StoryfoldWarning
+from storyfold.newsroom import InternalNewsroom
+
+
+@pytest.fixture
+def watching(room, hook):
+    room.add_watch("Norvik", "Norvik -baseball", notify=[hook.address])
+    return room
+
+
+def test_one_story_is_one_alert_across_merges_and_restarts(sql_url, clock, reports, hook):
+    with Mailbox() as mailbox, Newsroom(sql_url, clock=clock) as room:
+        room.add_watch("Norvik", "Norvik -baseball", notify=[hook.address, mailbox.address])
+        room.add_watch("Again", "Norvik -baseball", notify=[hook.address])
+        first = room.add(reports("a") + reports("ball", body="Norvik baseball")).story_ids[0]
+        assert room.send_alerts() == 2
+        with Newsroom(sql_url, clock=clock) as restarted:
+            restarted.merge(first, into=restarted.add(reports("b")).story_ids[0])
+            restarted.add(reports("a", 1, 2))
+            assert restarted.send_alerts() == 0
+    for (message,) in (hook.messages, mailbox.messages):
+        assert reports("a")[0]["title"] in message.subject
+
+
+def test_a_story_whose_first_article_is_deleted_is_not_new_again(watching, reports):
+    watching.add(reports("a"))
+    watching.send_alerts()
+    watching.add(reports("a", 1))
+    watching.delete("a-0")
+    assert watching.send_alerts() == 0
+
+
+def test_what_was_there_before_is_not_new_until_it_begins_to_match(room, reports, hook):
+    room.add(reports("known") + reports("turning", body="Nobody"))
+    room.add_watch("Norvik", "Norvik", notify=[hook.address])
+    room.add(reports("known", 1) + reports("turning", 1))
+    assert room.send_alerts() == 1
+    assert reports("turning")[0]["title"][:40] in hook.messages[0].subject
+
+
+def test_a_story_that_reaches_so_many_outlets_is_told_of_once(room, reports, hook):
+    room.add(reports("large", 0, 1, 2))
+    room.add_watch("Norvik", "Norvik", notify=[hook.address], alert_outlets=3)
+    sent = []
+    for rows in (
+        reports("a", 0, 1),
+        reports("a", 2, body=""),
+        reports("a", 3) + reports("large", 3),
+    ):
+        room.add(rows)
+        sent.append(room.send_alerts())
+    assert sent == [0, 1, 0]
+    one, _, two = room.add(reports("b", 0, 1) + reports("c", 2)).story_ids
+    assert room.send_alerts() == 0
+    room.merge(one, into=two)
+    assert room.send_alerts() == 1
+
+
+def test_a_story_that_is_new_and_widespread_at_once_is_one_alert(room, reports, hook):
+    room.add_watch("Norvik", "Norvik", notify=[hook.address], alert_new=True, alert_outlets=2)
+    room.add(reports("a", 0, 1))
+    assert [room.send_alerts(), room.watches()[0].addresses[0].waiting] == [1, 0]
+
+
+def test_a_back_catalogue_sets_off_nothing_and_an_import_one_digest(watching, reports, hook):
+    watching.add([row for topic in range(9) for row in reports(topic, published=NOON - 9 * DAY)])
+    assert watching.send_alerts() == 0
+    watching.add([row for topic in range(10, 50) for row in reports(topic)])
+    assert [watching.send_alerts(), watching.send_alerts()] == [1, 0]
+    assert "40" in hook.messages[0].subject
+
+
+def test_a_trickle_is_slowed_to_a_digest_every_five_minutes(watching, reports, clock, hook):
+    for topic in range(13):
+        watching.add(reports(topic))
+        watching.send_alerts()
+    assert (len(hook.messages), watching.watches()[0].addresses[0].waiting) == (10, 3)
+    clock.now += timedelta(minutes=5)
+    assert (watching.send_alerts(), watching.watches()[0].addresses[0].waiting) == (1, 0)
+
+
+def test_a_failed_alert_waits_and_goes_as_its_story_is_by_then(watching, reports, hook):
+    one, two, hidden = watching.add(reports("a") + reports("b") + reports("c")).story_ids
+    hook.is_failing = True
+    with pytest.warns(StoryfoldWarning, match="503") as warned:
+        assert watching.send_alerts() == 0
+    (address,) = watching.watches()[0].addresses
+    assert (address.failures, address.waiting, address.sent) == (1, 3, None)
+    assert hook.secret not in f"{address} {warned[0].message}"
+    watching.merge(one, into=two)
+    watching.hide(hidden)
+    hook.is_failing = False
+    assert watching.send_alerts() == 1
+    (address,) = watching.watches()[0].addresses
+    assert (address.failures, address.waiting, address.sent) == (0, 0, NOON)
+
+
+def test_a_daily_briefing_goes_at_its_hour_and_counts_only_once_sent(room, reports, clock, hook):
+    def sent_after(hours):
+        clock.now += hours * HOUR
+        return room.send_alerts()
+
+    for name in ("Norvik", "Again"):  # at 22:30 UTC
+        room.add_watch(name, "Norvik", notify=[hook.address], daily="07:30", timezone="Asia/Seoul")
+    room.add(reports("a"))
+    assert sent_after(10) == 0
+    hook.is_failing = True
+    with pytest.warns(StoryfoldWarning):
+        sent_after(1)
+    hook.is_failing = False
+    assert [sent_after(0), sent_after(1), sent_after(24)] == [1, 0, 0]
+    room.add(reports("b"))
+    assert [sent_after(1), sent_after(72), sent_after(0)] == [0, 1, 0]
+    titles = [reports(topic)[0]["title"] for topic in "ab"]
+    assert [[title in each.text for title in titles] for each in hook.messages] == [
+        [True, False],
+        [False, True],
+    ]
+
+
+def test_two_servers_retry_by_themselves_and_send_once(tmp_path, reports, clock, hook, caplog):
+    db = tmp_path / "news.db"
+    with InternalNewsroom(db, clock=clock) as one, InternalNewsroom(db, clock=clock) as two:
+        one.add_watch("Norvik", "Norvik", notify=[hook.address])
+        hook.is_failing = True
+        (story,) = one.add(reports("a")).story_ids
+        for server in (one, two):
+            server.start("https://news.example/")
+        eventually(lambda: one.watches()[0].addresses[0].failures)
+        hook.is_failing = False
+        clock.now += HOUR
+        eventually(lambda: one.watches()[0].addresses[0].sent)
+    (message,) = hook.messages
+    assert f"https://news.example/stories/{story}" in message.text
+    assert "503" in caplog.text
+    assert hook.secret not in caplog.text
