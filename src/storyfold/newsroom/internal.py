@@ -45,13 +45,12 @@ from storyfold.newsroom.records import (
     Watch,
     WatchEdit,
 )
-from storyfold.newsroom.search.hits import STRANGERS_EFFORT
 from storyfold.newsroom.search.searching import SearchOrder, search
 from storyfold.newsroom.settings import SettingChanges
 from storyfold.newsroom.storage.bookmarks import StoredBookmark
 from storyfold.newsroom.storage.stories import is_story_id, story_id_of, story_number_of
 from storyfold.newsroom.watches.briefings import BriefingOrder, DraftBriefing, draft, for_files
-from storyfold.newsroom.watches.coverage import CoverageCounter
+from storyfold.newsroom.watches.coverage import STRANGERS_COVERAGE_EFFORT, CoverageCounter
 from storyfold.newsroom.watches.sending import Sent
 from storyfold.rank.board import Board
 from storyfold.rank.inputs import Vote
@@ -409,7 +408,7 @@ class InternalNewsroom(Newsroom):
         self, watch: Watch, days: int, zone: tzinfo = UTC, *, is_strangers: bool = False
     ) -> Coverage:
         """Of the latest days in a zone; an archive's end with its own time."""
-        effort = STRANGERS_EFFORT if is_strangers else math.inf
+        effort = STRANGERS_COVERAGE_EFFORT if is_strangers else math.inf
         return self._coverage.coverage(watch.query, days, self.ranking_time().time, zone, effort)
 
     def draft_briefing(

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -118,7 +119,7 @@ def _stop_before(text: str, at: int) -> int:
 
 def _marks_in(text: str, wanted: Sequence[Words]) -> list[_Mark]:
     """In order. Folding moves spaces and changes lengths, so places are counted in letters."""
-    letters_so_far = list(accumulate(len(letters_of(char).replace(" ", "")) for char in text))
+    letters_so_far = list(accumulate(map(_count_letters, text)))
     searched = folded(text)
     marks = []
     for words in wanted:
@@ -129,6 +130,11 @@ def _marks_in(text: str, wanted: Sequence[Words]) -> list[_Mark]:
                 stop += 1
             marks.append(_Mark(start, stop, words))
     return sorted(marks, key=lambda mark: mark.start)
+
+
+@lru_cache(maxsize=1 << 14)
+def _count_letters(char: str) -> int:
+    return len(letters_of(char).replace(" ", ""))
 
 
 def _spans_in_letters(words: Words, searched: str) -> Iterator[tuple[int, int]]:

@@ -100,6 +100,12 @@ def plain_words(node: Node) -> list[Words]:
     return words if is_plain else []
 
 
+def words_for_any_field(node: Node) -> tuple[Words, ...]:
+    """The wanted ones that name no field."""
+    wanted = leaves(node, negated=False)
+    return tuple(each for each in wanted if isinstance(each, Words) and not each.field)
+
+
 def leaves(node: Node, *, negated: bool | None = None) -> Iterator[Node]:
     """All terms; or only those that are under a minus, or only the others."""
     if isinstance(node, Not):

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from storyfold.newsroom.storage.database import Transaction
-from storyfold.newsroom.storage.search.candidates import Candidate
+from storyfold.newsroom.storage.search.candidates import Candidate, Sieve
 from storyfold.query.clauses import Clause
-from storyfold.query.tree import Node, TimeLimit, needed_parts
+from storyfold.query.tree import Language, Node, Section, TimeLimit, needed_parts
+from storyfold.query.values import section_key
+from storyfold.text.languages.detection import UNKNOWN
 
 # So many articles are simply sorted. With more, the archive is gone through from its end, in
 # stretches of so many articles and then ever more, since the first often has enough.
@@ -42,10 +44,26 @@ class Span(NamedTuple):
 ALL_TIME = Span()
 
 
-def latest_first(db: Transaction, clauses: Sequence[Clause], span: Span) -> Iterator[Candidate]:
+def sieve_for(db: Transaction, query: Node) -> Sieve:
+    """The query's filters that the database can apply, since the index knows nothing of them."""
+    sieve = Sieve()
+    for part in needed_parts(query):
+        if isinstance(part, Language) and UNKNOWN not in part.codes:
+            sieve = sieve._replace(languages=part.codes)
+        elif isinstance(part, Section):
+            names = [
+                each for each in db.sources.sections() if section_key(each).startswith(part.name)
+            ]
+            sieve = sieve._replace(sections=names)
+    return sieve
+
+
+def latest_first(
+    db: Transaction, clauses: Sequence[Clause], span: Span, sieve: Sieve
+) -> Iterator[Candidate]:
     """Those that have a token of each clause. The order is the same on every database."""
     if clauses and len(numbers := db.search_index.numbers_with(clauses, most=FEW)) < FEW:
-        yield from _in_order(db.candidates.numbered(numbers), span)
+        yield from _in_order(db.candidates.numbered(numbers, sieve), span)
         return
     stop, size = span.stop, FEW
     while stop > span.start:
@@ -53,10 +71,11 @@ def latest_first(db: Transaction, clauses: Sequence[Clause], span: Span) -> Iter
         start = span.start if earlier is None else max(earlier, span.start)
         if clauses:
             among = db.candidates.numbers_between(start, stop)
-            found = db.candidates.numbered(db.search_index.numbers_with(clauses, among=among))
+            numbers = db.search_index.numbers_with(clauses, among=among)
+            found = db.candidates.numbered(numbers, sieve)
             size *= _GROWTH
         else:
-            found = db.candidates.between(start, stop)
+            found = db.candidates.between(start, stop, sieve)
             size = min(size * _GROWTH, _LONGEST_UNINDEXED)
         yield from _in_order(found, span._replace(start=start, stop=stop))
         stop = start

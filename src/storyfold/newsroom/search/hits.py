@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from storyfold.newsroom.records import ANY_STORY, StoryFilter
-from storyfold.newsroom.search.candidates import ALL_TIME, FEW, Span, latest_first
+from storyfold.newsroom.search.candidates import ALL_TIME, FEW, Span, latest_first, sieve_for
 from storyfold.newsroom.search.reading import ReadArticle, read_articles, read_stories
 from storyfold.newsroom.storage.database import Transaction
 from storyfold.newsroom.storage.search.candidates import Candidate
@@ -18,7 +18,7 @@ from storyfold.query.tree import EVERY_FIELD, NOTHING, Field, Node, Words, plain
 
 # A query can be written so that the index proposes nearly every article. For a stranger, one pass
 # reads only so many characters, with a fixed number for each article besides its text.
-STRANGERS_EFFORT = 50_000_000
+STRANGERS_EFFORT = 20_000_000
 _EFFORT_OF_ARTICLE = 1000
 _EFFORT_OF_SKIPPING = 100
 _STEP = 100  # articles
@@ -51,9 +51,10 @@ class Finder:
         effort: float = math.inf,
     ) -> None:
         self._db = db
-        self._query = query
+        self.query = query
         self._wanted = wanted
         self._span = span.narrowed_by(query)
+        self._sieve = sieve_for(db, query)
         self._effort = effort
         self.stopped_at: float | None = None
 
@@ -62,33 +63,38 @@ class Finder:
         between = self.between_them(HEADING, skipped, unless_one_matches=True)
         return heapq.merge(self.articles(EVERY_FIELD, skipped), between, reverse=True)
 
-    def articles(self, fields: Field, skipped: Collection[int] = ()) -> Iterator[Hit]:
+    def articles(
+        self, fields: Field, skipped: Collection[int] = (), *, narrowed_by: Sequence[Clause] = ()
+    ) -> Iterator[Hit]:
         """Those that match with the wanted words in these fields."""
-        if self._query == NOTHING:
+        if self.query == NOTHING:
             return
-        with_bodies = needs_bodies(self._query, fields)
+        with_bodies = needs_bodies(self.query, fields)
         allowance = _Allowance(self._effort)
-        candidates = latest_first(self._db, clauses_of(self._query, fields), self._span)
+        clauses = [*clauses_of(self.query, fields), *narrowed_by]
+        candidates = latest_first(self._db, clauses, self._span, self._sieve)
         for step in self._steps(candidates, skipped, allowance):
             read = read_articles(self._db, [each.number for each in step], with_bodies=with_bodies)
             allowance.spend_on(read.values())
             for each in step:
                 article = read[each.number]
-                if each.story_number not in skipped and matches(self._query, article, fields):
+                if each.story_number not in skipped and matches(self.query, article, fields):
                     yield _hit(article)
 
     def between_them(
         self, fields: Field, skipped: Collection[int] = (), *, unless_one_matches: bool = False
     ) -> Iterator[Hit]:
         """Of the stories that hold a plain query's words between them, the articles that have one."""
-        if not (words := plain_words(self._query)):
+        if not (words := plain_words(self.query)):
             return
         titles = self._db.candidates.editors_titles()
         retitled = [story for story, title in titles.items() if _has_any(title, words)]
         candidates = self._of_stories(retitled)
         if len(words) > 1:
             widened = Span(self._span.start - _SPREAD_OF_STORY)
-            with_rarest = latest_first(self._db, self._of_rarest(words, fields), widened)
+            with_rarest = latest_first(
+                self._db, self._of_rarest(words, fields), widened, self._sieve
+            )
             candidates = heapq.merge(candidates, with_rarest, reverse=True)
         allowance = _Allowance(self._effort)
         checked: set[int] = set()
@@ -99,16 +105,16 @@ class Finder:
             allowance.spend_on(chain.from_iterable(members.values()))
             for story in stories:
                 own = members[story]
-                holders = holding_between_them(self._query, own, fields, titles.get(story, ""))
+                holders = holding_between_them(self.query, own, fields, titles.get(story, ""))
                 if holders and not (unless_one_matches and self._has_match(own, allowance)):
                     yield from (_hit(own[at]) for at in holders if self._span.holds(own[at].place))
 
     def _has_match(self, members: Sequence[ReadArticle], allowance: "_Allowance") -> bool:
-        if any(matches(self._query, article) for article in members):
+        if any(matches(self.query, article) for article in members):
             return True
         with_bodies = read_articles(self._db, [each.place.number for each in members]).values()
         allowance.spend_on(with_bodies)
-        return any(matches(self._query, article) for article in with_bodies)
+        return any(matches(self.query, article) for article in with_bodies)
 
     def _of_stories(self, numbers: Sequence[int]) -> Iterable[Candidate]:
         places = self._db.articles.places_in(numbers)

@@ -9,9 +9,10 @@ from storyfold.newsroom.search.hits import Finder, Hit
 from storyfold.newsroom.search.reading import read_articles
 from storyfold.newsroom.storage.database import Transaction
 from storyfold.newsroom.storage.stories import story_number_of
+from storyfold.query.clauses import clauses_of
 from storyfold.query.matching import HEADING
 from storyfold.query.passages import marked_title, passage_of
-from storyfold.query.tree import EVERY_FIELD, Field, Node
+from storyfold.query.tree import EVERY_FIELD, AnyOf, Field, words_for_any_field
 
 _RANKED_TOGETHER = 500  # stories
 _DAY = 86_400
@@ -23,13 +24,17 @@ def best_first(db: Transaction, finder: Finder) -> Iterator[Hit]:
     Within each, the latest 500 stories are ranked together, then the 500 before those, and so on.
     """
     found: set[int] = set()
-    for hits in (
-        finder.articles(Field.TITLE, found),
-        finder.between_them(Field.TITLE, found),
-        finder.articles(Field.TITLE | Field.BODY, found),
-        finder.articles(EVERY_FIELD, found),
-        finder.between_them(HEADING, found),
-    ):
+    passes = [finder.articles(Field.TITLE, found)]
+    if words := words_for_any_field(finder.query):
+        # What the passes before it leave has one of the words in its outlet's name.
+        in_outlet = clauses_of(AnyOf(words), Field.OUTLET)
+        passes += [
+            finder.between_them(Field.TITLE, found),
+            finder.articles(Field.TITLE | Field.BODY, found),
+            finder.articles(EVERY_FIELD, found, narrowed_by=in_outlet),
+            finder.between_them(HEADING, found),
+        ]
+    for hits in passes:
         yield from ranked(db, one_a_story(hits, found))
 
 
@@ -59,7 +64,8 @@ def ranked(db: Transaction, hits: Iterator[Hit]) -> Iterator[Hit]:
         yield from sorted(some, key=lambda hit: weights[hit.story_number], reverse=True)
 
 
-def results_of(db: Transaction, query: Node, hits: Sequence[Hit], finder: Finder) -> SearchResults:
+def results_of(db: Transaction, finder: Finder, hits: Sequence[Hit]) -> SearchResults:
+    query = finder.query
     articles = read_articles(db, [hit.number for hit in hits])
     of_story = {hit.story_number: articles[hit.number] for hit in hits}
     found = []

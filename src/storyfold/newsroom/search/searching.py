@@ -32,4 +32,4 @@ def search(storage: Storage, order: SearchOrder) -> SearchResults:
     with storage.reading() as db:
         finder = Finder(db, query, wanted=order.wanted, effort=effort)
         hits = latest_first(finder) if order.is_by_time else best_first(db, finder)
-        return results_of(db, query, list(islice(hits, order.offset, end)), finder)
+        return results_of(db, finder, list(islice(hits, order.offset, end)))

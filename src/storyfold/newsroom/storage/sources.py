@@ -45,6 +45,10 @@ class SourceRows(Rows):
         self._count({feed: -count for feed, count in counts.items()})
         change_where(self._connection, sources.delete(), sources.c.article_id, numbers)
 
+    def sections(self) -> list[str]:
+        """All that any article is in."""
+        return list(self._connection.scalars(sa.select(sources.c.section).distinct()))
+
     def sections_of_files(self) -> list[str]:
         """One step along the index for each, where DISTINCT would read a row for every article."""
         found = [""]

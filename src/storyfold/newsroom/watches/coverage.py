@@ -13,9 +13,10 @@ from storyfold.newsroom.storage.database import Storage
 from storyfold.query.parsing import parse
 
 MOST_COVERAGE_DAYS = 366
-# A count that took so many seconds is given again for so many more.
-_SLOW = 0.25
-_KEPT_FOR = 60
+# As STRANGERS_EFFORT, but the owner chose the query, and a slow count is kept.
+STRANGERS_COVERAGE_EFFORT = 150_000_000
+_SLOW = 0.25  # seconds
+_KEPT_FOR = 60  # times as long as it took
 
 
 class CoverageCounter:
@@ -36,8 +37,8 @@ class CoverageCounter:
         if key in kept:
             return kept[key][1]
         coverage = self._counted(query, first, days, zone, effort)
-        if monotonic() - began > _SLOW:
-            self._slow_counts[key] = (monotonic() + _KEPT_FOR, coverage)
+        if (took := monotonic() - began) > _SLOW:
+            self._slow_counts[key] = (monotonic() + _KEPT_FOR * took, coverage)
         return coverage
 
     def _counted(self, query: str, first: date, days: int, zone: tzinfo, effort: float) -> Coverage:

@@ -1,7 +1,7 @@
 """Reading the articles that a search has to check."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -23,14 +23,21 @@ class Candidate(NamedTuple):
     story_number: int
 
 
+class Sieve(NamedTuple):
+    """An article must have one of each. None lets all through."""
+
+    languages: Collection[str] | None = None
+    sections: Collection[str] | None = None
+
+
 class CandidateRows(Rows):
-    def numbered(self, numbers: Iterable[int]) -> list[Candidate]:
-        rows = rows_where(self._connection, _CANDIDATES, articles.c.id, numbers)
+    def numbered(self, numbers: Iterable[int], sieve: Sieve) -> list[Candidate]:
+        rows = rows_where(self._connection, _sieved(sieve), articles.c.id, numbers)
         return [Candidate._make(row) for row in rows]
 
-    def between(self, start: float, stop: float) -> list[Candidate]:
+    def between(self, start: float, stop: float, sieve: Sieve) -> list[Candidate]:
         """Those from one time to just before another."""
-        rows = self._connection.execute(_CANDIDATES.where(*_in_time(start, stop)))
+        rows = self._connection.execute(_sieved(sieve).where(*_in_time(start, stop)))
         return [Candidate._make(row) for row in rows]
 
     def after(self, number: int, upto: int) -> list[Candidate]:
@@ -79,6 +86,16 @@ class CandidateRows(Rows):
             query = sa.select(articles, sa.literal_column("''"))
         rows = rows_where(self._connection, query, column, values)
         return [ArticleWithBody(StoredArticle._make(row[:-1]), body=row[-1]) for row in rows]
+
+
+def _sieved(sieve: Sieve) -> sa.Select[Any]:
+    query: sa.Select[Any] = _CANDIDATES
+    if sieve.languages is not None:
+        query = query.where(articles.c.language.in_(sieve.languages))
+    if sieve.sections is not None:
+        is_in_one = sources.c.section.in_(sieve.sections)
+        query = query.where(sa.exists().where(sources.c.article_id == articles.c.id, is_in_one))
+    return query
 
 
 def _in_time(start: float, stop: float) -> list[sa.ColumnElement[bool]]:
