@@ -12,10 +12,20 @@ from fastapi.staticfiles import StaticFiles
 from prometheus_client import CollectorRegistry, ProcessCollector
 from starlette.exceptions import HTTPException
 
-from storyfold.errors import InputError, NotFoundError, StoreError
+from storyfold.errors import InputError, NotFoundError, StoreError, StoryfoldError
 from storyfold.rendering.templating import STATIC
 from storyfold.tables.cells import to_json
-from storyfold.web.api import articles, batch, boards, edits, feeds, health, stories, syndication
+from storyfold.web.api import (
+    articles,
+    batch,
+    boards,
+    edits,
+    feeds,
+    health,
+    stories,
+    syndication,
+    watches,
+)
 from storyfold.web.api.conventions import ERRORS
 from storyfold.web.middleware.list_cache import ListCache
 from storyfold.web.middleware.request_checks import RequestChecks
@@ -25,7 +35,15 @@ from storyfold.web.pages.problems import problem_page, wants_page
 from storyfold.web.site import Site
 
 _log = logging.getLogger("storyfold")
-_API = (articles.router, stories.router, edits.router, boards.router, feeds.router, batch.router)
+_API = (
+    articles.router,
+    stories.router,
+    edits.router,
+    watches.router,
+    boards.router,
+    feeds.router,
+    batch.router,
+)
 _PAGES = (api_docs.router, *reader.ROUTERS, *owner.ROUTERS)
 
 
@@ -60,7 +78,7 @@ def create_app(site: Site) -> FastAPI:
     app.state.site = site
     app.state.registry = registry
     _add_routes(app, boards_only=site.options.boards_only)
-    for kind in (HTTPException, RequestValidationError, InputError, StoreError):
+    for kind in (HTTPException, RequestValidationError, StoryfoldError):
         app.add_exception_handler(kind, _answer_with_refusal)
     # The last one added is the first that a request passes.
     app.add_middleware(ListCache, newsroom=site.newsroom)
@@ -94,10 +112,15 @@ def _refusal_for(error: Exception) -> _Refusal:
     if isinstance(error, RequestValidationError):
         # Of the two readings of "one or a list", the one that got further says more.
         furthest = max(error.errors(), key=lambda each: len(each["loc"]))
-        place = ".".join(str(part) for part in furthest["loc"] if "[" not in str(part))
+        parts = [str(part) for part in furthest["loc"] if "[" not in str(part)]
+        # An address that is sent as a field's name has its secret in it.
+        place = ".".join("…" if "://" in part else part for part in parts)
         return _Refusal(422, f"{place}: {furthest['msg']}.")
     if isinstance(error, StoreError):
         _log.error("%s", error)  # it names the database, which is not for everyone
         message = "The database or Redis is away, busy or full. Nothing is lost by trying again."
         return _Refusal(503, message, {"Retry-After": "2"})
+    if not isinstance(error, InputError):
+        _log.error("%s", error)
+        return _Refusal(503, "The server could not do this just now. Its log says why.")
     return _Refusal(404 if isinstance(error, NotFoundError) else 422, str(error))

@@ -1,4 +1,5 @@
 import contextlib
+import json
 import re
 import unittest
 
@@ -202,7 +203,13 @@ def test_no_input_gives_a_500(tmp_path):
     with Served("--db", tmp_path / "news.db", "--rate-limit", 0) as server:
         server.api("POST", "articles", invented())
         server.api("PUT", "boards/0", {})
-        schema = schemathesis.openapi.from_dict(server.client().get("/openapi.json").json())
+        server.api("POST", "watches", {"name": "Bridge", "query": "bridge"})
+        openapi = server.client().get("/openapi.json").json()
+        # The server would send to whatever address was made up.
+        for name in ("NewWatch", "WatchSettings"):
+            del openapi["components"]["schemas"][name]["properties"]["notify"]
+        assert '"notify"' not in json.dumps(openapi)
+        schema = schemathesis.openapi.from_dict(openapi)
         for found in schema.get_all_operations():
             operation = found.ok()
             # These would have the server fetch whatever address was made up.
@@ -227,6 +234,7 @@ def test_no_input_gives_a_500(tmp_path):
                 "dedupe",
                 "boards/0/votes",
                 "feeds/opml",
+                "watches",
                 "stories/s1/merges",
             ):
                 assert (
@@ -246,6 +254,10 @@ def _try(server, cases):
     def call(case):
         if "/stories/{id}" in case.path and len(str(case.body)) % 3:
             case.path_parameters["id"] = "s1"
+        if "/watches/{id}" in case.path and case.method != "DELETE" and len(str(case.query)) % 3:
+            case.path_parameters["id"] = 1
+        if isinstance(case.body, dict):
+            case.body.pop("notify", None)
         headers = {"Authorization": server.owner.headers["Authorization"]}
         answer = case.call(base_url=server.url, headers=headers, timeout=120)  # it may compile
         assert answer.status_code < 500, server.log

@@ -81,6 +81,7 @@ def fields_described(part, schemas):
 def paste(command):
     """Run an example in a shell. It may name no address but this machine's."""
     assert set(re.findall(r"https?://([^/:]+)", command)) == {"127.0.0.1"}, command
+    assert "notify" not in command  # the server would send to it
     with needed():
         folder = Path(program("curl")).parent
     ran = subprocess.run(

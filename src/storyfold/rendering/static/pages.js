@@ -19,8 +19,15 @@ function showLocalTimes() {
   for (const label of document.querySelectorAll("[data-zone]")) label.textContent = zone;
 }
 
+// A chart's days are counted on the server, which cannot otherwise know where they begin.
+function tellZone() {
+  const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const site = new URL("..", document.currentScript.src).pathname.replace(/(.)\/$/, "$1");
+  if (zone) document.cookie = `storyfold_browser_zone=${zone}; path=${site}; max-age=31536000; samesite=lax`;
+}
+
 function showCurrentTabs() {
-  for (const tab of document.querySelectorAll(".filters [aria-current]")) {
+  for (const tab of document.querySelectorAll(":is(.filters, .tabs) [aria-current]")) {
     const row = tab.parentElement;
     row.scrollLeft += Math.max(tab.getBoundingClientRect().right - row.getBoundingClientRect().right + 48, 0);
   }
@@ -80,4 +87,5 @@ window.addEventListener("pageshow", () => {
 });
 
 showLocalTimes();
+tellZone();
 showCurrentTabs();

@@ -8,6 +8,7 @@ from fastapi.responses import RedirectResponse
 from pydantic import AwareDatetime, BaseModel, Field
 
 from storyfold.newsroom import MOST_TRENDS, SearchOrder, StoryEdit, StoryFilter
+from storyfold.query.parsing import LONGEST_QUERY
 from storyfold.web.api.conventions import (
     NEEDS_TOKEN,
     Count,
@@ -25,7 +26,9 @@ from storyfold.web.api.schemas import (
     stories_shape,
     story_shape,
 )
-from storyfold.web.rate_limits import COST_OF_GROUPING, COST_OF_SEARCH
+from storyfold.web.api.search_schemas import FoundStories, found_stories_shape
+from storyfold.web.api.searching import run_search
+from storyfold.web.rate_limits import COST_OF_GROUPING
 from storyfold.web.site import MOST_ROWS, CurrentSite
 
 router = APIRouter(tags=["stories"])
@@ -37,7 +40,8 @@ Section = Annotated[str | None, Query(description="Only stories of this section.
 Language = Annotated[
     str | None,
     Query(
-        description="Only stories in this language, such as `fr`; `other` is all but en, ja, ko and zh."
+        description="Only stories in this language or these, such as `fr` or `ko,en`; "
+        "`other` is all but en, ja, ko and zh."
     ),
 ]
 MinSize = Annotated[
@@ -182,7 +186,13 @@ def search(
     site: CurrentSite,
     request: Request,
     q: Annotated[
-        str, Query(max_length=200, description="The words to find.", examples=["Marlow bridge"])
+        str,
+        Query(
+            max_length=LONGEST_QUERY,
+            description='Words, `OR`, `-word`, parentheses, `"a phrase"`, and `title:`, `outlet:`, '
+            "`language:`, `section:`, `since:` and `until:`.",
+            examples=["Marlow bridge"],
+        ),
     ],
     count: Count = 30,
     offset: Offset = 0,
@@ -192,14 +202,13 @@ def search(
             description="Who searches, for the trending terms. Needs the token; else it is the address."
         ),
     ] = None,
-) -> Stories:
-    """The stories that have every word of the query."""
-    site.charge(request, COST_OF_SEARCH)
+) -> FoundStories:
+    """The stories that a query finds, each with its matching passage. Headlines come first."""
     if voter is not None:
         require_token(request)
     voter = voter or site.address_as_voter(request)
-    cards = site.newsroom.find(SearchOrder(q, count + 1, offset), voter=voter).cards
-    return stories_shape(cards, count, offset)
+    findings = run_search(site, request, SearchOrder(q, count + 1, offset), voter=voter)
+    return found_stories_shape(findings, count, offset)
 
 
 @router.get("/trending")

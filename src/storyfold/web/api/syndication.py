@@ -1,23 +1,32 @@
-"""The stories as Atom and as JSON Feed, with one entry a story whose id never changes."""
+"""The feeds that the site offers: of the ranked stories, of a search, and of a watch."""
 
-import uuid
-from html import escape
-from typing import Annotated, TypedDict
-from xml.etree.ElementTree import Element, SubElement, tostring
+from dataclasses import replace
+from typing import Annotated
+from urllib.parse import urlencode
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 
-from storyfold.feeds.addresses import is_web
-from storyfold.model import utc_time
-from storyfold.newsroom import Card, StoryFilter
-from storyfold.tables.cells import to_json
-from storyfold.text.markup.xml import xml_safe
-from storyfold.web.api.conventions import Count, example_answer
+from storyfold.newsroom import FoundStory, SearchOrder, StoryFilter
+from storyfold.query.parsing import LONGEST_QUERY
+from storyfold.rendering.templating import cut
+from storyfold.web.api.conventions import Count, WatchId, example_answer
+from storyfold.web.api.feed_formats import (
+    ATOM,
+    JSON_FEED,
+    StoryFeed,
+    as_atom,
+    as_json_feed,
+    entry_of,
+)
 from storyfold.web.api.schemas import EXAMPLE_BODY, EXAMPLE_TIME, EXAMPLE_TITLE
+from storyfold.web.api.searching import Findings, run_search
 from storyfold.web.api.stories import Language, MinSize, Section, Sort
 from storyfold.web.site import CurrentSite, Site
 
-router = APIRouter(tags=["syndication"])
+router = APIRouter()
+_SORTED_AMONG = 200  # of the stories with the latest matches
+_HOTTEST = 500  # stories of the whole list, whose order those that were found take
+_LONGEST_QUERY_IN_TITLE = 100  # characters
 _EXAMPLE_ID = "urn:uuid:5f0c2a9e-7b1d-4c38-9a64-0e3d8b7f21c5"
 _EXAMPLE_JSON_FEED = {
     "version": "https://jsonfeed.org/version/1.1",
@@ -49,119 +58,111 @@ _EXAMPLE_ATOM = f"""\
     <content type="html">…</content>
   </entry>
 </feed>"""
+_ATOM_ANSWER = example_answer(_EXAMPLE_ATOM, ATOM)
+_JSON_ANSWER = example_answer(_EXAMPLE_JSON_FEED, JSON_FEED)
 
 
-class _Entry(TypedDict):
-    """With the keys of an item in JSON Feed."""
-
-    id: str
-    url: str
-    title: str
-    content_html: str
-    date_published: str
-    date_modified: str
-    tags: list[str]
+async def _wanted(
+    section: Section = None, language: Language = None, min_size: MinSize = 1
+) -> StoryFilter:
+    return StoryFilter(section=section, language=language, min_size=min_size)
 
 
-def _entries(
+Wanted = Annotated[StoryFilter, Depends(_wanted)]
+
+
+def _site_feed(
     site: CurrentSite,
     request: Request,
+    wanted: Wanted,
     sort: Sort = "heat",
     count: Count = 50,
-    section: Section = None,
-    language: Language = None,
-    min_size: MinSize = 1,
-) -> list[_Entry]:
+    q: Annotated[
+        str,
+        Query(
+            max_length=LONGEST_QUERY,
+            description="Only the stories that this search finds, with the latest match first. "
+            f"If `sort` is given, it orders the latest {_SORTED_AMONG} of them.",
+        ),
+    ] = "",
+) -> StoryFeed:
     site.charge(request, 1)
-    wanted = StoryFilter(section=section, language=language, min_size=min_size)
-    cards = site.newsroom.cards(count, sort=sort, wanted=wanted)
-    return [
-        {
-            "id": _lasting_id(site, card.id),
-            "url": site.url(request, f"/stories/{card.id}"),
-            "title": card.title,
-            "content_html": _content(card),
-            "date_published": utc_time(card.first or 0).isoformat(timespec="seconds"),
-            "date_modified": utc_time(card.last or 0).isoformat(timespec="seconds"),
-            "tags": card.keywords,
-        }
-        for card in cards
-    ]
+    feed = StoryFeed(request.url.query, site.options.title, "/", [])
+    if not q.strip():
+        cards = site.newsroom.cards(count, sort=sort, wanted=wanted)
+        return feed._replace(entries=[entry_of(site, request, card) for card in cards])
+    order = SearchOrder(q, count, wanted=wanted, is_by_time=True)
+    if "sort" in request.query_params:
+        findings = run_search(site, request, replace(order, count=max(count, _SORTED_AMONG)))
+        findings = findings._replace(found=_sorted(site, findings.found, sort, wanted)[:count])
+    else:
+        findings = run_search(site, request, order)
+    title = f"{site.options.title}: {cut(q.strip(), _LONGEST_QUERY_IN_TITLE)}"
+    feed = feed._replace(title=title, page=f"/search?{urlencode({'q': q})}")
+    return _with_findings(site, request, feed, findings)
 
 
-Entries = Annotated[list[_Entry], Depends(_entries)]
+def _watch_feed(
+    site: CurrentSite, request: Request, id: WatchId, wanted: Wanted, count: Count = 50
+) -> StoryFeed:
+    watch = site.newsroom.watch(id)
+    page = f"/watches/{watch.id}"
+    feed = StoryFeed(f"{page}?{request.url.query}", f"{site.options.title}: {watch.name}", page, [])
+    order = SearchOrder(watch.query, count, wanted=wanted, is_by_time=True)
+    return _with_findings(site, request, feed, run_search(site, request, order))
 
 
-@router.get(
-    "/feed.json",
-    response_class=Response,
-    responses=example_answer(_EXAMPLE_JSON_FEED, "application/feed+json"),
-)
-def json_feed(site: CurrentSite, request: Request, entries: Entries) -> Response:
+SiteFeed = Annotated[StoryFeed, Depends(_site_feed)]
+WatchFeed = Annotated[StoryFeed, Depends(_watch_feed)]
+
+
+@router.get("/feed.json", tags=["syndication"], response_class=Response, responses=_JSON_ANSWER)
+def json_feed(site: CurrentSite, request: Request, feed: SiteFeed) -> Response:
     """The stories as JSON Feed. Each is one item, whose id never changes."""
-    feed = {
-        "version": "https://jsonfeed.org/version/1.1",
-        "title": site.options.title,
-        "home_page_url": site.url(request, "/"),
-        "feed_url": _own_url(site, request, "/feed.json"),
-        "items": entries,
-    }
-    return Response(to_json(feed), media_type="application/feed+json")
+    return as_json_feed(site, request, feed)
+
+
+@router.get("/feed.atom", tags=["syndication"], response_class=Response, responses=_ATOM_ANSWER)
+def atom_feed(site: CurrentSite, request: Request, feed: SiteFeed) -> Response:
+    """The stories as Atom. Each is one entry, whose id never changes."""
+    return as_atom(site, request, feed)
 
 
 @router.get(
-    "/feed.atom",
-    response_class=Response,
-    responses=example_answer(_EXAMPLE_ATOM, "application/atom+xml"),
+    "/watches/{id}/feed.json", tags=["watches"], response_class=Response, responses=_JSON_ANSWER
 )
-def atom_feed(site: CurrentSite, request: Request, entries: Entries) -> Response:
-    """The stories as Atom. Each is one entry, whose id never changes."""
-    feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
-    updated = max((entry["date_modified"] for entry in entries), default="2000-01-01T00:00:00Z")
-    _add_link_and_texts(
-        feed,
-        site.url(request, "/"),
-        id=_lasting_id(site, request.url.query),
-        title=site.options.title,
-        updated=updated,
-    )
-    SubElement(feed, "link", rel="self", href=_own_url(site, request, "/feed.atom"))
-    SubElement(SubElement(feed, "author"), "name").text = site.options.title
-    for entry in entries:
-        element = SubElement(feed, "entry")
-        _add_link_and_texts(
-            element,
-            entry["url"],
-            id=entry["id"],
-            title=entry["title"],
-            published=entry["date_published"],
-            updated=entry["date_modified"],
-        )
-        SubElement(element, "content", type="html").text = xml_safe(entry["content_html"])
-    return Response(
-        tostring(feed, "utf-8", xml_declaration=True), media_type="application/atom+xml"
-    )
+def watch_json_feed(site: CurrentSite, request: Request, feed: WatchFeed) -> Response:
+    """A watch's stories as JSON Feed, with the latest match first."""
+    return as_json_feed(site, request, feed)
 
 
-def _own_url(site: Site, request: Request, path: str) -> str:
-    return site.url(request, f"{path}?{request.url.query}".rstrip("?"))
+@router.get(
+    "/watches/{id}/feed.atom", tags=["watches"], response_class=Response, responses=_ATOM_ANSWER
+)
+def watch_atom_feed(site: CurrentSite, request: Request, feed: WatchFeed) -> Response:
+    """A watch's stories as Atom, with the latest match first."""
+    return as_atom(site, request, feed)
 
 
-def _add_link_and_texts(element: Element, link: str, **children: str) -> None:
-    for name, text in children.items():
-        SubElement(element, name).text = xml_safe(text)
-    SubElement(element, "link", href=link)
+def _with_findings(site: Site, request: Request, feed: StoryFeed, findings: Findings) -> StoryFeed:
+    remarks = list(findings.notes)
+    if findings.stopped_at:
+        remarks.append(f"Articles up to {findings.stopped_at:%Y-%m-%d} were not all checked.")
+    entries = [entry_of(site, request, found.card, found) for found in findings.found]
+    return feed._replace(entries=entries, remarks=" ".join(remarks))
 
 
-def _lasting_id(site: Site, name: str) -> str:
-    """The same at any address, and another in another newsroom."""
-    return uuid.UUID(site.signature("entry", name), version=4).urn
-
-
-def _content(card: Card) -> str:
-    lines = (
-        f'<li>{escape(each.outlet)} <a href="{escape(each.url)}">{escape(each.title)}</a></li>'
-        for each in (card.lead, *card.others)
-        if is_web(each.url)
-    )
-    return f"<p>{escape(card.snippet)}</p><ul>{''.join(lines)}</ul>"
+def _sorted(
+    site: Site, found: list[FoundStory], sort: str, wanted: StoryFilter
+) -> list[FoundStory]:
+    """Of equals, the newer comes first."""
+    newest_first = sorted(found, key=lambda each: each.card.first or 0, reverse=True)
+    if sort == "size":
+        return sorted(newest_first, key=lambda each: -each.card.size)
+    if sort == "outlets":
+        return sorted(newest_first, key=lambda each: -len(each.card.outlets))
+    if sort == "heat":
+        hottest = site.newsroom.cards(_HOTTEST, sort="heat", wanted=wanted)
+        places = {card.id: place for place, card in enumerate(hottest)}
+        return sorted(newest_first, key=lambda each: places.get(each.card.id, _HOTTEST))
+    return newest_first

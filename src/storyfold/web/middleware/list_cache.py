@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import re
 import time
 from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
@@ -12,6 +13,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from storyfold.newsroom import InternalNewsroom
 
 CACHED = ("/api/v1/stories", "/feed.atom", "/feed.json")
+# It gets an ETag but is not kept, since the count of changes does not rise when a watch is edited.
+_WATCH_FEED = re.compile(r"/watches/[0-9]+/feed\.(atom|json)")
 _ASK_AGAIN = (b"cache-control", b"no-cache")
 _SECONDS = 1.0
 _MOST_ANSWERS = 256
@@ -21,6 +24,7 @@ class _Address(NamedTuple):
     path: str
     query: bytes
     host: bytes | None
+    has_token: bool  # with it, a search reads further back
 
 
 class _Answer(NamedTuple):
@@ -39,17 +43,14 @@ class ListCache:
         self._making: WeakValueDictionary[_Address, asyncio.Lock] = WeakValueDictionary()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if not _may_be_kept(scope):
+        if _may_be_kept(scope):
+            answer = await self._kept_or_made(scope, receive)
+        elif scope.get("method") == "GET" and _WATCH_FEED.fullmatch(scope["path"]):
+            answer = await self._make(scope, receive)
+        else:
             await self._app(scope, receive, send)
             return
         headers = dict(scope["headers"])
-        address = _Address(scope["path"], scope["query_string"], headers.get(b"host"))
-        change_count = self._newsroom.change_count
-        answer = self._kept(address, change_count)
-        if not answer:
-            async with self._making.setdefault(address, asyncio.Lock()):  # once, for a crowd
-                answer = self._kept(address, change_count)
-                answer = answer or await self._make(address, scope, receive)
         if answer.etag and answer.etag in headers.get(b"if-none-match", b""):
             tagged = [(b"etag", answer.etag), _ASK_AGAIN]
             await send({**answer.start, "status": 304, "headers": tagged})
@@ -58,13 +59,29 @@ class ListCache:
             await send(answer.start)
             await send(answer.body)
 
+    async def _kept_or_made(self, scope: Scope, receive: Receive) -> _Answer:
+        host = dict(scope["headers"]).get(b"host")
+        address = _Address(scope["path"], scope["query_string"], host, bool(scope.get("has_token")))
+        change_count = self._newsroom.change_count
+        if answer := self._kept(address, change_count):
+            return answer
+        async with self._making.setdefault(address, asyncio.Lock()):  # once, for a crowd
+            if answer := self._kept(address, change_count):
+                return answer
+            answer = await self._make(scope, receive)
+            if answer.etag:
+                if len(self._answers) >= _MOST_ANSWERS:
+                    self._answers.clear()
+                self._answers[address] = answer
+            return answer
+
     def _kept(self, address: _Address, change_count: int) -> _Answer | None:
         answer = self._answers.get(address)
         if not answer or answer.change_count < change_count:
             return None
         return answer if time.monotonic() < answer.made_at + _SECONDS else None
 
-    async def _make(self, address: _Address, scope: Scope, receive: Receive) -> _Answer:
+    async def _make(self, scope: Scope, receive: Receive) -> _Answer:
         change_count = self._newsroom.change_count
         made_at = time.monotonic()
         messages: list[Message] = []
@@ -78,10 +95,7 @@ class ListCache:
             return _Answer(start, body, None, change_count, made_at)
         etag = f'"{hashlib.sha256(body["body"]).hexdigest()[:16]}"'.encode()
         start["headers"] += [(b"etag", etag), _ASK_AGAIN]
-        if len(self._answers) >= _MOST_ANSWERS:
-            self._answers.clear()
-        self._answers[address] = _Answer(start, body, etag, change_count, made_at)
-        return self._answers[address]
+        return _Answer(start, body, etag, change_count, made_at)
 
 
 def _may_be_kept(scope: Scope) -> bool:

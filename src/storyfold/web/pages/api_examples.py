@@ -44,15 +44,16 @@ def example_text(media_type: str, content: dict[str, Any], *, is_answer: bool = 
 
 
 def _example_path(path: str, parameters: list[dict[str, Any]]) -> str:
-    query = {}
+    query: list[tuple[str, str]] = []
     for parameter in parameters:
         name, schema = parameter["name"], parameter["schema"]
         example = example_of(schema)
-        text = example if isinstance(example, str) else json.dumps(example)
+        values = example if isinstance(example, list) else [example]
+        texts = [each if isinstance(each, str) else json.dumps(each) for each in values]
         if parameter["in"] == "path":
-            path = path.replace(f"{{{name}}}", quote(text, safe=""))
+            path = path.replace(f"{{{name}}}", quote(texts[0], safe=""))
         elif parameter["required"] or has_example(schema):
-            query[name] = text
+            query += [(name, text) for text in texts]
     return f"{path}?{urlencode(query)}" if query else path
 
 

@@ -16,7 +16,7 @@ from storyfold.newsroom import InternalNewsroom, Mutes
 from storyfold.rendering.templating import LANGUAGES, STATIC, Words, render
 from storyfold.web.pages.cookies import A_YEAR, Cookies, is_same_secret
 from storyfold.web.pages.notices import Notice, clear_notice, leave_notice, waiting_notice
-from storyfold.web.pages.preferences import Preferences
+from storyfold.web.pages.preferences import Preferences, zone_names
 from storyfold.web.pages.times import Times
 from storyfold.web.site import Site
 
@@ -57,6 +57,16 @@ class PageContext:
     def mutes(self) -> Mutes:
         return self.newsroom.mutes(self.reader) if self.is_known else Mutes()
 
+    @cached_property
+    def has_watches(self) -> bool:
+        return bool(self.newsroom.watches())
+
+    @property
+    def zone_name(self) -> str:
+        """The chosen zone, or else the one that the page's script found. Empty if neither is known."""
+        of_browser = self.cookies.get("browser_zone")
+        return self.preferences.zone or (of_browser if of_browser in zone_names() else "")
+
     @property
     def has_owners_cookie(self) -> bool:
         """Enough to offer a link, but not to allow anything."""
@@ -92,8 +102,10 @@ class PageContext:
 
     def link(self, path: str | None = None, **changes: object) -> str:
         """This page's address within the site, or another's, with some parameters changed."""
-        given = {**self.request.query_params, **dict.fromkeys(_FOR_ONE_PAGE), **changes}
-        query = urlencode({name: value for name, value in given.items() if value})
+        parameters = self.request.query_params
+        own = {name: list(filter(None, parameters.getlist(name))) for name in parameters}
+        given = {**own, **dict.fromkeys(_FOR_ONE_PAGE), **changes}
+        query = urlencode({name: value for name, value in given.items() if value}, doseq=True)
         return f"{_own(path or self.request.url.path)}?{query}".rstrip("?")
 
     def render(self, template: str, status: int = 200, **values: object) -> Response:

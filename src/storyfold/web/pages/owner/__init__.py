@@ -1,5 +1,5 @@
 """The owner's pages."""
 
-from storyfold.web.pages.owner import edits, feeds, merging, overview
+from storyfold.web.pages.owner import edits, feeds, merging, overview, watches
 
-ROUTERS = (overview.router, feeds.router, edits.router, merging.router)
+ROUTERS = (overview.router, feeds.router, watches.router, edits.router, merging.router)

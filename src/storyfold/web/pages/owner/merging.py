@@ -1,13 +1,12 @@
 """Merging: finding the other story, seeing both, and only then making them one."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Response
 
 from storyfold.newsroom import Card, SearchOrder
 from storyfold.web.pages.context import FormText, OwnerFormContext, OwnerViewContext, PageContext
 from storyfold.web.pages.notices import Notice
 from storyfold.web.pages.owner.edits import after_editing, just_made
+from storyfold.web.pages.queries import search_for_page
 
 router = APIRouter(prefix="/owner")
 _OFFERED = 10  # stories
@@ -15,16 +14,20 @@ _PREVIEWED = 8  # articles of each story
 
 
 @router.get("/stories/{id}/merge")
-def choose(
-    context: OwnerViewContext, id: str, q: Annotated[str, Query(max_length=400)] = ""
-) -> Response:
+def choose(context: OwnerViewContext, id: str, q: str = "") -> Response:
     """The likeliest stories; or those that words, an id or a link find."""
     card = context.newsroom.details(id).card
-    offered = _found(context, q) if q.strip() else context.newsroom.cards_like(card, _OFFERED)
+    outcome = None
+    if q.strip():
+        outcome = search_for_page(context, SearchOrder(q, _OFFERED + 1))
+        offered = _with_named(context, q, outcome.cards)
+    else:
+        offered = context.newsroom.cards_like(card, _OFFERED)
     return context.render(
         "owner/merge_choice.html",
         card=card,
         words=q.strip(),
+        outcome=outcome,
         offered=[other for other in offered if other.id != card.id][:_OFFERED],
     )
 
@@ -51,11 +54,10 @@ def merge(context: OwnerFormContext, id: str, into: FormText = "") -> Response:
     return after_editing(context, other, made or just_made(context, id, "merge"))
 
 
-def _found(context: PageContext, query: str) -> list[Card]:
+def _with_named(context: PageContext, query: str, found: list[Card]) -> list[Card]:
     """A bare number may be an id or a word."""
     named = context.newsroom.cards_of([_id_in(query), f"s{query.strip()}"])
-    found = [*named.values(), *context.newsroom.find(SearchOrder(query, _OFFERED + 1)).cards]
-    return list({card.id: card for card in found}.values())
+    return list({card.id: card for card in (*named.values(), *found)}.values())
 
 
 def _id_in(text: str) -> str:

@@ -63,12 +63,16 @@ def overview_page(
 ) -> Response:
     newsroom = context.newsroom
     edits = described_edits(context, newsroom.edits(_RECENT_EDITS + 1))
+    watches = newsroom.watches()
+    failing = [watch for watch in watches if any(each.failures for each in watch.addresses)]
     return context.render(
         "owner/overview.html",
         status=status,
         complaint=complaint,
         typed=typed or NewFeed(),
         feeds=sorted(newsroom.feeds(), key=lambda feed: not feed.failures),  # trouble first
+        watches=sorted(watches, key=lambda watch: watch not in failing),
+        failing_watches=failing,
         without_secrets=without_secrets,
         edits=edits[:_RECENT_EDITS],
         has_more_edits=len(edits) > _RECENT_EDITS,

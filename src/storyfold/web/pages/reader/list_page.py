@@ -1,0 +1,87 @@
+"""One page of any list of stories, with what stands beside it."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from fastapi import Query, Response
+
+from storyfold.newsroom import Card, RankingTime, ReaderList, StoryFilter
+from storyfold.web.pages.context import PageContext
+from storyfold.web.pages.reader.visits import opened_stories, unseen_reports
+
+PageNumber = Annotated[int, Query(ge=1, le=300)]
+
+_PER_PAGE = 30
+ASKED_FOR = _PER_PAGE + 1  # the one more tells whether there is another page
+SKIPPED_ASIDE = 200  # muted stories, for the count of new ones and for Just in
+_JUST_IN = 8
+_TRENDS = 10
+_EVERY_LANGUAGE = "all"  # for a reader who has chosen some
+
+
+def offset_of(page: int) -> int:
+    return (page - 1) * _PER_PAGE
+
+
+def filter_for(context: PageContext, section: str, language: str) -> StoryFilter:
+    """Languages in the address take the place of the reader's own."""
+    if language == _EVERY_LANGUAGE:
+        return StoryFilter(section=section)
+    if language:
+        return StoryFilter(section=section, language=language)
+    return StoryFilter(section=section, languages=context.preferences.languages)
+
+
+def list_page(
+    context: PageContext,
+    cards: Sequence[Card],
+    page: int,
+    now: RankingTime,
+    *,
+    view: str,
+    template: str = "list.html",
+    section: str = "",
+    language: str = "",
+    **values: Any,
+) -> Response:
+    """`view` is a sort, "search", "watches", or a bookmark's action."""
+    newsroom = context.newsroom
+    shown = cards[:_PER_PAGE]
+    just_in = []
+    if view != "newest":
+        wanted = filter_for(context, section, language)
+        newest = ReaderList(
+            sort="newest",
+            wanted=wanted,
+            mutes=context.mutes,
+            now=now.time,
+            most_skipped=SKIPPED_ASIDE,
+        )
+        just_in = newsroom.cards_for(newest, _JUST_IN)
+    unseen = unseen_reports(context, shown)
+    grown = {story: new for story, new in unseen.items() if not new.is_whole_story}
+    trends = newsroom.trends(_TRENDS)
+    return context.render(
+        template,
+        view=view,
+        section=section,
+        language=language,
+        every_language=_EVERY_LANGUAGE,
+        cards=shown,
+        page=page,
+        start=offset_of(page),
+        has_more=len(cards) > _PER_PAGE,
+        is_archive=now.is_past,
+        archive_ends=newsroom.latest_as_written(now.time) if now.is_past else None,
+        waiting=0 if cards else newsroom.count_waiting(),
+        is_empty=not newsroom.counters().latest,
+        bookmarks=newsroom.bookmarks_among(context.reader, shown),
+        unseen=unseen,
+        new_headlines=newsroom.new_headlines(grown, context.mutes),
+        opened=opened_stories(context),
+        sections=newsroom.sections(),
+        story_languages=newsroom.languages(),
+        latest=just_in,
+        trends=[trend for trend in trends if not context.mutes.has_word_of(trend.term)],
+        **values,
+    )
