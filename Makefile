@@ -3,6 +3,9 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
+# Or every process of pytest would compile the tests and its plugins again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test benchmarks lock
 
 demo: $(VENV)/.product

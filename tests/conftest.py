@@ -15,6 +15,8 @@ from hypothesis import HealthCheck, settings
 ROOT = Path(__file__).parent.parent
 
 os.environ["NUMBA_CACHE_DIR"] = str(ROOT / ".numba_cache")
+# Or every process that the tests start would compile the sources again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 settings.register_profile(
     "seeded",
