@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import io
 import os
 import subprocess
@@ -36,6 +37,12 @@ def pytest_configure(config):
     if not hasattr(config, "workerinput"):
         subprocess.run([sys.executable, "-m", "storyfold", "compile"], check=True)
     kernel._allowance.is_spent = True
+
+
+def pytest_collection_finish():
+    """Python would search all that the tests have imported for garbage, again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 class Ran(NamedTuple):
