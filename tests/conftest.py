@@ -2,8 +2,10 @@ import contextlib
 import gc
 import io
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +16,8 @@ import serving
 from hypothesis import HealthCheck, settings
 
 ROOT = Path(__file__).parent.parent
+RAM_DISK = Path("/dev/shm")
+ROOM_NEEDED = 6 << 30  # bytes; a run's databases and files come to about half of it
 
 os.environ["NUMBA_CACHE_DIR"] = str(ROOT / ".numba_cache")
 # Or every process that the tests start would compile the sources again.
@@ -30,11 +34,21 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def _keep_temporary_files_in_memory():
+    """Tests kill processes and never the machine, so none can tell that no disk is written."""
+    if "TMPDIR" in os.environ or not os.access(RAM_DISK, os.W_OK):
+        return
+    runs_programs = not os.statvfs(RAM_DISK).f_flag & os.ST_NOEXEC
+    if runs_programs and shutil.disk_usage(RAM_DISK).free > ROOM_NEEDED:
+        os.environ["TMPDIR"] = tempfile.tempdir = str(RAM_DISK)
+
+
 def pytest_configure(config):
     """Compile once for all processes. In the tests' own, even small inputs then run compiled."""
     from storyfold.sketch.compiling import kernel
 
     if not hasattr(config, "workerinput"):
+        _keep_temporary_files_in_memory()
         subprocess.run([sys.executable, "-m", "storyfold", "compile"], check=True)
     kernel._allowance.is_spent = True
 
