@@ -13,6 +13,7 @@ import pytest
 import samples
 import servers
 import serving
+import trustme
 from hypothesis import HealthCheck, settings
 
 ROOT = Path(__file__).parent.parent
@@ -63,6 +64,16 @@ class Ran(NamedTuple):
     code: int
     out: str
     err: str
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_trusted_authority(tmp_path_factory):
+    """PyMySQL reads all of the system's authorities for each connection, and no test meets one."""
+    path = tmp_path_factory.mktemp("trusted") / "authority.pem"
+    trustme.CA().cert_pem.write_to_path(path)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SSL_CERT_FILE", str(path))
+        yield
 
 
 @pytest.fixture(scope="session")
