@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+import blanks
 import pytest
 import samples
 import servers
@@ -135,6 +136,38 @@ def sql_url(request, url_of):
 @pytest.fixture(params=["sqlite", "mariadb", "postgresql", "redis"])
 def store_url(request, url_of):
     return url_of(request.param)
+
+
+@pytest.fixture(scope="session")
+def sqlite_blank(tmp_path_factory):
+    return blanks.SQLite(tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def mariadb_blank(mariadb_server):
+    return blanks.MariaDB(mariadb_server)
+
+
+@pytest.fixture(scope="session")
+def postgresql_blank(postgresql_server):
+    return blanks.PostgreSQL(postgresql_server)
+
+
+@pytest.fixture
+def ready_url_of(request, url_of):
+    """Like `url_of`, but a newsroom's tables are there, which saves running every migration."""
+
+    def ready(kind):
+        if kind == "redis":
+            return url_of(kind)
+        return request.getfixturevalue(f"{kind}_blank").copy()
+
+    return ready
+
+
+@pytest.fixture(params=["sqlite", "mariadb", "postgresql"])
+def ready_sql_url(request, ready_url_of):
+    return ready_url_of(request.param)
 
 
 @pytest.fixture

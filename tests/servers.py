@@ -134,9 +134,9 @@ class Server:
             return False
         return True
 
-    def fresh_url(self):
+    def fresh_url(self, options=""):
         name = f"test_{next(_names)}"
-        self.ask(f"CREATE DATABASE {name}")
+        self.ask(f"CREATE DATABASE {name} {options}")
         return f"{self.address}:{self.port}/{name}"
 
 

@@ -5,9 +5,9 @@ from storyfold import Newsroom
 
 
 @pytest.fixture(params=["sqlite", "mariadb", "postgresql", "sqlite redis"])
-def opened(request, url_of, clock):
+def opened(request, ready_url_of, clock):
     """Opens one newsroom again and again, as a restart would."""
-    db, *redis = map(url_of, request.param.split())
+    db, *redis = map(ready_url_of, request.param.split())
     clock.now, rooms = NOON + DAY, []
 
     def reopen(**settings):
@@ -21,6 +21,6 @@ def opened(request, url_of, clock):
 
 
 @pytest.fixture
-def room(tmp_path, clock):
-    with Newsroom(tmp_path / "news.db", clock=clock) as room:
+def room(sqlite_blank, tmp_path, clock):
+    with Newsroom(sqlite_blank.copy_to(tmp_path / "news.db"), clock=clock) as room:
         yield room

@@ -24,9 +24,9 @@ ROWS = [
 
 
 @pytest.fixture(params=["sqlite", "mariadb", "postgresql", "sqlite redis"])
-def room(request, url_of, clock):
+def room(request, ready_url_of, clock):
     """The stories a to d and w, each with a vote and a bookmark of its own reader and of "all"."""
-    db, *redis = map(url_of, request.param.split())
+    db, *redis = map(ready_url_of, request.param.split())
     clock.now = NOON + HOUR
     with InternalNewsroom(db, redis=next(iter(redis), None), clock=clock) as room:
         added = room.add(ROWS, section="News")

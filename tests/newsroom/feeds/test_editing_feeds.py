@@ -11,8 +11,8 @@ from storyfold.newsroom import FeedEdit, InternalNewsroom
 
 
 @pytest.fixture
-def reader(sql_url, clock, website):
-    with InternalNewsroom(sql_url, clock=clock) as room:
+def reader(ready_sql_url, clock, website):
+    with InternalNewsroom(ready_sql_url, clock=clock) as room:
         yield Reader(room, website)
 
 

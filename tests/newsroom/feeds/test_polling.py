@@ -18,8 +18,8 @@ from storyfold.feeds.opml import Subscription
 from storyfold.newsroom import InternalNewsroom, SettingChanges, StoryFilter
 
 
-def test_one_link_in_two_feeds_is_one_article_credited_to_both(sql_url, clock, website):
-    with InternalNewsroom(sql_url, clock=clock) as room:
+def test_one_link_in_two_feeds_is_one_article_credited_to_both(ready_sql_url, clock, website):
+    with InternalNewsroom(ready_sql_url, clock=clock) as room:
         reader = Reader(room, website)
         reader.subscribe("/a", rss(item("a")), "World")
         reader.subscribe(
@@ -158,16 +158,16 @@ def test_an_export_that_is_added_again_keeps_guesses_for_guesses(
     assert f"retention deleted {len(dated)} old articles" in said
 
 
-def test_markup_is_read_once_on_the_way_from_a_feed_to_a_card(sql_url, clock, website):
+def test_markup_is_read_once_on_the_way_from_a_feed_to_a_card(ready_sql_url, clock, website):
     text = "Write <b>bold</b> and &lt; as here"
     written = f"<![CDATA[<p>{escape(text)}</p>]]>"
-    with InternalNewsroom(sql_url, clock=clock) as room:
+    with InternalNewsroom(ready_sql_url, clock=clock) as room:
         reader = Reader(room, website)
         reader.subscribe("/a", rss(item("a", title=written, description=f"So: {written}")))
         assert [row["title"] for row in reader.poll()] == [text]
         (card,) = room.cards(9, now=NOON)
         assert (card.title, card.snippet) == (text, f"So: {text}")
-    with Newsroom(sql_url) as room:
+    with Newsroom(ready_sql_url) as room:
         (member,) = room.story(card.id).members
         assert type(member.title) is type(member.body) is str
 

@@ -33,8 +33,8 @@ def subscribed(reader):
     reader.subscribe("/a", "")
 
 
-def test_an_aggregators_rotating_links_are_two_articles(sql_url, clock, website):
-    with InternalNewsroom(sql_url, clock=clock) as room:
+def test_an_aggregators_rotating_links_are_two_articles(ready_sql_url, clock, website):
+    with InternalNewsroom(ready_sql_url, clock=clock) as room:
         reader = Reader(room, website)
         reader.subscribe("/a", "")
         first, *later = (

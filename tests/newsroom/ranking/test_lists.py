@@ -77,8 +77,8 @@ def test_a_small_list_as_of_an_earlier_time(opened):
     assert room.stories(99, section="Large", now=NOON - 9 * HOUR) == expected
 
 
-def test_a_story_follows_its_articles_and_its_feed_into_a_section(sql_url, clock):
-    with InternalNewsroom(sql_url, clock=clock) as room:
+def test_a_story_follows_its_articles_and_its_feed_into_a_section(ready_sql_url, clock):
+    with InternalNewsroom(ready_sql_url, clock=clock) as room:
         (feed,) = room.import_feeds([Subscription("http://127.0.0.1/", section="Old")]).feed_ids
         room.add([about("a"), about("b")])
         room.add([about("a")], section="Again")

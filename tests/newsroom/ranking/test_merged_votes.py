@@ -18,8 +18,8 @@ SEEDS = range(4)
 
 
 @pytest.fixture
-def room(request, url_of, clock):
-    db, *redis = map(url_of, getattr(request, "param", "sqlite").split())
+def room(request, ready_url_of, clock):
+    db, *redis = map(ready_url_of, getattr(request, "param", "sqlite").split())
     clock.now = NOON
     with InternalNewsroom(db, redis=next(iter(redis), None), clock=clock) as room:
         yield room

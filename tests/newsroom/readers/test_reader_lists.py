@@ -11,8 +11,8 @@ from storyfold.tables.table import table_from_rows
 
 
 @pytest.fixture
-def room(sql_url, clock):
-    with InternalNewsroom(sql_url, clock=clock) as opened:
+def room(ready_sql_url, clock):
+    with InternalNewsroom(ready_sql_url, clock=clock) as opened:
         yield opened
 
 
