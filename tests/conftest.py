@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import blanks
+import launching
 import pytest
 import samples
 import servers
@@ -24,6 +25,8 @@ ROOM_NEEDED = 6 << 30  # bytes; a run's databases and files come to about half o
 os.environ["NUMBA_CACHE_DIR"] = str(ROOT / ".numba_cache")
 # Or every process that the tests start would compile the sources again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+serving.Served.launch = launching.Forked
 
 settings.register_profile(
     "seeded",

@@ -24,6 +24,8 @@ def post(client, path, page="/owner", **fields):
 
 
 class Served:
+    launch = subprocess.Popen  # conftest.py puts a quicker way here, which benchmarks must not have
+
     def __init__(self, *flags, token=TOKEN):
         self._flags, self._token = [str(flag) for flag in flags], token
         self.start()
@@ -31,7 +33,7 @@ class Served:
     def start(self):
         self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115
         command = [sys.executable, "-m", "storyfold", "serve", "--port", "0", *self._flags]
-        self.process = subprocess.Popen(
+        self.process = self.launch(
             command, stderr=self._log, env={**os.environ, "STORYFOLD_TOKEN": self._token}
         )
         eventually(lambda: "Serving" in self.log or self.process.poll() is not None, 120)
@@ -64,6 +66,12 @@ class Served:
         self.process.terminate()
         self.process.wait()
         assert "Traceback" not in self.log, self.log
+
+
+class ServedAfresh(Served):
+    """Always in a new interpreter, as after a real crash or on another machine."""
+
+    launch = subprocess.Popen
 
 
 class Website(ThreadingHTTPServer):

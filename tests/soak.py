@@ -15,7 +15,7 @@ from contextlib import suppress
 import httpx
 from samples import about
 from servers import eventually
-from serving import Served
+from serving import ServedAfresh
 
 from storyfold.newsroom import InternalNewsroom
 from storyfold.rank.scores.coverage import FIRST, REPORT
@@ -79,7 +79,7 @@ def check(writers, db, redis=None):
 
 def soak(kills, db, redis=None):
     chance = random.Random(kills)
-    with Served("--db", db, *(["--redis", redis] if redis else [])) as server:
+    with ServedAfresh("--db", db, *(["--redis", redis] if redis else [])) as server:
         writers = [Writer(server) for _ in range(3)]
         for kill in range(kills):
             # Each life has the lease to wait for and the engine to load; most kills come after that.

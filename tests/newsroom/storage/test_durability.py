@@ -6,7 +6,7 @@ import time
 import pytest
 from samples import about
 from servers import eventually
-from serving import Served
+from serving import Served, ServedAfresh
 from soak import Writer, check, soak
 
 
@@ -56,7 +56,7 @@ def test_two_servers_share_a_database_and_one_takes_over(url_of):
 
     with Served("--db", db) as one:
         one.api("POST", "articles", [about("first")])
-        with Served("--db", db) as two:
+        with ServedAfresh("--db", db) as two:
             writers = [Writer(one), Writer(two)]
             time.sleep(1.5)
             assert two.api("POST", "articles", [about("first", 1)])["story_ids"] == ["s1"]
