@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import twins
 from samples import made_up_words, read_jsonl
+from sklearn.preprocessing import MultiLabelBinarizer
 
 from storyfold import InputError, StoryfoldWarning, dedupe, hamming, jaccard, simhash
 
@@ -97,11 +98,15 @@ def test_a_huge_family_needs_no_bound():
 def test_recall_on_real_templated_reports(data):
     texts = [row.get("body", "") for row in read_jsonl(data / "corpus/en-reuters.jsonl.gz")[:2500]]
     sets = [twins.shingles(text) for text in texts]
+    # Intersecting three million pairs of sets one by one would take a quarter of a minute.
+    has_shingle = MultiLabelBinarizer(sparse_output=True).fit_transform(sets)
+    shared = (has_shingle @ has_shingle.T).toarray()
+    sizes = shared.diagonal()
+    either = sizes[:, None] + sizes - shared
+    alike = (shared > 0) & (2 * shared >= either)
 
-    def alike(a, b):
-        return 2 * min(len(a), len(b)) >= max(len(a), len(b)) and twins.jaccard(a, b) >= 0.5
-
-    copies = np.array(twins.originals(sets, alike)) != np.arange(len(texts))
+    originals = twins.originals(range(len(texts)), alike.item)
+    copies = np.array(originals) != np.arange(len(texts))
     assert dedupe(texts, threshold=0.5).is_copy[copies].mean() >= 0.99
 
 
