@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from functools import cache
 from statistics import fmean
 
 import pytest
@@ -24,6 +25,7 @@ FLOORS = {
 def grouped(data, storyfold_command, tmp_path_factory):
     """Gives each id's group in the command's output."""
 
+    @cache
     def of(name, column="story_id"):
         out = tmp_path_factory.mktemp("scored") / "out.csv"
         storyfold_command("group", data / f"{name}.jsonl.gz", "-o", out)
