@@ -7,6 +7,8 @@ from storyfold.distributed.input import splitting
 def test_a_killed_worker_changes_nothing(storyfold_command, alone, tmp_path, monkeypatch):
     source, report = write_lines(tmp_path / "in.jsonl", ROWS), progress.report
     monkeypatch.setattr(splitting, "PARTITION_BYTES", 100_000)
+    # If the scheduler is fetching a result from a worker as that dies, it calls again for so long.
+    monkeypatch.setenv("DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT", "5s")
     with running(tmp_path, 3) as own:
         doomed = {("Reading", 5): own.workers[0], ("Writing", 3): own.workers[1]}
 
