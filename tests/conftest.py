@@ -21,6 +21,14 @@ from hypothesis import HealthCheck, settings
 ROOT = Path(__file__).parent.parent
 RAM_DISK = Path("/dev/shm")
 ROOM_NEEDED = 6 << 30  # bytes; a run's databases and files come to about half of it
+# Each takes a minute or so. Begun last, one would leave the other process with nothing to do.
+LONG_FILES = [
+    "tests/test_accuracy.py",
+    "tests/web/api/test_api.py",
+    "tests/distributed_jobs/test_grouping.py",
+    "tests/newsroom/storage/test_durability.py",
+    "tests/test_outside_text.py",
+]
 
 os.environ["NUMBA_CACHE_DIR"] = str(ROOT / ".numba_cache")
 # Or every process that the tests start would compile the sources again.
@@ -56,6 +64,11 @@ def pytest_configure(config):
         _keep_temporary_files_in_memory()
         subprocess.run([sys.executable, "-m", "storyfold", "compile"], check=True)
     kernel._allowance.is_spent = True
+
+
+def pytest_collection_modifyitems(config, items):
+    if hasattr(config, "workerinput"):
+        items.sort(key=lambda item: item.nodeid.partition("::")[0] not in LONG_FILES)
 
 
 def pytest_collection_finish():
