@@ -6,18 +6,25 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # Or every process of pytest would compile the tests and its plugins again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test benchmarks lock
+.PHONY: demo test servers lint pytest benchmarks lock
 
 demo: $(VENV)/.product
 	@mkdir -p build
 	$(BIN)/storyfold group examples/invented-news.csv -o build/demo.csv -o build/demo-stories.json
 
-test: $(VENV)/.test
+# In parts, so that `make -j test` installs the servers beside the packages, and lints beside pytest.
+test: lint pytest
+
+servers:
 	tools/install_servers.sh
+
+lint: $(VENV)/.test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+pytest: $(VENV)/.test servers
 	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
 
 benchmarks: $(VENV)/.test
