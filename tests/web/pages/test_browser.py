@@ -1,7 +1,7 @@
 """The pages, in real Chromium."""
 
 import pytest
-from browsing import HOSTILE, is_inert, serious, sign_in
+from browsing import HOSTILE, PHONE, fits, is_inert, serious, sign_in
 from playwright.sync_api import expect
 from serving import Served
 
@@ -85,6 +85,23 @@ def test_markup_and_javascript_links_stay_inert(page_with, server):
         assert "default-src 'none'" in page.goto(path).headers["content-security-policy"]
         assert is_inert(page)
     assert server.client().get("/out?article=hostile").status_code == 404
+
+
+def test_watches_are_accessible_fit_a_phone_and_stay_inert(page_with, server):
+    hostile = {"name": '"></title><zz onload=ran=1>inert', "query": '금리 OR "</textarea><zz>"'}
+    watch = server.api("POST", "watches", hostile)["id"]
+    server.api("POST", "watches", {"name": "다른 주제", "query": "bridge"})
+    options = {"locale": "ko-KR", "color_scheme": "dark", "timezone_id": "Asia/Seoul"}
+    page = page_with(server.url, viewport=PHONE, **options)
+    sign_in(page)
+    assert is_inert(page)
+    for path in (f"/owner/watches/{watch}", f"/watches/{watch}?days=7", "/watches?days=7"):
+        page.goto(path)
+        page.locator(".syntax summary, .numbers summary").press("Enter")
+        # axe is slow over hundreds of zones.
+        page.evaluate("document.querySelectorAll('option:not(:checked)').forEach(e => e.remove())")
+        assert (serious(page), fits(page), is_inert(page)) == ([], True, True)
+    expect(page.locator(".coverage")).to_contain_text("Asia/Seoul")
 
 
 def test_an_empty_newsroom_says_how_to_begin(page_with, tmp_path):

@@ -1,9 +1,7 @@
-"""The owner's watches: the forms, the API's side of them, their secrets, and how their pages look."""
+"""The owner's watches: the forms, the API's side of them, and their secrets."""
 
 import lxml.html
 import pytest
-from browsing import HOSTILE, PHONE, fits, is_inert, serious, sign_in
-from playwright.sync_api import expect
 from receivers import Webhook
 from serving import TOKEN, post
 
@@ -111,19 +109,3 @@ def test_the_owner_makes_a_watch_of_a_search(news, owner):
     form = page_of(owner.get(link)).forms[-1]
     owner.post(form.action, data=dict(form.form_values()))
     assert watch_named(news, "seal & -navy")["query"] == "seal & -navy"
-
-
-def test_the_pages_are_accessible_fit_a_phone_and_keep_text_as_text(page_with, news):
-    news.api("POST", "articles", [HOSTILE])
-    hostile = {"name": '"></title><zz onload=ran=1>inert', "query": 'inert OR "</textarea><zz>"'}
-    watch = news.api("POST", "watches", hostile)["id"]
-    news.api("POST", "watches", {"name": "다른 주제", "query": "금리"})
-    options = {"locale": "ko-KR", "color_scheme": "dark", "timezone_id": "Asia/Seoul"}
-    page = page_with(news.url, viewport=PHONE, **options)
-    sign_in(page)
-    assert is_inert(page)
-    for path in (f"/owner/watches/{watch}", f"/watches/{watch}", "/watches"):
-        page.goto(path)
-        page.locator(".syntax summary, .numbers summary").press("Enter")
-        assert (serious(page), fits(page), is_inert(page)) == ([], True, True)
-    expect(page.locator(".coverage")).to_contain_text("Asia/Seoul")

@@ -1,5 +1,5 @@
-// Every page works without this. It shows times in the browser's zone, saves a story without a new
-// page, and sends a form only once.
+// Every page works without this. It shows times in the browser's zone and tells the server that zone,
+// saves a story without a new page, and sends a form only once.
 "use strict";
 
 function showLocalTimes() {

@@ -30,7 +30,7 @@ class _Alerts(RequestBody):
     alert_new: bool | None = Field(
         None, description=f"{_ALERT_NEW} On if `notify` is given and nothing else would be sent."
     )
-    alert_outlets: int | None = Field(None, description=_ALERT_OUTLETS)
+    alert_outlets: int | None = Field(None, strict=True, description=_ALERT_OUTLETS)
     daily: str | None = Field(None, description=_DAILY)
     timezone: str | None = Field(None, description=_TIMEZONE)
 
