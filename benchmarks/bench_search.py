@@ -7,6 +7,7 @@ import argparse
 import sys
 import tempfile
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from itertools import count
 from pathlib import Path
 from statistics import median
@@ -32,6 +33,7 @@ OTHERS = [
     "Trump Kohler",
     '(Nvidia OR 엔비디아) -stock "AI chip"',
     "Ukraine since:2024-11-18 language:fr",
+    '"the the"',
 ]
 LAP = 16 * 86_400  # seconds
 SIZES = {
@@ -118,15 +120,19 @@ def archive(kind, fresh_url, size):
         seconds = stock(room, size)
         table(f"the archive on {kind}", "articles", "seconds to index", "index, MB", "the rest, MB")
         row(f"{room.count_articles():,}", *(f"{each:.0f}" for each in (seconds, *megabytes(room))))
-        table(f"a page of 30 on {kind}", "query", "stories", "ms", "LIKE, ms", "times as fast")
-        for query in RARE + OTHERS:
-            order = SearchOrder(query, 30, is_strangers=True)
-            ours = milliseconds(lambda order=order: room.find(order), 7)
-            compared = ["", ""]
-            if query in RARE:
-                peers = milliseconds(lambda query=query: scanned(room, query), 3)
-                compared = [f"{peers:.0f}", f"{peers / ours:.0f}×"]
-            row(query, len(room.find(order).found), f"{ours:.0f}", *compared)
+        pages(kind, room)
+
+
+def pages(kind, room):
+    table(f"a page of 30 on {kind}", "query", "stories", "ms", "LIKE, ms", "times as fast")
+    for query in RARE + OTHERS:
+        order = SearchOrder(query, 30, is_strangers=True)
+        ours = milliseconds(partial(room.find, order), 7)
+        compared = ["", ""]
+        if query in RARE:
+            peers = milliseconds(partial(scanned, room, query), 3)
+            compared = [f"{peers:.0f}", f"{peers / ours:.0f}×"]
+        row(query, len(room.find(order).found), f"{ours:.0f}", *compared)
 
 
 def costs(kind, fresh_url, _):

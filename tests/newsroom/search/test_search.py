@@ -78,14 +78,14 @@ def by_reading_everything(stories, query):
     }
 
 
-def test_all_databases_find_what_reading_everything_does_in_one_order(url_of, monkeypatch):
+def test_all_databases_find_what_reading_everything_does_in_one_order(ready_url_of, monkeypatch):
     monkeypatch.setattr(candidates, "FEW", 25)  # so that common words go by stretches of time
     monkeypatch.setattr(results, "_RANKED_TOGETHER", 10)
     chance = random.Random(1)
     rows, queries = random_rows(chance), [random_query(chance) for _ in range(30)]
     answers = []
     for kind in ("sqlite", "mariadb", "postgresql"):
-        with InternalNewsroom(url_of(kind), clock=Clock(NOON)) as room:
+        with InternalNewsroom(ready_url_of(kind), clock=Clock(NOON)) as room:
             room.add(rows)
             answers.append([ids(room.find(SearchOrder(query, 99)).cards) for query in queries])
             if kind == "sqlite":
@@ -133,8 +133,8 @@ def test_sections_languages_and_filters(room):
     assert len(room.stories(language="ko,en,other,ko")) == 2
 
 
-def test_the_index_follows_edits_deletions_and_the_retention(sql_url):
-    with Newsroom(sql_url, clock=Clock(NOON + 99 * DAY), retention=30 * DAY) as room:
+def test_the_index_follows_edits_deletions_and_the_retention(ready_sql_url):
+    with Newsroom(ready_sql_url, clock=Clock(NOON + 99 * DAY), retention=30 * DAY) as room:
 
         def indexed(word):
             clauses = clauses_of(parse_forgivingly(word, 0), EVERY_FIELD)
@@ -153,10 +153,10 @@ def test_the_index_follows_edits_deletions_and_the_retention(sql_url):
         assert indexed("ccword") == 0
 
 
-def test_an_article_with_more_words_than_an_index_takes_is_found(sql_url, monkeypatch):
+def test_an_article_with_more_words_than_an_index_takes_is_found(ready_sql_url, monkeypatch):
     monkeypatch.setattr(tokens, "_MOST_TOKENS", 100)
     words = made_up_words(200, "many")
-    with Newsroom(sql_url) as room:
+    with Newsroom(ready_sql_url) as room:
         (story,) = room.add([about("a", body=" ".join(words))]).story_ids
         assert (ids(room.search(words[-1])), room.search("zebra")) == ([story], [])
 

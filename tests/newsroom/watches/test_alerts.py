@@ -15,13 +15,13 @@ def watching(room, hook):
     return room
 
 
-def test_one_story_is_one_alert_across_merges_and_restarts(sql_url, clock, reports, hook):
-    with Mailbox() as mailbox, Newsroom(sql_url, clock=clock) as room:
+def test_one_story_is_one_alert_across_merges_and_restarts(ready_sql_url, clock, reports, hook):
+    with Mailbox() as mailbox, Newsroom(ready_sql_url, clock=clock) as room:
         room.add_watch("Norvik", "Norvik -baseball", notify=[hook.address, mailbox.address])
         room.add_watch("Again", "Norvik -baseball", notify=[hook.address])
         first = room.add(reports("a") + reports("ball", body="Norvik baseball")).story_ids[0]
         assert room.send_alerts() == 2
-        with Newsroom(sql_url, clock=clock) as restarted:
+        with Newsroom(ready_sql_url, clock=clock) as restarted:
             restarted.merge(first, into=restarted.add(reports("b")).story_ids[0])
             restarted.add(reports("a", 1, 2))
             assert restarted.send_alerts() == 0

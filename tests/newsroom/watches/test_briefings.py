@@ -34,8 +34,8 @@ def test_a_story_comes_again_only_when_it_has_really_grown(room, reports, watche
     assert brief(room, watches) == [(story, 4), (other, 0)]
 
 
-def test_a_merge_makes_no_story_new(sql_url, clock, reports):
-    with InternalNewsroom(sql_url, clock=clock) as room:
+def test_a_merge_makes_no_story_new(ready_sql_url, clock, reports):
+    with InternalNewsroom(ready_sql_url, clock=clock) as room:
         room.add_watch("Norvik", "Norvik")
         told = room.add(reports("a", 0, 1, 2)).story_ids[0]
         brief(room)

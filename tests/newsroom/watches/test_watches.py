@@ -8,11 +8,11 @@ from storyfold import InputError, Newsroom, NotFoundError
 from storyfold.newsroom import InternalNewsroom, WatchEdit
 
 
-def test_a_watch_is_kept_changed_and_removed(sql_url, hook):
-    with Newsroom(sql_url) as room:
+def test_a_watch_is_kept_changed_and_removed(ready_sql_url, hook):
+    with Newsroom(ready_sql_url) as room:
         first = room.add_watch(" 노르빅'; -- ", "Norvik", notify=[hook.address])
         room.add_watch("Rivals", "Oakhaven", notify=hook.address, daily="7", timezone="Asia/Seoul")
-    with Newsroom(sql_url) as room:
+    with Newsroom(ready_sql_url) as room:
         rivals = room.add_watch("RIVALS", "Oakhaven OR Marlow", alert_outlets=5)
         assert room.watches() == [first, rivals]
         assert (first.name, first.alert_new) == ("노르빅'; --", True)
