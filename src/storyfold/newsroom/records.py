@@ -241,7 +241,7 @@ class WatchAddress:
         failures: How many tries in a row have failed.
         error: Why the last one did, and what to do.
         sent: When a message last went.
-        next_try: When it is tried again, if it is failing.
+        next_try: If it is failing, the time before which no message is tried.
     """
 
     id: int

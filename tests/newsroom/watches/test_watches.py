@@ -73,6 +73,15 @@ def test_coverage_counts_matching_articles_by_the_days_of_a_zone(tmp_path, clock
     assert [each.articles for each in in_seoul.days] == [0, 0, 3]
 
 
+def test_a_date_without_a_time_is_counted_on_that_day_in_every_zone(tmp_path, clock, reports):
+    with InternalNewsroom(tmp_path / "news.db", clock=clock) as room:
+        room.add(reports("a", published="2026-03-01"), timezone="Asia/Seoul")
+        coverage = room.coverage(
+            room.add_watch("Norvik", "Norvik"), 2, ZoneInfo("America/New_York")
+        )
+    assert [(each.day.day, each.articles) for each in coverage.days] == [(1, 1), (2, 0)]
+
+
 def test_the_commands(storyfold_command, tmp_path, hook):
     def run(*arguments):
         return storyfold_command(*arguments, "--db", tmp_path / "news.db")

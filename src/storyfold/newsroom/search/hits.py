@@ -3,9 +3,11 @@
 import heapq
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import date
 from itertools import chain, islice
 from typing import NamedTuple
 
+from storyfold.model import is_date_only
 from storyfold.newsroom.records import ANY_STORY, StoryFilter
 from storyfold.newsroom.search.candidates import ALL_TIME, FEW, Span, latest_first, sieve_for
 from storyfold.newsroom.search.reading import ReadArticle, read_articles, read_stories
@@ -32,6 +34,7 @@ class Hit(NamedTuple):
     number: int
     story_number: int
     outlet: str
+    bare_date: date | None  # if it was dated without a time, and so has that day in every zone
 
 
 class Finder:
@@ -155,7 +158,9 @@ class _Allowance:
 
 
 def _hit(article: ReadArticle) -> Hit:
-    return Hit(*article.place, outlet=article.member.outlet)
+    published = article.member.published
+    bare_date = published.date() if published and is_date_only(published) else None
+    return Hit(*article.place, article.member.outlet, bare_date)
 
 
 def _has_any(title: str, words: Sequence[Words]) -> bool:

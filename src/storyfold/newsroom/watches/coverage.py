@@ -15,6 +15,8 @@ from storyfold.query.parsing import parse
 MOST_COVERAGE_DAYS = 366
 # As STRANGERS_EFFORT, but the owner chose the query, and a slow count is kept.
 STRANGERS_COVERAGE_EFFORT = 150_000_000
+_DAY = 86_400  # seconds
+_SLACK = 27 * 3600  # by which two zones can differ
 _SLOW = 0.25  # seconds
 _KEPT_FOR = 60  # times as long as it took
 
@@ -42,20 +44,22 @@ class CoverageCounter:
         return coverage
 
     def _counted(self, query: str, first: date, days: int, zone: tzinfo, effort: float) -> Coverage:
-        start = datetime.combine(first, time.min, zone)
-        span = Span(start.timestamp(), (start + timedelta(days=days)).timestamp())
+        dates = [first + timedelta(days=number) for number in range(days)]
+        start = datetime.combine(first, time.min, zone).timestamp()
+        span = Span(start - _SLACK, start + days * _DAY + _SLACK)
         articles: Counter[date] = Counter()
         stories = defaultdict(set)
         outlets: Counter[str] = Counter()
         with self._storage.reading() as db:
             finder = Finder(db, parse(query, self._storage.now()), span=span, effort=effort)
             for hit in finder.all_hits():
-                day = datetime.fromtimestamp(hit.time, zone).date()
+                day = hit.bare_date or datetime.fromtimestamp(hit.time, zone).date()
+                if not first <= day <= dates[-1]:
+                    continue
                 articles[day] += 1
                 stories[day].add(hit.story_number)
                 outlets[hit.outlet] += 1
         del outlets[""]
-        dates = [first + timedelta(days=number) for number in range(days)]
         return Coverage(
             stories=len(set().union(*stories.values())),
             articles=articles.total(),
