@@ -14,6 +14,7 @@ from pathlib import Path
 
 import storyfold
 from storyfold.feeds.opml import Subscription
+from storyfold.newsroom import InternalNewsroom
 from storyfold.newsroom.feeds.subscriptions import Subscriptions
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
@@ -21,6 +22,7 @@ from samples import DAY, HOUR, NOON, Clock, invented
 from servers import Redis
 
 ROWS, CLOCK = invented(), Clock(NOON + DAY)
+NOWHERE = "json://127.0.0.1/never-sent-to"
 
 
 def fill_board(store: object) -> list[storyfold.Ranked]:
@@ -37,7 +39,7 @@ def fill_board(store: object) -> list[storyfold.Ranked]:
 
 
 def fill_newsroom(db: Path) -> dict[str, object]:
-    with storyfold.Newsroom(db, clock=CLOCK) as room:
+    with InternalNewsroom(db, clock=CLOCK) as room:
         ids = room.add(ROWS).story_ids
         room.merge(ids[24], into=ids[25])
         room.retitle(ids[25], "Two dividends")
@@ -47,8 +49,11 @@ def fill_newsroom(db: Path) -> dict[str, object]:
         Subscriptions(room._storage).add(
             [Subscription("http://127.0.0.1/feed", section="Invented")]
         )
+        room.add_watch("Marlow", "Marlow -baseball")
+        room.remember_briefing(room.draft_briefing(["Marlow"], None))
+        room.add_watch("Rates", "금리", notify=[NOWHERE], alert_outlets=3, daily="07:30")
         stories = [(s.id, s.title, [m.id for m in s.members], s.heat) for s in room.stories()]
-    return {"stories": stories, "merged": ids[24:26]}
+    return {"stories": stories, "merged": ids[24:26], "watches": ["Marlow", "Rates"]}
 
 
 if __name__ == "__main__":

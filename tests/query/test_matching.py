@@ -102,9 +102,9 @@ def test_fields_and_filters():
         published=early,
     )
     passing = """title:fire outlet:japan mill language:ko,fr section:world section:World/asia since:2026-03-02
-        until:2026-03-02 since:26h until:24h since:2026-03-01T23:00 until:2026-03-01T23:00""".split()
+        until:2026-03-02 since:26h since:yesterday until:24h since:2026-03-01T23:00 until:2026-03-01T23:00""".split()
     failing = """title:mill title:japan outlet:fire b p language:other section:Asia section:Wor since:2026-03-03
-        until:2026-03-01 since:24h since:2026-03-01T23:01""".split()
+        until:2026-03-01 since:24h since:today since:2026-03-01T23:01""".split()
     assert [query for query in passing + failing if matches(parse(query, NOW), one)] == passing
     assert not matches(parse("since:2000 OR until:2030", NOW), article("Undated"))
 

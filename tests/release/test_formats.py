@@ -10,6 +10,7 @@ import servers
 from samples import DAY, NOON, Clock, invented
 
 import storyfold
+from storyfold.newsroom import InternalNewsroom
 from storyfold.newsroom.feeds.subscriptions import Subscriptions
 
 FORMATS = sorted(Path(__file__).parent.glob("format_*"))
@@ -48,6 +49,21 @@ def test_the_database(folder, tmp_path):
             1,
             added.story_ids[2],
         )
+
+
+def test_the_watches_and_what_they_have_told(folder, tmp_path):
+    (db := tmp_path / "news.db").write_bytes(
+        gzip.decompress((folder / "storyfold.db.gz").read_bytes())
+    )
+    names = json.loads((folder / "expected.json").read_text("utf-8")).get("watches", [])
+    with InternalNewsroom(db, clock=Clock(NOON + DAY)) as room:
+        assert [watch.name for watch in room.watches()] == names
+        if names:
+            rates = room.watch("Rates")
+            assert (rates.alert_outlets, rates.daily, len(rates.addresses)) == (3, "07:30", 1)
+            room.add([{**invented()[17], "id": "reprint"}])
+            assert room.draft_briefing(["Marlow"], NOON - 9 * DAY).briefing.stories
+            assert not room.draft_briefing(["Marlow"], None).briefing.stories
 
 
 def test_the_redis_dump(folder, redis_server):

@@ -145,7 +145,7 @@ def test_an_empty_part_says_whether_its_stories_are_above_or_there_are_none(page
 def test_its_words_are_in_the_language_asked_for_or_of_most_stories(
     written, of_stories, asked, expected
 ):
-    briefing = briefing_of(story(1, language=of_stories), left_out=2, language=asked)
+    briefing = briefing_of(story(1, language=of_stories), watch=None, left_out=2, language=asked)
     assert expected in written(briefing, ".md")
 
 

@@ -131,6 +131,12 @@ def test_a_warning_reaches_whoever_searched(web):
     assert "first 100 words" in web.get("/feed.json", params={"q": query}).json()["description"]
 
 
+def test_a_search_that_finds_nothing_names_a_slip_that_it_passed_over(web):
+    assert "At character 8" in page_of(web, "/search", q="norvik lang:ko").text_content()
+    assert "no field lang:" in web.get("/api/v1/search?q=norvik+lang:ko").json()["notes"][0]
+    assert web.get("/api/v1/search?q=norvik,+shipping").json()["notes"] == []
+
+
 def test_the_api_gives_the_passage_as_plain_runs(web):
     (found,) = web.get("/api/v1/search?q=shipping+norvik").json()["stories"]
     passage = found["passage"]
@@ -246,9 +252,17 @@ def test_a_watchs_feed_has_an_etag_and_follows_an_edit_at_once(web):
 
 
 def test_whatever_searches_is_charged_as_a_search(room):
-    web = client_of(room, rate_limit=15)
+    web = client_of(room, rate_limit=20)
     assert web.get("/api/v1/search?q=norvik").status_code == 200
-    for path in ("/feed.atom?q=cup", "/watches/1/feed.json", "/watches"):
+    for path in (
+        "/feed.atom?q=cup",
+        "/watches/1/feed.json",
+        "/watches",
+        "/watches/1",
+        "/search?q=cup",
+        "/api/v1/watches/1/stories",
+        "/api/v1/watches/1/coverage",
+    ):
         assert web.get(path).status_code == 429
     assert web.get("/feed.atom").status_code == 200
 
@@ -267,7 +281,7 @@ def test_searches_queue_and_leave_threads_for_other_readers(room, monkeypatch):
             paths = ["/search?q=cup", "/feed.atom?q=cup", "/watches/1/feed.atom"]
             paths += ["/api/v1/search?q=cup", "/watches/1", "/api/v1/watches/1/stories"]
             searches = asyncio.gather(*map(web.get, paths))
-            await asyncio.to_thread(eventually, lambda: len(entered) >= 4)
+            await asyncio.to_thread(eventually, lambda: len(entered) >= 2)
             assert (await web.get("/")).is_success
             at_once = len(entered)
             may_go_on.set()
@@ -275,4 +289,4 @@ def test_searches_queue_and_leave_threads_for_other_readers(room, monkeypatch):
             return at_once
 
     monkeypatch.setattr(room, "find", slow_find)
-    assert asyncio.run(ask()) == 4
+    assert asyncio.run(ask()) == 2  # from one address

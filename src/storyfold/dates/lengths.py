@@ -4,7 +4,9 @@ import re
 from datetime import timedelta
 
 UNIT_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800}
-_LENGTH = re.compile(r"(?P<amount>\d{1,7}(?:\.\d+)?) ?(?P<unit>[smhdw])", re.IGNORECASE | re.ASCII)
+DAYS_AGO = {"today": 0, "오늘": 0, "今天": 0, "yesterday": 1, "어제": 1, "昨天": 1}
+# Not "M", by which people mean months.
+_LENGTH = re.compile(r"(?P<amount>\d{1,7}(?:\.\d+)?) ?(?P<unit>[smhdwHDW])")
 
 
 def length_of(text: str) -> timedelta | None:

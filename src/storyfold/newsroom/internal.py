@@ -390,6 +390,10 @@ class InternalNewsroom(Newsroom):
 
     # Watches. One is given by its name or its id, and NotFoundError is raised if there is none.
 
+    def has_watches(self) -> bool:
+        with self._storage.reading() as db:
+            return db.watches.has_any()
+
     def watch(self, name_or_id: str | int) -> Watch:
         return self._watches.get(name_or_id)
 

@@ -41,6 +41,7 @@ from storyfold.newsroom.storage.database import LockedTransaction, Storage
 from storyfold.newsroom.storage.stories import story_id_of
 from storyfold.newsroom.watches.keeping import Watches
 from storyfold.newsroom.watches.sending import Sender
+from storyfold.query.parsing import is_only_words
 from storyfold.rank.board import Ranked
 from storyfold.rank.inputs import MOST_COUNT
 from storyfold.rank.stores.opening import DEFAULT_STORE, is_redis
@@ -192,7 +193,8 @@ class Newsroom:
                 `until:`. Stray punctuation is ignored.
             count: How many stories to give.
             offset: How many to skip.
-            voter: Who searches. A first page that has any story counts for `trending`.
+            voter: Who searches. A first page that has any story counts for `trending`, unless the
+                query has an operator or a field.
 
         Returns:
             Those with the words in a headline, then in a body, then in an outlet's name; in each
@@ -537,9 +539,12 @@ class Newsroom:
         )
 
     def _search_and_record(self, order: SearchOrder, voter: str | None) -> SearchResults:
-        """A search counts for `trending` once, on its first page, and only if it finds something."""
+        """A search counts for `trending` once, on its first page, and only if its words are found.
+
+        With an operator, any text could be put on the front page.
+        """
         results = search(self._storage, order)
-        if results.found and not order.offset:
+        if results.found and not order.offset and is_only_words(order.query):
             self._search_board.record(order.query, voter)
         return results
 

@@ -13,7 +13,7 @@ from storyfold.stories.summary.cards import Card, Headline
 from storyfold.text.languages.detection import NOT_OTHER, UNKNOWN
 
 _LONGEST_TITLE = 400  # characters
-_MOST_LANGUAGES = 200
+_MOST_LANGUAGES = 12  # in one filter; each is a list of its own to read
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -74,7 +74,7 @@ class StoryFilter:
         """The same stories, as filters that each have at most one language and share no story."""
         named = (self.language or "").lower().replace(",", " ").split()
         codes = list(dict.fromkeys(named or self.languages))
-        if len(codes) > _MOST_LANGUAGES:
+        if named and len(codes) > _MOST_LANGUAGES:
             raise InputError(f"language has {len(codes):,} codes. Give up to {_MOST_LANGUAGES}.")
         if UNKNOWN in codes:
             codes = [code for code in codes if code == UNKNOWN or code in NOT_OTHER]

@@ -2,6 +2,6 @@
 
 from storyfold.notifying.addresses import checked_address, shown_address
 from storyfold.notifying.failures import DeliveryError
-from storyfold.notifying.sending import send
+from storyfold.notifying.sending import room_for, send
 
-__all__ = ["DeliveryError", "checked_address", "send", "shown_address"]
+__all__ = ["DeliveryError", "checked_address", "room_for", "send", "shown_address"]

@@ -18,14 +18,15 @@ _LEAST_HEADLINE = 40  # a link is given up before a headline gets less room than
 def compact_message(outline: Outline, service: Service) -> Message:
     """As much as fits. Leads are given up first, and then the last stories, which it counts."""
     layout = _Layout(outline, service)
-    total = len(layout.entries)
-    for has_leads in (True, False):
-        if layout.fits(whole := layout.message(total, has_leads=has_leads)):
-            return whole
-    shown = bisect_left(
-        range(1, total), True, key=lambda count: not layout.fits(layout.message(count))
-    )
+    if layout.fits(whole := layout.message(len(layout.entries), has_leads=True)):
+        return whole
+    shown = layout.most_that_fit()
     return layout.message(shown) if shown else layout.shortest_message()
+
+
+def stories_that_fit(outline: Outline, service: Service) -> int:
+    """How many `compact_message` names."""
+    return max(_Layout(outline, service).most_that_fit(), 1)
 
 
 class _Layout:
@@ -41,6 +42,15 @@ class _Layout:
         whole = f"{message.subject}\n{message.text}"
         most_lines = self._service.most_lines
         return _size(whole) <= self._room and not 0 < most_lines <= message.text.count("\n")
+
+    def most_that_fit(self) -> int:
+        """Of the stories, without their leads."""
+        total = len(self.entries)
+        if self.fits(self.message(total)):
+            return total
+        return bisect_left(
+            range(1, total), True, key=lambda count: not self.fits(self.message(count))
+        )
 
     def message(self, shown: int, *, has_leads: bool = False) -> Message:
         """With the first so many stories."""

@@ -1,9 +1,11 @@
 """Sending one briefing to one address."""
 
+from contextlib import suppress
+
 from storyfold.errors import StoryfoldError
 from storyfold.notifying.addresses import checked_service
 from storyfold.notifying.child import call_in_child
-from storyfold.notifying.compact import compact_message
+from storyfold.notifying.compact import compact_message, stories_that_fit
 from storyfold.notifying.failures import DeliveryError
 from storyfold.notifying.mail import mail_message
 from storyfold.notifying.plugins import deliver
@@ -12,6 +14,7 @@ from storyfold.report.briefing.contents import Briefing
 from storyfold.report.briefing.outline import outline_of
 
 SECONDS_TO_DELIVER = 60
+_MAIL = (Kind.SMTP, Kind.MAIL_API)
 
 
 def send(address: str, briefing: Briefing) -> None:
@@ -40,7 +43,14 @@ def send(address: str, briefing: Briefing) -> None:
         ) from None
 
 
+def room_for(address: str, briefing: Briefing) -> int:
+    """How many of its stories one message can name. An address that is unusable is left to `send`."""
+    with suppress(StoryfoldError):
+        if (service := checked_service(address)).kind not in _MAIL:
+            return stories_that_fit(outline_of(briefing), service)
+    return len(briefing.stories)
+
+
 def message_for(service: Service, briefing: Briefing) -> Message:
-    is_mail = service.kind in (Kind.SMTP, Kind.MAIL_API)
-    compose = mail_message if is_mail else compact_message
+    compose = mail_message if service.kind in _MAIL else compact_message
     return compose(outline_of(briefing), service)

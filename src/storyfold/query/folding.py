@@ -19,9 +19,9 @@ UNSPACED_RANGES = (
     *("\u3005-\u3007", "\u3400-\u9fff", "\uf900-\ufaff", "\U00020000-\U0003ffff"),  # Han
     *("\u1100-\u11ff", "\uac00-\ud7a3"),  # Korean, whose particles cling to a word
 )
-_UNSPACED = "".join(UNSPACED_RANGES)
-_UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
-_STANDS_APART = re.compile(f"([0-9]+|[{_UNSPACED}]+)")
+UNSPACED = "".join(UNSPACED_RANGES)
+_UNSPACED_CHARACTER = re.compile(f"[{UNSPACED}]")
+_STANDS_APART = re.compile(f"([0-9]+|[{UNSPACED}]+)")
 _NUMBER = re.compile("([0-9]+)")
 _HALF_WIDTH = re.compile("[\uff66-\uff9f]+")  # kana, whose voicing marks are characters apart
 

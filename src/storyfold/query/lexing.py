@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from storyfold.query.folding import letters_of
+from storyfold.query.folding import UNSPACED, letters_of
 
 FIELDS = ("title", "outlet", "language", "section", "since", "until")
 
@@ -20,16 +20,19 @@ _PIECE = re.compile(
     | (?P<quote>")
     | (?P<open>\()
     | (?P<close>\))
-    | (?P<not>(?<![^\s(:])-(?=[\w"(])|NOT(?=[\s("]))
-    | (?P<or>OR(?![^\s()"]))
+    | (?P<not>(?<![^\s(:,])[-—](?=[\w"(])(?!\d+(?:[.,]\d|%)))  # but -1.5% is a number
+    | (?P<or>OR(?![^\s()"{UNSPACED}]))
     | (?P<and>AND(?![^\s()"]))
     | (?P<field>(?ai:{"|".join(FIELDS)}):(?![\s)]|$))
-    | (?P<word>[^\s()"]+)
+    | (?P<word>(?:(?!,-|(?<=[{UNSPACED}])OR(?![A-Za-z]))[^\s()"])+)
     """,
     re.VERBOSE,
 )
 # These part two words. Any other sign holds them together as a phrase: covid-19, AT&T, 1,000.
-_BETWEEN_WORDS = re.compile(r"(?<!\d)[,/]|[,/](?!\d)|\.\.+|[;:!?|、。·…—\[\]{}<>【】「」『』《》]")
+_BETWEEN_WORDS = re.compile(
+    r"(?<!\d)[,/]|[,/](?!\d)|\.\.+|[;:!?|+、。·…—\[\]{}<>【】「」『』《》]"
+    rf"|(?<=[{UNSPACED}])[-&~*=.](?=[{UNSPACED}])"
+)
 
 Kind = Literal["phrase", "quote", "open", "close", "not", "or", "and", "field", "word"]
 

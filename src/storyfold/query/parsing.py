@@ -22,13 +22,14 @@ DEEPEST = 10  # parentheses within parentheses
 _TEXT_FIELDS = {"title": Field.TITLE, "outlet": Field.OUTLET}
 _LIKE_A_FIELD = re.compile(r"([A-Za-z]+):(?!//)")
 _LIKE_AN_OPERATOR = re.compile('[-|!"]')  # unlike the sign in Johnson & Johnson
+_COMMA = re.compile(r"(?<!\d)[,、]|[,、](?!\d)")  # by which people may mean OR
 _EXAMPLES = {
     "language": "language:ko or language:ko,en",
     "section": "section:World",
     "since": "since:2026-03-02 or since:24h",
     "until": "until:2026-03-02",
 }
-Fault = Literal["empty", "limit", "quote", "parenthesis", "operator", "field", "value"]
+Fault = Literal["empty", "limit", "quote", "parenthesis", "operator", "list", "field", "value"]
 
 
 class QueryError(InputError):
@@ -67,8 +68,8 @@ def parse_forgivingly(query: str, now: float) -> Node:
         QueryError: It is past a limit. One with no operator or field is cut to the limits of
             size instead, with a warning, since that only widens it.
     """
-    pieces = list(pieces_of(query[:LONGEST_QUERY]))
-    if not any(piece.kind in ("or", "not", "field") for piece in pieces):
+    if is_only_words(query):
+        pieces = pieces_of(query[:LONGEST_QUERY])
         words = [word for piece in pieces for word in words_in(piece.text)]
         if len(query) > LONGEST_QUERY or len(words) > MOST_TERMS:
             warn(
@@ -77,6 +78,27 @@ def parse_forgivingly(query: str, now: float) -> Node:
             )
             return _joined(AllOf, (_words(word) for word in words[:MOST_TERMS])) or NOTHING
     return _Parser(query, now, is_strict=False).parsed()
+
+
+def is_only_words(query: str) -> bool:
+    """Whether whatever it finds has all of its words: there is no OR, minus or field."""
+    pieces = pieces_of(query[:LONGEST_QUERY])
+    return not any(piece.kind in ("or", "not", "field") for piece in pieces)
+
+
+def slip_in(query: str, now: float) -> QueryError | None:
+    """What `parse_forgivingly` passes over, to explain why a search has found nothing."""
+    try:
+        parse(query, now)
+    except QueryError as error:
+        return None if error.fault in ("empty", "limit") else error
+    return None
+
+
+def has_or_between_names(query: str) -> bool:
+    """As in "SK Hynix OR Samsung Electronics", where OR joins only the two words beside it."""
+    kinds = " ".join(piece.kind for piece in pieces_of(query))
+    return "word word or " in kinds or " or word word" in kinds
 
 
 class _Parser:
@@ -183,7 +205,7 @@ class _Parser:
         elif piece.kind == "phrase":
             node = _words(piece.text, field, is_quoted=True)
         else:
-            self._refuse_false_field(piece)
+            self._refuse_false_syntax(piece)
             node = _joined(AllOf, (_words(word, field) for word in words_in(piece.text)))
         if node is None:
             if _LIKE_AN_OPERATOR.search(piece.text):
@@ -196,7 +218,13 @@ class _Parser:
             raise QueryError(self._query, "limit", piece.place, reason)
         return node
 
-    def _refuse_false_field(self, piece: Piece) -> None:
+    def _refuse_false_syntax(self, piece: Piece) -> None:
+        if piece.text.lower() in ("or", "not") or _COMMA.search(piece.text):
+            reason = (
+                "this is no operator. Write one OR another for either, a space for both, and -word "
+                "for without. If it is part of a name, put that in quotes."
+            )
+            self._stray("list", piece, reason)
         if found := _LIKE_A_FIELD.match(piece.text):
             if found[1].lower() in FIELDS:
                 reason = f"{found[0]} has no value. Put one right after the colon."

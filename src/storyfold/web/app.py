@@ -70,7 +70,7 @@ def create_app(site: Site) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
-        dependencies=[Depends(SlowRequestQueues())],
+        dependencies=[Depends(SlowRequestQueues(), scope="function")],
     )
     registry = CollectorRegistry()
     registry.register(health.Gauges(site.newsroom))

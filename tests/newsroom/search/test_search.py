@@ -190,3 +190,10 @@ def test_a_strangers_costly_search_says_where_it_stopped(tmp_path, monkeypatch):
         assert len(room.find(SearchOrder(further, 9, is_strangers=True)).found) == 1
         assert len(room.search('"chip plant"')) == 1
         assert not room.find(SearchOrder("chip", 9, wanted=StoryFilter(min_size=2))).found
+
+
+def test_only_words_that_were_found_can_trend(room):
+    room.add([{"title": "Marlow bridge closed"}])
+    for query in ("bridge", '-"any words"', '"any words" OR bridge'):
+        assert all(room.search(query, voter=voter) for voter in "uv")
+    assert [ranked.item for ranked in room.trending()] == ["bridge"]

@@ -5,7 +5,7 @@ from receivers import Mailbox
 from samples import DAY, HOUR, NOON
 from servers import eventually
 
-from storyfold import Newsroom, StoryfoldWarning
+from storyfold import Newsroom, StoryfoldWarning, notifying
 from storyfold.newsroom import InternalNewsroom
 
 
@@ -141,3 +141,58 @@ def test_two_servers_retry_by_themselves_and_send_once(tmp_path, reports, clock,
     assert f"https://news.example/stories/{story}" in message.text
     assert "503" in caplog.text
     assert hook.secret not in caplog.text
+
+
+def test_a_story_that_is_rewritten_to_match_or_shown_again_is_new(watching, reports):
+    _, hidden = watching.add(reports("a", body="A firm") + reports("b")).story_ids
+    watching.hide(hidden)
+    assert watching.send_alerts() == 0
+    watching.add(reports("a"))
+    assert watching.send_alerts() == 1
+    watching.unhide(hidden)
+    assert [watching.send_alerts(), watching.send_alerts()] == [1, 0]
+
+
+def test_a_large_story_that_only_now_matches_has_spread(room, reports, hook):
+    room.add(reports("a", 0, 1, 2, body="A firm"))
+    room.add_watch("Norvik", "Norvik", notify=[hook.address], alert_outlets=3)
+    room.add(reports("a", 3))
+    assert room.send_alerts() == 1
+
+
+def test_a_change_loses_nothing_that_has_arrived_and_repeats_nothing(watching, reports, hook):
+    watching.add(reports("told"))
+    watching.send_alerts()
+    watching.add(reports("unseen"))
+    watching.add_watch("Norvik", "Norvik since:1h")
+    hook.is_failing = True
+    with pytest.warns(StoryfoldWarning):
+        watching.send_alerts()
+    hook.is_failing = False
+    watching.add_watch("Norvik", "Norvik since:1h", notify=[f"{hook.address}/mended"])
+    watching._storage.clock.now += 2 * HOUR
+    watching.add(reports("told", 1, published=NOON))
+    assert watching.send_alerts() == 1
+    assert reports("unseen")[0]["title"] in hook.messages[1].subject
+
+
+def test_a_clock_that_was_ahead_silences_nothing(room, reports, clock, hook):
+    clock.now += 30 * DAY
+    room.add_watch("Norvik", "Norvik", notify=[hook.address], alert_new=True, daily="07:00")
+    room.add(reports("a"))
+    assert room.send_alerts() == 1
+    clock.now = NOON
+    room.add(reports("b"))
+    assert room.send_alerts() == 2
+
+
+def test_what_a_daily_message_has_no_room_for_comes_next_day(
+    room, reports, clock, hook, monkeypatch
+):
+    monkeypatch.setattr(notifying, "room_for", lambda *_: 2)
+    room.add_watch("Norvik", "Norvik", notify=[hook.address], daily="07:00")
+    room.add(rows := reports("a") + reports("b") + reports("c"))
+    for _ in range(3):
+        clock.now += DAY
+        room.send_alerts()
+    assert [sum(row["title"] in each.text for row in rows) for each in hook.messages] == [2, 1]

@@ -88,3 +88,51 @@ def test_the_mark_moves_only_once_the_file_is_written(storyfold_command, tmp_pat
     assert [written("--since", "last") for _ in range(2)] == [2, 0]
     assert "--since is 'soon'" in written("--since", "soon")
     assert "no watch 'Nobody'" in written("--watch", "Nobody")
+
+
+def test_a_briefing_of_some_hours_takes_nothing_from_the_next_of_what_is_new(room, reports, clock):
+    room.add(reports("first"))
+    brief(room)
+    passed_over = room.add(reports("a")).story_ids[0]
+    clock.now += 10 * HOUR
+    room.add(reports("b"))
+    assert len(brief(room, since=clock.now - HOUR)) == 1
+    assert brief(room) == [(passed_over, 0)]
+
+
+def test_a_story_that_is_rewritten_to_match_or_shown_again_is_new(room, reports):
+    rewritten, hidden = room.add(reports("a", body="A firm") + reports("b")).story_ids
+    room.hide(hidden)
+    assert brief(room) == []
+    room.add(reports("a"))
+    room.unhide(hidden)
+    assert [sorted(brief(room)), brief(room)] == [sorted([(rewritten, 0), (hidden, 0)]), []]
+
+
+def test_a_first_headline_about_the_subject_updates_a_large_story(room, reports):
+    story = room.add(reports("a", *range(20))).story_ids[0]
+    brief(room)
+    title = f"Norvik {about('a')['title']}"
+    room.add(reports("a", 20, title=title))
+    (entry,) = room.draft_briefing(["Norvik"], None).briefing.stories
+    assert (entry.card.id, entry.gained) == (story, 1)
+    assert [each.title for each in entry.card.others] == [title]
+
+
+@pytest.mark.parametrize("watches", [["Norvik"], []], ids=["a watch", "the top stories"])
+def test_the_last_24_hours_take_in_yesterdays_date_without_a_time(room, reports, watches):
+    rows = reports("a", published="2026-03-01") + reports("b", published="2026-03-01T11:00")
+    story = room.add(rows).story_ids[0]
+    assert brief(room, watches, since=NOON - DAY) == [(story, 0)]
+
+
+def test_html_marks_what_matched_and_speaks_the_language_of_the_watchs_name(
+    room, reports, tmp_path
+):
+    room.add_watch("노르빅", "Norvik")
+    room.add(reports("a", body=f"{'Much else. ' * 40}Then <i Norvik's chief left."))
+    writing.write_briefing(
+        [out := tmp_path / "out.html"], room.draft_briefing(["노르빅"], None).briefing
+    )
+    assert "&lt;i <b>Norvik</b>" in out.read_text()
+    assert 'lang="ko"' in out.read_text()

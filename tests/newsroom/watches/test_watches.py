@@ -32,6 +32,7 @@ def test_what_cannot_be_used_is_refused_and_nothing_is_stored(room):
         "at character 8": {"query": "Norvik (chip"},
         "nothing to look for": {"query": None},
         "query is 5": {"query": 5},
+        "looks like an address": {"query": "json://host/hunter2"},
         "name is": {"name": " "},
         "daily is '25:00'": {"daily": "25:00"},
         "Mars": {"timezone": "Mars"},
@@ -87,6 +88,9 @@ def test_the_commands(storyfold_command, tmp_path, hook):
         return storyfold_command(*arguments, "--db", tmp_path / "news.db")
 
     assert "at character 8" in run("watch", "add", "Bad", 'bridge "closed').err
+    twice = run("watch", "add", "Bad", "bridge", "--notify", hook.address, hook.address)
+    assert (twice.code, hook.secret in twice.err) == (1, False)
+    assert run("add", INVENTED, "--retention", "3M").code == 2  # months, not minutes
     assert not list(tmp_path.iterdir())
     run("add", INVENTED)
     assert "new stories" in run("watch", "add", "Bridge", "Marlow", "--notify", hook.address).err

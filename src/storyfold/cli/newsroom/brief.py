@@ -1,5 +1,6 @@
 """The command that writes a briefing."""
 
+import re
 from datetime import datetime, timedelta, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -11,12 +12,13 @@ from storyfold.cli import options, terminal
 from storyfold.cli.newsroom.commands import NewsroomAddress
 from storyfold.cli.options import bundled
 from storyfold.cli.showing import note_written
-from storyfold.dates.lengths import length_of
+from storyfold.dates.lengths import DAYS_AGO, length_of
 from storyfold.errors import InputError
 
 if TYPE_CHECKING:
     from storyfold.newsroom import InternalNewsroom
 
+_MONTH = re.compile(r"\d{4}-\d\d")
 _USUAL_LENGTH = timedelta(hours=24)
 _LONGEST_LENGTH = timedelta(days=100 * 365)
 
@@ -39,7 +41,14 @@ def brief(
     output: options.Outputs = None,
     count: Annotated[
         int | None,
-        Option("--count", "-n", min=1, help="The most stories.", show_default="20; 100 a watch"),
+        Option(
+            "--count",
+            "-n",
+            min=1,
+            max=100_000,
+            help="The most stories.",
+            show_default="20; 100 a watch",
+        ),
     ] = None,
     preview: Annotated[
         bool, Option("--preview", help="Do not count this as the last briefing.")
@@ -54,7 +63,9 @@ def brief(
     ] = None,
     report_language: Annotated[
         Literal["en", "ko", "zh"] | None,
-        Option(help="Of the briefing's own words; else that of most stories."),
+        Option(
+            help="Of the briefing's own words; else that of the watch's name, or of most stories."
+        ),
     ] = None,
     public_url: options.PublicUrl = "",
 ) -> None:
@@ -98,8 +109,11 @@ def _start_of(since: str | None, zone: tzinfo, newsroom: "InternalNewsroom") -> 
         return None
     if (length := length_of(since)) is not None:
         return newsroom.now() - min(length, _LONGEST_LENGTH)
+    if (days := DAYS_AGO.get(since.lower())) is not None:
+        since = f"{newsroom.now().astimezone(zone) - timedelta(days=days):%Y-%m-%d}"
+    day = f"{since}-01" if _MONTH.fullmatch(since) else since
     try:
-        (start,) = dates.parse_column([since], dates.Dialect(zone))
+        (start,) = dates.parse_column([day], dates.Dialect(zone))
     except InputError:  # day and month could stand in either order
         start = None
     if start is None:
@@ -107,4 +121,6 @@ def _start_of(since: str | None, zone: tzinfo, newsroom: "InternalNewsroom") -> 
             f"--since is {since!r:.40}. Give a date such as 2026-03-02, a length of time such as "
             "24h, or last."
         )
+    if start > newsroom.now():
+        terminal.note(f"Note: --since is {since!r:.40}, which is in the future.")
     return start

@@ -155,6 +155,7 @@ def top(
     """Show the newsroom's top stories."""
     from storyfold.batch.documents import story_document
     from storyfold.newsroom import SearchOrder, StoryFilter
+    from storyfold.query.parsing import slip_in
 
     with address.open(create=False) as newsroom:
         as_of = newsroom.ranking_time(now)
@@ -178,7 +179,8 @@ def top(
         passages = [_marked_passage(each) for each in found]
         show_stories(stories, heat=sort == "heat" and not search, passages=passages)
     else:
-        terminal.note("No stories.")
+        slip = slip_in(search, time.time()) if search else None
+        terminal.note(f"No stories. {slip or ''}".strip())
 
 
 def _marked_passage(found: "FoundStory") -> str:

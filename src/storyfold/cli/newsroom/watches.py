@@ -4,7 +4,7 @@ import time
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option, Typer
+from typer import Argument, Context, Exit, Option, Typer
 
 from storyfold.cli import options, terminal
 from storyfold.cli.newsroom.commands import NewsroomAddress, note_sent
@@ -17,22 +17,28 @@ if TYPE_CHECKING:
 app = Typer(no_args_is_help=True, help="Keep named queries, and send alerts when they match.")
 Name = Annotated[str, Argument(help="The watch's name.")]
 _ALERTS = "Alerts"
+_DAYS = 7
 
 
-@app.command()
+# The usual message would print extra arguments, and one may be an address.
+@app.command(context_settings={"allow_extra_args": True})
 @bundled(address=NewsroomAddress)
 def add(
+    context: Context,
     name: Name,
-    query: Annotated[
-        str,
-        Argument(help="""Such as '(Norvik OR 노르빅) -baseball "chip plant"'."""),
-    ],
     address: NewsroomAddress,
+    query: Annotated[
+        str | None,
+        Argument(
+            help="""Such as '(Norvik OR 노르빅) -baseball "chip plant"'.""",
+            show_default="the one that it has",
+        ),
+    ] = None,
     notify: Annotated[
         list[str] | None,
         Option(
             metavar="URL",
-            help='Send to this Apprise address. May be repeated; "" removes all.',
+            help='An Apprise address; may be repeated. They replace all it had, and "" leaves none.',
             rich_help_panel=_ALERTS,
         ),
     ] = None,
@@ -70,6 +76,11 @@ def add(
     """Keep a query under a name. Adding it again changes what is given, and leaves the rest."""
     from storyfold.newsroom import WatchEdit, checked_watch_edit
 
+    if context.args:
+        raise InputError(
+            "There is more than a name and a query. Put the whole query in quotes, and --notify "
+            "before each address."
+        )
     edit = WatchEdit(
         name=name,
         query=query,
@@ -80,10 +91,12 @@ def add(
         timezone=timezone,
     )
     checked_watch_edit(edit, time.time())  # before a newsroom is made for it
-    with address.open() as newsroom:
-        known = {watch.id for watch in newsroom.watches()}
-        watch = newsroom.put_watch(edit)
-    terminal.note(f"{'Changed' if watch.id in known else 'Added'} {watch.name}: {watch.query}")
+    with address.open(create=query is not None) as newsroom:
+        before = {watch.id: watch for watch in newsroom.watches()}
+        watch = newsroom.edit_watch(name, edit) if query is None else newsroom.put_watch(edit)
+        coverage = newsroom.coverage(watch, _DAYS)
+    _note_change(before.get(watch.id), watch)
+    terminal.note(f"Stories in the last {_DAYS} days: {coverage.stories:,}.")
     if watch.addresses and _occasions(watch):
         labels = ", ".join(each.label for each in watch.addresses)
         terminal.note(f"Sends to {labels}: {_occasions(watch)}. `storyfold watch test` tries that.")
@@ -95,7 +108,7 @@ def add(
 @bundled(address=NewsroomAddress)
 def list_(
     address: NewsroomAddress,
-    days: Annotated[int, Option(help="Count the coverage of so many days.")] = 7,
+    days: Annotated[int, Option(help="Count the coverage of so many days.")] = _DAYS,
     as_json: options.Json = False,
 ) -> None:
     """Show and compare the watches: stories, articles and outlets for each, and how sending goes."""
@@ -154,6 +167,21 @@ def test(name: Name, address: NewsroomAddress) -> None:
             )
         sent = newsroom.send_sample(name)
     _end_with(sent)
+
+
+def _note_change(old: "Watch | None", new: "Watch") -> None:
+    from storyfold.query.parsing import has_or_between_names
+
+    terminal.note(f"{'Changed' if old else 'Added'} {new.name}: {new.query}")
+    if has_or_between_names(new.query):
+        terminal.note("Note: OR joins only the two words beside it. Put a longer name in quotes.")
+    if not old:
+        return
+    if old.query != new.query:
+        terminal.note(f"Its query was: {old.query}")
+    kept = {each.id for each in new.addresses}
+    if dropped := [each.label for each in old.addresses if each.id not in kept]:
+        terminal.note(f"It no longer sends to {', '.join(dropped)}.")
 
 
 def _end_with(sent: "Sent") -> None:

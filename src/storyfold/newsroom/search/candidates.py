@@ -1,6 +1,6 @@
 """The articles that may match a query, the latest first."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from storyfold.newsroom.storage.database import Transaction
@@ -24,10 +24,12 @@ class Span(NamedTuple):
 
     start: float = -_EVER
     stop: float = _EVER  # those of just this time are left out
-    after_article: int = 0  # only those with a higher number
+    after_article: int = 0  # only those with a higher number,
+    renewed: Collection[int] = ()  # and these
 
     def holds(self, article: Candidate) -> bool:
-        return self.start <= article.time < self.stop and article.number > self.after_article
+        is_new = article.number > self.after_article or article.number in self.renewed
+        return is_new and self.start <= article.time < self.stop
 
     def narrowed_by(self, query: Node) -> "Span":
         span = self

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from storyfold.db.bulk import rows_where
+from storyfold.db.bulk import insert_rows, rows_where
 from storyfold.newsroom.storage.rows import Rows
-from storyfold.newsroom.storage.schema import articles, newsroom
+from storyfold.newsroom.storage.schema import articles, edited_stories, edits, newsroom, rewritten
 from storyfold.text.outlets.links import outlet_of
 
 _NEXT_ARTICLE = sa.select(newsroom.c.next_article)
@@ -34,6 +34,24 @@ class ArrivalRows(Rows):
         first_ungrouped: int | None = self._connection.scalar(query)
         next_article: int = self._connection.execute(_NEXT_ARTICLE).scalar_one()
         return (first_ungrouped or next_article) - 1
+
+    def note_rewritten(self, numbers: Iterable[int], next_article: int) -> None:
+        rows = [(number, next_article) for number in numbers]
+        insert_rows(self._connection, rewritten, rows, replace=True)
+
+    def renewed_after(self, number: int) -> set[int]:
+        """Older articles that are as good as new: rewritten since, or of a story shown again.
+
+        Those changes take no number, so each is given for every moment before the next arrival.
+        """
+        changed = sa.select(rewritten.c.article_id).where(rewritten.c.next_article > number)
+        unhidden = sa.select(articles.c.id).where(
+            edits.c.next_article > number,
+            edits.c.kind == "unhide",
+            edited_stories.c.edit_id == edits.c.id,
+            articles.c.story_id == edited_stories.c.story_id,
+        )
+        return {each for query in (changed, unhidden) for each in self._connection.scalars(query)}
 
     def stories_after(self, number: int) -> set[int]:
         """Those that have an article with a higher number."""

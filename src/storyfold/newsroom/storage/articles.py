@@ -12,7 +12,7 @@ from storyfold.db.storable import storable
 from storyfold.errors import NotFoundError
 from storyfold.model import Member, time_at_offset
 from storyfold.newsroom.storage.rows import Rows
-from storyfold.newsroom.storage.schema import articles, stories, texts
+from storyfold.newsroom.storage.schema import articles, rewritten, stories, texts
 from storyfold.newsroom.storage.search.index import SearchIndex
 from storyfold.newsroom.storage.sources import SourceRows
 from storyfold.stories.changes import Placement
@@ -309,7 +309,7 @@ class ArticleRows(Rows):
         """With their texts, tokens and sources. Their copies become originals."""
         SearchIndex(self._connection).remove(names_by_number.keys())
         SourceRows(self._connection).delete(names_by_number.keys())
-        for column in (texts.c.article_id, articles.c.id):
+        for column in (rewritten.c.article_id, texts.c.article_id, articles.c.id):
             change_where(self._connection, column.table.delete(), column, names_by_number.keys())
         names = names_by_number.values()
         change_where(self._connection, _MAKE_ORIGINAL, articles.c.original, names)

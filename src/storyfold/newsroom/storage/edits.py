@@ -74,9 +74,11 @@ class EditRows(Rows):
         rows = rows_where(self._connection, edited_stories.select(), column, numbers)
         return [EditedStory._make(row) for row in rows]
 
-    def stories_after(self, number: int) -> set[int]:
-        """Those that later edits touched."""
-        query = sa.select(edited_stories.c.story_id).where(edited_stories.c.edit_id > number)
+    def stories_after(self, article_number: int) -> set[int]:
+        """Those that were edited once that article had come."""
+        query = sa.select(edited_stories.c.story_id).where(
+            edits.c.next_article > article_number, edited_stories.c.edit_id == edits.c.id
+        )
         return set(self._connection.scalars(query))
 
     def that_touched(self, numbers: Iterable[int]) -> set[int]:

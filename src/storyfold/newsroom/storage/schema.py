@@ -70,6 +70,17 @@ texts = sa.Table(
     **TABLE_OPTIONS,
 )
 
+# Articles whose text has changed. They keep their numbers, so this tells when: see arrivals.py.
+rewritten = sa.Table(
+    "storyfold_rewritten",
+    metadata,
+    _key("article_id", sa.BigInteger()),
+    *_required(next_article=sa.BigInteger),
+    sa.Index("storyfold_rewritten_when", "next_article"),
+    sqlite_with_rowid=False,
+    **TABLE_OPTIONS,
+)
+
 # The full-text index. Each database has its own form of it: see search/index.py and format 6.
 search_tokens = sa.Table(
     "storyfold_search",
@@ -278,11 +289,10 @@ watches = sa.Table(
     metadata,
     sa.Column("id", Serial, primary_key=True),
     *_required(name=LongText, query=LongText),
-    *_required(addresses=LongText),  # JSON: their ids
+    *_required(addresses=LongText),  # JSON: see `StoredWatch.known_articles`
     *_required(alert_new=sa.Boolean, alert_outlets=sa.Integer),  # 0 for no such alert
     *_required(daily=exact(8), timezone=exact(64)),  # such as "07:30"; empty for no daily briefing
-    *_required(known_article=sa.BigInteger),  # the last that was there when its alerts were set
-    *_required(checked_article=sa.BigInteger, checked_edit=sa.BigInteger),  # for alerts, so far
+    *_required(checked_article=sa.BigInteger, checked_version=sa.BigInteger),  # for alerts, so far
     sqlite_autoincrement=True,
     **TABLE_OPTIONS,
 )

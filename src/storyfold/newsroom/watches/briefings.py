@@ -7,26 +7,33 @@ from itertools import islice
 from typing import NamedTuple
 
 from storyfold.db.database import statement_batches
-from storyfold.model import utc_time
+from storyfold.model import is_date_only, utc_time
 from storyfold.newsroom.records import ANY_STORY, StoryFilter
 from storyfold.newsroom.search.candidates import Span
 from storyfold.newsroom.search.hits import Finder
-from storyfold.newsroom.search.reading import read_stories
+from storyfold.newsroom.search.reading import ReadArticle, read_stories
 from storyfold.newsroom.search.results import one_a_story
 from storyfold.newsroom.storage.database import Transaction
+from storyfold.newsroom.storage.stories import story_number_of
 from storyfold.newsroom.storage.watches.told import BriefingMark
 from storyfold.newsroom.storage.watches.watches import StoredWatch
 from storyfold.newsroom.watches.audiences import already_told, has_really_grown, of_files
 from storyfold.newsroom.watches.entries import Choice, Chosen, articles_of, parts_of
 from storyfold.newsroom.watches.keeping import stored_watch
+from storyfold.query.matching import matches
 from storyfold.query.parsing import parse
-from storyfold.query.tree import Field
+from storyfold.query.tree import Field, Node
 from storyfold.report.briefing.contents import Briefing
 
 TOP_STORIES = 20
 STORIES_OF_WATCH = 100
+_NEW_HEADLINES = 4  # of an update
+_STEP = 100  # stories
+_MOST_PASSED_OVER = 20_000  # top stories, as ended on the day before the briefing's start
+_DAY = 86_400
 # An article that is dated so long before the last briefing is a back catalogue's, however late it came.
 _LATEST_STRAGGLER = 7 * 86_400  # seconds
+_LONGEST_BACKLOG = 23 * 86_400  # further, for stories that were left out
 
 
 @dataclass(frozen=True)
@@ -49,8 +56,9 @@ class DraftBriefing(NamedTuple):
     told: dict[str, dict[int, int]]  # by audience, the story of each article
 
     def remember(self, db: Transaction) -> None:
+        for audience, articles in self.told.items():
+            db.told.add(audience, articles)
         for mark in self.marks:
-            db.told.add(mark.audience, self.told[mark.audience])
             db.told.put_mark(mark)
 
 
@@ -68,20 +76,25 @@ def draft(db: Transaction, order: BriefingOrder, now: float) -> DraftBriefing:
     last_marks = db.told.marks()
     chosen, starts, marks = {}, [], []
     for audience, watch in order.watches.items():
-        if order.since is None:
-            last = last_marks.get(audience) or BriefingMark(audience, earliest, 0, earliest)
-            span = Span(last.earliest, after_article=last.article_number)
-            starts.append(last.time if last.article_number else last.earliest)
-        else:
+        last = last_marks.get(audience)
+        if order.since is not None:
             span = Span(order.since)
-            starts.append(order.since)
+        elif last:
+            renewed = db.arrivals.renewed_after(last.article_number)
+            span = Span(last.earliest, after_article=last.article_number, renewed=renewed)
+        else:
+            span = Span(earliest)
+        starts.append(last.time if last and span.after_article else span.start)
         not_again_to = audience if order.since is None else None
         if watch:
             chosen[audience] = _of_watch(db, watch, span, not_again_to, order.count, now)
         else:
             chosen[audience] = _top(db, span, not_again_to, order.count)
+        if last and order.since is not None:
+            continue  # it may have passed over some that came since the mark
         if chosen[audience].left_out:  # they stay new, and so come next time
-            marks.append(BriefingMark(audience, now, span.after_article, max(span.start, earliest)))
+            start = max(span.start, earliest - _LONGEST_BACKLOG)
+            marks.append(BriefingMark(audience, now, span.after_article, start))
         else:
             marks.append(BriefingMark(audience, now, moment, earliest))
     briefing = Briefing(
@@ -105,17 +118,18 @@ def _of_watch(
 ) -> Chosen:
     """Stories with the subject in a headline come first, and then those that most outlets have."""
     query = parse(watch.query, now)
-    finder = Finder(db, query, span=span)
+    finder = Finder(db, query, span=span._replace(start=span.start - _DAY))
     found: set[int] = set()
     matching: dict[int, int] = {}
     stories: list[int] = []
     for hits in (finder.articles(Field.TITLE, found), finder.all_hits(found)):
-        articles = {hit.story_number: hit.number for hit in one_a_story(hits, found)}
+        in_time = (hit for hit in hits if _may_be_since(span.start, hit.time, bool(hit.bare_date)))
+        articles = {hit.story_number: hit.number for hit in one_a_story(in_time, found)}
         stories += db.lists.ordered_among("outlets", ANY_STORY, articles)
         matching |= articles
     choices = [
         choice._replace(article_number=matching[choice.story_number])
-        for choice in _news_among(db, stories, not_again_to)
+        for choice in _news_among(db, stories, not_again_to, query)
     ]
     shown = choices[: STORIES_OF_WATCH if count is None else count]
     return Chosen(watch.name, query, shown, left_out=len(choices) - len(shown))
@@ -124,26 +138,55 @@ def _of_watch(
 def _top(db: Transaction, span: Span, not_again_to: str | None, count: int | None) -> Chosen:
     """Those that most outlets have."""
     count = TOP_STORIES if count is None else count
-    wanted = StoryFilter(since=utc_time(span.start))
+    wanted = StoryFilter(since=utc_time(span.start - _DAY))
     if span.after_article:
         arrived = db.arrivals.stories_after(span.after_article)
         stories = db.lists.ordered_among("outlets", wanted, arrived)
     else:
-        stories = db.lists.ordered("outlets", wanted, count, begun_by=None)
-    return Chosen(None, None, list(islice(_news_among(db, stories, not_again_to), count)))
+        stories = db.lists.ordered("outlets", wanted, count + _MOST_PASSED_OVER, begun_by=None)
+    in_time = _lasting_since(db, stories, span.start)
+    return Chosen(None, None, list(islice(_news_among(db, in_time, not_again_to), count)))
 
 
-def _news_among(db: Transaction, stories: Sequence[int], audience: str | None) -> Iterable[Choice]:
-    """Less those that the audience knows, unless they have really grown."""
-    return map(Choice, stories) if audience is None else _new_or_grown(db, stories, audience)
-
-
-def _new_or_grown(db: Transaction, stories: Sequence[int], audience: str) -> Iterator[Choice]:
+def _lasting_since(db: Transaction, stories: Sequence[int], start: float) -> Iterator[int]:
     for some in statement_batches(stories):
-        known = already_told(db, audience, some)
-        articles = read_stories(db, known, with_bodies=False)
+        for card in db.stories.cards(some):
+            last = card.last_time
+            if last and _may_be_since(start, last.timestamp(), is_date_only(last)):
+                yield story_number_of(card.id)
+
+
+def _may_be_since(start: float, time: float, is_bare_date: bool) -> bool:
+    """A date without a time stands for all of its day."""
+    return time + _DAY > start if is_bare_date else time >= start
+
+
+def _news_among(
+    db: Transaction, stories: Iterable[int], audience: str | None, query: Node | None = None
+) -> Iterator[Choice]:
+    """Less those that the audience knows, unless they have really grown."""
+    remaining = iter(stories)
+    while some := list(islice(remaining, _STEP)):
+        known = already_told(db, audience, some) if audience else {}
+        articles = read_stories(db, known, with_bodies=query is not None)
         for story in some:
             if story not in known:
                 yield Choice(story)
-            elif has_really_grown([each.member for each in articles[story]], known[story]):
-                yield Choice(story, gained=len(articles[story]) - len(known[story]))
+            elif _is_update(articles[story], known[story], query):
+                new = [each for each in articles[story] if each.place.number not in known[story]]
+                originals = [each for each in new if not each.member.duplicate_of]
+                news = [each.headline for each in (originals or new)[:_NEW_HEADLINES]]
+                yield Choice(story, gained=len(new), news=news)
+
+
+def _is_update(articles: Sequence[ReadArticle], known: set[int], query: Node | None) -> bool:
+    """In a large story, what is said of a watch's subject may grow though the whole hardly does."""
+    if has_really_grown([each.member for each in articles], known):
+        return True
+    if not query:
+        return False
+    matching = [each for each in articles if matches(query, each)]
+    in_headlines = [each for each in matching if matches(query, each, Field.TITLE)]
+    return any(
+        has_really_grown([each.member for each in some], known) for some in (matching, in_headlines)
+    )

@@ -12,6 +12,7 @@ from storyfold.text.unicode import single_spaced
 MOST_ADDRESSES = 20  # of one watch
 LONGEST_WATCH_NAME = 100  # characters
 _MOST_OUTLETS = 10_000
+_NOTIFYING_URL = re.compile(r"(?i)(?<!http)(?<!https)://|://hooks\.|/api/webhooks/")
 _TIME_OF_DAY = re.compile(r"([01]?[0-9]|2[0-3])(?:[:.]([0-5][0-9]))?")
 
 
@@ -41,7 +42,16 @@ def checked_watch_edit(edit: WatchEdit, now: float) -> WatchEdit:
     return WatchEdit(**values)
 
 
+def _refuse_address_in(text: object, setting: str) -> None:
+    if isinstance(text, str) and _NOTIFYING_URL.search(text):
+        raise InputError(
+            f"The {setting} has what looks like an address to notify, and anyone may read it. Give "
+            "addresses apart from it (on the command line, with --notify)."
+        )
+
+
 def _checked_name(name: object) -> str:
+    _refuse_address_in(name, "name")
     tidy = single_spaced(storable(name)) if isinstance(name, str) else ""
     if not 0 < len(tidy) <= LONGEST_WATCH_NAME:
         raise InputError(f"name is {name!r:.40}. Give 1 to {LONGEST_WATCH_NAME} characters.")
@@ -49,6 +59,7 @@ def _checked_name(name: object) -> str:
 
 
 def _checked_query(query: object) -> str:
+    _refuse_address_in(query, "query")
     if not isinstance(query, str):
         raise InputError(f"query is {query!r:.40}. Give a string.")
     return storable(query).strip()

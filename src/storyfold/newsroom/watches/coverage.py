@@ -35,7 +35,7 @@ class CoverageCounter:
         began = monotonic()
         kept = {key: each for key, each in list(self._slow_counts.items()) if each[0] > began}
         self._slow_counts = kept
-        key = (query, days, first, zone, effort)
+        key = (query, days, first, zone, effort, self._storage.state().next_edit)
         if key in kept:
             return kept[key][1]
         coverage = self._counted(query, first, days, zone, effort)

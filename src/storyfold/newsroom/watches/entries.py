@@ -1,6 +1,7 @@
 """From chosen stories to the parts of a briefing or an alert, with one entry a story."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from storyfold.newsroom.search.reading import read_articles
@@ -8,7 +9,7 @@ from storyfold.newsroom.storage.database import Transaction
 from storyfold.query.passages import passage_of
 from storyfold.query.tree import Node
 from storyfold.report.briefing.contents import BriefedStory, BriefingPart
-from storyfold.stories.summary.cards import Card
+from storyfold.stories.summary.cards import Card, Headline
 
 
 class Choice(NamedTuple):
@@ -17,6 +18,7 @@ class Choice(NamedTuple):
     story_number: int
     article_number: int | None = None  # one that matches
     gained: int = 0  # articles, if it is an update
+    news: Sequence[Headline] = ()  # of those, to show in place of the headlines it was told with
 
 
 class Chosen(NamedTuple):
@@ -66,11 +68,13 @@ def _entry(
     if query and choice.article_number:
         (article,) = read_articles(db, [choice.article_number]).values()
         match, passage = article.headline, passage_of(query, article)
+    runs = passage.runs if passage and passage.field == "body" else []
     return BriefedStory(
-        card=card,
+        card=replace(card, others=list(choice.news)) if choice.news else card,
         watches=tuple(watches_of[choice.story_number]),
         gained=choice.gained,
         match=match,
-        passage=passage.text if passage and passage.field == "body" else "",
+        passage="".join(run.text for run in runs),
+        matched=tuple(run.text for run in runs if run.is_marked),
         url=f"{site_url.rstrip('/')}/stories/{card.id}" if site_url else "",
     )

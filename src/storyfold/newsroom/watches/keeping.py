@@ -18,6 +18,7 @@ from storyfold.newsroom.watches.checking import MOST_ADDRESSES, WatchError, chec
 from storyfold.text.unicode import normalize, single_spaced
 
 MOST_WATCHES = 200
+_WHAT_ALERTS = ("query", "alert_new", "alert_outlets")
 _DAY = 86_400
 
 
@@ -66,17 +67,14 @@ class Watches:
         if namesake and namesake.id != old.id:
             message = f"There already is a watch {namesake.name!r}. Choose another name."
             raise WatchError("taken", message)
-        new = _edited(old, edit, _address_ids(db, old, edit, labels))
-        if _what_alerts(new) != _what_alerts(old):
-            new = new._replace(known_article=db.state.next_article - 1)
-        if not old.has_alerts:
-            new = new._replace(
-                checked_article=db.state.next_article - 1, checked_edit=db.state.next_edit - 1
-            )
-        new = db.watches.put(new)
-        _drop_addresses(db, new.id, set(old.address_ids) - set(new.address_ids))
+        ids = _address_ids(db, old, edit, labels)
+        new = db.watches.put(_with_starts(db, old, _edited(old, edit, ids)))
+        dropped = [address for address in old.address_ids if address not in ids]
+        for address in set(ids) - set(old.address_ids):
+            db.alerts.pass_on(new.id, dropped, address)  # as when a password is put right
+        _drop_addresses(db, new.id, dropped)
         now = self._storage.now()
-        for address in new.address_ids if new.daily else ():
+        for address in ids if new.daily else ():
             if not (old.daily and address in old.address_ids):
                 audience = audiences.of_daily(new.id, address)
                 db.told.put_mark(BriefingMark(audience, now, 0, earliest=now - _DAY))
@@ -129,16 +127,21 @@ def _edited(old: StoredWatch, edit: WatchEdit, address_ids: list[int]) -> Stored
         for name, value in vars(edit).items()
         if value is not None and name in StoredWatch._fields
     }
-    new = old._replace(addresses=json.dumps(address_ids), **given)
+    new = old._replace(addresses=json.dumps(dict.fromkeys(address_ids, 0)), **given)
     has_occasion = new.alert_new or new.alert_outlets or new.daily
     if edit.notify and edit.alert_new is None and not has_occasion:
         return new._replace(alert_new=True)
     return new
 
 
-def _what_alerts(watch: StoredWatch) -> tuple[object, ...]:
-    """When any of this changes, the stories that are there by then set off no alert."""
-    return watch.query, watch.has_alerts, watch.alert_new, watch.alert_outlets
+def _with_starts(db: LockedTransaction, old: StoredWatch, new: StoredWatch) -> StoredWatch:
+    """What has been looked at by now sets off no alert for a new address, query or occasion."""
+    if not old.has_alerts:
+        new = new._replace(checked_article=db.state.next_article - 1)
+    is_same = all(getattr(new, name) == getattr(old, name) for name in _WHAT_ALERTS)
+    kept = old.known_articles if is_same else {}
+    known = {address: kept.get(address, new.checked_article) for address in new.address_ids}
+    return new._replace(addresses=json.dumps(known))
 
 
 def _drop_addresses(db: LockedTransaction, watch_id: int, ids: Iterable[int]) -> None:

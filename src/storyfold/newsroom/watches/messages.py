@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime, time, timedelta
 from typing import NamedTuple
 
-from storyfold import dates
+from storyfold import dates, notifying
 from storyfold.model import utc_time
 from storyfold.newsroom.records import ANY_STORY
 from storyfold.newsroom.search.reading import read_stories
@@ -25,6 +26,7 @@ _MOST_IN_DIGEST = 30  # stories of a watch; the rest are only counted
 # An address gets so many alerts in a row, and then one in so many seconds.
 _BURST = 10
 _PACE = 300
+_CLOCK_SLIP = 3600  # seconds; a mark that is further ahead was made by a clock that was wrong
 
 
 class Message(NamedTuple):
@@ -49,20 +51,39 @@ def next_message(
 ) -> Message | None:
     watches = db.watches.all()
     if due := _dailies_due(watches, db.told.marks(), address.id, now):
-        zone = dates.zone_named(due[0].timezone)
-        parts = {audiences.of_daily(watch.id, address.id): watch for watch in due}
-        daily = draft(db, BriefingOrder(parts, None, zone, site_url=site_url), now)
-        briefing = daily.briefing if daily.briefing.stories else None
-        return Message(briefing, daily.remember, address.rested_at)
+        return _daily(db, address, due, now, site_url)
     waiting = db.alerts.for_address(address.id)
     if not (waiting and _allowed(address, now)):
         return None
     return _alert(db, address, waiting, {watch.id: watch for watch in watches}, now, site_url)
 
 
+def _daily(
+    db: Transaction, address: StoredAddress, due: Sequence[StoredWatch], now: float, site_url: str
+) -> Message:
+    """No more stories than the address has room for, since the others would count as told."""
+    parts = {audiences.of_daily(watch.id, address.id): watch for watch in due}
+    order = BriefingOrder(parts, None, dates.zone_named(due[0].timezone), site_url=site_url)
+    while True:
+        daily = draft(db, order, now)
+        if not daily.briefing.stories:
+            return Message(None, daily.remember, address.rested_at)
+        longest = max(len(part.stories) for part in daily.briefing.parts)
+        most = min(longest, order.count or longest)
+        room = notifying.room_for(address.url, daily.briefing)
+        if room >= len(daily.briefing.stories) or order.count == 1:
+            return Message(daily.briefing, daily.remember, address.rested_at)
+        order = replace(order, count=max(most * room // len(daily.briefing.stories), 1))
+
+
 def _allowed(address: StoredAddress, now: float) -> int:
     """How many alerts it may get right now."""
-    return max(int(_BURST - max(address.rested_at - now, 0) / _PACE), 0)
+    return int(_BURST - (_rested_at(address, now) - now) / _PACE)
+
+
+def _rested_at(address: StoredAddress, now: float) -> float:
+    """A time that is further ahead than it can be was set by a clock that was wrong."""
+    return address.rested_at if now < address.rested_at <= now + _BURST * _PACE else now
 
 
 def _dailies_due(
@@ -73,8 +94,12 @@ def _dailies_due(
         for watch in watches
         if watch.daily
         and address_id in watch.address_ids
-        and marks[audiences.of_daily(watch.id, address_id)].time < _last_due(watch, now)
+        and _is_stale(marks[audiences.of_daily(watch.id, address_id)], watch, now)
     ]
+
+
+def _is_stale(mark: BriefingMark, watch: StoredWatch, now: float) -> bool:
+    return not _last_due(watch, now) <= mark.time <= now + _CLOCK_SLIP
 
 
 def _last_due(watch: StoredWatch, now: float) -> float:
@@ -93,6 +118,8 @@ def _alert(
     site_url: str,
 ) -> Message:
     """Stories are taken as they are now, so those that have merged since are one."""
+    if unwanted := [each for each in waiting if not _is_wanted(each, watches[each.watch_id])]:
+        return Message(None, lambda db: db.alerts.remove(unwanted), address.rested_at)
     # Having spread comes first, since that also tells that the story is there.
     occasion: Occasion = "spread" if any(each.occasion == "spread" for each in waiting) else "new"
     present = db.stories.present(alert.story_number for alert in waiting)
@@ -107,8 +134,9 @@ def _alert(
     if len(stories) <= min(_MOST_SINGLY, _allowed(address, now)):
         stories = stories[:1]
     alerts = [alert for story in stories for alert in by_story[story]]
+    noticed = min((alert.time for alert in alerts), default=now)  # for a query with since:1h
     chosen = [
-        _chosen(db, watch, [present[a.story_number] for a in alerts if a.watch_id == id], now)
+        _chosen(db, watch, [present[a.story_number] for a in alerts if a.watch_id == id], noticed)
         for id, watch in watches.items()
     ]
     chosen = [each for each in chosen if each.choices]
@@ -127,7 +155,11 @@ def _alert(
         made=utc_time(now),
         zone=dates.zone_named(watches[alerts[0].watch_id].timezone),
     )
-    return Message(briefing, remember, max(address.rested_at, now) + _PACE)
+    return Message(briefing, remember, _rested_at(address, now) + _PACE)
+
+
+def _is_wanted(alert: WaitingAlert, watch: StoredWatch) -> bool:
+    return bool(watch.alert_new if alert.occasion == "new" else watch.alert_outlets)
 
 
 def _chosen(db: Transaction, watch: StoredWatch, stories: Sequence[int], now: float) -> Chosen:

@@ -1,17 +1,19 @@
 """Looking at what has arrived, and queueing the alerts that it sets off."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from storyfold.db.database import statement_batches
-from storyfold.newsroom.search.reading import ReadArticle, read_stories
+from storyfold.newsroom.search.reading import ReadArticle, read_articles, read_stories
 from storyfold.newsroom.storage.database import Storage, Transaction
+from storyfold.newsroom.storage.search.candidates import Sieve
 from storyfold.newsroom.storage.stories import StoredStory
 from storyfold.newsroom.storage.watches.addresses import WaitingAlert
 from storyfold.newsroom.storage.watches.watches import StoredWatch
 from storyfold.newsroom.watches import audiences
-from storyfold.query.matching import matching_in_story
+from storyfold.query.matching import HEADING, matches, matching_in_story
 from storyfold.query.parsing import parse
-from storyfold.query.tree import Node
+from storyfold.query.tree import Node, plain_words
 
 _FRESH_FOR = 2 * 86_400  # seconds; an article with an earlier date sets off nothing
 _IMPORT = 100  # articles; while more wait, an import is under way, and is looked at as a whole
@@ -22,79 +24,94 @@ def queue_alerts(storage: Storage) -> None:
     """The alerts and how far each watch has looked are committed together."""
     now = storage.now()
     with storage.reading() as db:
-        watches = [watch for watch in db.watches.all() if watch.has_alerts]
-        if not watches or db.articles.count_waiting() > _IMPORT:
-            return
-        moment, last_edit = db.arrivals.moment(), db.state_row.read().next_edit - 1
+        version = db.state_row.read().version
         behind = [
             watch
-            for watch in watches
-            if watch.checked_article < moment or watch.checked_edit < last_edit
+            for watch in db.watches.all()
+            if watch.has_alerts and watch.checked_version != version
         ]
-        if not behind:
+        if not behind or db.articles.count_waiting() > _IMPORT:
             return
-        alerts = list(_alerts_of(db, behind, moment, now))
+        moment = db.arrivals.moment()
+        alerts: list[WaitingAlert] = []
+        for start in {watch.checked_article for watch in behind}:
+            alike = [watch for watch in behind if watch.checked_article == start]
+            alerts += _alerts_of(db, alike, range(start + 1, moment + 1), now)
     with storage.locked() as db:
         # One that was changed meanwhile, or that another process has looked at, is left as it is.
         unchanged = {watch.id: watch for watch in db.watches.all() if watch in behind}
         db.alerts.add([alert for alert in alerts if alert.watch_id in unchanged])
         for watch in unchanged.values():
             checked = max(moment, watch.checked_article)
-            db.watches.put(watch._replace(checked_article=checked, checked_edit=last_edit))
+            db.watches.put(watch._replace(checked_article=checked, checked_version=version))
+
+
+class _ChangedStory:
+    """A story with fresh articles to look at. Its others are read only if those call for it."""
+
+    def __init__(self, db: Transaction, stored: StoredStory, fresh: Sequence[ReadArticle]) -> None:
+        self._db = db
+        self.stored = stored
+        self.fresh = fresh
+
+    @cached_property
+    def articles(self) -> list[ReadArticle]:
+        return read_stories(self._db, [self.stored.number])[self.stored.number]
+
+    def matches(self, query: Node) -> bool:
+        return bool(matching_in_story(query, self.articles, self.stored.retitled or ""))
+
+    def freshly_matches(self, query: Node) -> bool:
+        if any(matches(query, article) for article in self.fresh):
+            return True
+        words = plain_words(query)
+        has_one = any(article.has(each, HEADING) for article in self.fresh for each in words)
+        return has_one and self.matches(query)
+
+    def was_known(self, query: Node, last_article: int, outlets: int) -> bool:
+        """Whether it matched, with so many outlets, when that was the last article."""
+        known = [each for each in self.articles if each.place.number <= last_article]
+        had = {each.member.outlet for each in known} - {""}
+        return len(had) >= outlets and bool(matching_in_story(query, known))
 
 
 def _alerts_of(
-    db: Transaction, watches: Sequence[StoredWatch], moment: int, now: float
+    db: Transaction, watches: Sequence[StoredWatch], arrived: range, now: float
 ) -> Iterator[WaitingAlert]:
-    fresh_from = now - _FRESH_FOR
-    arrivals = db.candidates.after(min(watch.checked_article for watch in watches), moment)
-    last_arrival = {each.story_number: each.number for each in arrivals if each.time >= fresh_from}
-    edited = db.edits.stories_after(min(watch.checked_edit for watch in watches))
-    queries = {watch.id: parse(watch.query, now) for watch in watches}
-    for some in statement_batches(sorted(last_arrival.keys() | edited), _STEP):
-        stories = {
-            number: story
-            for number, story in db.stories.numbered(some).items()
-            if story.size and not story.hidden and story.last_at >= fresh_from
-        }
-        articles = read_stories(db, stories)
-        for watch in watches:
-            for number, story in stories.items():
-                has_arrival = last_arrival.get(number, 0) > watch.checked_article
-                if not (has_arrival or number in edited):
-                    continue
-                occasions = _occasions(
-                    watch, queries[watch.id], story, articles[number], fresh_from
-                )
-                for occasion in occasions:
-                    if has_arrival or occasion == "spread":
-                        yield from _for_untold(db, watch, number, occasion, now)
+    queries = [parse(watch.query, now) for watch in watches]
+    for story in _changed_stories(db, arrived, now - _FRESH_FOR):
+        for watch, query in zip(watches, queries, strict=True):
+            number = story.stored.number
+            if watch.alert_new and story.freshly_matches(query):
+                for address in _untold(db, watch, "new", number):
+                    if not story.was_known(query, watch.known_articles[address], outlets=0):
+                        yield WaitingAlert(address, number, "new", watch.id, now)
+            if 0 < watch.alert_outlets <= story.stored.outlets:
+                for address in _untold(db, watch, "spread", number):
+                    known = watch.known_articles[address]
+                    if story.matches(query) and not story.was_known(
+                        query, known, watch.alert_outlets
+                    ):
+                        yield WaitingAlert(address, number, "spread", watch.id, now)
 
 
-def _occasions(
-    watch: StoredWatch,
-    query: Node,
-    story: StoredStory,
-    articles: Sequence[ReadArticle],
-    fresh_from: float,
-) -> list[str]:
-    """What was so before the watch was set is no occasion."""
-    known = [each for each in articles if each.place.number <= watch.known_article]
-    outlets_then = {each.member.outlet for each in known} - {""}
-    has_spread = story.outlets >= watch.alert_outlets > len(outlets_then)
-    if not (has_spread or watch.alert_new):
-        return []
-    matching = [articles[at] for at in matching_in_story(query, articles, story.retitled or "")]
-    occasions = ["spread"] if matching and has_spread else []
-    is_fresh = any(each.place.time >= fresh_from for each in matching)
-    if watch.alert_new and is_fresh and not matching_in_story(query, known):
-        occasions.append("new")
-    return occasions
+def _changed_stories(db: Transaction, arrived: range, fresh_from: float) -> Iterator[_ChangedStory]:
+    before = arrived.start - 1
+    renewed = db.candidates.numbered(db.arrivals.renewed_after(before), Sieve())
+    fresh: dict[int, list[int]] = {story: [] for story in db.edits.stories_after(before)}
+    for each in {*db.candidates.after(before, arrived.stop - 1), *renewed}:
+        if each.time >= fresh_from:
+            fresh.setdefault(each.story_number, []).append(each.number)
+    for some in statement_batches(sorted(fresh), _STEP):
+        read = read_articles(db, [number for story in some for number in fresh[story]])
+        for number, story in db.stories.numbered(some).items():
+            if story.size and not story.hidden and story.last_at >= fresh_from:
+                yield _ChangedStory(db, story, [read[each] for each in fresh[number]])
 
 
-def _for_untold(
-    db: Transaction, watch: StoredWatch, story: int, occasion: str, now: float
-) -> Iterator[WaitingAlert]:
-    for address in watch.address_ids:
-        if not audiences.already_told(db, audiences.of_alerts(occasion, address), [story]):
-            yield WaitingAlert(address, story, occasion, watch.id, now)
+def _untold(db: Transaction, watch: StoredWatch, occasion: str, story: int) -> list[int]:
+    return [
+        address
+        for address in watch.address_ids
+        if not audiences.already_told(db, audiences.of_alerts(occasion, address), [story])
+    ]

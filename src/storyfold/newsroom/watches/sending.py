@@ -59,7 +59,7 @@ class Sender:
             now = self._storage.now()
             with self._storage.reading() as db:
                 due = [
-                    each for each in addresses_due(db, now) if failing_too or each.next_try <= now
+                    each for each in addresses_due(db, now) if failing_too or _may_try(each, now)
                 ]
             if not (due and self._lease.acquire()):
                 return Sent(0, [])
@@ -146,6 +146,11 @@ class Sender:
                 db.addresses.update(failing)
             return f"Sending to {address.label} failed. {error}"
         return None
+
+
+def _may_try(address: StoredAddress, now: float) -> bool:
+    """A longer wait was set by a clock that was wrong."""
+    return not now < address.next_try <= now + _LONGEST_WAIT
 
 
 def _recovered(address: StoredAddress, now: float) -> StoredAddress:

@@ -20,6 +20,7 @@ class BriefedStory:
         gained: If it was in an earlier briefing, the articles that it has gained since; else 0.
         match: An article that matches, if the story is there for a watch.
         passage: Of that article's body, around what matched. Empty if its headline did.
+        matched: The pieces of the passage that matched.
         url: The story's page, if the site's address is known.
     """
 
@@ -28,6 +29,7 @@ class BriefedStory:
     gained: int = 0
     match: Headline | None = None
     passage: str = ""
+    matched: tuple[str, ...] = ()
     url: str = ""
 
     @property
@@ -51,7 +53,7 @@ class Briefing:
     since: datetime | None = None  # None for an alert
     made: datetime
     zone: tzinfo = UTC  # in which times are shown
-    language: str | None = None  # of its own words: en, ko or zh. Else that of most stories.
+    language: str | None = None  # of its own words: en, ko or zh. Else see `language_of`.
 
     @property
     def stories(self) -> list[BriefedStory]:

@@ -1,10 +1,12 @@
 """A briefing put into words, as plain text. Each format for people only lays it out."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
+from storyfold.query.passages import Run
 from storyfold.rendering.templating import LANGUAGES, Words, cut
 from storyfold.report.briefing.contents import BriefedStory, Briefing, BriefingPart
 from storyfold.report.briefing.links import Link, links_of
@@ -14,6 +16,8 @@ from storyfold.stories.summary.cards import Card
 _MOST_OUTLETS = 6  # named in an entry
 _MOST_WATCHES = 3  # named in the subject
 _LONGEST_NAME = 60
+_HANGUL = re.compile("[가-힣]")
+_HAN = re.compile("[\u3400-\u9fff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +32,7 @@ class Entry:
 
     Attributes:
         update: The mark of a story that was in an earlier briefing.
+        passage_runs: The passage, with what matched marked.
         facts: How many outlets and reports there are, and the first report.
         url: The lead article's, which the headline stands for.
         links: All others.
@@ -39,6 +44,7 @@ class Entry:
     update: str
     lead: str
     passage: str
+    passage_runs: list[Run]
     facts: str
     outlets: str
     watches: str
@@ -94,7 +100,12 @@ def outline_of(briefing: Briefing) -> Outline:
 
 
 def language_of(briefing: Briefing) -> str:
-    """That of its own words: the one asked for, or else the commonest that they exist in."""
+    """That of its own words: the one asked for, or else the commonest that they exist in.
+
+    A watch's follow its name, which is in its owner's language and does not change with the news.
+    """
+    if not briefing.language and briefing.parts and (name := briefing.parts[0].watch):
+        return "ko" if _HANGUL.search(name) else "zh" if _HAN.search(name) else "en"
     counts = Counter(story.card.language for story in briefing.stories)
     return briefing.language or max(LANGUAGES, key=lambda language: counts[language])
 
@@ -189,6 +200,7 @@ def _entry(story: BriefedStory, zone: tzinfo, words: Words) -> Entry:
         update=words("briefing_update", n=story.gained) if story.is_update else "",
         lead=one_line(card.snippet),
         passage=own_passage(story),
+        passage_runs=_runs(own_passage(story), story.matched),
         facts=_facts(card, zone, words),
         outlets=outlets and words("briefing_outlets", names=outlets, n=len(card.outlets)),
         watches=watches and words("briefing_watches", names=watches, n=len(story.watches)),
@@ -197,6 +209,12 @@ def _entry(story: BriefedStory, zone: tzinfo, words: Words) -> Entry:
         best_url=urls.get("match") or (links[0].url if links else ""),
         page_url=urls.get("page", ""),
     )
+
+
+def _runs(passage: str, matched: Sequence[str]) -> list[Run]:
+    longest_first = sorted(map(re.escape, matched), key=len, reverse=True)
+    pieces = re.split(f"({'|'.join(longest_first)})", passage) if matched else [passage]
+    return [Run(piece, is_marked=at % 2 == 1) for at, piece in enumerate(pieces) if piece]
 
 
 def _headline(card: Card, words: Words) -> str:

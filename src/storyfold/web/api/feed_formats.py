@@ -3,6 +3,7 @@
 import uuid
 from html import escape
 from typing import NamedTuple, TypedDict
+from urllib.parse import quote
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from fastapi import Request, Response
@@ -93,7 +94,7 @@ def as_atom(site: Site, request: Request, feed: StoryFeed) -> Response:
 
 
 def _own_url(site: Site, request: Request) -> str:
-    return site.url(request, f"{request.url.path}?{request.url.query}".rstrip("?"))
+    return site.url(request, f"{quote(request.url.path)}?{request.url.query}".rstrip("?"))
 
 
 def _add_link_and_texts(element: Element, link: str, **children: str) -> None:

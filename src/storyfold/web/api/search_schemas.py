@@ -68,7 +68,7 @@ def found_stories_shape(findings: Findings, count: int, offset: int) -> FoundSto
         stories=[_found_story_shape(found) for found in findings.found[:count]],
         next_offset=offset + count if len(findings.found) > count else None,
         stopped_at=findings.stopped_at,
-        notes=findings.notes,
+        notes=[*findings.notes, str(findings.slip)] if findings.slip else findings.notes,
     )
 
 

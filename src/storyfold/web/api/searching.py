@@ -1,15 +1,17 @@
 """A search as the API, the feeds and the pages run it, and what a result adds to its story's card."""
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
-from fastapi import Request
+from fastapi import HTTPException, Request
 
 from storyfold.errors import collected_warnings
 from storyfold.newsroom import FoundStory, SearchOrder
+from storyfold.query.parsing import QueryError, slip_in
 from storyfold.query.passages import Passage
-from storyfold.web.rate_limits import COST_OF_SEARCH
+from storyfold.web.rate_limits import COST_OF_GROUPING, COST_OF_SEARCH
 from storyfold.web.site import Site
 
 _SAME_START = 30  # characters that a passage and a snippet share if they are one text
@@ -19,6 +21,7 @@ class Findings(NamedTuple):
     found: list[FoundStory]
     stopped_at: datetime | None  # articles from this time back were not all checked
     notes: list[str]  # warnings about the query, in English
+    slip: QueryError | None  # if nothing was found, what was passed over in the query
 
 
 class Excerpt(NamedTuple):
@@ -45,7 +48,11 @@ def run_search(
     order = replace(order, is_strangers=is_stranger(request) and not is_owner)
     with collected_warnings() as notes:
         results = site.newsroom.find(order, voter=voter)
-    return Findings(results.found, results.stopped_at, list(dict.fromkeys(notes)))
+    if results.stopped_at:  # it has had all the work that it may
+        with suppress(HTTPException):
+            site.charge(request, COST_OF_GROUPING)
+    slip = None if results.found else slip_in(order.query, site.newsroom.now().timestamp())
+    return Findings(results.found, results.stopped_at, list(dict.fromkeys(notes)), slip)
 
 
 def excerpt_of(found: FoundStory) -> Excerpt:

@@ -59,7 +59,7 @@ class PageContext:
 
     @cached_property
     def has_watches(self) -> bool:
-        return bool(self.newsroom.watches())
+        return self.newsroom.has_watches()
 
     @property
     def zone_name(self) -> str:

@@ -15,6 +15,7 @@ from storyfold.web.pages.context import PageContext
 
 _AROUND_FAULT = 30  # characters that are shown on each side
 _FAULTY_PIECE = re.compile(r'[^\s()"]{1,30}|.', re.DOTALL)
+_SECOND = timedelta(seconds=1)
 _LEADING_UNTIL = re.compile(r"^until:\S+Z ")
 
 
@@ -32,7 +33,8 @@ class Unchecked(NamedTuple):
     """The older articles that a search did not get to."""
 
     until: datetime
-    query: str  # that goes on from there
+    term: str  # that goes on from there
+    query: str  # with that term
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class SearchOutcome:
     notes: Sequence[str] = ()  # in English
     unchecked: Unchecked | None = None
     fault: QueryFault | None = None
+    slip: QueryFault | None = None  # that was passed over, and may be why nothing was found
 
     @property
     def cards(self) -> list[Card]:
@@ -59,6 +62,7 @@ def search_for_page(
     return SearchOutcome(
         matches={found.card.id: ShownMatch(found, excerpt_of(found)) for found in findings.found},
         notes=findings.notes,
+        slip=fault_of(context.words, order.query, findings.slip) if findings.slip else None,
         unchecked=_unchecked(order.query, findings.stopped_at) if findings.stopped_at else None,
     )
 
@@ -78,6 +82,12 @@ def fault_of(words: Words, query: str, error: QueryError) -> QueryFault:
 
 def _unchecked(query: str, stopped_at: datetime) -> Unchecked:
     """To the second, since one day may hold more than a search gets through."""
-    rounded_up = stopped_at.astimezone(UTC) + timedelta(seconds=1)
     rest = _LEADING_UNTIL.sub("", query)
-    return Unchecked(stopped_at, f"until:{rounded_up:%Y-%m-%dT%H:%M:%SZ} {rest}")
+    term = _until(stopped_at + _SECOND)
+    if query.startswith(term):  # even one second does, as when articles are dated by day
+        term = _until(stopped_at - _SECOND)
+    return Unchecked(stopped_at, term, f"{term} {rest}")
+
+
+def _until(time: datetime) -> str:
+    return f"until:{time.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"

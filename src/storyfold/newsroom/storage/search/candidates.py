@@ -41,8 +41,7 @@ class CandidateRows(Rows):
         return [Candidate._make(row) for row in rows]
 
     def after(self, number: int, upto: int) -> list[Candidate]:
-        """In the order in which they came."""
-        query = _CANDIDATES.where(articles.c.id.between(number + 1, upto)).order_by(articles.c.id)
+        query = _CANDIDATES.where(articles.c.id.between(number + 1, upto))
         return [Candidate._make(row) for row in self._connection.execute(query)]
 
     def numbers_between(self, start: float, stop: float) -> range:

@@ -33,21 +33,10 @@ _CLEAR = {
     "mysql": "DELETE FROM storyfold_search",
 }
 _LOOK_UP = {
-    "sqlite": (
-        "SELECT rowid FROM storyfold_search WHERE storyfold_search MATCH :tokens "
-        "AND rowid BETWEEN :lowest AND :highest LIMIT :most"
-    ),
-    # The sums keep these two from choosing the key over the full-text index.
-    "postgresql": (
-        "SELECT article_id FROM storyfold_search WHERE tokens @@ CAST(:tokens AS tsquery) "
-        "AND article_id + 0 BETWEEN :lowest AND :highest LIMIT :most"
-    ),
-    "mysql": (
-        "SELECT article_id FROM storyfold_search WHERE MATCH (tokens) AGAINST (:tokens IN BOOLEAN "
-        "MODE) AND article_id + 0 BETWEEN :lowest AND :highest LIMIT :most"
-    ),
+    "sqlite": "SELECT rowid FROM storyfold_search WHERE storyfold_search MATCH :tokens",
+    "postgresql": "SELECT article_id FROM storyfold_search WHERE tokens @@ CAST(:tokens AS tsquery)",
+    "mysql": "SELECT article_id FROM storyfold_search WHERE MATCH (tokens) AGAINST (:tokens IN BOOLEAN MODE)",
 }
-_NO_END = 2**62
 
 
 class SearchIndex(Rows):
@@ -71,17 +60,18 @@ class SearchIndex(Rows):
         self._connection.exec_driver_sql(_CLEAR[self._dialect])
 
     def numbers_with(
-        self, clauses: Sequence[Clause], *, most: int = _NO_END, among: range = range(_NO_END)
+        self, clauses: Sequence[Clause], *, most: int | None = None, among: range | None = None
     ) -> list[int]:
         """The articles that have a token of each clause, in no order."""
-        values = {
-            "tokens": _as_query(clauses, self._dialect),
-            "lowest": among.start,
-            "highest": among.stop - 1,
-            "most": most,
-        }
+        query = _LOOK_UP[self._dialect]
+        if among is not None:
+            number = "rowid" if self._dialect == "sqlite" else "article_id"
+            query += f" AND {number} BETWEEN {among.start:d} AND {among.stop - 1:d}"
+        if most is not None:
+            query += f" LIMIT {most:d}"
         self._allow_bitmap_scans("on")
-        numbers = self._connection.scalars(sa.text(_LOOK_UP[self._dialect]), values).all()
+        tokens = {"tokens": _as_query(clauses, self._dialect)}
+        numbers = self._connection.scalars(sa.text(query), tokens).all()
         self._allow_bitmap_scans("off")
         return list(numbers)
 

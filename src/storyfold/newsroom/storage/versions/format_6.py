@@ -42,13 +42,21 @@ def _required(**kinds: Any) -> list[sa.Column[Any]]:
 
 _new_tables = sa.MetaData()
 sa.Table(
+    "storyfold_rewritten",
+    _new_tables,
+    _key("article_id", sa.BigInteger),
+    *_required(next_article=sa.BigInteger),
+    sa.Index("storyfold_rewritten_when", "next_article"),
+    sqlite_with_rowid=False,
+    **TABLE_OPTIONS,
+)
+sa.Table(
     "storyfold_watches",
     _new_tables,
     sa.Column("id", Serial, primary_key=True),
     *_required(name=LongText, query=LongText, addresses=LongText),
     *_required(alert_new=sa.Boolean, alert_outlets=sa.Integer, daily=exact(8), timezone=exact(64)),
-    *_required(known_article=sa.BigInteger),
-    *_required(checked_article=sa.BigInteger, checked_edit=sa.BigInteger),
+    *_required(checked_article=sa.BigInteger, checked_version=sa.BigInteger),
     sqlite_autoincrement=True,
     **TABLE_OPTIONS,
 )

@@ -82,6 +82,16 @@ class AlertRows(Rows):
             )
             self._connection.execute(deleting)
 
+    def pass_on(self, watch_id: int, old_addresses: Iterable[int], new_address: int) -> None:
+        """Have what waits for some addresses wait for another too."""
+        waiting = (alert for old in old_addresses for alert in self.for_address(old))
+        own = {
+            alert._replace(address_id=new_address)
+            for alert in waiting
+            if alert.watch_id == watch_id
+        }
+        self.add(sorted(own))
+
     def remove_of_watch(self, watch_id: int, address_id: int) -> None:
         deleting = alerts.delete().filter_by(watch_id=watch_id, address_id=address_id)
         self._connection.execute(deleting)

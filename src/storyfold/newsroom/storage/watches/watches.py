@@ -3,6 +3,8 @@
 import json
 from typing import NamedTuple
 
+import sqlalchemy as sa
+
 from storyfold.newsroom.storage.rows import Rows
 from storyfold.newsroom.storage.schema import watches
 
@@ -13,19 +15,22 @@ class StoredWatch(NamedTuple):
     id: int
     name: str
     query: str
-    addresses: str = "[]"
+    addresses: str = "{}"
     alert_new: bool = False
     alert_outlets: int = 0
     daily: str = ""
     timezone: str = "UTC"
-    known_article: int = 0
     checked_article: int = 0
-    checked_edit: int = 0
+    checked_version: int = 0
+
+    @property
+    def known_articles(self) -> dict[int, int]:
+        """By the id of each address, the last article that was there when its alerts were set."""
+        return {int(id): number for id, number in json.loads(self.addresses).items()}
 
     @property
     def address_ids(self) -> list[int]:
-        ids: list[int] = json.loads(self.addresses)
-        return ids
+        return list(self.known_articles)
 
     @property
     def has_alerts(self) -> bool:
@@ -37,6 +42,9 @@ class WatchRows(Rows):
         """In the order in which they were added."""
         rows = self._connection.execute(watches.select().order_by(watches.c.id))
         return [StoredWatch._make(row) for row in rows]
+
+    def has_any(self) -> bool:
+        return self._connection.scalar(sa.select(watches.c.id).limit(1)) is not None
 
     def put(self, watch: StoredWatch) -> StoredWatch:
         """One with the id 0 is new, and is given back with an id."""

@@ -95,7 +95,7 @@ def saved(context: ViewContext, page: PageNumber = 1) -> Response:
 
 @router.get("/robots.txt")
 def robots(context: ViewContext) -> Response:
-    paths = ("out", "search", "settings", "owner")
+    paths = ("out", "search", "settings", "owner", "watches")
     rules = [f"Disallow: {context.site.base}/{path}\n" for path in paths]
     return PlainTextResponse("User-agent: *\n" + "".join(rules))
 
