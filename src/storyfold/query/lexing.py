@@ -20,7 +20,7 @@ _PIECE = re.compile(
     | (?P<quote>")
     | (?P<open>\()
     | (?P<close>\))
-    | (?P<not>(?<![^\s(:,])[-—](?=[\w"(])(?!\d+(?:[.,]\d|%)))  # but -1.5% is a number
+    | (?P<not>(?<![^\s(:,])-(?=[\w"(])(?![\d.,]++%))  # but -1.5% is a number
     | (?P<or>OR(?![^\s()"{UNSPACED}]))
     | (?P<and>AND(?![^\s()"]))
     | (?P<field>(?ai:{"|".join(FIELDS)}):(?![\s)]|$))
@@ -31,7 +31,7 @@ _PIECE = re.compile(
 # These part two words. Any other sign holds them together as a phrase: covid-19, AT&T, 1,000.
 _BETWEEN_WORDS = re.compile(
     r"(?<!\d)[,/]|[,/](?!\d)|\.\.+|[;:!?|+、。·…—\[\]{}<>【】「」『』《》]"
-    rf"|(?<=[{UNSPACED}])[-&~*=.](?=[{UNSPACED}])"
+    rf"|(?<=[{UNSPACED}]{{2}})[-&~*=.](?=[{UNSPACED}]{{2}})"
 )
 
 Kind = Literal["phrase", "quote", "open", "close", "not", "or", "and", "field", "word"]

@@ -22,7 +22,8 @@ DEEPEST = 10  # parentheses within parentheses
 _TEXT_FIELDS = {"title": Field.TITLE, "outlet": Field.OUTLET}
 _LIKE_A_FIELD = re.compile(r"([A-Za-z]+):(?!//)")
 _LIKE_AN_OPERATOR = re.compile('[-|!"]')  # unlike the sign in Johnson & Johnson
-_COMMA = re.compile(r"(?<!\d)[,、]|[,、](?!\d)")  # by which people may mean OR
+# By which people may mean OR, or a minus.
+_DOUBTFUL = re.compile(r"(?i)^(?:or|not)$|^—.|(?<!\d)[,、]|[,、](?!\d)")
 _EXAMPLES = {
     "language": "language:ko or language:ko,en",
     "section": "section:World",
@@ -86,12 +87,13 @@ def is_only_words(query: str) -> bool:
     return not any(piece.kind in ("or", "not", "field") for piece in pieces)
 
 
-def slip_in(query: str, now: float) -> QueryError | None:
-    """What `parse_forgivingly` passes over, to explain why a search has found nothing."""
+def slip_in(query: str, now: float, *, has_results: bool = False) -> QueryError | None:
+    """What `parse_forgivingly` passes over, if that may be why a search finds nothing, or the opposite."""
     try:
         parse(query, now)
     except QueryError as error:
-        return None if error.fault in ("empty", "limit") else error
+        is_worth_telling = not has_results or query.startswith("NOT ", error.place - 1)
+        return error if is_worth_telling and error.fault not in ("empty", "limit") else None
     return None
 
 
@@ -219,7 +221,7 @@ class _Parser:
         return node
 
     def _refuse_false_syntax(self, piece: Piece) -> None:
-        if piece.text.lower() in ("or", "not") or _COMMA.search(piece.text):
+        if _DOUBTFUL.search(piece.text):
             reason = (
                 "this is no operator. Write one OR another for either, a space for both, and -word "
                 "for without. If it is part of a name, put that in quotes."

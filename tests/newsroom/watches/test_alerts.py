@@ -1,4 +1,4 @@
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import pytest
 from receivers import Mailbox
@@ -184,6 +184,7 @@ def test_a_clock_that_was_ahead_silences_nothing(room, reports, clock, hook):
     clock.now = NOON
     room.add(reports("b"))
     assert room.send_alerts() == 2
+    assert all(reports("b")[0]["title"] in each.text for each in hook.messages[1:])
 
 
 def test_what_a_daily_message_has_no_room_for_comes_next_day(
@@ -196,3 +197,46 @@ def test_what_a_daily_message_has_no_room_for_comes_next_day(
         clock.now += DAY
         room.send_alerts()
     assert [sum(row["title"] in each.text for row in rows) for each in hook.messages] == [2, 1]
+
+
+def test_an_article_from_before_the_watch_is_new_only_if_it_is_rewritten_after(room, reports, hook):
+    room.add(reports("early", body="A firm") + reports("late", body="A firm"))
+    room.add(reports("early"))
+    room.add_watch("Norvik", "Norvik", notify=[hook.address])
+    room.add(reports("late"))
+    assert room.send_alerts() == 1
+    assert reports("late")[0]["title"] in hook.messages[0].subject
+
+
+def test_a_waiting_alert_follows_its_article_and_an_undo_brings_one_back(watching, reports, hook):
+    story, _, hidden = watching.add(
+        reports("a", 0, body="") + reports("a", 1) + reports("b")
+    ).story_ids
+    watching.hide(hidden)
+    hook.is_failing = True
+    with pytest.warns(StoryfoldWarning):
+        watching.send_alerts()
+    hook.is_failing = False
+    watching.undo()
+    watching.split(story, ["a-1"])
+    assert watching.send_alerts() == 2
+
+
+def test_a_mended_address_gets_the_daily_briefings_that_failed(room, reports, clock, hook):
+    room.add_watch("Norvik", "Norvik", notify=[hook.address], daily="07:00")
+    room.add(reports("a"))
+    clock.now += 3 * DAY
+    room.add_watch("Norvik", "Norvik", notify=[f"{hook.address}/mended"])
+    assert room.send_alerts() == 1
+
+
+def test_more_daily_watches_than_a_message_has_room_for_get_another(
+    room, reports, clock, hook, monkeypatch
+):
+    monkeypatch.setattr(notifying, "room_for", lambda *_: 2)
+    words = ["alpha", "bravo", "delta"]
+    for word in words:
+        room.add_watch(word, word, notify=[hook.address], daily="23:30", timezone="America/Nuuk")
+    clock.now = datetime.fromisoformat("2026-03-29T01:10Z")  # its clocks have just skipped 23:30
+    room.add([row for word in words for row in reports(word, body=word)])
+    assert room.send_alerts() == 2

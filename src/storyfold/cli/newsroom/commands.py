@@ -179,8 +179,9 @@ def top(
         passages = [_marked_passage(each) for each in found]
         show_stories(stories, heat=sort == "heat" and not search, passages=passages)
     else:
-        slip = slip_in(search, time.time()) if search else None
-        terminal.note(f"No stories. {slip or ''}".strip())
+        terminal.note("No stories.")
+    if search and (slip := slip_in(search, time.time(), has_results=bool(stories))):
+        terminal.note(f"Note: {slip}")
 
 
 def _marked_passage(found: "FoundStory") -> str:

@@ -93,7 +93,7 @@ def accept(
                 f"Row {arrivals.index(large) + 1:,}, {large.article.title[:40]!r}, {error.reason}"
             ) from None
     edited = (numbers[name] for name in changed if name in known)
-    db.arrivals.note_rewritten(edited, db.state.next_article)
+    db.arrivals.note_rewritten(edited, db.state.next_article, ticket)
     if changed:
         update_present(db, (each.time for each in changed.values() if each.guessed_at is None))
     if feed != NO_FEED or section:

@@ -35,9 +35,14 @@ class ArrivalRows(Rows):
         next_article: int = self._connection.execute(_NEXT_ARTICLE).scalar_one()
         return (first_ungrouped or next_article) - 1
 
-    def note_rewritten(self, numbers: Iterable[int], next_article: int) -> None:
-        rows = [(number, next_article) for number in numbers]
+    def note_rewritten(self, numbers: Iterable[int], next_article: int, ticket: int) -> None:
+        rows = [(number, next_article, ticket) for number in numbers]
         insert_rows(self._connection, rewritten, rows, replace=True)
+
+    def rewritten_among(self, numbers: Iterable[int], first_ticket: int) -> set[int]:
+        query = sa.select(rewritten.c.article_id).where(rewritten.c.ticket >= first_ticket)
+        rows = rows_where(self._connection, query, rewritten.c.article_id, numbers)
+        return {row.article_id for row in rows}
 
     def renewed_after(self, number: int) -> set[int]:
         """Older articles that are as good as new: rewritten since, or of a story shown again.

@@ -76,6 +76,7 @@ rewritten = sa.Table(
     metadata,
     _key("article_id", sa.BigInteger()),
     *_required(next_article=sa.BigInteger),
+    *_required(ticket=sa.BigInteger),  # 0 if it was only brought back by an undo
     sa.Index("storyfold_rewritten_when", "next_article"),
     sqlite_with_rowid=False,
     **TABLE_OPTIONS,
@@ -289,7 +290,7 @@ watches = sa.Table(
     metadata,
     sa.Column("id", Serial, primary_key=True),
     *_required(name=LongText, query=LongText),
-    *_required(addresses=LongText),  # JSON: see `StoredWatch.known_articles`
+    *_required(addresses=LongText),  # JSON: see `StoredWatch.starts`
     *_required(alert_new=sa.Boolean, alert_outlets=sa.Integer),  # 0 for no such alert
     *_required(daily=exact(8), timezone=exact(64)),  # such as "07:30"; empty for no daily briefing
     *_required(checked_article=sa.BigInteger, checked_version=sa.BigInteger),  # for alerts, so far
@@ -320,6 +321,7 @@ alerts = sa.Table(
     _key("occasion", exact(16)),
     _key("watch_id", sa.BigInteger()),
     *_required(time=sa.Double),
+    *_required(article_id=sa.BigInteger),  # that matches; the alert follows it to another story
     sqlite_with_rowid=False,
     **TABLE_OPTIONS,
 )

@@ -81,7 +81,10 @@ def draft(db: Transaction, order: BriefingOrder, now: float) -> DraftBriefing:
             span = Span(order.since)
         elif last:
             renewed = db.arrivals.renewed_after(last.article_number)
-            span = Span(last.earliest, after_article=last.article_number, renewed=renewed)
+            start = (
+                last.earliest if last.time <= now else min(last.earliest, earliest)
+            )  # a wrong clock
+            span = Span(start, after_article=last.article_number, renewed=renewed)
         else:
             span = Span(earliest)
         starts.append(last.time if last and span.after_article else span.start)

@@ -12,7 +12,7 @@ from storyfold.newsroom.records import Watch, WatchAddress, WatchEdit
 from storyfold.newsroom.storage.database import LockedTransaction, Storage, Transaction
 from storyfold.newsroom.storage.watches.addresses import StoredAddress
 from storyfold.newsroom.storage.watches.told import BriefingMark
-from storyfold.newsroom.storage.watches.watches import StoredWatch
+from storyfold.newsroom.storage.watches.watches import AlertStart, StoredWatch
 from storyfold.newsroom.watches import audiences
 from storyfold.newsroom.watches.checking import MOST_ADDRESSES, WatchError, checked_watch_edit
 from storyfold.text.unicode import normalize, single_spaced
@@ -72,12 +72,16 @@ class Watches:
         dropped = [address for address in old.address_ids if address not in ids]
         for address in set(ids) - set(old.address_ids):
             db.alerts.pass_on(new.id, dropped, address)  # as when a password is put right
-        _drop_addresses(db, new.id, dropped)
-        now = self._storage.now()
         for address in ids if new.daily else ():
-            if not (old.daily and address in old.address_ids):
-                audience = audiences.of_daily(new.id, address)
+            audience = audiences.of_daily(new.id, address)
+            if old.daily and address in old.address_ids:
+                continue
+            if old.daily and dropped:
+                db.told.pass_on(audiences.of_daily(new.id, dropped[0]), audience)
+            else:
+                now = self._storage.now()
                 db.told.put_mark(BriefingMark(audience, now, 0, earliest=now - _DAY))
+        _drop_addresses(db, new.id, dropped)
         return as_watches(db, [new])[0]
 
 
@@ -127,7 +131,7 @@ def _edited(old: StoredWatch, edit: WatchEdit, address_ids: list[int]) -> Stored
         for name, value in vars(edit).items()
         if value is not None and name in StoredWatch._fields
     }
-    new = old._replace(addresses=json.dumps(dict.fromkeys(address_ids, 0)), **given)
+    new = old._replace(addresses=json.dumps(dict.fromkeys(address_ids, AlertStart(0, 0))), **given)
     has_occasion = new.alert_new or new.alert_outlets or new.daily
     if edit.notify and edit.alert_new is None and not has_occasion:
         return new._replace(alert_new=True)
@@ -139,9 +143,10 @@ def _with_starts(db: LockedTransaction, old: StoredWatch, new: StoredWatch) -> S
     if not old.has_alerts:
         new = new._replace(checked_article=db.state.next_article - 1)
     is_same = all(getattr(new, name) == getattr(old, name) for name in _WHAT_ALERTS)
-    kept = old.known_articles if is_same else {}
-    known = {address: kept.get(address, new.checked_article) for address in new.address_ids}
-    return new._replace(addresses=json.dumps(known))
+    kept = old.starts if is_same else {}
+    present = AlertStart(new.checked_article, db.state.ticket)
+    starts = {address: kept.get(address, present) for address in new.address_ids}
+    return new._replace(addresses=json.dumps(starts))
 
 
 def _drop_addresses(db: LockedTransaction, watch_id: int, ids: Iterable[int]) -> None:

@@ -26,7 +26,7 @@ _MOST_IN_DIGEST = 30  # stories of a watch; the rest are only counted
 # An address gets so many alerts in a row, and then one in so many seconds.
 _BURST = 10
 _PACE = 300
-_CLOCK_SLIP = 3600  # seconds; a mark that is further ahead was made by a clock that was wrong
+_CLOCK_SLIP = 3600  # seconds; a time that is further off was set by a clock that was wrong
 
 
 class Message(NamedTuple):
@@ -71,8 +71,10 @@ def _daily(
         longest = max(len(part.stories) for part in daily.briefing.parts)
         most = min(longest, order.count or longest)
         room = notifying.room_for(address.url, daily.briefing)
-        if room >= len(daily.briefing.stories) or order.count == 1:
+        if room >= len(daily.briefing.stories):
             return Message(daily.briefing, daily.remember, address.rested_at)
+        if order.count == 1:  # the other watches stay due, and get a message of their own
+            return _daily(db, address, due[: len(due) // 2], now, site_url)
         order = replace(order, count=max(most * room // len(daily.briefing.stories), 1))
 
 
@@ -83,7 +85,10 @@ def _allowed(address: StoredAddress, now: float) -> int:
 
 def _rested_at(address: StoredAddress, now: float) -> float:
     """A time that is further ahead than it can be was set by a clock that was wrong."""
-    return address.rested_at if now < address.rested_at <= now + _BURST * _PACE else now
+    furthest = now + _BURST * _PACE
+    if address.rested_at > furthest + _CLOCK_SLIP:
+        return now
+    return min(max(address.rested_at, now), furthest)
 
 
 def _dailies_due(
@@ -106,7 +111,9 @@ def _last_due(watch: StoredWatch, now: float) -> float:
     zone = dates.zone_named(watch.timezone)
     today = datetime.fromtimestamp(now, zone).date()
     due = datetime.combine(today, time.fromisoformat(watch.daily), zone)
-    return (due if due.timestamp() <= now else due - timedelta(days=1)).timestamp()
+    while due.timestamp() > now:  # twice, if a change of the clocks takes it past midnight
+        due -= timedelta(days=1)
+    return due.timestamp()
 
 
 def _alert(
@@ -122,11 +129,11 @@ def _alert(
         return Message(None, lambda db: db.alerts.remove(unwanted), address.rested_at)
     # Having spread comes first, since that also tells that the story is there.
     occasion: Occasion = "spread" if any(each.occasion == "spread" for each in waiting) else "new"
-    present = db.stories.present(alert.story_number for alert in waiting)
+    present = _present_stories(db, waiting)
     by_story = defaultdict(list)
     for alert in sorted(waiting, key=lambda each: (each.time, each.story_number)):
         if alert.occasion == occasion:
-            by_story[present.get(alert.story_number, 0)].append(alert)
+            by_story[present[alert]].append(alert)
     known = audiences.already_told(db, audiences.of_alerts(occasion, address.id), by_story)
     shown = db.lists.passing(ANY_STORY, by_story)
     stories = [story for story in by_story if story in shown and story not in known]
@@ -136,11 +143,13 @@ def _alert(
     alerts = [alert for story in stories for alert in by_story[story]]
     noticed = min((alert.time for alert in alerts), default=now)  # for a query with since:1h
     chosen = [
-        _chosen(db, watch, [present[a.story_number] for a in alerts if a.watch_id == id], noticed)
+        _chosen(db, watch, [present[a] for a in alerts if a.watch_id == id], noticed)
         for id, watch in watches.items()
     ]
     chosen = [each for each in chosen if each.choices]
-    told = articles_of(db, [Choice(story) for story in stories]) if chosen else {}
+    is_any_only_counted = any(each.left_out for each in chosen)
+    named = [choice for each in chosen for choice in each.choices]
+    told = articles_of(db, list(map(Choice, stories)) if is_any_only_counted else named)
 
     def remember(db: Transaction) -> None:
         db.alerts.remove(done + alerts)
@@ -156,6 +165,17 @@ def _alert(
         zone=dates.zone_named(watches[alerts[0].watch_id].timezone),
     )
     return Message(briefing, remember, _rested_at(address, now) + _PACE)
+
+
+def _present_stories(db: Transaction, waiting: Sequence[WaitingAlert]) -> dict[WaitingAlert, int]:
+    """That of its matching article or, if that is gone, what its story has become. Else 0."""
+    places = db.articles.places_of({alert.article_number for alert in waiting})
+    of_article = {place.number: place.story_number for place in places}
+    of_story = db.stories.present({alert.story_number for alert in waiting})
+    return {
+        alert: of_article.get(alert.article_number) or of_story.get(alert.story_number, 0)
+        for alert in waiting
+    }
 
 
 def _is_wanted(alert: WaitingAlert, watch: StoredWatch) -> bool:

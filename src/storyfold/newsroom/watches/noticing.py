@@ -9,7 +9,7 @@ from storyfold.newsroom.storage.database import Storage, Transaction
 from storyfold.newsroom.storage.search.candidates import Sieve
 from storyfold.newsroom.storage.stories import StoredStory
 from storyfold.newsroom.storage.watches.addresses import WaitingAlert
-from storyfold.newsroom.storage.watches.watches import StoredWatch
+from storyfold.newsroom.storage.watches.watches import AlertStart, StoredWatch
 from storyfold.newsroom.watches import audiences
 from storyfold.query.matching import HEADING, matches, matching_in_story
 from storyfold.query.parsing import parse
@@ -58,21 +58,25 @@ class _ChangedStory:
     def articles(self) -> list[ReadArticle]:
         return read_stories(self._db, [self.stored.number])[self.stored.number]
 
-    def matches(self, query: Node) -> bool:
-        return bool(matching_in_story(query, self.articles, self.stored.retitled or ""))
+    def match(self, query: Node) -> ReadArticle | None:
+        """An article for which it is found."""
+        found = matching_in_story(query, self.articles, self.stored.retitled or "")
+        return self.articles[found[0]] if found else None
 
-    def freshly_matches(self, query: Node) -> bool:
-        if any(matches(query, article) for article in self.fresh):
-            return True
+    def fresh_match(self, query: Node) -> ReadArticle | None:
+        if found := next((article for article in self.fresh if matches(query, article)), None):
+            return found
         words = plain_words(query)
         has_one = any(article.has(each, HEADING) for article in self.fresh for each in words)
-        return has_one and self.matches(query)
+        return self.match(query) if has_one else None
 
-    def was_known(self, query: Node, last_article: int, outlets: int) -> bool:
-        """Whether it matched, with so many outlets, when that was the last article."""
-        known = [each for each in self.articles if each.place.number <= last_article]
-        had = {each.member.outlet for each in known} - {""}
-        return len(had) >= outlets and bool(matching_in_story(query, known))
+    def was_known(self, query: Node, start: AlertStart, outlets: int) -> bool:
+        """Whether it matched by then, with so many outlets. What was rewritten since may not have."""
+        known = {a.place.number: a for a in self.articles if a.place.number <= start.last_article}
+        had = {each.member.outlet for each in known.values()} - {""}
+        for number in self._db.arrivals.rewritten_among(known, start.next_ticket):
+            del known[number]
+        return len(had) >= outlets and bool(matching_in_story(query, list(known.values())))
 
 
 def _alerts_of(
@@ -80,19 +84,22 @@ def _alerts_of(
 ) -> Iterator[WaitingAlert]:
     queries = [parse(watch.query, now) for watch in watches]
     for story in _changed_stories(db, arrived, now - _FRESH_FOR):
+        number = story.stored.number
         for watch, query in zip(watches, queries, strict=True):
-            number = story.stored.number
-            if watch.alert_new and story.freshly_matches(query):
+            if watch.alert_new and (match := story.fresh_match(query)):
                 for address in _untold(db, watch, "new", number):
-                    if not story.was_known(query, watch.known_articles[address], outlets=0):
-                        yield WaitingAlert(address, number, "new", watch.id, now)
-            if 0 < watch.alert_outlets <= story.stored.outlets:
-                for address in _untold(db, watch, "spread", number):
-                    known = watch.known_articles[address]
-                    if story.matches(query) and not story.was_known(
-                        query, known, watch.alert_outlets
-                    ):
-                        yield WaitingAlert(address, number, "spread", watch.id, now)
+                    if not story.was_known(query, watch.starts[address], outlets=0):
+                        yield WaitingAlert(
+                            address, number, "new", watch.id, now, match.place.number
+                        )
+            has_spread = 0 < watch.alert_outlets <= story.stored.outlets
+            untold = _untold(db, watch, "spread", number) if has_spread else []
+            if untold and (match := story.match(query)):
+                for address in untold:
+                    if not story.was_known(query, watch.starts[address], watch.alert_outlets):
+                        yield WaitingAlert(
+                            address, number, "spread", watch.id, now, match.place.number
+                        )
 
 
 def _changed_stories(db: Transaction, arrived: range, fresh_from: float) -> Iterator[_ChangedStory]:

@@ -21,7 +21,7 @@ class Findings(NamedTuple):
     found: list[FoundStory]
     stopped_at: datetime | None  # articles from this time back were not all checked
     notes: list[str]  # warnings about the query, in English
-    slip: QueryError | None  # if nothing was found, what was passed over in the query
+    slip: QueryError | None  # what was passed over in the query, and may have mattered
 
 
 class Excerpt(NamedTuple):
@@ -51,7 +51,7 @@ def run_search(
     if results.stopped_at:  # it has had all the work that it may
         with suppress(HTTPException):
             site.charge(request, COST_OF_GROUPING)
-    slip = None if results.found else slip_in(order.query, site.newsroom.now().timestamp())
+    slip = slip_in(order.query, site.newsroom.now().timestamp(), has_results=bool(results.found))
     return Findings(results.found, results.stopped_at, list(dict.fromkeys(notes)), slip)
 
 

@@ -37,12 +37,16 @@ _LOOK_UP = {
     "postgresql": "SELECT article_id FROM storyfold_search WHERE tokens @@ CAST(:tokens AS tsquery)",
     "mysql": "SELECT article_id FROM storyfold_search WHERE MATCH (tokens) AGAINST (:tokens IN BOOLEAN MODE)",
 }
+# MariaDB reads every matching row to see its number, so there a token tells that to within so many.
+_BLOCK = 8192
 
 
 class SearchIndex(Rows):
     def add(self, numbers: Iterable[int]) -> None:
         """Index these articles as they are stored now."""
         rows = self._tokens_of(numbers)
+        if self._dialect == "mysql":
+            rows = [(number, f"{_block_token(number // _BLOCK)} {own}") for number, own in rows]
         if self._dialect != "sqlite":
             insert_rows(self._connection, search_tokens, rows, replace=True)
         elif rows:
@@ -64,6 +68,9 @@ class SearchIndex(Rows):
     ) -> list[int]:
         """The articles that have a token of each clause, in no order."""
         query = _LOOK_UP[self._dialect]
+        if among and self._dialect == "mysql":
+            blocks = range(among[0] // _BLOCK, among[-1] // _BLOCK + 1)
+            clauses = [tuple(Token(_block_token(block)) for block in blocks), *clauses]
         if among is not None:
             number = "rowid" if self._dialect == "sqlite" else "article_id"
             query += f" AND {number} BETWEEN {among.start:d} AND {among.stop - 1:d}"
@@ -92,6 +99,10 @@ class SearchIndex(Rows):
             tokens = tokens_of([_as_searched(row) for row in rows])
             found += sorted(zip((row.id for row in rows), tokens, strict=True))
         return found
+
+
+def _block_token(block: int) -> str:
+    return f"4{block:07}"
 
 
 def _as_searched(row: Any) -> SearchedArticle:

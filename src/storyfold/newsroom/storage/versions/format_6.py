@@ -45,7 +45,7 @@ sa.Table(
     "storyfold_rewritten",
     _new_tables,
     _key("article_id", sa.BigInteger),
-    *_required(next_article=sa.BigInteger),
+    *_required(next_article=sa.BigInteger, ticket=sa.BigInteger),
     sa.Index("storyfold_rewritten_when", "next_article"),
     sqlite_with_rowid=False,
     **TABLE_OPTIONS,
@@ -78,7 +78,7 @@ sa.Table(
     _key("story_id", sa.BigInteger),
     _key("occasion", exact(16)),
     _key("watch_id", sa.BigInteger),
-    *_required(time=sa.Double),
+    *_required(time=sa.Double, article_id=sa.BigInteger),
     sqlite_with_rowid=False,
     **TABLE_OPTIONS,
 )

@@ -32,6 +32,7 @@ class WaitingAlert(NamedTuple):
     occasion: str  # "new" or "spread"
     watch_id: int
     time: float
+    article_number: int
 
 
 class AddressRows(Rows):

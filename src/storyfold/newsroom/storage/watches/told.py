@@ -48,6 +48,12 @@ class ToldRows(Rows):
     def put_mark(self, mark: BriefingMark) -> None:
         insert_rows(self._connection, briefing_marks, [mark], replace=True)
 
+    def pass_on(self, old_audience: str, new_audience: str) -> None:
+        """The new one goes on where the old one is."""
+        rows = self._connection.execute(told.select().filter_by(audience=old_audience))
+        self.add(new_audience, {row.article_id: row.story_id for row in rows})
+        self.put_mark(self.marks()[old_audience]._replace(audience=new_audience))
+
     def forget(self, audience: str) -> None:
         for table in (told, briefing_marks):
             self._connection.execute(table.delete().filter_by(audience=audience))

@@ -9,6 +9,13 @@ from storyfold.newsroom.storage.rows import Rows
 from storyfold.newsroom.storage.schema import watches
 
 
+class AlertStart(NamedTuple):
+    """When an address's alerts were set."""
+
+    last_article: int
+    next_ticket: int
+
+
 class StoredWatch(NamedTuple):
     """A row of the table of watches; schema.py says what each column holds."""
 
@@ -24,13 +31,13 @@ class StoredWatch(NamedTuple):
     checked_version: int = 0
 
     @property
-    def known_articles(self) -> dict[int, int]:
-        """By the id of each address, the last article that was there when its alerts were set."""
-        return {int(id): number for id, number in json.loads(self.addresses).items()}
+    def starts(self) -> dict[int, AlertStart]:
+        """By the id of each address."""
+        return {int(id): AlertStart(*start) for id, start in json.loads(self.addresses).items()}
 
     @property
     def address_ids(self) -> list[int]:
-        return list(self.known_articles)
+        return list(self.starts)
 
     @property
     def has_alerts(self) -> bool:
