@@ -48,7 +48,7 @@ def undo(db: LockedTransaction, edit_id: int | None) -> Edit:
         if story.old_title is not None:
             db.stories.set_title(story.story_number, story.old_title or None)
     changed = _move_back(db, logged) if logged.articles else set()
-    if logged.edit.kind in ("hide", "remove"):  # for watches, which have not seen these
+    if logged.moves or logged.edit.kind == "hide":  # for watches, from which it may have kept these
         back = [each.article_number for each in logged.moves]
         back = back or [place.number for place in db.articles.places_in(numbers)]
         db.arrivals.note_rewritten(back, db.state.next_article, ticket=0)
