@@ -1,5 +1,6 @@
 """What a query asks a full-text index for: clauses of tokens, of which an article must have one each."""
 
+from functools import lru_cache
 from itertools import cycle, islice
 from typing import NamedTuple
 
@@ -48,7 +49,8 @@ def _marks_of(fields: Field) -> list[str]:
     return [MARKS[field] for field in fields]
 
 
-def _wanted_tokens(words: Words) -> list[Token]:
+@lru_cache(maxsize=1024)
+def _wanted_tokens(words: Words) -> tuple[Token, ...]:
     wanted = []
     for at, (unit, tokens) in enumerate(zip(words.units, tokens_in(words.units), strict=True), 1):
         if not is_unspaced(unit):
@@ -58,4 +60,4 @@ def _wanted_tokens(words: Words) -> list[Token]:
             wanted += [Token(token, is_start=True) for token in tokens]
         else:  # in a text, its last character may have another after it
             wanted += [Token(token) for token in tokens if len(token) > HEAD_LENGTH]
-    return wanted
+    return tuple(wanted)

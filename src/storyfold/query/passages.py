@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from storyfold.query.folding import composed, folded, letters_of
 from storyfold.query.matching import SearchedArticle
-from storyfold.query.tree import EVERY_FIELD, Field, Node, Words, leaves
+from storyfold.query.tree import Field, Node, Words, leaves
 from storyfold.text.languages.detection import is_east_asian
 from storyfold.text.unicode import single_spaced
 
@@ -44,17 +44,21 @@ class _Mark(NamedTuple):
 
 def passage_of(query: Node, article: SearchedArticle) -> Passage | None:
     """From the headline or the body, whichever has more of the words; or else the outlet's name."""
-    held = {
-        field: [words for words in _wanted_in(query, field) if article.has(words, field)]
-        for field in EVERY_FIELD
-    }
-    field = max((Field.TITLE, Field.BODY), key=lambda each: len(held[each]))
-    if not held[field]:
-        field = Field.OUTLET
-    if not held[field]:
+
+    def held_in(field: Field) -> list[Words]:
+        return [words for words in _wanted_in(query, field) if article.has(words, field)]
+
+    field, held = Field.TITLE, held_in(Field.TITLE)
+    if len(held) < len(_wanted_in(query, Field.BODY)) and len(in_body := held_in(Field.BODY)) > len(
+        held
+    ):
+        field, held = Field.BODY, in_body
+    if not held:
+        field, held = Field.OUTLET, held_in(Field.OUTLET)
+    if not held:
         return None
     text = single_spaced(composed(article.text(field)))
-    return Passage(str(field.name).lower(), _best_runs(text, held[field]))
+    return Passage(str(field.name).lower(), _best_runs(text, held))
 
 
 def marked_title(query: Node, title: str) -> list[Run]:

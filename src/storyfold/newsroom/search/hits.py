@@ -4,6 +4,7 @@ import heapq
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import date
+from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -16,7 +17,16 @@ from storyfold.newsroom.storage.search.candidates import Candidate
 from storyfold.query.clauses import Clause, clauses_of
 from storyfold.query.folding import folded
 from storyfold.query.matching import HEADING, holding_between_them, matches, needs_bodies
-from storyfold.query.tree import EVERY_FIELD, NOTHING, Field, Node, Words, plain_words
+from storyfold.query.tree import (
+    EVERY_FIELD,
+    NOTHING,
+    Field,
+    Node,
+    Section,
+    Words,
+    leaves,
+    plain_words,
+)
 
 # A query can be written so that the index proposes nearly every article. For a stranger, one pass
 # reads only so many characters, with a fixed number for each article besides its text.
@@ -73,11 +83,17 @@ class Finder:
         if self.query == NOTHING:
             return
         with_bodies = needs_bodies(self.query, fields)
+        with_sections = any(isinstance(leaf, Section) for leaf in leaves(self.query))
         allowance = _Allowance(self._effort)
         clauses = [*clauses_of(self.query, fields), *narrowed_by]
         candidates = latest_first(self._db, clauses, self._span, self._sieve)
         for step in self._steps(candidates, skipped, allowance):
-            read = read_articles(self._db, [each.number for each in step], with_bodies=with_bodies)
+            read = read_articles(
+                self._db,
+                [each.number for each in step],
+                with_bodies=with_bodies,
+                with_sections=with_sections,
+            )
             allowance.spend_on(read.values())
             for each in step:
                 article = read[each.number]
@@ -90,7 +106,7 @@ class Finder:
         """Of the stories that hold a plain query's words between them, the articles that have one."""
         if not (words := plain_words(self.query)):
             return
-        titles = self._db.candidates.editors_titles()
+        titles = self._editors_titles
         retitled = [story for story, title in titles.items() if _has_any(title, words)]
         candidates = self._of_stories(retitled)
         if len(words) > 1:
@@ -111,6 +127,10 @@ class Finder:
                 holders = holding_between_them(self.query, own, fields, titles.get(story, ""))
                 if holders and not (unless_one_matches and self._has_match(own, allowance)):
                     yield from (_hit(own[at]) for at in holders if self._span.holds(own[at].place))
+
+    @cached_property
+    def _editors_titles(self) -> dict[int, str]:
+        return self._db.candidates.editors_titles()
 
     def _has_match(self, members: Sequence[ReadArticle], allowance: "_Allowance") -> bool:
         if any(matches(self.query, article) for article in members):
@@ -144,8 +164,8 @@ class Finder:
                 return
             allowance.left -= _EFFORT_OF_SKIPPING * len(step)
             stories = {each.story_number for each in step if each.story_number not in skipped}
-            passing = self._db.lists.passing(self._wanted, stories)
-            yield [each for each in step if each.story_number in passing]
+            if stories and (passing := self._db.lists.passing(self._wanted, stories)):
+                yield [each for each in step if each.story_number in passing]
 
 
 class _Allowance:

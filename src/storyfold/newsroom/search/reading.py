@@ -22,10 +22,11 @@ class ReadArticle(SearchedArticle):
 
 
 def read_articles(
-    db: Transaction, numbers: Iterable[int], *, with_bodies: bool = True
+    db: Transaction, numbers: Iterable[int], *, with_bodies: bool = True, with_sections: bool = True
 ) -> dict[int, ReadArticle]:
     rows = db.candidates.read(numbers, with_bodies=with_bodies)
-    return {article.place.number: article for article in _with_sections(db, rows)}
+    articles = _with_sections(db, rows) if with_sections else [ReadArticle(row, ()) for row in rows]
+    return {article.place.number: article for article in articles}
 
 
 def read_stories(

@@ -66,7 +66,7 @@ def ranked(db: Transaction, hits: Iterator[Hit]) -> Iterator[Hit]:
 
 def results_of(db: Transaction, finder: Finder, hits: Sequence[Hit]) -> SearchResults:
     query = finder.query
-    articles = read_articles(db, [hit.number for hit in hits])
+    articles = read_articles(db, [hit.number for hit in hits], with_sections=False)
     of_story = {hit.story_number: articles[hit.number] for hit in hits}
     found = []
     for card in db.stories.cards(list(of_story)):

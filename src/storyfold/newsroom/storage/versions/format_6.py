@@ -22,7 +22,9 @@ _SEARCH_INDEX = {
     "postgresql": [
         "CREATE TABLE IF NOT EXISTS storyfold_search "
         "(article_id BIGINT PRIMARY KEY, tokens TSVECTOR NOT NULL)",
-        "CREATE INDEX IF NOT EXISTS storyfold_search_tokens ON storyfold_search USING gin (tokens)",
+        # Every look-up reads the whole list of pending entries, which is usually up to 4 MB.
+        "CREATE INDEX IF NOT EXISTS storyfold_search_tokens ON storyfold_search USING gin (tokens) "
+        "WITH (gin_pending_list_limit = 512)",
     ],
     "mysql": [
         "CREATE TABLE IF NOT EXISTS storyfold_search (article_id BIGINT PRIMARY KEY, "
