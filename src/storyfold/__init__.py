@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from storyfold.model import Article as Article
     from storyfold.model import Member as Member
     from storyfold.model import Story as Story
+    from storyfold.model import Storyline as Storyline
     from storyfold.newsroom.newsroom import Newsroom as Newsroom
     from storyfold.newsroom.records import Added as Added
     from storyfold.newsroom.records import Edit as Edit
@@ -56,6 +57,7 @@ _HOMES = {
     "Story": "model",
     "StoryfoldError": "errors",
     "StoryfoldWarning": "errors",
+    "Storyline": "model",
     "UnknownError": "errors",
     "Vote": "rank.inputs",
     "Watch": "newsroom.records",

@@ -75,6 +75,36 @@ class Story:
         return len(self.members)
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Storyline:
+    """The stories about one running matter, over days or weeks.
+
+    Attributes:
+        id: Such as "t3". In a newsroom it lasts; `group` numbers storylines by size.
+        title: What its stories' headlines have in common, or an editor's.
+        stories: Earliest first, and undated last.
+    """
+
+    id: str
+    title: str
+    stories: tuple[Story, ...] = field(repr=False)
+
+    @property
+    def size(self) -> int:
+        """The number of its stories' articles, copies included."""
+        return sum(story.size for story in self.stories)
+
+    @property
+    def first(self) -> datetime | None:
+        """The time of its earliest article; None if none is dated."""
+        return min((story.first for story in self.stories if story.first), default=None)
+
+    @property
+    def last(self) -> datetime | None:
+        """That of its latest."""
+        return max((story.last for story in self.stories if story.last), default=None)
+
+
 def published_seconds(article: Article) -> float:
     """Since the epoch; NaN if it is undated."""
     return article.published.timestamp() if article.published else math.nan

@@ -27,6 +27,7 @@ class GroupOptions:
     heat: BoardSettings
     votes_columns: Mapping[Hashable, float]  # a column of counts -> the points that each is worth
     match: Node | None = None  # only stories that it finds are listed
+    storylines: bool = False  # whether the result can tell them, which takes memory until it has
 
 
 def group_options(
@@ -42,8 +43,9 @@ def group_options(
     heat: Mapping[str, Any] | None = None,
     votes_columns: Mapping[Any, float] | None = None,
     match: Node | None = None,
+    storylines: bool = False,
 ) -> GroupOptions:
-    """Check the options, which but for `match` are those of `storyfold.group`, or raise an InputError."""
+    """Check the options, which but for the last two are those of `storyfold.group`, or raise an InputError."""
     settings = GroupingSettings(
         window=length_of_time("window", window),
         tightness=number("tightness", tightness, LOOSEST, TIGHTEST),
@@ -67,6 +69,7 @@ def group_options(
         heat=heat_settings,
         votes_columns=weights,
         match=match,
+        storylines=storylines,
     )
 
 

@@ -11,6 +11,7 @@ from storyfold.sketch.arrays.dtypes import Float64s
 from storyfold.stories.changes import Changes
 from storyfold.stories.engine import Grouping, grouped
 from storyfold.stories.features.cleaning import cleaned_titles
+from storyfold.storylines.engine import GroupedTerms
 from storyfold.tables.result_columns import NOT_A_COPY, CopyCells, copy_cells
 
 
@@ -22,13 +23,16 @@ class PlacedRows(NamedTuple):
     languages: list[str]
     titles: list[str]  # as they would be shown
     times: Float64s  # seconds since the epoch; NaN if unknown
+    terms: GroupedTerms | None = None  # if storylines are wanted
 
 
 def place_articles(articles: Sequence[Article], options: GroupOptions) -> PlacedRows:
     """Fold copies and find stories, by the method that was chosen."""
     if options.title_recipe is not None:
         return _in_row_order(articles, options.title_recipe.place(articles))
-    return placed_rows(grouped(articles, options.settings))
+    grouping = grouped(articles, options.settings)
+    terms = GroupedTerms(grouping) if options.storylines else None
+    return placed_rows(grouping)._replace(terms=terms)
 
 
 def placed_rows(grouping: Grouping) -> PlacedRows:

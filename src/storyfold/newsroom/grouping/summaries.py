@@ -7,6 +7,7 @@ from storyfold.model import Story
 from storyfold.newsroom.storage.articles import ArticleWithBody
 from storyfold.newsroom.storage.database import LockedTransaction
 from storyfold.newsroom.storage.stories import StoredStory, card_as_text, story_id_of
+from storyfold.newsroom.storylines.summaries import follow_stories
 from storyfold.rank.scores.coverage import CoveredArticle, coverage
 from storyfold.sketch.compiling.kernel import never_waiting
 from storyfold.stories.summary import summarised
@@ -36,6 +37,7 @@ def summarise(db: LockedTransaction, stories: Iterable[int]) -> None:
         rows.append(_with_summary(old, summary, articles[number]) if summary else _emptied(old))
     db.stories.put(rows)
     db.lists.update(numbers)
+    follow_stories(db, rows)
     db.outbox.add(numbers, db.state.take_version())
 
 

@@ -29,6 +29,9 @@ from storyfold.newsroom.storage.sign_outs import SignOutRows
 from storyfold.newsroom.storage.sources import SourceRows
 from storyfold.newsroom.storage.state import NewsroomState, StateRow, create_row_if_missing
 from storyfold.newsroom.storage.stories import StoryRows
+from storyfold.newsroom.storage.storylines.follows import FollowRows
+from storyfold.newsroom.storage.storylines.memberships import MembershipRows
+from storyfold.newsroom.storage.storylines.storylines import StorylineRows
 from storyfold.newsroom.storage.terms import TermRows
 from storyfold.newsroom.storage.watches.addresses import AddressRows, AlertRows
 from storyfold.newsroom.storage.watches.told import ToldRows
@@ -48,8 +51,10 @@ class Transaction:
         self.deletions = DeletionRows(connection)
         self.edits = EditRows(connection)
         self.feeds = FeedRows(connection)
+        self.follows = FollowRows(connection)
         self.given_votes = GivenVoteRows(connection)
         self.lists = ListRows(connection)
+        self.memberships = MembershipRows(connection)
         self.mutes = MuteRows(connection)
         self.state_row = StateRow(connection)
         self.outbox = OutboxRows(connection)
@@ -58,6 +63,7 @@ class Transaction:
         self.sign_outs = SignOutRows(connection)
         self.sources = SourceRows(connection)
         self.stories = StoryRows(connection)
+        self.storylines = StorylineRows(connection)
         self.terms = TermRows(connection)
         self.told = ToldRows(connection)
         self.watches = WatchRows(connection)

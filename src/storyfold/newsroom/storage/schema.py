@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from storyfold.db.migrations import MigrationChain
 from storyfold.db.types import TABLE_OPTIONS, LongText, Serial, exact
 
-CHAIN = MigrationChain(Path(__file__).parent, "storyfold_newsroom_version", 6)
+CHAIN = MigrationChain(Path(__file__).parent, "storyfold_newsroom_version", 7)
 metadata = sa.MetaData()
 
 
@@ -32,6 +32,7 @@ newsroom = sa.Table(
     *_required(index_basis=exact(100), unindexed=sa.BigInteger),
     *_required(search_version=sa.Integer, unsearchable=sa.BigInteger),
     *_required(sender=exact(100), sender_until=sa.Double),
+    *_required(next_storyline=sa.BigInteger),
     **TABLE_OPTIONS,
 )
 
@@ -131,6 +132,35 @@ stories = sa.Table(
     **TABLE_OPTIONS,
 )
 
+storylines = sa.Table(
+    "storyfold_storylines",
+    metadata,
+    _key("id", sa.BigInteger()),
+    sa.Column("merged_into", sa.BigInteger),  # always one that has not itself been merged
+    *_required(pinned=sa.Boolean),  # an edit of it stands, so it does not end in another
+    sa.Column("retitled", LongText),  # an editor's title
+    # The rest follows from its stories, less the hidden ones.
+    *_required(title=LongText, stories=sa.Integer, articles=sa.Integer),
+    *_required(first_at=sa.Double, last_at=sa.Double, language=exact(8)),
+    sa.Index("storyfold_storylines_last", "last_at"),
+    sa.Index("storyfold_storylines_merged", "merged_into"),
+    **TABLE_OPTIONS,
+)
+
+# The storyline of each story that has one, or that an editor has taken out of one.
+storyline_stories = sa.Table(
+    "storyfold_storyline_stories",
+    metadata,
+    _key("story_id", sa.BigInteger()),
+    sa.Column("storyline_id", sa.BigInteger),  # never one that has been merged
+    *_required(pinned=sa.Boolean),  # an editor put it there
+    # These repeat the story's. The size of one that is hidden, or has ended, is 0.
+    *_required(size=sa.Integer, first_at=sa.Double, last_at=sa.Double),
+    sa.Index("storyfold_storyline_stories_order", "storyline_id", "first_at", "last_at", "size"),
+    sqlite_with_rowid=False,
+    **TABLE_OPTIONS,
+)
+
 # A row for each list that a story is in, with what lists are ordered by. See lists.py.
 lists = sa.Table(
     "storyfold_lists",
@@ -198,6 +228,23 @@ edited_articles = sa.Table(
     **TABLE_OPTIONS,
 )
 
+edited_storylines = sa.Table(
+    "storyfold_edited_storylines",
+    metadata,
+    _key("edit_id", sa.BigInteger()),
+    _key("story_id", sa.BigInteger()),  # that was moved; 0 if the storyline was renamed
+    sa.Column("old_storyline", sa.BigInteger),
+    sa.Column("new_storyline", sa.BigInteger),
+    *_required(was_pinned=sa.Boolean),
+    sa.Column("old_title", LongText),
+    sa.Column("new_title", LongText),
+    sa.Index("storyfold_edited_storylines_story", "story_id"),
+    sa.Index("storyfold_edited_storylines_old", "old_storyline"),
+    sa.Index("storyfold_edited_storylines_new", "new_storyline"),
+    sqlite_with_rowid=False,
+    **TABLE_OPTIONS,
+)
+
 given_votes = sa.Table(
     "storyfold_given_votes",
     metadata,
@@ -235,7 +282,7 @@ bookmarks = sa.Table(
     **TABLE_OPTIONS,
 )
 
-# What readers do not want to see: stories, outlets and words.
+# What readers do not want to see: stories, storylines, outlets and words.
 mutes = sa.Table(
     "storyfold_mutes",
     metadata,
@@ -243,6 +290,17 @@ mutes = sa.Table(
     _key("kind", exact(16)),
     _key("value", exact(400)),
     *_required(time=sa.Double),
+    **TABLE_OPTIONS,
+)
+
+# The storylines that readers follow. One may since have been merged, or have expired.
+follows = sa.Table(
+    "storyfold_follows",
+    metadata,
+    _key("reader", exact(64)),
+    _key("storyline_id", sa.BigInteger()),
+    *_required(time=sa.Double),
+    sa.Index("storyfold_follows_storyline", "storyline_id"),
     **TABLE_OPTIONS,
 )
 

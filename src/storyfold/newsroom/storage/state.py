@@ -43,6 +43,7 @@ class NewsroomState:
     unsearchable: int = 0  # that still lacks the articles up to this number
     sender: str = ""  # holds the lease for sending alerts
     sender_until: float = 0
+    next_storyline: int = 1
 
     @property
     def parsed_settings(self) -> NewsroomSettings:
@@ -70,6 +71,10 @@ class NewsroomState:
     def take_story_number(self) -> int:
         self.next_story += 1
         return self.next_story - 1
+
+    def take_storyline_number(self) -> int:
+        self.next_storyline += 1
+        return self.next_storyline - 1
 
 
 _NAMES = [field.name for field in fields(NewsroomState)]

@@ -1,0 +1,7 @@
+"""The storylines that readers follow."""
+
+from storyfold.newsroom.storage.rows import Rows
+
+
+class FollowRows(Rows):
+    pass

@@ -1,0 +1,1 @@
+"""Keeping storylines up as stories change, and reading them."""

@@ -1,0 +1,1 @@
+"""Joins whole stories into storylines, for files and for arrivals. No I/O and no clock."""
