@@ -45,10 +45,12 @@ class Edit:
     Attributes:
         id: For `Newsroom.undo`. A later edit has a higher one.
         time: When it was made.
-        kind: "merge", "split", "move", "remove", "correct", "retitle", "hide" or "unhide".
+        kind: "merge", "split", "move", "remove", "correct", "retitle", "hide", "unhide",
+            "move_story" or "rename_storyline".
         description: Such as "Merged s12 into s7".
         stories: The ids of the stories that it touched. Those that gave articles come first.
         articles: The ids of the articles that it moved or removed.
+        storylines: The ids of the storylines that it touched. One that a story left comes first.
     """
 
     id: int
@@ -57,6 +59,7 @@ class Edit:
     description: str
     stories: tuple[str, ...]
     articles: tuple[str, ...]
+    storylines: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -155,7 +158,10 @@ class EditWithTitles(NamedTuple):
     edit: Edit
     story: Card | None  # that it marked, or gave articles to; None if that has lost them all
     article_title: str  # of the first article that it moved
-    own_title: str  # that it gave the story
+    own_title: str  # that it gave the story or the storyline
+    storyline_id: str | None = None  # that it renamed, or moved a story to or else out of
+    storyline_title: str = ""  # with that id, if that still has a story to show
+    is_taking_out: bool = False  # it moved a story to no storyline
 
 
 @dataclass(frozen=True, kw_only=True)

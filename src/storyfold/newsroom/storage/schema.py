@@ -235,7 +235,7 @@ edited_storylines = sa.Table(
     _key("story_id", sa.BigInteger()),  # that was moved; 0 if the storyline was renamed
     sa.Column("old_storyline", sa.BigInteger),
     sa.Column("new_storyline", sa.BigInteger),
-    *_required(was_pinned=sa.Boolean),
+    *_required(was_pinned=sa.Boolean, is_partner=sa.Boolean),
     sa.Column("old_title", LongText),
     sa.Column("new_title", LongText),
     sa.Index("storyfold_edited_storylines_story", "story_id"),

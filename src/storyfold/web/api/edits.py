@@ -29,6 +29,7 @@ _EXAMPLE_CORRECTION = {
     "description": 'Moved article "a2" from s1 to s5',
     "stories": ["s1", "s5"],
     "articles": ["a2"],
+    "storylines": [],
 }
 
 

@@ -49,6 +49,7 @@ _RECORDS = {
             "description": 'Retitled s1 "Marlow bridge closed"',
             "stories": ["s1"],
             "articles": [],
+            "storylines": [],
         },
         meanings={"id": "For `POST /undo`. A later edit has a higher one."},
     ),
