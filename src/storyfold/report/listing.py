@@ -8,7 +8,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from storyfold.feeds.addresses import is_web
-from storyfold.model import Member, Story, is_date_only
+from storyfold.model import Member, Story, Storyline, is_date_only
 from storyfold.rendering.templating import Words
 from storyfold.stories.summary import folded
 from storyfold.stories.summary.cards import card_of
@@ -78,7 +78,7 @@ def story_entries(stories: Sequence[Story], words: Words, zone: tzinfo | None) -
         times = {member.published for member in story.members if member.published}
         spread = card.spread if len(times) >= _FEWEST_TIMES_PLOTTED else []
         is_titled = any(member.title for member in story.members)  # or the opening is its headline
-        snippet = _shown(card.snippet) if is_titled else ""
+        snippet = shown(card.snippet) if is_titled else ""
         entries[place] = entries[place]._replace(snippet=snippet, spread=spread)
     return entries
 
@@ -103,7 +103,7 @@ def script_data(entries: Sequence[StoryEntry], listed: int, words: Words) -> str
 
 def headline_of(member: Member) -> str:
     """Its title, or else the opening of its body."""
-    return _shown(readable(member.title or member.body[:_OPENING]))
+    return shown(readable(member.title or member.body[:_OPENING]))
 
 
 def _story_entry(story: Story, words: Words, zone: tzinfo | None) -> StoryEntry:
@@ -113,7 +113,7 @@ def _story_entry(story: Story, words: Words, zone: tzinfo | None) -> StoryEntry:
     for original, copies in folded(story.members):
         articles.append(_article_entry(original, None, words, zone))
         articles += [_article_entry(copy, original, words, zone) for copy in copies]
-    title = _shown(story.title)
+    title = shown(story.title)
     lead = [article.row for article in articles].index(_lead_of(story).row)
     return StoryEntry(
         id=story.id,
@@ -121,8 +121,8 @@ def _story_entry(story: Story, words: Words, zone: tzinfo | None) -> StoryEntry:
         lead=lead,
         title="" if title == articles[lead].title else title,
         counts=_counts(story, words),
-        dates=_dates(story, words, zone),
-        keywords=_shown(", ".join(story.keywords)),
+        dates=dates_of(story, words, zone),
+        keywords=shown(", ".join(story.keywords)),
     )
 
 
@@ -136,7 +136,7 @@ def _article_entry(
     return ArticleEntry(
         row=member.row,
         title=headline_of(member) or words("untitled"),
-        outlet=_shown(member.outlet),
+        outlet=shown(member.outlet),
         url=member.url if is_web(member.url) else "",
         time=words.moment(member.published, zone) if member.published else "",
         language="" if member.language == UNKNOWN else member.language,
@@ -164,7 +164,8 @@ def _counts(story: Story, words: Words) -> str:
     return " · ".join(counts)
 
 
-def _dates(story: Story, words: Words, zone: tzinfo | None) -> str:
+def dates_of(story: Story | Storyline, words: Words, zone: tzinfo | None) -> str:
+    """Its day, or its first and its last. Empty if it is undated."""
     if not story.first or not story.last:
         return ""
     first, last = (
@@ -176,7 +177,8 @@ def _dates(story: Story, words: Words, zone: tzinfo | None) -> str:
     return f"{words.date(first)} – {words.date(last)}"
 
 
-def _shown(text: str) -> str:
+def shown(text: str) -> str:
+    """Without the characters that a page must not have."""
     return _NOT_SHOWN.sub("", text)
 
 

@@ -7,16 +7,19 @@ from collections.abc import Sequence
 from datetime import UTC, tzinfo
 from pathlib import Path
 
-from storyfold.model import Story, is_date_only
+from storyfold.model import Story, Storyline, is_date_only
 from storyfold.rendering.templating import LANGUAGES, STATIC, Words, render
 from storyfold.report import statistics
 from storyfold.report.listing import headline_of, script_data, story_entries
 from storyfold.report.review import weakest_copies, weakest_members
+from storyfold.report.timeline import timeline_of
 from storyfold.stories.summary.precedence import Reason
 
 _FOLDER = Path(__file__).parent
 _STYLES = [STATIC / "style.css", _FOLDER / "static/report.css", _FOLDER / "static/print.css"]
 _SCRIPTS = [_FOLDER / "static" / name for name in ("search.js", "drawing.js", "report.js")]
+_TIMELINE_STYLE = _FOLDER / "static/timeline.css"
+_TIMELINE_SCRIPT = _FOLDER / "static/timeline.js"
 _POLICY = "default-src 'none'; img-src data:; base-uri 'none'"
 _STORIES_WITHOUT_SCRIPT = 200
 _ARTICLES_WITHOUT_SCRIPT = 20  # of each of those stories
@@ -26,7 +29,11 @@ _LANGUAGE_SAMPLE = 200  # the first stories, which choose the report's language
 
 
 def report_of(
-    name: str, stories: Sequence[Story], listed: Sequence[Story], language: str | None
+    name: str,
+    stories: Sequence[Story],
+    listed: Sequence[Story],
+    language: str | None,
+    storylines: Sequence[Storyline] | None = None,
 ) -> str:
     """Write the report.
 
@@ -35,6 +42,7 @@ def report_of(
         stories: All stories. The figures count them, and the filter searches them.
         listed: Those that are shown while nothing is searched for.
         language: Of its words; else that of most stories.
+        storylines: Of those stories, if it is to have a timeline.
     """
     words = Words(language or _commonest_language(stories))
     zone = _zone_of(stories)
@@ -42,8 +50,9 @@ def report_of(
     unlisted = [story for story in stories if story.id not in listed_ids]
     entries = story_entries([*listed, *unlisted], words, zone)
     listed_entries = entries[: len(listed)]
-    style = _joined(_STYLES)
-    script = _joined(_SCRIPTS)
+    timeline = None if storylines is None else timeline_of(storylines, words, zone)
+    style = _joined([*_STYLES, _TIMELINE_STYLE] if timeline else _STYLES)
+    script = _joined([*_SCRIPTS, _TIMELINE_SCRIPT] if timeline else _SCRIPTS)
     return render(
         _FOLDER / "templates/report.html",
         words.language,
@@ -52,6 +61,7 @@ def report_of(
         script=script,
         policy=f"{_POLICY}; style-src '{_policy_hash(style)}'; script-src '{_policy_hash(script)}'",
         zone=zone,
+        timeline=timeline,
         data=script_data(entries, len(listed), words),
         first_stories=listed_entries[:_STORIES_WITHOUT_SCRIPT],
         most_articles=_ARTICLES_WITHOUT_SCRIPT,
