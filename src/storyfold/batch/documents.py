@@ -1,11 +1,17 @@
-"""Stories in the shapes in which they are written: as JSON, and as a workbook's sheet."""
+"""Stories and storylines in the shapes in which they are written: as JSON, and as a workbook's sheets."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
-from storyfold.model import Member, Story
-from storyfold.tables.result_columns import StorySheetRow, story_sheet_row
+from storyfold.model import Member, Story, Storyline
+from storyfold.tables.result_columns import (
+    STORYLINE_ID_COLUMN,
+    StorylineSheetRow,
+    StorySheetRow,
+    story_sheet_row,
+    storyline_sheet_row,
+)
 from storyfold.tables.table import Table
 
 
@@ -31,6 +37,22 @@ class StoryDocument(TypedDict):
     last: datetime | None
     language: str
     members: list[MemberDocument]
+    storyline_id: NotRequired[str]
+    storyline_title: NotRequired[str]
+
+
+def story_documents(
+    stories: Sequence[Story], storylines: Sequence[Storyline] | None = None
+) -> list[StoryDocument]:
+    """Stories as they are written in JSON, each with its storyline if those are given."""
+    documents = [story_document(story) for story in stories]
+    if storylines is not None:
+        storyline_of = _by_story_id(storylines)
+        for document in documents:
+            storyline = storyline_of[document["id"]]
+            document["storyline_id"] = storyline.id
+            document["storyline_title"] = storyline.title
+    return documents
 
 
 def story_document(story: Story) -> StoryDocument:
@@ -62,7 +84,23 @@ def _member_document(member: Member) -> MemberDocument:
     )
 
 
-def story_table(stories: Sequence[Story]) -> Table:
-    """A row for each story, as a workbook lists them."""
+def story_table(stories: Sequence[Story], storylines: Sequence[Storyline] | None = None) -> Table:
+    """A row for each story, as a workbook lists them, with its storyline if those are given."""
     columns = list(StorySheetRow._fields)
-    return Table("stories", columns, [story_sheet_row(story)._asdict() for story in stories])
+    table = Table("stories", columns, [story_sheet_row(story)._asdict() for story in stories])
+    if storylines is None:
+        return table
+    storyline_of = _by_story_id(storylines)
+    return table.extended({STORYLINE_ID_COLUMN: [storyline_of[story.id].id for story in stories]})
+
+
+def storyline_table(storylines: Sequence[Storyline]) -> Table:
+    """A row for each storyline, as a workbook lists them."""
+    columns = list(StorylineSheetRow._fields)
+    return Table(
+        "storylines", columns, [storyline_sheet_row(each)._asdict() for each in storylines]
+    )
+
+
+def _by_story_id(storylines: Iterable[Storyline]) -> dict[str, Storyline]:
+    return {story.id: storyline for storyline in storylines for story in storyline.stories}

@@ -7,10 +7,10 @@ from typing import Any
 
 from storyfold.batch.options import DEFAULT_WINDOW, group_options
 from storyfold.batch.pipeline import GroupedArticles, group_articles
-from storyfold.model import Story
+from storyfold.model import Story, Storyline
 from storyfold.tables.articles import article_table_of
 from storyfold.tables.frames import extended_like, table_of
-from storyfold.tables.result_columns import COLUMNS
+from storyfold.tables.result_columns import COLUMNS, STORYLINE_COLUMNS
 from storyfold.tables.roles import table_options_of
 
 
@@ -40,21 +40,35 @@ class Grouping:
         """
         return self._grouped.stories
 
-    def table(self) -> Any:
+    @cached_property
+    def storylines(self) -> list[Storyline]:
+        """The stories joined by the running matter that they are about, worked out on first use.
+
+        Returns:
+            Every storyline, largest first whatever `sort` is. Each of `stories` is in exactly one,
+            and a story that joins no other is a storyline by itself, under its own title.
+        """
+        return self._grouped.storylines
+
+    def table(self, *, storylines: bool = False) -> Any:
         """Give the rows back, each with its story and its original added.
 
         The added columns are `story_id`, `story_title`, `story_size`, `duplicate_of` and
         `similarity`, and they replace any of those names that came in. Where the rows have no ids
         that can serve, a column `id` or `row_id` is added too, to which `duplicate_of` refers.
 
+        Args:
+            storylines: Whether to add `storyline_id` and `storyline_title` too.
+
         Returns:
             A new pandas or Polars frame if one came in, else a list of new dicts. The rows are in
             the order in which they came.
         """
         article_table = self._grouped.article_table
-        return extended_like(
-            self._rows, article_table.table, article_table.dropped, self._grouped.added_columns()
-        )
+        if storylines:
+            article_table = article_table.replacing(STORYLINE_COLUMNS)
+        added = self._grouped.added_columns(storylines=storylines)
+        return extended_like(self._rows, article_table.table, article_table.dropped, added)
 
     def __repr__(self) -> str:
         stories = self._grouped.story_count
@@ -107,7 +121,7 @@ def group(
         rounds: The recipe's most rounds of merging; 5 if None.
 
     Returns:
-        Each row's story id, the stories, and the table with the results added.
+        Each row's story id, the stories, their storylines, and the table with the results added.
 
     Raises:
         InputError: An option is out of range or belongs to the other method; `rows` is none of the
@@ -125,6 +139,7 @@ def group(
         sort=sort,
         heat=heat,
         votes_columns=votes_columns,
+        storylines=True,
     )
     table = table_of(rows)
     article_table = article_table_of(

@@ -15,11 +15,15 @@ from storyfold.batch.heat import StoryOrder, row_votes
 from storyfold.batch.matching import matching_rows, sections_for
 from storyfold.batch.options import GroupOptions
 from storyfold.batch.placing import PlacedRows, place_articles
-from storyfold.model import Member, Story
+from storyfold.batch.storylines import LabelledRows, StorylineOutline, narrowed, outlined
+from storyfold.model import Member, Story, Storyline
 from storyfold.stories.summary import StoryRows, headlines_of, summarised
+from storyfold.storylines.engine import storylines_of
 from storyfold.tables.articles import ArticleTable
 from storyfold.tables.result_columns import (
     MATCHED_COLUMN,
+    StorylineCells,
+    as_columns,
     count_copies,
     story_columns,
     story_id_at,
@@ -47,7 +51,11 @@ def _ids_by_size(stories: Sequence[int]) -> dict[int, str]:
 
 
 class GroupedArticles:
-    """A table of articles whose rows have their stories. Headlines, keywords and heat wait until asked for."""
+    """A table of articles whose rows have their stories.
+
+    Headlines, keywords, heat and storylines wait until asked for. Storylines need the option of
+    that name.
+    """
 
     def __init__(
         self,
@@ -85,15 +93,52 @@ class GroupedArticles:
         """Only these stories, at far less cost. They have no heat, and keywords only among themselves."""
         return summarised(self._members_of(self.listed_ids[:count]))
 
-    def added_columns(self) -> dict[str, list[object]]:
+    @cached_property
+    def storylines(self) -> list[Storyline]:
+        """The storylines of `storyline_outlines`, whose stories are those of `stories`."""
+        outlines = self.storyline_outlines  # first, which frees the terms
+        by_id = {story.id: story for story in self.stories}
+        return [outline.filled(by_id) for outline in outlines]
+
+    @cached_property
+    def storyline_outlines(self) -> list[StorylineOutline]:
+        """The storylines of the listed stories, with only those. A query changes no id or title."""
+        if self.matched is None:
+            return self._all_storylines
+        return narrowed(self._all_storylines, set(self.listed_ids))
+
+    def storyline_cells(self) -> list[StorylineCells]:
+        """Each row's storyline."""
+        of_story = {}
+        for outline in self._all_storylines:
+            cells = StorylineCells(outline.id, outline.title)
+            for story in outline.stories:
+                of_story[story.id] = cells
+        return [of_story[story_id] for story_id in self.story_ids]
+
+    def added_columns(self, *, storylines: bool = False) -> dict[str, list[object]]:
         """The columns that the result adds to the table. They need no keywords and no heat."""
         columns = story_columns(self.story_ids, self._placed.copies, self._headlines)
+        if storylines:
+            columns |= as_columns(StorylineCells, self.storyline_cells())
         if self.matched is not None:
             columns[MATCHED_COLUMN] = list(self.matched)
         return self.article_table.added(columns)
 
-    def table(self) -> Table:
-        return self.article_table.table.extended(self.added_columns())
+    def table(self, *, storylines: bool = False) -> Table:
+        return self.article_table.table.extended(self.added_columns(storylines=storylines))
+
+    @cached_property
+    def _all_storylines(self) -> list[StorylineOutline]:
+        if not self.story_ids:
+            return []
+        placed = self._placed
+        assert placed.terms is not None, "the options did not ask for storylines"
+        labels = storylines_of(placed.terms).tolist()
+        rows = LabelledRows(self.article_table.articles, placed.languages, self.story_ids, labels)
+        outlines = outlined(rows, self._headlines)
+        self._placed = placed._replace(terms=None)  # they take much memory
+        return outlines
 
     @cached_property
     def _headlines(self) -> dict[str, str]:

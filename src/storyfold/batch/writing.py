@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
-from storyfold.batch.documents import StoryDocument, story_document, story_table
+from storyfold.batch.documents import StoryDocument, story_documents, story_table, storyline_table
 from storyfold.files.output import Output
 from storyfold.files.writing import write_all
-from storyfold.model import Story
+from storyfold.model import Story, Storyline
 from storyfold.tables.table import Table
 
 
@@ -16,6 +16,7 @@ def write_stories(
     table: Table,
     load_stories: Callable[[], Sequence[Story]],
     *,
+    load_storylines: Callable[[], Sequence[Storyline]] | None = None,
     report_name: str,
     report_language: str | None = None,
     min_size: int = 1,
@@ -29,9 +30,11 @@ def write_stories(
         table: Every row, with its story's columns.
         load_stories: Gives all the stories. It is called at most once, and only if a target needs
             them.
+        load_storylines: Likewise gives the storylines that hold those stories, if they are wanted.
         report_name: The report's heading.
         report_language: The report's language; else that of most stories.
-        min_size: Smaller stories are not listed, though the report's figures count them.
+        min_size: Smaller stories and storylines are not listed, though the report's figures count
+            them, and a storyline keeps its smaller stories.
         verbatim: In CSV, leave cells that start like a formula as they are.
     """
     all_stories = cache(load_stories)
@@ -39,16 +42,25 @@ def write_stories(
     def listed() -> list[Story]:
         return stories_of_at_least(min_size, all_stories())
 
+    @cache
+    def storylines() -> list[Storyline] | None:
+        if load_storylines is None:
+            return None
+        return [storyline for storyline in load_storylines() if storyline.size >= min_size]
+
     def documents() -> list[StoryDocument]:
-        return [story_document(story) for story in listed()]
+        return story_documents(listed(), storylines())
 
     def sheets() -> dict[str, Table]:
-        return {"stories": story_table(listed())}
+        tables = {"stories": story_table(listed(), storylines())}
+        if (listed_storylines := storylines()) is not None:
+            tables["storylines"] = storyline_table(listed_storylines)
+        return tables
 
     def report() -> str:
         from storyfold.report.report import report_of  # a CSV does not need its templates
 
-        return report_of(report_name, all_stories(), listed(), report_language)
+        return report_of(report_name, all_stories(), listed(), report_language, storylines())
 
     output = Output(table, document=documents, verbatim=verbatim, sheets=sheets, page=report)
     write_all(targets, output)

@@ -18,7 +18,8 @@ from storyfold.distributed.output.folder import DraftFolder, draft_folder
 from storyfold.distributed.output.parts import write_parts
 from storyfold.distributed.tasks.cluster import Cluster, cluster_at
 from storyfold.distributed.tasks.context import TaskContext
-from storyfold.tables.result_columns import CopyCells, StoryCells
+from storyfold.errors import warn
+from storyfold.tables.result_columns import CopyCells, StoryCells, earlier_storyline_columns
 from storyfold.tables.roles import TableOptions
 
 _PARTITIONS_PER_SHARD = 3
@@ -59,6 +60,11 @@ def run_dedupe(request: JobRequest, method: DedupeMethod, *, only_originals: boo
 def run_group(request: JobRequest, options: GroupOptions) -> JobSummary:
     """Only the options' settings apply: a cluster runs no recipe and lists no stories."""
     with _started(request, first_step=count_by_hour) as job:
+        if any(earlier_storyline_columns(each.columns) for each in job.input.partitions):
+            warn(
+                "Dropping the storylines of an earlier result, which would not fit the new stories. "
+                "On one machine, --storylines adds new ones."
+            )
         stories = find_stories(job.cluster, job.input, options.settings)
         copies = write_parts(job.cluster, job.input, job.draft, StoryCells)
         return job.summary(copies=copies, stories=stories)

@@ -11,7 +11,11 @@ from storyfold.model import Article
 from storyfold.tables.cells import Cell, text_to_read
 from storyfold.tables.columns import find_columns, quoted_names, usual_columns
 from storyfold.tables.contents import words_in
-from storyfold.tables.result_columns import ORIGINAL_COLUMN
+from storyfold.tables.result_columns import (
+    ORIGINAL_COLUMN,
+    STORY_ID_COLUMN,
+    earlier_storyline_columns,
+)
 from storyfold.tables.roles import RoleReader, TableOptions
 from storyfold.tables.table import ColumnName, Row, Table
 from storyfold.tables.usual_names import ARTICLE_COLUMNS, PUBLISHER_LINKS
@@ -48,6 +52,11 @@ class ArticleTable:
             return dict(results)
         return {self.id_column: [article.id for article in self.articles], **results}
 
+    def replacing(self, columns: tuple[str, ...]) -> "ArticleTable":
+        """The same articles, in a table that has room for these columns too."""
+        dropped = _replaced(self.table, columns)
+        return replace(self, table=self.table.without(dropped), dropped=self.dropped + dropped)
+
 
 class _ChosenIds(NamedTuple):
     ids: list[str]
@@ -62,14 +71,20 @@ def article_table_of(
     Args:
         table: The rows.
         table_options: What the caller says about them.
-        replacing: The columns that the result will add. Any that the table has are dropped.
+        replacing: The columns that the result will add. Any that the table has are dropped, and
+            with an earlier result's stories go its storylines.
 
     Raises:
         InputError: A column that is needed is missing, or the order of day and month is unclear.
     """
-    dropped = [name for name in replacing if name in table.columns]
-    if dropped:
-        warn(f"{table.name}: replacing the columns of an earlier result: {', '.join(dropped)}.")
+    dropped = _replaced(table, replacing)
+    stale = [name for name in earlier_storyline_columns(table.columns) if name not in dropped]
+    if stale and STORY_ID_COLUMN in dropped:
+        warn(
+            f"{table.name}: dropping {', '.join(stale)}, which would not fit the new stories. "
+            "--storylines adds new ones (in Python, table(storylines=True))."
+        )
+        dropped += stale
     roles = RoleReader(table.without(dropped), ARTICLE_COLUMNS, table_options)
     roles.warn_of_guesses()
     ids, id_column = _choose_ids(table, roles)
@@ -83,6 +98,14 @@ def article_table_of(
         id_column=id_column,
         dropped=dropped,
     )
+
+
+def _replaced(table: Table, columns: tuple[str, ...]) -> list[str]:
+    """Those of these columns that the table has, of which it warns."""
+    present = [name for name in columns if name in table.columns]
+    if present:
+        warn(f"{table.name}: replacing the columns of an earlier result: {', '.join(present)}.")
+    return present
 
 
 def _choose_ids(table: Table, roles: RoleReader) -> _ChosenIds:

@@ -1,12 +1,12 @@
 """The columns that results add to a table. Their names, order and types are given only here."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from datetime import datetime
 from operator import attrgetter
 from typing import NamedTuple, get_args, get_type_hints
 
-from storyfold.model import Story
+from storyfold.model import Story, Storyline
 
 _SIMILARITY_DIGITS = 4
 
@@ -28,6 +28,13 @@ class StoryCells(NamedTuple):
     similarity: float | None
 
 
+class StorylineCells(NamedTuple):
+    """What finding storylines adds to one row. The fields' names are the columns'."""
+
+    storyline_id: str
+    storyline_title: str
+
+
 class StorySheetRow(NamedTuple):
     """One story in a workbook's sheet of stories. The fields' names are the columns'."""
 
@@ -41,12 +48,26 @@ class StorySheetRow(NamedTuple):
     keywords: str
 
 
+class StorylineSheetRow(NamedTuple):
+    """One storyline in a workbook's sheet of storylines. The fields' names are the columns'."""
+
+    storyline_id: str
+    storyline_title: str
+    stories: int
+    articles: int
+    outlets: int
+    first: datetime | None
+    last: datetime | None
+
+
 Cells = CopyCells | StoryCells
 
 COLUMNS = StoryCells._fields
 COPY_COLUMNS = CopyCells._fields
-# The two columns that messages name, or that are read back from an earlier result.
+STORYLINE_COLUMNS = StorylineCells._fields
+# The columns that messages name, or that are read back from an earlier result.
 STORY_ID_COLUMN = "story_id"
+STORYLINE_ID_COLUMN = "storyline_id"
 ORIGINAL_COLUMN = "duplicate_of"
 MATCHED_COLUMN = "matched"  # only with a query
 
@@ -62,6 +83,16 @@ def copy_cells(original: str | None, similarity: float | None) -> CopyCells:
 def story_id_at(rank: int) -> str:
     """The id of the story that is the `rank`th largest, counted from 1."""
     return f"s{rank}"
+
+
+def storyline_id_at(rank: int) -> str:
+    """The id of the storyline that is the `rank`th largest, counted from 1."""
+    return f"t{rank}"
+
+
+def earlier_storyline_columns(columns: Container[object]) -> list[str]:
+    """Those that an earlier result added. Without its stories beside them, they are the user's own."""
+    return [name for name in STORYLINE_COLUMNS if name in columns and STORY_ID_COLUMN in columns]
 
 
 def story_columns(
@@ -90,7 +121,21 @@ def story_sheet_row(story: Story) -> StorySheetRow:
     )
 
 
-def as_columns(kind: type[Cells], rows: Sequence[Cells]) -> dict[str, list[object]]:
+def storyline_sheet_row(storyline: Storyline) -> StorylineSheetRow:
+    return StorylineSheetRow(
+        storyline_id=storyline.id,
+        storyline_title=storyline.title,
+        stories=len(storyline.stories),
+        articles=storyline.size,
+        outlets=len({outlet for story in storyline.stories for outlet in story.outlets}),
+        first=storyline.first,
+        last=storyline.last,
+    )
+
+
+def as_columns(
+    kind: type[Cells | StorylineCells], rows: Sequence[Cells | StorylineCells]
+) -> dict[str, list[object]]:
     """Turn rows of cells into a list for each column. `kind` names them even if there is no row."""
     columns = {}
     for name in kind._fields:

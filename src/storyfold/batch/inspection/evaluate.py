@@ -1,4 +1,7 @@
-"""How well a grouping agrees with a column of labels, and where it disagrees most."""
+"""How well a grouping agrees with a column of labels, and where it disagrees most.
+
+Storylines are scored just as stories are, so here a story stands for either.
+"""
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
@@ -6,12 +9,13 @@ from typing import NamedTuple
 
 from storyfold.batch.inspection.scores import Scores, scored
 from storyfold.batch.options import GroupOptions
+from storyfold.batch.pipeline import group_articles
 from storyfold.errors import InputError
 from storyfold.model import Article
 from storyfold.stories.settings import GroupingSettings
 from storyfold.tables.articles import ArticleTable
 from storyfold.tables.columns import column_named
-from storyfold.tables.result_columns import STORY_ID_COLUMN
+from storyfold.tables.result_columns import STORY_ID_COLUMN, STORYLINE_ID_COLUMN
 
 
 class Labels(NamedTuple):
@@ -60,18 +64,27 @@ def labels_in(article_table: ArticleTable, name: str) -> Labels:
 
 
 def saved_story_column(
-    article_table: ArticleTable, name: str | None, options: GroupOptions
+    article_table: ArticleTable, name: str | None, labels: Labels, options: GroupOptions
 ) -> Hashable | None:
     """The column whose grouping is to be scored, or None if the rows are to be grouped afresh.
 
-    An earlier result's column serves unasked, unless other settings are being tried.
+    An earlier result's column serves unasked, unless other settings are being tried or it holds
+    the labels.
     """
     if name:
         column: Hashable = column_named(article_table.table, name, "--story-column")
         return column
-    if STORY_ID_COLUMN in article_table.table.columns and options.settings == GroupingSettings():
-        return STORY_ID_COLUMN
-    return None
+    usual = STORYLINE_ID_COLUMN if options.storylines else STORY_ID_COLUMN
+    is_saved = usual in article_table.table.columns and usual != labels.column
+    return usual if is_saved and options.settings == GroupingSettings() else None
+
+
+def fresh_story_ids(article_table: ArticleTable, options: GroupOptions) -> list[str]:
+    """Each row's story, or its storyline if the options ask for those."""
+    grouped = group_articles(article_table, options)
+    if options.storylines:
+        return [cells.storyline_id for cells in grouped.storyline_cells()]
+    return grouped.story_ids
 
 
 def saved_story_ids(article_table: ArticleTable, column: Hashable) -> list[str]:

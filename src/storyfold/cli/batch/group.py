@@ -9,11 +9,12 @@ from typer import Option
 
 from storyfold.cli import options, terminal
 from storyfold.cli.batch.cluster import ClusterOptions, show_summary
+from storyfold.cli.batch.storylines import note_storylines, show_storylines
 from storyfold.cli.boards.options import FormulaOptions
 from storyfold.cli.options import ArticleReadingOptions, bundled
 from storyfold.cli.showing import note_written, show_stories
 from storyfold.model import Article
-from storyfold.tables.result_columns import COLUMNS, MATCHED_COLUMN
+from storyfold.tables.result_columns import COLUMNS, MATCHED_COLUMN, STORYLINE_COLUMNS
 
 if TYPE_CHECKING:
     from storyfold.batch.options import GroupOptions
@@ -56,6 +57,14 @@ def group(
     cluster: ClusterOptions,
     reading: ArticleReadingOptions,
     output: options.Outputs = None,
+    storylines: Annotated[
+        bool,
+        Option(
+            "--storylines",
+            help="Also join the stories about one running matter. Tables get storyline_id and "
+            "storyline_title, an .xlsx a sheet, and the report a timeline.",
+        ),
+    ] = False,
     min_size: Annotated[
         int, Option(min=1, help="List only stories with this many articles. Tables keep every row.")
     ] = 1,
@@ -114,6 +123,7 @@ def group(
             "--votes-column": bool(votes_column),
             "--min-size": min_size > 1,
             "--match": match is not None,
+            "--storylines": storylines,
         }
         request = cluster.job_request(files, targets, reading, one_machine_flags)
         _group_on_cluster(request, chosen, reading)
@@ -127,23 +137,29 @@ def group(
         heat=formula.options() | {"window": heat_window},
         votes_columns=options.weights_of("--votes-column", votes_column),
         match=None if match is None else parse(match, time.time()),
+        storylines=storylines,
     )
+    added = (
+        COLUMNS + (STORYLINE_COLUMNS if storylines else ()) + ((MATCHED_COLUMN,) if match else ())
+    )
+    is_piped = any(map(is_standard_output, targets))
     check_targets(targets, files, report=True)
     with terminal.working():
-        article_table = reading.articles(files, (*COLUMNS, MATCHED_COLUMN) if match else COLUMNS)
+        article_table = reading.articles(files, added)
         _note_lack_of_dates(article_table.articles)
         grouped = group_articles(article_table, chosen)
         write_stories(
             targets,
-            grouped.table(),
+            grouped.table(storylines=storylines),
             lambda: grouped.stories,
+            load_storylines=(lambda: grouped.storylines) if storylines else None,
             report_name=_report_name(files) + (f": {match}" if match else ""),
             report_language=report_language,
             min_size=min_size,
             verbatim=verbatim,
         )
         shown = []
-        if not any(map(is_standard_output, targets)):
+        if not is_piped:
             leading = grouped.largest(count) if sort == "size" else grouped.stories
             shown = stories_of_at_least(min_size, leading)[:count]
     articles = len(grouped.story_ids)
@@ -154,7 +170,11 @@ def group(
         terminal.note(
             f"{sum(grouped.matched):,} articles match, in {len(grouped.listed_ids):,} stories."
         )
+    if storylines:
+        note_storylines(grouped.storyline_outlines)
     show_stories(shown, heat=sort == "heat")
+    if storylines and not is_piped:
+        show_storylines(grouped.storyline_outlines, count=count, min_size=min_size)
     note_written(targets)
 
 

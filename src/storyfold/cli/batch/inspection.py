@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from storyfold.cli import options, terminal
 from storyfold.cli.options import ArticleReadingOptions, bundled
-from storyfold.tables.result_columns import STORY_ID_COLUMN
+from storyfold.tables.result_columns import STORY_ID_COLUMN, STORYLINE_ID_COLUMN
 
 if TYPE_CHECKING:
     from storyfold.batch.inspection.evaluate import Evaluation, MixedGroup
@@ -51,6 +51,13 @@ def evaluate(
             help=f"The grouping to score: by default {STORY_ID_COLUMN}, or else a fresh one.",
         ),
     ] = None,
+    storylines: Annotated[
+        bool,
+        Option(
+            "--storylines",
+            help=f"The labels are true storylines: score {STORYLINE_ID_COLUMN}, or else fresh ones.",
+        ),
+    ] = False,
     count: options.Count = 5,
     tightness: options.Tightness = 1.0,
     window: options.Window = options.DEFAULT_WINDOW,
@@ -58,36 +65,36 @@ def evaluate(
     """Score a grouping against labels, and show its worst merges and splits."""
     from storyfold.batch.inspection.evaluate import (
         evaluated,
+        fresh_story_ids,
         labels_in,
         saved_story_column,
         saved_story_ids,
     )
     from storyfold.batch.options import group_options
-    from storyfold.batch.pipeline import group_articles
 
-    chosen = group_options(tightness=tightness, window=window)
+    chosen = group_options(tightness=tightness, window=window, storylines=storylines)
     with terminal.working():
         article_table = reading.articles(files)
         labels = labels_in(article_table, label_column)
-        saved_column = saved_story_column(article_table, story_column, chosen)
+        saved_column = saved_story_column(article_table, story_column, labels, chosen)
         if saved_column is None:
-            story_ids = group_articles(article_table, chosen).story_ids
+            story_ids = fresh_story_ids(article_table, chosen)
         else:
             terminal.note(f'Scoring the column "{saved_column}".')
             story_ids = saved_story_ids(article_table, saved_column)
     evaluation = evaluated(article_table, labels, story_ids)
-    _show_scores(evaluation)
+    _show_scores(evaluation, "storylines" if storylines else "stories")
     for story in evaluation.merges[:count]:
-        _show_mixed_group("Merged in story", story)
+        _show_mixed_group("Merged in storyline" if storylines else "Merged in story", story)
     for label in evaluation.splits[:count]:
         _show_mixed_group("Split: label", label)
 
 
-def _show_scores(evaluation: "Evaluation") -> None:
+def _show_scores(evaluation: "Evaluation", level: str) -> None:
     scores = evaluation.scores
     terminal.say(
         f"{evaluation.row_count:,} labelled rows, {evaluation.label_count:,} labels, "
-        f"{evaluation.story_count:,} stories"
+        f"{evaluation.story_count:,} {level}"
     )
     for name, agreement in (("B-cubed", scores.bcubed), ("Pairwise", scores.pairwise)):
         terminal.say(

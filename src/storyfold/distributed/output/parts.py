@@ -19,15 +19,23 @@ from storyfold.distributed.tasks.shuffle import write_file
 from storyfold.files.formats.parquet import ARROW_TYPES, array_of
 from storyfold.files.output import Output
 from storyfold.files.writing import write_to
-from storyfold.tables.result_columns import Cells, as_columns, column_types, count_copies
+from storyfold.tables.result_columns import (
+    STORY_ID_COLUMN,
+    Cells,
+    as_columns,
+    column_types,
+    count_copies,
+    earlier_storyline_columns,
+)
 from storyfold.tables.table import Table
 
 
 class _Additions(NamedTuple):
     """What the job does to one partition's rows."""
 
-    columns: dict[str, list[object]]  # they replace any of the same names
+    columns: dict[str, list[object]]
     types: dict[str, type]  # of those columns
+    dropped: list[str]  # any of the same names, and those that they make stale
     kept: list[bool] | None  # for each row, if the copies are left out
     copy_count: int
 
@@ -81,11 +89,12 @@ def _additions(
         types[context.id_column] = str
     columns |= as_columns(kind, results)
     kept = [cells.duplicate_of is None for cells in results] if only_originals else None
-    return _Additions(columns, types, kept, count_copies(results))
+    stale = earlier_storyline_columns(partition.columns) if STORY_ID_COLUMN in columns else []
+    return _Additions(columns, types, [*columns, *stale], kept, count_copies(results))
 
 
 def _as_parquet(arrow: pa.Table, additions: _Additions) -> bytes:
-    arrow = arrow.select([name for name in arrow.column_names if name not in additions.columns])
+    arrow = arrow.select([name for name in arrow.column_names if name not in additions.dropped])
     for name, cells in additions.columns.items():
         arrow_type = ARROW_TYPES[additions.types[name]]
         arrow = arrow.append_column(name, array_of(pa, cells, arrow_type))
@@ -98,7 +107,7 @@ def _as_parquet(arrow: pa.Table, additions: _Additions) -> bytes:
 
 def _as_json_lines(table: Table, additions: _Additions, name: Path) -> bytes:
     """The name's ending says whether the lines are compressed."""
-    table = table.without(additions.columns).extended(additions.columns)
+    table = table.without(additions.dropped).extended(additions.columns)
     if additions.kept is not None:
         table = replace(table, rows=list(compress(table.rows, additions.kept)))
     stream = io.BytesIO()

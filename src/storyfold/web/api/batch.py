@@ -58,6 +58,16 @@ class _GroupedStory(BaseModel):
     members: list[Annotated[dict[str, Any], described_as(_GroupedArticle)]] = Field(
         description="Its articles, earliest first."
     )
+    storyline_id: str = Field(
+        default="",
+        description="Only with `storylines`: its storyline, numbered by size within this answer.",
+        examples=["t1"],
+    )
+    storyline_title: str = Field(
+        default="",
+        description="Only with `storylines`: that storyline's title.",
+        examples=["Marlow bridge closed"],
+    )
 
 
 class Grouped(BaseModel):
@@ -91,18 +101,27 @@ def group(
     ] = 1.0,
     timezone: Timezone = "UTC",
     date_order: DateOrder = None,
+    storylines: Annotated[
+        bool,
+        Query(
+            description="Also join the stories about one running matter, and give each its "
+            "storyline.",
+            examples=[True],
+        ),
+    ] = False,
 ) -> Response:
     """Group articles into stories: a story id for each row, and the stories, largest first."""
-    from storyfold.batch.documents import story_document
+    from storyfold.batch.documents import story_documents
     from storyfold.batch.group import group
 
     site.charge(request, COST_OF_GROUPING)
     with collected_warnings() as notes:
         table = table_of_body(rows)
         result = group(table.rows, tightness=tightness, timezone=timezone, date_order=date_order)
+        stories = story_documents(result.stories, result.storylines if storylines else None)
     answer = {
         "story_ids": result.story_ids,
-        "stories": [story_document(story) for story in result.stories],
+        "stories": stories,
         "notes": notes,
     }
     # Half a surrogate pair, as cut texts have, goes out as the escape that JSON would use.
