@@ -10,8 +10,16 @@ from os import PathLike
 from typing import Any, Literal, Self
 
 from storyfold.errors import InputError, warn, whole_number, without_secrets
-from storyfold.model import Story
-from storyfold.newsroom.editing import corrections, deleting, log, marking, moving, undoing
+from storyfold.model import Story, Storyline
+from storyfold.newsroom.editing import (
+    corrections,
+    deleting,
+    log,
+    marking,
+    moving,
+    storylines,
+    undoing,
+)
 from storyfold.newsroom.grouping.grouper import Grouper
 from storyfold.newsroom.ingest.accepting import (
     ArrivalOutcome,
@@ -25,6 +33,7 @@ from storyfold.newsroom.ranking.boards import BoardOpener
 from storyfold.newsroom.ranking.lists import StoryLists, story_of
 from storyfold.newsroom.ranking.search_board import SearchBoard
 from storyfold.newsroom.ranking.story_board import StoryBoard
+from storyfold.newsroom.ranking.whole_storylines import latest_storylines, storyline_named
 from storyfold.newsroom.records import (
     Added,
     Edit,
@@ -181,6 +190,41 @@ class Newsroom:
         """
         details = self._lists.details(id)
         return _with_ordinary_strings(story_of(details.card, details.members))
+
+    def storylines(self, count: int = 30, *, offset: int = 0) -> list[Storyline]:
+        """List the storylines that have two stories or more. Hidden stories count for nothing.
+
+        Args:
+            count: How many to give.
+            offset: How many to skip.
+
+        Returns:
+            The one with the latest article first, each with its stories and their members.
+
+        Raises:
+            InputError: `count` or `offset` is not a whole number from 0.
+        """
+        count = whole_number("count", count, 0, MOST_COUNT)
+        offset = whole_number("offset", offset, 0, MOST_COUNT)
+        with self._storage.reading() as db:
+            return list(map(_ordinary_storyline, latest_storylines(db, count, offset)))
+
+    def storyline(self, id: str) -> Storyline | None:
+        """Give one storyline, less its hidden stories.
+
+        Args:
+            id: The storyline's id, such as "t3", or that of one of its stories.
+
+        Returns:
+            That storyline, or the one that it was merged into. None only for a story that is
+            hidden, or in no storyline with another.
+
+        Raises:
+            NotFoundError: There is no such storyline or story, or the retention has deleted it.
+        """
+        with self._storage.reading() as db:
+            storyline = storyline_named(db, id)
+        return storyline and _ordinary_storyline(storyline)
 
     def search(
         self, query: str, count: int = 30, *, offset: int = 0, voter: str | None = None
@@ -369,6 +413,38 @@ class Newsroom:
         with self._editing() as db:
             moving.remove(db, article, self._storage.now())
 
+    def rename_storyline(self, id: str, title: str | None) -> None:
+        """Give a storyline a title that stays, whatever stories join it.
+
+        Args:
+            id: The storyline's id.
+            title: Up to 400 characters. None, or an empty one, gives the automatic title back.
+
+        Raises:
+            NotFoundError: There is no such storyline.
+            InputError: The title is too long, or no string.
+        """
+        with self._editing() as db:
+            storylines.rename(db, id, title, self._storage.now())
+
+    def move_story(self, story: str, *, into: str | None) -> str | None:
+        """Move a story into a storyline, or out of its own. Arrivals do not move it again.
+
+        Args:
+            story: The story's id.
+            into: A storyline's id. Or another story's, for its storyline; if it has none, the two
+                start one. None takes the story out.
+
+        Returns:
+            The id of the storyline that it is then in; None if it was taken out.
+
+        Raises:
+            NotFoundError: There is no such story or storyline.
+            InputError: `into` is the story itself.
+        """
+        with self._editing() as db:
+            return storylines.move_story(db, story, into, self._storage.now())
+
     def edits(self, count: int = 30, *, offset: int = 0) -> list[Edit]:
         """List the edits that can be undone.
 
@@ -388,7 +464,7 @@ class Newsroom:
             return log.as_edits(db, db.edits.latest(count, offset))
 
     def undo(self, id: int | None = None) -> Edit:
-        """Put an edit's articles, votes and ids back as they were. What came since is kept.
+        """Put an edit's articles, stories, votes and ids back as they were. What came since is kept.
 
         Args:
             id: The edit's id; by default the latest's.
@@ -570,6 +646,10 @@ class Newsroom:
         if needs_mending:
             with self._editing() as db:
                 update_present(db)
+
+
+def _ordinary_storyline(storyline: Storyline) -> Storyline:
+    return replace(storyline, stories=tuple(map(_with_ordinary_strings, storyline.stories)))
 
 
 def _with_ordinary_strings(story: Story) -> Story:

@@ -3,6 +3,8 @@
 import logging
 
 from storyfold.newsroom.storage.database import LockedTransaction
+from storyfold.newsroom.storylines.edited import renew_pins
+from storyfold.newsroom.storylines.summaries import summarise_storylines
 
 _log = logging.getLogger("storyfold")
 _MOST_AT_ONCE = 20_000  # stories
@@ -13,7 +15,8 @@ def delete_expired(db: LockedTransaction) -> None:
 
     No guessed time has a say: an undated article counts as of the day it came, the latest that it
     can be. A story that a reader has saved stays. A story takes with it its edits, which then stand
-    for good, and the articles that were removed from it, which then stay out.
+    for good, and the articles that were removed from it, which then stay out. A storyline lives
+    on while it has any story.
     """
     settings = db.state.parsed_settings
     if not settings.retention:
@@ -35,8 +38,26 @@ def _delete(db: LockedTransaction, expired: list[int]) -> None:
     db.articles.delete(articles)
     db.told.delete_articles(articles)
     db.given_votes.delete_of_stories(expired + followers)
+    _take_out_of_storylines(db, expired + followers)
     db.stories.delete(expired + followers)
     db.lists.delete(expired)
     db.bookmarks.delete_of_stories(expired)
     db.outbox.add(expired, db.state.take_version())
     _log.info("The retention deleted %d articles.", len(articles))
+
+
+def _take_out_of_storylines(db: LockedTransaction, stories: list[int]) -> None:
+    places = db.memberships.of_stories(stories).values()
+    left = {place.storyline_number for place in places if place.storyline_number}
+    moves = {move.edit_number for move in db.edits.of_moved_stories(stories)}
+    edited = {number for move in db.edits.storyline_changes(moves) for number in move.touched}
+    db.memberships.delete(stories)
+    db.edits.delete(moves)
+
+    affected = left | set(db.storylines.present(edited).values())
+    emptied = affected - db.memberships.inhabited(affected)
+    renamings = [each for each in db.edits.of_storylines(emptied) if each.is_renaming]
+    db.edits.delete([each.edit_number for each in renamings])
+    db.storylines.delete(sorted(emptied))
+    summarise_storylines(db, left - emptied)
+    renew_pins(db, edited - emptied)

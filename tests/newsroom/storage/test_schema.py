@@ -3,12 +3,14 @@ import pytest
 from storyfold.newsroom.storage import schema
 from storyfold.newsroom.storage.articles import StoredArticle, StoredText
 from storyfold.newsroom.storage.bookmarks import StoredBookmark
-from storyfold.newsroom.storage.edits import EditedArticle, EditedStory, StoredEdit
+from storyfold.newsroom.storage.edits import EditedArticle, EditedStory, EditedStoryline, StoredEdit
 from storyfold.newsroom.storage.feeds import StoredFeed
 from storyfold.newsroom.storage.given_votes import GivenVote
 from storyfold.newsroom.storage.outbox import OutboxEntry
 from storyfold.newsroom.storage.sightings import Sighting
 from storyfold.newsroom.storage.stories import StoredStory
+from storyfold.newsroom.storage.storylines.memberships import Membership
+from storyfold.newsroom.storage.storylines.storylines import StoredStoryline
 from storyfold.newsroom.storage.watches.addresses import StoredAddress, WaitingAlert
 from storyfold.newsroom.storage.watches.told import BriefingMark
 from storyfold.newsroom.storage.watches.watches import StoredWatch
@@ -20,11 +22,14 @@ RECORDS = {
     StoredEdit: schema.edits,
     EditedStory: schema.edited_stories,
     EditedArticle: schema.edited_articles,
+    EditedStoryline: schema.edited_storylines,
     GivenVote: schema.given_votes,
     StoredFeed: schema.feeds,
     OutboxEntry: schema.outbox,
     Sighting: schema.sightings,
     StoredStory: schema.stories,
+    StoredStoryline: schema.storylines,
+    Membership: schema.storyline_stories,
     StoredWatch: schema.watches,
     StoredAddress: schema.addresses,
     WaitingAlert: schema.alerts,

@@ -4,11 +4,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from storyfold.errors import NotFoundError
 from storyfold.model import utc_time
 from storyfold.newsroom.records import Edit, EditWithTitles
 from storyfold.newsroom.storage.database import LockedTransaction, Transaction
-from storyfold.newsroom.storage.edits import LoggedEdit, StoredEdit
+from storyfold.newsroom.storage.edits import EditedStoryline, LoggedEdit, StoredEdit
 from storyfold.newsroom.storage.stories import story_id_of, story_number_of
+from storyfold.newsroom.storage.storylines.storylines import storyline_id_of
+from storyfold.newsroom.storylines.edited import renew_pins
 
 _MOST_NAMED = 3  # stories, in a description
 _entered: ContextVar[list[LoggedEdit] | None] = ContextVar("entered", default=None)
@@ -30,13 +33,14 @@ def new_edit(db: LockedTransaction, kind: str, now: float) -> StoredEdit:
 
 
 def enter(db: LockedTransaction, logged: LoggedEdit) -> None:
-    """Log an edit whose stories are all stored, and pin them."""
+    """Log an edit whose stories and storylines are all stored, and pin them."""
     numbers = [story.story_number for story in logged.stories]
     was_pinned = {story.number: story.pinned for story in db.stories.numbered(numbers).values()}
     was_pinned |= {story.story_number: story.was_pinned for story in db.edits.of_stories(numbers)}
     stories = [each._replace(was_pinned=was_pinned[each.story_number]) for each in logged.stories]
     db.edits.add(logged._replace(stories=stories))
     db.stories.pin(numbers)
+    renew_pins(db, logged.touched_storylines)
     if (entries := _entered.get()) is not None:
         entries.append(logged)
 
@@ -48,6 +52,7 @@ def as_edits(db: Transaction, entries: Sequence[LoggedEdit]) -> list[Edit]:
     for logged in entries:
         givers = {move.old_story for move in logged.moves}
         stories = [story.story_number for story in logged.stories]
+        stories += [move.story_number for move in logged.story_moves]
         stories.sort(key=lambda number: number not in givers)
         articles = tuple(names[move.article_number] for move in logged.moves)
         edits.append(
@@ -58,6 +63,7 @@ def as_edits(db: Transaction, entries: Sequence[LoggedEdit]) -> list[Edit]:
                 description=_description(logged, articles),
                 stories=tuple(map(story_id_of, stories)),
                 articles=articles,
+                storylines=tuple(map(storyline_id_of, logged.touched_storylines)),
             )
         )
     return edits
@@ -65,23 +71,50 @@ def as_edits(db: Transaction, entries: Sequence[LoggedEdit]) -> list[Edit]:
 
 def with_titles(db: Transaction, edits: Sequence[Edit]) -> list[EditWithTitles]:
     """The log holds no article's text, so those titles are today's."""
-    present = db.stories.present(story_number_of(edit.stories[-1]) for edit in edits)
+    subjects = {edit.id: _subject_of(edit) for edit in edits}
+    present = db.stories.present(subjects.values())
     cards = {card.id: card for card in db.stories.cards(list(present.values()))}
     titles = db.articles.titles(name for edit in edits for name in edit.articles[:1])
     retitled = [story_number_of(edit.stories[0]) for edit in edits if edit.kind == "retitle"]
     own_titles = {each.edit_number: each.new_title for each in db.edits.of_stories(retitled)}
-    return [
+    changes = {each.edit_number: each for each in db.edits.storyline_changes(subjects)}
+    titled = [
         EditWithTitles(
             edit=edit,
-            story=cards.get(story_id_of(present.get(story_number_of(edit.stories[-1]), 0))),
+            story=cards.get(story_id_of(present.get(subjects[edit.id], 0))),
             article_title=titles.get(edit.articles[0], "") if edit.articles else "",
             own_title=own_titles.get(edit.id) or "",
         )
         for edit in edits
     ]
+    return [_with_storyline(db, each, changes.get(each.edit.id)) for each in titled]
+
+
+def _subject_of(edit: Edit) -> int:
+    """The story that it marked, moved or gave articles to; 0 if there is none."""
+    return story_number_of(edit.stories[0 if edit.storylines else -1]) if edit.stories else 0
+
+
+def _with_storyline(
+    db: Transaction, titled: EditWithTitles, change: EditedStoryline | None
+) -> EditWithTitles:
+    if not change:
+        return titled
+    titled = titled._replace(
+        own_title=change.new_title or "", is_taking_out=not change.new_storyline
+    )
+    try:
+        storyline = db.storylines.get(titled.edit.storylines[-1])
+    except NotFoundError:
+        return titled
+    return titled._replace(
+        storyline_id=storyline_id_of(storyline.number), storyline_title=storyline.shown_title
+    )
 
 
 def _description(logged: LoggedEdit, articles: Sequence[str]) -> str:
+    if logged.storylines:
+        return _description_for_storylines(*logged.storylines)
     first = logged.stories[0]
     story = story_id_of(first.story_number)
     givers = _listed({move.old_story for move in logged.moves})
@@ -103,6 +136,23 @@ def _description(logged: LoggedEdit, articles: Sequence[str]) -> str:
         case "remove":
             return f"Removed {what} from {givers}"
     return f"Moved {what} from {givers} to {takers}"
+
+
+def _description_for_storylines(
+    change: EditedStoryline, partner: EditedStoryline | None = None
+) -> str:
+    story = story_id_of(change.story_number)
+    old, new = (storyline_id_of(each or 0) for each in (change.old_storyline, change.new_storyline))
+    if change.new_title:
+        return f'Renamed {new} "{change.new_title}"'
+    if change.is_renaming:
+        return f"Gave {new} its automatic title back"
+    if not change.new_storyline:
+        return f"Took {story} out of {old}"
+    origin = f" from {old}" if change.old_storyline else ""
+    if partner:
+        return f"Started {new} with {story_id_of(partner.story_number)} and {story}{origin}"
+    return f"Moved {story}{origin} to {new}"
 
 
 def _listed(stories: set[int]) -> str:

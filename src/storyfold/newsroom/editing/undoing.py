@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 
 from storyfold.errors import InputError, NotFoundError
+from storyfold.newsroom.editing import storyline_undoing
 from storyfold.newsroom.editing.families import with_families_mended
 from storyfold.newsroom.editing.log import as_edits
 from storyfold.newsroom.editing.moving import main_partners, store_places
@@ -28,7 +29,7 @@ class BuiltOnError(InputError):
     def __str__(self) -> str:
         return (
             f"Edit {self.edit} cannot be undone while edit {self.later} stands, which changed the "
-            "same story or articles since. Undo that one first."
+            "same story, storyline or articles since. Undo that one first."
         )
 
 
@@ -41,6 +42,10 @@ def undo(db: LockedTransaction, edit_id: int | None) -> Edit:
     ]
     _refuse_if_built_on(db, logged, others)
     (edit,) = as_edits(db, [logged])
+    if logged.storylines:
+        db.edits.delete([logged.edit.number])
+        storyline_undoing.reverse(db, logged)
+        return edit
 
     for story in logged.stories:
         if story.was_hidden is not None:
@@ -82,6 +87,7 @@ def _refuse_if_built_on(
     originals = {each.original_number for each in logged.articles if each.original_number}
     builders = db.edits.that_touched(articles | originals)
     builders.update(each.edit_number for each in others if _clashes(own[each.story_number], each))
+    builders |= storyline_undoing.that_may_build_on(db, logged)
     if later := [number for number in builders if number > logged.edit.number]:
         raise BuiltOnError(logged.edit.number, max(later))
 

@@ -8,8 +8,15 @@ import sqlalchemy as sa
 
 from storyfold.db.bulk import change_where, insert_rows, rows_where
 from storyfold.newsroom.storage.rows import Rows
-from storyfold.newsroom.storage.schema import articles, edited_articles, edited_stories, edits
+from storyfold.newsroom.storage.schema import (
+    articles,
+    edited_articles,
+    edited_stories,
+    edited_storylines,
+    edits,
+)
 
+NO_STORY = 0
 _MOVED = edited_articles.c.old_story.is_distinct_from(edited_articles.c.new_story)
 
 
@@ -45,10 +52,43 @@ class EditedArticle(NamedTuple):
     similarity: float | None
 
 
+class EditedStoryline(NamedTuple):
+    """A story that an edit moved between storylines or, with NO_STORY, a storyline that it renamed."""
+
+    edit_number: int
+    story_number: int
+    old_storyline: int | None  # both are that storyline, if it was renamed
+    new_storyline: int | None
+    was_pinned: bool = False  # the story's place
+    is_partner: bool = False  # another story was moved to this one, and they began the storyline
+    old_title: str | None = None  # both None unless it was renamed; empty for no editor's
+    new_title: str | None = None
+
+    @property
+    def is_renaming(self) -> bool:
+        return self.story_number == NO_STORY
+
+    @property
+    def touched(self) -> list[int]:
+        return [number for number in (self.old_storyline, self.new_storyline) if number]
+
+
 class LoggedEdit(NamedTuple):
+    """One of storylines has only `storylines`, and any other has none."""
+
     edit: StoredEdit
     stories: list[EditedStory]
     articles: list[EditedArticle]
+    storylines: Sequence[EditedStoryline] = ()  # a partner comes last
+
+    @property
+    def story_moves(self) -> list[EditedStoryline]:
+        return [each for each in self.storylines if not each.is_renaming]
+
+    @property
+    def touched_storylines(self) -> list[int]:
+        """One that a story left comes first."""
+        return list(dict.fromkeys(number for each in self.storylines for number in each.touched))
 
     @property
     def moves(self) -> list[EditedArticle]:
@@ -60,6 +100,7 @@ class EditRows(Rows):
         insert_rows(self._connection, edits, [logged.edit])
         insert_rows(self._connection, edited_stories, logged.stories)
         insert_rows(self._connection, edited_articles, logged.articles)
+        insert_rows(self._connection, edited_storylines, logged.storylines)
 
     def latest(self, count: int, offset: int = 0) -> list[LoggedEdit]:
         """The latest first."""
@@ -73,6 +114,20 @@ class EditRows(Rows):
         column = edited_stories.c.story_id
         rows = rows_where(self._connection, edited_stories.select(), column, numbers)
         return [EditedStory._make(row) for row in rows]
+
+    def of_moved_stories(self, numbers: Iterable[int]) -> list[EditedStoryline]:
+        """Every move of these stories between storylines that stands."""
+        column = edited_storylines.c.story_id
+        rows = rows_where(self._connection, edited_storylines.select(), column, numbers)
+        return [EditedStoryline._make(row) for row in rows]
+
+    def of_storylines(self, numbers: Collection[int]) -> set[EditedStoryline]:
+        """What every edit that stands did to these storylines."""
+        return {
+            EditedStoryline._make(row)
+            for column in (edited_storylines.c.old_storyline, edited_storylines.c.new_storyline)
+            for row in rows_where(self._connection, edited_storylines.select(), column, numbers)
+        }
 
     def stories_after(self, article_number: int) -> set[int]:
         """Those that were edited once that article had come."""
@@ -96,8 +151,9 @@ class EditRows(Rows):
         return {row.id: row.name for row in rows}
 
     def delete(self, numbers: Collection[int]) -> None:
-        for column in (edited_articles.c.edit_id, edited_stories.c.edit_id, edits.c.id):
-            change_where(self._connection, column.table.delete(), column, numbers)
+        for table in (edited_articles, edited_stories, edited_storylines):
+            change_where(self._connection, table.delete(), table.c.edit_id, numbers)
+        change_where(self._connection, edits.delete(), edits.c.id, numbers)
 
     def make_final(self, numbers: Collection[int]) -> None:
         """Take edits out of the log that still stand. No later undo then unpins their stories."""
@@ -121,16 +177,27 @@ class EditRows(Rows):
         with_others = rows_where(self._connection, query, edited_articles.c.edit_id, touching)
         self.make_final(touching - {row.edit_id for row in with_others})
 
+    def storyline_changes(self, numbers: Iterable[int]) -> list[EditedStoryline]:
+        """What these edits did to storylines."""
+        column = edited_storylines.c.edit_id
+        rows = rows_where(self._connection, edited_storylines.select(), column, numbers)
+        return [EditedStoryline._make(row) for row in rows]
+
     def _logged(self, query: sa.Select[Any]) -> list[LoggedEdit]:
         found = [StoredEdit._make(row) for row in self._connection.execute(query)]
         numbers = [edit.number for edit in found]
         their_stories = self._rows_by_edit(edited_stories, numbers)
         their_articles = self._rows_by_edit(edited_articles, numbers)
+        their_storylines = self._rows_by_edit(edited_storylines, numbers)
         return [
             LoggedEdit(
                 edit,
                 sorted(map(EditedStory._make, their_stories[edit.number])),
                 sorted(map(EditedArticle._make, their_articles[edit.number])),
+                sorted(
+                    map(EditedStoryline._make, their_storylines[edit.number]),
+                    key=lambda each: each.is_partner,
+                ),
             )
             for edit in found
         ]
