@@ -4,7 +4,12 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
-from storyfold.report.briefing.contents import BriefedStory, Briefing, BriefingPart
+from storyfold.report.briefing.contents import (
+    BriefedStory,
+    BriefedStoryline,
+    Briefing,
+    BriefingPart,
+)
 from storyfold.stories.summary.cards import Card, Headline
 
 SEOUL = ZoneInfo("Asia/Seoul")
@@ -41,6 +46,13 @@ def story(number, **card_fields):
         spread=[],
     )
     return BriefedStory(card=replace(card, **card_fields))
+
+
+def in_storyline(number, storyline, title=""):
+    id = f"t{storyline}"
+    url = f"https://news.example/storylines/{id}"
+    thread = BriefedStoryline(id=id, title=title or f"Matter {storyline}", url=url)
+    return replace(story(number), storyline=thread)
 
 
 def hostile_story(text):

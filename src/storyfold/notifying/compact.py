@@ -1,12 +1,13 @@
 """A briefing as one short message, for a chat service or a webhook."""
 
 from bisect import bisect_left
+from enum import IntEnum
 from html import escape
 
 from storyfold.notifying.harmless import for_chat, url_for_chat
 from storyfold.notifying.service import Kind, Message, Service
 from storyfold.rendering.templating import cut
-from storyfold.report.briefing.outline import Entry, Outline
+from storyfold.report.briefing.outline import Entry, EntryGroup, Outline, StorylineHeading
 from storyfold.text.urls import split_url
 
 _MOST_IN_CHAT = 4000  # services fold longer messages away, or make them attachments
@@ -15,18 +16,31 @@ _LONGEST_SUBJECT = 200
 _LEAST_HEADLINE = 40  # a link is given up before a headline gets less room than this
 
 
+class _Detail(IntEnum):
+    """How much a message says beside its stories' headlines, facts and links."""
+
+    NONE = 0
+    STORYLINES = 1  # the title of each that has several stories here
+    LEADS = 2  # and the links to pages, and the storyline of a story that stands alone
+
+
 def compact_message(outline: Outline, service: Service) -> Message:
-    """As much as fits. Leads are given up first, and then the last stories, which it counts."""
+    """As much as fits.
+
+    Leads are given up first, then storylines' titles, and then the last stories, which it counts.
+    """
     layout = _Layout(outline, service)
-    if layout.fits(whole := layout.message(len(layout.entries), has_leads=True)):
+    if layout.fits(whole := layout.message(len(layout.entries), _Detail.LEADS)):
         return whole
-    shown = layout.most_that_fit()
-    return layout.message(shown) if shown else layout.shortest_message()
+    if not (shown := layout.most_that_fit(_Detail.NONE)):
+        return layout.shortest_message()
+    titled = layout.message(shown, _Detail.STORYLINES)
+    return titled if layout.fits(titled) else layout.message(shown, _Detail.NONE)
 
 
 def stories_that_fit(outline: Outline, service: Service) -> int:
-    """How many `compact_message` names."""
-    return max(_Layout(outline, service).most_that_fit(), 1)
+    """How many `compact_message` can name, with their storylines' titles."""
+    return max(_Layout(outline, service).most_that_fit(_Detail.STORYLINES), 1)
 
 
 class _Layout:
@@ -43,26 +57,26 @@ class _Layout:
         most_lines = self._service.most_lines
         return _size(whole) <= self._room and not 0 < most_lines <= message.text.count("\n")
 
-    def most_that_fit(self) -> int:
-        """Of the stories, without their leads."""
+    def most_that_fit(self, detail: _Detail) -> int:
+        """Of the stories."""
         total = len(self.entries)
-        if self.fits(self.message(total)):
+        if self.fits(self.message(total, detail)):
             return total
         return bisect_left(
-            range(1, total), True, key=lambda count: not self.fits(self.message(count))
+            range(1, total), True, key=lambda count: not self.fits(self.message(count, detail))
         )
 
-    def message(self, shown: int, *, has_leads: bool = False) -> Message:
+    def message(self, shown: int, detail: _Detail) -> Message:
         """With the first so many stories."""
         blocks: list[list[str]] = []
         remaining = shown
         for section in self._outline.sections:
-            entries = section.entries[:remaining]
-            remaining -= len(entries)
+            groups = section.groups(remaining)
+            remaining = max(remaining - len(section.entries), 0)
             is_quiet = not section.entries and not section.left_out
-            if entries or is_quiet:
+            if groups or is_quiet:
                 blocks.append([self._text(section.heading), section.note if is_quiet else ""])
-            blocks += [self._entry_lines(entry, has_leads) for entry in entries]
+            blocks += [lines for group in groups for lines in self._group_blocks(group, detail)]
         blocks.append([self._left_out(shown)])
         text = "\n\n".join(filter(None, map(self._joined, blocks)))
         return self._made(self._subject(self._room), text or self._outline.period)
@@ -84,12 +98,25 @@ class _Layout:
         headline = _cut_to(self._text(f"• {first.headline}"), room - _size(subject))
         return self._made(subject, self._joined([headline, *last_lines]))
 
-    def _entry_lines(self, entry: Entry, has_lead: bool) -> list[str]:
+    def _group_blocks(self, group: EntryGroup, detail: _Detail) -> list[list[str]]:
+        has_leads = detail is _Detail.LEADS
+        if group.heading and detail >= _Detail.STORYLINES:
+            heading = self._storyline_lines("▸", group.heading, has_link=has_leads)
+            return [heading, *(self._entry_lines("└", each, has_leads) for each in group.entries)]
+        blocks = [self._entry_lines("•", each, has_leads) for each in group.entries]
+        if has_leads and (storyline := group.entries[0].storyline):
+            blocks[0] += self._storyline_lines("↳", storyline, has_link=True)
+        return blocks
+
+    def _storyline_lines(self, sign: str, heading: StorylineHeading, has_link: bool) -> list[str]:
+        return [self._text(f"{sign} {heading.text}"), self._link(heading.url) if has_link else ""]
+
+    def _entry_lines(self, sign: str, entry: Entry, has_lead: bool) -> list[str]:
         # Each starts with a sign or a number of ours, so that no text can open a list or a quote.
         facts = " · ".join(filter(None, [entry.update, entry.facts]))
         excerpt = entry.passage or entry.lead
         lines = [
-            self._text(f"• {entry.headline}"),
+            self._text(f"{sign} {entry.headline}"),
             self._text(facts),
             self._text(f"“{excerpt}”") if excerpt and has_lead else "",
             self._link(entry.best_url),

@@ -2,6 +2,7 @@ import json
 
 import pytest
 from samples import DAY, HOUR, NOON, about, hours_ago
+from threads import threaded
 
 from storyfold import InputError, Newsroom
 from storyfold.newsroom import InternalNewsroom
@@ -136,3 +137,22 @@ def test_html_marks_what_matched_and_speaks_the_language_of_the_watchs_name(
     )
     assert "&lt;i <b>Norvik</b>" in out.read_text()
     assert 'lang="ko"' in out.read_text()
+
+
+def test_a_storylines_stories_sit_together_and_are_told_once(room, reports):
+    rows = reports("a", 0, 1, 2) + reports("b", 0, 1) + reports("c") + reports("d")
+    a, b, c, hidden = dict.fromkeys(room.add(rows).story_ids)
+    storyline = threaded(room, [a, c, hidden])
+    room.hide(hidden)
+    room.rename_storyline(storyline, "Norvik's year")
+    draft = room.draft_briefing(["Norvik"], None, site_url="https://example.com/news/")
+    assert [(story.card.id, story.storyline) for story in draft.briefing.stories] == [
+        (a, own := draft.briefing.stories[0].storyline),
+        (c, own),
+        (b, None),
+    ]
+    assert (own.title, own.url) == (
+        "Norvik's year",
+        f"https://example.com/news/storylines/{own.id}",
+    )
+    assert [brief(room, count=2) for _ in range(3)] == [[(a, 0), (b, 0)], [(c, 0)], []]

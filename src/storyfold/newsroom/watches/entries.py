@@ -1,14 +1,16 @@
 """From chosen stories to the parts of a briefing or an alert, with one entry a story."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from storyfold.newsroom.search.reading import read_articles
 from storyfold.newsroom.storage.database import Transaction
+from storyfold.newsroom.storage.storylines.storylines import storyline_id_of
+from storyfold.newsroom.storylines.of_stories import storylines_of
 from storyfold.query.passages import passage_of
 from storyfold.query.tree import Node
-from storyfold.report.briefing.contents import BriefedStory, BriefingPart
+from storyfold.report.briefing.contents import BriefedStory, BriefedStoryline, BriefingPart
 from storyfold.stories.summary.cards import Card, Headline
 
 
@@ -36,12 +38,16 @@ def parts_of(db: Transaction, all_chosen: Sequence[Chosen], site_url: str) -> li
     for chosen in all_chosen:
         for choice in chosen.choices:
             watches_of.setdefault(choice.story_number, []).extend(filter(None, [chosen.watch]))
+    storylines = _briefed_storylines(db, watches_of, site_url)
     parts = []
     for chosen in all_chosen:
         choices = [each for each in chosen.choices if each.story_number in watches_of]
         cards = db.stories.cards([choice.story_number for choice in choices])
         stories = [
-            _entry(db, card, choice, chosen.query, watches_of, site_url)
+            replace(
+                _entry(db, card, choice, chosen.query, watches_of, site_url),
+                storyline=storylines.get(choice.story_number),
+            )
             for card, choice in zip(cards, choices, strict=True)
         ]
         parts.append(BriefingPart(watch=chosen.watch, stories=stories, left_out=chosen.left_out))
@@ -54,6 +60,21 @@ def articles_of(db: Transaction, choices: Sequence[Choice]) -> dict[int, int]:
     """What there is to remember of these stories: the story of each of their articles."""
     places = db.articles.places_in(choice.story_number for choice in choices)
     return {place.number: place.story_number or 0 for place in places}
+
+
+def _briefed_storylines(
+    db: Transaction, stories: Iterable[int], site_url: str
+) -> dict[int, BriefedStoryline]:
+    briefed = {}
+    for story, stored in storylines_of(db, stories).items():
+        id = storyline_id_of(stored.number)
+        url = _page_url(site_url, f"/storylines/{id}")
+        briefed[story] = BriefedStoryline(id=id, title=stored.shown_title, url=url)
+    return briefed
+
+
+def _page_url(site_url: str, path: str) -> str:
+    return site_url and site_url.rstrip("/") + path
 
 
 def _entry(
@@ -76,5 +97,5 @@ def _entry(
         match=match,
         passage="".join(run.text for run in runs),
         matched=tuple(run.text for run in runs if run.is_marked),
-        url=f"{site_url.rstrip('/')}/stories/{card.id}" if site_url else "",
+        url=_page_url(site_url, f"/stories/{card.id}"),
     )

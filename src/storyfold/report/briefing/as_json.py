@@ -1,11 +1,11 @@
 """A briefing for programs. Its names are the same in every language."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import date, datetime, tzinfo
 
 from storyfold.model import is_date_only
-from storyfold.report.briefing.contents import BriefedStory, Briefing, Occasion
-from storyfold.report.briefing.links import Link, links_of
+from storyfold.report.briefing.contents import BriefedStory, BriefedStoryline, Briefing, Occasion
+from storyfold.report.briefing.links import Link, links_of, web_url
 from storyfold.report.briefing.one_line import one_line
 from storyfold.report.briefing.outline import own_passage
 from storyfold.stories.summary.cards import Card
@@ -28,6 +28,7 @@ class StoryRecord:
     watches: list[str]
     update: bool
     gained: int
+    storyline: BriefedStoryline | None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -51,7 +52,7 @@ def as_json(briefing: Briefing) -> str:
     parts = [
         _PartRecord(
             watch=part.watch and one_line(part.watch),
-            story_ids=[story.card.id for story in part.stories],
+            story_ids=[story.card.id for story in part.by_storyline],
             left_out=part.left_out,
         )
         for part in briefing.parts
@@ -84,7 +85,12 @@ def story_record(story: BriefedStory, zone: tzinfo) -> StoryRecord:
         watches=[one_line(watch) for watch in story.watches],
         update=story.is_update,
         gained=story.gained,
+        storyline=story.storyline and _storyline_record(story.storyline),
     )
+
+
+def _storyline_record(storyline: BriefedStoryline) -> BriefedStoryline:
+    return replace(storyline, title=one_line(storyline.title), url=web_url(storyline.url))
 
 
 def _first(card: Card, zone: tzinfo) -> datetime | date | None:

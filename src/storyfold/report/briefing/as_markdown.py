@@ -2,7 +2,7 @@
 
 import re
 
-from storyfold.report.briefing.outline import Entry, Outline
+from storyfold.report.briefing.outline import Entry, EntryGroup, Outline, StorylineHeading
 
 # Only what would have a meaning is escaped, so that the text reads well as it is.
 _MEANINGFUL = re.compile(
@@ -25,14 +25,26 @@ def as_markdown(outline: Outline) -> str:
     for section in outline.sections:
         if section.heading:
             blocks.append(f"## {_inline(section.heading)}")
-        for entry in section.entries:
-            blocks += _entry_blocks(entry, "###" if section.heading else "##")
+        for group in section.groups():
+            blocks += _group_blocks(group, "###" if section.heading else "##")
         blocks.append(_paragraph(section.note))
     blocks.append(_paragraph(outline.footnote))
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _entry_blocks(entry: Entry, heading_mark: str) -> list[str]:
+def _group_blocks(group: EntryGroup, heading_mark: str) -> list[str]:
+    if not (heading := group.heading):
+        (entry,) = group.entries
+        return _entry_blocks(entry, heading_mark, entry.storyline)
+    blocks = [f"{heading_mark} {_inline(heading.text)}", heading.url and f"<{heading.url}>"]
+    for entry in group.entries:
+        blocks += _entry_blocks(entry, f"{heading_mark}#")
+    return blocks
+
+
+def _entry_blocks(
+    entry: Entry, heading_mark: str, storyline: StorylineHeading | None = None
+) -> list[str]:
     items = [
         _paragraph(entry.facts),
         _paragraph(entry.outlets),
@@ -40,6 +52,8 @@ def _entry_blocks(entry: Entry, heading_mark: str) -> list[str]:
         entry.url and f"<{entry.url}>",
         *(f"{_paragraph(link.label)} <{link.url}>" for link in entry.links),
     ]
+    if storyline:
+        items.append(_paragraph(storyline.text) + (storyline.url and f" <{storyline.url}>"))
     return [
         f"{heading_mark} {_inline(entry.headline)}",
         entry.update and f"**{entry.update}**",

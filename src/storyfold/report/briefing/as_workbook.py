@@ -34,6 +34,9 @@ class _StoryRow(NamedTuple):
     other_links: str
     story_page: str
     id: str
+    storyline_id: str | None
+    storyline_title: str | None
+    storyline_page: str | None
 
 
 class _PartRow(NamedTuple):
@@ -68,6 +71,7 @@ def _story_row(story: StoryRecord) -> _StoryRow:
     def urls(kind: str) -> str:
         return " ".join(link.url for link in story.links if link.kind == kind)
 
+    storyline = story.storyline
     return _StoryRow(
         title=story.title,
         update=story.update,
@@ -86,6 +90,9 @@ def _story_row(story: StoryRecord) -> _StoryRow:
         other_links=urls("other"),
         story_page=urls("page"),
         id=story.id,
+        storyline_id=storyline.id if storyline else None,
+        storyline_title=storyline.title if storyline else None,
+        storyline_page=storyline.url if storyline else None,
     )
 
 

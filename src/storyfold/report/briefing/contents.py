@@ -4,10 +4,18 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from typing import Literal
 
+from storyfold.report.briefing.together import together
 from storyfold.stories.summary.cards import Card, Headline
 
 # "new" and "spread" are alerts: stories have begun to match, or have reached so many outlets.
 Occasion = Literal["briefing", "new", "spread"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class BriefedStoryline:
+    id: str
+    title: str
+    url: str = ""  # its page, if the site's address is known
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -22,6 +30,7 @@ class BriefedStory:
         passage: Of that article's body, around what matched. Empty if its headline did.
         matched: The pieces of the passage that matched.
         url: The story's page, if the site's address is known.
+        storyline: The one that it shares with another story, which need not be in the briefing.
     """
 
     card: Card
@@ -31,6 +40,7 @@ class BriefedStory:
     passage: str = ""
     matched: tuple[str, ...] = ()
     url: str = ""
+    storyline: BriefedStoryline | None = None
 
     @property
     def is_update(self) -> bool:
@@ -42,8 +52,14 @@ class BriefingPart:
     """The stories of one watch, less those in an earlier part; or the top stories."""
 
     watch: str | None
-    stories: list[BriefedStory]
+    stories: list[BriefedStory]  # the weightiest first
     left_out: int = 0  # further ones, for which there was no room
+
+    @property
+    def by_storyline(self) -> list[BriefedStory]:
+        """Its stories as they are listed: each storyline's at the place of the first of them."""
+        groups = together(self.stories, lambda story: story.storyline)
+        return [story for group in groups for story in group]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -57,4 +73,4 @@ class Briefing:
 
     @property
     def stories(self) -> list[BriefedStory]:
-        return [story for part in self.parts for story in part.stories]
+        return [story for part in self.parts for story in part.by_storyline]

@@ -5,17 +5,25 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
+from typing import NamedTuple
 
 from storyfold.query.passages import Run
 from storyfold.rendering.templating import LANGUAGES, Words, cut
-from storyfold.report.briefing.contents import BriefedStory, Briefing, BriefingPart
-from storyfold.report.briefing.links import Link, links_of
+from storyfold.report.briefing.contents import (
+    BriefedStory,
+    BriefedStoryline,
+    Briefing,
+    BriefingPart,
+)
+from storyfold.report.briefing.links import Link, links_of, web_url
 from storyfold.report.briefing.one_line import one_line
+from storyfold.report.briefing.together import together
 from storyfold.stories.summary.cards import Card
 
 _MOST_OUTLETS = 6  # named in an entry
 _MOST_WATCHES = 3  # named in the subject
 _LONGEST_NAME = 60
+_LONGEST_STORYLINE = 120  # its title
 _HANGUL = re.compile("[가-힣]")
 _HAN = re.compile("[\u3400-\u9fff]")
 
@@ -23,6 +31,13 @@ _HAN = re.compile("[\u3400-\u9fff]")
 @dataclass(frozen=True, slots=True)
 class LabelledLink:
     label: str
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
+class StorylineHeading:
+    id: str
+    text: str
     url: str
 
 
@@ -52,14 +67,29 @@ class Entry:
     links: list[LabelledLink]
     best_url: str
     page_url: str
+    storyline: StorylineHeading | None
+
+
+class EntryGroup(NamedTuple):
+    """Several entries under their storyline's heading; or one alone, which names its own."""
+
+    heading: StorylineHeading | None
+    entries: list[Entry]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Section:
     heading: str  # empty if the title says it already
-    entries: list[Entry]
+    entries: list[Entry]  # the weightiest first
     left_out: int
     note: str  # on what is not there
+
+    def groups(self, count: int | None = None) -> list[EntryGroup]:
+        """Its entries as they are listed, or only so many of the weightiest."""
+        return [
+            EntryGroup(own[0].storyline if len(own) > 1 else None, own)
+            for own in together(self.entries[:count], lambda entry: entry.storyline)
+        ]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -208,7 +238,14 @@ def _entry(story: BriefedStory, zone: tzinfo, words: Words) -> Entry:
         links=[_labelled(link, words) for link in links if link.kind != "lead"],
         best_url=urls.get("match") or (links[0].url if links else ""),
         page_url=urls.get("page", ""),
+        storyline=_heading(story.storyline, words) if story.storyline else None,
     )
+
+
+def _heading(storyline: BriefedStoryline, words: Words) -> StorylineHeading:
+    title = cut(one_line(storyline.title), _LONGEST_STORYLINE) or words("untitled")
+    text = words("briefing_storyline", title=title)
+    return StorylineHeading(storyline.id, text, web_url(storyline.url))
 
 
 def _runs(passage: str, matched: Sequence[str]) -> list[Run]:
