@@ -1,17 +1,27 @@
 """Every stored article as the row that it came in as, with its story and its original."""
 
-from storyfold.model import Member
+from collections.abc import Mapping, Sequence
+
+from storyfold.model import Member, Story, Storyline
 from storyfold.newsroom.ingest.arrivals import GUESSED, row_of
 from storyfold.newsroom.storage.articles import ArticleWithBody
 from storyfold.newsroom.storage.database import Transaction
-from storyfold.newsroom.storage.stories import StoryHeading, story_id_of
-from storyfold.tables.result_columns import COLUMNS, StoryCells, as_columns
+from storyfold.newsroom.storage.stories import StoryHeading, story_id_of, story_number_of
+from storyfold.newsroom.storage.storylines.storylines import storyline_id_of
+from storyfold.newsroom.storylines.of_stories import storylines_of
+from storyfold.tables.result_columns import (
+    COLUMNS,
+    STORYLINE_COLUMNS,
+    StoryCells,
+    StorylineCells,
+    as_columns,
+)
 from storyfold.tables.table import Row, Table, table_from_rows
 
 _USUAL_COLUMNS = ("title", "body", "outlet", "url", "published")
 
 
-def exported_table(db: Transaction) -> Table:
+def exported_table(db: Transaction, *, storylines: bool = False) -> Table:
     headings = db.stories.headings()
     members = []
     rows = []
@@ -21,9 +31,48 @@ def exported_table(db: Transaction) -> Table:
         members.append(member)
         rows.append(_row_as_it_came(article, member))
         story_cells.append(_story_cells(member, article.stored.story_number, headings))
-    table = table_from_rows("articles", rows).without([*COLUMNS, "row_id"])
-    table = _with_usual_columns_filled(table, members)
-    return table.extended(_id_column(table, members) | as_columns(StoryCells, story_cells))
+    table = table_from_rows("articles", rows)
+    replaced = STORYLINE_COLUMNS if storylines else ()
+    table = _with_usual_columns_filled(table.without([*COLUMNS, *replaced, "row_id"]), members)
+    added = _id_column(table, members) | as_columns(StoryCells, story_cells)
+    if storylines:
+        added |= _storyline_columns(db, headings, story_cells)
+    return table.extended(added)
+
+
+def exported_storylines(db: Transaction, stories: Sequence[Story]) -> list[Storyline]:
+    """Largest first. Each of these stories is in one, if only in one of its own."""
+    titles = {story_number_of(story.id): story.title for story in stories}
+    cells = _storyline_cells(db, titles)
+    own: dict[StorylineCells, list[Story]] = {}
+    for story in sorted(stories, key=lambda each: (each.first, story_number_of(each.id))):
+        own.setdefault(cells[story.id], []).append(story)
+    storylines = (
+        Storyline(id=each.storyline_id, title=each.storyline_title, stories=tuple(own[each]))
+        for each in own
+    )
+    return sorted(storylines, key=lambda storyline: -storyline.size)
+
+
+def _storyline_cells(db: Transaction, titles: Mapping[int, str]) -> dict[str, StorylineCells]:
+    """By id, for the stories with these titles. One in no storyline stands for itself."""
+    stored = storylines_of(db, titles)
+    return {
+        story_id_of(story): (
+            StorylineCells(storyline_id_of(stored[story].number), stored[story].shown_title)
+            if story in stored
+            else StorylineCells(story_id_of(story), title)
+        )
+        for story, title in titles.items()
+    }
+
+
+def _storyline_columns(
+    db: Transaction, headings: Mapping[int, StoryHeading], rows: Sequence[StoryCells]
+) -> dict[str, list[object]]:
+    cells = _storyline_cells(db, {story: heading.title for story, heading in headings.items()})
+    own = [cells.get(row.story_id or "") for row in rows]
+    return {name: [each and getattr(each, name) for each in own] for name in STORYLINE_COLUMNS}
 
 
 def _row_as_it_came(article: ArticleWithBody, member: Member) -> Row:

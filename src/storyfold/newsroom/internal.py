@@ -9,10 +9,10 @@ from typing import Any, Literal
 
 from storyfold.errors import StoreError
 from storyfold.feeds.opml import Subscription
-from storyfold.model import Story
+from storyfold.model import Story, Storyline
 from storyfold.newsroom.access import SignOuts, stored_token
 from storyfold.newsroom.editing.log import as_edits, entered_edits, with_titles
-from storyfold.newsroom.export import exported_table
+from storyfold.newsroom.export import exported_storylines, exported_table
 from storyfold.newsroom.feeds.polling import Poller
 from storyfold.newsroom.feeds.subscriptions import Subscriptions
 from storyfold.newsroom.ingest.arrivals import Arrivals
@@ -157,10 +157,15 @@ class InternalNewsroom(Newsroom):
             article.member(), story_id_of(story) if story else None, article.stored.removed
         )
 
-    def export_articles(self) -> Table:
+    def export_articles(self, *, storylines: bool = False) -> Table:
         """Each as the row that it came in as, with the columns that `group` adds."""
         with self._storage.reading() as db:
-            return exported_table(db)
+            return exported_table(db, storylines=storylines)
+
+    def export_storylines(self, stories: Sequence[Story]) -> list[Storyline]:
+        """Of what `export_stories` gave. A story that is in none makes one of its own."""
+        with self._storage.reading() as db:
+            return exported_storylines(db, stories)
 
     def export_stories(self) -> list[Story]:
         """Largest first, the hidden ones too."""

@@ -2,12 +2,14 @@
 
 import time
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from storyfold.cli import options, terminal
+from storyfold.cli.newsroom.storylines import show_latest_storylines
 from storyfold.cli.options import ArticleReadingOptions, bundled
 from storyfold.cli.showing import note_written, show_stories
 from storyfold.errors import InputError
@@ -150,6 +152,9 @@ def top(
         Option(metavar="CODE", help="Only this language, such as fr; or several: ko,en."),
     ] = None,
     now: options.Now = None,
+    storylines: Annotated[
+        bool, Option("--storylines", help="The latest storylines instead, each with its stories.")
+    ] = False,
     as_json: options.Json = False,
 ) -> None:
     """Show the newsroom's top stories."""
@@ -157,6 +162,15 @@ def top(
     from storyfold.newsroom import SearchOrder, StoryFilter
     from storyfold.query.parsing import slip_in
 
+    if storylines:
+        if sort != "heat" or any((search, section, language, now)):
+            raise InputError(
+                "--storylines lists all storylines, the latest first. Leave out --sort, --search, "
+                "--section, --language and --now."
+            )
+        with address.open(create=False) as newsroom:
+            show_latest_storylines(newsroom.storylines(count, offset=offset), as_json=as_json)
+        return
     with address.open(create=False) as newsroom:
         as_of = newsroom.ranking_time(now)
         if now is None and as_of.is_past:
@@ -194,7 +208,17 @@ def _marked_passage(found: "FoundStory") -> str:
 
 @bundled(address=NewsroomAddress)
 def export(
-    address: NewsroomAddress, output: options.Outputs = None, verbatim: options.Verbatim = False
+    address: NewsroomAddress,
+    output: options.Outputs = None,
+    verbatim: options.Verbatim = False,
+    storylines: Annotated[
+        bool,
+        Option(
+            "--storylines",
+            help="Tables get storyline_id and storyline_title, an .xlsx a sheet, and the report a "
+            "timeline.",
+        ),
+    ] = False,
 ) -> None:
     """Write every stored article with its story, as `group` would; to standard output unless -o is given."""
     from storyfold.batch.writing import write_stories
@@ -204,9 +228,15 @@ def export(
     check_targets(targets, [], report=True)
     with terminal.working(), address.open(create=False) as newsroom:
         newsroom.finish_grouping()  # whatever a server that died left waiting
-        table = newsroom.export_articles()
+        table = newsroom.export_articles(storylines=storylines)
+        stories = cache(newsroom.export_stories)
         write_stories(
-            targets, table, newsroom.export_stories, report_name="Storyfold", verbatim=verbatim
+            targets,
+            table,
+            stories,
+            load_storylines=(lambda: newsroom.export_storylines(stories())) if storylines else None,
+            report_name="Storyfold",
+            verbatim=verbatim,
         )
     terminal.note(f"{len(table.rows):,} articles.")
     note_written(targets)

@@ -1,0 +1,44 @@
+"""How `top --storylines` shows them."""
+
+from collections.abc import Iterator, Sequence
+
+from storyfold.cli import terminal
+from storyfold.model import Story, Storyline
+
+_MOST_STORIES = 5  # of each, in a table
+
+
+def show_latest_storylines(storylines: Sequence[Storyline], *, as_json: bool) -> None:
+    if as_json:
+        terminal.say_json(list(map(_document, storylines)))
+    elif storylines:
+        rows = [row for storyline in storylines for row in _rows(storyline)]
+        terminal.show_table(["storyline", "story", "articles", "first", "title"], rows)
+    else:
+        terminal.note("No storylines.")
+
+
+def _document(storyline: Storyline) -> dict[str, object]:
+    from storyfold.batch.documents import story_documents
+
+    return {
+        "id": storyline.id,
+        "title": storyline.title,
+        "size": storyline.size,
+        "first": storyline.first,
+        "last": storyline.last,
+        "stories": story_documents(storyline.stories),
+    }
+
+
+def _rows(storyline: Storyline) -> Iterator[Sequence[object]]:
+    """Its own, and under that its latest stories'."""
+    earlier = len(storyline.stories) - _MOST_STORIES
+    note = f" (the last {_MOST_STORIES} of {len(storyline.stories):,} stories)" * (earlier > 0)
+    yield storyline.id, "", storyline.size, _first_day(storyline), storyline.title + note
+    for story in storyline.stories[-_MOST_STORIES:]:
+        yield "", story.id, story.size, _first_day(story), f"  {story.title}"
+
+
+def _first_day(of: Story | Storyline) -> object:
+    return of.first.date() if of.first else ""
