@@ -17,6 +17,7 @@ function showLinkedStory() {
   (story?.previousElementSibling ? story : document.getElementById("stories")).scrollIntoView();
 }
 
+document.addEventListener("DOMContentLoaded", showLinkedStory); // after report.js has drawn the list
 window.addEventListener("hashchange", showLinkedStory);
 // A second click on one link changes no address.
 document.addEventListener("click", (event) => {
