@@ -69,7 +69,9 @@ def outlined(rows: LabelledRows, headlines: Mapping[str, str]) -> list[Storyline
 
     outlines = []
     for rank, (storyline, _size) in enumerate(Counter(rows.storylines).most_common(), 1):
-        stories = sorted(stories_of[storyline], key=_by_start)
+        stories = stories_of[storyline]
+        if len(stories) > 1:
+            stories.sort(key=_by_start)
         outlines.append(StorylineOutline(storyline_id_at(rank), _title(stories), stories))
     return outlines
 
@@ -88,6 +90,9 @@ def narrowed(
 def _story_outline(
     story_id: str, title: str, own: Sequence[int], rows: LabelledRows
 ) -> StoryOutline:
+    if len(own) == 1:  # as most are
+        published = rows.articles[own[0]].published
+        return StoryOutline(story_id, title, 1, rows.languages[own[0]], published, published)
     times = sorted(time for row in own if (time := rows.articles[row].published))
     known = [language for row in own if (language := rows.languages[row]) != UNKNOWN]
     return StoryOutline(
