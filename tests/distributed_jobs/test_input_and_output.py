@@ -100,6 +100,14 @@ def test_partitioned_parquet_with_unknown_names_as_on_one_machine(
         assert set(result["desk"]) == {"world"}
 
 
+def test_regrouping_drops_earlier_storylines(shared, storyfold_command, alone, tmp_path):
+    earlier = alone("group", INVENTED, "--storylines")
+    source = write_lines(tmp_path / "in.jsonl", earlier)
+    ran = storyfold_command("group", source, "-o", tmp_path / "out", "--scheduler", shared.address)
+    assert "Dropping the storylines of an earlier result" in ran.err
+    assert parts_of(tmp_path / "out") == alone("group", INVENTED)
+
+
 def test_only_our_own_earlier_result_is_replaced(shared, storyfold_command, tmp_path):
     source = write_lines(tmp_path / "in.jsonl", [{"title": "a"}] * 3)
     (output := tmp_path / "out").mkdir()

@@ -122,6 +122,16 @@ def test_the_stateless_routes(server):
     assert server.api("POST", "dedupe", ["cat", "dog", "cat"])["original"] == [0, 1, 0]
 
 
+def test_grouping_gives_storylines_only_when_asked(server):
+    assert "storyline_id" not in server.api("POST", "group", invented())["stories"][0]
+    stories = server.api("POST", "group", invented(), storylines=True)["stories"]
+    assert {each["id"]: (each["storyline_id"], each["storyline_title"]) for each in stories} == {
+        story.id: (storyline.id, storyline.title)
+        for storyline in storyfold.group(invented()).storylines
+        for story in storyline.stories
+    }
+
+
 def test_every_route_that_writes_needs_the_token(server):
     paths = server.client().get("/openapi.json").json()["paths"]
     stateless = ("/api/v1/group", "/api/v1/dedupe")

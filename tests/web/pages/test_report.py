@@ -7,11 +7,11 @@ from datetime import timedelta
 from unicodedata import normalize
 
 import pytest
-from browsing import HOSTILE, is_inert, serious
+from browsing import HOSTILE, PHONE, fits, is_inert, serious
 from playwright.sync_api import expect
 from samples import NOON, about, invented
 
-from storyfold.model import Member, Story
+from storyfold.model import Member, Story, Storyline
 from storyfold.report.report import report_of
 
 LANGUAGES = ["en", "ko", "zh"]
@@ -363,3 +363,100 @@ def test_it_is_accessible(large, language, scheme, width, words):
     page = large(language, color_scheme=scheme, viewport={"width": width, "height": 800})
     search(page, words)
     assert serious(page) == []
+
+
+def storyline(number, title, *members_of_stories):
+    stories = [story(members[0].row, members) for members in members_of_stories]
+    return Storyline(id=f"t{number}", title=title, stories=tuple(stories))
+
+
+def on_day(day, row, title, **fields):
+    return member(row, title, published=NOON + timedelta(days=day), **fields)
+
+
+@pytest.fixture
+def timeline_of(open_file, tmp_path):
+    def opened(storylines, language="en", **options):
+        stories = [story for each in storylines for story in each.stories]
+        text = report_of("News", stories, stories, language, storylines)
+        (tmp_path / "report.html").write_text(text, "utf-8", "backslashreplace")
+        return open_file(tmp_path / "report.html", **options)
+
+    return opened
+
+
+INQUIRY = [
+    storyline(
+        1,
+        HOSTILE["title"],
+        [on_day(0, 1, "Memo about the S30 leaks"), on_day(1, 2, "S30 memo is real")],
+        [on_day(3.5, 10, HOSTILE["title"] + " half \ud83d a pair")],
+        [on_day(7.5, 30, "Minister indicted")],
+    ),
+    storyline(2, "Alone", [on_day(2, 40, "Ferry fares rise")]),
+]
+
+
+def test_the_timeline_shows_when_a_storyline_ran_and_leads_to_its_stories(timeline_of):
+    page = timeline_of(INQUIRY, "ko", viewport=PHONE, color_scheme="dark")
+    (row,) = page.locator("#storylines .storyline").all()
+    expect(row.locator(".meta")).to_have_text(
+        "이슈 3건 · 기사 4건 2026년 3월 2일 – 2026년 3월 10일"
+    )
+    # The axis is eight days from the midnight before the first story.
+    assert [dot.get_attribute("cx") for dot in row.locator("circle").all()] == [
+        f"{round(100 * days / 8, 1)}%" for days in (0.5, 4, 8)
+    ]
+    ticks = page.locator("#storylines .axis text")
+    expect(ticks).to_have_text(["3월 2일", "3월 4일", "3월 6일", "3월 8일"])
+    row.locator("summary").click()
+    expect(row.locator("a")).to_contain_text(["Memo", "half a pair", "indicted"])
+    assert (is_inert(page), fits(page), serious(page)) == (True, True, [])
+
+    for _ in range(2):  # the second time, the address is the same
+        page.fill("[name=size]", "2")
+        row.get_by_role("link", name="indicted").click()
+        expect(page.locator("#list h3")).to_have_text(
+            ["Memo about the S30 leaks", "Minister indicted"]
+        )
+        expect(page.locator("#list h3").last).to_be_in_viewport()
+
+
+def test_without_script_the_timelines_links_are_anchors(timeline_of):
+    page = timeline_of(INQUIRY, java_script_enabled=False)
+    page.locator("#storylines summary").click()
+    page.locator("#storylines").get_by_role("link", name="indicted").click()
+    expect(page.locator(":target h3")).to_have_text("Minister indicted")
+
+
+def test_a_long_timeline_keeps_the_largest_and_says_what_it_left_out(timeline_of):
+    steps = [[on_day(row / 10, row, f"Step {row}")] for row in range(1, 103)]
+    steps[-1].append(on_day(11, 103, "Step 102, again"))
+    pairs = [
+        storyline(n, "Pair", [on_day(1, 1000 + n, "One")], [on_day(2, 2000 + n, "Two")])
+        for n in range(2, 205)
+    ]
+    stray = storyline(2, "Slip", [on_day(-9000, 500, "Misdated")], [on_day(2, 501, "Dated")])
+    page = timeline_of([storyline(1, "Saga", *steps), stray, *pairs])
+    timeline = page.locator("#storylines")
+    expect(timeline).to_contain_text("The top 200 of 205.")
+    expect(timeline.locator(".storyline:visible")).to_have_count(10)
+    expect(timeline.locator(".axis text").first).to_have_text("Mar 2")
+    timeline.get_by_text("190 more storylines").click()
+    expect(timeline.locator(".storyline:visible")).to_have_count(200)
+
+    page.emulate_media(media="print")
+    printed = page.locator(".storyline:visible")
+    expect(printed).to_have_count(8)
+    expect(printed.first.locator("li")).to_contain_text(
+        ["Step 1", "Step 2", "Step 3", "Step 102", "and 98 other stories"]
+    )
+
+
+def test_storylines_without_dates_are_listed_with_no_axis(timeline_of):
+    undated = [[member(row, f"Step {row}", published=None)] for row in (1, 2)]
+    page = timeline_of([storyline(1, "Saga", *undated)], "zh")
+    expect(page.locator("#storylines summary")).to_have_text("t1 Saga 2个事件 · 2篇文章")
+    expect(page.locator("#storylines svg")).to_have_count(0)
+    page = timeline_of(INQUIRY[1:], "en")
+    expect(page.locator("#storylines p")).to_have_text("No storyline joins several stories.")
