@@ -11,6 +11,7 @@ from storyfold.newsroom.ingest.arrivals import arrivals_of
 from storyfold.newsroom.internal import InternalNewsroom
 from storyfold.newsroom.newsroom import Newsroom
 from storyfold.newsroom.ranking.search_board import MOST_TRENDS
+from storyfold.newsroom.readers.following import MOST_FOLLOWS
 from storyfold.newsroom.readers.lists import ReaderList
 from storyfold.newsroom.readers.muting import LONGEST_MUTE, MOST_MUTES, Mutes
 from storyfold.newsroom.records import (
@@ -25,11 +26,13 @@ from storyfold.newsroom.records import (
     FoundStory,
     Mute,
     NewReports,
+    Place,
     RankingTime,
     SearchResults,
     StoryDetails,
     StoryEdit,
     StoryFilter,
+    StorylineCard,
     Token,
     Watch,
     WatchAddress,
@@ -37,6 +40,7 @@ from storyfold.newsroom.records import (
 )
 from storyfold.newsroom.search.searching import SearchOrder
 from storyfold.newsroom.settings import SettingChanges
+from storyfold.newsroom.storylines.coverage import day_of
 from storyfold.newsroom.watches.checking import (
     LONGEST_WATCH_NAME,
     MOST_ADDRESSES,
@@ -54,6 +58,7 @@ __all__ = [
     "LONGEST_WATCH_NAME",
     "MOST_ADDRESSES",
     "MOST_COVERAGE_DAYS",
+    "MOST_FOLLOWS",
     "MOST_MUTES",
     "MOST_TRENDS",
     "MOST_WATCHES",
@@ -73,6 +78,7 @@ __all__ = [
     "Mutes",
     "NewReports",
     "Newsroom",
+    "Place",
     "RankingTime",
     "ReaderList",
     "SearchOrder",
@@ -82,6 +88,7 @@ __all__ = [
     "StoryDetails",
     "StoryEdit",
     "StoryFilter",
+    "StorylineCard",
     "Token",
     "Watch",
     "WatchAddress",
@@ -89,5 +96,6 @@ __all__ = [
     "WatchError",
     "arrivals_of",
     "checked_watch_edit",
+    "day_of",
     "section_named",
 ]

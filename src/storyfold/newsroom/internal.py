@@ -17,7 +17,8 @@ from storyfold.newsroom.feeds.polling import Poller
 from storyfold.newsroom.feeds.subscriptions import Subscriptions
 from storyfold.newsroom.ingest.arrivals import Arrivals
 from storyfold.newsroom.newsroom import Newsroom
-from storyfold.newsroom.readers import muting
+from storyfold.newsroom.readers import following, muting
+from storyfold.newsroom.readers.current_storylines import current_storylines
 from storyfold.newsroom.readers.lists import ReaderList, ReaderLists
 from storyfold.newsroom.readers.muting import Mutes
 from storyfold.newsroom.records import (
@@ -32,12 +33,15 @@ from storyfold.newsroom.records import (
     Feed,
     FeedEdit,
     Mute,
+    Neighbours,
     NewReports,
+    Place,
     RankingTime,
     SearchResults,
     StoryDetails,
     StoryEdit,
     StoryFilter,
+    StorylineCard,
     StoryStatus,
     Subscribed,
     Token,
@@ -49,6 +53,8 @@ from storyfold.newsroom.search.searching import SearchOrder, search
 from storyfold.newsroom.settings import SettingChanges
 from storyfold.newsroom.storage.bookmarks import StoredBookmark
 from storyfold.newsroom.storage.stories import is_story_id, story_id_of, story_number_of
+from storyfold.newsroom.storylines import reading
+from storyfold.newsroom.storylines.coverage import storyline_coverage
 from storyfold.newsroom.watches.briefings import BriefingOrder, DraftBriefing, draft, for_files
 from storyfold.newsroom.watches.coverage import STRANGERS_COVERAGE_EFFORT, CoverageCounter
 from storyfold.newsroom.watches.sending import Sent
@@ -258,10 +264,46 @@ class InternalNewsroom(Newsroom):
         with self._storage.reading() as db:
             return with_titles(db, edits)
 
+    # Storylines
+
+    def storyline_card(self, storyline: str) -> StorylineCard:
+        """It follows a merge, and raises NotFoundError."""
+        with self._storage.reading() as db:
+            return reading.storyline_card(db.storylines.get(storyline))
+
+    def storyline_cards(self, count: int, *, offset: int = 0) -> list[StorylineCard]:
+        """As `storylines`, but without reading their stories."""
+        with self._storage.reading() as db:
+            return list(map(reading.storyline_card, db.storylines.latest(count, offset)))
+
+    def storyline_cards_of(self, storylines: Iterable[str]) -> dict[str, StorylineCard]:
+        """For each id the card of the storyline that it stands for today, if there is one."""
+        with self._storage.reading() as db:
+            return reading.cards_named(db, storylines)
+
+    def storylines_by_story(self, cards: Iterable[Card]) -> dict[str, StorylineCard]:
+        with self._storage.reading() as db:
+            return reading.storylines_by_story(db, (card.id for card in cards))
+
+    def cards_in(
+        self, storyline: StorylineCard, count: int, *, offset: int = 0, latest_first: bool = False
+    ) -> list[Card]:
+        """In the order in which they began."""
+        with self._storage.reading() as db:
+            return reading.stories_in(db, storyline, count, offset, latest_first=latest_first)
+
+    def neighbours(self, card: Card, count: int) -> Neighbours | None:
+        with self._storage.reading() as db:
+            return reading.neighbours_of(db, card.id, count)
+
+    def storyline_coverage(self, storyline: StorylineCard, zone: tzinfo) -> Coverage:
+        with self._storage.reading() as db:
+            return storyline_coverage(db, storyline, zone)
+
     # Votes and searches
 
     def place_of(self, card: Card, now: datetime) -> int | None:
-        """On the list by heat, from 1. None for a story that is cold, or far down."""
+        """On the front page, from 1. None for a story that is cold, far down, or under another."""
         return self._lists.place_of(card, now)
 
     def vote_weights(self) -> dict[str, float]:
@@ -303,6 +345,15 @@ class InternalNewsroom(Newsroom):
     def cards_for(self, asked: ReaderList, count: int, *, offset: int = 0) -> list[Card]:
         return self._reader_lists.cards(asked, count, offset)
 
+    def places_for(self, asked: ReaderList, count: int, *, offset: int = 0) -> list[Place]:
+        return self._reader_lists.places(asked, count, offset)
+
+    def storylines_for(
+        self, wanted: StoryFilter, mutes: Mutes, *, largest_first: bool
+    ) -> list[StorylineCard]:
+        with self._storage.reading() as db:
+            return current_storylines(db, wanted, mutes, largest_first=largest_first)
+
     def count_new(self, asked: ReaderList, most: int) -> int:
         return self._reader_lists.count_new(asked, most)
 
@@ -327,6 +378,22 @@ class InternalNewsroom(Newsroom):
     def unmute(self, reader: str, mute: Mute) -> None:
         with self._storage.locked() as db:
             muting.unmute(db, reader, mute)
+
+    def followed(self, reader: str) -> list[StorylineCard]:
+        with self._storage.reading() as db:
+            return following.followed_by(db, reader)
+
+    def follow(self, reader: str, storyline: str) -> None:
+        with self._storage.locked() as db:
+            following.follow(db, reader, storyline, self._storage.now())
+
+    def unfollow(self, reader: str, storyline: str) -> None:
+        with self._storage.locked() as db:
+            following.unfollow(db, reader, storyline)
+
+    def grown_stories(self, moments: Mapping[str, int], mutes: Mutes) -> dict[str, dict[str, int]]:
+        with self._storage.reading() as db:
+            return following.grown_stories(db, moments, mutes)
 
     def add_bookmark(self, reader: str, bookmark: Bookmark) -> None:
         with self._storage.locked() as db:

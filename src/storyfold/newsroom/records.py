@@ -115,6 +115,39 @@ class StoryStatus(NamedTuple):
     hidden: bool
 
 
+class StorylineCard(NamedTuple):
+    """What a list shows of a storyline. Its hidden stories count for nothing."""
+
+    id: str
+    title: str
+    stories: int
+    articles: int
+    first: datetime
+    last: datetime
+    language: str
+
+    @property
+    def joins_stories(self) -> bool:
+        """If not, nothing leads to its page."""
+        return self.stories > 1
+
+
+class Neighbours(NamedTuple):
+    """A story's storyline, and the stories in it that began just before and just after."""
+
+    storyline: StorylineCard
+    before: list[Card]  # both earliest first
+    after: list[Card]
+
+
+class Place(NamedTuple):
+    """What takes one place in a list: a story, with the others of its storyline under it."""
+
+    card: Card
+    storyline: StorylineCard | None = None
+    folded: Sequence[Card] = ()  # in the list's order
+
+
 class ArticleInStory(NamedTuple):
     member: Member
     story_id: str | None  # None until it is grouped, and while it is removed
@@ -143,8 +176,8 @@ class Bookmark(NamedTuple):
 class Mute(NamedTuple):
     """Something that a reader does not want to see."""
 
-    kind: str  # "story", "outlet" or "word"
-    value: str  # the story's id, the outlet's name, or the word or phrase
+    kind: str  # "story", "storyline", "outlet" or "word"
+    value: str  # the story's or storyline's id, the outlet's name, or the word or phrase
 
 
 class NewReports(NamedTuple):
@@ -307,7 +340,7 @@ class DayCoverage(NamedTuple):
 
 
 class Coverage(NamedTuple):
-    """The matching articles of some days, with their stories and their outlets."""
+    """A watch's or a storyline's articles of some days, with their stories and their outlets."""
 
     stories: int
     articles: int

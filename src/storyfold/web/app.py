@@ -23,6 +23,7 @@ from storyfold.web.api import (
     feeds,
     health,
     stories,
+    storylines,
     syndication,
     watches,
 )
@@ -39,6 +40,7 @@ _API = (
     articles.router,
     stories.router,
     edits.router,
+    storylines.router,
     watches.router,
     boards.router,
     feeds.router,

@@ -134,3 +134,8 @@ class _RecentlyUsed(Generic[Value]):
         if len(self._values) > _REMEMBERED:
             self._values.popitem(last=False)
         return self._values[key]
+
+
+def cost_of_counting(articles: int) -> int:
+    """In credits, for a storyline's coverage by day."""
+    return min(articles // 1000, COST_OF_SEARCH)

@@ -7,12 +7,14 @@ from datetime import datetime
 from storyfold.errors import one_of, whole_number
 from storyfold.feeds.opml import section_at
 from storyfold.model import Member, Story, time_at_offset, utc_time
+from storyfold.newsroom.ranking.places import folded_ids
 from storyfold.newsroom.ranking.story_board import StoryBoard
 from storyfold.newsroom.records import StoryDetails, StoryFilter
 from storyfold.newsroom.settings import ARCHIVE_AFTER
 from storyfold.newsroom.storage.database import Storage
 from storyfold.newsroom.storage.lists import ORDERS
 from storyfold.newsroom.storage.stories import is_story_id, story_id_of, story_number_of
+from storyfold.newsroom.storylines.reading import storylines_by_story
 from storyfold.rank.inputs import MOST_COUNT
 from storyfold.stories.summary.cards import Card
 from storyfold.text.languages.detection import UNKNOWN
@@ -83,11 +85,17 @@ class StoryLists:
         )
 
     def place_of(self, card: Card, now: datetime) -> int | None:
-        """On the list by heat, from 1. None for a story that is cold, or far down."""
+        """On the front page, from 1. None for a story that is cold, far down, or under another."""
         if card.heat < _COLD:
             return None
         top = [ranked.item for ranked in self._board.top(_LOWEST_PLACE, now=now)]
-        return top.index(card.id) + 1 if card.id in top else None
+        if card.id not in top:
+            return None
+        down_to_it = top[: top.index(card.id) + 1]
+        with self._storage.reading() as db:
+            storylines = storylines_by_story(db, filter(is_story_id, down_to_it))
+        places = folded_ids(down_to_it, storylines)
+        return len(places) if places[-1][0] == card.id else None
 
     def stories_of(self, cards: Sequence[Card]) -> list[Story]:
         """With their members."""

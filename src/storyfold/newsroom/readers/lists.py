@@ -7,11 +7,13 @@ from datetime import datetime
 from itertools import chain, islice
 
 from storyfold.newsroom.ranking.lists import StoryLists
+from storyfold.newsroom.ranking.places import MOST_FOLDED, folded_ids
 from storyfold.newsroom.readers.muting import Mutes
-from storyfold.newsroom.records import NewReports, StoryFilter
+from storyfold.newsroom.records import NewReports, Place, StoryFilter
 from storyfold.newsroom.storage.articles import ArticleWithBody
 from storyfold.newsroom.storage.database import Storage
 from storyfold.newsroom.storage.stories import story_id_of, story_number_of
+from storyfold.newsroom.storylines.reading import storyline_ids_of, storylines_by_story
 from storyfold.stories.summary.cards import Card, Headline, headline_of
 
 _MOST_SKIPPED = 2000  # stories that are passed over for one page
@@ -24,6 +26,8 @@ _MOST_HEADLINES = 4  # of a story
 _SEARCHED_FOR_HEADLINES = 40  # of its latest articles, since copies come in crowds
 _SPARE = 10  # cards, for the mutes to take
 _GROWTH = 4
+_LOOK_AHEAD = 150  # stories past a page, for those that belong under its places
+_MOST_UNDER = 12  # stories that are given with a place
 
 # From a count and an offset to those cards of a list.
 _Source = Callable[[int, int], list[Card]]
@@ -52,19 +56,27 @@ class ReaderLists:
             return db.arrivals.moment()
 
     def cards(self, asked: ReaderList, count: int, offset: int) -> list[Card]:
-        def from_whole_list(count: int, offset: int) -> list[Card]:
-            return self._lists.cards(asked.sort, asked.wanted, count, offset, asked.now)
+        return self._with_reprinters(self._kept(asked, count, offset), asked.mutes)
 
-        if not asked.mutes.listed and asked.new_after is None:
-            return from_whole_list(count, offset)
+    def places(self, asked: ReaderList, count: int, offset: int) -> list[Place]:
+        """As `cards`, but the stories of one storyline share the place of the first."""
         end = offset + count
-        kept: list[Card] = []
-        if asked.new_after is None or self._arrivals_since(asked.new_after) > _FEW_ARRIVALS:
-            kept = self._first_kept(from_whole_list, asked, end)
-        if asked.new_after is not None and len(kept) < end:
-            by_name = self._first_kept(self._grown(asked, _MOST_ARRIVALS), asked, end)
-            kept = max(kept, by_name, key=len)
-        return self._with_reprinters(kept[offset:], asked.mutes)
+        depth = end + _LOOK_AHEAD
+        while True:
+            cards = {card.id: card for card in self._kept(asked, depth, 0)}
+            with self._storage.reading() as db:
+                storylines = storylines_by_story(db, cards)
+            places = folded_ids(cards, storylines)
+            if len(places) >= end or len(cards) < depth:
+                break
+            depth = min(depth * _GROWTH, end + MOST_FOLDED + _LOOK_AHEAD)
+        page = [stories[: 1 + _MOST_UNDER] for stories in places[offset:end]]
+        on_page = [cards[story] for stories in page for story in stories]
+        shown = {card.id: card for card in self._with_reprinters(on_page, asked.mutes)}
+        return [
+            Place(shown[first], storylines.get(first), [shown[story] for story in others])
+            for first, *others in page
+        ]
 
     def count_new(self, asked: ReaderList, most: int) -> int:
         """As the length of `cards`, but the latest arrivals are mostly enough to tell it."""
@@ -112,6 +124,21 @@ class ReaderLists:
 
         return {story: headlines_of(numbers) for story, numbers in latest.items()}
 
+    def _kept(self, asked: ReaderList, count: int, offset: int) -> list[Card]:
+        def from_whole_list(count: int, offset: int) -> list[Card]:
+            return self._lists.cards(asked.sort, asked.wanted, count, offset, asked.now)
+
+        if not asked.mutes.listed and asked.new_after is None:
+            return from_whole_list(count, offset)
+        end = offset + count
+        kept: list[Card] = []
+        if asked.new_after is None or self._arrivals_since(asked.new_after) > _FEW_ARRIVALS:
+            kept = self._first_kept(from_whole_list, asked, end)
+        if asked.new_after is not None and len(kept) < end:
+            by_name = self._first_kept(self._grown(asked, _MOST_ARRIVALS), asked, end)
+            kept = max(kept, by_name, key=len)
+        return kept[offset:]
+
     def _arrivals_since(self, moment: int) -> int:
         return self._storage.state().next_article - 1 - moment
 
@@ -134,6 +161,11 @@ class ReaderLists:
 
     def _sieved(self, cards: Sequence[Card], asked: ReaderList) -> list[Card]:
         kept = [shown for card in cards if (shown := asked.mutes.applied_to(card))]
+        if asked.mutes.has_storylines:
+            with self._storage.reading() as db:
+                storylines = storyline_ids_of(db, (card.id for card in kept))
+            muted = {story for story, id_ in storylines.items() if asked.mutes.has_storyline(id_)}
+            kept = [card for card in kept if card.id not in muted]
         if asked.new_after is None:
             return kept
         grown = self.new_reports(kept, asked.new_after, asked.mutes)

@@ -11,12 +11,15 @@ from storyfold.model import Member
 from storyfold.newsroom.records import Mute
 from storyfold.newsroom.storage.database import LockedTransaction, Transaction
 from storyfold.newsroom.storage.stories import is_story_id, story_id_of, story_number_of
+from storyfold.newsroom.storage.storylines.storylines import storyline_id_of
+from storyfold.newsroom.storylines.reading import present_ids
 from storyfold.stories.summary.cards import Card, Headline
 from storyfold.text.languages.spelling import respelled
 from storyfold.text.unicode import normalize, single_spaced
 
 MOST_MUTES = 500  # of one reader
 LONGEST_MUTE = 100  # characters; a longer name of an outlet is known by its start
+_BY_ID = ("story", "storyline")  # kinds of mute
 
 # Digits, and the scripts whose words stand free. In others, particles and prefixes cling to a word.
 _FREE_LETTER = "[0-9a-z\u00df-\u00f6\u00f8-\u052f\u1e00-\u1fff]"
@@ -26,10 +29,11 @@ _HAN = re.compile("[\u3400-\u9fff]+")
 class Mutes:
     """All of one reader's. Case, width and Chinese script do not matter, but accents do."""
 
-    def __init__(self, listed: Sequence[Mute] = (), stories: Collection[str] = ()) -> None:
-        """`stories` has the ids that the muted stories go by today."""
+    def __init__(self, listed: Sequence[Mute] = (), ids: Collection[str] = ()) -> None:
+        """`ids` has those that the muted stories and storylines go by today."""
         self.listed = listed
-        self._stories = stories
+        self.has_storylines = any(each.kind == "storyline" for each in listed)
+        self._ids = ids
         self._outlets = {_outlet_key(each.value) for each in listed if each.kind == "outlet"}
         self._words = [_folded(each.value) for each in listed if each.kind == "word"]
 
@@ -38,7 +42,10 @@ class Mutes:
         return bool(self._outlets)
 
     def has_story(self, story: str) -> bool:
-        return story in self._stories
+        return story in self._ids
+
+    def has_storyline(self, storyline: str) -> bool:
+        return storyline in self._ids
 
     def has_outlet(self, outlet: str) -> bool:
         return self.has_outlets and _outlet_key(outlet) in self._outlets
@@ -50,7 +57,10 @@ class Mutes:
         return any(word in folded and _is_word_in(word, folded) for word in self._words)
 
     def applied_to(self, card: Card) -> Card | None:
-        """None if the story is muted. One that other outlets have too is shown by their headlines."""
+        """None if the story is muted. One that other outlets have too is shown by their headlines.
+
+        A card does not tell its storyline, so the caller asks `has_storyline` about that.
+        """
         if not self.listed:
             return card
         if self.has_story(card.id) or (card.outlets and all(map(self.has_outlet, card.outlets))):
@@ -85,10 +95,10 @@ class Mutes:
 
 
 def mutes_of(db: Transaction, reader: str) -> Mutes:
-    """A story's mute follows it through merges, and ends when it is deleted."""
+    """A story's or a storyline's mute follows it through merges, and ends when it is deleted."""
     stored = db.mutes.of_reader(reader)
-    present = _present_stories(db, stored)
-    listed = [each for each in stored if each.kind != "story" or each.value in present]
+    present = _present_ids(db, stored)
+    listed = [each for each in stored if each.kind not in _BY_ID or each.value in present]
     return Mutes(listed, set(present.values()))
 
 
@@ -97,6 +107,8 @@ def mute(db: LockedTransaction, reader: str, wanted: Mute, now: float) -> Mute:
     value = _as_stored(wanted.value)
     if wanted.kind == "story":
         value = story_id_of(db.stories.get(value).number)
+    if wanted.kind == "storyline":
+        value = storyline_id_of(db.storylines.get(value).number)
     if not _folded(value):
         raise InputError("There is nothing to mute. Give a word, or an outlet's name.")
     unmute(db, reader, Mute(wanted.kind, value))
@@ -110,9 +122,9 @@ def mute(db: LockedTransaction, reader: str, wanted: Mute, now: float) -> Mute:
 
 
 def unmute(db: LockedTransaction, reader: str, wanted: Mute) -> None:
-    """In any spelling, and with the stories that have been merged into it."""
+    """In any spelling, and with the stories or storylines that have been merged into it."""
     stored = [each for each in db.mutes.of_reader(reader) if each.kind == wanted.kind]
-    present = _present_stories(db, [*stored, wanted])
+    present = _present_ids(db, [*stored, wanted])
 
     def meaning(value: str) -> str:
         if wanted.kind == "outlet":
@@ -124,10 +136,11 @@ def unmute(db: LockedTransaction, reader: str, wanted: Mute) -> None:
             db.mutes.remove(reader, each)
 
 
-def _present_stories(db: Transaction, mutes: Sequence[Mute]) -> dict[str, str]:
+def _present_ids(db: Transaction, mutes: Sequence[Mute]) -> dict[str, str]:
     ids = [each.value for each in mutes if each.kind == "story" and is_story_id(each.value)]
     present = db.stories.present(map(story_number_of, ids))
-    return {story_id_of(old): story_id_of(new) for old, new in present.items()}
+    stories = {story_id_of(old): story_id_of(new) for old, new in present.items()}
+    return stories | present_ids(db, (each.value for each in mutes if each.kind == "storyline"))
 
 
 def _as_stored(value: str) -> str:

@@ -32,6 +32,7 @@ from storyfold.newsroom.storage.stories import StoryRows
 from storyfold.newsroom.storage.storylines.follows import FollowRows
 from storyfold.newsroom.storage.storylines.memberships import MembershipRows
 from storyfold.newsroom.storage.storylines.storylines import StorylineRows
+from storyfold.newsroom.storage.storylines.timelines import TimelineRows
 from storyfold.newsroom.storage.terms import TermRows
 from storyfold.newsroom.storage.watches.addresses import AddressRows, AlertRows
 from storyfold.newsroom.storage.watches.told import ToldRows
@@ -65,6 +66,7 @@ class Transaction:
         self.stories = StoryRows(connection)
         self.storylines = StorylineRows(connection)
         self.terms = TermRows(connection)
+        self.timelines = TimelineRows(connection)
         self.told = ToldRows(connection)
         self.watches = WatchRows(connection)
 

@@ -74,7 +74,7 @@ document.addEventListener("submit", (event) => {
 document.addEventListener("click", (event) => {
   closeMenus(event.target);
   // Going back shows the page as it was left, without asking the server.
-  const story = event.target.closest(".story a")?.closest(".story");
+  const story = event.target.closest(".story article a")?.closest(".story");
   story?.classList.add("opened");
 });
 

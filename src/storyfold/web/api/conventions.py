@@ -48,6 +48,7 @@ Count = Annotated[int, Query(ge=0, le=500, description="How many to give.")]
 Offset = Annotated[int, Query(ge=0, le=100_000, description="How many to skip.")]
 Now = Annotated[AwareDatetime | None, Query(description="Rank as of this time.")]
 StoryId = Annotated[str, Path(description="The story's id.", examples=["s1"])]
+StorylineId = Annotated[str, Path(description="The storyline's id.", examples=["t1"])]
 WatchId = Annotated[int, Path(description="As the list of watches has it.", examples=[1])]
 Notes = Annotated[
     list[str], Field(description="Warnings about the input, for a person to read.", examples=[[]])

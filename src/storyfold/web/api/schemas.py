@@ -1,16 +1,18 @@
 """Articles and stories as the API gives them. The classes' names are public, as OpenAPI schemas."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Annotated
 
 from pydantic import BaseModel, Field
 
 from storyfold.model import Member, utc_time
-from storyfold.newsroom import Card
+from storyfold.newsroom import Card, StorylineCard
 
 EXAMPLE_TITLE = "Marlow bridge closed after cracks are found"
 EXAMPLE_BODY = "Engineers closed Marlow bridge on Monday after finding cracks in a pier."
 EXAMPLE_URL = "https://example.com/bridge"
+EXAMPLE_STORYLINE_TITLE = "Marlow bridge · ferry"
 EXAMPLE_TIME = "2026-03-02T09:00:00Z"
 
 Headline = Annotated[str, Field(description="Its headline.", examples=[EXAMPLE_TITLE])]
@@ -83,6 +85,13 @@ class Story(BaseModel):
     )
     last: datetime = Field(description="The time of its latest article.", examples=[EXAMPLE_TIME])
     hidden: bool = Field(description="Whether an editor has hidden it.", examples=[False])
+    storyline_id: str | None = Field(
+        description="Its storyline; null if it is hidden, or in none with another story.",
+        examples=["t1"],
+    )
+    storyline_title: str | None = Field(
+        description="That storyline's title.", examples=[EXAMPLE_STORYLINE_TITLE]
+    )
 
 
 class WholeStory(Story):
@@ -103,7 +112,7 @@ def article_shape(member: Member) -> Article:
     return Article.model_validate(member, from_attributes=True)
 
 
-def story_shape(card: Card) -> Story:
+def story_shape(card: Card, storyline: StorylineCard | None = None) -> Story:
     return Story(
         id=card.id,
         title=card.title,
@@ -118,12 +127,16 @@ def story_shape(card: Card) -> Story:
         first=utc_time(card.first or 0),
         last=utc_time(card.last or 0),
         hidden=card.hidden,
+        storyline_id=storyline.id if storyline else None,
+        storyline_title=storyline.title if storyline else None,
     )
 
 
-def stories_shape(cards: list[Card], count: int, offset: int) -> Stories:
+def stories_shape(
+    cards: list[Card], storylines: Mapping[str, StorylineCard], count: int, offset: int
+) -> Stories:
     """`cards` has one more than `count` if there is another page."""
     return Stories(
-        stories=[story_shape(card) for card in cards[:count]],
+        stories=[story_shape(card, storylines.get(card.id)) for card in cards[:count]],
         next_offset=offset + count if len(cards) > count else None,
     )

@@ -65,17 +65,17 @@ class FoundStories(BaseModel):
 def found_stories_shape(findings: Findings, count: int, offset: int) -> FoundStories:
     """`findings` has one story more than `count` if there is another page."""
     return FoundStories(
-        stories=[_found_story_shape(found) for found in findings.found[:count]],
+        stories=[_found_story_shape(found, findings) for found in findings.found[:count]],
         next_offset=offset + count if len(findings.found) > count else None,
         stopped_at=findings.stopped_at,
         notes=[*findings.notes, str(findings.slip)] if findings.slip else findings.notes,
     )
 
 
-def _found_story_shape(found: newsroom.FoundStory) -> FoundStory:
+def _found_story_shape(found: newsroom.FoundStory, findings: Findings) -> FoundStory:
     match = found.match
     return FoundStory(
-        **dict(story_shape(found.card)),
+        **dict(story_shape(found.card, findings.storylines.get(found.card.id))),
         match=Match(id=match.article, title=match.title, outlet=match.outlet, url=match.url),
         passage=_passage_shape(found.passage) if found.passage else None,
     )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from fastapi import HTTPException, Request
 
 from storyfold.errors import collected_warnings
-from storyfold.newsroom import FoundStory, SearchOrder
+from storyfold.newsroom import FoundStory, SearchOrder, StorylineCard
 from storyfold.query.parsing import QueryError, slip_in
 from storyfold.query.passages import Passage
 from storyfold.web.rate_limits import COST_OF_GROUPING, COST_OF_SEARCH
@@ -22,6 +22,7 @@ class Findings(NamedTuple):
     stopped_at: datetime | None  # articles from this time back were not all checked
     notes: list[str]  # warnings about the query, in English
     slip: QueryError | None  # what was passed over in the query, and may have mattered
+    storylines: dict[str, StorylineCard]  # by story
 
 
 class Excerpt(NamedTuple):
@@ -52,7 +53,8 @@ def run_search(
         with suppress(HTTPException):
             site.charge(request, COST_OF_GROUPING)
     slip = slip_in(order.query, site.newsroom.now().timestamp(), has_results=bool(results.found))
-    return Findings(results.found, results.stopped_at, list(dict.fromkeys(notes)), slip)
+    storylines = site.newsroom.storylines_by_story(results.cards)
+    return Findings(results.found, results.stopped_at, list(dict.fromkeys(notes)), slip, storylines)
 
 
 def excerpt_of(found: FoundStory) -> Excerpt:

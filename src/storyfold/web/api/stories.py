@@ -29,7 +29,7 @@ from storyfold.web.api.schemas import (
 from storyfold.web.api.search_schemas import FoundStories, found_stories_shape
 from storyfold.web.api.searching import run_search
 from storyfold.web.rate_limits import COST_OF_GROUPING
-from storyfold.web.site import MOST_ROWS, CurrentSite
+from storyfold.web.site import MOST_ROWS, CurrentSite, Site
 
 router = APIRouter(tags=["stories"])
 Sort = Annotated[
@@ -83,6 +83,12 @@ class Edit(RequestBody):
     hidden: bool | None = Field(None, description="Whether to keep it from readers.")
 
 
+def present_story(site: Site, id: str) -> Story:
+    """As it is now, for the answer to an edit."""
+    card = site.newsroom.details(id).card
+    return story_shape(card, site.newsroom.storylines_by_story([card]).get(card.id))
+
+
 @router.get("/stories")
 def list_stories(
     site: CurrentSite,
@@ -113,7 +119,7 @@ def list_stories(
         section=section, language=language, min_size=min_size, since=since, hidden=hidden
     )
     cards = site.newsroom.cards(count + 1, offset=offset, sort=sort, wanted=wanted, now=now)
-    return stories_shape(cards, count, offset)
+    return stories_shape(cards, site.newsroom.storylines_by_story(cards), count, offset)
 
 
 @router.get(
@@ -130,7 +136,7 @@ def get_story(site: CurrentSite, request: Request, id: StoryId) -> WholeStory | 
     if card.hidden:
         require_token(request)
     return WholeStory(
-        **dict(story_shape(card)),
+        **dict(story_shape(card, site.newsroom.storylines_by_story([card]).get(card.id))),
         members=[article_shape(member) for member in details.members],
         why=str(details.why) if details.why else None,
     )
@@ -141,7 +147,7 @@ def edit_story(site: CurrentSite, id: StoryId, edit: Edit) -> Story:
     """Retitle, hide or unhide a story."""
     title = (edit.title or "") if "title" in edit.model_fields_set else None
     site.newsroom.edit(id, StoryEdit(hidden=edit.hidden, title=title))
-    return story_shape(site.newsroom.details(id).card)
+    return present_story(site, id)
 
 
 @router.post("/stories/{id}/merges", dependencies=NEEDS_TOKEN)
@@ -152,7 +158,7 @@ def merge_story(
 ) -> Story:
     """Merge this story into another, which is given back."""
     site.newsroom.merge(id, into=into)
-    return story_shape(site.newsroom.details(into).card)
+    return present_story(site, into)
 
 
 @router.post("/stories/{id}/splits", dependencies=NEEDS_TOKEN)
@@ -166,7 +172,7 @@ def split_story(
 ) -> Story:
     """Move articles, with their copies, to a new story, which is given back."""
     new_story = site.newsroom.split(id, articles)
-    return story_shape(site.newsroom.details(new_story).card)
+    return present_story(site, new_story)
 
 
 @router.post("/stories/{id}/votes", dependencies=NEEDS_TOKEN)

@@ -1,5 +1,6 @@
-"""The feeds that the site offers: of the ranked stories, of a search, and of a watch."""
+"""The feeds that the site offers: of the ranked stories, of a search, of a watch, and of a storyline."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated
 from urllib.parse import urlencode
@@ -9,7 +10,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from storyfold.newsroom import FoundStory, SearchOrder, StoryFilter
 from storyfold.query.parsing import LONGEST_QUERY
 from storyfold.rendering.templating import cut
-from storyfold.web.api.conventions import Count, WatchId, example_answer
+from storyfold.web.api.conventions import Count, StorylineId, WatchId, example_answer
 from storyfold.web.api.feed_formats import (
     ATOM,
     JSON_FEED,
@@ -21,6 +22,7 @@ from storyfold.web.api.feed_formats import (
 from storyfold.web.api.schemas import EXAMPLE_BODY, EXAMPLE_TIME, EXAMPLE_TITLE
 from storyfold.web.api.searching import Findings, run_search
 from storyfold.web.api.stories import Language, MinSize, Section, Sort
+from storyfold.web.api.storylines import MERGED, to_survivor
 from storyfold.web.site import CurrentSite, Site
 
 router = APIRouter()
@@ -142,6 +144,49 @@ def watch_json_feed(site: CurrentSite, request: Request, feed: WatchFeed) -> Res
 def watch_atom_feed(site: CurrentSite, request: Request, feed: WatchFeed) -> Response:
     """A watch's stories as Atom, with the latest match first."""
     return as_atom(site, request, feed)
+
+
+@router.get(
+    "/storylines/{id}/feed.json",
+    tags=["storylines"],
+    response_class=Response,
+    responses={**_JSON_ANSWER, **MERGED},
+)
+def storyline_json_feed(
+    site: CurrentSite, request: Request, id: StorylineId, count: Count = 50
+) -> Response:
+    """A storyline's stories as JSON Feed, the last to begin first."""
+    return _storyline_feed(site, request, id, count, as_json_feed)
+
+
+@router.get(
+    "/storylines/{id}/feed.atom",
+    tags=["storylines"],
+    response_class=Response,
+    responses={**_ATOM_ANSWER, **MERGED},
+)
+def storyline_atom_feed(
+    site: CurrentSite, request: Request, id: StorylineId, count: Count = 50
+) -> Response:
+    """A storyline's stories as Atom, the last to begin first."""
+    return _storyline_feed(site, request, id, count, as_atom)
+
+
+def _storyline_feed(
+    site: Site,
+    request: Request,
+    id: str,
+    count: int,
+    written: Callable[[Site, Request, StoryFeed], Response],
+) -> Response:
+    storyline = site.newsroom.storyline_card(id)
+    page = f"/storylines/{storyline.id}"
+    if storyline.id != id:
+        return to_survivor(site, request, f"{page}/{request.url.path.rpartition('/')[2]}")
+    cards = site.newsroom.cards_in(storyline, count, latest_first=True)
+    entries = [entry_of(site, request, card) for card in cards]
+    title = f"{site.options.title}: {storyline.title}"
+    return written(site, request, StoryFeed(page, title, page, entries))
 
 
 def _with_findings(site: Site, request: Request, feed: StoryFeed, findings: Findings) -> StoryFeed:

@@ -13,8 +13,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from storyfold.newsroom import InternalNewsroom
 
 CACHED = ("/api/v1/stories", "/feed.atom", "/feed.json")
-# It gets an ETag but is not kept, since the count of changes does not rise when a watch is edited.
-_WATCH_FEED = re.compile(r"/watches/[0-9]+/feed\.(atom|json)")
+# These get an ETag but are not kept: they are many, and editing a watch is not counted as a change.
+_OTHER_FEED = re.compile(r"/(watches/|storylines/t)[0-9]+/feed\.(atom|json)")
 _ASK_AGAIN = (b"cache-control", b"no-cache")
 _SECONDS = 1.0
 _MOST_ANSWERS = 256
@@ -45,7 +45,7 @@ class ListCache:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if _may_be_kept(scope):
             answer = await self._kept_or_made(scope, receive)
-        elif scope.get("method") == "GET" and _WATCH_FEED.fullmatch(scope["path"]):
+        elif scope.get("method") == "GET" and _OTHER_FEED.fullmatch(scope["path"]):
             answer = await self._make(scope, receive)
         else:
             await self._app(scope, receive, send)

@@ -4,15 +4,17 @@ import hashlib
 import re
 import secrets
 import time
+from datetime import UTC, tzinfo
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated
 from urllib.parse import urlencode
+from zoneinfo import ZoneInfo
 
 from fastapi import Depends, Form, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from storyfold.newsroom import InternalNewsroom, Mutes
+from storyfold.newsroom import InternalNewsroom, Mutes, StorylineCard
 from storyfold.rendering.templating import LANGUAGES, STATIC, Words, render
 from storyfold.web.pages.cookies import A_YEAR, Cookies, is_same_secret
 from storyfold.web.pages.notices import Notice, clear_notice, leave_notice, waiting_notice
@@ -58,6 +60,12 @@ class PageContext:
         return self.newsroom.mutes(self.reader) if self.is_known else Mutes()
 
     @cached_property
+    def followed(self) -> dict[str, StorylineCard]:
+        """By id, the storyline with the latest article first."""
+        cards = self.newsroom.followed(self.reader) if self.is_known else []
+        return {card.id: card for card in cards}
+
+    @cached_property
     def has_watches(self) -> bool:
         return self.newsroom.has_watches()
 
@@ -66,6 +74,13 @@ class PageContext:
         """The chosen zone, or else the one that the page's script found. Empty if neither is known."""
         of_browser = self.cookies.get("browser_zone")
         return self.preferences.zone or (of_browser if of_browser in zone_names() else "")
+
+    @property
+    def zone(self) -> tzinfo:
+        """In which days are counted: the reader's, or else the server's."""
+        if self.zone_name:
+            return ZoneInfo(self.zone_name)
+        return self.newsroom.now().astimezone().tzinfo or UTC
 
     @property
     def has_owners_cookie(self) -> bool:

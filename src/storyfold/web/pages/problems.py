@@ -31,6 +31,8 @@ def problem_page(
         key = error.key
     elif status == HTTPStatus.NOT_FOUND and request.url.path.startswith("/stories/"):
         key = "problem_no_story"
+    elif status == HTTPStatus.NOT_FOUND and request.url.path.startswith("/storylines/"):
+        key = "problem_no_storyline"
     elif status == HTTPStatus.NOT_FOUND and "/watches/" in request.url.path:
         key = "problem_no_watch"
     message = context.words(key, n=int(headers.get("Retry-After", 0)))

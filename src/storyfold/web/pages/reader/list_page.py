@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from fastapi import Query, Response
 
-from storyfold.newsroom import Card, RankingTime, ReaderList, StoryFilter
+from storyfold.newsroom import Card, Place, RankingTime, ReaderList, StoryFilter
 from storyfold.web.pages.context import PageContext
 from storyfold.web.pages.reader.visits import opened_stories, unseen_reports
 
@@ -16,7 +16,7 @@ ASKED_FOR = _PER_PAGE + 1  # the one more tells whether there is another page
 SKIPPED_ASIDE = 200  # muted stories, for the count of new ones and for Just in
 _JUST_IN = 8
 _TRENDS = 10
-_EVERY_LANGUAGE = "all"  # for a reader who has chosen some
+EVERY_LANGUAGE = "all"  # for a reader who has chosen some
 
 
 def offset_of(page: int) -> int:
@@ -25,7 +25,7 @@ def offset_of(page: int) -> int:
 
 def filter_for(context: PageContext, section: str, language: str) -> StoryFilter:
     """Languages in the address take the place of the reader's own."""
-    if language == _EVERY_LANGUAGE:
+    if language == EVERY_LANGUAGE:
         return StoryFilter(section=section)
     if language:
         return StoryFilter(section=section, language=language)
@@ -42,9 +42,13 @@ def list_page(
     template: str = "list.html",
     section: str = "",
     language: str = "",
+    places: Sequence[Place] = (),
     **values: Any,
 ) -> Response:
-    """`view` is a sort, "search", "watches", or a bookmark's action."""
+    """`view` is a sort, "search", "watches", or a bookmark's action.
+
+    `places` are those of the cards, if the list is folded by storyline.
+    """
     newsroom = context.newsroom
     shown = cards[:_PER_PAGE]
     just_in = []
@@ -58,16 +62,23 @@ def list_page(
             most_skipped=SKIPPED_ASIDE,
         )
         just_in = newsroom.cards_for(newest, _JUST_IN)
-    unseen = unseen_reports(context, shown)
-    grown = {story: new for story, new in unseen.items() if not new.is_whole_story}
+    if not places:
+        storylines = newsroom.storylines_by_story(shown)
+        places = [Place(card, storylines.get(card.id)) for card in shown]
+    places = places[:_PER_PAGE]
+    unseen = unseen_reports(context, [*shown, *(card for each in places for card in each.folded)])
+    grown = {
+        card.id: new for card in shown if (new := unseen.get(card.id)) and not new.is_whole_story
+    }
     trends = newsroom.trends(_TRENDS)
     return context.render(
         template,
         view=view,
         section=section,
         language=language,
-        every_language=_EVERY_LANGUAGE,
+        every_language=EVERY_LANGUAGE,
         cards=shown,
+        places=places,
         page=page,
         start=offset_of(page),
         has_more=len(cards) > _PER_PAGE,

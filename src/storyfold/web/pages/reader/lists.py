@@ -8,8 +8,9 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, Query, Response
 from fastapi.responses import PlainTextResponse
 
-from storyfold.newsroom import Card, ReaderList
+from storyfold.newsroom import Place, ReaderList
 from storyfold.web.pages.context import FormContext, FormText, PageContext, ViewContext
+from storyfold.web.pages.reader.following import followed_news
 from storyfold.web.pages.reader.list_page import (
     ASKED_FOR,
     SKIPPED_ASIDE,
@@ -49,11 +50,15 @@ def front(
     whole = ReaderList(sort=sort, wanted=wanted, mutes=context.mutes, now=now.time)
     only_new = replace(whole, new_after=since)
     asked = only_new if new else whole
-    if hold:
-        up_to_here = newsroom.cards_for(asked, offset_of(page) + ASKED_FOR)
-        cards = _with_held(up_to_here, hold, at)[offset_of(page) :]
-    else:
-        cards = newsroom.cards_for(asked, ASKED_FOR, offset=offset_of(page))
+    offset = offset_of(page)
+    places: list[Place] = []
+    if sort == "heat" and hold:
+        places = _with_held(newsroom.places_for(asked, offset + ASKED_FOR), hold, at)[offset:]
+    elif sort == "heat":
+        places = newsroom.places_for(asked, ASKED_FOR, offset=offset)
+    cards = [place.card for place in places]
+    if sort != "heat":
+        cards = newsroom.cards_for(asked, ASKED_FOR, offset=offset)
     counted = replace(only_new, sort="newest", most_skipped=SKIPPED_ASIDE)
     response = list_page(
         context,
@@ -63,6 +68,8 @@ def front(
         view=sort,
         section=section,
         language=language,
+        places=places,
+        followed_news=followed_news(context) if page == 1 else [],
         only_new=new,
         changed=newsroom.count_new(counted, _MOST_COUNTED + 1),
         most_counted=_MOST_COUNTED,
@@ -100,10 +107,16 @@ def robots(context: ViewContext) -> Response:
     return PlainTextResponse("User-agent: *\n" + "".join(rules))
 
 
-def _with_held(cards: Sequence[Card], story: str, place: int) -> list[Card]:
-    others = [card for card in cards if card.id != story]
-    held = [card for card in cards if card.id == story]
-    above = max(place - 1, 0)
+def _with_held(places: Sequence[Place], story: str, at: int) -> list[Place]:
+    """The story leads its place, though taking a vote back may have put it under another."""
+    held, others = [], []
+    for place in places:
+        first, *rest = sorted([place.card, *place.folded], key=lambda card: card.id != story)
+        if first.id == story:
+            held.append(place._replace(card=first, folded=rest))
+        else:
+            others.append(place)
+    above = max(at - 1, 0)
     return others[:above] + held + others[above:]
 
 

@@ -1,4 +1,4 @@
-"""A reader's mutes, languages and time zone. They need no account, and belong to the browser."""
+"""A reader's mutes, follows, languages and time zone. They need no account, and belong to the browser."""
 
 import re
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ from storyfold.newsroom import LONGEST_MUTE, MOST_MUTES, Mute
 from storyfold.web.pages.context import FormContext, FormText, PageContext, ViewContext
 from storyfold.web.pages.notices import Notice, Undo, shortened
 from storyfold.web.pages.preferences import Preferences, zone_names
+from storyfold.web.pages.reader.following import storyline_name
 from storyfold.web.pages.reader.voting import visible_story
 
 router = APIRouter()
@@ -22,11 +23,13 @@ def settings(context: ViewContext) -> Response:
     newsroom = context.newsroom
     mutes = context.mutes.listed
     cards = newsroom.cards_of([mute.value for mute in mutes if mute.kind == "story"])
+    storylines = [mute.value for mute in mutes if mute.kind == "storyline"]
     offered = dict.fromkeys([*newsroom.languages(), *context.preferences.languages])
     return context.render(
         "settings.html",
         mutes=mutes,
         muted_cards={story: card for story, card in cards.items() if not card.hidden},
+        muted_storylines=newsroom.storyline_cards_of(storylines),
         longest_mute=LONGEST_MUTE,
         story_languages=list(offered),
         zones=zone_names(),
@@ -46,11 +49,12 @@ def save_settings(
 def mute(
     context: FormContext,
     story: FormText = "",
+    storyline: FormText = "",
     outlet: FormText = "",
     word: FormText = "",
     back: FormText = "/",
 ) -> Response:
-    wanted = _one_of(story and visible_story(context, story), outlet, word)
+    wanted = _one_of(story and visible_story(context, story), storyline, outlet, word)
     parts = _parts_of(wanted)
     known = {(each.kind, each.value.casefold()) for each in context.mutes.listed}
     if len(known) + len(parts) > MOST_MUTES:
@@ -69,20 +73,23 @@ def mute(
 def unmute(
     context: FormContext,
     story: FormText = "",
+    storyline: FormText = "",
     outlet: FormText = "",
     word: FormText = "",
     back: FormText = "/",
 ) -> Response:
-    unwanted = _parts_of(_one_of(story, outlet, word))
+    unwanted = _parts_of(_one_of(story, storyline, outlet, word))
     for each in unwanted:
         context.newsroom.unmute(context.reader, each)
     return _telling(context, "unmuted", unwanted, back, undone_at="/mute")
 
 
-def _one_of(story: str, outlet: str, word: str) -> Mute:
+def _one_of(story: str, storyline: str, outlet: str, word: str) -> Mute:
     """A form sends only the button that was pressed."""
     if story:
         return Mute("story", story)
+    if storyline:
+        return Mute("storyline", storyline)
     return Mute("outlet", outlet) if outlet else Mute("word", word)
 
 
@@ -102,6 +109,8 @@ def _telling(
     if mute.kind == "story":
         card = context.newsroom.cards_of([mute.value]).get(mute.value)
         name = card.title if card and not card.hidden else name
+    if mute.kind == "storyline":
+        name = storyline_name(context, mute.value)
     text = context.words(f"{key}_{mute.kind}", name=shortened(name))
     undo = Undo(undone_at, {mute.kind: mute.value}, back)
     return context.redirect(back, Notice(text, undo))

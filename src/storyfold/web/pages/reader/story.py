@@ -10,6 +10,7 @@ from storyfold.web.pages.reader.visits import note_opening, unseen_reports
 router = APIRouter()
 
 _AT_EITHER_END = 500  # originals that are shown
+_NEIGHBOURS = 3  # stories of its storyline, on each side
 
 
 @router.get("/stories/{id}")
@@ -30,6 +31,7 @@ def story(context: ViewContext, id: str, muted: bool = False) -> Response:
     left_out = len(families[_AT_EITHER_END:-_AT_EITHER_END])
     del families[_AT_EITHER_END:-_AT_EITHER_END]
     unseen = unseen_reports(context, [card]).get(card.id)
+    neighbours = newsroom.neighbours(card, _NEIGHBOURS)
     response = context.render(
         "story.html",
         card=card if muted else mutes.without_muted_lead(card, members),
@@ -41,6 +43,8 @@ def story(context: ViewContext, id: str, muted: bool = False) -> Response:
         guessed=details.guessed,
         unfolding=unfolding_of(details),
         new_rows=set(unseen.numbers) if unseen and not unseen.is_whole_story else set(),
+        storyline=neighbours.storyline if neighbours else None,
+        neighbours=neighbours,
         why=details.why,
         weights=newsroom.vote_weights(),
         place=newsroom.place_of(card, now.time),

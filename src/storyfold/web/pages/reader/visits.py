@@ -3,17 +3,20 @@
 Both are told by the newsroom's `moment`, not by a clock: an article may be dated long before it came.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
 from fastapi import Response
 
-from storyfold.newsroom import Card, NewReports
+from storyfold.newsroom import Card, NewReports, StorylineCard
 from storyfold.web.pages.context import PageContext
 from storyfold.web.pages.cookies import A_YEAR
 
 _BETWEEN_VISITS = 30 * 60  # seconds without a look at a list
-_MOST_OPENED = 120  # stories. With all other cookies, they fit a proxy's 4 KB for headers.
+_MOST_OPENED = (
+    120  # stories and storylines. With all other cookies, they fit a proxy's 4 KB for headers.
+)
+_MOST_OPENED_STORYLINES = 40  # of those; no number of stories pushes them out
 
 
 class Visit(NamedTuple):
@@ -38,28 +41,59 @@ def note_visit(context: PageContext, response: Response, *, since: int, seen: in
 
 
 def opened_stories(context: PageContext) -> dict[str, int]:
-    """By id, the moment at which each was last opened. The latest is last."""
+    """By id, the moment at which each was last opened, and each storyline too. The latest is last."""
     entries = (entry.split("_") for entry in context.cookies.get_signed("opened").split("|"))
     return {entry[0]: int(entry[1], 16) for entry in entries if entry[0]}
 
 
-def note_opening(context: PageContext, response: Response, story: str, moment: int) -> None:
+def note_opening(context: PageContext, response: Response, id: str, moment: int) -> None:
+    """Of a story or a storyline."""
     if not context.is_seen:
         return
     opened = opened_stories(context)
-    opened[story] = max(opened.pop(story, 0), moment)
-    entries = [f"{each}_{at:x}" for each, at in opened.items()]
-    context.cookies.set_signed(response, "opened", "|".join(entries[-_MOST_OPENED:]), A_YEAR)
+    opened[id] = max(opened.pop(id, 0), moment)
+    storylines = [each for each in opened if each.startswith("t")][-_MOST_OPENED_STORYLINES:]
+    stories = [each for each in opened if each.startswith("s")][len(storylines) - _MOST_OPENED :]
+    entries = [f"{each}_{opened[each]:x}" for each in storylines + stories]
+    context.cookies.set_signed(response, "opened", "|".join(entries), A_YEAR)
 
 
-def unseen_reports(context: PageContext, cards: Sequence[Card]) -> dict[str, NewReports]:
-    """By story, those that came since the last visit, and since the story was last opened."""
+def unseen_reports(
+    context: PageContext, cards: Sequence[Card], storyline: StorylineCard | None = None
+) -> dict[str, NewReports]:
+    """By story, those that came since the last visit, and since the story was last opened.
+
+    On a storyline's page they go back to when that was last opened, if this was earlier.
+    """
     visit = Visit.read(context)
-    if visit is None:
-        return {}
     opened = opened_stories(context)
+    moments = [visit.since] if visit else []
+    if storyline and storyline.id in opened:
+        moments.append(opened[storyline.id])
+    if not moments:
+        return {}
     unseen = {}
-    for story, new in context.newsroom.new_reports(cards, visit.since, context.mutes).items():
+    for story, new in context.newsroom.new_reports(cards, min(moments), context.mutes).items():
         if numbers := [number for number in new.numbers if number > opened.get(story, 0)]:
             unseen[story] = NewReports(numbers, new.is_whole_story and story not in opened)
     return unseen
+
+
+def count_unseen_stories(
+    context: PageContext, storylines: Iterable[StorylineCard]
+) -> dict[str, int]:
+    """By storyline, how many are new or updated since it was last opened, or else the last visit."""
+    visit = Visit.read(context)
+    opened = opened_stories(context)
+    moments = {
+        each.id: moment
+        for each in storylines
+        if (moment := opened.get(each.id, visit.since if visit else None)) is not None
+    }
+    if not moments:
+        return {}
+    counts = {
+        storyline: sum(latest > opened.get(story, 0) for story, latest in grown.items())
+        for storyline, grown in context.newsroom.grown_stories(moments, context.mutes).items()
+    }
+    return {storyline: count for storyline, count in counts.items() if count}

@@ -1,0 +1,25 @@
+"""Folding a list, so that the stories of one storyline take one place, under the first of them."""
+
+from collections.abc import Iterable, Mapping
+
+from storyfold.newsroom.records import StorylineCard
+
+# After so many, each story has a place of its own. So a page's cost has a bound, and none is lost.
+MOST_FOLDED = 3000
+
+
+def folded_ids(stories: Iterable[str], storylines: Mapping[str, StorylineCard]) -> list[list[str]]:
+    """The stories of each place. A longer stretch of the list begins with the same places."""
+    places: list[list[str]] = []
+    by_storyline: dict[str, list[str]] = {}
+    folded = 0
+    for story in stories:
+        storyline = storylines.get(story)
+        if storyline and storyline.id in by_storyline and folded < MOST_FOLDED:
+            by_storyline[storyline.id].append(story)
+            folded += 1
+            continue
+        places.append([story])
+        if storyline:
+            by_storyline[storyline.id] = places[-1]
+    return places

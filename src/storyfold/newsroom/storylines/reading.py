@@ -1,0 +1,80 @@
+"""Storylines as pages and the API show them: cards, and stories in order."""
+
+import re
+from collections.abc import Iterable
+
+from storyfold.model import utc_time
+from storyfold.newsroom.records import Neighbours, StorylineCard
+from storyfold.newsroom.storage.database import Transaction
+from storyfold.newsroom.storage.stories import story_id_of, story_number_of
+from storyfold.newsroom.storage.storylines.storylines import (
+    StoredStoryline,
+    storyline_id_of,
+    storyline_number_of,
+)
+from storyfold.stories.summary.cards import Card
+
+_STORYLINE_ID = re.compile(r"t[1-9][0-9]{0,17}")
+
+
+def storyline_card(stored: StoredStoryline) -> StorylineCard:
+    return StorylineCard(
+        id=storyline_id_of(stored.number),
+        title=stored.shown_title,
+        stories=stored.stories,
+        articles=stored.articles,
+        first=utc_time(stored.first_at),
+        last=utc_time(stored.last_at),
+        language=stored.language,
+    )
+
+
+def present_ids(db: Transaction, ids: Iterable[str]) -> dict[str, str]:
+    """For each of these that there is, the id of the storyline that it stands for today."""
+    present = db.storylines.present(map(storyline_number_of, filter(_STORYLINE_ID.fullmatch, ids)))
+    return {storyline_id_of(old): storyline_id_of(new) for old, new in present.items()}
+
+
+def cards_named(db: Transaction, ids: Iterable[str]) -> dict[str, StorylineCard]:
+    """For each id the card of the storyline that it stands for today, if there is one."""
+    present = {old: storyline_number_of(new) for old, new in present_ids(db, ids).items()}
+    stored = db.storylines.numbered(set(present.values()))
+    return {old: storyline_card(stored[new]) for old, new in present.items()}
+
+
+def storyline_ids_of(db: Transaction, stories: Iterable[str]) -> dict[str, str]:
+    """By story, for those that are shown in one, even alone."""
+    return {
+        story_id_of(each.story_number): storyline_id_of(each.storyline_number)
+        for each in db.memberships.of_stories(map(story_number_of, stories)).values()
+        if each.storyline_number and each.size
+    }
+
+
+def storylines_by_story(db: Transaction, stories: Iterable[str]) -> dict[str, StorylineCard]:
+    """For those that are shown in one with another story."""
+    ids = storyline_ids_of(db, stories)
+    stored = db.storylines.numbered(set(map(storyline_number_of, ids.values()))).values()
+    cards = {card.id: card for card in map(storyline_card, stored) if card.joins_stories}
+    return {story: cards[id_] for story, id_ in ids.items() if id_ in cards}
+
+
+def stories_in(
+    db: Transaction, storyline: StorylineCard, count: int, offset: int, *, latest_first: bool
+) -> list[Card]:
+    number = storyline_number_of(storyline.id)
+    return db.stories.cards(db.timelines.stories(number, count, offset, latest_first=latest_first))
+
+
+def neighbours_of(db: Transaction, story: str, count: int) -> Neighbours | None:
+    """So many on each side. None if it is hidden, or in no storyline with another story."""
+    storyline = storylines_by_story(db, [story]).get(story)
+    if storyline is None:
+        return None
+    number = storyline_number_of(storyline.id)
+    (own,) = db.memberships.of_stories([story_number_of(story)]).values()
+    return Neighbours(
+        storyline,
+        before=db.stories.cards(db.timelines.before(number, own, count)[::-1]),
+        after=db.stories.cards(db.timelines.after(number, own, count)),
+    )

@@ -1,0 +1,72 @@
+"""Reading storylines. Their hidden stories are left out, and count for nothing."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import RedirectResponse
+
+from storyfold import dates
+from storyfold.web.api.conventions import Count, Offset, StorylineId, cost_of_offset
+from storyfold.web.api.schemas import story_shape
+from storyfold.web.api.storyline_schemas import (
+    StorylineDay,
+    Storylines,
+    WholeStoryline,
+    storyline_shape,
+)
+from storyfold.web.rate_limits import cost_of_counting
+from storyfold.web.site import CurrentSite, Site
+
+router = APIRouter(tags=["storylines"])
+MERGED: dict[int | str, dict[str, str]] = {
+    308: {"description": "It was merged into the storyline that `Location` names."}
+}
+Zone = Annotated[
+    str, Query(max_length=100, description="Whose days they are, such as `Asia/Seoul` or `+09:00`.")
+]
+
+
+@router.get("/storylines")
+def list_storylines(
+    site: CurrentSite, request: Request, count: Count = 30, offset: Offset = 0
+) -> Storylines:
+    """The storylines of two stories or more, the one with the latest article first."""
+    site.charge(request, cost_of_offset(offset))
+    cards = site.newsroom.storyline_cards(count + 1, offset=offset)
+    return Storylines(
+        storylines=[storyline_shape(card) for card in cards[:count]],
+        next_offset=offset + count if len(cards) > count else None,
+    )
+
+
+@router.get("/storylines/{id}", response_model=WholeStoryline, responses=MERGED)
+def get_storyline(
+    site: CurrentSite,
+    request: Request,
+    id: StorylineId,
+    count: Count = 100,
+    offset: Offset = 0,
+    timezone: Zone = "UTC",
+) -> WholeStoryline | Response:
+    """One storyline with its stories in order, and its coverage by day."""
+    zone = dates.zone_named(timezone)
+    storyline = site.newsroom.storyline_card(id)
+    if storyline.id != id:
+        return to_survivor(site, request, f"/api/v1/storylines/{storyline.id}")
+    site.charge(request, cost_of_counting(storyline.articles))
+    cards = site.newsroom.cards_in(storyline, count, offset=offset)
+    coverage = site.newsroom.storyline_coverage(storyline, zone)
+    return WholeStoryline(
+        **dict(storyline_shape(storyline)),
+        stories=[
+            story_shape(card, storyline if storyline.joins_stories else None) for card in cards
+        ],
+        next_offset=offset + count if offset + count < storyline.stories else None,
+        days=[StorylineDay(**day._asdict()) for day in coverage.days],
+        stopped_at=coverage.stopped_at,
+    )
+
+
+def to_survivor(site: Site, request: Request, path: str) -> Response:
+    """The answer for an id that has ended."""
+    return RedirectResponse(f"{site.base}{path}?{request.url.query}".rstrip("?"), 308)
