@@ -1,0 +1,181 @@
+"""Storylines on the pages, in the feeds and in the API. The server runs in this process."""
+
+import asyncio
+from datetime import timedelta
+
+import feedparser
+import httpx
+import lxml.html
+import pytest
+from samples import HOUR, NOON, about
+from serving import post
+from threads import merge_storylines, threaded
+
+from storyfold.newsroom import InternalNewsroom
+from storyfold.web.app import create_app
+from storyfold.web.pages.reader import storyline as storyline_page
+from storyfold.web.site import Site, SiteOptions
+
+
+class Reader:
+    """A client that keeps cookies."""
+
+    def __init__(self, room):
+        app = create_app(Site(room, SiteOptions(rate_limit=0)))
+        transport = httpx.ASGITransport(app)
+        self._client = httpx.AsyncClient(transport=transport, base_url="http://127.0.0.1")
+
+    def get(self, path, **options):
+        return asyncio.run(self._client.get(path, **options))
+
+    def post(self, path, **options):
+        return asyncio.run(self._client.post(path, **options))
+
+    def find(self, path, xpath):
+        answer = self.get(path)
+        assert answer.status_code == 200
+        return lxml.html.fromstring(answer.text).xpath(xpath)
+
+
+PLACES = "//ol[contains(@class, 'stories')]/li/@id"
+HEADLINES = "//@data-story"
+TIMELINE = "//section[@class='one-day']//li/@id"
+
+
+@pytest.fixture
+def room(sqlite_blank, tmp_path, clock):
+    with InternalNewsroom(sqlite_blank.copy_to(tmp_path / "news.db"), clock=clock) as opened:
+        yield opened
+
+
+@pytest.fixture
+def stories(room):
+    """The newest first. All but the last are in t1."""
+    ids = room.add([about(n, published=NOON - 7 * n * HOUR) for n in range(6)]).story_ids
+    assert threaded(room, ids[:5]) == "t1"
+    return ids
+
+
+@pytest.fixture
+def reader(room):
+    return Reader(room)
+
+
+def test_only_the_hot_list_is_folded(stories, reader):
+    assert reader.find("/", PLACES) == [stories[0], stories[5]]
+    assert reader.find("/", HEADLINES) == stories[1:4]
+    assert reader.find("/?sort=newest", PLACES) == stories
+    listed = reader.get("/api/v1/stories").json()["stories"]
+    assert [each["storyline_id"] for each in listed] == ["t1"] * 5 + [None]
+    assert len(reader.get("/feed.json").json()["items"]) == 6
+
+
+def test_a_form_leads_back_to_its_story_though_another_now_leads_the_storyline(stories, reader):
+    held = f"/?hold={stories[1]}&at=2"
+    assert reader.find(held, PLACES) == [stories[5], stories[1]]
+    assert reader.find(held, HEADLINES) == [stories[0], *stories[2:4]]
+
+
+def test_a_hidden_story_shows_nowhere(room, stories, reader):
+    room.hide(stories[1])
+    feeds = ("/storylines/t1/feed.atom", "/api/v1/storylines/t1", "/api/v1/storylines")
+    for path in ("/", "/storylines", "/storylines/t1", f"/stories/{stories[2]}", *feeds):
+        answer = reader.get(path)
+        assert (answer.status_code, about(1)["title"][:13] in answer.text) == (200, False), path
+
+
+def test_a_storylines_page_has_its_stories_in_order_page_by_page(stories, reader, monkeypatch):
+    monkeypatch.setattr(storyline_page, "_PER_PAGE", 3)
+    pages = [reader.find(f"/storylines/t1?page={page}", TIMELINE) for page in (1, 2, 300)]
+    assert pages == [stories[4:1:-1], stories[1::-1], stories[1::-1]]
+    assert reader.find("/storylines/t1?order=latest", TIMELINE) == stories[:3]
+    assert reader.find("/storylines/t1?page=2", "//a[@rel='next']") == []
+    assert reader.find("/storylines/t1", "//link[@rel='alternate']/@href")[:2] == [
+        "/storylines/t1/feed.atom",
+        "/storylines/t1/feed.json",
+    ]
+
+
+def test_a_storys_page_has_what_came_before_and_after(stories, reader):
+    path = f"/stories/{stories[2]}"
+    assert reader.find(path, f"//*[@class='came-before']{HEADLINES}") == stories[4:2:-1]
+    assert reader.find(path, f"//*[@class='came-after']{HEADLINES}") == stories[1::-1]
+    assert reader.find(f"/stories/{stories[5]}", "//*[@class='around']") == []
+
+
+def test_the_feeds_and_the_api_have_the_same_stories(stories, reader):
+    items = reader.get("/storylines/t1/feed.json").json()["items"]
+    assert items == reader.get("/feed.json?sort=newest").json()["items"][:5]
+    atom = reader.get("/storylines/t1/feed.atom")
+    assert [each.id for each in feedparser.parse(atom.content).entries] == [
+        each["id"] for each in items
+    ]
+    again = reader.get("/storylines/t1/feed.atom", headers={"If-None-Match": atom.headers["etag"]})
+    assert again.status_code == 304
+
+    whole = reader.get("/api/v1/storylines/t1?count=2&offset=1&timezone=Asia/Seoul").json()
+    assert [each["id"] for each in whole["stories"]] == stories[3:1:-1]
+    assert (whole["story_count"], whole["next_offset"]) == (5, 3)
+    assert [(each["day"], each["articles"]) for each in whole["days"]] == [
+        ("2026-03-01", 1),
+        ("2026-03-02", 4),
+    ]
+    (listed,) = reader.get("/api/v1/storylines").json()["storylines"]
+    assert listed.items() < whole.items()
+    (found,) = reader.get("/api/v1/search", params={"q": about(0)["title"]}).json()["stories"]
+    assert (
+        found["storyline_title"]
+        == reader.get(f"/api/v1/stories/{stories[0]}").json()["storyline_title"]
+        == listed["title"]
+    )
+
+
+def test_an_ended_id_leads_to_the_survivor_and_an_unknown_one_is_refused(room, stories, reader):
+    merge_storylines(room, "t1", threaded(room, stories[5:]))
+    for path in (
+        "/storylines/{}?order=latest",
+        "/storylines/{}/feed.atom?count=3",
+        "/api/v1/storylines/{}",
+    ):
+        assert reader.get(path.format("t1")).headers["location"] == path.format("t2")
+        for unknown in ("t9", "s1", "t" + "9" * 30, "%00"):
+            assert reader.get(path.format(unknown)).status_code == 404
+    page = reader.get("/storylines/t9", headers={"Accept": "text/html"})
+    assert "This storyline is not here" in page.text
+    assert reader.get("/api/v1/storylines/t2?timezone=Mars").status_code == 422
+
+
+def test_news_in_a_followed_storyline_is_told_until_it_is_opened(room, stories, reader, clock):
+    def badges():
+        return [
+            reader.find("/", "//*[@class='since followed']//*[@class='badge']/text()"),
+            reader.find("/storylines", "//*[@class='badge']/text()"),
+        ]
+
+    post(reader, "/follow", "/", storyline="t1")
+    assert badges() == [[], []]
+    later, _, _ = room.add([about("later"), about(1, 1, published=NOON), about("other")]).story_ids
+    room.move_story(later, into="t1")
+    for _ in range(3):  # visits
+        clock.now += timedelta(hours=1)
+        assert badges() == [["2 new"], ["2 new"]]
+    marks = reader.find("/storylines/t1", "//*[@class='new']/text()")
+    assert (marks, badges()) == (["1 new report", "New story"], [[], []])
+
+
+def test_followed_storylines_are_listed_first_and_in_any_language(room, stories, reader):
+    small = threaded(room, stories[4:])
+    listed = "//ul[@class='storylines']/li/@id"
+    assert reader.find("/storylines", listed) == ["t1", small]
+    post(reader, "/follow", "/", storyline=small)
+    assert reader.find("/storylines", listed) == [small, "t1"]
+    assert reader.find("/storylines?language=ko", listed) == [small]
+
+
+def test_a_form_needs_its_key_and_a_storyline(stories, reader):
+    for path in ("/follow", "/unfollow", "/mute"):
+        assert reader.post(path, data={"storyline": "t1"}).status_code == 403
+    for path, status in (("/follow", 404), ("/mute", 404), ("/unfollow", 303), ("/unmute", 303)):
+        for unknown in ("t9", "\0<b>" * 999):
+            answer = post(reader, path, "/", storyline=unknown, back="//elsewhere.example")
+            assert (answer.status_code, answer.headers.get("location", "/")) == (status, "/")
