@@ -10,7 +10,16 @@ from zoneinfo import ZoneInfo
 
 from fastapi import APIRouter, Query, Response
 
-from storyfold.newsroom import MOST_COVERAGE_DAYS, Coverage, SearchOrder, Watch
+from storyfold.newsroom import (
+    MOST_COVERAGE_DAYS,
+    Card,
+    Coverage,
+    Place,
+    SearchOrder,
+    StorylineCard,
+    Watch,
+)
+from storyfold.report.briefing.together import together
 from storyfold.web.api.searching import is_stranger
 from storyfold.web.pages.context import PageContext, ViewContext
 from storyfold.web.pages.queries import search_for_page
@@ -35,6 +44,14 @@ class PublicWatch(NamedTuple):
 class Counted(NamedTuple):
     watch: PublicWatch
     coverage: Coverage
+
+
+class StorylinePlaces(NamedTuple):
+    """A page's stories, with those of one storyline together. Each keeps a place of its own."""
+
+    places: list[Place]
+    headings: dict[str, StorylineCard]  # by the id of the first story under each
+    ends: set[str]  # the ids of the last
 
 
 @router.get("")
@@ -71,6 +88,7 @@ def one_watch(
     counted = _counted(context, [watch] if page == 1 else [], days)
     order = SearchOrder(watch.query, ASKED_FOR, offset_of(page), is_by_time=True)
     outcome = search_for_page(context, order)
+    grouped = _by_storyline(context, outcome.cards[: ASKED_FOR - 1])
     return list_page(
         context,
         outcome.cards,
@@ -78,6 +96,8 @@ def one_watch(
         context.newsroom.ranking_time(),
         view="watches",
         template="watch.html",
+        places=grouped.places,
+        grouped=grouped,
         watch=_public(watch),
         outcome=outcome,
         counted=counted,
@@ -86,6 +106,19 @@ def one_watch(
         periods=_PERIODS,
         zone=_zone(context),
     )
+
+
+def _by_storyline(context: PageContext, cards: Sequence[Card]) -> StorylinePlaces:
+    storylines = context.newsroom.storylines_by_story(cards)
+    grouped = StorylinePlaces([], {}, set())
+    for own in together(cards, lambda card: storylines.get(card.id)):
+        if len(own) > 1:
+            grouped.headings[own[0].id] = storylines[own[0].id]
+            grouped.ends.add(own[-1].id)
+            grouped.places.extend(map(Place, own))
+        else:
+            grouped.places.append(Place(own[0], storylines.get(own[0].id)))
+    return grouped
 
 
 def _public(watch: Watch) -> PublicWatch:
