@@ -1,9 +1,9 @@
-"""The log of edits, undoing one, and the edits that are about articles rather than one story."""
+"""The log of edits, undoing one, and the edits that are about articles or storylines."""
 
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Request
+from fastapi import APIRouter, Body, Path, Request
 from pydantic import BaseModel, ConfigDict, Field
 
 from storyfold.errors import InputError, collected_warnings
@@ -15,6 +15,7 @@ from storyfold.web.api.conventions import (
     Offset,
     RequestBody,
     StoryId,
+    StorylineId,
     described_as,
     example_answer,
 )
@@ -47,6 +48,28 @@ class Corrected(BaseModel):
 
 class Undoing(RequestBody):
     edit: int | None = Field(None, description="Its id; by default the latest edit.", examples=[1])
+
+
+class StoryMove(RequestBody):
+    into: str | None = Field(
+        description="A storyline's id. Or another story's, for its storyline; if it has none, the "
+        "two start one. Null takes the story out.",
+        examples=["s1"],
+    )
+
+
+class StoryPlace(BaseModel):
+    storyline_id: str | None = Field(
+        description="The storyline that the story is now in; null if it was taken out.",
+        examples=["t1"],
+    )
+
+
+class StorylineEdit(RequestBody):
+    title: str | None = Field(
+        description="Up to 400 characters. Null or an empty one gives the automatic title back.",
+        examples=["Marlow's closed bridge"],
+    )
 
 
 class _Correction(BaseModel):
@@ -112,6 +135,26 @@ def correct_stories(
     with collected_warnings() as notes:
         edit = site.newsroom.correct_from(table_of_body(rows))
     return Corrected(edit=_shape(edit) if edit else None, notes=notes)
+
+
+@router.put("/stories/{id}/storyline")
+def move_story(
+    site: CurrentSite,
+    id: Annotated[str, Path(description="The story that moves.", examples=["s5"])],
+    move: StoryMove,
+) -> StoryPlace:
+    """Move a story into a storyline, or out of its own. Arrivals do not move it again."""
+    return StoryPlace(storyline_id=site.newsroom.move_story(id, into=move.into))
+
+
+@router.patch("/storylines/{id}", status_code=204)
+def rename_storyline(
+    site: CurrentSite,
+    id: StorylineId,
+    edit: StorylineEdit,
+) -> None:
+    """Give a storyline a title that stays, whatever stories join it."""
+    site.newsroom.rename_storyline(id, edit.title)
 
 
 def _shape(edit: Edit) -> LoggedEdit:

@@ -1,5 +1,12 @@
 """The owner's pages."""
 
-from storyfold.web.pages.owner import edits, feeds, merging, overview, watches
+from storyfold.web.pages.owner import edits, feeds, merging, overview, storylines, watches
 
-ROUTERS = (overview.router, feeds.router, watches.router, edits.router, merging.router)
+ROUTERS = (
+    overview.router,
+    feeds.router,
+    watches.router,
+    edits.router,
+    merging.router,
+    storylines.router,
+)

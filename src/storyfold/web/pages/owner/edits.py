@@ -22,7 +22,12 @@ class DescribedEdit(NamedTuple):
     id: int
     time: datetime
     text: str  # in the page's language
-    story: str | None  # the id of the one to look at
+    path: str | None  # of the story or the storyline to look at
+
+
+class Destination(NamedTuple):
+    path: str
+    title: str
 
 
 @router.post("/stories/{id}/title")
@@ -75,8 +80,10 @@ def list_edits(
 
 
 @router.post("/edits/{id}/undo")
-def undo(context: OwnerFormContext, id: int, back: FormText = "") -> Response:
-    """Without `back`, it leads to the story as it was."""
+def undo(
+    context: OwnerFormContext, id: int, back: FormText = "", storyline: FormText = ""
+) -> Response:
+    """Without `back`, it leads to that storyline, or to what was edited, as it was."""
     words = context.words
     try:
         edit = context.newsroom.undo(id)
@@ -85,27 +92,45 @@ def undo(context: OwnerFormContext, id: int, back: FormText = "") -> Response:
         return context.redirect(back or "/owner/edits", Notice(refusal, is_bad=True))
     except NotFoundError:
         return context.redirect(back or "/owner/edits", Notice(words("undo_gone"), is_bad=True))
-    card = context.newsroom.cards_of(edit.stories[:1]).get(edit.stories[0])
-    title = shortened(card.title if card else edit.stories[0])
+    edited = (edit.stories or edit.storylines)[0]
+    title = shortened(page_of(context, [edited]).title or edited)
     notice = Notice(words("undone", edit=edit.id, title=title))
-    return context.redirect(back or (f"/stories/{card.id}" if card else "/owner/edits"), notice)
+    return context.redirect(back or page_of(context, [storyline, edited]).path, notice)
+
+
+def page_of(context: PageContext, ids: Sequence[str]) -> Destination:
+    """That of the first of these stories and storylines that has one, or else the list of edits."""
+    cards = context.newsroom.cards_of(ids)
+    storylines = context.newsroom.storyline_cards_of(ids)
+    for id in ids:
+        if card := cards.get(id):
+            return Destination(f"/stories/{card.id}", card.title)
+        if (storyline := storylines.get(id)) and storyline.stories:
+            return Destination(f"/storylines/{storyline.id}", storyline.title)
+    return Destination("/owner/edits", "")
 
 
 def after_editing(context: PageContext, story: str, made: Sequence[Edit]) -> Response:
     """To the story's page, with what was done and the offer to undo it."""
-    notice = Notice(context.words("edit_nothing"))
-    if made:
-        (edit,) = described_edits(context, made[-1:])
-        notice = Notice(edit.text, Undo(f"/owner/edits/{edit.id}/undo", {}))
-    return context.redirect(f"/stories/{context.newsroom.status(story).id}", notice)
+    path = f"/stories/{context.newsroom.status(story).id}"
+    return context.redirect(path, notice_of(context, made))
 
 
-def just_made(context: PageContext, story: str, kind: str) -> list[Edit]:
+def notice_of(context: PageContext, made: Sequence[Edit]) -> Notice:
+    if not made:
+        return Notice(context.words("edit_nothing"))
+    (edit,) = described_edits(context, made[-1:])
+    return Notice(edit.text, Undo(f"/owner/edits/{edit.id}/undo", {}))
+
+
+def just_made(context: PageContext, id: str, kind: str) -> list[Edit]:
     """The edit that the first half of a double click made. Only the second half's answer is seen."""
     since = context.newsroom.now() - _DOUBLE_CLICK
     latest = context.newsroom.edits(1)
     return [
-        each for each in latest if each.kind == kind and story in each.stories and each.time > since
+        each
+        for each in latest
+        if each.kind == kind and id in each.stories + each.storylines and each.time > since
     ]
 
 
@@ -115,18 +140,38 @@ def described_edits(context: PageContext, edits: Sequence[Edit]) -> list[Describ
             each.edit.id,
             each.edit.time,
             _text_of(context.words, each),
-            each.story.id if each.story else None,
+            _path_of(each),
         )
         for each in context.newsroom.with_titles(edits)
     ]
 
 
+def _path_of(titled: EditWithTitles) -> str | None:
+    if titled.story:
+        return f"/stories/{titled.story.id}"
+    return titled.storyline_id and f"/storylines/{titled.storyline_id}"
+
+
 def _text_of(words: Words, titled: EditWithTitles) -> str:
-    edit, card, article_title, own_title = titled
+    """What has lost its title is named by its id."""
+    edit, card = titled.edit, titled.story
+    story_id = "".join(edit.stories[:1] if edit.storylines else edit.stories[-1:])
     return words(
-        "did_untitle" if edit.kind == "retitle" and not own_title else f"did_{edit.kind}",
-        own_title=shortened(own_title),
-        title=shortened(card.title or words("untitled")) if card else edit.stories[-1],
-        article=shortened(readable(article_title) or words("untitled")),
+        _key_of(titled),
+        own_title=shortened(titled.own_title),
+        title=shortened(card.title or words("untitled")) if card else story_id,
+        storyline=shortened(titled.storyline_title) or "".join(edit.storylines[-1:]),
+        article=shortened(readable(titled.article_title) or words("untitled")),
         n=len(edit.articles),
     )
+
+
+def _key_of(titled: EditWithTitles) -> str:
+    match titled.edit.kind:
+        case "retitle" if not titled.own_title:
+            return "did_untitle"
+        case "rename_storyline" if not titled.own_title:
+            return "did_unname_storyline"
+        case "move_story" if titled.is_taking_out:
+            return "did_take_out"
+    return f"did_{titled.edit.kind}"

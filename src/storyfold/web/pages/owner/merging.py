@@ -2,10 +2,11 @@
 
 from fastapi import APIRouter, Response
 
-from storyfold.newsroom import Card, SearchOrder
-from storyfold.web.pages.context import FormText, OwnerFormContext, OwnerViewContext, PageContext
+from storyfold.newsroom import SearchOrder
+from storyfold.web.pages.context import FormText, OwnerFormContext, OwnerViewContext
 from storyfold.web.pages.notices import Notice
 from storyfold.web.pages.owner.edits import after_editing, just_made
+from storyfold.web.pages.owner.typed_ids import id_in, with_named
 from storyfold.web.pages.queries import search_for_page
 
 router = APIRouter(prefix="/owner")
@@ -20,7 +21,7 @@ def choose(context: OwnerViewContext, id: str, q: str = "") -> Response:
     outcome = None
     if q.strip():
         outcome = search_for_page(context, SearchOrder(q, _OFFERED + 1))
-        offered = _with_named(context, q, outcome.cards)
+        offered = with_named(context, q, outcome.cards)
     else:
         offered = context.newsroom.cards_like(card, _OFFERED)
     return context.render(
@@ -48,19 +49,7 @@ def preview(context: OwnerViewContext, id: str, into: str) -> Response:
 
 @router.post("/stories/{id}/merge")
 def merge(context: OwnerFormContext, id: str, into: FormText = "") -> Response:
-    other = _id_in(into)
+    other = id_in(into)
     with context.newsroom.edits_made() as made:
         context.newsroom.merge(id, into=other)
     return after_editing(context, other, made or just_made(context, id, "merge"))
-
-
-def _with_named(context: PageContext, query: str, found: list[Card]) -> list[Card]:
-    """A bare number may be an id or a word."""
-    named = context.newsroom.cards_of([_id_in(query), f"s{query.strip()}"])
-    return list({card.id: card for card in (*named.values(), *found)}.values())
-
-
-def _id_in(text: str) -> str:
-    """Of an id as it is typed, or the address of a story's page."""
-    path = text.strip().partition("#")[0].partition("?")[0]
-    return path.rstrip("/").rpartition("/")[2].lower()
