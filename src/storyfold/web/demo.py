@@ -13,6 +13,7 @@ from storyfold.tables.table import Row, table_from_rows
 
 _NEWS = Path(__file__).with_name("demo.txt")
 _STORIES_WITH_VOTES = 5
+_RUNNING_MATTER = "Port Aldren"
 
 
 class _Searches(NamedTuple):
@@ -37,6 +38,7 @@ def fill_with_demo(newsroom: InternalNewsroom) -> None:
         arrivals = arrivals_of(table_from_rows("demo", rows), TableOptions(), now.timestamp())
         newsroom.accept(arrivals, section=section, patience=0)
     newsroom.finish_grouping()  # all in one batch
+    _make_storyline(newsroom)
     newsroom.import_votes(stories=list(_clicks(newsroom)), searches=_searches(now))
 
 
@@ -59,6 +61,15 @@ def _rows_by_section(now: datetime) -> dict[str, list[Row]]:
                 }
             )
     return sections
+
+
+def _make_storyline(newsroom: InternalNewsroom) -> None:
+    """As an editor would, since so few articles hardly show which names are rare."""
+    first, *others = newsroom.search(_RUNNING_MATTER)
+    for story in others:
+        newsroom.move_story(story.id, into=first.id)
+    if storyline := newsroom.storyline(first.id):
+        newsroom.rename_storyline(storyline.id, f"{_RUNNING_MATTER} and its bridge")
 
 
 def _clicks(newsroom: InternalNewsroom) -> Iterator[Vote]:
