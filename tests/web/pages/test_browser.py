@@ -1,8 +1,9 @@
 """The pages, in real Chromium."""
 
 import pytest
-from browsing import HOSTILE, PHONE, fits, is_inert, serious, sign_in
+from browsing import HOSTILE, PHONE, fits, is_inert, listed, serious, sign_in
 from playwright.sync_api import expect
+from samples import about
 from serving import Served
 
 
@@ -102,6 +103,37 @@ def test_watches_are_accessible_fit_a_phone_and_stay_inert(page_with, server):
         page.evaluate("document.querySelectorAll('option:not(:checked)').forEach(e => e.remove())")
         assert (serious(page), fits(page), is_inert(page)) == ([], True, True)
     expect(page.locator(".coverage")).to_contain_text("Asia/Seoul")
+
+
+def test_following_and_muting_a_storyline_on_a_phone_without_javascript(page_with, server):
+    rows = [about(topic) for topic in ("leak", "hearing", "verdict")]
+    first, *others = server.api("POST", "articles", rows)["story_ids"]
+    for story in others:
+        moved = server.api("PUT", f"stories/{story}/storyline", {"into": first})
+    storyline = moved["storyline_id"]
+    server.api("PATCH", f"storylines/{storyline}", {"title": '"></title><zz onload=ran=1>inert'})
+    page = page_with(server.url, viewport=PHONE, java_script_enabled=False)
+    page.goto(f"/stories/{first}")
+    page.get_by_role("button", name="Follow").click()
+    page.get_by_role("link", name="Storylines").click()
+    expect(page.locator(".storylines > li").first).to_have_id(storyline)
+    page.locator(f"#{storyline} h3 a").click()
+    expect(page.locator(".one-day li")).to_have_count(3)
+    page.get_by_role("button", name="Mute").click()
+    page.goto("/?sort=newest")
+    assert not {first, *others} & set(listed(page))
+    page.get_by_role("link", name="Settings").click()
+    page.get_by_role("button", name="Unmute").click()
+    page.get_by_role("button", name="Unfollow").click()
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_role("button", name="Unfollow")).to_be_visible()
+
+    page = page_with(server.url, viewport=PHONE, color_scheme="dark")
+    for path in ("/storylines", f"/storylines/{storyline}", f"/stories/{first}"):
+        page.goto(path)
+        assert (serious(page), fits(page), is_inert(page)) == ([], True, True)
+    page.goto("/")
+    assert (len({first, *others} & set(listed(page))), is_inert(page)) == (1, True)
 
 
 def test_an_empty_newsroom_says_how_to_begin(page_with, tmp_path):

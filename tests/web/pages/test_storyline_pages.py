@@ -162,6 +162,11 @@ def test_news_in_a_followed_storyline_is_told_until_it_is_opened(room, stories, 
     marks = reader.find("/storylines/t1", "//*[@class='new']/text()")
     assert (marks, badges()) == (["1 new report", "New story"], [[], []])
 
+    room.add([about(1, 2, published=NOON)])
+    assert badges() == [["1 new"], ["1 new"]]
+    post(reader, "/seen", "/", moment=room.moment())
+    assert badges() == [[], []]
+
 
 def test_followed_storylines_are_listed_first_and_in_any_language(room, stories, reader):
     small = threaded(room, stories[4:])

@@ -26,7 +26,7 @@ _MOST_HEADLINES = 4  # of a story
 _SEARCHED_FOR_HEADLINES = 40  # of its latest articles, since copies come in crowds
 _SPARE = 10  # cards, for the mutes to take
 _GROWTH = 4
-_LOOK_AHEAD = 150  # stories past a page, for those that belong under its places
+_LOOK_AHEAD = 100  # stories past a page, for those that belong under its places
 _MOST_UNDER = 12  # stories that are given with a place
 
 # From a count and an offset to those cards of a list.
@@ -69,7 +69,8 @@ class ReaderLists:
             places = folded_ids(cards, storylines)
             if len(places) >= end or len(cards) < depth:
                 break
-            depth = min(depth * _GROWTH, end + MOST_FOLDED + _LOOK_AHEAD)
+            at_this_rate = depth * end // len(places)
+            depth = min(max(at_this_rate, depth * 3 // 2), end + MOST_FOLDED) + _LOOK_AHEAD
         page = [stories[: 1 + _MOST_UNDER] for stories in places[offset:end]]
         on_page = [cards[story] for stories in page for story in stories]
         shown = {card.id: card for card in self._with_reprinters(on_page, asked.mutes)}

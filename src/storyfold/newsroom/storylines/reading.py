@@ -12,6 +12,7 @@ from storyfold.newsroom.storage.storylines.storylines import (
     storyline_id_of,
     storyline_number_of,
 )
+from storyfold.newsroom.storylines.of_stories import storylines_of
 from storyfold.stories.summary.cards import Card
 
 _STORYLINE_ID = re.compile(r"t[1-9][0-9]{0,17}")
@@ -53,10 +54,8 @@ def storyline_ids_of(db: Transaction, stories: Iterable[str]) -> dict[str, str]:
 
 def storylines_by_story(db: Transaction, stories: Iterable[str]) -> dict[str, StorylineCard]:
     """For those that are shown in one with another story."""
-    ids = storyline_ids_of(db, stories)
-    stored = db.storylines.numbered(set(map(storyline_number_of, ids.values()))).values()
-    cards = {card.id: card for card in map(storyline_card, stored) if card.joins_stories}
-    return {story: cards[id_] for story, id_ in ids.items() if id_ in cards}
+    stored = storylines_of(db, map(story_number_of, stories))
+    return {story_id_of(story): storyline_card(own) for story, own in stored.items()}
 
 
 def stories_in(

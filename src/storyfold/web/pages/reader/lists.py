@@ -9,6 +9,7 @@ from fastapi import APIRouter, Form, Query, Response
 from fastapi.responses import PlainTextResponse
 
 from storyfold.newsroom import Place, ReaderList
+from storyfold.web.api.conventions import cost_of_offset
 from storyfold.web.pages.context import FormContext, FormText, PageContext, ViewContext
 from storyfold.web.pages.reader.following import followed_news
 from storyfold.web.pages.reader.list_page import (
@@ -19,7 +20,7 @@ from storyfold.web.pages.reader.list_page import (
     list_page,
     offset_of,
 )
-from storyfold.web.pages.reader.visits import Visit, note_visit
+from storyfold.web.pages.reader.visits import Visit, note_storylines_seen, note_visit
 
 router = APIRouter()
 
@@ -51,13 +52,11 @@ def front(
     only_new = replace(whole, new_after=since)
     asked = only_new if new else whole
     offset = offset_of(page)
-    places: list[Place] = []
-    if sort == "heat" and hold:
-        places = _with_held(newsroom.places_for(asked, offset + ASKED_FOR), hold, at)[offset:]
-    elif sort == "heat":
-        places = newsroom.places_for(asked, ASKED_FOR, offset=offset)
-    cards = [place.card for place in places]
-    if sort != "heat":
+    if sort == "heat":
+        places = _hottest(context, asked, offset, hold, at)
+        cards = [place.card for place in places]
+    else:
+        places = []
         cards = newsroom.cards_for(asked, ASKED_FOR, offset=offset)
     counted = replace(only_new, sort="newest", most_skipped=SKIPPED_ASIDE)
     response = list_page(
@@ -87,6 +86,7 @@ def mark_as_seen(
     response = context.redirect(back)
     moment = min(moment, context.newsroom.moment())
     note_visit(context, response, since=moment, seen=moment)
+    note_storylines_seen(context, response, moment)
     return response
 
 
@@ -105,6 +105,15 @@ def robots(context: ViewContext) -> Response:
     paths = ("out", "search", "settings", "owner", "watches")
     rules = [f"Disallow: {context.site.base}/{path}\n" for path in paths]
     return PlainTextResponse("User-agent: *\n" + "".join(rules))
+
+
+def _hottest(
+    context: PageContext, asked: ReaderList, offset: int, hold: str, at: int
+) -> list[Place]:
+    context.site.charge(context.request, cost_of_offset(offset))
+    if not hold:
+        return context.newsroom.places_for(asked, ASKED_FOR, offset=offset)
+    return _with_held(context.newsroom.places_for(asked, offset + ASKED_FOR), hold, at)[offset:]
 
 
 def _with_held(places: Sequence[Place], story: str, at: int) -> list[Place]:

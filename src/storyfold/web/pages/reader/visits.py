@@ -52,8 +52,22 @@ def note_opening(context: PageContext, response: Response, id: str, moment: int)
         return
     opened = opened_stories(context)
     opened[id] = max(opened.pop(id, 0), moment)
-    storylines = [each for each in opened if each.startswith("t")][-_MOST_OPENED_STORYLINES:]
-    stories = [each for each in opened if each.startswith("s")][len(storylines) - _MOST_OPENED :]
+    _write_opened(context, response, opened)
+
+
+def note_storylines_seen(context: PageContext, response: Response, moment: int) -> None:
+    if opened := opened_stories(context):
+        seen = {each: max(at, moment) for each, at in opened.items() if _is_storyline(each)}
+        _write_opened(context, response, opened | seen)
+
+
+def _is_storyline(id: str) -> bool:
+    return id.startswith("t")
+
+
+def _write_opened(context: PageContext, response: Response, opened: dict[str, int]) -> None:
+    storylines = [each for each in opened if _is_storyline(each)][-_MOST_OPENED_STORYLINES:]
+    stories = [each for each in opened if not _is_storyline(each)][len(storylines) - _MOST_OPENED :]
     entries = [f"{each}_{opened[each]:x}" for each in storylines + stories]
     context.cookies.set_signed(response, "opened", "|".join(entries), A_YEAR)
 
