@@ -28,7 +28,8 @@ def grouped(data, storyfold_command, tmp_path_factory):
     @cache
     def of(name, column="story_id"):
         out = tmp_path_factory.mktemp("scored") / "out.csv"
-        storyfold_command("group", data / f"{name}.jsonl.gz", "-o", out)
+        flags = ["--storylines"] if column == "storyline_id" else []
+        storyfold_command("group", data / f"{name}.jsonl.gz", "-o", out, *flags)
         return {row["id"]: row[column] or row["id"] for row in read_csv(out)}
 
     return of
@@ -52,6 +53,11 @@ def scores(score):
 def test_stories(scores):
     assert {name: each for name, each in scores.items() if each < FLOORS[name]} == {}
     assert sum(scores.values()) / len(scores) >= 0.895
+
+
+@pytest.mark.parametrize(("name", "floor"), [("ko", 0.81), ("en", 0.77)])
+def test_storylines(score, name, floor):
+    assert score(f"storylines/{name}", "storyline_id") >= floor
 
 
 def test_a_day_of_feeds_in_six_languages(day):

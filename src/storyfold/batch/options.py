@@ -27,7 +27,7 @@ class GroupOptions:
     heat: BoardSettings
     votes_columns: Mapping[Hashable, float]  # a column of counts -> the points that each is worth
     match: Node | None = None  # only stories that it finds are listed
-    storylines: bool = False  # whether the result can tell them, which takes memory until it has
+    storylines: bool = False  # whether to keep the articles' terms for them, which takes memory
 
 
 def group_options(

@@ -18,7 +18,7 @@ from storyfold.batch.placing import PlacedRows, place_articles
 from storyfold.batch.storylines import LabelledRows, StorylineOutline, narrowed, outlined
 from storyfold.model import Member, Story, Storyline
 from storyfold.stories.summary import StoryRows, headlines_of, summarised
-from storyfold.storylines.engine import storylines_of
+from storyfold.storylines.engine import read_terms, storylines_of
 from storyfold.tables.articles import ArticleTable
 from storyfold.tables.result_columns import (
     MATCHED_COLUMN,
@@ -53,8 +53,7 @@ def _ids_by_size(stories: Sequence[int]) -> dict[int, str]:
 class GroupedArticles:
     """A table of articles whose rows have their stories.
 
-    Headlines, keywords, heat and storylines wait until asked for. Storylines need the option of
-    that name.
+    Headlines, keywords, heat and storylines wait until asked for.
     """
 
     def __init__(
@@ -133,8 +132,8 @@ class GroupedArticles:
         if not self.story_ids:
             return []
         placed = self._placed
-        assert placed.terms is not None, "the options did not ask for storylines"
-        labels = storylines_of(placed.terms).tolist()
+        terms = placed.terms or read_terms(self.article_table.articles, placed.stories)
+        labels = storylines_of(terms).tolist()
         rows = LabelledRows(self.article_table.articles, placed.languages, self.story_ids, labels)
         outlines = outlined(rows, self._headlines)
         self._placed = placed._replace(terms=None)  # they take much memory

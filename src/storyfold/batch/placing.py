@@ -11,7 +11,8 @@ from storyfold.sketch.arrays.dtypes import Float64s
 from storyfold.stories.changes import Changes
 from storyfold.stories.engine import Grouping, grouped
 from storyfold.stories.features.cleaning import cleaned_titles
-from storyfold.storylines.engine import GroupedTerms
+from storyfold.stories.features.reader import ArticleReader
+from storyfold.storylines.engine import GroupedTerms, grouped_terms
 from storyfold.tables.result_columns import NOT_A_COPY, CopyCells, copy_cells
 
 
@@ -23,15 +24,18 @@ class PlacedRows(NamedTuple):
     languages: list[str]
     titles: list[str]  # as they would be shown
     times: Float64s  # seconds since the epoch; NaN if unknown
-    terms: GroupedTerms | None = None  # if storylines are wanted
+    terms: GroupedTerms | None = None  # if the engine has read them, and storylines are wanted
 
 
 def place_articles(articles: Sequence[Article], options: GroupOptions) -> PlacedRows:
     """Fold copies and find stories, by the method that was chosen."""
     if options.title_recipe is not None:
         return _in_row_order(articles, options.title_recipe.place(articles))
-    grouping = grouped(articles, options.settings)
-    terms = GroupedTerms(grouping) if options.storylines else None
+    reader = ArticleReader()
+    grouping = grouped(articles, options.settings, reader=reader)
+    if not options.storylines:
+        return placed_rows(grouping)
+    terms = grouped_terms(grouping, reader.weights, options.settings)
     return placed_rows(grouping)._replace(terms=terms)
 
 

@@ -23,3 +23,9 @@ class Changes:
     merged_from: dict[str, int] = field(default_factory=dict)  # an article -> its story that ended
     left: dict[str, int] = field(default_factory=dict)  # an article -> a story that lives on
     languages: dict[str, str] = field(default_factory=dict)  # of the articles that were added
+
+    @property
+    def stories(self) -> set[int]:
+        """Those that have gained or lost an article, the ended ones too."""
+        joined = {placement.story for placement in self.placed.values()}
+        return {*joined, *self.merged, *self.left.values()}

@@ -10,7 +10,8 @@ from storyfold.sketch.arrays.memory import release_free_memory
 from storyfold.sketch.arrays.threads import concurrently
 from storyfold.stories.features.reader import ArticleReader
 from storyfold.stories.folding import fold_copies, mark_as_forms
-from storyfold.stories.linkage.linker import PriorPlaces, StoryLinker
+from storyfold.stories.linkage.linker import PriorPlaces
+from storyfold.stories.linkage.story_linker import StoryLinker
 from storyfold.stories.settings import GroupingSettings
 from storyfold.stories.state import CleanedTexts, GroupingProfiles, Placements
 

@@ -1,22 +1,72 @@
 """The storylines of a whole input."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.sketch.arrays.dtypes import Int64s
+from storyfold.model import Article
+from storyfold.sketch.arrays.dtypes import Float64s, Int64s
 from storyfold.stories.engine import Grouping
-from storyfold.stories.linkage.linker import PriorPlaces
+from storyfold.stories.features.reader import ArticleReader
+from storyfold.stories.features.weights import TermCounts, TermWeights
+from storyfold.stories.linkage.linker import Linker, PriorPlaces
+from storyfold.stories.settings import GroupingSettings
+from storyfold.stories.state import GroupingProfiles
+from storyfold.storylines.coherence import coherence_of
+from storyfold.storylines.linking import storyline_linker
+from storyfold.storylines.profiles import StoryProfiles, story_profiles
 
 
 class GroupedTerms(NamedTuple):
-    """What storylines need of the articles' grouping."""
+    """What storylines need of some articles. The first three have an entry for each."""
 
-    grouping: Grouping
+    profiles: GroupingProfiles
+    times: Float64s
+    stories: Int64s  # numbers that only tell stories apart
+    counts: TermCounts
+    settings: GroupingSettings
+
+
+class Threading(NamedTuple):
+    """Some stories, numbered from 0, and what joined them."""
+
+    stories: Int64s  # for each article
+    storylines: Int64s  # for each story, a number that only tells storylines apart
+    profiles: StoryProfiles
+    linker: Linker
+
+
+def grouped_terms(
+    grouping: Grouping, weights: TermWeights, settings: GroupingSettings
+) -> GroupedTerms:
+    """Given the weights by which the articles were grouped."""
+    times, stories = grouping.texts.times, grouping.places.stories
+    return GroupedTerms(grouping.profiles, times, stories, weights.counts, settings)
+
+
+def read_terms(articles: Sequence[Article], stories: Sequence[int]) -> GroupedTerms:
+    """For articles that got their stories in another way than from the engine."""
+    reader = ArticleReader()
+    texts = reader.texts(articles)
+    profiles = reader.profiles(texts)
+    counts = reader.weights.counts
+    return GroupedTerms(profiles, texts.times, np.array(stories), counts, GroupingSettings())
+
+
+def threaded(terms: GroupedTerms) -> Threading:
+    """Give each story its storyline. There must be an article."""
+    _, stories = np.unique(terms.stories, return_inverse=True)
+    weights = TermWeights()
+    weights.fix(terms.counts)
+    profiles = story_profiles(terms.profiles, terms.times, stories, weights)
+    linker = storyline_linker(profiles, coherence_of(profiles), terms.settings)
+    count = len(profiles.sizes)
+    storylines = linker.grouped(np.arange(count), np.ones(count, np.bool_), PriorPlaces.none(count))
+    return Threading(stories, storylines, profiles, linker)
 
 
 def storylines_of(terms: GroupedTerms) -> Int64s:
     """For each article, a number that only tells storylines apart."""
-    stories = terms.grouping.places.stories
-    everything = np.ones(len(stories), np.bool_)
-    return terms.grouping.linker.grouped(stories, everything, PriorPlaces.none(len(stories)), 0.6)
+    found = threaded(terms)
+    return found.storylines[found.stories]

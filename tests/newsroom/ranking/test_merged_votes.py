@@ -11,7 +11,7 @@ from samples import DAY, HOUR, NOON, about
 from storyfold import Board, InputError, StoreError
 from storyfold.newsroom import Bookmark, InternalNewsroom
 from storyfold.newsroom.ranking.story_board import StoryBoard
-from storyfold.stories.linkage.linker import StoryLinker
+from storyfold.stories.linkage.story_linker import StoryLinker
 
 READERS = "uvwxyz"
 SEEDS = range(4)

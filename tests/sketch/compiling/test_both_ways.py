@@ -63,7 +63,7 @@ def compared(monkeypatch):
 
 def test_every_kernel_on_invented_news_and_odd_texts(compared):
     rows = invented() + [{"id": f"odd{text}", "title": text, "body": text} for text in ODD_TEXTS]
-    storyfold.group(rows).table()
+    storyfold.group(rows).table(storylines=True)
     texts = [row["body"][:200] for row in rows]
     storyfold.dedupe(texts, threshold=0.3)
     storyfold.dedupe(texts, method="simhash", distance=20)

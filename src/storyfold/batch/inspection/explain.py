@@ -1,14 +1,17 @@
-"""Why two rows are, or are not, copies or one story."""
+"""Why two rows are, or are not, copies, one story or one storyline."""
 
 from collections.abc import Iterator, Sequence
 
 from storyfold.batch.inspection.explain_copies import on_copies
 from storyfold.batch.inspection.explain_stories import on_stories
+from storyfold.batch.inspection.explain_storylines import on_storylines
 from storyfold.batch.inspection.findings import Finding, RowPair
 from storyfold.errors import InputError
 from storyfold.model import Article
 from storyfold.stories.engine import Grouping, grouped
+from storyfold.stories.features.reader import ArticleReader
 from storyfold.stories.settings import GroupingSettings
+from storyfold.storylines.engine import grouped_terms, threaded
 from storyfold.text.languages.spelling import respelled
 from storyfold.text.readable import readable
 from storyfold.text.unicode import single_spaced
@@ -26,13 +29,15 @@ def explained(
     second_row = _row_of(articles, second)
     if first_row == second_row:
         raise InputError(f'"{first}" and "{second}" are the same row. Name two different ones.')
-    grouping = grouped(articles, settings, keep_bodies=True)
+    reader = ArticleReader()
+    grouping = grouped(articles, settings, reader=reader, keep_bodies=True)
     pair = RowPair(grouping, settings, articles, first_row, second_row)
     return [
         *_on_article(grouping, articles[first_row], first_row),
         *_on_article(grouping, articles[second_row], second_row),
         *on_copies(pair),
         *on_stories(pair),
+        *on_storylines(pair, threaded(grouped_terms(grouping, reader.weights, settings))),
     ]
 
 

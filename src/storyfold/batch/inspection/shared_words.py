@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from storyfold.batch.inspection.findings import RowPair
+from storyfold.sketch.arrays.dtypes import Float32s, Int32s
 from storyfold.stories.features.terms import BODY_CHARACTERS, terms_of
-from storyfold.stories.linkage.linker import StoryLinker
 from storyfold.text.languages.korean import without_particle
 from storyfold.text.languages.spelling import respelled
 from storyfold.text.languages.words import title_words
@@ -21,10 +21,21 @@ class _SharedWord(NamedTuple):
     weight: float  # the most that one of its terms adds to the articles' likeness
 
 
-def shared_words(pair: RowPair, linker: StoryLinker) -> list[str]:
-    """Give the words, as written, whose terms are all in both vectors; the weightiest first."""
-    first_vector = _vector_of(pair.first, pair, linker)
-    second_vector = _vector_of(pair.second, pair, linker)
+class TermVectors(NamedTuple):
+    """Both have two rows: for the two articles, or for their stories."""
+
+    slots: Int32s
+    weights: Float32s
+
+    def weights_by_slot(self, row: int) -> dict[int, float]:
+        terms = zip(self.slots[row].tolist(), self.weights[row].tolist(), strict=True)
+        return {slot: weight for slot, weight in terms if weight}
+
+
+def shared_words(pair: RowPair, vectors: TermVectors) -> list[str]:
+    """Give the articles' words, as written, whose terms are all in both vectors; the weightiest first."""
+    first_vector = vectors.weights_by_slot(0)
+    second_vector = vectors.weights_by_slot(1)
     words = _words_in(pair)
     by_terms: dict[frozenset[int], _SharedWord] = {}  # the first word that has these terms
     for word, terms in zip(words, _terms_of_each(words, pair), strict=True):
@@ -39,12 +50,6 @@ def shared_words(pair: RowPair, linker: StoryLinker) -> list[str]:
             whole.append(shared)
     whole.sort(key=lambda shared: -shared.weight)
     return [shared.word for shared in whole[:_MOST_SHOWN]]
-
-
-def _vector_of(row: int, pair: RowPair, linker: StoryLinker) -> dict[int, float]:
-    """The weight of each of the row's terms, by its slot."""
-    slots = pair.grouping.profiles.slots[row]
-    return {slot: weight for slot, weight in zip(slots, linker.weights[row], strict=True) if weight}
 
 
 def _words_in(pair: RowPair) -> list[str]:

@@ -23,7 +23,7 @@ def explain(
     tightness: options.Tightness = 1.0,
     window: options.Window = options.DEFAULT_WINDOW,
 ) -> None:
-    """Say why two rows are, or are not, copies or one story."""
+    """Say why two rows are, or are not, copies, one story or one storyline."""
     from storyfold.batch.inspection.explain import explained
     from storyfold.batch.options import group_options
 

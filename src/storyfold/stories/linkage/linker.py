@@ -1,4 +1,4 @@
-"""Merge groups of articles into stories: propose neighbours, merge, and look again."""
+"""Merge groups of rows, which are articles or whole stories: propose neighbours, merge, look again."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,6 @@ import numpy as np
 
 from storyfold.sketch.arrays.dtypes import Bools, Float64s, Int64s
 from storyfold.sketch.arrays.ragged import Ragged, bounds_of
-from storyfold.stories.features.weights import TermWeights
 from storyfold.stories.linkage import scoring
 from storyfold.stories.linkage.merging import Merges, merge
 from storyfold.stories.linkage.neighbours import neighbours
@@ -16,26 +15,18 @@ from storyfold.stories.linkage.scoring import (
     Groups,
     GroupTotals,
     GroupTraits,
+    LevelRules,
     ScoreFactors,
     ScoringRules,
     scale,
     score,
 )
-from storyfold.stories.linkage.vectors import likeness_to_all, summed, vocabulary_of
-from storyfold.stories.settings import GroupingSettings
+from storyfold.stories.linkage.vectors import summed, vocabulary_of
 from storyfold.stories.state import UNPLACED, GroupingProfiles
 
 # A merged group may have neighbours that none of its parts had; few are left after two rounds.
 _MOST_ROUNDS = 5
 _FEW_MERGES = 0.01  # a round with under this share of the first one's merges is the last
-# An article that is somewhat like all others must be that much more like its story. A small file,
-# or a crawl of one event, shows nothing of what is common: so others are added, and there is a cap.
-_COMMONNESS_FACTOR = 1.35
-_UNSEEN_ARTICLES = 100
-_MOST_COMMONNESS = 0.08
-# The weight that other articles give a term, as a share of one's own: a headline's, a full article's.
-_OTHERS_WEIGHT = (1.2, 0.75)
-_SELDOM_KEPT = 1 / 8  # a term that more than this share of articles have is seldom among their best
 
 
 class PriorPlaces(NamedTuple):
@@ -80,38 +71,31 @@ class _TimeOrder(NamedTuple):
     times: Float64s  # each group's mean time
 
 
-class StoryLinker:
-    """Some articles as unit vectors over their own small vocabulary, to be grouped or scored.
+class Linker:
+    """Some rows as unit vectors over their own small vocabulary, to be grouped or scored.
+
+    A row is an article, or a story that stands for several. What is said of articles holds for both.
 
     Attributes:
-        weights: The unit vectors, of shape (articles, WIDTH), beside the profiles' `slots`.
-        bars: The similarity that each article asks of a partner.
+        weights: The unit vectors, of shape (rows, WIDTH), beside the profiles' `slots`.
+        bars: The similarity that each row asks of a partner.
         rounds: Those of the latest grouping.
     """
 
     def __init__(
-        self,
-        profiles: GroupingProfiles,
-        times: Float64s,
-        weights: TermWeights,
-        settings: GroupingSettings,
-        *,
-        is_excerpt: bool = False,
+        self, profiles: GroupingProfiles, times: Float64s, sizes: Float64s, level: LevelRules
     ) -> None:
-        """An excerpt is a few articles that were picked for being alike, and so no fair sample."""
+        """A row counts as `sizes` articles. Its weights and bar are taken as the profiles have them."""
         self._profiles = profiles
         self._times = times
+        self._sizes = sizes
         self._terms, slots = vocabulary_of(profiles.slots, profiles.weights)
         self._vocabulary = len(slots) + 1  # the last term is in no vector: it stands for none
         is_evidence = np.append(slots % 2 == 0, False)
-        self._rules = ScoringRules(settings.window, is_evidence)
+        self._rules = ScoringRules(level, is_evidence)
         self._subjects = self._subject_terms()
-        self.weights = weights.unit_rows(
-            profiles.slots, profiles.weights, profiles.languages, profiles.powers
-        )
-        likeness = self._likeness_by_counts(weights) if is_excerpt else self._likeness_to_all()
-        commonness = np.minimum(_COMMONNESS_FACTOR * likeness, _MOST_COMMONNESS)
-        self.bars = (profiles.bars + commonness) * settings.tightness
+        self.weights = profiles.weights
+        self.bars = profiles.bars
         self.rounds: list[MergeRound] = []
 
     def grouped(
@@ -148,7 +132,7 @@ class StoryLinker:
         return ScoreFactors(*factors.tolist())
 
     def _merges(self, groups: Groups, times: Float64s, askers: Int64s) -> Merges:
-        window = self._rules.window
+        window = self._rules.level.window
         near = neighbours(
             groups.vectors, groups.traits.scales, times, askers, self._vocabulary, window
         )
@@ -161,29 +145,16 @@ class StoryLinker:
         terms = self._terms[np.arange(len(is_subject)), is_subject.argmax(axis=1)]
         return np.where(is_subject.any(axis=1), terms, self._vocabulary - 1).astype(np.int64)
 
-    def _likeness_to_all(self) -> Float64s:
-        """How like each article is to any other of its language."""
-        languages = self._profiles.languages
-        counts = np.bincount(languages)
-        by_language = Ragged(np.argsort(languages, kind="stable"), bounds_of(counts))
-        likeness = likeness_to_all(self._terms, self.weights, by_language, self._vocabulary)
-        return np.asarray(likeness / (counts[languages] + _UNSEEN_ARTICLES))
-
-    def _likeness_by_counts(self, weights: TermWeights) -> Float64s:
-        """About the same, from the number of articles that have had each term."""
-        profiles = self._profiles
-        others = weights.holders(profiles.slots, profiles.languages[:, None]) - 1
-        shares = others / (weights.counts.articles[profiles.languages, None] + _UNSEEN_ARTICLES)
-        likeness = (self.weights**2 * shares / (1 + shares / _SELDOM_KEPT)).sum(axis=1)
-        return np.asarray(likeness * np.interp(profiles.fullness, (0, 1), _OTHERS_WEIGHT))
-
     def _groups(self, labels: Int64s, prior: PriorPlaces, caution: float) -> Groups:
         """Sum up groups that are numbered from 0. `caution` is a factor on their bars."""
         profiles = self._profiles
         totals = self._totals(labels, prior, caution)
         most_formulaic_first = np.lexsort((-profiles.formulaic, labels))
         members = Ragged(most_formulaic_first, bounds_of(np.bincount(labels)))
-        vectors = summed(self._terms, self.weights, members, self._vocabulary)
+        weights = self.weights
+        if (self._sizes != 1).any():
+            weights = weights * self._sizes[:, None].astype(np.float32)
+        vectors = summed(self._terms, weights, members, self._vocabulary)
         firsts = members.values[members.bounds[:-1]]
         languages = profiles.languages[firsts]
         languages[labels[profiles.is_sure]] = profiles.languages[profiles.is_sure]
@@ -203,6 +174,7 @@ class StoryLinker:
             scoring.SIZE: np.ones(len(labels)),
             scoring.BARS: self.bars * caution,
             scoring.TIMES: np.nan_to_num(self._times),
+            scoring.TIME_SQUARES: np.nan_to_num(self._times) ** 2,
             scoring.DATED: ~np.isnan(self._times),
             scoring.FULLNESS: profiles.fullness,
             scoring.SURE: profiles.is_sure,
@@ -213,7 +185,9 @@ class StoryLinker:
             scoring.MARKED: prior.marked,
             scoring.PLACED: prior.placed,
         }
-        return np.column_stack([_sums(labels, columns[each]) for each in range(scoring.TOTALS)])
+        return np.column_stack(
+            [_sums(labels, columns[each] * self._sizes) for each in range(scoring.TOTALS)]
+        )
 
     def _in_order_of_time(self, labels: Int64s) -> _TimeOrder:
         _, labels = np.unique(labels, return_inverse=True)

@@ -1,14 +1,16 @@
 """How well two groups of articles go together. They merge from a score of 1."""
 
+import math
 from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from storyfold.sketch.arrays.dtypes import Bools, Float32s, Float64s, Int32s, Int64s, Matrix
+from storyfold.sketch.arrays.dtypes import Bools, Float32s, Float64s, Int32s, Int64s, Lookup, Matrix
 from storyfold.sketch.compiling.source import inline_part, kernel_part
 from storyfold.stories.linkage.neighbours import nearness
 from storyfold.stories.linkage.vectors import GroupVectors
 from storyfold.stories.state import NO_OUTLET, UNPLACED
+from storyfold.text.languages.detection import LANGUAGES
 
 Real = TypeVar("Real", float, Float64s)
 
@@ -22,6 +24,8 @@ ONE_OUTLET = (0.92, 0.8)  # an outlet's articles are alike in style whatever the
 # Likeness that rests on one term is worth less, by how far its share is over the usual.
 NARROW = 0.58
 USUAL_SHARE = 0.2
+_ONE_NAME = 0.25  # the power of the loss for sharing under `LevelRules.fewest_terms`
+_NO_FEWEST_TERMS = np.zeros(len(LANGUAGES))
 FOREIGN = 0.38  # the factor between two languages; not 0, since even a sure guess may be wrong
 _MENTION = 0.045  # the mean weight of a term that most of a group's articles mention
 _BOTH_WAYS = 0.7  # how far, within one outlet, each group must mention the other's subject
@@ -45,6 +49,7 @@ class ScoreFactors(NamedTuple):
     form: float  # low if one fills in a form, and the other does not name its subject
     language: float
     outlet: float
+    focus: float  # low if a group's own rows have little in common
 
 
 FACTORS = len(ScoreFactors._fields)
@@ -64,7 +69,8 @@ TABULAR = 8  # and that it is mostly figures
 PINNED = 9  # these three are those of `PriorPlaces`
 MARKED = 10
 PLACED = 11
-TOTALS = 12
+TIME_SQUARES = 12
+TOTALS = 13
 
 
 class GroupTraits(NamedTuple):
@@ -78,10 +84,23 @@ class GroupTraits(NamedTuple):
     scales: Float64s  # see `scale`
 
 
+class LevelRules(NamedTuple):
+    """What differs between making stories of articles, and storylines of stories."""
+
+    window: float  # seconds apart at which a score is halved
+    lag: float = (
+        math.inf
+    )  # seconds; a long group's time counts as no further than this from its end
+    narrow: float = NARROW  # or less
+    least_focus: float = 0.0  # a group loses if the mean likeness of its own rows is under this
+    # For each language, the shared terms under which two groups lose, since one name gives as many.
+    fewest_terms: Lookup[Float64s] = _NO_FEWEST_TERMS
+
+
 class ScoringRules(NamedTuple):
     """What is the same for every pair of groups."""
 
-    window: float  # seconds apart at which a score is halved
+    level: LevelRules
     is_evidence: Bools  # for each term, whether sharing it counts as sharing a word
 
 
@@ -133,8 +152,9 @@ def score(
     `dense` has a place for each term. It must be all 0, and is left so. `factors` is empty, or else
     gets the last rival's `ScoreFactors`.
     """
-    (terms, weights, starts, stops, _), totals, traits = groups
+    (terms, weights, starts, stops, squares), totals, traits = groups
     subjects, languages, outlets, stories, scales = traits
+    window, lag, narrow, least_focus, fewest_terms = rules.level
     for at in range(starts[group], stops[group]):
         dense[terms[at]] = weights[at]
     ours = totals[group]
@@ -148,13 +168,20 @@ def score(
         if wording * _MOST_GAIN <= WORTH_KEEPING and not len(factors):
             continue
         theirs = totals[other]
-        near = nearness(ours[TIMES] / ours[DATED], theirs[TIMES] / theirs[DATED], rules.window)
+        apart = abs(ours[TIMES] / ours[DATED] - theirs[TIMES] / theirs[DATED])
+        if lag < math.inf and apart > 0:
+            spare = max(_half_span(ours) - lag, 0.0) + max(_half_span(theirs) - lag, 0.0)
+            apart -= min(apart, spare)
+        near = nearness(apart, 0.0, window)
         small, large = (ours, theirs) if ours[SIZE] < theirs[SIZE] else (theirs, ours)
         unevenness = (1 - small[SIZE] / large[SIZE]) * (1 - small[SIZE] / large[SIZE])
         size = 1 + _between(LOPSIDED, large[FULLNESS] / large[SIZE]) * unevenness * unevenness
         if small[SIZE] > 1:
             size *= small[SIZE] ** (-BOTH_LARGE * small[FULLNESS] / small[SIZE])
-        breadth = 1 - NARROW * (most / (dot + 1e-12) - USUAL_SHARE)
+        breadth = 1 - narrow * (most / (dot + 1e-12) - USUAL_SHARE)
+        if fewest_terms[languages[group]]:
+            enough = _terms_in_effect(dense, held, heavy, dot) / fewest_terms[languages[group]]
+            breadth *= min(enough, 1.0) ** _ONE_NAME
         language = 1.0
         if languages[group] != languages[other] and ours[SURE] and theirs[SURE]:
             language, size = FOREIGN, 1.0
@@ -162,7 +189,9 @@ def score(
         is_one_outlet = is_one_site and outlets[group] % 2 == 0
         fuller = max(ours[FULLNESS] / ours[SIZE], theirs[FULLNESS] / theirs[SIZE])
         outlet = _between(ONE_OUTLET, fuller) if is_one_outlet else 1.0
-        value = wording * near * size * breadth * language * outlet
+        focus = _focus(squares[group], ours[SIZE], least_focus)
+        focus *= _focus(squares[other], theirs[SIZE], least_focus)
+        value = wording * near * size * breadth * language * outlet * focus
         if stories[group] == stories[other] != UNPLACED:
             value *= LOYALTY
         # One word in common is chance, but worth remembering: either group may yet gain a second.
@@ -191,6 +220,7 @@ def score(
         if len(factors):
             factors[0], factors[1], factors[2] = wording, near, size
             factors[3], factors[4], factors[5], factors[6] = breadth, form, language, outlet
+            factors[7] = focus
         if value > WORTH_KEEPING:
             scores[place] = value
         if value > best:
@@ -208,6 +238,30 @@ def _dot_and_most(dense: Float32s, terms: Int32s, weights: Float32s) -> tuple[fl
         product = dense[np.uint32(terms[at])] * weights[at]
         dot, most = dot + product, product if product > most else most
     return np.float64(dot), np.float64(most)
+
+
+@kernel_part
+def _half_span(totals: Float64s) -> float:
+    """From a dated group's mean time to its end, were its rows evenly spread."""
+    mean = totals[TIMES] / totals[DATED]
+    return math.sqrt(3 * max(totals[TIME_SQUARES] / totals[DATED] - mean * mean, 0.0))
+
+
+@kernel_part
+def _terms_in_effect(dense: Float32s, terms: Int32s, weights: Float32s, dot: float) -> float:
+    """How many equal terms would make the dot product as evenly as its own do."""
+    squares = np.float32(0)
+    for at in range(len(terms)):
+        product = dense[np.uint32(terms[at])] * weights[at]
+        squares += product * product
+    return dot * dot / (np.float64(squares) + 1e-18)
+
+
+@kernel_part
+def _focus(square: float, size: float, least: float) -> float:
+    """The factor for a group, from the squared length of its sum."""
+    needed = least * size * size
+    return square / needed if square < needed else 1.0
 
 
 @kernel_part

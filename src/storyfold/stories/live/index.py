@@ -65,17 +65,24 @@ def keys_to_look_up(
 ) -> list[dict[int, float]]:
     """For each article its keys, each with about what sharing it adds to a likeness."""
     terms = _weightiest(articles, weights, _LOOKED_UP)
-    reach = math.ceil(settings.horizon / settings.window)
-    wanted = []
-    for time, slots, own_weights in zip(articles.texts.times, *terms, strict=True):
-        period = math.floor(time / settings.window)
-        worths: dict[int, float] = {}
-        for away in range(-reach, reach + 1):
-            keys = (period + away) * SLOTS + slots[own_weights > 0]
-            likeness = own_weights[own_weights > 0] ** 2 * _FADING ** abs(away)
-            worths.update(zip(keys.tolist(), likeness.tolist(), strict=True))
-        wanted.append(worths)
-    return wanted
+    return [
+        keys_around(time, slots, own_weights, settings.window, settings.horizon)
+        for time, slots, own_weights in zip(articles.texts.times, *terms, strict=True)
+    ]
+
+
+def keys_around(
+    time: float, slots: Int64s, weights: Float32s, window: float, reach: float
+) -> dict[int, float]:
+    """Those of some terms within `reach` seconds of a time, as `keys_to_look_up` has them."""
+    period = math.floor(time / window)
+    periods = math.ceil(reach / window)
+    worths: dict[int, float] = {}
+    for away in range(-periods, periods + 1):
+        keys = (period + away) * SLOTS + slots[weights > 0]
+        likeness = weights[weights > 0] ** 2 * _FADING ** abs(away)
+        worths.update(zip(keys.tolist(), likeness.tolist(), strict=True))
+    return worths
 
 
 def proposed(worths: Mapping[int, float], holders: Mapping[int, Sequence[int]]) -> list[int]:

@@ -14,7 +14,8 @@ from storyfold.sketch.arrays.dtypes import Bools, Int64s
 from storyfold.stories.changes import Changes, Placement
 from storyfold.stories.features.weights import TermWeights
 from storyfold.stories.folding import fold_copies, mark_as_forms
-from storyfold.stories.linkage.linker import PriorPlaces, StoryLinker
+from storyfold.stories.linkage.linker import PriorPlaces
+from storyfold.stories.linkage.story_linker import StoryLinker
 from storyfold.stories.live.numbering import Numbered, numbered
 from storyfold.stories.settings import GroupingSettings
 from storyfold.stories.state import UNPLACED, Placements, ReadArticles, take_rows
@@ -40,6 +41,7 @@ class Surroundings(NamedTuple):
 
 class Revision(NamedTuple):
     changes: Changes
+    stories: Int64s  # for each article
     next_story: int  # the lowest number that is still unused
     new_forms: Bools  # the articles whose profiles were changed, as they have a lookalike
 
@@ -63,7 +65,8 @@ def revised(
 
     result = numbered(labels, prior, around.homes, around.fresh, next_story)
     places = _without_parted_copies(places._replace(stories=result.stories))
-    return Revision(_changes(around, places, result), result.next_story, has_lookalike)
+    changes = _changes(around, places, result)
+    return Revision(changes, result.stories, result.next_story, has_lookalike)
 
 
 def _refolded(around: Surroundings, horizon: float) -> tuple[Placements, Bools]:

@@ -44,13 +44,14 @@ def _with_new(chosen: list[str], words: list[str], most: int) -> list[str]:
     for word in words:
         if len(chosen) == most:
             break
-        for other in chosen:
-            is_like = word in other or other in word or word[:-1] == other[:-1]
-            if is_like and _are_forms(word, other):
-                break
-        else:
+        if not any(is_form_of(word, other) for other in chosen):
             chosen.append(word)
     return chosen
+
+
+def is_form_of(word: str, other: str) -> bool:
+    is_like = word in other or other in word or word[:-1] == other[:-1]
+    return is_like and _are_forms(word, other)
 
 
 def _are_forms(one: str, two: str) -> bool:

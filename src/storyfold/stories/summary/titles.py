@@ -34,9 +34,7 @@ def titles_of(members: Sequence[Article], shown: Sequence[str], language: str) -
     titles = [shown[row] for row in titled]
     if len(titles) == 1:
         return _only_title(titles[0], _words(titles[0], language))
-    words = {title: _words(title, language) for title in titles}
-    if language == "ko":
-        words = _without_particles(words)
+    words = words_of_titles(titles, language)
     # An outlet counts once for a word, so that its hundred photo captions do not name the story.
     outlets = [members[row].outlet for row in titled]
     users = outlets if len(set(outlets)) > 2 else titles
@@ -44,6 +42,12 @@ def titles_of(members: Sequence[Article], shown: Sequence[str], language: str) -
         (user, word) for user, title in zip(users, titles, strict=True) for word in words[title]
     )
     return StoryTitles(words, Counter(word for _, word in used))
+
+
+def words_of_titles(titles: Sequence[str], language: str) -> dict[str, Words]:
+    """Those of each title. Some Korean particles are told only by the other titles."""
+    words = {title: _words(title, language) for title in titles}
+    return _without_particles(words) if language == "ko" else words
 
 
 def excerpt_of(members: Sequence[Article]) -> str:

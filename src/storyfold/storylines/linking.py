@@ -1,0 +1,57 @@
+"""Whole stories, as rows for the linker that made them from articles."""
+
+import numpy as np
+
+from storyfold.stories.linkage.linker import Linker
+from storyfold.stories.linkage.scoring import LevelRules
+from storyfold.stories.settings import GroupingSettings
+from storyfold.stories.state import GroupingProfiles
+from storyfold.storylines.coherence import Coherence
+from storyfold.storylines.profiles import StoryProfiles, unit_rows
+from storyfold.text.languages.detection import LANGUAGES
+
+_WINDOWS = 5  # of stories, in that of storylines
+_LAG = 2  # windows. By its mean time alone, a long storyline could take no more stories.
+# A spaced word gives two terms, so a full name and a title make six, and seem to say much.
+_IS_SPACED = ~np.isin(LANGUAGES, ("ko", "ja", "zh"))
+_FEWEST_TERMS = np.where(_IS_SPACED, 6.5, 0.0)
+_BARS = np.where(_IS_SPACED, 0.27, 0.254)  # the similarity that a story asks of a partner
+_SIZE_POWER = 0.35  # a story counts for less than its articles, or the largest would be the matter
+_NARROW = 0.35  # lower than between articles, since one name may well be what joins a storyline
+# Stories that share little but a politician's name are less alike than this. Such a group stops growing.
+_LEAST_FOCUS = 0.18
+
+
+def storyline_window(settings: GroupingSettings) -> float:
+    """Seconds apart at which the similarity of two stories is halved."""
+    return _WINDOWS * settings.window
+
+
+def storyline_linker(
+    stories: StoryProfiles, coherence: Coherence, settings: GroupingSettings
+) -> Linker:
+    """Its rows are the stories."""
+    none = np.zeros(len(stories.sizes))
+    profiles = GroupingProfiles(
+        slots=stories.slots,
+        weights=unit_rows(stories.weights * coherence.factors_of(stories)),
+        languages=stories.languages,
+        is_sure=stories.is_sure,
+        outlets=stories.outlets,
+        fullness=stories.fullness,
+        powers=none,
+        bars=_BARS[stories.languages] * settings.tightness,
+        subjects=stories.subjects,
+        formulaic=stories.formulaic,
+        lookalikes=none,
+        tabular=none,
+    )
+    sizes = stories.sizes.astype(np.float64) ** _SIZE_POWER
+    level = LevelRules(
+        window=storyline_window(settings),
+        lag=_LAG * settings.window,
+        narrow=_NARROW,
+        least_focus=_LEAST_FOCUS,
+        fewest_terms=_FEWEST_TERMS,
+    )
+    return Linker(profiles, stories.times, sizes, level)
