@@ -165,6 +165,8 @@ class InternalNewsroom(Newsroom):
 
     def export_articles(self, *, storylines: bool = False) -> Table:
         """Each as the row that it came in as, with the columns that `group` adds."""
+        if storylines:
+            self._grouper.finish_storylines()
         with self._storage.reading() as db:
             return exported_table(db, storylines=storylines)
 

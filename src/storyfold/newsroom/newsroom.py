@@ -206,6 +206,7 @@ class Newsroom:
         """
         count = whole_number("count", count, 0, MOST_COUNT)
         offset = whole_number("offset", offset, 0, MOST_COUNT)
+        self._grouper.finish_storylines()
         with self._storage.reading() as db:
             return list(map(_ordinary_storyline, latest_storylines(db, count, offset)))
 
@@ -222,6 +223,7 @@ class Newsroom:
         Raises:
             NotFoundError: There is no such storyline or story, or the retention has deleted it.
         """
+        self._grouper.finish_storylines()
         with self._storage.reading() as db:
             storyline = storyline_named(db, id)
         return storyline and _ordinary_storyline(storyline)

@@ -52,6 +52,7 @@ def _take_out_of_storylines(db: LockedTransaction, stories: list[int]) -> None:
     moves = {move.edit_number for move in db.edits.of_moved_stories(stories)}
     edited = {number for move in db.edits.storyline_changes(moves) for number in move.touched}
     db.memberships.delete(stories)
+    db.profiles.delete(stories)
     db.edits.delete(moves)
 
     affected = left | set(db.storylines.present(edited).values())

@@ -14,7 +14,6 @@ from storyfold.newsroom.grouping.merging import end_merged
 from storyfold.newsroom.grouping.summaries import summarise
 from storyfold.newsroom.settings import SettingChanges
 from storyfold.newsroom.storage import schema
-from storyfold.newsroom.storylines.summaries import place_stories
 
 TOPICS = "abcdef"
 TABLES = (schema.storylines, schema.storyline_stories, schema.edited_storylines)
@@ -67,8 +66,6 @@ def end_by_engine(room, story, into):
         after = {name: each._replace(story_number=int(into[1:])) for name, each in before.items()}
         store_places(db, before, after, ended)
         end_merged(db, ended)
-        (place,) = db.memberships.of_stories(ended).values()
-        place_stories(db, [place._replace(story_number=int(into[1:]))])
         summarise(db, [*ended, *ended.values()])
 
 

@@ -10,6 +10,7 @@ from storyfold.newsroom.storage.outbox import OutboxEntry
 from storyfold.newsroom.storage.sightings import Sighting
 from storyfold.newsroom.storage.stories import StoredStory
 from storyfold.newsroom.storage.storylines.memberships import Membership
+from storyfold.newsroom.storage.storylines.profiles import StoredProfile
 from storyfold.newsroom.storage.storylines.storylines import StoredStoryline
 from storyfold.newsroom.storage.watches.addresses import StoredAddress, WaitingAlert
 from storyfold.newsroom.storage.watches.told import BriefingMark
@@ -30,6 +31,7 @@ RECORDS = {
     StoredStory: schema.stories,
     StoredStoryline: schema.storylines,
     Membership: schema.storyline_stories,
+    StoredProfile: schema.story_profiles,
     StoredWatch: schema.watches,
     StoredAddress: schema.addresses,
     WaitingAlert: schema.alerts,

@@ -20,3 +20,4 @@ def delete_article(db: LockedTransaction, article_id: str, now: float) -> None:
     name_in_feeds = name_of_link(article.url) if article.url else article.name
     db.deletions.add({article.name, name_in_feeds}, now)
     summarise(db, stories)
+    db.profiles.renew_later(stories)

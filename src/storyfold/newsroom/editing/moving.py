@@ -104,6 +104,7 @@ def move_articles(
     store_places(db, before, after, ended=survivors)
     end_merged(db, survivors)
     summarise(db, givers | takers)
+    db.profiles.renew_later(givers | takers)
     return logged
 
 

@@ -61,6 +61,7 @@ def undo(db: LockedTransaction, edit_id: int | None) -> Edit:
     db.stories.unpin(free - {story.story_number for story in others})
     db.edits.delete([logged.edit.number])
     summarise(db, numbers | changed)
+    db.profiles.renew_later(changed)
     return edit
 
 

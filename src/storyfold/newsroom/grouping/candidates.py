@@ -24,7 +24,7 @@ def candidate_stories(
     db: Transaction, batch: ReadArticles, weights: TermWeights, settings: GroupingSettings
 ) -> set[int]:
     times = batch.texts.times
-    spans = _spans_around(times.tolist(), settings.horizon)
+    spans = spans_around(times.tolist(), settings.horizon)
     stories = db.articles.stories_if_few(spans, _FEW_ARTICLES * len(times))
     if stories is not None:
         return stories
@@ -54,7 +54,7 @@ def _likeliest_stories(
             return
 
 
-def _spans_around(times: Iterable[float], reach: float) -> list[tuple[float, float]]:
+def spans_around(times: Iterable[float], reach: float) -> list[tuple[float, float]]:
     """The starts and ends of the stretches of time that are within reach of any of these."""
     spans: list[tuple[float, float]] = []
     for time in sorted(times):

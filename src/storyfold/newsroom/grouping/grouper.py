@@ -4,7 +4,7 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from storyfold import progress
@@ -16,14 +16,17 @@ from storyfold.newsroom.lease import LEASE_SECONDS, Lease
 from storyfold.newsroom.ranking.story_board import StoryBoard
 from storyfold.newsroom.retention import delete_expired
 from storyfold.newsroom.storage.articles import StoredArticle
-from storyfold.newsroom.storage.database import Storage
+from storyfold.newsroom.storage.database import LockedTransaction, Storage
 from storyfold.newsroom.storage.state import NewsroomState
+from storyfold.newsroom.storylines.merged_stories import end_emptied
 
 if TYPE_CHECKING:
     from storyfold.newsroom.grouping.live_engine import LiveEngine, PlacedBatch
+    from storyfold.newsroom.grouping.storylines.profiling import ChangedStories
 
 _log = logging.getLogger("storyfold")
 _BATCH = 10_000  # articles
+_STORIES_AT_ONCE = 3000  # that wait for storylines
 # In seconds.
 _IDLE_PAUSE = 0.4  # between looks for what other processes have accepted
 _WAITING_PAUSE = 0.05  # between looks at how far another thread or process has got
@@ -84,6 +87,23 @@ class Grouper:
                     self._batch_done.wait(_WAITING_PAUSE)
         self._story_board.flush_outbox()
 
+    def finish_storylines(self) -> None:
+        """Place all the stories that wait for storylines, unless another thread or process does."""
+        with self._storage.reading() as db:
+            total = db.profiles.count_waiting()
+        if self._thread or not total:
+            return
+        with self._one_caller:
+            if not self._lease.acquire():
+                return
+            try:
+                done = 0
+                while self._thread_some():
+                    done = min(done + _STORIES_AT_ONCE, total)
+                    progress.report("Finding storylines", done, total)
+            finally:
+                self._lease.release()
+
     def _group_in_this_thread(self, ticket: int) -> bool:
         """False if another process holds the lease."""
         with self._one_caller:
@@ -92,6 +112,7 @@ class Grouper:
             try:
                 while self.count_waiting(ticket) and self._group_batch():
                     pass
+                self._thread_some()
                 return True
             finally:
                 self._lease.release()
@@ -108,7 +129,7 @@ class Grouper:
     def _try_batch(self) -> bool:
         """Nothing may end the thread: the articles are safe, and wait."""
         try:
-            has_worked = self._lease.acquire() and self._group_batch()
+            has_worked = self._lease.acquire() and (self._group_batch() or self._thread_some())
         except Exception as error:
             if self.failure != str(error):
                 is_bug = not isinstance(error, StoreError)
@@ -145,7 +166,7 @@ class Grouper:
         """`read` is the state in which the batch was placed."""
         changes = placed.changes
         with self._storage.locked() as db:
-            if db.state.version != read.version or db.state.holder != self._lease.holder:
+            if not self._is_unchanged(db, read):
                 return False
             db.articles.place(changes.placed)
             db.articles.note_leaving(changes.left)
@@ -155,10 +176,47 @@ class Grouper:
             term_index.put_entries(db, placed.entries)
             revive(db, dict.fromkeys(changes.revived, ()))
             end_merged(db, changes.merged)
-            joined = {placement.story for placement in changes.placed.values()}
-            summarise(db, {*joined, *changes.merged, *changes.left.values()})
+            summarise(db, changes.stories)
+            _place_in_storylines(db, changes.stories, placed.stories)
+            end_emptied(db, changes.merged)
             delete_expired(db)
             db.state.next_story = placed.next_story
             db.state.lease_until = time.time() + LEASE_SECONDS
         self._storage.note_change()
         return True
+
+    def _thread_some(self) -> bool:
+        """Place stories that an edit or an upgrade left waiting. False as for `_group_batch`."""
+        with self._storage.reading() as db:
+            state = db.state_row.read()
+            waiting = db.profiles.waiting(_STORIES_AT_ONCE)
+            if waiting and term_index.is_complete(state):
+                from storyfold.newsroom.grouping.storylines.profiling import read_afresh
+
+                changed = read_afresh(db, waiting)
+        if not waiting:
+            return False
+        if not term_index.is_complete(state):
+            term_index.index_some(self._storage)
+            return True
+        with self._storage.locked() as db:
+            if not self._is_unchanged(db, state):
+                return False
+            _place_in_storylines(db, waiting, changed)
+            db.state.lease_until = time.time() + LEASE_SECONDS
+        self._storage.note_change()
+        return True
+
+    def _is_unchanged(self, db: LockedTransaction, read: NewsroomState) -> bool:
+        return db.state.version == read.version and db.state.holder == self._lease.holder
+
+
+def _place_in_storylines(
+    db: LockedTransaction, waiting: Collection[int], changed: "ChangedStories | None"
+) -> None:
+    """`changed` has those of the waiting stories that have not ended."""
+    db.profiles.delete(waiting)
+    if changed:
+        from storyfold.newsroom.grouping.storylines.placing import place_in_storylines
+
+        place_in_storylines(db, changed)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from storyfold.newsroom.grouping.candidates import candidate_stories
+from storyfold.newsroom.grouping.storylines.profiling import ArticlesInStories, ChangedStories
 from storyfold.newsroom.storage.articles import ArticlePlace, ArticleWithBody
 from storyfold.newsroom.storage.database import Transaction
 from storyfold.newsroom.storage.state import NewsroomState
@@ -20,6 +21,7 @@ from storyfold.stories.live.index import Entries, entries_of
 from storyfold.stories.live.revising import Surroundings, revised
 from storyfold.stories.settings import GroupingSettings
 from storyfold.stories.state import UNPLACED, Placements
+from storyfold.storylines.coherence import Coherence
 
 # Statistics are learnt afresh from so many of the latest articles, and their stories are recent.
 _SAMPLE = 5000
@@ -33,6 +35,7 @@ class PlacedBatch(NamedTuple):
     changes: Changes
     next_story: int
     entries: Entries  # for the index of terms
+    stories: ChangedStories  # for storylines
 
 
 class LiveEngine:
@@ -42,6 +45,8 @@ class LiveEngine:
         self.held = HeldArticles()
         self._until_renewal = 0.0  # arrivals
         self._most_held = 0.0
+        self._coherence: Coherence | None = None
+        self._coherence_basis = 0  # how many articles it was learnt from
 
     def place(
         self, db: Transaction, state: NewsroomState, batch: Sequence[ArticleWithBody]
@@ -84,13 +89,31 @@ class LiveEngine:
         )
         revision = revised(around, weights, settings, state.next_story)
         self.held.update(held_numbers, around.articles, revision.new_forms)
+        revised_stories = ArticlesInStories(around.articles, revision.stories, weights)
+        changed = {*revision.changes.stories, *revision.stories[around.reread].tolist()}
+        coherence = self._coherence_with(sample, held_numbers, revision.stories)
+        changed_stories = ChangedStories(revised_stories.profiles_of(changed), coherence)
         if len(self.held) > self._most_held:
             times = arrivals.texts.times
             of_batch = (times.min() - settings.horizon, times.max() + settings.horizon)
             self.held.keep_only(set(held_numbers.tolist()), [of_batch, (present, math.inf)])
             self._most_held = _SLACK * len(self.held)
         entries = entries_of(numbers, arrivals, weights, settings.window)
-        return PlacedBatch(revision.changes, revision.next_story, entries)
+        return PlacedBatch(revision.changes, revision.next_story, entries, changed_stories)
+
+    def _coherence_with(
+        self, sample: Sequence[ArticleWithBody], numbers: Int64s, stories: Int64s
+    ) -> Coherence:
+        """It is learnt anew from a sample, or from more articles than it was: these, in these stories."""
+        if self._coherence is None or len(numbers) >= min(self._coherence_basis, _SAMPLE):
+            story_of = {each.stored.number: each.stored.story_number or UNPLACED for each in sample}
+            story_of.update(zip(numbers.tolist(), stories.tolist(), strict=True))
+            articles = self.held.columns(story_of)
+            known = np.array(list(story_of.values()))
+            weights = self.held.reader.weights
+            self._coherence = ArticlesInStories(articles, known, weights).coherence()
+            self._coherence_basis = len(story_of)
+        return self._coherence
 
     def _renewed_sample(self, db: Transaction, arrivals: int) -> list[ArticleWithBody]:
         """Forget all, so that the latest articles are read again together, as those of a file are.
@@ -100,6 +123,7 @@ class LiveEngine:
         sample = db.articles.latest_grouped(_SAMPLE)
         self.held = HeldArticles()
         self._most_held = 0
+        self._coherence = None
         self._until_renewal = _RENEWING_SHARE * min(len(sample) + arrivals, _SAMPLE)
         return sample
 

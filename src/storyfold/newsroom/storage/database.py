@@ -31,6 +31,7 @@ from storyfold.newsroom.storage.state import NewsroomState, StateRow, create_row
 from storyfold.newsroom.storage.stories import StoryRows
 from storyfold.newsroom.storage.storylines.follows import FollowRows
 from storyfold.newsroom.storage.storylines.memberships import MembershipRows
+from storyfold.newsroom.storage.storylines.profiles import ProfileRows
 from storyfold.newsroom.storage.storylines.storylines import StorylineRows
 from storyfold.newsroom.storage.storylines.timelines import TimelineRows
 from storyfold.newsroom.storage.terms import TermRows
@@ -59,6 +60,7 @@ class Transaction:
         self.mutes = MuteRows(connection)
         self.state_row = StateRow(connection)
         self.outbox = OutboxRows(connection)
+        self.profiles = ProfileRows(connection)
         self.search_index = SearchIndex(connection)
         self.sightings = SightingRows(connection)
         self.sign_outs = SignOutRows(connection)

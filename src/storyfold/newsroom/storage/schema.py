@@ -161,6 +161,20 @@ storyline_stories = sa.Table(
     **TABLE_OPTIONS,
 )
 
+# What each story is compared by. It is a cache: see storylines/profiles.py beside this file.
+story_profiles = sa.Table(
+    "storyfold_story_profiles",
+    metadata,
+    _key("story_id", Serial),
+    *_required(terms=sa.LargeBinary, size=sa.Integer, time=sa.Double, language=exact(8)),
+    *_required(outlet=sa.BigInteger, is_sure=sa.Boolean, fullness=sa.Double, formulaic=sa.Double),
+    *_required(subject=sa.Integer),
+    **TABLE_OPTIONS,
+)
+
+# Stories that wait for a profile, and then for a storyline.
+unthreaded = sa.Table("storyfold_unthreaded", metadata, _key("story_id", Serial), **TABLE_OPTIONS)
+
 # A row for each list that a story is in, with what lists are ordered by. See lists.py.
 lists = sa.Table(
     "storyfold_lists",

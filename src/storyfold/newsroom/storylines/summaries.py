@@ -1,6 +1,6 @@
 """Moving stories between storylines, and summarising storylines afresh."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import mode
 
 from storyfold.newsroom.storage.database import LockedTransaction
@@ -9,7 +9,7 @@ from storyfold.newsroom.storage.storylines.memberships import Membership, Storyl
 from storyfold.newsroom.storage.storylines.storylines import StoredStoryline
 from storyfold.storylines.titles import TitledStory, title_of
 
-_MOST_TITLED = 100  # of its latest stories, from which a storyline's title is made
+_MOST_TITLED = 60  # of its latest stories, from which a storyline's title is made
 
 
 def place_stories(db: LockedTransaction, places: Sequence[Membership]) -> None:
@@ -25,6 +25,14 @@ def place_stories(db: LockedTransaction, places: Sequence[Membership]) -> None:
     db.memberships.put([_repeating(place, stories[place.story_number]) for place in kept])
     summarise_storylines(db, _storylines_of([*before, *kept]))
     db.state.take_version()
+
+
+def end_storylines(db: LockedTransaction, survivors: Mapping[int, int]) -> None:
+    """Point ended storylines at their survivors, which take their stories."""
+    for ended, survivor in survivors.items():
+        db.memberships.move_all(ended, survivor)
+        db.storylines.redirect(ended, survivor)
+    summarise_storylines(db, {*survivors, *survivors.values()})
 
 
 def follow_stories(db: LockedTransaction, stories: Sequence[StoredStory]) -> None:

@@ -19,7 +19,8 @@ from storyfold.web.api.conventions import (
     described_as,
     example_answer,
 )
-from storyfold.web.api.schemas import EXAMPLE_TIME, Story, story_shape
+from storyfold.web.api.schemas import EXAMPLE_TIME, Story
+from storyfold.web.api.stories import present_story
 from storyfold.web.site import MOST_ROWS, CurrentSite
 
 router = APIRouter(tags=["edits"], dependencies=NEEDS_TOKEN)
@@ -107,7 +108,7 @@ def move_articles(
 ) -> Story:
     """Move articles, with their copies, into this story."""
     site.newsroom.move(articles, into=id)
-    return story_shape(site.newsroom.details(id).card)
+    return present_story(site, id)
 
 
 @router.post("/removals", status_code=204)

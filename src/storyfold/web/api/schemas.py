@@ -112,7 +112,7 @@ def article_shape(member: Member) -> Article:
     return Article.model_validate(member, from_attributes=True)
 
 
-def story_shape(card: Card, storyline: StorylineCard | None = None) -> Story:
+def story_shape(card: Card, storyline: StorylineCard | None) -> Story:
     return Story(
         id=card.id,
         title=card.title,

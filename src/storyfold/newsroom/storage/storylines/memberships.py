@@ -53,6 +53,12 @@ class MembershipRows(Rows):
         query = own.order_by(memberships.c.first_at.desc(), memberships.c.story_id.desc())
         return [Membership._make(row) for row in self._connection.execute(query.limit(count))]
 
+    def begun_by(self, storyline: int, time: float, count: int) -> list[int]:
+        """The last of its stories to have begun by then, but for the hidden ones."""
+        own = sa.select(memberships.c.story_id).filter_by(storyline_id=storyline).where(_IS_SHOWN)
+        query = own.where(memberships.c.first_at <= time).order_by(memberships.c.first_at.desc())
+        return list(self._connection.scalars(query.limit(count)))
+
     def totals(self, storylines: Iterable[int]) -> dict[int, StorylineTotals]:
         """For those that have a story to show."""
         column = memberships.c.storyline_id

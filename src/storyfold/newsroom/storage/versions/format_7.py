@@ -1,11 +1,14 @@
-"""The newsroom, format 7: storylines, their edits, and the readers who follow them."""
+"""The newsroom, format 7: storylines, their edits, and the readers who follow them.
+
+Every story is left waiting for its storyline, which the grouper then finds.
+"""
 
 from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
 
-from storyfold.db.types import TABLE_OPTIONS, LongText, exact
+from storyfold.db.types import TABLE_OPTIONS, LongText, Serial, exact
 
 revision = "7"
 down_revision = "6"
@@ -60,6 +63,16 @@ sa.Table(
     **TABLE_OPTIONS,
 )
 sa.Table(
+    "storyfold_story_profiles",
+    _new_tables,
+    _key("story_id", Serial),
+    *_required(terms=sa.LargeBinary, size=sa.Integer, time=sa.Double, language=exact(8)),
+    *_required(outlet=sa.BigInteger, is_sure=sa.Boolean, fullness=sa.Double, formulaic=sa.Double),
+    *_required(subject=sa.Integer),
+    **TABLE_OPTIONS,
+)
+sa.Table("storyfold_unthreaded", _new_tables, _key("story_id", Serial), **TABLE_OPTIONS)
+sa.Table(
     "storyfold_follows",
     _new_tables,
     _key("reader", exact(64)),
@@ -74,11 +87,9 @@ def upgrade() -> None:
     # MariaDB commits each step, so a migration that was cut short must be able to run again.
     connection = op.get_bind()
     _new_tables.create_all(connection)
-    new_columns: list[sa.Column[Any]] = [
-        sa.Column("next_storyline", sa.BigInteger, nullable=False, server_default="1"),
-    ]
-    inspector = sa.inspect(connection)
-    present = {column["name"] for column in inspector.get_columns("storyfold_newsroom")}
-    for column in new_columns:
-        if column.name not in present:
-            op.add_column("storyfold_newsroom", column)
+    columns = sa.inspect(connection).get_columns("storyfold_newsroom")
+    if "next_storyline" not in {column["name"] for column in columns}:
+        counter = sa.Column("next_storyline", sa.BigInteger, nullable=False, server_default="1")
+        op.add_column("storyfold_newsroom", counter)
+    op.execute("DELETE FROM storyfold_unthreaded")
+    op.execute("INSERT INTO storyfold_unthreaded SELECT id FROM storyfold_stories WHERE size > 0")

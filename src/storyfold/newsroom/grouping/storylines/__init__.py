@@ -1,0 +1,1 @@
+"""Changed stories get their storylines. Importing any of these loads the engine."""
