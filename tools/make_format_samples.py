@@ -52,8 +52,17 @@ def fill_newsroom(db: Path) -> dict[str, object]:
         room.add_watch("Marlow", "Marlow -baseball")
         room.remember_briefing(room.draft_briefing(["Marlow"], None))
         room.add_watch("Rates", "금리", notify=[NOWHERE], alert_outlets=3, daily="07:30")
+        storyline = room.move_story(ids[22], into=ids[17])
+        room.rename_storyline(storyline, "Marlow and the comet")
+        room.follow("reader", storyline)
         stories = [(s.id, s.title, [m.id for m in s.members], s.heat) for s in room.stories()]
-    return {"stories": stories, "merged": ids[24:26], "watches": ["Marlow", "Rates"]}
+        storylines = [(t.id, t.title, [s.id for s in t.stories]) for t in room.storylines()]
+    return {
+        "stories": stories,
+        "merged": ids[24:26],
+        "watches": ["Marlow", "Rates"],
+        "storylines": storylines,
+    }
 
 
 if __name__ == "__main__":

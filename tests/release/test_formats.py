@@ -51,6 +51,20 @@ def test_the_database(folder, tmp_path):
         )
 
 
+def test_the_storylines_their_edits_and_followers(folder, tmp_path):
+    (db := tmp_path / "news.db").write_bytes(
+        gzip.decompress((folder / "storyfold.db.gz").read_bytes())
+    )
+    expected = json.loads((folder / "expected.json").read_text("utf-8")).get("storylines", [])
+    with InternalNewsroom(db, clock=Clock(NOON + DAY)) as room:
+        found = [[t.id, t.title, [s.id for s in t.stories]] for t in room.storylines()]
+        assert found == expected
+        assert [card.id for card in room.followed("reader")] == [each[0] for each in expected]
+        if expected:
+            assert [room.undo().kind, room.undo().kind] == ["rename_storyline", "move_story"]
+            assert room.storylines() == []
+
+
 def test_the_watches_and_what_they_have_told(folder, tmp_path):
     (db := tmp_path / "news.db").write_bytes(
         gzip.decompress((folder / "storyfold.db.gz").read_bytes())
