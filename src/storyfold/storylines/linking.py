@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from storyfold.stories.features.forms import FORMULAIC
 from storyfold.stories.linkage.linker import Linker
 from storyfold.stories.linkage.scoring import LevelRules
 from storyfold.stories.settings import GroupingSettings
@@ -14,12 +15,14 @@ _WINDOWS = 5  # of stories, in that of storylines
 _LAG = 2  # windows. By its mean time alone, a long storyline could take no more stories.
 # A spaced word gives two terms, so a full name and a title make six, and seem to say much.
 _IS_SPACED = ~np.isin(LANGUAGES, ("ko", "ja", "zh"))
-_FEWEST_TERMS = np.where(_IS_SPACED, 6.5, 0.0)
+_FEWEST_TERMS = np.where(_IS_SPACED, 8.0, 0.0)
 _BARS = np.where(_IS_SPACED, 0.27, 0.254)  # the similarity that a story asks of a partner
 _SIZE_POWER = 0.35  # a story counts for less than its articles, or the largest would be the matter
 _NARROW = 0.35  # lower than between articles, since one name may well be what joins a storyline
 # Stories that share little but a politician's name are less alike than this. Such a group stops growing.
 _LEAST_FOCUS = 0.18
+# Full reports of fires or verdicts follow one form at every outlet, and must name each other's subject.
+_OF_A_KIND = 2
 
 
 def storyline_window(settings: GroupingSettings) -> float:
@@ -43,7 +46,7 @@ def storyline_linker(
         bars=_BARS[stories.languages] * settings.tightness,
         subjects=stories.subjects,
         formulaic=stories.formulaic,
-        lookalikes=none,
+        lookalikes=(_OF_A_KIND * stories.formulaic * stories.fullness**2).clip(max=FORMULAIC),
         tabular=none,
     )
     sizes = stories.sizes.astype(np.float64) ** _SIZE_POWER

@@ -21,8 +21,11 @@ _FEWEST_WORDS = 2  # with fewer, the title would be a bare name
 _FEW_STORIES = 5  # so many headlines or fewer may share two words by chance, and need a third
 _LONGEST_PHRASE = 3  # words
 _LEAST_SHARE = 0.15  # of the first word's weight, that a later phrase needs
+_KEPT = (
+    0.8  # readers know a title, so it stays while its words have this share of the best's weight
+)
 _TOGETHER = 0.5  # the share of a word's weight at which its neighbour is part of its phrase
-_JOINT = re.compile(r"[ -]?| [a-z]{2,3} ")  # between the words of a phrase: "Secretary of State"
+_JOINT = re.compile(r"[ -]?| [a-z]{2,3} |의 |[的の]")  # within a phrase: "Secretary of State"
 
 
 class TitledStory(NamedTuple):
@@ -39,8 +42,8 @@ class _Headline(NamedTuple):
     weight: float
 
 
-def title_of(stories: Sequence[TitledStory]) -> str:
-    """Given some stories of one storyline, earliest first.
+def title_of(stories: Sequence[TitledStory], earlier: str = "") -> str:
+    """Given some stories of one storyline, earliest first, and the title that it has had so far.
 
     Where their headlines have too little in common, it is that of the largest.
     """
@@ -52,20 +55,31 @@ def title_of(stories: Sequence[TitledStory]) -> str:
     headlines = [
         _Headline(story.title, words[story.title], 1 + math.log(story.size)) for story in largest
     ]
-    phrases = _phrases(headlines)
+    weights = _shared_words(headlines)
+    phrases = _phrases(weights, headlines)
     if sum(map(len, phrases)) < _FEWEST_WORDS + (len(largest) <= _FEW_STORIES):
         return largest[0].title
+    if _SEPARATOR in earlier:
+        old_keys = words_of_titles([earlier], language)[earlier].keys()
+        best = sum(weights[key] for phrase in phrases for key in phrase)
+        if old_keys <= weights.keys() and sum(map(weights.__getitem__, old_keys)) >= _KEPT * best:
+            return earlier
     first, *others = (_as_written(phrase, headlines) for phrase in phrases)
     return _SEPARATOR.join([first.capitalize() if first.islower() else first, *others])
 
 
-def _phrases(headlines: Sequence[_Headline]) -> list[list[str]]:
-    """Each is the keys of its words. The one with the commonest word is first."""
+def _shared_words(headlines: Sequence[_Headline]) -> dict[str, float]:
+    """The keys of those that several headlines have, each with the weight of those headlines."""
     uses = Counter(key for headline in headlines for key in headline.words)
     weights = {key: 0.0 for key, count in uses.items() if count > 1}
     for headline in headlines:
         for key in headline.words.keys() & weights.keys():
             weights[key] += headline.weight
+    return weights
+
+
+def _phrases(weights: dict[str, float], headlines: Sequence[_Headline]) -> list[list[str]]:
+    """Each is the keys of its words. The one with the commonest word is first."""
     phrases: list[list[str]] = []
     taken: list[str] = []
     least = _LEAST_SHARE * max(weights.values(), default=0)

@@ -35,6 +35,11 @@ def rename(db: LockedTransaction, storyline_id: str, title: str | None, now: flo
 
 def move_story(db: LockedTransaction, story_id: str, into: str | None, now: float) -> str | None:
     """Gives the id of the storyline that it is then in."""
+    if not is_story_id(str(story_id)) and str(story_id).startswith("t"):
+        raise InputError(
+            f"{story_id!r:.40} is no story's id. Storylines cannot be merged; move their stories, "
+            "one by one."
+        )
     place = _place_of(db, story_id)
     if into is None:
         _move(db, [place], None, now)

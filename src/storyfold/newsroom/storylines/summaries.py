@@ -55,7 +55,7 @@ def summarise_storylines(db: LockedTransaction, numbers: set[int]) -> None:
         titled = [TitledStory(card.title, card.size, card.language) for card in cards]
         rows.append(
             old._replace(
-                title=title_of(titled) if titled else "",
+                title=title_of(titled, old.title) if titled else "",
                 language=mode(card.language for card in cards) if cards else "",
                 **totals.get(number, StorylineTotals())._asdict(),
             )
