@@ -29,11 +29,11 @@ def planted(monkeypatch):
     """Stands in for the engine, and gives a list with an entry for each time that it ran."""
     runs = []
 
-    def storylines_of(_terms):
+    def storyline_labels(_terms):
         runs.append(None)
         return np.array([100 - 7 * int(each[1:]) for each in IDS])
 
-    monkeypatch.setattr(pipeline, "storylines_of", storylines_of)
+    monkeypatch.setattr(pipeline, "storyline_labels", storyline_labels)
     monkeypatch.setattr(storylines, "title_of", lambda own: f"={[each.size for each in own]}")
     return runs
 

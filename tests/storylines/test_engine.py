@@ -1,5 +1,6 @@
 """Which stories of a file become one storyline."""
 
+import pickle
 import random
 from collections import defaultdict
 from datetime import timedelta
@@ -55,6 +56,12 @@ def test_stories_that_each_share_words_only_with_the_next_make_no_one_chain():
         for link in range(20)
     ]
     assert max(map(len, storylines_in(rows))) <= 5
+
+
+def test_a_small_result_is_small_though_it_can_still_give_its_storylines():
+    stored = pickle.dumps(storyfold.group(weeks()))
+    assert len(stored) < 200_000
+    assert pickle.loads(stored).storylines[0].size == 7
 
 
 def test_the_titles_method_has_storylines_of_its_own_stories():

@@ -18,7 +18,7 @@ from storyfold.batch.placing import PlacedRows, place_articles
 from storyfold.batch.storylines import LabelledRows, StorylineOutline, narrowed, outlined
 from storyfold.model import Member, Story, Storyline
 from storyfold.stories.summary import StoryRows, headlines_of, summarised
-from storyfold.storylines.engine import read_terms, storylines_of
+from storyfold.storylines.engine import read_terms, storyline_labels
 from storyfold.tables.articles import ArticleTable
 from storyfold.tables.result_columns import (
     MATCHED_COLUMN,
@@ -133,7 +133,7 @@ class GroupedArticles:
             return []
         placed = self._placed
         terms = placed.terms or read_terms(self.article_table.articles, placed.stories)
-        labels = storylines_of(terms).tolist()
+        labels = storyline_labels(terms).tolist()
         rows = LabelledRows(self.article_table.articles, placed.languages, self.story_ids, labels)
         outlines = outlined(rows, self._headlines)
         self._placed = placed._replace(terms=None)  # they take much memory

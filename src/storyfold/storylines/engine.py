@@ -9,7 +9,7 @@ from storyfold.model import Article
 from storyfold.sketch.arrays.dtypes import Float64s, Int64s
 from storyfold.stories.engine import Grouping
 from storyfold.stories.features.reader import ArticleReader
-from storyfold.stories.features.weights import TermCounts, TermWeights
+from storyfold.stories.features.weights import PackedCounts, TermWeights
 from storyfold.stories.linkage.linker import Linker, PriorPlaces
 from storyfold.stories.settings import GroupingSettings
 from storyfold.stories.state import GroupingProfiles
@@ -24,11 +24,11 @@ class GroupedTerms(NamedTuple):
     profiles: GroupingProfiles
     times: Float64s
     stories: Int64s  # numbers that only tell stories apart
-    counts: TermCounts
+    counts: PackedCounts
     settings: GroupingSettings
 
 
-class Threading(NamedTuple):
+class JoinedStories(NamedTuple):
     """Some stories, numbered from 0, and what joined them."""
 
     stories: Int64s  # for each article
@@ -42,7 +42,9 @@ def grouped_terms(
 ) -> GroupedTerms:
     """Given the weights by which the articles were grouped."""
     times, stories = grouping.texts.times, grouping.places.stories
-    return GroupedTerms(grouping.profiles, times, stories, weights.counts, settings)
+    return GroupedTerms(
+        grouping.profiles, times, stories, PackedCounts.of(weights.counts), settings
+    )
 
 
 def read_terms(articles: Sequence[Article], stories: Sequence[int]) -> GroupedTerms:
@@ -50,23 +52,23 @@ def read_terms(articles: Sequence[Article], stories: Sequence[int]) -> GroupedTe
     reader = ArticleReader()
     texts = reader.texts(articles)
     profiles = reader.profiles(texts)
-    counts = reader.weights.counts
+    counts = PackedCounts.of(reader.weights.counts)
     return GroupedTerms(profiles, texts.times, np.array(stories), counts, GroupingSettings())
 
 
-def threaded(terms: GroupedTerms) -> Threading:
+def joined(terms: GroupedTerms) -> JoinedStories:
     """Give each story its storyline. There must be an article."""
     _, stories = np.unique(terms.stories, return_inverse=True)
     weights = TermWeights()
-    weights.fix(terms.counts)
+    weights.fix(terms.counts.unpacked())
     profiles = story_profiles(terms.profiles, terms.times, stories, weights)
     linker = storyline_linker(profiles, coherence_of(profiles), terms.settings)
     count = len(profiles.sizes)
     storylines = linker.grouped(np.arange(count), np.ones(count, np.bool_), PriorPlaces.none(count))
-    return Threading(stories, storylines, profiles, linker)
+    return JoinedStories(stories, storylines, profiles, linker)
 
 
-def storylines_of(terms: GroupedTerms) -> Int64s:
+def storyline_labels(terms: GroupedTerms) -> Int64s:
     """For each article, a number that only tells storylines apart."""
-    found = threaded(terms)
+    found = joined(terms)
     return found.storylines[found.stories]

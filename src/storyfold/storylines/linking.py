@@ -23,6 +23,7 @@ _NARROW = 0.35  # lower than between articles, since one name may well be what j
 _LEAST_FOCUS = 0.18
 # Full reports of fires or verdicts follow one form at every outlet, and must name each other's subject.
 _OF_A_KIND = 2
+_FULL_REPORTS = (0.55, 0.9)  # the fullness from which that starts to hold, and holds wholly
 
 
 def storyline_window(settings: GroupingSettings) -> float:
@@ -34,6 +35,7 @@ def storyline_linker(
     stories: StoryProfiles, coherence: Coherence, settings: GroupingSettings
 ) -> Linker:
     """Its rows are the stories."""
+    of_a_kind = np.interp(stories.fullness, _FULL_REPORTS, (0, _OF_A_KIND))
     none = np.zeros(len(stories.sizes))
     profiles = GroupingProfiles(
         slots=stories.slots,
@@ -46,7 +48,7 @@ def storyline_linker(
         bars=_BARS[stories.languages] * settings.tightness,
         subjects=stories.subjects,
         formulaic=stories.formulaic,
-        lookalikes=(_OF_A_KIND * stories.formulaic * stories.fullness**2).clip(max=FORMULAIC),
+        lookalikes=(of_a_kind * stories.formulaic).clip(max=FORMULAIC),
         tabular=none,
     )
     sizes = stories.sizes.astype(np.float64) ** _SIZE_POWER

@@ -133,7 +133,7 @@ def test_what_cannot_be_used_is_refused_and_changes_nothing(room):
         (NotFoundError, "no storyline None", lambda: room.storyline(None)),
         (NotFoundError, "no story 's99'", lambda: room.storyline("s99")),
         (NotFoundError, "no storyline ''", lambda: room.move_story(room.a, into="")),
-        (NotFoundError, "no story 't1'", lambda: room.move_story(room.one, into=room.two)),
+        (InputError, "cannot be merged", lambda: room.move_story(room.one, into=room.two)),
         (NotFoundError, "no storyline 's1'", lambda: room.rename_storyline(room.a, "x")),
         (InputError, "with itself", lambda: room.move_story(room.f, into=room.f)),
         (InputError, "400 characters", lambda: room.rename_storyline(room.one, "x" * 401)),
@@ -208,8 +208,26 @@ def test_a_move_is_undone_whatever_happened_since(room, case):
     room.move_story(room.a, into=room.two)
     meanwhile(room)
     room.undo(1)
+    with room._storage.locked() as db:  # or the engine would part these unrelated stories
+        db.profiles.delete(db.profiles.waiting(9))
     assert listed(room) == after.split()
     assert not {room.a, room.f} & pinned(room)
+
+
+@only_sqlite
+def test_moving_a_story_to_where_it_is_pins_it_once_and_can_be_undone(room):
+    before = stored(room)
+    for _ in range(2):
+        room.move_story(room.a, into=room.one)
+        room.move_story(room.f, into=None)
+    assert [edit.description for edit in room.edits()] == [
+        f"Kept {room.f} in no storyline",
+        f"Kept {room.a} in {room.one}",
+    ]
+    assert {room.a, room.f} <= pinned(room)
+    room.undo()
+    room.undo()
+    assert stored(room) == before
 
 
 @only_sqlite

@@ -1,5 +1,6 @@
 """Storylines as articles arrive."""
 
+import threading
 import time
 
 import pytest
@@ -12,6 +13,7 @@ from storyfold.newsroom.grouping import grouper
 from storyfold.newsroom.grouping.merging import end_merged
 from storyfold.newsroom.grouping.storylines import candidates, placing
 from storyfold.newsroom.grouping.summaries import summarise
+from storyfold.newsroom.lease import Lease
 from storyfold.newsroom.storylines.merged_stories import end_emptied
 
 
@@ -104,6 +106,69 @@ def test_a_part_that_an_editor_splits_off_is_placed_too(room):
     story, *_ = add(room, step("a", 0), step("a", 0, 1), step("a", 6))
     part = room.split(story, ["a-0-1"])
     assert room.storyline(part).id == "t1"
+
+
+@pytest.mark.parametrize("siblings", ["are later", "are hidden", "wait"])
+def test_a_rewritten_story_does_not_take_its_storyline_along(room, either_way, siblings):
+    add(room, step("b", 0), step("b", 5))
+    day = 60 if siblings == "are later" else 0
+    _, *others = add(room, *(step("a", day + later) for later in (0, 5, 10)))
+    for story in others if siblings == "are hidden" else ():
+        room.hide(story)
+    if siblings == "wait":
+        with room._storage.locked() as db:
+            db.profiles.renew_later([int(story[1:]) for story in others])
+    add(room, step("b", 10) | {"id": f"a-{day}"})
+    for story in others:
+        room.unhide(story)
+    assert members(room) == {
+        "t1": ["b-0", "b-5", f"a-{day}"],
+        "t2": [f"a-{day + 5}", f"a-{day + 10}"],
+    }
+
+
+def test_a_hidden_story_joins_nothing_until_it_is_shown(room):
+    (hidden,) = add(room, step("a", 0))
+    room.hide(hidden)
+    add(room, step("a", 5))
+    with room._storage.reading() as db:
+        assert db.storylines.numbered([1]) == {}
+    room.unhide(hidden)
+    assert members(room) == {"t1": ["a-0", "a-5"]}
+
+
+def test_a_story_that_an_editor_keeps_out_joins_nothing_but_takes_no_other_out(room):
+    (out,) = add(room, step("a", 0))
+    room.move_story(out, into=None)
+    survivor, _ = add(room, step("a", 5), step("a", 10))
+    assert members(room) == {"t1": ["a-5", "a-10"]}
+    room.merge(out, into=survivor)
+    assert members(room) == {"t1": ["a-0", "a-5", "a-10"]}
+
+
+def test_undoing_a_merge_takes_a_stranger_out_of_a_renamed_storyline(room):
+    first, _, stranger = add(room, step("a", 0), step("a", 5), step("c", 0))
+    room.rename_storyline("t1", "Mine")
+    room.merge(first, into=stranger)
+    room.undo()
+    assert members(room) == {"t1": ["a-0", "a-5"]}
+
+
+def test_a_storyline_that_an_editors_merges_have_emptied_leads_to_its_stories(ready_sql_url, clock):
+    with Newsroom(ready_sql_url, clock=clock) as room:
+        *own, survivor, _ = add(room, *(step(matter, day) for matter in "ab" for day in (0, 5)))
+        for story in own:
+            room.merge(story, into=survivor)
+        assert room.storyline("t1").id == "t2"
+
+
+def test_asking_for_storylines_waits_for_the_process_that_groups(room):
+    room.add(weeks())
+    as_just_upgraded(room)
+    other = Lease(room._storage, "grouping")
+    assert other.acquire()
+    threading.Timer(0.2, other.release).start()
+    assert len(room.storylines()) == 4
 
 
 def test_a_merges_survivor_takes_an_editors_place_until_the_merge_is_undone(room):

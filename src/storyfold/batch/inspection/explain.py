@@ -11,7 +11,7 @@ from storyfold.model import Article
 from storyfold.stories.engine import Grouping, grouped
 from storyfold.stories.features.reader import ArticleReader
 from storyfold.stories.settings import GroupingSettings
-from storyfold.storylines.engine import grouped_terms, threaded
+from storyfold.storylines.engine import grouped_terms, joined
 from storyfold.text.languages.spelling import respelled
 from storyfold.text.readable import readable
 from storyfold.text.unicode import single_spaced
@@ -37,7 +37,7 @@ def explained(
         *_on_article(grouping, articles[second_row], second_row),
         *on_copies(pair),
         *on_stories(pair),
-        *on_storylines(pair, threaded(grouped_terms(grouping, reader.weights, settings))),
+        *on_storylines(pair, joined(grouped_terms(grouping, reader.weights, settings))),
     ]
 
 

@@ -10,10 +10,10 @@ from storyfold.batch.inspection.merge_scores import TwoGroups, as_product, last_
 from storyfold.batch.inspection.shared_words import TermVectors, shared_words
 from storyfold.sketch.arrays.dtypes import Bools
 from storyfold.stories.linkage.scoring import ScoreFactors
-from storyfold.storylines.engine import Threading
+from storyfold.storylines.engine import JoinedStories
 
 
-def on_storylines(pair: RowPair, found: Threading) -> Iterator[Finding]:
+def on_storylines(pair: RowPair, found: JoinedStories) -> Iterator[Finding]:
     stories = found.stories[pair.rows].tolist()
     first, second = stories
     storylines = TwoGroups(*(found.storylines == found.storylines[story] for story in stories))
@@ -35,7 +35,7 @@ def on_storylines(pair: RowPair, found: Threading) -> Iterator[Finding]:
         yield Finding("  Their stories share", ", ".join(words))
 
 
-def _on_one_storyline(pair: RowPair, found: Threading, size: str) -> Iterator[Finding]:
+def _on_one_storyline(pair: RowPair, found: JoinedStories, size: str) -> Iterator[Finding]:
     groups = last_apart(found.stories[pair.rows].tolist(), found.linker)
     if groups.are_single_rows:
         yield Finding("One storyline", f"yes, of {size}: their two stories are alike")
@@ -47,7 +47,7 @@ def _on_one_storyline(pair: RowPair, found: Threading, size: str) -> Iterator[Fi
 
 
 def _on_two_storylines(
-    found: Threading, storylines: TwoGroups, as_stories: ScoreFactors
+    found: JoinedStories, storylines: TwoGroups, as_stories: ScoreFactors
 ) -> Iterator[Finding]:
     as_storylines = found.linker.factors(*storylines)
     if math.prod(as_storylines) >= 1:

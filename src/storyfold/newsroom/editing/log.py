@@ -103,6 +103,8 @@ def _with_storyline(
     titled = titled._replace(
         own_title=change.new_title or "", is_taking_out=not change.new_storyline
     )
+    if not titled.edit.storylines:
+        return titled
     try:
         storyline = db.storylines.get(titled.edit.storylines[-1])
     except NotFoundError:
@@ -147,6 +149,8 @@ def _description_for_storylines(
         return f'Renamed {new} "{change.new_title}"'
     if change.is_renaming:
         return f"Gave {new} its automatic title back"
+    if change.old_storyline == change.new_storyline:
+        return f"Kept {story} in {new if change.new_storyline else 'no storyline'}"
     if not change.new_storyline:
         return f"Took {story} out of {old}"
     origin = f" from {old}" if change.old_storyline else ""

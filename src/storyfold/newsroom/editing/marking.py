@@ -25,3 +25,5 @@ def mark(db: LockedTransaction, story_id: str, edit: StoryEdit, now: float) -> N
         change = EditedStory(entry.number, story.number, was_hidden=story.hidden)
         enter(db, LoggedEdit(entry, [change], articles=[]))
     summarise(db, [story.number])
+    if story.hidden and edit.hidden is False:
+        db.profiles.renew_later([story.number])

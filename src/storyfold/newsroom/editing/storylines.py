@@ -66,7 +66,7 @@ def _place_of(db: LockedTransaction, story_id: str) -> Membership:
 
 def _move(db: LockedTransaction, places: list[Membership], target: int | None, now: float) -> None:
     """The first is that of the story which the editor moves, and any other its partner's."""
-    if places[0].storyline_number == target:
+    if places[0].storyline_number == target and places[0].pinned:
         return
     edit = new_edit(db, "move_story", now)
     changes = [

@@ -61,7 +61,7 @@ def undo(db: LockedTransaction, edit_id: int | None) -> Edit:
     db.stories.unpin(free - {story.story_number for story in others})
     db.edits.delete([logged.edit.number])
     summarise(db, numbers | changed)
-    db.profiles.renew_later(changed)
+    db.profiles.renew_later(numbers if logged.edit.kind == "hide" else changed)
     return edit
 
 

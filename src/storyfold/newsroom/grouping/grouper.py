@@ -4,7 +4,7 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING
 
 from storyfold import progress
@@ -16,13 +16,14 @@ from storyfold.newsroom.lease import LEASE_SECONDS, Lease
 from storyfold.newsroom.ranking.story_board import StoryBoard
 from storyfold.newsroom.retention import delete_expired
 from storyfold.newsroom.storage.articles import StoredArticle
-from storyfold.newsroom.storage.database import LockedTransaction, Storage
+from storyfold.newsroom.storage.database import LockedTransaction, Storage, Transaction
 from storyfold.newsroom.storage.state import NewsroomState
 from storyfold.newsroom.storylines.merged_stories import end_emptied
+from storyfold.sketch.compiling.kernel import never_waiting
 
 if TYPE_CHECKING:
     from storyfold.newsroom.grouping.live_engine import LiveEngine, PlacedBatch
-    from storyfold.newsroom.grouping.storylines.profiling import ChangedStories
+    from storyfold.newsroom.grouping.storylines.placing import StorylineChanges
 
 _log = logging.getLogger("storyfold")
 _BATCH = 10_000  # articles
@@ -82,40 +83,39 @@ class Grouper:
         while (left := self.count_waiting(ticket)) and time.monotonic() < deadline:
             total = max(total, left)
             progress.report("Grouping", total - left, total)
-            if self._thread or not self._group_in_this_thread(ticket):
+            if self._thread or not self._in_this_thread(lambda: self._group_up_to(ticket)):
                 with self._batch_done:
                     self._batch_done.wait(_WAITING_PAUSE)
         self._story_board.flush_outbox()
 
     def finish_storylines(self) -> None:
-        """Place all the stories that wait for storylines, unless another thread or process does."""
-        with self._storage.reading() as db:
-            total = db.profiles.count_waiting()
-        if self._thread or not total:
-            return
-        with self._one_caller:
-            if not self._lease.acquire():
-                return
-            try:
-                done = 0
-                while self._thread_some():
-                    done = min(done + _STORIES_AT_ONCE, total)
-                    progress.report("Finding storylines", done, total)
-            finally:
-                self._lease.release()
+        """Return once no story waits for its storyline. A started grouper leaves that to its thread."""
+        total = 0
+        while not self._thread and (left := self._count_waiting_stories()):
+            total = max(total, left)
+            progress.report("Finding storylines", total - left, total)
+            if not self._in_this_thread(self._place_waiting_stories):
+                time.sleep(_WAITING_PAUSE)
 
-    def _group_in_this_thread(self, ticket: int) -> bool:
+    def _count_waiting_stories(self) -> int:
+        with self._storage.reading() as db:
+            return db.profiles.count_waiting()
+
+    def _in_this_thread(self, work: Callable[[], object]) -> bool:
         """False if another process holds the lease."""
         with self._one_caller:
             if not self._lease.acquire():
                 return False
             try:
-                while self.count_waiting(ticket) and self._group_batch():
-                    pass
-                self._thread_some()
+                work()
                 return True
             finally:
                 self._lease.release()
+
+    def _group_up_to(self, ticket: int) -> None:
+        while self.count_waiting(ticket) and self._group_batch():
+            pass
+        self._place_waiting_stories()
 
     def _run(self) -> None:
         while not self._stop.is_set():
@@ -129,7 +129,9 @@ class Grouper:
     def _try_batch(self) -> bool:
         """Nothing may end the thread: the articles are safe, and wait."""
         try:
-            has_worked = self._lease.acquire() and (self._group_batch() or self._thread_some())
+            has_worked = self._lease.acquire() and (
+                self._group_batch() or self._place_waiting_stories()
+            )
         except Exception as error:
             if self.failure != str(error):
                 is_bug = not isinstance(error, StoreError)
@@ -164,6 +166,8 @@ class Grouper:
         self, read: NewsroomState, batch: Sequence[StoredArticle], placed: "PlacedBatch"
     ) -> bool:
         """`read` is the state in which the batch was placed."""
+        from storyfold.newsroom.grouping.storylines.placing import storyline_changes
+
         changes = placed.changes
         with self._storage.locked() as db:
             if not self._is_unchanged(db, read):
@@ -177,7 +181,9 @@ class Grouper:
             revive(db, dict.fromkeys(changes.revived, ()))
             end_merged(db, changes.merged)
             summarise(db, changes.stories)
-            _place_in_storylines(db, changes.stories, placed.stories)
+            db.profiles.delete(changes.stories)
+            with never_waiting():
+                storyline_changes(db, db.state, placed.stories).store(db)
             end_emptied(db, changes.merged)
             delete_expired(db)
             db.state.next_story = placed.next_story
@@ -185,24 +191,24 @@ class Grouper:
         self._storage.note_change()
         return True
 
-    def _thread_some(self) -> bool:
+    def _place_waiting_stories(self) -> bool:
         """Place stories that an edit or an upgrade left waiting. False as for `_group_batch`."""
         with self._storage.reading() as db:
             state = db.state_row.read()
             waiting = db.profiles.waiting(_STORIES_AT_ONCE)
-            if waiting and term_index.is_complete(state):
-                from storyfold.newsroom.grouping.storylines.profiling import read_afresh
-
-                changed = read_afresh(db, waiting)
+            can_place = waiting and term_index.is_complete(state)
+            changes = _changes_for_waiting(db, state, waiting) if can_place else None
         if not waiting:
             return False
-        if not term_index.is_complete(state):
+        if not can_place:
             term_index.index_some(self._storage)
             return True
         with self._storage.locked() as db:
             if not self._is_unchanged(db, state):
                 return False
-            _place_in_storylines(db, waiting, changed)
+            db.profiles.delete(waiting)
+            if changes:
+                changes.store(db)
             db.state.lease_until = time.time() + LEASE_SECONDS
         self._storage.note_change()
         return True
@@ -211,12 +217,12 @@ class Grouper:
         return db.state.version == read.version and db.state.holder == self._lease.holder
 
 
-def _place_in_storylines(
-    db: LockedTransaction, waiting: Collection[int], changed: "ChangedStories | None"
-) -> None:
-    """`changed` has those of the waiting stories that have not ended."""
-    db.profiles.delete(waiting)
-    if changed:
-        from storyfold.newsroom.grouping.storylines.placing import place_in_storylines
+def _changes_for_waiting(
+    db: Transaction, state: NewsroomState, waiting: Collection[int]
+) -> "StorylineChanges | None":
+    """None if all those stories have ended."""
+    from storyfold.newsroom.grouping.storylines.placing import storyline_changes
+    from storyfold.newsroom.grouping.storylines.profiling import read_afresh
 
-        place_in_storylines(db, changed)
+    changed = read_afresh(db, waiting)
+    return changed and storyline_changes(db, state, changed)

@@ -173,7 +173,9 @@ story_profiles = sa.Table(
 )
 
 # Stories that wait for a profile, and then for a storyline.
-unthreaded = sa.Table("storyfold_unthreaded", metadata, _key("story_id", Serial), **TABLE_OPTIONS)
+waiting_stories = sa.Table(
+    "storyfold_waiting_stories", metadata, _key("story_id", Serial), **TABLE_OPTIONS
+)
 
 # A row for each list that a story is in, with what lists are ordered by. See lists.py.
 lists = sa.Table(

@@ -11,12 +11,12 @@ from storyfold.newsroom.storylines.summaries import end_storylines, summarise_st
 
 
 def hand_over_places(db: LockedTransaction, survivors: Mapping[int, int]) -> None:
-    """A survivor takes the ended story's place if it has none, or if only that is an editor's."""
+    """A survivor takes the ended story's place if it has none, or if an editor chose only that storyline."""
     places = db.memberships.of_stories({*survivors, *survivors.values()})
     left = set()
     for ended, survivor in survivors.items():
         given, own = places.get(ended), places.get(survivor)
-        if given and (not own or (given.pinned and not own.pinned)):
+        if given and (not own or (given.pinned and given.storyline_number and not own.pinned)):
             places[survivor] = given._replace(story_number=survivor, size=0)
             db.memberships.put([places[survivor]])
             left.add(own and own.storyline_number)

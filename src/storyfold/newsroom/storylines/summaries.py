@@ -38,8 +38,8 @@ def end_storylines(db: LockedTransaction, survivors: Mapping[int, int]) -> None:
 def follow_stories(db: LockedTransaction, stories: Sequence[StoredStory]) -> None:
     """Bring the storylines of these stories, which have just been stored, up to date."""
     places = db.memberships.of_stories(story.number for story in stories)
-    threaded = [story for story in stories if story.number in places]
-    db.memberships.put([_repeating(places[story.number], story) for story in threaded])
+    placed = [story for story in stories if story.number in places]
+    db.memberships.put([_repeating(places[story.number], story) for story in placed])
     summarise_storylines(db, _storylines_of(places.values()))
 
 

@@ -49,6 +49,24 @@ class TermCounts(NamedTuple):
     articles: Int64s  # of each language
 
 
+class PackedCounts(NamedTuple):
+    """`TermCounts` without its empty places, which take most of its memory after a small input."""
+
+    places: Int32s
+    terms: Int32s
+    articles: Int64s
+
+    @classmethod
+    def of(cls, counts: TermCounts) -> "PackedCounts":
+        places = np.flatnonzero(counts.terms != 0)
+        return cls(places.astype(np.int32), counts.terms[places], counts.articles)
+
+    def unpacked(self) -> TermCounts:
+        terms = np.zeros(SLOTS, np.int32)
+        terms[self.places] = self.terms
+        return TermCounts(terms, self.articles)
+
+
 class BestTerms(NamedTuple):
     """Both have shape (articles, WIDTH). A row with fewer terms is padded with weight 0."""
 

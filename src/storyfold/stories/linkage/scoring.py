@@ -88,9 +88,8 @@ class LevelRules(NamedTuple):
     """What differs between making stories of articles, and storylines of stories."""
 
     window: float  # seconds apart at which a score is halved
-    lag: float = (
-        math.inf
-    )  # seconds; a long group's time counts as no further than this from its end
+    # Seconds. A long group's time counts as no further than this from its end.
+    lag: float = math.inf
     narrow: float = NARROW  # or less
     least_focus: float = 0.0  # a group loses if the mean likeness of its own rows is under this
     # For each language, the shared terms under which two groups lose, since one name gives as many.

@@ -41,7 +41,7 @@ def stories_around(
     others = db.memberships.of_stories(near - {place.story_number for place in places}).values()
     unseen = {each.storyline_number for each in places} - {each.storyline_number for each in others}
     for storyline in filter(None, unseen):
-        near.update(db.memberships.begun_by(storyline, max(times) + reach, _MOST_MEMBERS))
+        near.update(_members(db, storyline, max(times) + reach))
     return near
 
 
@@ -68,9 +68,16 @@ def _proposed_with_members(
         for storyline in islice(dict.fromkeys(in_order), _MOST_STORYLINES):
             wanted_at[storyline] = max(story.time, wanted_at.get(storyline, -math.inf))
     for storyline, time in wanted_at.items():
-        until = time + storyline_window(settings)
-        stories.update(db.memberships.begun_by(storyline, until, _MOST_MEMBERS))
+        stories.update(_members(db, storyline, time + storyline_window(settings)))
     return stories
+
+
+def _members(db: Transaction, storyline: int, until: float) -> list[int]:
+    """Its last up to then. With only one, that may be a story whose date has changed."""
+    members = db.memberships.begun_by(storyline, until, _MOST_MEMBERS)
+    if len(members) > 1:
+        return members
+    return members + [each.story_number for each in db.memberships.latest_in(storyline, 2)]
 
 
 def _proposed_stories(

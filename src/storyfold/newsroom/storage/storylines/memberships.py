@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from storyfold.db.bulk import change_where, insert_rows, rows_where
 from storyfold.newsroom.storage.rows import Rows
+from storyfold.newsroom.storage.schema import stories
 from storyfold.newsroom.storage.schema import storyline_stories as memberships
 
 _IS_SHOWN = memberships.c.size > 0
@@ -68,6 +69,14 @@ class MembershipRows(Rows):
             for number, stories, articles, first_at, last_at in rows
         }
 
+    def counts(self, storylines: Iterable[int]) -> dict[int, int]:
+        """How many stories each has, the hidden ones too."""
+        column = memberships.c.storyline_id
+        is_living = sa.exists().where(stories.c.id == memberships.c.story_id, stories.c.size > 0)
+        query = sa.select(column, sa.func.count()).where(_IS_SHOWN | is_living).group_by(column)
+        rows: Sequence[Any] = rows_where(self._connection, query, column, storylines)
+        return dict(map(tuple, rows))
+
     def inhabited(self, storylines: Iterable[int]) -> set[int]:
         """Those that have any story, even a hidden one."""
         query = sa.select(memberships.c.storyline_id).distinct()
@@ -81,5 +90,5 @@ class MembershipRows(Rows):
         moving = memberships.update().filter_by(storyline_id=ended).values(storyline_id=survivor)
         self._connection.execute(moving)
 
-    def delete(self, stories: Iterable[int]) -> None:
-        change_where(self._connection, memberships.delete(), memberships.c.story_id, stories)
+    def delete(self, numbers: Iterable[int]) -> None:
+        change_where(self._connection, memberships.delete(), memberships.c.story_id, numbers)

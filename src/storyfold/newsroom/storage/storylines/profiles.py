@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from storyfold.db.bulk import change_where, insert_rows, rows_where
 from storyfold.newsroom.storage.rows import Rows
-from storyfold.newsroom.storage.schema import stories, story_profiles, unthreaded
+from storyfold.newsroom.storage.schema import stories, story_profiles, waiting_stories
 
 
 class StoredProfile(NamedTuple):
@@ -32,9 +32,10 @@ class StoredProfile(NamedTuple):
 
 class ProfileRows(Rows):
     def of_stories(self, numbers: Iterable[int]) -> list[StoredProfile]:
-        """For those that have one."""
+        """For those that have one, and are not hidden."""
         column = story_profiles.c.story_id
-        rows = rows_where(self._connection, story_profiles.select(), column, numbers)
+        shown = story_profiles.select().where(stories.c.id == column, ~stories.c.hidden)
+        rows = rows_where(self._connection, shown, column, numbers)
         return [StoredProfile._make(row) for row in rows]
 
     def stories_if_few(self, spans: Iterable[tuple[float, float]], most: int) -> set[int] | None:
@@ -51,11 +52,11 @@ class ProfileRows(Rows):
 
     def waiting(self, most: int) -> list[int]:
         """The latest first."""
-        query = sa.select(unthreaded.c.story_id).order_by(unthreaded.c.story_id.desc())
+        query = sa.select(waiting_stories.c.story_id).order_by(waiting_stories.c.story_id.desc())
         return list(self._connection.scalars(query.limit(most)))
 
     def count_waiting(self) -> int:
-        query = sa.select(sa.func.count()).select_from(unthreaded)
+        query = sa.select(sa.func.count()).select_from(waiting_stories)
         return self._connection.execute(query).scalar_one()
 
     def put(self, rows: Sequence[StoredProfile]) -> None:
@@ -64,9 +65,9 @@ class ProfileRows(Rows):
     def renew_later(self, numbers: Collection[int]) -> None:
         """Forget these stories' profiles, and make them wait."""
         self.delete(numbers)
-        insert_rows(self._connection, unthreaded, [(number,) for number in numbers])
+        insert_rows(self._connection, waiting_stories, [(number,) for number in numbers])
 
     def delete(self, numbers: Collection[int]) -> None:
         """They no longer wait, either."""
-        for table in (story_profiles, unthreaded):
+        for table in (story_profiles, waiting_stories):
             change_where(self._connection, table.delete(), table.c.story_id, numbers)

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from storyfold.db.bulk import change_where, insert_rows, rows_where
 from storyfold.errors import NotFoundError
 from storyfold.newsroom.storage.rows import Rows
-from storyfold.newsroom.storage.schema import follows, storylines
+from storyfold.newsroom.storage.schema import follows, stories, storyline_stories, storylines
 
 _STORYLINE_ID = re.compile(r"t([1-9][0-9]{0,17})")
 
@@ -47,12 +47,27 @@ class StorylineRows(Rows):
             storyline = self.numbered([number]).get(number)
         if storyline and storyline.merged_into:
             return self.get(storyline_id_of(storyline.merged_into))
-        if not storyline or not storyline.stories:
+        if storyline and not storyline.stories:
+            storyline = self._with_its_stories(storyline.number)
+        if not storyline:
             raise NotFoundError(
                 f"There is no storyline {storyline_id!r:.40}. It may have expired, or lost all its "
                 "stories; list the storylines for their ids."
             )
         return storyline
+
+    def _with_its_stories(self, emptied: int) -> StoredStoryline | None:
+        """The one that an editor has merged its stories into, for as long as that stands."""
+        own, survivors = storyline_stories.alias(), storyline_stories.alias()
+        query = storylines.select().where(
+            own.c.storyline_id == emptied,
+            stories.c.id == own.c.story_id,
+            survivors.c.story_id == stories.c.merged_into,
+            storylines.c.id == survivors.c.storyline_id,
+            storylines.c.stories > 0,
+        )
+        row = self._connection.execute(query.order_by(storylines.c.id).limit(1)).first()
+        return StoredStoryline(*row) if row else None
 
     def numbered(self, numbers: Iterable[int]) -> dict[int, StoredStoryline]:
         """Those that there are, the ended ones too."""

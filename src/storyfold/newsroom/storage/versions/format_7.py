@@ -71,7 +71,7 @@ sa.Table(
     *_required(subject=sa.Integer),
     **TABLE_OPTIONS,
 )
-sa.Table("storyfold_unthreaded", _new_tables, _key("story_id", Serial), **TABLE_OPTIONS)
+sa.Table("storyfold_waiting_stories", _new_tables, _key("story_id", Serial), **TABLE_OPTIONS)
 sa.Table(
     "storyfold_follows",
     _new_tables,
@@ -91,5 +91,7 @@ def upgrade() -> None:
     if "next_storyline" not in {column["name"] for column in columns}:
         counter = sa.Column("next_storyline", sa.BigInteger, nullable=False, server_default="1")
         op.add_column("storyfold_newsroom", counter)
-    op.execute("DELETE FROM storyfold_unthreaded")
-    op.execute("INSERT INTO storyfold_unthreaded SELECT id FROM storyfold_stories WHERE size > 0")
+    op.execute("DELETE FROM storyfold_waiting_stories")
+    op.execute(
+        "INSERT INTO storyfold_waiting_stories SELECT id FROM storyfold_stories WHERE size > 0"
+    )
