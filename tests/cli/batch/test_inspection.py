@@ -28,6 +28,23 @@ def test_explain_gives_the_reasons(storyfold_command, rows, expected):
 
 
 @pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ((1, 2), ["yes, of 4 stories: they are one story"]),
+        ((1, 7), ["yes, of 4 stories: the", "That join's score", "Greyfen"]),
+        ((1, 12), ["no, they are in storylines of 4 stories and 1 story", "few or many words"]),
+        ((13, 14), ["storylines of 1 story and 1 story: their words are too unlike"]),
+    ],
+)
+def test_explain_says_why_two_stories_are_or_are_not_one_storyline(
+    storyfold_command, rows, expected
+):
+    out = storyfold_command("explain", INVENTED.with_name("invented-weeks.csv"), *rows).out
+    on_storylines = out.partition("One storyline")[2]
+    assert [phrase for phrase in expected if phrase not in on_storylines] == []
+
+
+@pytest.mark.parametrize(
     ("name", "expected"),
     [
         ("stock-body-many-outlets", "the body, which"),

@@ -123,7 +123,7 @@ def test_undo_takes_back_just_the_words_that_a_list_added(page_with, news):
 
 @pytest.mark.parametrize("sort", ["heat", "newest", "outlets"])
 def test_a_reader_chooses_their_languages(page_with, news, sort):
-    rows = {code: five_articles()[code][4] for code in ("fr", "de", "es")}
+    rows = {code: five_articles()[code][at] for code, at in {"fr": 4, "de": 2, "es": 0}.items()}
     stories = dict(zip(rows, add(news, "World", *rows.values()), strict=True))
     page = page_with(news.url, java_script_enabled=False)
     page.goto("/")

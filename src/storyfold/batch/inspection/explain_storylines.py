@@ -27,12 +27,10 @@ def on_storylines(pair: RowPair, found: JoinedStories) -> Iterator[Finding]:
         yield from _on_one_storyline(pair, found, _count(storylines.first))
     else:
         yield from _on_two_storylines(found, storylines, as_stories)
-    yield Finding(
-        "  Their stories' score", f"{as_product(as_stories)}; alone, they would join from 1"
-    )
+    yield Finding("  Stories alone", f"{as_product(as_stories)}; alone, they would join from 1")
     vectors = TermVectors(found.profiles.slots[stories], found.linker.weights[stories])
     if words := shared_words(pair, vectors):
-        yield Finding("  Their stories share", ", ".join(words))
+        yield Finding("  Stories share", ", ".join(words))
 
 
 def _on_one_storyline(pair: RowPair, found: JoinedStories, size: str) -> Iterator[Finding]:
@@ -43,7 +41,7 @@ def _on_one_storyline(pair: RowPair, found: JoinedStories, size: str) -> Iterato
     first, second = map(_group_name, pair.grouping.texts.ids[pair.rows], groups)
     yield Finding("One storyline", f"yes, of {size}: {first} joined {second}")
     score = as_product(found.linker.factors(*groups))
-    yield Finding("  That joining's score", f"{score}; groups join from 1")
+    yield Finding("  That join's score", f"{score}; groups join from 1")
 
 
 def _on_two_storylines(
