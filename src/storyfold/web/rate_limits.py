@@ -136,6 +136,11 @@ class _RecentlyUsed(Generic[Value]):
         return self._values[key]
 
 
+def cost_of_offset(offset: int) -> int:
+    """In credits: what is skipped has to be ranked too."""
+    return offset // 100
+
+
 def cost_of_counting(articles: int) -> int:
     """In credits, for a storyline's coverage by day."""
     return min(articles // 1000, COST_OF_SEARCH)

@@ -1,6 +1,5 @@
 """Storylines as pages and the API show them: cards, and stories in order."""
 
-import re
 from collections.abc import Iterable
 
 from storyfold.model import utc_time
@@ -9,13 +8,12 @@ from storyfold.newsroom.storage.database import Transaction
 from storyfold.newsroom.storage.stories import story_id_of, story_number_of
 from storyfold.newsroom.storage.storylines.storylines import (
     StoredStoryline,
+    is_storyline_id,
     storyline_id_of,
     storyline_number_of,
 )
 from storyfold.newsroom.storylines.of_stories import storylines_of
 from storyfold.stories.summary.cards import Card
-
-_STORYLINE_ID = re.compile(r"t[1-9][0-9]{0,17}")
 
 
 def storyline_card(stored: StoredStoryline) -> StorylineCard:
@@ -32,7 +30,7 @@ def storyline_card(stored: StoredStoryline) -> StorylineCard:
 
 def present_ids(db: Transaction, ids: Iterable[str]) -> dict[str, str]:
     """For each of these that there is, the id of the storyline that it stands for today."""
-    present = db.storylines.present(map(storyline_number_of, filter(_STORYLINE_ID.fullmatch, ids)))
+    present = db.storylines.present(map(storyline_number_of, filter(is_storyline_id, ids)))
     return {storyline_id_of(old): storyline_id_of(new) for old, new in present.items()}
 
 

@@ -24,10 +24,9 @@ from storyfold.web.api.conventions import (
     Now,
     Offset,
     RequestBody,
-    cost_of_offset,
     example_answer,
 )
-from storyfold.web.rate_limits import COST_OF_SEARCH
+from storyfold.web.rate_limits import COST_OF_SEARCH, cost_of_offset
 from storyfold.web.site import MOST_ROWS, CurrentSite
 
 router = APIRouter(prefix="/boards/{name}", tags=["boards"])

@@ -65,8 +65,3 @@ def example_answer(
 ) -> dict[int | str, dict[str, Any]]:
     """For a route's `responses`, where its fields' own examples would not fit the request's."""
     return {200: {"content": {media_type: {"example": example}}}}
-
-
-def cost_of_offset(offset: int) -> int:
-    """In credits: what is skipped has to be ranked too."""
-    return offset // 100

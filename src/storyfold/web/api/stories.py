@@ -15,7 +15,6 @@ from storyfold.web.api.conventions import (
     Offset,
     RequestBody,
     StoryId,
-    cost_of_offset,
     require_token,
 )
 from storyfold.web.api.schemas import (
@@ -28,7 +27,7 @@ from storyfold.web.api.schemas import (
 )
 from storyfold.web.api.search_schemas import FoundStories, found_stories_shape
 from storyfold.web.api.searching import run_search
-from storyfold.web.rate_limits import COST_OF_GROUPING
+from storyfold.web.rate_limits import COST_OF_GROUPING, cost_of_offset
 from storyfold.web.site import MOST_ROWS, CurrentSite, Site
 
 router = APIRouter(tags=["stories"])

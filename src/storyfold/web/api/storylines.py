@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
 from storyfold import dates
-from storyfold.web.api.conventions import Count, Offset, StorylineId, cost_of_offset
+from storyfold.web.api.conventions import Count, Offset, StorylineId
 from storyfold.web.api.schemas import story_shape
 from storyfold.web.api.storyline_schemas import (
     StorylineDay,
@@ -14,7 +14,7 @@ from storyfold.web.api.storyline_schemas import (
     WholeStoryline,
     storyline_shape,
 )
-from storyfold.web.rate_limits import cost_of_counting
+from storyfold.web.rate_limits import cost_of_counting, cost_of_offset
 from storyfold.web.site import CurrentSite, Site
 
 router = APIRouter(tags=["storylines"])

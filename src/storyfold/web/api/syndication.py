@@ -1,6 +1,5 @@
 """The feeds that the site offers: of the ranked stories, of a search, of a watch, and of a storyline."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated
 from urllib.parse import urlencode
@@ -152,40 +151,25 @@ def watch_atom_feed(site: CurrentSite, request: Request, feed: WatchFeed) -> Res
     response_class=Response,
     responses={**_JSON_ANSWER, **MERGED},
 )
-def storyline_json_feed(
-    site: CurrentSite, request: Request, id: StorylineId, count: Count = 50
-) -> Response:
-    """A storyline's stories as JSON Feed, the last to begin first."""
-    return _storyline_feed(site, request, id, count, as_json_feed)
-
-
 @router.get(
     "/storylines/{id}/feed.atom",
     tags=["storylines"],
     response_class=Response,
     responses={**_ATOM_ANSWER, **MERGED},
 )
-def storyline_atom_feed(
+def storyline_feed(
     site: CurrentSite, request: Request, id: StorylineId, count: Count = 50
 ) -> Response:
-    """A storyline's stories as Atom, the last to begin first."""
-    return _storyline_feed(site, request, id, count, as_atom)
-
-
-def _storyline_feed(
-    site: Site,
-    request: Request,
-    id: str,
-    count: int,
-    written: Callable[[Site, Request, StoryFeed], Response],
-) -> Response:
+    """A storyline's stories as JSON Feed or Atom, the last to begin first."""
+    file = request.url.path.rpartition("/")[2]
     storyline = site.newsroom.storyline_card(id)
     page = f"/storylines/{storyline.id}"
     if storyline.id != id:
-        return to_survivor(site, request, f"{page}/{request.url.path.rpartition('/')[2]}")
+        return to_survivor(site, request, f"{page}/{file}")
     cards = site.newsroom.cards_in(storyline, count, latest_first=True)
     entries = [entry_of(site, request, card) for card in cards]
     title = f"{site.options.title}: {storyline.title}"
+    written = as_atom if file == "feed.atom" else as_json_feed
     return written(site, request, StoryFeed(page, title, page, entries))
 
 

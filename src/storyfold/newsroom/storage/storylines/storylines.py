@@ -105,6 +105,10 @@ class StorylineRows(Rows):
             change_where(self._connection, column.table.delete(), column, gone)
 
 
+def is_storyline_id(text: str) -> bool:
+    return _STORYLINE_ID.fullmatch(text) is not None
+
+
 def storyline_id_of(number: int) -> str:
     return f"t{number}"
 

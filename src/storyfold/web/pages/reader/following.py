@@ -8,7 +8,7 @@ from storyfold.errors import InputError, NotFoundError
 from storyfold.newsroom import LONGEST_MUTE, MOST_FOLLOWS, StorylineCard
 from storyfold.web.pages.context import FormContext, FormText, PageContext
 from storyfold.web.pages.notices import Notice, Undo, shortened
-from storyfold.web.pages.reader.visits import count_unseen_stories, note_opening, opened_stories
+from storyfold.web.pages.reader.visits import count_unseen_stories, last_opened, note_opening
 
 router = APIRouter()
 
@@ -32,7 +32,7 @@ def follow(context: FormContext, storyline: FormText = "", back: FormText = "/")
         full = context.words("follow_full", n=MOST_FOLLOWS)
         return context.redirect(back, Notice(full, is_bad=True))
     response = _telling(context, "followed", present, back, undone_at="/unfollow")
-    if present not in opened_stories(context):
+    if present not in last_opened(context):
         note_opening(context, response, present, newsroom.moment())
     return response
 

@@ -7,7 +7,7 @@ from fastapi import Query, Response
 
 from storyfold.newsroom import Card, Place, RankingTime, ReaderList, StoryFilter
 from storyfold.web.pages.context import PageContext
-from storyfold.web.pages.reader.visits import opened_stories, unseen_reports
+from storyfold.web.pages.reader.visits import last_opened, unseen_reports
 
 PageNumber = Annotated[int, Query(ge=1, le=300)]
 
@@ -89,7 +89,7 @@ def list_page(
         bookmarks=newsroom.bookmarks_among(context.reader, shown),
         unseen=unseen,
         new_headlines=newsroom.new_headlines(grown, context.mutes),
-        opened=opened_stories(context),
+        opened=last_opened(context),
         sections=newsroom.sections(),
         story_languages=newsroom.languages(),
         latest=just_in,

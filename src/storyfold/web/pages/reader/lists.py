@@ -9,7 +9,6 @@ from fastapi import APIRouter, Form, Query, Response
 from fastapi.responses import PlainTextResponse
 
 from storyfold.newsroom import Place, ReaderList
-from storyfold.web.api.conventions import cost_of_offset
 from storyfold.web.pages.context import FormContext, FormText, PageContext, ViewContext
 from storyfold.web.pages.reader.following import followed_news
 from storyfold.web.pages.reader.list_page import (
@@ -21,6 +20,7 @@ from storyfold.web.pages.reader.list_page import (
     offset_of,
 )
 from storyfold.web.pages.reader.visits import Visit, note_storylines_seen, note_visit
+from storyfold.web.rate_limits import cost_of_offset
 
 router = APIRouter()
 

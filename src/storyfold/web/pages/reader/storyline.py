@@ -10,7 +10,7 @@ from storyfold.newsroom import Card, Coverage, DayCoverage, day_of
 from storyfold.web.pages.context import ViewContext
 from storyfold.web.pages.reader.charts import Chart, chart_of
 from storyfold.web.pages.reader.list_page import PageNumber
-from storyfold.web.pages.reader.visits import note_opening, opened_stories, unseen_reports
+from storyfold.web.pages.reader.visits import last_opened, note_opening, unseen_reports
 from storyfold.web.rate_limits import cost_of_counting
 
 router = APIRouter()
@@ -52,7 +52,7 @@ def storyline(
         page=page,
         has_more=offset + _PER_PAGE < storyline.stories,
         unseen=unseen_reports(context, cards, storyline),
-        opened=opened_stories(context),
+        opened=last_opened(context),
     )
     note_opening(context, response, storyline.id, moment)
     return response

@@ -13,9 +13,8 @@ from storyfold.web.pages.context import PageContext
 from storyfold.web.pages.cookies import A_YEAR
 
 _BETWEEN_VISITS = 30 * 60  # seconds without a look at a list
-_MOST_OPENED = (
-    120  # stories and storylines. With all other cookies, they fit a proxy's 4 KB for headers.
-)
+# Stories and storylines. With all other cookies, they fit a proxy's 4 KB for headers.
+_MOST_OPENED = 120
 _MOST_OPENED_STORYLINES = 40  # of those; no number of stories pushes them out
 
 
@@ -40,8 +39,8 @@ def note_visit(context: PageContext, response: Response, *, since: int, seen: in
         context.cookies.set_signed(response, "visit", "_".join(map(str, visit)), A_YEAR)
 
 
-def opened_stories(context: PageContext) -> dict[str, int]:
-    """By id, the moment at which each was last opened, and each storyline too. The latest is last."""
+def last_opened(context: PageContext) -> dict[str, int]:
+    """By id, the moment at which each story and storyline was last opened. The latest is last."""
     entries = (entry.split("_") for entry in context.cookies.get_signed("opened").split("|"))
     return {entry[0]: int(entry[1], 16) for entry in entries if entry[0]}
 
@@ -50,13 +49,13 @@ def note_opening(context: PageContext, response: Response, id: str, moment: int)
     """Of a story or a storyline."""
     if not context.is_seen:
         return
-    opened = opened_stories(context)
+    opened = last_opened(context)
     opened[id] = max(opened.pop(id, 0), moment)
     _write_opened(context, response, opened)
 
 
 def note_storylines_seen(context: PageContext, response: Response, moment: int) -> None:
-    if opened := opened_stories(context):
+    if opened := last_opened(context):
         seen = {each: max(at, moment) for each, at in opened.items() if _is_storyline(each)}
         _write_opened(context, response, opened | seen)
 
@@ -80,7 +79,7 @@ def unseen_reports(
     On a storyline's page they go back to when that was last opened, if this was earlier.
     """
     visit = Visit.read(context)
-    opened = opened_stories(context)
+    opened = last_opened(context)
     moments = [visit.since] if visit else []
     if storyline and storyline.id in opened:
         moments.append(opened[storyline.id])
@@ -98,7 +97,7 @@ def count_unseen_stories(
 ) -> dict[str, int]:
     """By storyline, how many are new or updated since it was last opened, or else the last visit."""
     visit = Visit.read(context)
-    opened = opened_stories(context)
+    opened = last_opened(context)
     moments = {
         each.id: moment
         for each in storylines

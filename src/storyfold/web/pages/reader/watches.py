@@ -4,9 +4,7 @@ The templates get a `PublicWatch`, so that they cannot show what a watch sends, 
 """
 
 from collections.abc import Sequence
-from datetime import UTC, tzinfo
 from typing import Annotated, Literal, NamedTuple
-from zoneinfo import ZoneInfo
 
 from fastapi import APIRouter, Query, Response
 
@@ -74,7 +72,7 @@ def compare(
         by=by,
         days=days,
         periods=_PERIODS,
-        zone=_zone(context),
+        zone=context.zone,
         most_compared=_MOST_COMPARED,
         has_too_many=len(chosen) > _MOST_COMPARED,
     )
@@ -104,7 +102,7 @@ def one_watch(
         chart=_chart(counted, ["articles", "stories"]),
         days=days,
         periods=_PERIODS,
-        zone=_zone(context),
+        zone=context.zone,
     )
 
 
@@ -125,20 +123,12 @@ def _public(watch: Watch) -> PublicWatch:
     return PublicWatch(watch.id, watch.name, watch.query)
 
 
-def _zone(context: PageContext) -> tzinfo:
-    """The reader's, or else the server's."""
-    if context.zone_name:
-        return ZoneInfo(context.zone_name)
-    return context.newsroom.now().astimezone().tzinfo or UTC
-
-
 def _counted(context: PageContext, watches: Sequence[Watch], days: int) -> list[Counted]:
     context.site.charge(context.request, COST_OF_SEARCH * len(watches))
     is_strangers = is_stranger(context.request) and not context.is_owner
-    zone = _zone(context)
     counted = []
     for watch in watches:
-        coverage = context.newsroom.coverage(watch, days, zone, is_strangers=is_strangers)
+        coverage = context.newsroom.coverage(watch, days, context.zone, is_strangers=is_strangers)
         counted.append(Counted(_public(watch), coverage))
     return counted
 
