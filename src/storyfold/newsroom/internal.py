@@ -373,9 +373,12 @@ class InternalNewsroom(Newsroom):
             return muting.mutes_of(db, reader)
 
     def mute(self, reader: str, mute: Mute) -> Mute:
-        """Gives it as it is stored."""
+        """Gives it as it is stored. A storyline is then no longer followed."""
         with self._storage.locked() as db:
-            return muting.mute(db, reader, mute, self._storage.now())
+            stored = muting.mute(db, reader, mute, self._storage.now())
+            if stored.kind == "storyline":
+                following.unfollow(db, reader, stored.value)
+            return stored
 
     def unmute(self, reader: str, mute: Mute) -> None:
         with self._storage.locked() as db:
@@ -386,8 +389,10 @@ class InternalNewsroom(Newsroom):
             return following.followed_by(db, reader)
 
     def follow(self, reader: str, storyline: str) -> None:
+        """It is then no longer muted."""
         with self._storage.locked() as db:
             following.follow(db, reader, storyline, self._storage.now())
+            muting.unmute(db, reader, Mute("storyline", storyline))
 
     def unfollow(self, reader: str, storyline: str) -> None:
         with self._storage.locked() as db:

@@ -128,7 +128,7 @@ class StorylineCard(NamedTuple):
 
     @property
     def joins_stories(self) -> bool:
-        """If not, nothing leads to its page."""
+        """If not, only a follow leads to its page."""
         return self.stories > 1
 
 

@@ -39,6 +39,7 @@ class Reader:
 
 PLACES = "//ol[contains(@class, 'stories')]/li/@id"
 HEADLINES = "//@data-story"
+FOLLOWED_NEWS = "//*[@class='since followed']//*[@class='badge']/text()"
 TIMELINE = "//section[@class='one-day']//li/@id"
 
 
@@ -148,7 +149,7 @@ def test_an_ended_id_leads_to_the_survivor_and_an_unknown_one_is_refused(room, s
 def test_news_in_a_followed_storyline_is_told_until_it_is_opened(room, stories, reader, clock):
     def badges():
         return [
-            reader.find("/", "//*[@class='since followed']//*[@class='badge']/text()"),
+            reader.find("/", FOLLOWED_NEWS),
             reader.find("/storylines", "//*[@class='badge']/text()"),
         ]
 
@@ -159,13 +160,63 @@ def test_news_in_a_followed_storyline_is_told_until_it_is_opened(room, stories, 
     for _ in range(3):  # visits
         clock.now += timedelta(hours=1)
         assert badges() == [["2 new"], ["2 new"]]
-    marks = reader.find("/storylines/t1", "//*[@class='new']/text()")
+    marks = reader.find("/storylines/t1?order=earliest", "//*[@class='new']/text()")
     assert (marks, badges()) == (["1 new report", "New story"], [[], []])
 
     room.add([about(1, 2, published=NOON)])
     assert badges() == [["1 new"], ["1 new"]]
     post(reader, "/seen", "/", moment=room.moment())
     assert badges() == [[], []]
+
+
+@pytest.mark.parametrize("has_opened_survivor", [False, True])
+def test_a_followers_count_lasts_through_a_merge(room, stories, reader, clock, has_opened_survivor):
+    survivor = threaded(room, stories[4:])
+    post(reader, "/follow", "/", storyline="t1")
+    room.add([about(1, 1, published=NOON)])
+    if has_opened_survivor:
+        reader.get(f"/storylines/{survivor}")
+    merge_storylines(room, "t1", survivor)
+    for _ in range(3):  # visits
+        clock.now += timedelta(hours=1)
+        assert reader.find("/", FOLLOWED_NEWS) == ["1 new"]
+    assert reader.find(f"/storylines/{survivor}?order=latest", "//*[@id='new']/../@id") == [
+        stories[1]
+    ]
+    assert reader.find("/", FOLLOWED_NEWS) == []
+
+
+def test_a_follow_goes_on_with_one_story_left(room, stories, reader):
+    small = threaded(room, stories[4:])
+    post(reader, "/follow", "/", storyline=small)
+    room.hide(stories[5])
+    room.add([about(4, 1, published=NOON)])
+    assert reader.find("/", FOLLOWED_NEWS) == ["1 new"]
+    assert reader.find("/storylines", "//ul[@class='storylines']/li/@id")[0] == small
+    assert f"/storylines/{small}" in reader.find("/settings", "//a/@href")
+
+
+def test_a_follower_is_led_to_the_news_or_can_mark_it_as_seen(room, stories, reader, clock):
+    post(reader, "/follow", "/", storyline="t1")
+    assert reader.find("/storylines/t1", TIMELINE) == stories[4::-1]
+    room.add([about(1, 1, published=NOON)])
+    for _ in range(3):  # visits, until only the follow's count is left
+        clock.now += timedelta(hours=1)
+        assert len(reader.find("/", "//form[@action='/seen']")) == 1
+    assert reader.get("/storylines/t1").headers["location"] == "/storylines/t1?order=latest"
+
+
+def test_following_and_muting_end_each_other_and_undo_brings_the_other_back(stories, reader):
+    def after(path):
+        post(reader, path, "/", storyline="t1")
+        undo, *buttons = reader.find(
+            "/storylines/t1", "//dialog/form/@action | //button[@name='storyline']/text()"
+        )
+        return undo, buttons
+
+    assert after("/follow") == ("/unfollow", ["Following", "Mute"])
+    assert after("/mute") == ("/follow", ["Follow", "Unmute"])
+    assert after("/follow") == ("/mute", ["Following", "Mute"])
 
 
 def test_followed_storylines_are_listed_first_and_in_any_language(room, stories, reader):

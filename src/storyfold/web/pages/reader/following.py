@@ -8,7 +8,11 @@ from storyfold.errors import InputError, NotFoundError
 from storyfold.newsroom import LONGEST_MUTE, MOST_FOLLOWS, StorylineCard
 from storyfold.web.pages.context import FormContext, FormText, PageContext
 from storyfold.web.pages.notices import Notice, Undo, shortened
-from storyfold.web.pages.reader.visits import count_unseen_stories, last_opened, note_opening
+from storyfold.web.pages.reader.visits import (
+    count_unseen_stories,
+    note_opening,
+    storylines_last_opened,
+)
 
 router = APIRouter()
 
@@ -24,6 +28,7 @@ class FollowedNews(NamedTuple):
 def follow(context: FormContext, storyline: FormText = "", back: FormText = "/") -> Response:
     newsroom = context.newsroom
     present = newsroom.storyline_card(storyline).id
+    undone_at = "/mute" if context.mutes.has_storyline(present) else "/unfollow"
     try:
         newsroom.follow(context.reader, present)
     except NotFoundError:
@@ -31,8 +36,8 @@ def follow(context: FormContext, storyline: FormText = "", back: FormText = "/")
     except InputError:
         full = context.words("follow_full", n=MOST_FOLLOWS)
         return context.redirect(back, Notice(full, is_bad=True))
-    response = _telling(context, "followed", present, back, undone_at="/unfollow")
-    if present not in last_opened(context):
+    response = _telling(context, "followed", present, back, undone_at)
+    if present not in storylines_last_opened(context):
         note_opening(context, response, present, newsroom.moment())
     return response
 
@@ -45,7 +50,7 @@ def unfollow(context: FormContext, storyline: FormText = "", back: FormText = "/
 
 
 def followed_news(context: PageContext) -> list[FollowedNews]:
-    latest = [each for each in context.followed.values() if each.joins_stories][:_ON_FRONT_PAGE]
+    latest = [each for each in context.followed.values() if each.stories][:_ON_FRONT_PAGE]
     counts = count_unseen_stories(context, latest)
     return [FollowedNews(each, counts[each.id]) for each in latest if each.id in counts]
 

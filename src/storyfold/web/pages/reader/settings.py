@@ -59,6 +59,7 @@ def mute(
     known = {(each.kind, each.value.casefold()) for each in context.mutes.listed}
     if len(known) + len(parts) > MOST_MUTES:
         return context.redirect(back, Notice(context.words("mute_full", n=MOST_MUTES), is_bad=True))
+    is_followed = wanted.kind == "storyline" and wanted.value in context.followed
     try:
         stored = [context.newsroom.mute(context.reader, each) for each in parts]
     except NotFoundError:
@@ -66,7 +67,9 @@ def mute(
     except InputError:
         return context.redirect(back, Notice(context.words("mute_nothing"), is_bad=True))
     added = [each for each in stored if (each.kind, each.value.casefold()) not in known]
-    return _telling(context, "muted", added or stored, back, undone_at="/unmute")
+    return _telling(
+        context, "muted", added or stored, back, undone_at="/follow" if is_followed else "/unmute"
+    )
 
 
 @router.post("/unmute")

@@ -10,7 +10,12 @@ from storyfold.newsroom import Card, Coverage, DayCoverage, day_of
 from storyfold.web.pages.context import ViewContext
 from storyfold.web.pages.reader.charts import Chart, chart_of
 from storyfold.web.pages.reader.list_page import PageNumber
-from storyfold.web.pages.reader.visits import last_opened, note_opening, unseen_reports
+from storyfold.web.pages.reader.visits import (
+    count_unseen_stories,
+    last_opened,
+    note_opening,
+    unseen_reports,
+)
 from storyfold.web.rate_limits import cost_of_counting
 
 router = APIRouter()
@@ -23,14 +28,18 @@ _SHORTEST_CHART = 7  # days, or each bar would be a wall
 def storyline(
     context: ViewContext,
     id: str,
-    order: Literal["earliest", "latest"] = "earliest",
+    order: Literal["earliest", "latest"] | None = None,
     page: PageNumber = 1,
 ) -> Response:
+    """Without `order`, it starts at the beginning, unless a follower has news in it."""
     newsroom = context.newsroom
     moment = newsroom.moment()
     storyline = newsroom.storyline_card(id)
     if storyline.id != id:
         return context.redirect(context.link(f"/storylines/{storyline.id}"))
+    is_followed = storyline.id in context.followed
+    if not order and page == 1 and is_followed and count_unseen_stories(context, [storyline]):
+        return context.redirect(context.link(order="latest"))
     context.site.charge(context.request, cost_of_counting(storyline.articles))
     page = min(page, (storyline.stories - 1) // _PER_PAGE + 1)
     offset = (page - 1) * _PER_PAGE
@@ -48,7 +57,7 @@ def storyline(
         zone=zone,
         cards=cards,
         days=_by_day([context.mutes.without_muted_lead(card) for card in cards], zone),
-        order=order,
+        order=order or "earliest",
         page=page,
         has_more=offset + _PER_PAGE < storyline.stories,
         unseen=unseen_reports(context, cards, storyline),

@@ -26,7 +26,7 @@ def storylines(
     newsroom = context.newsroom
     wanted = filter_for(context, "", language)
     current = newsroom.storylines_for(wanted, context.mutes, largest_first=sort == "size")
-    listed = [each for each in context.followed.values() if each.joins_stories]
+    listed = [each for each in context.followed.values() if each.stories]
     listed += [each for each in current if each.id not in context.followed]
     shown = listed[(page - 1) * _PER_PAGE : page * _PER_PAGE]
     followed = [each for each in shown if each.id in context.followed]

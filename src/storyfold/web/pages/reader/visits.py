@@ -45,11 +45,23 @@ def last_opened(context: PageContext) -> dict[str, int]:
     return {entry[0]: int(entry[1], 16) for entry in entries if entry[0]}
 
 
+def storylines_last_opened(context: PageContext) -> dict[str, int]:
+    """By the id that each goes by today. Of several that were merged, the earliest moment counts."""
+    opened = last_opened(context)
+    moments: dict[str, int] = {}
+    for old, present in _present_storylines(context, opened).items():
+        moments[present] = min(opened[old], moments.get(present, opened[old]))
+    return moments
+
+
 def note_opening(context: PageContext, response: Response, id: str, moment: int) -> None:
     """Of a story or a storyline."""
     if not context.is_seen:
         return
     opened = last_opened(context)
+    if _is_storyline(id):
+        present = _present_storylines(context, opened)
+        opened = {old: at for old, at in opened.items() if old == id or present.get(old) != id}
     opened[id] = max(opened.pop(id, 0), moment)
     _write_opened(context, response, opened)
 
@@ -62,6 +74,11 @@ def note_storylines_seen(context: PageContext, response: Response, moment: int) 
 
 def _is_storyline(id: str) -> bool:
     return id.startswith("t")
+
+
+def _present_storylines(context: PageContext, ids: Iterable[str]) -> dict[str, str]:
+    cards = context.newsroom.storyline_cards_of(filter(_is_storyline, ids))
+    return {old: card.id for old, card in cards.items()}
 
 
 def _write_opened(context: PageContext, response: Response, opened: dict[str, int]) -> None:
@@ -81,8 +98,8 @@ def unseen_reports(
     visit = Visit.read(context)
     opened = last_opened(context)
     moments = [visit.since] if visit else []
-    if storyline and storyline.id in opened:
-        moments.append(opened[storyline.id])
+    if storyline and storyline.id in (storylines := storylines_last_opened(context)):
+        moments.append(storylines[storyline.id])
     if not moments:
         return {}
     unseen = {}
@@ -93,11 +110,13 @@ def unseen_reports(
 
 
 def count_unseen_stories(
-    context: PageContext, storylines: Iterable[StorylineCard]
+    context: PageContext, storylines: Sequence[StorylineCard]
 ) -> dict[str, int]:
     """By storyline, how many are new or updated since it was last opened, or else the last visit."""
+    if not storylines:
+        return {}
     visit = Visit.read(context)
-    opened = last_opened(context)
+    opened = last_opened(context) | storylines_last_opened(context)
     moments = {
         each.id: moment
         for each in storylines
