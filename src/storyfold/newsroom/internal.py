@@ -347,8 +347,11 @@ class InternalNewsroom(Newsroom):
     def cards_for(self, asked: ReaderList, count: int, *, offset: int = 0) -> list[Card]:
         return self._reader_lists.cards(asked, count, offset)
 
-    def places_for(self, asked: ReaderList, count: int, *, offset: int = 0) -> list[Place]:
-        return self._reader_lists.places(asked, count, offset)
+    def places_for(
+        self, asked: ReaderList, count: int, *, offset: int = 0, since: int | None = None
+    ) -> list[Place]:
+        """Under each, the stories that have grown `since` a `moment` are the last to be left out."""
+        return self._reader_lists.places(asked, count, offset, since)
 
     def storylines_for(
         self, wanted: StoryFilter, mutes: Mutes, *, largest_first: bool

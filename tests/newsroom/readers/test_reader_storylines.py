@@ -11,6 +11,7 @@ from storyfold import InputError, NotFoundError
 from storyfold.newsroom import InternalNewsroom, Mute, Mutes, ReaderList, StoryFilter
 from storyfold.newsroom.ranking import places
 from storyfold.newsroom.readers import following, lists
+from storyfold.newsroom.storage.stories import StoryRows
 
 
 @pytest.fixture
@@ -75,6 +76,25 @@ def test_a_list_goes_on_flat_once_it_has_folded_the_most(room, monkeypatch):
     found = paged(room, asked_by_me(room))
     assert len(found) == 6
     assert [story for each in found for story in ids([each.card, *each.folded])] == stories
+
+
+@pytest.mark.parametrize(("mutes", "most_read"), [([], 2), ([Mute("word", "nowhere")], 32)])
+def test_a_deep_page_does_not_read_the_list_again(room, monkeypatch, mutes, most_read):
+    monkeypatch.setattr(lists, "_LOOK_AHEAD", 1)
+    stories = hourly(room, 30)
+    threaded(room, stories[:20])
+    for mute in mutes:
+        room.mute("me", mute)
+    read, cards = [], StoryRows.cards
+
+    def counting(rows, numbers, *heats):
+        read.extend(numbers)
+        return cards(rows, numbers, *heats)
+
+    monkeypatch.setattr(StoryRows, "cards", counting)
+    found = room.places_for(asked_by_me(room), 2, offset=4)
+    assert [place.card.id for place in found] == stories[23:25]
+    assert len(read) <= most_read
 
 
 def test_a_story_is_told_its_place_on_the_front_page(room):

@@ -71,6 +71,15 @@ def test_only_the_hot_list_is_folded(stories, reader):
     assert len(reader.get("/feed.json").json()["items"]) == 6
 
 
+def test_a_new_story_shows_though_many_of_its_storyline_are_hotter(room, reader):
+    hotter = room.add([about(n, published=NOON - n * HOUR) for n in range(15)]).story_ids
+    reader.get("/")
+    new = room.add([about(n, published=NOON - n * HOUR) for n in range(20, 25)]).story_ids
+    threaded(room, hotter + new)
+    assert reader.find("/", HEADLINES) == new[:3]
+    assert reader.find("/?new=1", PLACES) == new
+
+
 def test_a_form_leads_back_to_its_story_though_another_now_leads_the_storyline(stories, reader):
     held = f"/?hold={stories[1]}&at=2"
     assert reader.find(held, PLACES) == [stories[5], stories[1]]

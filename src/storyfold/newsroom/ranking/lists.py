@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
+from typing import NamedTuple
 
 from storyfold.errors import one_of, whole_number
 from storyfold.feeds.opml import section_at
@@ -32,6 +33,13 @@ _LANGUAGE_SAMPLE = 5000  # of the latest stories
 _STRAY_LANGUAGE = 0.001  # share of them
 
 
+class Ranking(NamedTuple):
+    """The start of a list, without its cards."""
+
+    numbers: list[int]
+    heats: dict[int, float]
+
+
 class StoryLists:
     def __init__(self, storage: Storage, story_board: StoryBoard) -> None:
         self._storage = storage
@@ -41,20 +49,24 @@ class StoryLists:
     def cards(
         self, sort: str, wanted: StoryFilter, count: int, offset: int, now: datetime
     ) -> list[Card]:
+        ranking = self.ranking(sort, wanted, end_of_page(count, offset), now)
+        with self._storage.reading() as db:
+            return db.stories.cards(ranking.numbers[offset:], ranking.heats)
+
+    def ranking(self, sort: str, wanted: StoryFilter, end: int, now: datetime) -> Ranking:
         """By heat, the hot stories are followed by the cold ones, newest first."""
-        end = end_of_page(count, offset)
         is_by_heat = one_of("sort", sort, _SORTS) == "heat"
         heats = self._hottest(wanted, end, now) if is_by_heat and not wanted.hidden else {}
         latest = self._storage.state().latest
         numbers = _still_hot(heats, now, latest)
-        with self._storage.reading() as db:
-            if len(numbers) < end:
-                order = "newest" if is_by_heat else sort
-                # An archive's undated stories lie after its present.
-                begun_by = now.timestamp() if now < utc_time(latest) else None
+        if len(numbers) < end:
+            order = "newest" if is_by_heat else sort
+            # An archive's undated stories lie after its present.
+            begun_by = now.timestamp() if now < utc_time(latest) else None
+            with self._storage.reading() as db:
                 rest = db.lists.ordered(order, wanted, end + len(numbers), begun_by=begun_by)
-                numbers = list(dict.fromkeys(numbers + rest))
-            return db.stories.cards(numbers[offset:end], heats)
+            numbers = list(dict.fromkeys(numbers + rest))
+        return Ranking(numbers[:end], heats)
 
     def ranked_among(
         self, stories: Collection[int], sort: str, wanted: StoryFilter, now: datetime

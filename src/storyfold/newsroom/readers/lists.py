@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain, islice
+from typing import NamedTuple
 
 from storyfold.newsroom.ranking.lists import StoryLists
 from storyfold.newsroom.ranking.places import MOST_FOLDED, folded_ids
 from storyfold.newsroom.readers.muting import Mutes
-from storyfold.newsroom.records import NewReports, Place, StoryFilter
+from storyfold.newsroom.records import NewReports, Place, StoryFilter, StorylineCard
 from storyfold.newsroom.storage.articles import ArticleWithBody
 from storyfold.newsroom.storage.database import Storage
 from storyfold.newsroom.storage.stories import story_id_of, story_number_of
@@ -45,6 +46,12 @@ class ReaderList:
     most_skipped: int = _MOST_SKIPPED
 
 
+class _FoldedList(NamedTuple):
+    places: list[list[str]]  # the ids of each one's stories
+    storylines: dict[str, StorylineCard]  # by story
+    heats: dict[int, float]
+
+
 class ReaderLists:
     def __init__(self, storage: Storage, lists: StoryLists) -> None:
         self._storage = storage
@@ -58,25 +65,24 @@ class ReaderLists:
     def cards(self, asked: ReaderList, count: int, offset: int) -> list[Card]:
         return self._with_reprinters(self._kept(asked, count, offset), asked.mutes)
 
-    def places(self, asked: ReaderList, count: int, offset: int) -> list[Place]:
-        """As `cards`, but the stories of one storyline share the place of the first."""
-        end = offset + count
-        depth = end + _LOOK_AHEAD
-        while True:
-            cards = {card.id: card for card in self._kept(asked, depth, 0)}
-            with self._storage.reading() as db:
-                storylines = storylines_by_story(db, cards)
-            places = folded_ids(cards, storylines)
-            if len(places) >= end or len(cards) < depth:
-                break
-            at_this_rate = depth * end // len(places)
-            depth = min(max(at_this_rate, depth * 3 // 2), end + MOST_FOLDED) + _LOOK_AHEAD
-        page = [stories[: 1 + _MOST_UNDER] for stories in places[offset:end]]
-        on_page = [cards[story] for stories in page for story in stories]
-        shown = {card.id: card for card in self._with_reprinters(on_page, asked.mutes)}
+    def places(self, asked: ReaderList, count: int, offset: int, since: int | None) -> list[Place]:
+        """As `cards`, but the stories of one storyline share the place of the first.
+
+        Where a place has too many, those that have grown `since` that moment are kept.
+        """
+        folded = self._folded(asked, offset + count)
+        page = [
+            [first, *self._kept_under(others, since, asked.mutes)]
+            for first, *others in folded.places[offset : offset + count]
+        ]
+        with self._storage.reading() as db:
+            cards = db.stories.cards(list(map(story_number_of, chain(*page))), folded.heats)
+        unmuted = [shown for card in cards if (shown := asked.mutes.applied_to(card))]
+        by_id = {card.id: card for card in self._with_reprinters(unmuted, asked.mutes)}
+        still_there = ([by_id[story] for story in stories if story in by_id] for stories in page)
         return [
-            Place(shown[first], storylines.get(first), [shown[story] for story in others])
-            for first, *others in page
+            Place(first, folded.storylines.get(first.id), others)
+            for first, *others in filter(None, still_there)
         ]
 
     def count_new(self, asked: ReaderList, most: int) -> int:
@@ -124,6 +130,52 @@ class ReaderLists:
             return list(islice(shown, _MOST_HEADLINES))
 
         return {story: headlines_of(numbers) for story, numbers in latest.items()}
+
+    def _folded(self, asked: ReaderList, end: int) -> _FoldedList:
+        """Ever deeper down the list, until it has so many places. No story is looked at twice."""
+        is_sieved = bool(asked.mutes.listed) or asked.new_after is not None
+        deepest = end + MOST_FOLDED + (asked.most_skipped if is_sieved else 0)
+        looked_at: set[int] = set()
+        kept: list[str] = []
+        storylines: dict[str, StorylineCard] = {}
+        depth = end
+        while True:
+            numbers, heats = self._lists.ranking(
+                asked.sort, asked.wanted, depth + _LOOK_AHEAD, asked.now
+            )
+            further = [number for number in numbers if number not in looked_at]
+            looked_at.update(further)
+            ids = self._sieved_ids(further, asked) if is_sieved else list(map(story_id_of, further))
+            kept += ids
+            with self._storage.reading() as db:
+                storylines |= storylines_by_story(db, ids)
+            places = folded_ids(kept, storylines)
+            is_exhausted = len(numbers) < depth + _LOOK_AHEAD or depth >= deepest
+            if (
+                len(places) >= end
+                or is_exhausted
+                or len(looked_at) - len(kept) > asked.most_skipped
+            ):
+                return _FoldedList(places, storylines, heats)
+            at_this_rate = len(numbers) * end // max(len(places), 1)
+            depth = min(max(at_this_rate, len(numbers) * 3 // 2), deepest)
+
+    def _sieved_ids(self, numbers: Sequence[int], asked: ReaderList) -> list[str]:
+        with self._storage.reading() as db:
+            cards = db.stories.cards(numbers)
+        return [card.id for card in self._sieved(cards, asked)]
+
+    def _kept_under(self, stories: list[str], since: int | None, mutes: Mutes) -> list[str]:
+        """In the list's order."""
+        if since is None or len(stories) <= _MOST_UNDER:
+            return stories[:_MOST_UNDER]
+        with self._storage.reading() as db:
+            arrived = db.arrivals.in_stories(map(story_number_of, stories), since)
+        grown = {
+            story_id_of(each.story_number) for each in arrived if not mutes.has_outlet(each.outlet)
+        }
+        kept = set(sorted(stories, key=lambda story: story not in grown)[:_MOST_UNDER])
+        return [story for story in stories if story in kept]
 
     def _kept(self, asked: ReaderList, count: int, offset: int) -> list[Card]:
         def from_whole_list(count: int, offset: int) -> list[Card]:

@@ -53,7 +53,8 @@ def storyline_ids_of(db: Transaction, stories: Iterable[str]) -> dict[str, str]:
 def storylines_by_story(db: Transaction, stories: Iterable[str]) -> dict[str, StorylineCard]:
     """For those that are shown in one with another story."""
     stored = storylines_of(db, map(story_number_of, stories))
-    return {story_id_of(story): storyline_card(own) for story, own in stored.items()}
+    cards = {own: storyline_card(own) for own in set(stored.values())}
+    return {story_id_of(story): cards[own] for story, own in stored.items()}
 
 
 def stories_in(

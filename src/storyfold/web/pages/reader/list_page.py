@@ -32,6 +32,12 @@ def filter_for(context: PageContext, section: str, language: str) -> StoryFilter
     return StoryFilter(section=section, languages=context.preferences.languages)
 
 
+def unfolded(context: PageContext, cards: Sequence[Card]) -> list[Place]:
+    """A place for each story, which names its storyline."""
+    storylines = context.newsroom.storylines_by_story(cards)
+    return [Place(card, storylines.get(card.id)) for card in cards]
+
+
 def list_page(
     context: PageContext,
     cards: Sequence[Card],
@@ -47,7 +53,7 @@ def list_page(
 ) -> Response:
     """`view` is a sort, "search", "watches", or a bookmark's action.
 
-    `places` are those of the cards, if the list is folded by storyline.
+    `places` are those of the cards, if they are not simply `unfolded`.
     """
     newsroom = context.newsroom
     shown = cards[:_PER_PAGE]
@@ -62,10 +68,7 @@ def list_page(
             most_skipped=SKIPPED_ASIDE,
         )
         just_in = newsroom.cards_for(newest, _JUST_IN)
-    if not places:
-        storylines = newsroom.storylines_by_story(shown)
-        places = [Place(card, storylines.get(card.id)) for card in shown]
-    places = places[:_PER_PAGE]
+    places = places[:_PER_PAGE] or unfolded(context, shown)
     unseen = unseen_reports(context, [*shown, *(card for each in places for card in each.folded)])
     grown = {
         card.id: new for card in shown if (new := unseen.get(card.id)) and not new.is_whole_story

@@ -18,6 +18,7 @@ from storyfold.web.pages.reader.list_page import (
     filter_for,
     list_page,
     offset_of,
+    unfolded,
 )
 from storyfold.web.pages.reader.visits import Visit, note_storylines_seen, note_visit
 from storyfold.web.rate_limits import cost_of_offset
@@ -53,15 +54,17 @@ def front(
     asked = only_new if new else whole
     offset = offset_of(page)
     if sort == "heat":
-        places = _hottest(context, asked, offset, hold, at)
-        cards = [place.card for place in places]
+        context.site.charge(context.request, cost_of_offset(offset))
+    if sort == "heat" and hold:
+        places = _with_held(_places(context, asked, offset + ASKED_FOR, 0, since), hold, at)[
+            offset:
+        ]
     else:
-        places = []
-        cards = newsroom.cards_for(asked, ASKED_FOR, offset=offset)
+        places = _places(context, asked, ASKED_FOR, offset, since)
     counted = replace(only_new, sort="newest", most_skipped=SKIPPED_ASIDE)
     response = list_page(
         context,
-        cards,
+        [place.card for place in places],
         page,
         now,
         view=sort,
@@ -107,13 +110,13 @@ def robots(context: ViewContext) -> Response:
     return PlainTextResponse("User-agent: *\n" + "".join(rules))
 
 
-def _hottest(
-    context: PageContext, asked: ReaderList, offset: int, hold: str, at: int
+def _places(
+    context: PageContext, asked: ReaderList, count: int, offset: int, since: int
 ) -> list[Place]:
-    context.site.charge(context.request, cost_of_offset(offset))
-    if not hold:
-        return context.newsroom.places_for(asked, ASKED_FOR, offset=offset)
-    return _with_held(context.newsroom.places_for(asked, offset + ASKED_FOR), hold, at)[offset:]
+    """Only the whole of Hot is folded: among the new stories, that would hide some."""
+    if asked.sort == "heat" and asked.new_after is None:
+        return context.newsroom.places_for(asked, count, offset=offset, since=since)
+    return unfolded(context, context.newsroom.cards_for(asked, count, offset=offset))
 
 
 def _with_held(places: Sequence[Place], story: str, at: int) -> list[Place]:
