@@ -208,7 +208,8 @@ class Newsroom:
         offset = whole_number("offset", offset, 0, MOST_COUNT)
         self._grouper.finish_storylines()
         with self._storage.reading() as db:
-            return list(map(_ordinary_storyline, latest_storylines(db, count, offset)))
+            latest = latest_storylines(db, count, offset)
+        return list(map(_ordinary_storyline, self._lists.with_heat(latest)))
 
     def storyline(self, id: str) -> Storyline | None:
         """Give one storyline, less its hidden stories.
@@ -226,7 +227,7 @@ class Newsroom:
         self._grouper.finish_storylines()
         with self._storage.reading() as db:
             storyline = storyline_named(db, id)
-        return storyline and _ordinary_storyline(storyline)
+        return storyline and _ordinary_storyline(*self._lists.with_heat([storyline]))
 
     def search(
         self, query: str, count: int = 30, *, offset: int = 0, voter: str | None = None

@@ -104,6 +104,16 @@ def test_a_story_is_told_its_place_on_the_front_page(room):
     assert [room.place_of(room.details(each).card, NOON) for each in stories] == [1, None, 2]
 
 
+def test_a_storylines_stories_have_their_heat(room):
+    rows = [about(n, k, published=NOON - n * HOUR) for n in range(2) for k in range(2)]
+    stories = room.add(rows).story_ids[::2]
+    id_ = threaded(room, stories)
+    heats = [room.story(each).heat for each in reversed(stories)]
+    assert all(heats)
+    for storyline in (room.storyline(id_), *room.storylines()):
+        assert [story.heat for story in storyline.stories] == pytest.approx(heats)
+
+
 def test_stories_are_in_order_and_counted_by_day_without_the_hidden(any_room):
     room = any_room
     times = ["2026-02-26", NOON - 2 * DAY, NOON - 2 * DAY, NOON - DAY, NOON - 8 * HOUR]

@@ -140,6 +140,22 @@ def test_the_feeds_and_the_api_have_the_same_stories(stories, reader):
     )
 
 
+def test_the_api_lists_the_storylines_of_some_languages(room, stories, reader):
+    titles = ["솔내버스 노조가 파업을 시작했다", "한빛시 의회가 예산안을 통과시켰다"]
+    korean = threaded(
+        room,
+        room.add([{"title": each, "published": NOON - 99 * HOUR} for each in titles]).story_ids,
+    )
+
+    def listed(query):
+        answer = reader.get(f"/api/v1/storylines?{query}").json()
+        return [each["id"] for each in answer["storylines"]], answer["next_offset"]
+
+    both = f"language=ko,{room.storyline_card('t1').language or 'und'}&count=1"
+    assert listed("language=ko") == ([korean], None)
+    assert (listed(both), listed(f"{both}&offset=1")) == ((["t1"], 1), ([korean], None))
+
+
 def test_an_ended_id_leads_to_the_survivor_and_an_unknown_one_is_refused(room, stories, reader):
     merge_storylines(room, "t1", threaded(room, stories[5:]))
     for path in (

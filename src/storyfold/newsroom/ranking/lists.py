@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from storyfold.errors import one_of, whole_number
 from storyfold.feeds.opml import section_at
-from storyfold.model import Member, Story, time_at_offset, utc_time
+from storyfold.model import Member, Story, Storyline, time_at_offset, utc_time
 from storyfold.newsroom.ranking.places import folded_ids
 from storyfold.newsroom.ranking.story_board import StoryBoard
 from storyfold.newsroom.records import StoryDetails, StoryFilter
@@ -117,6 +117,16 @@ class StoryLists:
             story_of(card, [each.member() for each in articles.pop(story_number_of(card.id), [])])
             for card in cards
         ]
+
+    def with_heat(self, storylines: Sequence[Storyline]) -> list[Storyline]:
+        """Their stories as hot as they are now."""
+        ids = [story.id for storyline in storylines for story in storyline.stories]
+        heats = self._board.scores(ids, self._story_board.time_for())
+
+        def heated(stories: Iterable[Story]) -> tuple[Story, ...]:
+            return tuple(replace(story, heat=heats.get(story.id, 0.0)) for story in stories)
+
+        return [replace(each, stories=heated(each.stories)) for each in storylines]
 
     def sections(self) -> list[str]:
         """Those that have a story to show, and that a feed or a file still has articles in."""

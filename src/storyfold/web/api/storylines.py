@@ -6,8 +6,10 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
 from storyfold import dates
+from storyfold.newsroom import Mutes, StoryFilter
 from storyfold.web.api.conventions import Count, Offset, StorylineId
 from storyfold.web.api.schemas import story_shape
+from storyfold.web.api.stories import Language
 from storyfold.web.api.storyline_schemas import (
     StorylineDay,
     Storylines,
@@ -28,11 +30,22 @@ Zone = Annotated[
 
 @router.get("/storylines")
 def list_storylines(
-    site: CurrentSite, request: Request, count: Count = 30, offset: Offset = 0
+    site: CurrentSite,
+    request: Request,
+    count: Count = 30,
+    offset: Offset = 0,
+    language: Language = None,
 ) -> Storylines:
-    """The storylines of two stories or more, the one with the latest article first."""
+    """The storylines of two stories or more, the one with the latest article first.
+
+    `language` chooses among the latest 1,000.
+    """
     site.charge(request, cost_of_offset(offset))
-    cards = site.newsroom.storyline_cards(count + 1, offset=offset)
+    if language:
+        wanted = StoryFilter(language=language)
+        cards = site.newsroom.storylines_for(wanted, Mutes(), largest_first=False)[offset:]
+    else:
+        cards = site.newsroom.storyline_cards(count + 1, offset=offset)
     return Storylines(
         storylines=[storyline_shape(card) for card in cards[:count]],
         next_offset=offset + count if len(cards) > count else None,
