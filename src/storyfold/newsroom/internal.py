@@ -20,6 +20,7 @@ from storyfold.newsroom.newsroom import Newsroom
 from storyfold.newsroom.readers import following, muting
 from storyfold.newsroom.readers.current_storylines import current_storylines
 from storyfold.newsroom.readers.lists import ReaderList, ReaderLists
+from storyfold.newsroom.readers.muted_titles import without_muted_titles
 from storyfold.newsroom.readers.muting import Mutes
 from storyfold.newsroom.records import (
     ANY_STORY,
@@ -358,6 +359,13 @@ class InternalNewsroom(Newsroom):
     ) -> list[StorylineCard]:
         with self._storage.reading() as db:
             return current_storylines(db, wanted, mutes, largest_first=largest_first)
+
+    def without_muted_titles(
+        self, storylines: Iterable[StorylineCard], mutes: Mutes
+    ) -> dict[str, StorylineCard]:
+        """By id. A title that would show something muted is empty."""
+        with self._storage.reading() as db:
+            return without_muted_titles(db, storylines, mutes)
 
     def count_new(self, asked: ReaderList, most: int) -> int:
         return self._reader_lists.count_new(asked, most)

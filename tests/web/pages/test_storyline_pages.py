@@ -260,3 +260,55 @@ def test_a_form_needs_its_key_and_a_storyline(stories, reader):
         for unknown in ("t9", "\0<b>" * 999):
             answer = post(reader, path, "/", storyline=unknown, back="//elsewhere.example")
             assert (answer.status_code, answer.headers.get("location", "/")) == (status, "/")
+
+
+@pytest.fixture
+def pair(room):
+    """Two stories, of which the first is larger and gives t1 its title."""
+    rows = [about("large", n, published=NOON - 4 * 24 * HOUR - 14 * HOUR) for n in range(2)]
+    large, _, small = room.add([*rows, about("small", 7, published=NOON)]).story_ids
+    assert room.storyline_card(threaded(room, [large, small])).title == room.story(large).title
+    return room.story(large), room.story(small)
+
+
+def shown_text(reader, path):
+    """Less the column beside a list, and the page's own title."""
+    return " ".join(reader.find(path, "//main//text()[not(ancestor::*[@class='side'])]"))
+
+
+@pytest.mark.parametrize("kind", ["story", "word", "outlet"])
+def test_what_is_muted_does_not_come_back_as_a_storylines_title(room, pair, reader, kind):
+    large, small = pair
+    post(reader, "/follow", "/", storyline="t1")
+    room.add([about("large", 1, id="more", published=large.first), about("small", 8)])
+    title = room.storyline_card("t1").title
+    values = {"story": [large.id], "word": title.split()[:1], "outlet": large.outlets}
+    for value in values[kind]:
+        post(reader, "/mute", "/", **{kind: value})
+    reader.get("/")  # has the notice
+    for path in ("/", "/?sort=newest", "/storylines"):
+        text = shown_text(reader, path)
+        assert (title in text, small.title[:30] in text) == (False, True), path
+        assert reader.find(path, "//a[@href='/storylines/t1?order=latest']")
+
+
+def test_a_headline_is_not_shown_again_as_its_storylines_title(room, pair, reader):
+    large, small = pair
+    room.add_watch("All", " OR ".join(each.title.split()[0] for each in pair))
+    for path in ("/", "/storylines", f"/stories/{small.id}", "/watches/1"):
+        assert reader.find(path, "//main//a[starts-with(@href, '/storylines/t1')]")
+        texts = reader.find(path, "//main//a[not(ancestor::*[@class='side'])]")
+        assert sum(large.title in each.text_content() for each in texts) == 1, path
+
+
+def test_a_storyline_spans_as_many_days_as_its_chart_has(pair, reader):
+    reader.get("/")
+    post(reader, "/settings", "/", zone="UTC")
+    assert len(reader.find("/storylines/t1", "//rect[@class='day']")) == 6
+    assert "spanning 6 days" in shown_text(reader, "/storylines")
+
+
+def test_a_listed_storyline_shows_its_largest_recent_story_and_its_latest(room, stories, reader):
+    room.add([about(3, 1, published=NOON)])
+    room.rename_storyline("t1", "The affair")
+    assert reader.find("/storylines", HEADLINES) == [stories[3], stories[0]]

@@ -52,13 +52,17 @@ def unfollow(context: FormContext, storyline: FormText = "", back: FormText = "/
 def followed_news(context: PageContext) -> list[FollowedNews]:
     latest = [each for each in context.followed.values() if each.stories][:_ON_FRONT_PAGE]
     counts = count_unseen_stories(context, latest)
-    return [FollowedNews(each, counts[each.id]) for each in latest if each.id in counts]
+    with_news = [each for each in latest if each.id in counts]
+    shown = context.newsroom.without_muted_titles(with_news, context.mutes)
+    return [FollowedNews(shown[each.id], counts[each.id]) for each in with_news]
 
 
 def storyline_name(context: PageContext, storyline: str) -> str:
-    """Its title, or its id if it has no story to show."""
+    """Its title, or its id if it has none to show."""
     card = context.newsroom.storyline_cards_of([storyline]).get(storyline)
-    return card.title if card and card.stories else storyline
+    if not card or not card.stories:
+        return storyline
+    return context.newsroom.without_muted_titles([card], context.mutes)[card.id].title or storyline
 
 
 def _telling(context: PageContext, key: str, storyline: str, back: str, undone_at: str) -> Response:

@@ -70,7 +70,7 @@ def front(
         view=sort,
         section=section,
         language=language,
-        places=places,
+        places=_without_muted_titles(context, places),
         followed_news=followed_news(context) if page == 1 else [],
         only_new=new,
         changed=newsroom.count_new(counted, _MOST_COUNTED + 1),
@@ -117,6 +117,12 @@ def _places(
     if asked.sort == "heat" and asked.new_after is None:
         return context.newsroom.places_for(asked, count, offset=offset, since=since)
     return unfolded(context, context.newsroom.cards_for(asked, count, offset=offset))
+
+
+def _without_muted_titles(context: PageContext, places: Sequence[Place]) -> list[Place]:
+    storylines = (each.storyline for each in places if each.storyline)
+    shown = context.newsroom.without_muted_titles(storylines, context.mutes)
+    return [each._replace(storyline=each.storyline and shown[each.storyline.id]) for each in places]
 
 
 def _with_held(places: Sequence[Place], story: str, at: int) -> list[Place]:

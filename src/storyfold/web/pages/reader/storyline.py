@@ -1,12 +1,12 @@
 """One storyline's page."""
 
 from collections.abc import Sequence
-from datetime import date, timedelta, tzinfo
+from datetime import date, tzinfo
 from typing import Literal
 
 from fastapi import APIRouter, Response
 
-from storyfold.newsroom import Card, Coverage, DayCoverage, day_of
+from storyfold.newsroom import Card, Coverage, day_of
 from storyfold.web.pages.context import ViewContext
 from storyfold.web.pages.reader.charts import Chart, chart_of
 from storyfold.web.pages.reader.list_page import PageNumber
@@ -21,7 +21,6 @@ from storyfold.web.rate_limits import cost_of_counting
 router = APIRouter()
 
 _PER_PAGE = 100  # stories
-_SHORTEST_CHART = 7  # days, or each bar would be a wall
 
 
 @router.get("/storylines/{id}")
@@ -77,8 +76,6 @@ def _by_day(cards: Sequence[Card], zone: tzinfo) -> dict[date, list[Card]]:
 
 
 def _chart(coverage: Coverage) -> Chart:
-    first = coverage.days[0].day
-    lacking = range(_SHORTEST_CHART - len(coverage.days), 0, -1)
-    days = [DayCoverage(first - timedelta(days=back), 0, 0) for back in lacking] + coverage.days
+    days = coverage.days
     series = [[each.articles for each in days], [each.stories for each in days]]
     return chart_of([each.day for each in days], series)

@@ -1,10 +1,10 @@
 """The list of current storylines, with those that the reader follows first."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from fastapi import APIRouter, Response
 
-from storyfold.newsroom import Card, StorylineCard
+from storyfold.newsroom import Card, StorylineCard, day_of
 from storyfold.web.pages.context import PageContext, ViewContext
 from storyfold.web.pages.reader.list_page import EVERY_LANGUAGE, PageNumber, filter_for
 from storyfold.web.pages.reader.visits import count_unseen_stories
@@ -12,8 +12,13 @@ from storyfold.web.pages.reader.visits import count_unseen_stories
 router = APIRouter()
 
 _PER_PAGE = 20
-_HEADLINES = 2  # of each storyline
-_SEARCHED_FOR_HEADLINES = 6  # of its latest stories, for the mutes to take some
+_RECENT = 12  # of a storyline's stories, from which two are shown
+
+
+class ListedStoryline(NamedTuple):
+    storyline: StorylineCard
+    cards: list[Card]
+    days: int  # of the calendar, with the first and the last
 
 
 @router.get("/storylines")
@@ -28,14 +33,15 @@ def storylines(
     current = newsroom.storylines_for(wanted, context.mutes, largest_first=sort == "size")
     listed = [each for each in context.followed.values() if each.stories]
     listed += [each for each in current if each.id not in context.followed]
-    shown = listed[(page - 1) * _PER_PAGE : page * _PER_PAGE]
-    followed = [each for each in shown if each.id in context.followed]
+    on_page = listed[(page - 1) * _PER_PAGE : page * _PER_PAGE]
+    unmuted = newsroom.without_muted_titles(on_page, context.mutes)
+    shown = [_listed(context, unmuted[each.id]) for each in on_page]
+    followed = [each for each in shown if each.storyline.id in context.followed]
     return context.render(
         "storylines.html",
         followed=followed,
         others=shown[len(followed) :],
-        latest={each.id: _latest_stories(context, each) for each in shown},
-        unseen=count_unseen_stories(context, followed),
+        unseen=count_unseen_stories(context, [each.storyline for each in followed]),
         is_archive=newsroom.ranking_time().is_past,
         sort=sort,
         language=language,
@@ -46,6 +52,14 @@ def storylines(
     )
 
 
-def _latest_stories(context: PageContext, storyline: StorylineCard) -> list[Card]:
-    cards = context.newsroom.cards_in(storyline, _SEARCHED_FOR_HEADLINES, latest_first=True)
-    return [shown for card in cards if (shown := context.mutes.applied_to(card))][:_HEADLINES]
+def _listed(context: PageContext, storyline: StorylineCard) -> ListedStoryline:
+    days = day_of(storyline.last, context.zone) - day_of(storyline.first, context.zone)
+    return ListedStoryline(storyline, _largest_and_latest(context, storyline), days.days + 1)
+
+
+def _largest_and_latest(context: PageContext, storyline: StorylineCard) -> list[Card]:
+    """Of its recent stories, less the one whose headline is its title."""
+    recent = context.newsroom.cards_in(storyline, _RECENT, latest_first=True)
+    unmuted = [shown for card in recent if (shown := context.mutes.applied_to(card))]
+    cards = [card for card in unmuted if card.title != storyline.title]
+    return sorted(cards[1:], key=lambda card: -card.size)[:1] + cards[:1]

@@ -22,7 +22,13 @@ from storyfold.web.api.searching import is_stranger
 from storyfold.web.pages.context import PageContext, ViewContext
 from storyfold.web.pages.queries import search_for_page
 from storyfold.web.pages.reader.charts import Chart, chart_of
-from storyfold.web.pages.reader.list_page import ASKED_FOR, PageNumber, list_page, offset_of
+from storyfold.web.pages.reader.list_page import (
+    ASKED_FOR,
+    PageNumber,
+    list_page,
+    offset_of,
+    unfolded,
+)
 from storyfold.web.rate_limits import COST_OF_SEARCH
 
 router = APIRouter(prefix="/watches")
@@ -44,12 +50,12 @@ class Counted(NamedTuple):
     coverage: Coverage
 
 
-class StorylinePlaces(NamedTuple):
-    """A page's stories, with those of one storyline together. Each keeps a place of its own."""
+class PlaceGroup(NamedTuple):
+    """Several stories under their storyline's heading; or one alone, which names its own."""
 
+    heading: StorylineCard | None
     places: list[Place]
-    headings: dict[str, StorylineCard]  # by the id of the first story under each
-    ends: set[str]  # the ids of the last
+    before: int  # stories on the page
 
 
 @router.get("")
@@ -86,7 +92,7 @@ def one_watch(
     counted = _counted(context, [watch] if page == 1 else [], days)
     order = SearchOrder(watch.query, ASKED_FOR, offset_of(page), is_by_time=True)
     outcome = search_for_page(context, order)
-    grouped = _by_storyline(context, outcome.cards[: ASKED_FOR - 1])
+    groups = _by_storyline(context, outcome.cards[: ASKED_FOR - 1])
     return list_page(
         context,
         outcome.cards,
@@ -94,8 +100,8 @@ def one_watch(
         context.newsroom.ranking_time(),
         view="watches",
         template="watch.html",
-        places=grouped.places,
-        grouped=grouped,
+        places=[place for group in groups for place in group.places],
+        groups=groups,
         watch=_public(watch),
         outcome=outcome,
         counted=counted,
@@ -106,17 +112,16 @@ def one_watch(
     )
 
 
-def _by_storyline(context: PageContext, cards: Sequence[Card]) -> StorylinePlaces:
-    storylines = context.newsroom.storylines_by_story(cards)
-    grouped = StorylinePlaces([], {}, set())
-    for own in together(cards, lambda card: storylines.get(card.id)):
+def _by_storyline(context: PageContext, cards: Sequence[Card]) -> list[PlaceGroup]:
+    groups = []
+    before = 0
+    for own in together(unfolded(context, cards), lambda place: place.storyline):
         if len(own) > 1:
-            grouped.headings[own[0].id] = storylines[own[0].id]
-            grouped.ends.add(own[-1].id)
-            grouped.places.extend(map(Place, own))
+            groups.append(PlaceGroup(own[0].storyline, [Place(each.card) for each in own], before))
         else:
-            grouped.places.append(Place(own[0], storylines.get(own[0].id)))
-    return grouped
+            groups.append(PlaceGroup(None, own, before))
+        before += len(own)
+    return groups
 
 
 def _public(watch: Watch) -> PublicWatch:
