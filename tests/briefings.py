@@ -51,7 +51,7 @@ def story(number, **card_fields):
 def in_storyline(number, storyline, title=""):
     id = f"t{storyline}"
     url = f"https://news.example/storylines/{id}"
-    thread = BriefedStoryline(id=id, title=title or f"Matter {storyline}", url=url)
+    thread = BriefedStoryline(id=id, title=title or f"Matter {storyline}", stories=3, url=url)
     return replace(story(number), storyline=thread)
 
 

@@ -24,6 +24,7 @@ BRIEFING = briefing_of(
     story(1), in_storyline(2, 7), in_storyline(3, 8), story(4), in_storyline(5, 7)
 )
 DISCORD = "discord://1234567890/token"
+MAIL = "mailto://me:secret@example.com"
 PAGES = [as_html, lambda outline: MarkdownIt().render(as_markdown(outline))]
 
 
@@ -37,7 +38,7 @@ def test_a_page_has_them_under_its_title_and_a_lone_story_names_its_own(as_page)
     headings = [(each.tag, each.text_content()) for each in page.xpath("//h2 | //h3")]
     assert [(tag, text.removeprefix("Norvik closes harbour ")) for tag, text in headings] == [
         ("h2", "1"),
-        ("h2", "Storyline: Matter 7"),
+        ("h2", "Storyline: Matter 7 · 3 stories"),
         ("h3", "2"),
         ("h3", "5"),
         ("h2", "3"),
@@ -58,6 +59,24 @@ def test_a_title_stays_text(as_page):
         assert tags(text) == tags("Plain"), text
 
 
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_title_that_is_a_headline_beside_it_is_left_out(count):
+    title = story(count).card.title
+    briefing = briefing_of(story(9), *(in_storyline(n + 1, 7, title) for n in range(count)))
+    texts = [as_page(outline_of(briefing)) for as_page in PAGES]
+    texts += [message_for(service_of(each), briefing).text for each in (DISCORD, MAIL)]
+    for text in texts:
+        assert (text.count(title), text.count("Storyline · 3 stories")) == (1, 1)
+        assert "storylines/t7" in text
+
+
+def test_a_heading_is_larger_than_the_headlines_under_it():
+    page = lxml.html.fromstring(as_html(outline_of(BRIEFING)))
+    heading, headline, _ = page.xpath("//h2[contains(., 'Matter 7')]/@style | //h3/@style")
+    sizes = [int(re.search(r"font-size:(\d+)", each)[1]) for each in (heading, headline)]
+    assert sizes[0] > sizes[1]
+
+
 def test_programs_get_the_same_order_and_each_storys_storyline():
     record = json.loads(as_json(BRIEFING))
     header, *rows = openpyxl.load_workbook(io.BytesIO(as_workbook(BRIEFING)))["stories"].values
@@ -72,7 +91,7 @@ def test_programs_get_the_same_order_and_each_storys_storyline():
     assert rows[1][-3:] == tuple(stories[1]["storyline"].values())
 
 
-@pytest.mark.parametrize("address", [DISCORD, "mailto://me:secret@example.com"])
+@pytest.mark.parametrize("address", [DISCORD, MAIL])
 def test_a_message_has_each_story_and_each_title_once(address):
     text = message_for(service_of(address), BRIEFING).text
     assert numbers_in(text) == [1, 2, 5, 3, 4]

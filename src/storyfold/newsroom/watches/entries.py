@@ -69,7 +69,9 @@ def _briefed_storylines(
     for story, stored in storylines_of(db, stories).items():
         id = storyline_id_of(stored.number)
         url = _page_url(site_url, f"/storylines/{id}")
-        briefed[story] = BriefedStoryline(id=id, title=stored.shown_title, url=url)
+        briefed[story] = BriefedStoryline(
+            id=id, title=stored.shown_title, stories=stored.stories, url=url
+        )
     return briefed
 
 

@@ -1,6 +1,6 @@
 """A briefing for programs. Its names are the same in every language."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from datetime import date, datetime, tzinfo
 
 from storyfold.model import is_date_only
@@ -10,6 +10,13 @@ from storyfold.report.briefing.one_line import one_line
 from storyfold.report.briefing.outline import own_passage
 from storyfold.stories.summary.cards import Card
 from storyfold.tables.cells import to_json
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StorylineRecord:
+    id: str
+    title: str
+    url: str
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -28,7 +35,7 @@ class StoryRecord:
     watches: list[str]
     update: bool
     gained: int
-    storyline: BriefedStoryline | None
+    storyline: StorylineRecord | None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -89,8 +96,10 @@ def story_record(story: BriefedStory, zone: tzinfo) -> StoryRecord:
     )
 
 
-def _storyline_record(storyline: BriefedStoryline) -> BriefedStoryline:
-    return replace(storyline, title=one_line(storyline.title), url=web_url(storyline.url))
+def _storyline_record(storyline: BriefedStoryline) -> StorylineRecord:
+    return StorylineRecord(
+        id=storyline.id, title=one_line(storyline.title), url=web_url(storyline.url)
+    )
 
 
 def _first(card: Card, zone: tzinfo) -> datetime | date | None:

@@ -15,6 +15,7 @@ Occasion = Literal["briefing", "new", "spread"]
 class BriefedStoryline:
     id: str
     title: str
+    stories: int  # in all, not only in the briefing
     url: str = ""  # its page, if the site's address is known
 
 

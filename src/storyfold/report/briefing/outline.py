@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from typing import NamedTuple
 
@@ -37,7 +37,9 @@ class LabelledLink:
 @dataclass(frozen=True, slots=True)
 class StorylineHeading:
     id: str
+    title: str  # whole, though `text` may cut it
     text: str
+    text_without_title: str
     url: str
 
 
@@ -86,10 +88,7 @@ class Section:
 
     def groups(self, count: int | None = None) -> list[EntryGroup]:
         """Its entries as they are listed, or only so many of the weightiest."""
-        return [
-            EntryGroup(own[0].storyline if len(own) > 1 else None, own)
-            for own in together(self.entries[:count], lambda entry: entry.storyline)
-        ]
+        return list(map(_group, together(self.entries[:count], lambda entry: entry.storyline)))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -244,8 +243,24 @@ def _entry(story: BriefedStory, zone: tzinfo, words: Words) -> Entry:
 
 def _heading(storyline: BriefedStoryline, words: Words) -> StorylineHeading:
     title = cut(one_line(storyline.title), _LONGEST_STORYLINE) or words("untitled")
-    text = words("briefing_storyline", title=title)
-    return StorylineHeading(storyline.id, text, web_url(storyline.url))
+    count = words("its_stories", n=storyline.stories)
+    return StorylineHeading(
+        id=storyline.id,
+        title=one_line(storyline.title),
+        text=f"{words('briefing_storyline', title=title)} · {count}",
+        text_without_title=f"{words('a_storyline')} · {count}",
+        url=web_url(storyline.url),
+    )
+
+
+def _group(entries: list[Entry]) -> EntryGroup:
+    """A storyline's title is left out where it would repeat a headline."""
+    heading = entries[0].storyline
+    if heading and any(entry.headline == heading.title for entry in entries):
+        heading = replace(heading, text=heading.text_without_title)
+    if len(entries) > 1:
+        return EntryGroup(heading, entries)
+    return EntryGroup(None, [replace(entries[0], storyline=heading)])
 
 
 def _runs(passage: str, matched: Sequence[str]) -> list[Run]:
