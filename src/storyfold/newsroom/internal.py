@@ -263,6 +263,11 @@ class InternalNewsroom(Newsroom):
         with self._storage.reading() as db:
             made += as_edits(db, entries)
 
+    def logged_edit(self, id: int) -> Edit | None:
+        with self._storage.reading() as db:
+            logged = db.edits.numbered(id) if 0 < id < 2**63 else None
+            return as_edits(db, [logged])[0] if logged else None
+
     def with_titles(self, edits: Sequence[Edit]) -> list[EditWithTitles]:
         with self._storage.reading() as db:
             return with_titles(db, edits)
@@ -298,6 +303,10 @@ class InternalNewsroom(Newsroom):
     def neighbours(self, card: Card, count: int) -> Neighbours | None:
         with self._storage.reading() as db:
             return reading.neighbours_of(db, card.id, count)
+
+    def is_kept_out_of_storylines(self, card: Card) -> bool:
+        with self._storage.reading() as db:
+            return reading.is_kept_out(db, card.id)
 
     def storyline_coverage(self, storyline: StorylineCard, zone: tzinfo) -> Coverage:
         with self._storage.reading() as db:

@@ -125,6 +125,7 @@ class StorylineCard(NamedTuple):
     first: datetime
     last: datetime
     language: str
+    is_renamed: bool  # by an editor; otherwise its title is automatic
 
     @property
     def joins_stories(self) -> bool:

@@ -54,7 +54,11 @@ def test_a_storyline_is_started_renamed_added_to_and_taken_from(page_with, news,
     page.keyboard.press("Enter")
     expect(page.locator(f"#title-{c}")).to_be_visible()
     assert is_inert(page)
+    suggestions = page.url
     page.click(".offered .chip")
+    expect(page.get_by_role("status")).to_be_visible()
+    assert page.url == suggestions
+    page.click(".snippet a")
     expect(page.locator(".one-day li")).to_have_count(3)
 
     page.select_option("[name=story]", b)
@@ -113,6 +117,38 @@ def test_forms_hold_when_sent_twice_or_when_the_storyline_has_gone(news, topic):
     renaming = next(e for e in news.api("GET", "edits") if e["kind"] == "rename_storyline")
     undone = post(owner, f"/owner/edits/{renaming['id']}/undo")
     assert undone.headers["location"] == "/owner/edits"
+
+
+def test_the_owner_is_told_what_is_automatic_what_stays_out_and_what_was_undone(news, topic):
+    a, b, c = stories_about(news, topic, 3)
+    storyline = move(news, a, b)
+    move(news, c, storyline)
+    owner = signed_in(news)
+    path = f"/storylines/{storyline}"
+    edits = news.api("GET", "edits")
+    post(owner, f"/owner{path}/title", title=news.api("GET", path[1:])["title"])
+    assert news.api("GET", "edits") == edits
+    assert "title is automatic" in owner.get(path).text
+    post(owner, f"/owner{path}/title", title="Mine")
+    assert "title is yours" in owner.get(path).text
+
+    move(news, c, None)
+    assert "stays out" in owner.get(f"/stories/{c}").text
+    (edit,) = news.api("GET", "edits", count=1)
+    post(owner, f"/owner/edits/{edit['id']}/undo")
+    page = owner.get(f"/stories/{c}").text
+    assert (f"Undid edit {edit['id']}: Took “" in page, "stays out" in page) == (True, False)
+
+
+def test_a_storylines_id_finds_its_stories_for_another(news, topic):
+    a, b, c, d = stories_about(news, topic, 4)
+    one, other = move(news, a, b), move(news, c, d)
+    owner = signed_in(news)
+    page = owner.get(f"/owner/storylines/{one}/stories", params={"q": other}).text
+    assert "cannot be merged" in page
+    assert lxml.html.fromstring(page).xpath("//*[@name='story']/@value") == [c, d]
+    page = owner.get(f"/owner/storylines/{one}/stories", params={"q": one}).text
+    assert "That is this storyline" in page
 
 
 def test_only_the_owner_edits_storylines(news, topic):

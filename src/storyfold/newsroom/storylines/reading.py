@@ -25,6 +25,7 @@ def storyline_card(stored: StoredStoryline) -> StorylineCard:
         first=utc_time(stored.first_at),
         last=utc_time(stored.last_at),
         language=stored.language,
+        is_renamed=bool(stored.retitled),
     )
 
 
@@ -55,6 +56,12 @@ def storylines_by_story(db: Transaction, stories: Iterable[str]) -> dict[str, St
     stored = storylines_of(db, map(story_number_of, stories))
     cards = {own: storyline_card(own) for own in set(stored.values())}
     return {story_id_of(story): cards[own] for story, own in stored.items()}
+
+
+def is_kept_out(db: Transaction, story: str) -> bool:
+    """Whether an editor has taken it out of a storyline, so that it joins none by itself."""
+    places = db.memberships.of_stories([story_number_of(story)]).values()
+    return any(place.pinned and not place.storyline_number for place in places)
 
 
 def stories_in(

@@ -85,6 +85,9 @@ def undo(
 ) -> Response:
     """Without `back`, it leads to that storyline, or to what was edited, as it was."""
     words = context.words
+    logged = context.newsroom.logged_edit(id)
+    # Described first, since the undo takes it out of the log.
+    of_storylines = described_edits(context, [logged] if logged and logged.storylines else [])
     try:
         edit = context.newsroom.undo(id)
     except BuiltOnError as error:
@@ -93,8 +96,11 @@ def undo(
     except NotFoundError:
         return context.redirect(back or "/owner/edits", Notice(words("undo_gone"), is_bad=True))
     edited = (edit.stories or edit.storylines)[0]
-    title = shortened(page_of(context, [edited]).title or edited)
-    notice = Notice(words("undone", edit=edit.id, title=title))
+    if of_storylines:
+        notice = Notice(words("undone_as_described", edit=edit.id, what=of_storylines[0].text))
+    else:
+        title = shortened(page_of(context, [edited]).title or edited)
+        notice = Notice(words("undone", edit=edit.id, title=title))
     return context.redirect(back or page_of(context, [storyline, edited]).path, notice)
 
 

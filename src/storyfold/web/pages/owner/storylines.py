@@ -63,10 +63,16 @@ def choose_storyline(context: OwnerViewContext, id: str, q: str = "") -> Respons
 
 @router.get("/storylines/{id}/stories")
 def choose_story(context: OwnerViewContext, id: str, q: str = "") -> Response:
-    """The stories that are most like its own; or those that words, an id or a link find."""
+    """The stories that are most like its own; or those that words, an id or a link find.
+
+    Another storyline's id finds its stories.
+    """
     storyline = context.newsroom.storyline_card(id)
     outcome = None
-    if q.strip():
+    named = context.newsroom.storyline_cards_of([id_in(q)]).get(id_in(q))
+    if named and named.stories:
+        cards = context.newsroom.cards_in(named, _OFFERED, latest_first=True)
+    elif q.strip():
         outcome = search_for_page(context, SearchOrder(q, _room_for(storyline)))
         cards = with_named(context, q, outcome.cards)
     else:
@@ -77,31 +83,39 @@ def choose_story(context: OwnerViewContext, id: str, q: str = "") -> Response:
         storyline=storyline,
         words=q.strip(),
         outcome=outcome,
+        named=named if named and named.stories else None,
         offered=offers[:_OFFERED],
     )
 
 
 @router.post("/storyline-moves")
 def move(
-    context: OwnerFormContext, story: FormText = "", into: FormText = "", shown: FormText = ""
+    context: OwnerFormContext,
+    story: FormText = "",
+    into: FormText = "",
+    shown: FormText = "",
+    back: FormText = "",
 ) -> Response:
-    """Without `into`, the story is taken out. It leads to the storyline `shown`, or to the story."""
+    """Without `into`, the story is taken out. It leads `back`, to the storyline `shown`, or to the story."""
     try:
         with context.newsroom.edits_made() as made:
             context.newsroom.move_story(story, into=into or None)
     except (NotFoundError, InputError):
-        notice = Notice(context.words("storyline_target_gone"), is_bad=True)
-    else:
-        notice = notice_of(context, made or just_made(context, story, "move_story"))
+        refusal = Notice(context.words("storyline_target_gone"), is_bad=True)
+        return context.redirect(page_of(context, [shown, story]).path, refusal)
+    notice = notice_of(context, made or just_made(context, story, "move_story"))
     if shown and notice.undo:
-        notice = notice._replace(undo=notice.undo._replace(fields={"storyline": shown}))
-    return context.redirect(page_of(context, [shown, story]).path, notice)
+        notice = notice._replace(undo=notice.undo._replace(fields={"storyline": shown}, back=back))
+    return context.redirect(back or page_of(context, [shown, story]).path, notice)
 
 
 @router.post("/storylines/{id}/title")
 def rename(context: OwnerFormContext, id: str, title: FormText = "") -> Response:
+    """The form holds the automatic title. Sent back as it is, that stays automatic."""
+    storyline = context.newsroom.storyline_card(id)
+    is_unchanged = not storyline.is_renamed and title.split() == storyline.title.split()
     with context.newsroom.edits_made() as made:
-        context.newsroom.rename_storyline(id, title)
+        context.newsroom.rename_storyline(id, None if is_unchanged else title)
     notice = notice_of(context, made or just_made(context, id, "rename_storyline"))
     return context.redirect(page_of(context, [id]).path, notice)
 

@@ -45,6 +45,7 @@ def story(context: ViewContext, id: str, muted: bool = False) -> Response:
         new_rows=set(unseen.numbers) if unseen and not unseen.is_whole_story else set(),
         storyline=neighbours.storyline if neighbours else None,
         neighbours=neighbours,
+        is_kept_out=context.is_owner and newsroom.is_kept_out_of_storylines(card),
         why=details.why,
         weights=newsroom.vote_weights(),
         place=newsroom.place_of(card, now.time),
