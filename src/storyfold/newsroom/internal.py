@@ -65,6 +65,7 @@ from storyfold.stories.summary.cards import Card, Headline
 from storyfold.tables.table import Table
 
 _WELL_BEFORE = 3600  # seconds
+_HIGHEST_ID = 2**63 - 1  # a database refuses to compare with a higher number
 
 
 class InternalNewsroom(Newsroom):
@@ -265,7 +266,7 @@ class InternalNewsroom(Newsroom):
 
     def logged_edit(self, id: int) -> Edit | None:
         with self._storage.reading() as db:
-            logged = db.edits.numbered(id) if 0 < id < 2**63 else None
+            logged = db.edits.numbered(id) if 0 < id <= _HIGHEST_ID else None
             return as_edits(db, [logged])[0] if logged else None
 
     def with_titles(self, edits: Sequence[Edit]) -> list[EditWithTitles]:

@@ -280,7 +280,12 @@ def shown_text(reader, path):
 def test_what_is_muted_does_not_come_back_as_a_storylines_title(room, pair, reader, kind):
     large, small = pair
     post(reader, "/follow", "/", storyline="t1")
-    room.add([about("large", 1, id="more", published=large.first), about("small", 8)])
+    room.add(
+        [
+            about("large", 2, outlet="Outlet 0", published=large.first),
+            about("small", 8, published=NOON),
+        ]
+    )
     title = room.storyline_card("t1").title
     values = {"story": [large.id], "word": title.split()[:1], "outlet": large.outlets}
     for value in values[kind]:

@@ -92,7 +92,7 @@ def story_record(story: BriefedStory, zone: tzinfo) -> StoryRecord:
         watches=[one_line(watch) for watch in story.watches],
         update=story.is_update,
         gained=story.gained,
-        storyline=story.storyline and _storyline_record(story.storyline),
+        storyline=_storyline_record(story.storyline) if story.storyline else None,
     )
 
 
