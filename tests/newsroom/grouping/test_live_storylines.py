@@ -11,7 +11,7 @@ from storyfold import Newsroom
 from storyfold.newsroom import InternalNewsroom
 from storyfold.newsroom.grouping import grouper
 from storyfold.newsroom.grouping.merging import end_merged
-from storyfold.newsroom.grouping.storylines import candidates, placing
+from storyfold.newsroom.grouping.storylines import candidates, placing, profiling
 from storyfold.newsroom.grouping.summaries import summarise
 from storyfold.newsroom.lease import Lease
 from storyfold.newsroom.storylines.merged_stories import end_emptied
@@ -102,7 +102,8 @@ def test_arrivals_leave_stories_where_an_editor_has_put_them(room, either_way):
     assert sorted(members(room)["t1"]) == ["a-0", "a-5", "b-5", "b-5-1"]
 
 
-def test_a_part_that_an_editor_splits_off_is_placed_too(room):
+def test_a_part_that_an_editor_splits_off_is_placed_without_reading_all_again(room, monkeypatch):
+    monkeypatch.delattr(profiling, "ArticleReader")
     story, *_ = add(room, step("a", 0), step("a", 0, 1), step("a", 6))
     part = room.split(story, ["a-0-1"])
     assert room.storyline(part).id == "t1"

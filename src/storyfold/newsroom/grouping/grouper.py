@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 _log = logging.getLogger("storyfold")
 _BATCH = 10_000  # articles
 _STORIES_AT_ONCE = 3000  # that wait for storylines
+_FEW_STORIES = 100  # more old ones would skew what the live engine has learnt
 # In seconds.
 _IDLE_PAUSE = 0.4  # between looks for what other processes have accepted
 _WAITING_PAUSE = 0.05  # between looks at how far another thread or process has got
@@ -197,7 +198,7 @@ class Grouper:
             state = db.state_row.read()
             waiting = db.profiles.waiting(_STORIES_AT_ONCE)
             can_place = waiting and term_index.is_complete(state)
-            changes = _changes_for_waiting(db, state, waiting) if can_place else None
+            changes = self._changes_for_waiting(db, state, waiting) if can_place else None
         if not waiting:
             return False
         if not can_place:
@@ -213,16 +214,18 @@ class Grouper:
         self._storage.note_change()
         return True
 
+    def _changes_for_waiting(
+        self, db: Transaction, state: NewsroomState, waiting: Collection[int]
+    ) -> "StorylineChanges | None":
+        """None if all those stories have ended."""
+        from storyfold.newsroom.grouping.storylines.placing import storyline_changes
+        from storyfold.newsroom.grouping.storylines.profiling import read_afresh
+
+        changed = None
+        if self._live and len(waiting) <= _FEW_STORIES:
+            changed = self._live.read_changed(db, waiting)
+        changed = changed or read_afresh(db, waiting)
+        return changed and storyline_changes(db, state, changed)
+
     def _is_unchanged(self, db: LockedTransaction, read: NewsroomState) -> bool:
         return db.state.version == read.version and db.state.holder == self._lease.holder
-
-
-def _changes_for_waiting(
-    db: Transaction, state: NewsroomState, waiting: Collection[int]
-) -> "StorylineChanges | None":
-    """None if all those stories have ended."""
-    from storyfold.newsroom.grouping.storylines.placing import storyline_changes
-    from storyfold.newsroom.grouping.storylines.profiling import read_afresh
-
-    changed = read_afresh(db, waiting)
-    return changed and storyline_changes(db, state, changed)

@@ -4,7 +4,7 @@ Importing this loads the engine, which reading a newsroom does not need.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -100,6 +100,15 @@ class LiveEngine:
             self._most_held = _SLACK * len(self.held)
         entries = entries_of(numbers, arrivals, weights, settings.window)
         return PlacedBatch(revision.changes, revision.next_story, entries, changed_stories)
+
+    def read_changed(self, db: Transaction, stories: Collection[int]) -> ChangedStories | None:
+        """A few stories that edits have changed. None if all have ended, or it has learnt nothing yet."""
+        if self._coherence is None or not (places := self._read_places(db, set(stories), [])):
+            return None
+        articles = self.held.columns(place.number for place in places)
+        numbers = np.array([place.story_number for place in places])
+        read = ArticlesInStories(articles, numbers, self.held.reader.weights)
+        return ChangedStories(read.profiles_of(stories), self._coherence)
 
     def _coherence_with(
         self, sample: Sequence[ArticleWithBody], numbers: Int64s, stories: Int64s

@@ -47,7 +47,7 @@ class ArticlesInStories(NamedTuple):
 
 
 def read_afresh(db: Transaction, stories: Collection[int]) -> ChangedStories | None:
-    """For stories that no arrival has changed, and that may be old. None if all have ended."""
+    """With a reader of their own, as they may be many and old. None if all have ended."""
     articles = [each for own in db.articles.in_stories(stories).values() for each in own]
     if not articles:
         return None
