@@ -2,10 +2,16 @@
 
 import codecs
 import re
+import sys
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
+from typing import NamedTuple
 
 from storyfold.errors import InputError, warn
+from storyfold.files.pieces.content import Content, content_of
+from storyfold.files.pieces.text import Text, text_in_parts, text_of
 
 # What is labelled with the first routinely holds the second, its superset.
 _SUPERSETS = {
@@ -21,46 +27,78 @@ _SUPERSETS = {
 # chardet has one name for each pair, though their punctuation differs.
 _MICROSOFTS = {"big5hkscs": "cp950", "shift_jis_2004": "cp932"}
 _BLOCK = 512  # bytes
+_BLOCKS_AT_ONCE = 2048
 _MOST_SHOWN = 1 << 21  # bytes that chardet sees
 _DECLARATION = re.compile(r"""\s*+<\?xml[^<>]{0,100}?encoding\s*=\s*["']([\w.:-]{1,40})""")
 # UTF-8 is tried before any label, so a page that only claims it is not believed.
 _META = re.compile(r"""<meta\s[^<>]{0,100}?charset\s*=\s*["']?(?!utf-?8)([\w.:-]{1,40})""", re.I)
 _HEAD = 4096  # characters of a page, in which that tag is looked for
 _BEYOND_ASCII = re.compile("[^\x00-\x7f]")
+_MARKS = re.compile("\ufeff+")
+_MISFIT = re.compile("\ufffd")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
 _SHOWN = 30  # characters on either side of the first that a wrong encoding would change
 _FEW_MISFITS = 3  # characters that may be damaged even in a small file
 _LONGEST_CHARACTER = 4  # bytes
+_BYTE_ORDER_MARKS = {
+    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
+    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
+}
 _CUT_OFF_REASONS = ("unexpected end", "incomplete", "truncated")  # as Python's codecs say it
 
 
 def decoded(name: str, data: bytes, encoding: str | None) -> str:
+    """As `text_in`, for bytes that are in memory."""
+    return text_in(name, content_of(data), encoding).whole()
+
+
+def text_in(name: str, content: Content, encoding: str | None) -> Text:
     """A file's text, with a warning if it is not taken for UTF-8 or some bytes do not fit.
 
     Args:
         name: How messages refer to the file.
-        data: Its content.
+        content: Its bytes.
         encoding: The one that the caller names, if any.
 
     Raises:
         InputError: It is binary, is cut off within a character, or is not in the named encoding.
     """
-    chosen = superset_of(encoding or _detected(data))
+    chosen = superset_of(encoding or _detected(content))
     try:
-        text = data.decode(chosen)
+        text = _text_as(chosen, content, "strict")
     except UnicodeDecodeError as error:
-        text = data.decode(chosen, "replace")
-        _refuse_binary(name, text)
+        text = _text_as(chosen, content, "replace")
+        _refuse_binary(name, text.start)
         _report_misfits(name, text, chosen, error)
-    _refuse_binary(name, text)
-    text = text.lstrip("\ufeff")
-    is_as_in_utf8 = chosen.startswith("utf-8") or (text.isascii() and len(text) == len(data))
-    if not encoding and not is_as_in_utf8:
+    _refuse_binary(name, text.start)
+    if marks := _MARKS.match(text.start):
+        text = text.trimmed(first=marks.end())
+    if not encoding and not _is_as_in_utf8(text, chosen, content):
         warn(
             f"{name}: not valid UTF-8, so read as {chosen}: {_telling_line(text)}. If that is "
             "wrong, give --encoding; for UTF-8 with damaged bytes, --encoding utf-8."
         )
-    return text.removesuffix("\x1a")
+    return text.trimmed(last=1) if text.end.endswith("\x1a") else text
+
+
+def _text_as(encoding: str, content: Content, errors: str) -> Text:
+    if content.size <= content.chunk_size:
+        return text_of(content.whole().decode(encoding, errors))
+    marks = _BYTE_ORDER_MARKS.get(encoding)
+    if marks and not content.read(0, _LONGEST_CHARACTER).startswith(marks):
+        # As bytes.decode takes it. Python's decoder of chunks would refuse it.
+        encoding += "-le" if sys.byteorder == "little" else "-be"
+    return text_in_parts(partial(_decoded_chunks, encoding, content, errors))
+
+
+def _decoded_chunks(encoding: str, content: Content, errors: str) -> Iterator[str]:
+    return codecs.iterdecode(content.chunks(), encoding, errors)
+
+
+def _is_as_in_utf8(text: Text, encoding: str, content: Content) -> bool:
+    if encoding.startswith("utf-8"):
+        return True
+    return text.length == content.size and all(piece.isascii() for piece in text.pieces())
 
 
 def document_text(data: bytes, charset: str | None = None) -> str:
@@ -70,7 +108,7 @@ def document_text(data: bytes, charset: str | None = None) -> str:
     feeds have where they cut a summary short. A feed's own label comes before its server's.
     """
     text = data.decode("utf-8-sig", "replace")
-    if (data.startswith(codecs.BOM_UTF8) or not text.isascii()) and _mostly_fits(text):
+    if (data.startswith(codecs.BOM_UTF8) or not text.isascii()) and _mostly_fits([text]):
         return text
     declaration = _DECLARATION.match(text)
     meta = _META.search(text, 0, _HEAD)
@@ -81,13 +119,13 @@ def document_text(data: bytes, charset: str | None = None) -> str:
         with suppress(LookupError, ValueError):
             if "<".encode(encoding := superset_of(label)) == b"<":
                 return data.decode(encoding)
-    return data.decode(superset_of(_detected(data)), "replace").lstrip("\ufeff")
+    return data.decode(superset_of(_detected(content_of(data))), "replace").lstrip("\ufeff")
 
 
-def _detected(data: bytes) -> str:
+def _detected(content: Content) -> str:
     from chardet import EncodingEra, detect
 
-    sample = _telling_blocks(data)
+    sample = _telling_blocks(content)
     found = detect(
         sample,
         max_bytes=_MOST_SHOWN,
@@ -97,20 +135,33 @@ def _detected(data: bytes) -> str:
         prefer_superset=False,  # it would read ISO 8859-2 as CP1250, which is no superset
     )
     name = found["encoding"] or "utf-8"  # None if it has control characters
-    if name in _MICROSOFTS and "\ufffd" not in data.decode(_MICROSOFTS[name], "replace"):
-        return _MICROSOFTS[name]
+    if name in _MICROSOFTS:
+        parts = _decoded_chunks(_MICROSOFTS[name], content, "replace")
+        if not any("\ufffd" in part for part in parts):
+            return _MICROSOFTS[name]
     return name
 
 
-def _telling_blocks(data: bytes) -> bytes:
+def _telling_blocks(content: Content) -> bytes:
     """The head and what is not plain ASCII, since chardet weighs only the first 16 KB."""
-    if not data.isascii():
-        starts = range(_BLOCK, len(data), _BLOCK)
-        telling = (at for at in starts if not data[at - _LONGEST_CHARACTER : at + _BLOCK].isascii())
-        enough = islice(telling, _MOST_SHOWN // _BLOCK)
-        data = b"".join(data[at : at + _BLOCK] for at in (0, *enough))
+    head = content.read(0, _BLOCK)
+    telling = list(islice(_blocks_beyond_ascii(content), _MOST_SHOWN // _BLOCK))
+    is_ascii = head.isascii() and not telling
+    data = content.read(0, _MOST_SHOWN + _BLOCK) if is_ascii else b"".join([head, *telling])
     # Without the spaces, "BMW recalls..." would have a picture's signature.
     return b"    " + data if data[:1].isalpha() else data
+
+
+def _blocks_beyond_ascii(content: Content) -> Iterator[bytes]:
+    """Those after the first that have such bytes, or may have the end of such a character."""
+    reach = _LONGEST_CHARACTER
+    stretch = _BLOCKS_AT_ONCE * _BLOCK
+    for start in range(_BLOCK, content.size, stretch):
+        data = content.read(start - reach, reach + stretch)
+        if not data.isascii():
+            for at in range(reach, len(data), _BLOCK):
+                if not data[at - reach : at + _BLOCK].isascii():
+                    yield data[at : at + _BLOCK]
 
 
 def superset_of(label: str) -> str:
@@ -119,27 +170,41 @@ def superset_of(label: str) -> str:
     return _SUPERSETS.get(name, name)
 
 
-def _telling_line(text: str) -> str:
+def _telling_line(text: Text) -> str:
     """Words that show whether the encoding is right, and where they are."""
-    first = _BEYOND_ASCII.search(text)
-    at = first.start() if first else 0
-    before = text[max(at - _SHOWN, 0) : at]
+    line, piece, at = _first_match(_BEYOND_ASCII, text)
+    before = piece[max(at - _SHOWN, 0) : at]
     before = re.split("[\r\n]", before)[-1]
-    after = re.split("[\r\n]", text[at : at + _SHOWN])[0]
-    line = text.count("\n", 0, at) + 1
+    after = re.split("[\r\n]", piece[at : at + _SHOWN])[0]
     return f'line {line:,} has "{before}{after}"'
 
 
-def _report_misfits(name: str, text: str, encoding: str, error: UnicodeDecodeError) -> None:
+class _Place(NamedTuple):
+    line: int  # from 1
+    piece: str
+    at: int  # in the piece
+
+
+def _first_match(pattern: re.Pattern[str], text: Text) -> _Place:
+    """Where a character first is, or the text's start if it is nowhere."""
+    position = 0
+    for piece in text.pieces():
+        if found := pattern.search(piece):
+            return _Place(text.line_at(position + found.start()), piece, found.start())
+        position += len(piece)
+    return _Place(1, text.start, 0)
+
+
+def _report_misfits(name: str, text: Text, encoding: str, error: UnicodeDecodeError) -> None:
     """Warn of a few bytes that are not valid in the encoding, and raise InputError for many."""
-    line = text.count("\n", 0, text.find("\ufffd")) + 1
+    line = _first_match(_MISFIT, text).line
     is_at_the_end = error.start > len(error.object) - _LONGEST_CHARACTER
     if is_at_the_end and error.reason.startswith(_CUT_OFF_REASONS):
         raise InputError(
             f"{name}: cut off in the middle of a character. Copy or save it again."
         ) from None
-    misfits = text.count("\ufffd")
-    if misfits > max(_FEW_MISFITS, len(text) / 1000) and not _mostly_fits(text):
+    misfits = sum(piece.count("\ufffd") for piece in text.pieces())
+    if misfits > max(_FEW_MISFITS, text.length / 1000) and not _mostly_fits(text.pieces()):
         raise InputError(
             f"{name}, line {line:,}: not {encoding}. Give another --encoding."
         ) from None
@@ -149,10 +214,13 @@ def _report_misfits(name: str, text: str, encoding: str, error: UnicodeDecodeErr
     )
 
 
-def _mostly_fits(text: str) -> bool:
+def _mostly_fits(pieces: Iterable[str]) -> bool:
     """Whether at most a tenth of the characters beyond ASCII could not be decoded."""
-    foreign = len(text) - len(text.encode("ascii", "ignore"))
-    return text.count("\ufffd") <= foreign / 10
+    foreign = misfits = 0
+    for piece in pieces:
+        foreign += len(piece) - len(piece.encode("ascii", "ignore"))
+        misfits += piece.count("\ufffd")
+    return misfits <= foreign / 10
 
 
 def _refuse_binary(name: str, text: str) -> None:

@@ -1,14 +1,17 @@
 """The description of a format: its names, and how it is recognised, read and written."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum, auto
 from pathlib import Path
 from typing import BinaryIO
 
 from storyfold.files.output import Output
+from storyfold.files.pieces.content import Content
+from storyfold.files.pieces.row_store import Keep
+from storyfold.files.pieces.text import Text
 from storyfold.files.read_options import ReadOptions
-from storyfold.tables.table import Table
+from storyfold.tables.table import Table, joined
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,7 +19,7 @@ class TextFile:
     """A decoded file that is not blank, whose format is still to be told.
 
     Attributes:
-        text: All of it.
+        text: All of it; of one that is not in memory, its start and its end.
         suffix: In lower case and without ".gz", such as ".csv". It may be empty.
         read_options: What the caller says about it.
     """
@@ -41,11 +44,12 @@ class TextReader:
     """Reads a format whose files are decoded first.
 
     Attributes:
-        read: Makes a table from a file's name in messages, its text and the caller's options.
+        read: Makes a table from a file's name in messages, its text and the caller's options. It
+            hands the rows to the last argument as it reads them.
         signs: Tests of whether a file is in this format, by the kind of evidence that each gives.
     """
 
-    read: Callable[[str, str, ReadOptions], Table]
+    read: Callable[[str, Text, ReadOptions, Keep], Table]
     signs: Mapping[Evidence, Callable[[TextFile], bool]]
 
 
@@ -54,14 +58,28 @@ class BinaryReader:
     """Reads a format whose files are not text. These are tried before any text is decoded.
 
     Attributes:
-        read: Makes a table from a file's name in messages, its bytes and the caller's options.
+        read: As a `TextReader`'s, from the file's bytes.
         signatures: A file that starts with one of these is in this format, whatever its name.
         trusts_suffix: Whether a file with the format's suffix is read so without a signature.
     """
 
-    read: Callable[[str, bytes, ReadOptions], Table]
+    read: Callable[[str, Content, ReadOptions, Keep], Table]
     signatures: tuple[bytes, ...]
     trusts_suffix: bool
+
+
+def reading_whole(
+    read: Callable[[str, str, ReadOptions], Table],
+) -> Callable[[str, Text, ReadOptions, Keep], Table]:
+    """A `TextReader`'s function, for a format that needs all of a text at once."""
+    return lambda name, text, read_options, keep: kept(read(name, text.whole(), read_options), keep)
+
+
+def kept(table: Table, keep: Keep) -> Table:
+    """The same table, with its rows handed to `keep`."""
+    if table.parts:
+        return joined([kept(part, keep) for part in table.parts])
+    return replace(table, rows=keep(table.rows))
 
 
 # Writes a result to a stream. The path is for messages, and may stand for standard output.

@@ -1,7 +1,10 @@
 """From rows of cells, as CSV and workbooks have them, to a table: which row names the columns."""
 
+from array import array
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
 
 from storyfold.dates import is_blank
 from storyfold.errors import InputError, warn
@@ -9,6 +12,7 @@ from storyfold.files import limits
 from storyfold.files.read_options import ReadOptions
 from storyfold.tables.columns import bare_name
 from storyfold.tables.contents import is_link_or_date, is_value
+from storyfold.tables.rows import changed, picked
 from storyfold.tables.table import Row, Table
 from storyfold.tables.usual_names import ARTICLE_COLUMNS
 
@@ -92,17 +96,16 @@ def table_under_header(name: str, rows: Sequence[Cells], read_options: ReadOptio
             "another."
         )
     first_body_row = at + 1 if has_header else max(at, 0)
-    body = [row for row in rows[first_body_row:] if _has_content(row)]
-    body = _without_repeated_header(name, body, header)
+    body, widths = _body_of(name, rows, first_body_row, header)
     if _has_unnamed_row_numbers(padded_header, body) and not _names_row_numbers(header, body):
         header = padded_header = ["", *header]
+        widths = [_width_of(row, header) for row in body]
         warn(
             f"{name}: the rows are numbered and have one cell more than there are column names, so "
             "the names start at the second cell. If that is wrong, put texts with commas in quotes."
         )
 
-    widths = [len(_trimmed(row)) if len(row) > len(header) else len(row) for row in body]
-    widest = max([len(header), *widths])
+    widest = max(len(header), max(widths, default=0))
     if widest > limits.MOST_COLUMNS:
         raise InputError(
             f"{name}: a row has over {limits.MOST_COLUMNS:,} cells. Check --delimiter and the "
@@ -113,7 +116,7 @@ def table_under_header(name: str, rows: Sequence[Cells], read_options: ReadOptio
 
     unnamed = [""] * (widest - len(header))
     columns = _distinct_names(name, [*header, *unnamed])
-    named_rows: list[Row] = [dict(zip(columns, row, strict=False)) for row in body]
+    named_rows: Sequence[Row] = changed(body, lambda row: dict(zip(columns, row, strict=False)))
     return Table(name, columns, named_rows)
 
 
@@ -189,14 +192,32 @@ def _has_content(row: Cells) -> bool:
     return any(cell != "" and not str(cell).isspace() for cell in row)
 
 
-def _without_repeated_header(name: str, body: list[Cells], header: Cells) -> list[Cells]:
-    """Files that were joined end to end repeat it. With one column, such a row may be data."""
-    if len(header) <= 1:
-        return body
-    kept = [row for row in body if not _repeats_header(row, header)]
-    if repeats := len(body) - len(kept):
+class _Body(NamedTuple):
+    rows: Sequence[Cells]
+    widths: list[int]
+
+
+def _body_of(name: str, rows: Sequence[Cells], start: int, header: Cells) -> _Body:
+    """The rows from `start` on that are data. Files that were joined end to end repeat the header."""
+    may_repeat = len(header) > 1  # with one column, such a row may be data
+    positions = array("q")
+    widths = []
+    repeats = 0
+    for position, row in islice(enumerate(rows), start, None):
+        if not _has_content(row):
+            continue
+        if may_repeat and _repeats_header(row, header):
+            repeats += 1
+        else:
+            positions.append(position)
+            widths.append(_width_of(row, header))
+    if repeats:
         warn(f"{name}: {repeats:,} rows repeat the column names, and are left out.")
-    return kept
+    return _Body(picked(rows, positions), widths)
+
+
+def _width_of(row: Cells, header: Cells) -> int:
+    return len(_trimmed(row)) if len(row) > len(header) else len(row)
 
 
 def _repeats_header(row: Cells, header: Cells) -> bool:

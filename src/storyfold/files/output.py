@@ -4,10 +4,13 @@ import io
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
-from storyfold.tables.table import Table
+from storyfold import progress
+from storyfold.tables.rows import batches_of
+from storyfold.tables.table import Row, Table
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,20 @@ def is_standard_output(target: Path) -> bool:
     """Whether the target is standard output, which is "-" for CSV, or a name such as "-.jsonl"."""
     stem, _, _ = str(target).partition(".")
     return stem == "-"
+
+
+def batches_to_write(table: Table) -> Iterator[list[Row]]:
+    """The table's rows, with reports of how many have been taken. A list is one batch."""
+    done = 0
+    for batch in batches_of(table.rows):
+        progress.report("Writing", done, len(table.rows))
+        yield batch
+        done += len(batch)
+
+
+def rows_to_write(table: Table) -> Iterator[Row]:
+    """As `batches_to_write`, one by one."""
+    return chain.from_iterable(batches_to_write(table))
 
 
 @contextmanager

@@ -1,7 +1,9 @@
 """From a table to articles, each with an id of its own."""
 
 from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,12 +13,12 @@ from storyfold.model import Article
 from storyfold.tables.cells import Cell, text_to_read
 from storyfold.tables.columns import find_columns, quoted_names, usual_columns
 from storyfold.tables.contents import words_in
+from storyfold.tables.ids import choose_ids
 from storyfold.tables.result_columns import (
-    ORIGINAL_COLUMN,
     STORY_ID_COLUMN,
     earlier_storyline_columns,
 )
-from storyfold.tables.roles import RoleReader, TableOptions
+from storyfold.tables.roles import FileRoles, RoleReader, TableOptions
 from storyfold.tables.table import ColumnName, Row, Table
 from storyfold.tables.usual_names import ARTICLE_COLUMNS, PUBLISHER_LINKS
 from storyfold.text.languages.detection import language_of
@@ -24,7 +26,7 @@ from storyfold.text.outlets.links import outlet_of
 
 _TEXT_ROLES = frozenset({"title", "body"})
 # What the language of a table is told from.
-_SAMPLE_ROWS = 100
+SAMPLE_ROWS = 100
 _SAMPLE_CHARACTERS = 100  # of a body, where there is no title
 
 
@@ -58,9 +60,13 @@ class ArticleTable:
         return replace(self, table=self.table.without(dropped), dropped=self.dropped + dropped)
 
 
-class _ChosenIds(NamedTuple):
-    ids: list[str]
-    new_column: str | None  # where they are to be written, if the table does not hold them
+class Layout(NamedTuple):
+    """What is settled about a table before its texts are read. `ArticleTable` has the meanings."""
+
+    roles: RoleReader
+    ids: Sequence[str]
+    id_column: str | None
+    dropped: list[str]
 
 
 def article_table_of(
@@ -77,6 +83,18 @@ def article_table_of(
     Raises:
         InputError: A column that is needed is missing, or the order of day and month is unclear.
     """
+    roles, ids, id_column, dropped = layout_of(table, table_options, replacing)
+    return ArticleTable(
+        table=table.without(dropped),
+        mapping=roles.mapping,
+        articles=articles_of(roles, ids),
+        id_column=id_column,
+        dropped=dropped,
+    )
+
+
+def layout_of(table: Table, table_options: TableOptions, replacing: tuple[str, ...]) -> Layout:
+    """Choose the columns and the ids, with a note on each choice that is not plain."""
     dropped = _replaced(table, replacing)
     stale = [name for name in earlier_storyline_columns(table.columns) if name not in dropped]
     if stale and STORY_ID_COLUMN in dropped:
@@ -87,17 +105,11 @@ def article_table_of(
         dropped += stale
     roles = RoleReader(table.without(dropped), ARTICLE_COLUMNS, table_options)
     roles.warn_of_guesses()
-    ids, id_column = _choose_ids(table, roles)
+    ids, id_column = choose_ids(table, roles)
     if id_column and id_column in table.columns:
         warn(f'{table.name}: replacing the column "{id_column}", which cannot serve as ids.')
         dropped.append(id_column)
-    return ArticleTable(
-        table=table.without(dropped),
-        mapping=roles.mapping,
-        articles=articles_of(roles, ids),
-        id_column=id_column,
-        dropped=dropped,
-    )
+    return Layout(roles, ids, id_column, dropped)
 
 
 def _replaced(table: Table, columns: tuple[str, ...]) -> list[str]:
@@ -108,46 +120,31 @@ def _replaced(table: Table, columns: tuple[str, ...]) -> list[str]:
     return present
 
 
-def _choose_ids(table: Table, roles: RoleReader) -> _ChosenIds:
-    """The table's own ids if each row has a different one, and else the rows' numbers."""
-    row_numbers = [str(row) for row in range(1, len(table.rows) + 1)]
-    if "id" not in roles.mapping:
-        return _ChosenIds(row_numbers, "row_id" if "id" in table.columns else "id")
-    # An earlier result has "row_id" if its ids could not serve.
-    for ids in (roles.texts("id"), table.texts("row_id")):
-        if len(set(ids) - {""}) == len(ids):
-            return _ChosenIds(ids, None)
-    warn(
-        f'{table.name}: ids in {quoted_names(roles.mapping["id"])} repeat or are missing, so "row_id" '
-        f'is added and "{ORIGINAL_COLUMN}" refers to that.'
-    )
-    return _ChosenIds(row_numbers, "row_id")
-
-
-def articles_of(roles: RoleReader, ids: list[str]) -> list[Article]:
+def articles_of(roles: RoleReader, ids: Sequence[str]) -> list[Article]:
     """An article for each row, with the id that is given for it.
 
     Raises:
         InputError: A file has no title or body column, or the order of day and month is unclear.
     """
-    _require_text_columns(roles)
+    require_text_columns(roles)
     titles = roles.texts("title")
-    bodies = _bodies(roles)
+    bodies = [body for part in roles.parts for body in body_reader(roles, part)(part.table)]
     urls = roles.texts("url")
     outlets = _outlets(roles, urls)
-    times = roles.times("published", languages=_languages(titles, bodies))
+    times = roles.times("published", languages=languages_of(titles, bodies))
     articles = [
         Article(id=id_, title=title, body=body, outlet=outlet, url=url.strip(), published=time)
         for id_, title, body, outlet, url, time in zip(
             ids, titles, bodies, outlets, urls, times, strict=True
         )
     ]
-    if _TEXT_ROLES.isdisjoint(roles.table_options.columns):
+    if fills_in_empty(roles):
         _fill_in_empty(articles, roles)
     return articles
 
 
-def _require_text_columns(roles: RoleReader) -> None:
+def require_text_columns(roles: RoleReader) -> None:
+    """Raise InputError if a file has no title or body column."""
     for table, columns, _ in roles.parts:
         if table.columns and _TEXT_ROLES.isdisjoint(columns):
             raise InputError(
@@ -156,28 +153,35 @@ def _require_text_columns(roles: RoleReader) -> None:
             )
 
 
-def _bodies(roles: RoleReader) -> list[str]:
-    """A row without a body takes what is next best, such as its summary, unless the caller chose."""
-    if "body" in roles.table_options.columns:
-        return roles.texts("body")
+def body_reader(roles: RoleReader, part: FileRoles) -> Callable[[Table], list[str]]:
+    """A function that gives the bodies in some or all of a file's rows.
 
-    def best_texts(table: Table, column: ColumnName) -> list[str]:
-        texts = table.texts(column)
-        for other in usual_columns(table, ARTICLE_COLUMNS["body"]):
-            if other == column or all(texts):
-                continue
-            spares = table.texts(other)
-            sample = list(islice(filter(None, spares), _SAMPLE_ROWS))
-            if sample and words_in(sample):  # and no flag, number or slogan
+    A row without a body takes what is next best, such as its summary, unless the caller chose.
+    """
+    spare_columns = []
+    if "body" in part.columns and "body" not in roles.table_options.columns:
+        usual = usual_columns(part.table, ARTICLE_COLUMNS["body"])
+        spare_columns = [column for column in usual if column != part.columns["body"]]
+
+    @cache
+    def holds_texts(column: ColumnName) -> bool:
+        sample = list(islice(part.table.filled_texts(column), SAMPLE_ROWS))
+        return bool(sample and words_in(sample))  # and no flag, number or slogan
+
+    def bodies_in(some: Table) -> list[str]:
+        texts = part.texts_in(some, "body")
+        for column in spare_columns:
+            if not all(texts) and holds_texts(column):
+                spares = some.texts(column)
                 texts = [own or spare for own, spare in zip(texts, spares, strict=True)]
         return texts
 
-    return roles.read("body", best_texts, "")
+    return bodies_in
 
 
-def _languages(titles: list[str], bodies: list[str]) -> tuple[str, ...]:
+def languages_of(titles: list[str], bodies: list[str]) -> tuple[str, ...]:
     """Those of the first rows, the commonest first."""
-    first_rows = zip(titles[:_SAMPLE_ROWS], bodies, strict=False)
+    first_rows = zip(titles[:SAMPLE_ROWS], bodies, strict=False)
     sample = (title or body[:_SAMPLE_CHARACTERS] for title, body in first_rows)
     counts = Counter(language_of(text) for text in sample if text)
     return tuple(language for language, _ in counts.most_common())
@@ -199,6 +203,11 @@ def _outlets(roles: RoleReader, urls: list[str]) -> list[str]:
     ]
 
 
+def fills_in_empty(roles: RoleReader) -> bool:
+    """Whether a row with no text is read alone. It is not if the caller has named a text's column."""
+    return _TEXT_ROLES.isdisjoint(roles.table_options.columns)
+
+
 def _fill_in_empty(articles: list[Article], roles: RoleReader) -> None:
     """A table that joins several crawls may have a row's text under other names than most rows'."""
     first_row = 0
@@ -206,13 +215,13 @@ def _fill_in_empty(articles: list[Article], roles: RoleReader) -> None:
         for position, row in enumerate(part.table.rows, first_row):
             article = articles[position]
             if not article.title and not article.body:
-                articles[position] = _read_alone(
+                articles[position] = read_alone(
                     article, row, part.table.name, roles.table_options.dialect
                 )
         first_row += len(part.table.rows)
 
 
-def _read_alone(article: Article, row: Row, table_name: str, dialect: dates.Dialect) -> Article:
+def read_alone(article: Article, row: Row, table_name: str, dialect: dates.Dialect) -> Article:
     """The article as it is read from only those columns that its own row fills."""
     cells = {name: cell for name, cell in row.items() if text_to_read(cell)}
     table = Table(table_name, list(cells), [cells])

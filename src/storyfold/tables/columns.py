@@ -68,9 +68,10 @@ def listed(choice: ColumnName) -> list[ColumnName]:
 
 def _first_with_values(table: Table, columns: list[ColumnName]) -> ColumnName:
     """The first of these columns that is not empty, or the very first if all are."""
-    if len(columns) == 1:  # with no choice, the rows need not be searched
+    # The first mostly has a value at once, while an empty one would be looked for in every row.
+    if len(columns) == 1 or table.with_values(columns[:1]):
         return columns[0]
-    filled = table.with_values(columns)
+    filled = table.with_values(columns[1:])
     return next((column for column in columns if column in filled), columns[0])
 
 

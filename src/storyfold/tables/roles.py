@@ -54,6 +54,10 @@ class FileRoles(NamedTuple):
     columns: dict[str, ColumnName]
     guess: Guess
 
+    def texts_in(self, some: Table, role: str) -> list[str]:
+        """The role's text in some or all of the file's rows, which is empty where it has none."""
+        return some.texts(self.columns[role]) if role in self.columns else [""] * len(some.rows)
+
 
 class RoleReader:
     """Reads a table by role, such as "title", whatever each of its files calls that column.

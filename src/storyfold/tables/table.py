@@ -1,12 +1,13 @@
 """A table: rows as they came in, whatever they came from."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
 from storyfold.tables.cells import Cell, text_to_read
-from storyfold.tables.derived import JoinedColumns, NestedColumn
+from storyfold.tables.derived import JoinedColumns, NestedColumn, cell_of
+from storyfold.tables.rows import changed, end_to_end
 
 ColumnName: TypeAlias = Any  # a string, but for a frame's, which may be anything hashable
 Row = Mapping[ColumnName, Cell]
@@ -39,7 +40,7 @@ class Table:
     Attributes:
         name: How messages refer to it.
         columns: Their names, in order.
-        rows: A row may lack any column.
+        rows: A row may lack any column. They may be lazy, and then each pass reads a file.
         parts: If it is several files end to end, a table for each.
         types: Arrow's type for each column, if it came from Parquet.
         filled: If it is only a part of a file, the columns that have a value anywhere in the file.
@@ -49,7 +50,7 @@ class Table:
 
     name: str
     columns: list[ColumnName]
-    rows: list[Row]
+    rows: Sequence[Row]
     parts: tuple["Table", ...] = ()
     types: Mapping[ColumnName, object] = field(default_factory=dict)
     filled: Collection[ColumnName] | None = None
@@ -66,6 +67,10 @@ class Table:
         """The column's text in each row, which is empty where the row has no value."""
         return [cell if type(cell) is str else text_to_read(cell) for cell in self.cells(column)]
 
+    def filled_texts(self, column: ColumnName) -> Iterator[str]:
+        """The column's texts that are not empty, from no more rows than are asked for."""
+        return filter(None, (text_to_read(cell_of(row, column)) for row in self.rows))
+
     def with_values(self, columns: Iterable[ColumnName]) -> set[ColumnName]:
         """Those of these columns that have a value in some row."""
         wanted = set(columns)
@@ -78,7 +83,7 @@ class Table:
             empty -= {name for name in row if name in empty and text_to_read(row[name])}
             if not empty:
                 break
-        empty.update(each for each in derived if not any(self.texts(each)))
+        empty.update(each for each in derived if not any(self.filled_texts(each)))
         return wanted - empty
 
     def without(self, columns: Iterable[ColumnName]) -> "Table":
@@ -89,7 +94,7 @@ class Table:
         return replace(
             self,
             columns=[name for name in self.columns if name not in dropped],
-            rows=[_without_keys(row, dropped) for row in self.rows],
+            rows=changed(self.rows, lambda row: _without_keys(row, dropped)),
             parts=tuple(part.without(dropped) for part in self.parts),
             types=_without_keys(self.types, dropped),
         )
@@ -117,7 +122,7 @@ def joined(tables: Sequence[Table]) -> Table:
     return Table(
         name=_joint_name(tables),
         columns=_distinct(chain.from_iterable(table.columns for table in tables)),
-        rows=list(chain.from_iterable(table.rows for table in tables)),
+        rows=end_to_end([table.rows for table in tables]),
         parts=tuple(tables),
         types=first.types if have_same_types else {},
     )

@@ -2,10 +2,10 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO, TypedDict
 
@@ -14,12 +14,15 @@ from storyfold.files import limits
 from storyfold.files.file_format import Evidence, FileFormat, TextFile, TextReader
 from storyfold.files.formats import excel
 from storyfold.files.headers import SEARCHED_ROWS, header_index, nearest_header, table_under_header
-from storyfold.files.output import Output, is_standard_output, text_stream
+from storyfold.files.output import Output, is_standard_output, rows_to_write, text_stream
+from storyfold.files.pieces.row_store import Keep
+from storyfold.files.pieces.text import Text
 from storyfold.files.read_options import ReadOptions
 from storyfold.tables.cells import Cell, text_to_write
+from storyfold.tables.rows import changed
 from storyfold.tables.table import Table
 
-Rows = list[list[str]]
+Rows = Sequence[list[str]]
 
 _SUFFIXES = (".csv", ".tsv", ".tab")
 _DELIMITERS = ",\t;|"
@@ -66,24 +69,24 @@ def _may_be_table(file: TextFile) -> bool:
     return _header_roles(first_line, read_options) > 0 or _header_roles(file.text, read_options) > 1
 
 
-def _read(name: str, text: str, read_options: ReadOptions) -> Table:
+def _read(name: str, text: Text, read_options: ReadOptions, keep: Keep) -> Table:
     delimiter = read_options.delimiter
-    if declared := _DELIMITER_LINE.match(text):
-        text = text[declared.end() :]
+    if declared := _DELIMITER_LINE.match(text.start):
+        text = text.trimmed(first=declared.end())
         delimiter = delimiter or declared["delimiter"]
-    delimiter = delimiter or _delimiter_of(text, read_options)
-    first_rows = _first_rows(text, delimiter)
+    delimiter = delimiter or _delimiter_of(text.start, read_options)
+    first_rows = _first_rows(text.start, delimiter)
     header_at = header_index(first_rows, read_options)
     width = len(first_rows[header_at]) if 0 <= header_at < len(first_rows) else 0
 
     earlier_limit = csv.field_size_limit(limits.LONGEST_RECORD)
     try:
-        rows = _all_rows(name, text, delimiter, width)
+        rows = _all_rows(name, text, delimiter, width, keep)
     finally:
         csv.field_size_limit(earlier_limit)
     if width == 1:  # nobody quotes the commas in a list of headlines
-        rows = [[delimiter.join(row)] for row in rows]
-    if not text.endswith(_LINE_ENDS) and _only_last_is_short(rows[header_at + 1 :], width):
+        rows = changed(rows, lambda row: [delimiter.join(row)])
+    if not text.end.endswith(_LINE_ENDS) and _only_last_is_short(rows, header_at + 1, width):
         raise InputError(
             f"{name}: its last row is cut off. Copy it again or, if it is whole, end it with a "
             "line break."
@@ -91,11 +94,11 @@ def _read(name: str, text: str, read_options: ReadOptions) -> Table:
     return table_under_header(name, rows, read_options)
 
 
-def _only_last_is_short(body: Rows, width: int) -> bool:
-    if len(body) < _FEWEST_ROWS_TO_COMPARE:
+def _only_last_is_short(rows: Rows, body_start: int, width: int) -> bool:
+    if len(rows) - body_start < _FEWEST_ROWS_TO_COMPARE or len(rows[-1]) >= width:
         return False
-    *others, last = body
-    return len(last) < width and all(len(row) >= width for row in others if row)
+    others = islice(rows, body_start, len(rows) - 1)
+    return all(len(row) >= width for row in others if row)
 
 
 def _delimiter_of(text: str, read_options: ReadOptions) -> str:
@@ -134,15 +137,19 @@ def _lines(text: str) -> Iterator[str]:
     return (line.group() for line in pattern.finditer(text))
 
 
-def _all_rows(name: str, text: str, delimiter: str, width: int) -> Rows:
+def _all_lines(text: Text) -> Iterator[str]:
+    return chain.from_iterable(map(_lines, text.pieces()))
+
+
+def _all_rows(name: str, text: Text, delimiter: str, width: int, keep: Keep) -> Rows:
     """Read by the standard's rules for quotes, or else by others. `width` is the header's."""
     # A space after each comma, as people type, would hide the quotes that follow it.
-    first_line = next(_lines(text[:_SAMPLE_CHARACTERS]), "")
+    first_line = next(_lines(text.start[:_SAMPLE_CHARACTERS]), "")
     is_spaced = first_line.count(f"{delimiter} ") >= max(first_line.count(delimiter), 1)
     options = _ReaderOptions(delimiter=delimiter, skipinitialspace=is_spaced)
-    reader = csv.reader(_lines(text), strict=True, **options)
+    reader = csv.reader(_all_lines(text), strict=True, **options)
     try:
-        rows = [row for row in reader if row or reader.line_num < _BLANKS_KEPT]
+        rows = keep(row for row in reader if row or reader.line_num < _BLANKS_KEPT)
     except csv.Error as error:
         if "field limit" in str(error):
             raise limits.too_long(f"{name}, before line {reader.line_num:,}") from None
@@ -150,21 +157,27 @@ def _all_rows(name: str, text: str, delimiter: str, width: int) -> Rows:
         # In a TSV that quotes nothing, two titles' own quotes would swallow the rows between them.
         has_fewer_rows_than_lines = len(rows) < reader.line_num
         if delimiter == "\t" and has_fewer_rows_than_lines and _each_line_is_a_row(text, width):
-            return [line.rstrip("\r\n").split("\t") for line in _lines(text)]
+            return keep(line.rstrip("\r\n").split("\t") for line in _all_lines(text))
         return rows
-    lines = list(_lines(text))
-    otherwise_quoted = _rows_by_other_quoting(lines, options, width)
+    lines = keep(_all_lines(text))
+    otherwise_quoted = _rows_by_other_quoting(lines, options, width, keep)
     if otherwise_quoted is not None:
         return otherwise_quoted
-    return list(_rows_around_stray_quotes(name, lines, options, width))
+    return keep(_rows_around_stray_quotes(name, lines, options, width))
 
 
-def _each_line_is_a_row(tsv: str, width: int) -> bool:
-    return width > 1 and all(line.count("\t") == width - 1 for line in _lines(tsv) if line.strip())
+def _each_line_is_a_row(tsv: Text, width: int) -> bool:
+    return width > 1 and all(
+        line.count("\t") == width - 1 for line in _all_lines(tsv) if line.strip()
+    )
 
 
-def _rows_by_other_quoting(lines: list[str], options: _ReaderOptions, width: int) -> Rows | None:
+def _rows_by_other_quoting(
+    lines: Sequence[str], options: _ReaderOptions, width: int, keep: Keep
+) -> Rows | None:
     """Try quotes escaped with a backslash, and then quotes that mean nothing."""
+    if width <= 1:
+        return None
     unescaped = (line.replace('\\"', '""') for line in lines)
     attempts: list[Iterable[list[str]]] = [csv.reader(unescaped, strict=True, **options)]
     last_line = lines[-1]
@@ -173,21 +186,25 @@ def _rows_by_other_quoting(lines: list[str], options: _ReaderOptions, width: int
         attempts.append(csv.reader(lines, strict=True, quoting=csv.QUOTE_NONE, **options))
     for attempt in attempts:
         with suppress(csv.Error):
-            rows = list(attempt)
-            if width > 1 and all(len(row) in (0, width) for row in rows):
-                return rows
+            return keep(_all_as_wide(attempt, width))
     return None
 
 
+def _all_as_wide(rows: Iterable[list[str]], width: int) -> Iterator[list[str]]:
+    for row in rows:
+        if len(row) not in (0, width):
+            raise csv.Error("a row is not as wide as the header")
+        yield row
+
+
 def _rows_around_stray_quotes(
-    name: str, lines: list[str], options: _ReaderOptions, width: int
+    name: str, lines: Sequence[str], options: _ReaderOptions, width: int
 ) -> Iterator[list[str]]:
     """A line with a stray quote is read on its own, so that it cannot swallow the lines after it."""
     start = 0
     stray_lines = []
     while start < len(lines):
-        rest = (lines[at] for at in range(start, len(lines)))  # a slice each time is quadratic
-        reader = csv.reader(rest, strict=True, **options)
+        reader = csv.reader(_lines_from(lines, start), strict=True, **options)
         lines_read = 0
         try:
             for row in reader:
@@ -215,14 +232,20 @@ def _rows_around_stray_quotes(
         )
 
 
+def _lines_from(lines: Sequence[str], start: int) -> Iterator[str]:
+    """A slice each time would be quadratic."""
+    return (lines[at] for at in range(start, len(lines)))
+
+
 def _cells_of_stray_line(
-    lines: list[str], at: int, options: _ReaderOptions, width: int
+    lines: Sequence[str], at: int, options: _ReaderOptions, width: int
 ) -> list[str] | None:
     """The line's cells, or None if it is no row on its own."""
     line = lines[at].rstrip("\r\n")
     readings = (line.split(options["delimiter"]), next(csv.reader([line], **options)))
     # The first line of a long cell may happen to fit; the next then does not.
-    next_row = next(csv.reader(lines[at + 1 : at + _LINES_AHEAD], **options), None)
+    ahead = islice(_lines_from(lines, at + 1), _LINES_AHEAD - 1)
+    next_row = next(csv.reader(ahead, **options), None)
     if next_row is not None and len(next_row) < width:
         return None
     return next((cells for cells in readings if len(cells) == width or width == 1), None)
@@ -251,7 +274,7 @@ def _write(stream: BinaryIO, path: Path, output: Output, *, delimiter: str) -> N
     encoding = "utf-8" if is_standard_output(path) else "utf-8-sig"
     with text_stream(stream, encoding) as text:
         text.write(line_of(columns))
-        text.writelines(line_of(map(row.get, columns)) for row in output.table.rows)
+        text.writelines(line_of(map(row.get, columns)) for row in rows_to_write(output.table))
     if guarded_cells:
         warn(
             f"{path}: {guarded_cells:,} cells start like a formula, and got a ' in front so that "

@@ -8,15 +8,18 @@ import math
 import re
 import zipfile
 import zlib
+from collections.abc import Sequence
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, BinaryIO, NamedTuple
 
 from storyfold.errors import InputError, warn
 from storyfold.files import limits
-from storyfold.files.file_format import BinaryReader, FileFormat
+from storyfold.files.file_format import BinaryReader, FileFormat, kept
 from storyfold.files.headers import Cells, nearest_header, table_under_header
 from storyfold.files.output import Output, encodable
+from storyfold.files.pieces.content import Content
+from storyfold.files.pieces.row_store import Keep
 from storyfold.files.read_options import ReadOptions
 from storyfold.tables.cells import Cell, text_to_write
 from storyfold.tables.columns import quoted_names
@@ -48,9 +51,9 @@ _COLUMN_MARGIN = 3
 _WIDEST_COLUMN = 60
 
 
-def _read(name: str, data: bytes, read_options: ReadOptions) -> Table:
+def _read(name: str, content: Content, read_options: ReadOptions, keep: Keep) -> Table:
     """The sheet that names the most wanted columns, and any others with the same header."""
-    sheets = _filled_sheets(name, data, read_options.sheet)
+    sheets = _filled_sheets(name, content.whole(), read_options.sheet)
     if not sheets:
         raise InputError(f"{name}: empty. Give a workbook with rows in it.")
     headers = {title: nearest_header(rows, read_options) for title, rows in sheets.items()}
@@ -62,7 +65,8 @@ def _read(name: str, data: bytes, read_options: ReadOptions) -> Table:
             f"{name}: reading {quoted_names(chosen)} of the sheets {quoted_names(titles)}. --sheet "
             "chooses another."
         )
-    return joined([table_under_header(name, sheets[title], read_options) for title in chosen])
+    tables = [table_under_header(name, sheets[title], read_options) for title in chosen]
+    return kept(joined(tables), keep)
 
 
 def _filled_sheets(name: str, data: bytes, wanted: str | None) -> dict[str, list[Cells]]:
@@ -185,7 +189,7 @@ def _write(stream: BinaryIO, path: Path, output: Output) -> None:
 
 
 def _write_sheet(
-    sheet: "Worksheet", columns: list[ColumnName], rows: list[Row], styles: _Styles
+    sheet: "Worksheet", columns: list[ColumnName], rows: Sequence[Row], styles: _Styles
 ) -> int:
     """Fill a sheet, under a header that stays in view and filters. Says how many cells were cut."""
     sheet.freeze_panes(1, 0)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import BinaryIO, NoReturn
 
 from storyfold.errors import InputError
-from storyfold.files.file_format import Evidence, FileFormat, TextFile, TextReader
+from storyfold.files.file_format import Evidence, FileFormat, TextFile, TextReader, reading_whole
 from storyfold.files.formats import feed
 from storyfold.files.output import Output, text_stream
 from storyfold.files.read_options import ReadOptions
@@ -35,7 +35,7 @@ def _write(stream: BinaryIO, path: Path, output: Output) -> None:
 
 FORMAT = FileFormat(
     name=None,
-    reader=TextReader(read=_refuse, signs={Evidence.OPENING: _is_markup}),
+    reader=TextReader(read=reading_whole(_refuse), signs={Evidence.OPENING: _is_markup}),
     writers={".html": _write},
     needs_report=True,
 )

@@ -4,8 +4,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 from storyfold.files.file_format import Evidence, FileFormat, TextReader
-from storyfold.files.formats.json_rows import read_json
-from storyfold.files.output import Output, text_stream
+from storyfold.files.formats.json_rows import json_table
+from storyfold.files.output import Output, rows_to_write, text_stream
+from storyfold.files.pieces.row_store import Keep
+from storyfold.files.pieces.text import Text
 from storyfold.files.read_options import ReadOptions
 from storyfold.tables.cells import to_json
 from storyfold.tables.table import Table
@@ -13,13 +15,13 @@ from storyfold.tables.table import Table
 _SUFFIXES = (".jsonl", ".ndjson", ".jl")
 
 
-def _read(name: str, text: str, read_options: ReadOptions) -> Table:
-    return read_json(name, text, read_options, lines=True)
+def _read(name: str, text: Text, read_options: ReadOptions, keep: Keep) -> Table:
+    return json_table(name, text, read_options, keep, lines=True)
 
 
 def _write(stream: BinaryIO, path: Path, output: Output) -> None:
     with text_stream(stream) as text:
-        text.writelines(f"{to_json(row)}\n" for row in output.table.rows)
+        text.writelines(f"{to_json(row)}\n" for row in rows_to_write(output.table))
 
 
 FORMAT = FileFormat(

@@ -2,123 +2,97 @@
 
 import json
 import re
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, TypeAlias
+from typing import BinaryIO, NamedTuple
 
 from storyfold.errors import InputError, warn
 from storyfold.files import limits
-from storyfold.files.file_format import Evidence, FileFormat, TextFile, TextReader
+from storyfold.files.file_format import Evidence, FileFormat, TextFile, TextReader, kept
 from storyfold.files.formats import feed
-from storyfold.files.output import Output, text_stream
+from storyfold.files.formats.json_values import Value, values_in
+from storyfold.files.output import Output, batches_to_write, text_stream
+from storyfold.files.pieces.row_store import Keep
+from storyfold.files.pieces.text import Text, text_of
 from storyfold.files.read_options import ReadOptions
 from storyfold.tables.cells import to_json
-from storyfold.tables.table import Row, Table, table_from_rows
+from storyfold.tables.table import Row, Table
 
-Value: TypeAlias = Any  # whatever JSON can hold
 Object = dict[str, Value]
 
 # An object, perhaps in lists; or a list of strings. A headline's "[Breaking]" is neither.
 _OPENING = re.compile(r'\s*(?:\[\s*)*\{\s*["}]|\s*\[\s*"[^"]*"\s*[,\]]\s*(?:"|$)')
 _OPENING_LENGTH = 4096
-_VALUE_START = re.compile(r"[^\s,\ufeff\x1e]")  # anything but what may stand between two values
-_DECODER = json.JSONDecoder(strict=False)  # crawlers leave line breaks in strings
-_LOOK_AHEAD = 99  # characters after a value, in which a second one would start
 # An API's answer has these of its own, so they do not show that an object is an article.
 _KEYS_OF_ANY_ANSWER = frozenset({"id", "url", "date", "time", "timestamp"})
 
 
 def read_json(name: str, text: str, read_options: ReadOptions, *, lines: bool) -> Table:
+    """As `json_table`, from memory and into it."""
+    return json_table(name, text_of(text), read_options, list, lines=lines)
+
+
+def json_table(
+    name: str, text: Text, read_options: ReadOptions, keep: Keep, *, lines: bool
+) -> Table:
     """Read the records in one JSON value, or in several that follow each other.
 
     Args:
         name: How messages refer to the file.
         text: Its content.
         read_options: Which columns are wanted, by which records are told from what is around them.
+        keep: Takes the rows.
         lines: Whether it is JSON Lines, in which even a lone value is likely to be one record.
 
     Raises:
         InputError: It is not valid JSON, is past a limit, or has a record that is no object.
     """
-    values = list(_values(name, text))
-    if len(values) == 1 and not lines:
-        records = _records_in(name, values[0], read_options)
+    values = values_in(name, text)
+    first = list(islice(values, 2))
+    if len(first) == 1 and not lines:
+        records = iter(_records_in(name, first[0], read_options))
     else:
-        records = _records_in_lines(name, values, read_options)
-    may_hold_long_record = len(text) > limits.LONGEST_RECORD and not lines
-    rows: list[Row] = []
-    for number, record in enumerate(records, 1):
-        if not isinstance(record, dict | str):
-            raise InputError(
-                f"{name}, record {number:,}: {json.dumps(record):.30} is no object. Write each as "
-                '{"title": ..., "body": ...}.'
-            )
-        if may_hold_long_record:
-            limits.check_record(f"{name}, record {number:,}", record)
-        rows.append({"text": record} if isinstance(record, str) else record)
-    return table_from_rows(name, rows)
+        records = _records_in_lines(name, chain(first, values), read_options)
+    may_hold_long_record = text.length > limits.LONGEST_RECORD and not lines
+    columns: dict[str, None] = {}  # a set that keeps its order
+
+    def rows() -> Iterator[Row]:
+        for number, record in enumerate(records, 1):
+            try:
+                row = _row_of(name, number, record, measure=may_hold_long_record)
+            except InputError:
+                for _ in records:  # broken JSON further down is the graver fault
+                    pass
+                raise
+            if not row.keys() <= columns.keys():
+                columns.update(dict.fromkeys(row))
+            yield row
+
+    kept_rows = keep(rows())
+    return Table(name, list(columns), kept_rows)
 
 
-def _values(name: str, text: str) -> Iterator[Value]:
-    end = 0
-    while found := _VALUE_START.search(text, end):
-        start = found.start()
-        try:
-            value, end = _DECODER.raw_decode(text, start)
-            brackets = text.count("[", start, end) + text.count("{", start, end)
-            if brackets > limits.DEEPEST_NESTING:
-                _check_depth(value)
-        except RecursionError:
-            raise limits.too_deep(_place(name, text, start)) from None
-        except ValueError as error:
-            raise _not_json(name, text, start, error) from None
-        if end - start > limits.LONGEST_RECORD:
-            # A whole document may be that long; its records are then measured one by one.
-            is_whole_file = start == 0 and not text[end : end + _LOOK_AHEAD].strip()
-            if not is_whole_file:
-                raise limits.too_long(_place(name, text, start))
-        yield value
+def _row_of(name: str, number: int, record: Value, *, measure: bool) -> Row:
+    if not isinstance(record, dict | str):
+        raise InputError(
+            f"{name}, record {number:,}: {json.dumps(record):.30} is no object. Write each as "
+            '{"title": ..., "body": ...}.'
+        )
+    if measure:
+        limits.check_record(f"{name}, record {number:,}", record)
+    return {"text": record} if isinstance(record, str) else record
 
 
-def _check_depth(value: Value, depth: int = 1) -> None:
-    """Raise RecursionError, as the decoder does for what is deeper still."""
-    if depth > limits.DEEPEST_NESTING:
-        raise RecursionError
-    children = value.values() if isinstance(value, dict) else value
-    for child in children:
-        if isinstance(child, dict | list):
-            _check_depth(child, depth + 1)
-
-
-def _not_json(name: str, text: str, start: int, error: ValueError) -> InputError:
-    if isinstance(error, json.JSONDecodeError):
-        position = error.pos
-        cause = error.msg.removesuffix(" at").removesuffix(" starting")
-    else:
-        position = start
-        cause = "a number is too long"
-    place = _place(name, text, min(position, len(text.rstrip())))
-    return InputError(
-        f"{place}: not valid JSON ({cause}). Mend that line, or copy the file again if it is "
-        "cut off."
-    )
-
-
-def _place(name: str, text: str, position: int) -> str:
-    line = text.count("\n", 0, position) + 1
-    return f"{name}, line {line:,}"
-
-
-def _records_in_lines(name: str, values: list[Value], read_options: ReadOptions) -> list[Value]:
+def _records_in_lines(
+    name: str, values: Iterable[Value], read_options: ReadOptions
+) -> Iterator[Value]:
     """A line may be a whole page of an API's answers, or a crawl appended to its file."""
-    records = []
     for value in values:
         if _holds_records(value, read_options):
-            records += _records_in(name, value, read_options)
+            yield from _records_in(name, value, read_options)
         else:
-            records.append(value)
-    return records
+            yield value
 
 
 def _holds_records(value: Value, read_options: ReadOptions) -> bool:
@@ -220,16 +194,22 @@ def _opens_like_json(file: TextFile) -> bool:
     return bool(_OPENING.match(file.text[:_OPENING_LENGTH]))
 
 
-def _read(name: str, text: str, read_options: ReadOptions) -> Table:
-    if feed.is_feed(text):  # a JSON Feed, for which the caller has said "json"
-        return feed.read_feed(name, text, read_options)
-    return read_json(name, text, read_options, lines=False)
+def _read(name: str, text: Text, read_options: ReadOptions, keep: Keep) -> Table:
+    if feed.is_feed(text.edges()):  # a JSON Feed, for which the caller has said "json"
+        return kept(feed.read_feed(name, text.whole(), read_options), keep)
+    return json_table(name, text, read_options, keep, lines=False)
 
 
 def _write(stream: BinaryIO, path: Path, output: Output) -> None:
-    document = output.document() if output.document else output.table.rows
     with text_stream(stream) as text:
-        text.write(to_json(document, indent=2) + "\n")
+        if output.document:
+            text.write(to_json(output.document(), indent=2) + "\n")
+            return
+        text.write("[")
+        for number, batch in enumerate(batches_to_write(output.table)):
+            items = to_json(batch, indent=2).removeprefix("[").removesuffix("\n]")
+            text.write(f",{items}" if number else items)
+        text.write("\n]\n" if output.table.rows else "]\n")
 
 
 FORMAT = FileFormat(

@@ -1,6 +1,6 @@
 """Parquet, with the parquet extra."""
 
-import io
+from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, BinaryIO
@@ -9,6 +9,8 @@ from storyfold.errors import InputError
 from storyfold.files import limits
 from storyfold.files.file_format import BinaryReader, FileFormat
 from storyfold.files.output import Output, encodable
+from storyfold.files.pieces.content import Content
+from storyfold.files.pieces.row_store import Keep
 from storyfold.files.read_options import ReadOptions
 from storyfold.model import is_missing
 from storyfold.tables.cells import Cell, text_to_write
@@ -24,6 +26,7 @@ ARROW_TYPES = {str: "string", int: "int64", float: "float64"}
 # Typed even where a part of the output happens to have no value in them.
 _OUR_COLUMN_TYPES = {name: ARROW_TYPES[kind] for name, kind in column_types(CopyCells).items()}
 _ROWS_AT_ONCE = 64
+_BUFFER_BYTES = 1 << 16  # for each column
 _LEAST_ROW_BYTES = 100  # what a row counts for, however little room it takes in the file
 
 
@@ -37,11 +40,14 @@ def _import_pyarrow(needed_for: str | Path) -> ModuleType:
     return module
 
 
-def _read(name: str, data: bytes, read_options: ReadOptions) -> Table:
+def _read(name: str, content: Content, read_options: ReadOptions, keep: Keep) -> Table:
     pyarrow = _import_pyarrow(name)
     try:
-        file = pyarrow.parquet.ParquetFile(io.BytesIO(data))
-        rows = _rows_within_limits(name, file, most_bytes=limits.most_unpacked(len(data)))
+        # Without a buffer, a row group is read whole, and one may be all of the file.
+        file = pyarrow.parquet.ParquetFile(
+            content.stream, buffer_size=_BUFFER_BYTES, pre_buffer=False
+        )
+        rows = keep(_rows_within_limits(name, file, limits.most_unpacked(content.size)))
     except (pyarrow.ArrowException, OSError, OverflowError, UnicodeError) as error:
         cause, _, _ = str(error).partition("\n")
         raise InputError(
@@ -51,21 +57,20 @@ def _read(name: str, data: bytes, read_options: ReadOptions) -> Table:
     return Table(name, list(types), rows, types=types)
 
 
-def _rows_within_limits(name: str, file: "ParquetFile", most_bytes: int) -> list[Row]:
+def _rows_within_limits(name: str, file: "ParquetFile", most_bytes: int) -> Iterator[Row]:
     if _claimed_bytes(file.metadata) > most_bytes:
         raise limits.too_compressed(name)
-    rows: list[Row] = []
-    bytes_read = 0
+    rows_read = bytes_read = 0
     for batch in file.iter_batches(_ROWS_AT_ONCE, use_threads=False):
         bytes_read += batch.nbytes
         if bytes_read > most_bytes:
             raise limits.too_compressed(name)
         new_rows = rows_of(batch)
         if batch.nbytes > limits.LONGEST_RECORD:
-            for number, row in enumerate(new_rows, len(rows) + 1):
+            for number, row in enumerate(new_rows, rows_read + 1):
                 limits.check_record(f"{name}, row {number:,}", row)
-        rows += new_rows
-    return rows
+        rows_read += len(new_rows)
+        yield from new_rows
 
 
 def _claimed_bytes(metadata: "FileMetaData") -> int:

@@ -3,8 +3,10 @@
 import re
 
 from storyfold.files.file_format import Evidence, FileFormat, TextReader
+from storyfold.files.pieces.row_store import Keep
+from storyfold.files.pieces.text import Text
 from storyfold.files.read_options import ReadOptions
-from storyfold.tables.table import Row, Table
+from storyfold.tables.table import Table
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 
@@ -14,9 +16,9 @@ def is_one_article(suffix: str, read_options: ReadOptions) -> bool:
     return suffix in FORMAT.input_suffixes and read_options.format in (None, FORMAT.name)
 
 
-def _read(name: str, text: str, read_options: ReadOptions) -> Table:
-    rows: list[Row] = [{"text": line} for line in _LINE_BREAK.split(text) if line.strip()]
-    return Table(name, ["text"], rows)
+def _read(name: str, text: Text, read_options: ReadOptions, keep: Keep) -> Table:
+    lines = (line for piece in text.pieces() for line in _LINE_BREAK.split(piece))
+    return Table(name, ["text"], keep({"text": line} for line in lines if line.strip()))
 
 
 FORMAT = FileFormat(

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from storyfold.errors import InputError
 from storyfold.files import limits
-from storyfold.files.file_format import Evidence, FileFormat, TextFile, TextReader
+from storyfold.files.file_format import Evidence, FileFormat, TextFile, TextReader, reading_whole
 from storyfold.files.read_options import ReadOptions
 from storyfold.tables.columns import bare_name
 from storyfold.tables.table import Row, Table, table_from_rows
@@ -223,5 +223,7 @@ def _characters_of(text: str) -> str:
 FORMAT = FileFormat(
     name="xml",
     input_suffixes=(".sgm", ".sgml", ".trec"),
-    reader=TextReader(read=read_records, signs={Evidence.OPENING: _may_hold_records}),
+    reader=TextReader(
+        read=reading_whole(read_records), signs={Evidence.OPENING: _may_hold_records}
+    ),
 )

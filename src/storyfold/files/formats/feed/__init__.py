@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from datetime import UTC
 
-from storyfold.files.file_format import Evidence, FileFormat, TextReader
+from storyfold.files.file_format import Evidence, FileFormat, TextReader, reading_whole
 from storyfold.files.formats.feed.document import FeedDocument, parse_feed
 from storyfold.files.formats.feed.recognising import is_feed
 from storyfold.files.read_options import ReadOptions
@@ -27,5 +27,7 @@ def read_feed(name: str, text: str, read_options: ReadOptions) -> Table:
 FORMAT = FileFormat(
     name="feed",
     input_suffixes=(".xml", ".rss", ".atom", ".rdf"),
-    reader=TextReader(read=read_feed, signs={Evidence.SIGNATURE: lambda file: is_feed(file.text)}),
+    reader=TextReader(
+        read=reading_whole(read_feed), signs={Evidence.SIGNATURE: lambda file: is_feed(file.text)}
+    ),
 )

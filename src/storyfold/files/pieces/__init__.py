@@ -1,0 +1,1 @@
+"""Bytes, text and rows that may be too large for memory, and are gone through piece by piece."""

@@ -1,0 +1,115 @@
+"""Rows that are kept in one temporary file, however many files they come from."""
+
+import pickle
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import IO, Protocol
+
+from storyfold.scratch import scratch_errors
+from storyfold.tables.rows import Item, LazyRows, by_part
+
+_MOST_BYTES_IN_MEMORY = 32 << 20
+_MOST_ROWS_IN_MEMORY = 100_000  # as objects, short rows take ten times their bytes
+_BATCH_BYTES = 1 << 19
+_BATCH_ROWS = 4096
+
+
+class Keep(Protocol):
+    """Takes rows as they are read, and gives them back to be read at will. `list` is one."""
+
+    def __call__(self, rows: Iterable[Item], /) -> Sequence[Item]: ...
+
+
+@contextmanager
+def temporary_file() -> Iterator[IO[bytes]]:
+    """A file with no name, which touches no disk while it is small. Flush what is written to it."""
+    file = tempfile.SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY)  # noqa: SIM115
+    try:
+        yield file
+    finally:
+        with suppress(OSError):  # it tries again to write what a full disk has refused
+            file.close()
+
+
+class RowStore:
+    """Keeps rows in batches of pickles. Only what it wrote itself is ever unpickled."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._end = 0
+        self._row_count = 0
+        self._latest: tuple[int, list[bytes]] | None = None  # a batch that was read, by its offset
+
+    @property
+    def is_small(self) -> bool:
+        """Whether all its rows may as well be in memory."""
+        return self._end <= _MOST_BYTES_IN_MEMORY and self._row_count <= _MOST_ROWS_IN_MEMORY
+
+    def keep(self, rows: Iterable[Item], *, after_batch: Callable[[], None]) -> Sequence[Item]:
+        """Store the rows. If they end in an error, the room that they took is used again.
+
+        Raises:
+            InputError: The temporary folder is full or cannot be written.
+        """
+        end_before = self._end
+        offsets = []
+        starts = [0]
+        try:
+            for batch in _pickled_batches(rows):
+                offsets.append(self._append(batch))
+                starts.append(starts[-1] + len(batch))
+                after_batch()
+        except Exception:
+            self._end = end_before
+            self._latest = None
+            raise
+        self._row_count += starts[-1]
+        return _StoredRows(self, offsets, starts)
+
+    def _append(self, batch: list[bytes]) -> int:
+        offset = self._end
+        with scratch_errors():
+            self._file.seek(offset)
+            self._end += self._file.write(pickle.dumps(batch, pickle.HIGHEST_PROTOCOL))
+            self._file.flush()
+        return offset
+
+    def batch_at(self, offset: int) -> list[bytes]:
+        latest = self._latest
+        if latest is None or latest[0] != offset:
+            with scratch_errors():
+                self._file.seek(offset)
+                latest = self._latest = (offset, pickle.load(self._file))
+        return latest[1]
+
+
+def _pickled_batches(rows: Iterable[object]) -> Iterator[list[bytes]]:
+    """Each row is pickled alone, which tells its size and lets it be read alone."""
+    batch = []
+    size = 0
+    for row in rows:
+        pickled = pickle.dumps(row, pickle.HIGHEST_PROTOCOL)
+        batch.append(pickled)
+        size += len(pickled)
+        if size >= _BATCH_BYTES or len(batch) >= _BATCH_ROWS:
+            yield batch
+            batch = []
+            size = 0
+    if batch:
+        yield batch
+
+
+class _StoredRows(LazyRows[Item]):
+    def __init__(self, store: RowStore, offsets: list[int], starts: list[int]) -> None:
+        self._store = store
+        self._offsets = offsets  # of each batch in the file
+        self._starts = starts  # each batch's first row, and then the number of rows
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def batches_at(self, positions: Sequence[int]) -> Iterator[list[Item]]:
+        for batch, own in by_part(self._starts, positions):
+            pickles = self._store.batch_at(self._offsets[batch])
+            yield [pickle.loads(pickles[position]) for position in own]

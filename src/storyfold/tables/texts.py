@@ -1,0 +1,191 @@
+"""From a table to the texts that `dedupe` compares, a batch at a time and with no articles."""
+
+import math
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from storyfold.model import Article
+from storyfold.tables import articles
+from storyfold.tables.cells import Cell
+from storyfold.tables.columns import usual_columns
+from storyfold.tables.ids import compact
+from storyfold.tables.roles import FileRoles, RoleReader, TableOptions
+from storyfold.tables.rows import batches_of, picked_and_changed
+from storyfold.tables.table import ColumnName, Row, Table
+from storyfold.tables.usual_names import ARTICLE_COLUMNS
+
+_BATCH_CHARACTERS = 4 << 20
+_BATCH_ROWS = 1 << 15
+
+
+class TextBatch(NamedTuple):
+    """Rows that follow each other.
+
+    Attributes:
+        texts: Each row's title, a line break and its body.
+        ids: Each row's own id, or its number from 1 in the table where it has none.
+    """
+
+    texts: list[str]
+    ids: list[str]
+
+
+@dataclass(frozen=True)
+class TextTable:
+    """A table, and what must be known of each row beside its text.
+
+    Attributes:
+        table: The rows as they came in, less the dropped columns.
+        mapping: For each role, its column, or one for each kind of file.
+        ids: For each row, one that no other has.
+        times: Each row's seconds since the epoch, or infinity if it is undated.
+        id_column: The column to add, if the table's own ids cannot serve.
+        roles: What the texts are read by.
+    """
+
+    table: Table
+    mapping: dict[str, list[ColumnName]]
+    ids: Sequence[str]
+    times: NDArray[np.float64]
+    id_column: str | None
+    roles: RoleReader = field(repr=False)
+
+    def batches(self) -> Iterator[TextBatch]:
+        """The texts, as `text_batches` gives them. Each call reads the rows anew."""
+        return text_batches(self.roles)
+
+    def result(
+        self, columns: Sequence[str], cells_of: Callable[[int], Sequence[Cell] | None]
+    ) -> Table:
+        """The table with more columns, after the ids if they are ours. Stored rows stay stored.
+
+        Args:
+            columns: Those to add.
+            cells_of: Gives their cells for a row's number from 0, or None to leave the row out. It
+                is asked more than once about a row.
+        """
+
+        def extended(position: int, row: Row) -> Row:
+            longer = dict(row)
+            if self.id_column:
+                longer[self.id_column] = self.ids[position]
+            longer.update(zip(columns, cells_of(position) or (), strict=True))
+            return longer
+
+        table = self.table
+        kept = array("q", (row for row in range(len(table.rows)) if cells_of(row) is not None))
+        added = [self.id_column, *columns] if self.id_column else columns
+        rows = picked_and_changed(table.rows, kept, extended)
+        return Table(table.name, [*table.columns, *added], rows, types=table.types)
+
+
+def text_table_of(
+    table: Table, table_options: TableOptions, *, replacing: tuple[str, ...] = ()
+) -> TextTable:
+    """Read a table's ids and times as `article_table_of` does, and leave the texts in its rows.
+
+    Raises:
+        InputError: A column that is needed is missing, or the order of day and month is unclear.
+    """
+    roles, ids, id_column, dropped = articles.layout_of(table, table_options, replacing)
+    ids = compact(ids)
+    articles.require_text_columns(roles)
+    return TextTable(table.without(dropped), roles.mapping, ids, _times(roles), id_column, roles)
+
+
+def text_batches(roles: RoleReader) -> Iterator[TextBatch]:
+    """The rows' texts in their order, a few megabytes at a time.
+
+    Raises:
+        InputError: A file has no title or body column.
+    """
+    articles.require_text_columns(roles)
+    return _in_batches(roles)
+
+
+def _in_batches(roles: RoleReader) -> Iterator[TextBatch]:
+    batch = TextBatch([], [])
+    characters = 0
+    number = 0
+    fills_in = articles.fills_in_empty(roles)
+    dialect = roles.table_options.dialect
+    for part in roles.parts:
+        for row, id_, title, body in _rows_read(roles, part, batches_of(part.table.rows)):
+            if fills_in and not title and not body:
+                alone = articles.read_alone(Article(), row, part.table.name, dialect)
+                text = f"{alone.title}\n{alone.body}"
+            else:
+                text = f"{title}\n{body}"
+            number += 1
+            batch.texts.append(text)
+            batch.ids.append(id_ or str(number))
+            characters += len(text)
+            if characters >= _BATCH_CHARACTERS or len(batch.texts) >= _BATCH_ROWS:
+                yield batch
+                batch = TextBatch([], [])
+                characters = 0
+    if batch.texts:
+        yield batch
+
+
+class _ReadRow(NamedTuple):
+    """A row, and what its file's columns hold for it."""
+
+    row: Row
+    id: str
+    title: str
+    body: str
+
+
+def _rows_read(
+    roles: RoleReader, part: FileRoles, batches: Iterable[list[Row]]
+) -> Iterator[_ReadRow]:
+    bodies_in = articles.body_reader(roles, part)
+    for rows in batches:
+        some = replace(part.table, rows=rows)
+        ids = part.texts_in(some, "id")
+        titles = part.texts_in(some, "title")
+        yield from map(_ReadRow, rows, ids, titles, bodies_in(some))
+
+
+def _times(roles: RoleReader) -> NDArray[np.float64]:
+    published = roles.times("published", languages=_languages(roles))
+    seconds = (time.timestamp() if time else math.inf for time in published)
+    times = np.fromiter(seconds, np.float64, len(published))
+    if articles.fills_in_empty(roles):
+        start = 0
+        for part in roles.parts:
+            stop = start + len(part.table.rows)
+            _date_empty_rows(roles, part, times[start:stop])
+            start = stop
+    return times
+
+
+def _languages(roles: RoleReader) -> tuple[str, ...]:
+    first_rows = (
+        read
+        for part in roles.parts
+        for read in _rows_read(roles, part, [list(part.table.rows[: articles.SAMPLE_ROWS])])
+    )
+    sample = list(islice(first_rows, articles.SAMPLE_ROWS))
+    return articles.languages_of([read.title for read in sample], [read.body for read in sample])
+
+
+def _date_empty_rows(roles: RoleReader, part: FileRoles, times: NDArray[np.float64]) -> None:
+    """A row that has its text under other names than most rows' may have its date so too."""
+    if not usual_columns(part.table, ARTICLE_COLUMNS["published"]):
+        return
+    undated = array("q", np.flatnonzero(np.isinf(times)))
+    rows = _rows_read(roles, part, batches_of(part.table.rows, undated))
+    for position, read in zip(undated, rows, strict=True):
+        if not read.title and not read.body:
+            dialect = roles.table_options.dialect
+            alone = articles.read_alone(Article(), read.row, part.table.name, dialect)
+            if alone.published:
+                times[position] = alone.published.timestamp()
