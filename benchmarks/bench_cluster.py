@@ -1,68 +1,21 @@
 """`dedupe` on a local Dask cluster, against one process and against datatrove's MinHash pipeline."""
 
-import json
 import random
 import re
 import sys
 import tempfile
-import time
 from collections import Counter
-from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
-from harness import row, rows_of, table
+from harness import row, table
+from large_runs import watched, write_corpus
 
 # isort: split
-import psutil
 
 WORKERS = 2
 MEMORY_LIMIT = "700MB"
 # And whether datatrove runs too; a million take it an hour.
 SIZES = {100_000: True, 1_000_000: False}
-
-
-class Run(NamedTuple):
-    seconds: float
-    peak_gb: float  # of the largest process
-    output: str
-
-
-def write_corpus(folder, size):
-    """Texts of 30 runs of ten real words. Every tenth is an earlier one with two words changed."""
-    words = [word for article in rows_of("corpus/en-long") for word in article["body"].split()]
-
-    def text(number):
-        chance = random.Random(number)
-        if number % 10 < 9:
-            starts = [chance.randrange(len(words) - 10) for _ in range(30)]
-            return [word for start in starts for word in words[start : start + 10]]
-        copy = text(chance.randrange(number // 10 + 1) * 10)
-        for _ in range(2):
-            copy[chance.randrange(300)] = chance.choice(words)
-        return copy
-
-    folder.mkdir()
-    for part in range(10):
-        with (folder / f"{part}.jsonl").open("w") as lines:
-            for number in range(part * size // 10, (part + 1) * size // 10):
-                lines.write(json.dumps({"id": str(number), "text": " ".join(text(number))}) + "\n")
-    return sum(path.stat().st_size for path in folder.iterdir())
-
-
-def watched(*command):
-    """Run Python with these arguments, watching its memory."""
-    with tempfile.TemporaryFile("w+") as said:
-        started = time.perf_counter()
-        peak = 0
-        process = psutil.Popen([sys.executable, *map(str, command)], stderr=said, stdout=said)
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                peak = max(peak, *(p.memory_info().rss for p in (process, *process.children(True))))
-            time.sleep(0.1)
-        said.seek(0)
-        assert process.returncode == 0, said.read()[-3000:]
-        return Run(time.perf_counter() - started, peak / 1e9, said.read())
 
 
 def datatrove(source, out):

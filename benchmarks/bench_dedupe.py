@@ -59,21 +59,26 @@ def verified(candidates, texts, unit, size):
     return np.array(original)
 
 
-def by_rensa(texts, unit, size):
-    tokens = (shingles(text, unit, size) for text in texts)
-    sketches = rensa.RMinHash.from_token_sets(tokens, num_perm=BANDS * WIDTH, seed=1)
+def by_rensa(texts, unit, size, queries=None):
+    """For each query, or else each text, its candidates among the texts. So for the others."""
+
+    def sketched(texts):
+        tokens = (shingles(text, unit, size) for text in texts)
+        return rensa.RMinHash.from_token_sets(tokens, num_perm=BANDS * WIDTH, seed=1)
+
+    sketches = sketched(texts)
     index = rensa.RMinHashLSH(THRESHOLD, BANDS * WIDTH, BANDS)
     index.insert_many(sketches)
-    return index.query_all(sketches)
+    return index.query_all(sketched(queries) if queries else sketches)
 
 
-def by_gaoya(texts, unit, size):
+def by_gaoya(texts, unit, size, queries=None):
     # It filters by estimate, so it gets the same margin under the threshold as Storyfold's.
     index = gaoya.minhash.MinHashStringIndex(
         32, 0.66, BANDS, WIDTH, None, unit, False, (size, size), "smallvec"
     )
     index.par_bulk_insert_docs(list(range(len(texts))), texts)
-    return index.par_bulk_query(texts)
+    return index.par_bulk_query(queries or texts)
 
 
 def by_datasketch(texts, unit, size):
@@ -86,13 +91,13 @@ def by_datasketch(texts, unit, size):
     return [index.query(sketch) for sketch in sketches]
 
 
-def by_all_pairs(texts, unit, size):
+def by_all_pairs(texts, unit, size, queries=None):
     matrix = CountVectorizer(analyzer=lambda text: shingles(text, unit, size), binary=True)
-    matrix = matrix.fit_transform(texts).astype(np.float32)
-    sizes, across = np.asarray(matrix.sum(axis=1)).ravel(), matrix.T.tocsr()
-    for start in range(0, len(texts), 500):
+    matrix = matrix.fit_transform([*texts, *(queries or ())]).astype(np.float32)
+    sizes, across = np.asarray(matrix.sum(axis=1)).ravel(), matrix[: len(texts)].T.tocsr()
+    for start in range(len(texts) if queries else 0, len(sizes), 500):
         shared = (matrix[start : start + 500] @ across).toarray()
-        near = shared >= 0.79 * (sizes[start : start + 500, None] + sizes - shared)
+        near = shared >= 0.79 * (sizes[start : start + 500, None] + sizes[: len(texts)] - shared)
         yield from (np.flatnonzero(each).tolist() for each in near)
 
 
@@ -112,6 +117,59 @@ def compare_dedupe(name, raw, unit, size):
         seconds, original = timed(lambda propose=propose: peer(propose), 2)
         ratios = (f"{each / ours:.0f}×" for each in (seconds, seconds - preparing))
         row(name, propose.__name__[3:], seconds, *ratios, float(recall(original)))
+
+
+def matches(candidates, texts, reference, unit, size):
+    """Each text's earliest reference among its candidates, or -1."""
+    found = []
+    for text, others in zip(texts, candidates, strict=True):
+        own = set(shingles(text, unit, size)) if others else set()
+        theirs = ((at, set(shingles(reference[at], unit, size))) for at in sorted(others) if own)
+        alike = (at for at, each in theirs if len(own & each) / len(own | each) >= THRESHOLD)
+        found.append(next(alike, -1))
+    return np.array(found)
+
+
+def compare_against(name, raw, unit, size):
+    """Every other text is the reference. Storyfold also folds the rest among themselves."""
+
+    def peer(propose):
+        texts, reference = ([normalised(text, unit) for text in half] for half in halves)
+        return matches(propose(reference, unit, size, texts), texts, reference, unit, size)
+
+    halves = raw[1::2], raw[::2]
+    copies = peer(by_all_pairs) >= 0
+    preparing, _ = timed(lambda: [normalised(text, unit) for text in raw], 1)
+    ours, found = timed(
+        lambda: storyfold.dedupe(halves[0], against=iter(halves[1]), unit=unit, shingle_size=size)
+    )
+    recall = np.mean(found.reference[copies] >= 0)
+    row(name, "Storyfold", ours, "", "", f"{recall:.3f} of {copies.sum()}")
+    for propose in (by_rensa, by_gaoya):
+        seconds, positions = timed(lambda propose=propose: peer(propose), 2)
+        ratios = (f"{each / ours:.0f}×" for each in (seconds, seconds - preparing))
+        row(name, propose.__name__[3:], seconds, *ratios, float(np.mean(positions[copies] >= 0)))
+
+
+def compare_pairs(name, raw, unit, size):
+    texts = [normalised(text, unit) for text in raw]
+    seconds, candidates = timed(lambda: list(by_all_pairs(texts, unit, size)), 1)
+    expected = {
+        (first, second)
+        for second, others in enumerate(candidates)
+        for first in others
+        if first < second and matches([[first]], [texts[second]], texts, unit, size)[0] >= 0
+    }
+    ours, found = timed(lambda: storyfold.similar_pairs(raw, unit=unit, shingle_size=size))
+    pairs = set(zip(found.first.tolist(), found.second.tolist(), strict=True))
+    row(
+        name,
+        ours,
+        f"{seconds / ours:.0f}×",
+        len(expected),
+        len(expected - pairs),
+        len(pairs - expected),
+    )
 
 
 def compare_simhash(name, raw):
@@ -172,6 +230,12 @@ if __name__ == "__main__":
     table("dedupe", "set", "tool", "seconds", "ratio", "ratio less normalising", "recall")
     for name, shingling in SETS.items():
         compare_dedupe(name, bodies[name], *shingling)
+    table("against", "set", "tool", "seconds", "ratio", "ratio less normalising", "recall")
+    for name, shingling in SETS.items():
+        compare_against(name, bodies[name], *shingling)
+    table("pairs", "set", "seconds", "against all pairs", "pairs", "missed", "wrong")
+    for name, shingling in SETS.items():
+        compare_pairs(name, bodies[name], *shingling)
     table("simhash", "set", "package", "one thread", "ratio", "all", "ratio")
     for name in SETS:
         compare_simhash(name, bodies[name])

@@ -143,3 +143,15 @@ def five_articles():
         ]
         for at in range(0, len(lines), 6)
     }
+
+
+def edited_families(seed, length):
+    """600 texts in families of ten, each a small edit of the one before, shuffled."""
+    chance, texts = random.Random(seed), []
+    for family in range(60):
+        words = made_up_words(chance.randint(5, length), (seed, family).__repr__())
+        for _ in range(10):
+            words = [w + "x" if chance.random() < 0.02 else w for w in words]
+            texts.append(" ".join(words))
+    chance.shuffle(texts)
+    return texts

@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from storyfold.batch.group import Grouping as Grouping
     from storyfold.batch.group import group as group
-    from storyfold.copies.dedupe import dedupe as dedupe
-    from storyfold.copies.originals import Copies as Copies
+    from storyfold.copies.dedupe.library import dedupe as dedupe
+    from storyfold.copies.dedupe.library import similar_pairs as similar_pairs
+    from storyfold.copies.dedupe.pairs.finding import Pairs as Pairs
+    from storyfold.copies.dedupe.result import Copies as Copies
     from storyfold.errors import InputError as InputError
     from storyfold.errors import NotFoundError as NotFoundError
     from storyfold.errors import StoreError as StoreError
@@ -42,7 +44,7 @@ _HOMES = {
     "Added": "newsroom.records",
     "Article": "model",
     "Board": "rank.board",
-    "Copies": "copies.originals",
+    "Copies": "copies.dedupe.result",
     "Edit": "newsroom.records",
     "Explanation": "rank.scores.explanation",
     "Grouping": "batch.group",
@@ -51,6 +53,7 @@ _HOMES = {
     "MinHashIndex": "sketch.indexes.minhash_index",
     "Newsroom": "newsroom.newsroom",
     "NotFoundError": "errors",
+    "Pairs": "copies.dedupe.pairs.finding",
     "Ranked": "rank.board",
     "SimHashIndex": "sketch.indexes.simhash_index",
     "StoreError": "errors",
@@ -61,13 +64,14 @@ _HOMES = {
     "UnknownError": "errors",
     "Vote": "rank.inputs",
     "Watch": "newsroom.records",
-    "dedupe": "copies.dedupe",
+    "dedupe": "copies.dedupe.library",
     "estimate_jaccard": "sketch.minhash",
     "group": "batch.group",
     "hamming": "sketch.simhash",
     "jaccard": "sketch.shingles",
     "minhash": "sketch.minhash",
     "simhash": "sketch.simhash",
+    "similar_pairs": "copies.dedupe.library",
 }
 __all__ = list(_HOMES)
 

@@ -10,6 +10,8 @@ from typing import BinaryIO
 
 from storyfold.errors import InputError
 
+DRAFTS = ".storyfold-*.part"  # their names, with a random part
+
 
 def write_whole(writers: Mapping[Path, Callable[[BinaryIO], object]]) -> None:
     """Fill a draft beside each path, and put them in place only once all are complete.
@@ -23,7 +25,7 @@ def write_whole(writers: Mapping[Path, Callable[[BinaryIO], object]]) -> None:
     drafts: dict[Path, Path] = {}
     try:
         for path, write in writers.items():
-            drafts[path] = path.resolve().with_name(f".storyfold-{secrets.token_hex(6)}.part")
+            drafts[path] = path.resolve().with_name(DRAFTS.replace("*", secrets.token_hex(6)))
             with _as_input_error(path), drafts[path].open("xb") as stream:
                 write(stream)
                 stream.flush()

@@ -21,6 +21,19 @@ def report(stage: str, done: int, total: int) -> None:
         listener(stage, done, total)
 
 
+@contextmanager
+def quietly() -> Iterator[None]:
+    """For a small part of some stage: its own stages are not shown, but for compiling."""
+    outer = _listener.get()
+
+    def only_compiling(stage: str, done: int, total: int) -> None:
+        if outer and stage == COMPILING:
+            outer(stage, done, total)
+
+    with listening(only_compiling):
+        yield
+
+
 @cache
 def say_once(message: str) -> None:
     """Explain a wait. A program that has not set up logging shows it on stderr."""

@@ -1,23 +1,12 @@
-import random
-
 import numpy as np
 import pytest
 import twins
-from samples import made_up_words, read_jsonl
+from samples import edited_families, made_up_words, read_jsonl
 from sklearn.preprocessing import MultiLabelBinarizer
 
 from storyfold import InputError, StoryfoldWarning, dedupe, hamming, jaccard, simhash
-
-
-def edited_families(seed, length):
-    chance, texts = random.Random(seed), []
-    for family in range(60):
-        words = made_up_words(chance.randint(5, length), (seed, family).__repr__())
-        for _ in range(10):
-            words = [w + "x" if chance.random() < 0.02 else w for w in words]
-            texts.append(" ".join(words))
-    chance.shuffle(texts)
-    return texts
+from storyfold.copies.dedupe import stepwise
+from storyfold.sketch.inputs import stored
 
 
 def test_only_the_second_cat_is_a_copy():
@@ -126,3 +115,32 @@ def test_no_texts_give_no_copies():
 def test_mistaken_options_are_explained(options, message):
     with pytest.raises(InputError, match=message):
         dedupe(["a"], **options)
+
+
+@pytest.mark.filterwarnings("ignore::storyfold.StoryfoldWarning")
+def test_a_little_at_a_time_gives_the_same_result_even_for_a_giant_bucket(monkeypatch):
+    template = made_up_words(120, 1)
+    crowd = [
+        " ".join(f"x{number // 2}" if at % 22 == 5 else w for at, w in enumerate(template))
+        + " y" * (number % 2)
+        for number in range(2500)
+    ]
+    texts = edited_families(3, 150) + crowd
+    whole = dedupe(texts)
+    assert whole.bounded.any()
+
+    fetched = []
+    compared = stepwise.DedupeMethod.compared
+
+    def counting(self, keys, parts, rule):
+        fetched.append(keys.row_count)
+        return compared(self, keys, parts, rule)
+
+    monkeypatch.setattr(stepwise.DedupeMethod, "compared", counting)
+    monkeypatch.setattr(stepwise, "STEP", 50_000)
+    monkeypatch.setattr(stored, "_MOST_IN_MEMORY", 1000)
+    found = dedupe(iter(texts))
+    for name in ("original", "similarity", "bounded"):
+        assert getattr(found, name).tolist() == getattr(whole, name).tolist()
+    assert found.summary() == whole.summary()
+    assert max(fetched) < len(texts) / 2

@@ -1,15 +1,17 @@
-import numpy as np
 import pytest
 from dask_jobs import ROWS, parts_of, write_lines
 
-from storyfold.copies import stepwise
-from storyfold.copies.dedupe import DedupeMethod
 from storyfold.distributed.input import splitting
 
 
 @pytest.mark.parametrize(
     "flags",
-    [(), ("--method", "simhash", "--distance", 8), ("--threshold", 0.6, "--only-originals")],
+    [
+        (),
+        ("--keep", "longest", "--fold", "light"),
+        ("--method", "simhash", "--distance", 8),
+        ("--threshold", 0.6, "--only-originals"),
+    ],
 )
 def test_dedupe_gives_exactly_one_machines_result(
     shared, storyfold_command, alone, tmp_path, monkeypatch, flags
@@ -28,19 +30,18 @@ def test_dedupe_gives_exactly_one_machines_result(
         assert parts_of(tmp_path / "out") == expected, ran.err
 
 
-def test_a_giant_bucket_is_compared_a_little_at_a_time(monkeypatch):
-    texts, fetched = [row["text"] for row in ROWS], []
-    monkeypatch.setattr(stepwise, "STEP", 200_000)
-
-    def fetch(places):
-        fetched.append(len(places))
-        return [texts[place] for place in places]
-
-    found = stepwise.in_steps(fetch, np.array(list(map(len, texts))), DedupeMethod())
-    whole = DedupeMethod().copies(texts)
-    assert whole.bounded.any()
-    assert all(
-        (getattr(found, name) == getattr(whole, name)).all()
-        for name in ("original", "similarity", "bounded")
-    )
-    assert max(fetched) < len(texts) / 3
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ("--against", "test.jsonl"),
+        ("--index", "seen"),
+        ("--pairs", "pairs.csv"),
+        ("--keep", "quality"),
+        ("--summary",),
+    ],
+)
+def test_what_only_one_machine_does_is_refused_at_once(storyfold_command, tmp_path, flags):
+    ran = storyfold_command("dedupe", "in.jsonl", "-o", tmp_path / "out", "--workers", 1, *flags)
+    assert ran.code == 1
+    assert flags[0] in ran.err
+    assert "does not apply on a cluster" in ran.err

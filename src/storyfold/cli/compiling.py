@@ -7,7 +7,7 @@ from storyfold.cli import terminal
 # These import every module that has a kernel.
 _USERS_OF_KERNELS = (
     "storyfold.batch.pipeline",
-    "storyfold.copies.stepwise",
+    "storyfold.copies.dedupe.library",
     "storyfold.sketch.indexes.bucket_table",
 )
 

@@ -16,6 +16,7 @@ from storyfold.dates.lengths import UNIT_SECONDS, length_of
 from storyfold.errors import InputError, warn
 
 if TYPE_CHECKING:
+    from storyfold.files.read_options import ReadOptions
     from storyfold.tables.articles import ArticleTable
     from storyfold.tables.roles import TableOptions
     from storyfold.tables.table import Table
@@ -164,13 +165,12 @@ class TableReadingOptions:
         }
         return table_options_of(columns, self.timezone, self.date_order)
 
-    def table(self, files: list[Path], known: "UsualNames") -> "Table":
-        """Read the files as one table. `known` has the usual names by which a header is told."""
+    def read_options(self, known: "UsualNames") -> "ReadOptions":
+        """What the flags say of the files. `known` has the usual names by which a header is told."""
         from storyfold.files.read_options import ReadOptions
-        from storyfold.files.reading import read_tables
 
         table_options = self.table_options()
-        read_options = ReadOptions(
+        return ReadOptions(
             encoding=self.encoding,
             format=self.format,
             delimiter=self.delimiter,
@@ -180,15 +180,22 @@ class TableReadingOptions:
             known=known,
             named=table_options.columns,
         )
-        return read_tables(files, read_options)
 
-    def note_columns(self, rows: int, columns_by_role: Mapping[str, Sequence[object]]) -> None:
-        """Say how many rows were read, and which columns were taken for what."""
+    def table(self, files: list[Path], known: "UsualNames") -> "Table":
+        """Read the files as one table."""
+        from storyfold.files.reading import read_tables
+
+        return read_tables(files, self.read_options(known))
+
+    def note_columns(
+        self, rows: int, columns_by_role: Mapping[str, Sequence[object]], of: str = ""
+    ) -> None:
+        """Say how many rows were read, perhaps of which file, and which columns were taken for what."""
         roles = []
         for role, columns in columns_by_role.items():
             names = "/".join(f'"{column}"' for column in columns)
             roles.append(f"{role}={names}")
-        note(f"Read {rows:,} rows: {', '.join(roles)}")
+        note(f"Read {rows:,} rows{of and f' of {of}'}: {', '.join(roles)}")
 
 
 def _chosen_columns(field: str, names: list[str]) -> list[str]:

@@ -9,6 +9,8 @@ from storyfold.sketch.arrays.ragged import HashRows, Ragged, bounds_of
 from storyfold.sketch.compiling.kernel import kernel
 from storyfold.sketch.compiling.source import kernel_part
 
+_KEYS_AT_ONCE = 1 << 20  # that are numbered, which takes six times their room
+
 
 class Buckets(NamedTuple):
     """The buckets that each text belongs to, and the texts that have been entered in each."""
@@ -39,6 +41,24 @@ def shared_keys(keys: HashRows) -> Ragged[np.int64]:
     likely = keys.where(_may_repeat(keys.values))
     _, ids, counts = np.unique(likely.values, return_inverse=True, return_counts=True)
     return Ragged(ids, likely.bounds).where(counts[ids] > 1)
+
+
+def shared_band_keys(keys: Hashes, rows: Int64s) -> Ragged[np.int64]:
+    """`shared_keys` for these rows of a matrix, no two of whose columns have a key in common."""
+    bands = keys.shape[1]
+    numbers = np.full((len(rows), bands), -1, np.int32 if keys.size < 2**31 else np.int64)
+    count = 0
+    width = _KEYS_AT_ONCE // (len(rows) + 1) + 1
+    for band in range(0, bands, width):
+        own = keys[:, band : band + width][rows]
+        likely = _may_repeat(own.ravel()).reshape(own.shape)
+        _, ids, counts = np.unique(own[likely], return_inverse=True, return_counts=True)
+        is_shared = counts > 1
+        renumbered = np.where(is_shared, count + np.cumsum(is_shared) - 1, -1)
+        numbers[:, band : band + width][likely] = renumbered[ids]
+        count += int(is_shared.sum())
+    is_numbered = numbers >= 0
+    return Ragged(numbers[is_numbered].astype(np.int64), bounds_of(is_numbered.sum(axis=1)))
 
 
 def empty_buckets(keys: Ragged[np.int64]) -> Buckets:

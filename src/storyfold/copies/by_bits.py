@@ -10,22 +10,27 @@ from storyfold.copies.buckets import (
     enter,
     room_for_mates,
 )
-from storyfold.copies.originals import Copies, all_original
-from storyfold.sketch.arrays.dtypes import Bools, Float64s, Int64s, UInt64s
+from storyfold.copies.originals import Originals, all_original
+from storyfold.sketch.arrays.dtypes import UInt64s
 from storyfold.sketch.arrays.hashing import bit_count
 from storyfold.sketch.arrays.ragged import Ragged
 from storyfold.sketch.compiling.kernel import kernel
 from storyfold.sketch.simhash import BITS
 
-_MOST_MATES = 4096  # originals seen in one bucket; many, since a comparison is one instruction
+MOST_MATES = 4096  # originals seen in one bucket; many, since a comparison is one instruction
 
 
-def copies_by_bits(keys: Ragged[np.int64], fingerprints: UInt64s, distance: int) -> Copies:
-    """Compare the texts that share one of their numbered keys."""
+def copies_by_bits(
+    keys: Ragged[np.int64], fingerprints: UInt64s, distance: int, references: int = 0
+) -> Originals:
+    """Compare the texts that share one of their numbered keys.
+
+    If some texts at the start are `references`, the others are compared with those alone.
+    """
     found = all_original(len(fingerprints))
     buckets = empty_buckets(keys)
     room = room_for_mates(len(fingerprints))
-    _pick(buckets, fingerprints, distance, room, found.original, found.similarity, found.bounded)
+    _pick(buckets, fingerprints, distance, references, room, found)
     return found
 
 
@@ -34,16 +39,17 @@ def _pick(
     buckets: Buckets,
     fingerprints: UInt64s,
     distance: int,
+    references: int,
     room: MatesRoom,
-    original: Int64s,
-    similarity: Float64s,
-    bounded: Bools,
+    out: Originals,
 ) -> None:
-    """Fill in the last three, the arrays of `Copies`. Every array has an entry for each text."""
-    texts = len(fingerprints)
+    """Fill in `out`. Every array has an entry for each text."""
+    original, similarity, bounded = out
     hits, found = room
-    for text in range(texts):
-        count, cut_short = bucket_mates(buckets, text, _MOST_MATES, room)
+    for text in range(references):
+        enter(buckets, text)
+    for text in range(references, len(fingerprints)):
+        count, cut_short = bucket_mates(buckets, text, MOST_MATES, room)
         for other in found[:count]:
             hits[other] = 0
             apart = bit_count(fingerprints[text] ^ fingerprints[other])
@@ -51,4 +57,5 @@ def _pick(
                 original[text], similarity[text] = other, 1 - apart / BITS
         if original[text] == text:
             bounded[text] = cut_short
-            enter(buckets, text)
+            if not references:
+                enter(buckets, text)

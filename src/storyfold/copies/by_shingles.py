@@ -13,7 +13,7 @@ from storyfold.copies.buckets import (
     room_for_mates,
 )
 from storyfold.copies.facts import ArticleFacts, conflicts_between, table_for_conflicts
-from storyfold.copies.originals import Copies, all_original
+from storyfold.copies.originals import NearMisses, Originals, all_original, no_near_misses
 from storyfold.sketch.arrays.dtypes import Bools, Float64s, Hashes, Int64s, Matrix, UInt32s
 from storyfold.sketch.arrays.hash_sets import count_in, fill_table, table_for
 from storyfold.sketch.arrays.hashing import table_size
@@ -49,13 +49,16 @@ class CopyRule(NamedTuple):
     longest_form: int = 0  # ...if they have fewer shingles than this
     horizon: float = np.inf  # the most seconds between a copy and its original
     known_originals: int = 0  # so many texts at the start are not compared with each other
+    only_with_known: bool = False  # whether the rest are compared with those alone
+    effort: int = 1  # times the usual bounds on the work for one text
 
 
 class Matches(NamedTuple):
     """The copies among some texts, and their lookalikes."""
 
-    copies: Copies
+    copies: Originals
     has_lookalike: Bools  # for each text, whether another has the same wording with other facts
+    near_misses: NearMisses
 
 
 class _Room(NamedTuple):
@@ -76,28 +79,17 @@ def matches_by_shingles(
     `signatures` has shape (texts, slots), and gives each pair's estimate. If it has no slots, the
     keys are taken to be samples of the shingles, and the estimate comes from how many are shared.
     """
-    found = all_original(len(signatures))
-    has_lookalike = np.zeros(len(signatures), np.bool_)
+    count = len(signatures)
+    found = Matches(all_original(count), np.zeros(count, np.bool_), no_near_misses(count))
     room = _Room(
-        mates=room_for_mates(len(signatures)),
-        best=np.empty(_MOST_CHECKS, np.int64),
-        estimates=np.empty(_MOST_CHECKS),
+        mates=room_for_mates(count),
+        best=np.empty(_MOST_CHECKS * rule.effort, np.int64),
+        estimates=np.empty(_MOST_CHECKS * rule.effort),
         shingle_table=table_for(sets),
         fact_table=table_for_conflicts(facts),
     )
-    _pick(
-        empty_buckets(keys),
-        signatures,
-        sets,
-        rule,
-        facts,
-        room,
-        found.original,
-        found.similarity,
-        found.bounded,
-        has_lookalike,
-    )
-    return Matches(found, has_lookalike)
+    _pick(empty_buckets(keys), signatures, sets, rule, facts, room, found)
+    return found
 
 
 @kernel
@@ -108,18 +100,16 @@ def _pick(
     rule: CopyRule,
     facts: ArticleFacts,
     room: _Room,
-    original: Int64s,
-    similarity: Float64s,
-    bounded: Bools,
-    has_lookalike: Bools,
+    out: Matches,
 ) -> None:
-    """Fill in the last four, the arrays of `Matches`, which have an entry for each text."""
+    """Fill in `out`, whose arrays have an entry for each text."""
+    (original, similarity, bounded), has_lookalike, misses = out
     texts = len(original)
     (hits, found), best, estimates, shingle_table, fact_table = room
     for text in range(rule.known_originals):
         enter(buckets, text)
     for text in range(rule.known_originals, texts):
-        count, cut_short = bucket_mates(buckets, text, MOST_MATES, room.mates)
+        count, cut_short = bucket_mates(buckets, text, MOST_MATES * rule.effort, room.mates)
         own, kept = row_of(sets, text), 0
         for other in found[:count]:
             if signatures.shape[1]:
@@ -129,7 +119,7 @@ def _pick(
             hits[other] = 0
             late = abs(facts.times[text] - facts.times[other]) > rule.horizon
             if estimate >= rule.least_estimate and not late:
-                cut_short |= kept == _MOST_CHECKS
+                cut_short |= kept == len(best)
                 kept = _keep_best(best, estimates, kept, other, estimate)
         table = shingle_table[: table_size(len(own))]
         if kept:
@@ -143,6 +133,8 @@ def _pick(
             long = smaller >= rule.long_enough
             score = shared / smaller if long and jaccard < rule.jaccard else jaccard
             matches = score >= rule.containment or (long and jaccard >= rule.jaccard)
+            if not matches and jaccard > misses.similarity[text]:
+                misses.other[text], misses.similarity[text] = other, jaccard
             if matches or jaccard >= rule.lookalike_jaccard:
                 subjects, openers, numbers = conflicts_between(facts, text, other, fact_table)
                 other_numbers = numbers >= _OTHER_NUMBERS and shared < _NEARLY_ALL * smaller
@@ -153,7 +145,8 @@ def _pick(
                     has_lookalike[text] = has_lookalike[other] = True
         if original[text] == text:
             bounded[text] = cut_short
-            enter(buckets, text)
+            if not rule.only_with_known:
+                enter(buckets, text)
 
 
 @kernel_part

@@ -5,43 +5,45 @@ matches. Only originals enter the buckets. So A≈B≈C never chains A to an unl
 of copies costs one comparison each.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from storyfold.sketch.arrays.dtypes import Int64s, UInt64s
+from storyfold.sketch.arrays.dtypes import Bools, Float64s, Int64s, UInt64s
 
 
-@dataclass(frozen=True, eq=False)
-class Copies:
-    """What `dedupe` found. Each array has one entry for each text, in the order given.
+class Originals(NamedTuple):
+    """An entry for each text, as `Copies` has them for the library's callers."""
 
-    Attributes:
-        original: The position of the text's original. An original points at itself.
-        similarity: The text's similarity to its original, up to 1. An original has 1.
-        bounded: Whether the text is an original that had too many near misses for all to be
-            checked, and so may be a copy after all.
-    """
-
-    original: NDArray[np.int64]
-    similarity: NDArray[np.float64]
-    bounded: NDArray[np.bool_]
+    original: Int64s  # its position; an original points at itself
+    similarity: Float64s  # to it
+    bounded: Bools  # whether the text is an original with more near misses than were checked
 
     @property
-    def is_copy(self) -> NDArray[np.bool_]:
-        """Tell the copies from the originals.
-
-        Returns:
-            For each text, whether its original is another text.
-        """
+    def is_copy(self) -> Bools:
         return np.not_equal(self.original, np.arange(len(self.original)))
 
+    def take_over(self, rows: Int64s, found: "Originals") -> None:
+        """Enter what was found among the texts at `rows`."""
+        self.original[rows] = rows[found.original]
+        self.similarity[rows] = found.similarity
+        self.bounded[rows] = found.bounded
 
-def all_original(count: int) -> Copies:
+
+class NearMisses(NamedTuple):
+    """For each text, the likest of those that were checked and were not like enough."""
+
+    other: Int64s
+    similarity: Float64s  # 0 if there was none
+
+
+def all_original(count: int) -> Originals:
     """The result for so many texts if none is a copy."""
-    return Copies(np.arange(count), np.ones(count), np.zeros(count, np.bool_))
+    return Originals(np.arange(count), np.ones(count), np.zeros(count, np.bool_))
+
+
+def no_near_misses(count: int) -> NearMisses:
+    return NearMisses(np.arange(count), np.zeros(count))
 
 
 class ExactCopies(NamedTuple):
@@ -50,13 +52,11 @@ class ExactCopies(NamedTuple):
     first: Int64s  # for each text, the first with the same contents; an empty text is its own
     distinct: Int64s  # those firsts in order, less the empty texts
 
-    def for_all_texts(self, found: Copies, rows: Int64s) -> Copies:
+    def for_all_texts(self, found: Originals, rows: Int64s) -> Originals:
         """Widen the result for the texts at `rows` to all. An exact copy fares as its first does."""
         whole = all_original(len(self.first))
-        whole.original[rows] = rows[found.original]
-        whole.similarity[rows] = found.similarity
-        whole.bounded[rows] = found.bounded
-        return Copies(whole.original[self.first], whole.similarity[self.first], whole.bounded)
+        whole.take_over(rows, found)
+        return Originals(whole.original[self.first], whole.similarity[self.first], whole.bounded)
 
 
 def exact_copies(contents: UInt64s, sizes: Int64s) -> ExactCopies:

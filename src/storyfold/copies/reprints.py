@@ -18,13 +18,12 @@ from storyfold.copies.by_shingles import (
     MOST_MATES,
     SAMPLES,
     CopyRule,
-    Matches,
     matches_by_shingles,
     sampled_overlap,
 )
 from storyfold.copies.components import connect, point_at_roots
 from storyfold.copies.facts import facts_of
-from storyfold.copies.originals import all_original
+from storyfold.copies.originals import Originals, all_original
 from storyfold.sketch.arrays.dtypes import Bools, Float64s, Int64s
 from storyfold.sketch.arrays.hash_sets import distinct, is_among, row_digests
 from storyfold.sketch.arrays.hashing import GOLDEN, mix
@@ -62,6 +61,13 @@ class CopySamples(NamedTuple):
     sizes: Int64s  # the number of the body's shingles
 
 
+class NewsCopies(NamedTuple):
+    """The copies among some articles, and their lookalikes."""
+
+    copies: Originals
+    has_lookalike: Bools  # for each, whether another has the same wording with other facts
+
+
 def samples_of(titles: Sequence[str], bodies: Sequence[str]) -> CopySamples:
     """Sample cleaned articles. A title counts only where there is next to no body."""
     samples = concatenated(in_chunks(_samples_of_bodies, bodies, "Sampling"))
@@ -90,7 +96,7 @@ def find_news_copies(
     times: Float64s,
     samples: CopySamples,
     horizon: float,
-) -> Matches:
+) -> NewsCopies:
     """Find the copies and lookalikes among articles that are given earliest first.
 
     `times` and `horizon` are in seconds. Bodies further apart than the horizon are not compared.
@@ -124,7 +130,7 @@ def find_news_copies(
         has_lookalike[rows] = checked.has_lookalike
 
     in_spans(check_between, cuts, "Comparing")
-    return Matches(copies, has_lookalike)
+    return NewsCopies(copies, has_lookalike)
 
 
 def _in_chunks_of_families(families: Int64s, bodies: Sequence[str]) -> tuple[Int64s, list[int]]:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Generic
 
 from storyfold.batch.options import GroupOptions
-from storyfold.copies.dedupe import DedupeMethod
+from storyfold.copies.dedupe.method import DedupeMethod
 from storyfold.distributed.copies.job import find_copies
 from storyfold.distributed.copies.linking import scatter_keys
 from storyfold.distributed.grouping.job import find_stories
@@ -48,9 +48,12 @@ class JobSummary:
     shuffled_bytes: int
 
 
-def run_dedupe(request: JobRequest, method: DedupeMethod, *, only_originals: bool) -> JobSummary:
+def run_dedupe(
+    request: JobRequest, method: DedupeMethod, *, keep: str, only_originals: bool
+) -> JobSummary:
+    """`keep` is "first" or "longest"."""
     with _started(request, first_step=partial(scatter_keys, method=method)) as job:
-        find_copies(job.cluster, job.input, method)
+        find_copies(job.cluster, job.input, method, keep)
         copies = write_parts(
             job.cluster, job.input, job.draft, CopyCells, only_originals=only_originals
         )

@@ -16,7 +16,7 @@ from storyfold.sketch.arrays.dtypes import Bools, Lookup, UInt64s
 from storyfold.sketch.arrays.ragged import CodeRows, row_of
 from storyfold.sketch.arrays.threads import in_chunks
 from storyfold.sketch.compiling.kernel import kernel
-from storyfold.sketch.tokens import code_points
+from storyfold.sketch.inputs.code_points import code_points
 
 _PLACE = r"\[(?:\\.|[^\]])+\]|[^|]"
 _ALTERNATIVE = f"(?:{_PLACE})+"

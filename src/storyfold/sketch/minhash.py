@@ -1,7 +1,7 @@
 """MinHash signatures, and the bands by which similar ones are found."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 import numpy as np
@@ -11,19 +11,24 @@ from storyfold.errors import InputError, whole_number
 from storyfold.sketch.arrays.dtypes import Cost, Hashes, Matrix, UInt32s, UInt64s
 from storyfold.sketch.arrays.hashing import GOLDEN, mix
 from storyfold.sketch.arrays.ragged import HashRows
-from storyfold.sketch.arrays.threads import SIGNING_CHUNK, in_chunks
 from storyfold.sketch.compiling.kernel import kernel
-from storyfold.sketch.inputs import CheckedText, Text, checked_texts
+from storyfold.sketch.inputs.checking import Text, checked_texts
+from storyfold.sketch.inputs.texts import Chunk
 from storyfold.sketch.shingles import Shingler
 
 EMPTY = 0xFFFFFFFF  # every slot of an empty text's signature
 MOST_SLOTS = 4096
-_RECALL = 0.995  # the share of pairs just at the threshold that share a band
+RECALL = 0.995  # the share of pairs just at the threshold that share a band
 _STANDARD_ERRORS = 4
 
 
 def minhash(
-    texts: Iterable[Text], *, num_perm: int = 128, unit: str = "auto", shingle_size: int = 3
+    texts: Iterable[Text],
+    *,
+    num_perm: int = 128,
+    unit: str = "auto",
+    shingle_size: int = 3,
+    fold: str = "standard",
 ) -> NDArray[np.uint32]:
     """Make a MinHash signature of each text.
 
@@ -34,6 +39,9 @@ def minhash(
         unit: What a string's shingles are made of: "word", "char", or "auto" for characters in
             Korean, Chinese and Japanese and words elsewhere.
         shingle_size: The units in a shingle, from 1 to 64. A shorter text is one shingle.
+        fold: Which differences between strings are ignored. "light": letter case, spacing and
+            width. "standard": also punctuation and symbols. "spelling": also accents, vowel
+            marks and the two scripts of Chinese.
 
     Returns:
         An array of shape (len(texts), num_perm). An empty text has 0xFFFFFFFF in every slot.
@@ -42,12 +50,12 @@ def minhash(
         InputError: An option is out of range, or `texts` is not a list of texts of one kind.
     """
     slots = whole_number("num_perm", num_perm, 1, MOST_SLOTS)
-    shingler = Shingler(unit, shingle_size)
+    shingler = Shingler(unit, shingle_size, fold)
 
-    def sign(chunk: Sequence[CheckedText]) -> UInt32s:
+    def sign(chunk: Chunk) -> UInt32s:
         return signatures_of(shingler.runs(chunk), slots)
 
-    return np.concatenate(in_chunks(sign, checked_texts(texts), "Signing", SIGNING_CHUNK))
+    return np.concatenate(checked_texts(texts).in_chunks(sign, "Signing"))
 
 
 def estimate_jaccard(a: ArrayLike, b: ArrayLike) -> float:
@@ -92,12 +100,12 @@ def _holds_signatures(array: NDArray[Any]) -> bool:
     return array.dtype == np.uint32 or not ((array < 0) | (array > EMPTY)).any()
 
 
-def bands_for(threshold: float, slots: int) -> int:
+def bands_for(threshold: float, slots: int, recall: float = RECALL) -> int:
     """The fewest bands with which a pair just at the threshold almost surely shares one."""
     for width in range(slots, 1, -1):
         bands = slots // width
         shares_none = (1 - threshold**width) ** bands
-        if 1 - shares_none >= _RECALL:
+        if 1 - shares_none >= recall:
             return bands
     return slots
 

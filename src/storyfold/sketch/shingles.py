@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -12,8 +13,9 @@ from storyfold.sketch.arrays.hashing import GOLDEN, mix
 from storyfold.sketch.arrays.ragged import HashRows, concatenated, room_for
 from storyfold.sketch.arrays.threads import in_chunks
 from storyfold.sketch.compiling.kernel import kernel
-from storyfold.sketch.inputs import CheckedText, Text, are_strings, checked_texts
-from storyfold.sketch.tokens import UNITS, hash_own_tokens, tokenized
+from storyfold.sketch.inputs.checking import Text, checked_texts
+from storyfold.sketch.inputs.texts import CheckedText, Chunk, StringChunk, are_own_tokens
+from storyfold.sketch.tokens import FOLDS, UNITS, hash_own_tokens, tokenized
 
 _LONGEST_SHINGLE = 64  # tokens
 
@@ -24,17 +26,19 @@ class Shingler:
 
     unit: str = "auto"  # what a token is: one of UNITS
     size: int = 3  # tokens to a shingle
+    fold: str = "standard"  # which differences are ignored: one of FOLDS
 
     def __post_init__(self) -> None:
         one_of("unit", self.unit, UNITS)
         whole_number("shingle_size", self.size, 1, _LONGEST_SHINGLE)
+        one_of("fold", self.fold, FOLDS)
 
-    def runs(self, texts: Sequence[CheckedText]) -> HashRows:
+    def runs(self, texts: Chunk) -> HashRows:
         """Each text's shingles in order, with repeats. A caller's own tokens are the shingles."""
-        if not are_strings(texts):
+        if are_own_tokens(texts):
             return hash_own_tokens(texts)
-        tokens = tokenized(texts, self.unit).hashes
-        shingles = room_for(len(texts), len(tokens.values), np.uint64)
+        tokens = tokenized(cast(StringChunk, texts), self.unit, self.fold).hashes
+        shingles = room_for(tokens.row_count, len(tokens.values), np.uint64)
         _slide(tokens, self.size, shingles)
         return shingles.trimmed()
 
@@ -43,7 +47,9 @@ class Shingler:
         return concatenated(in_chunks(lambda chunk: distinct(self.runs(chunk)), texts, "Comparing"))
 
 
-def jaccard(a: Text, b: Text, *, unit: str = "auto", shingle_size: int = 3) -> float:
+def jaccard(
+    a: Text, b: Text, *, unit: str = "auto", shingle_size: int = 3, fold: str = "standard"
+) -> float:
     """Compute the exact Jaccard similarity of two texts, on the shingles that `dedupe` uses.
 
     Args:
@@ -53,6 +59,9 @@ def jaccard(a: Text, b: Text, *, unit: str = "auto", shingle_size: int = 3) -> f
         unit: What a string's shingles are made of: "word", "char", or "auto" for characters in
             Korean, Chinese and Japanese and words elsewhere.
         shingle_size: The units in a shingle, from 1 to 64. A shorter text is one shingle.
+        fold: Which differences between strings are ignored. "light": letter case, spacing and
+            width. "standard": also punctuation and symbols. "spelling": also accents, vowel
+            marks and the two scripts of Chinese.
 
     Returns:
         The share of their distinct shingles that both have. An empty text is like nothing, so it
@@ -62,7 +71,8 @@ def jaccard(a: Text, b: Text, *, unit: str = "auto", shingle_size: int = 3) -> f
         InputError: An option is out of range, a text is of another type, or one is a string and
             the other a list of tokens.
     """
-    sets = Shingler(unit, shingle_size).sets(checked_texts([a, b]))
+    both = checked_texts([a, b]).fetch(np.arange(2))
+    sets = distinct(Shingler(unit, shingle_size, fold).runs(both))
     shared = shared_count(sets.row(0), sets.row(1))
     return shared / (len(sets.values) - shared) if shared else 0.0
 

@@ -4,20 +4,20 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain, pairwise
 from numbers import Integral
-from typing import Annotated, Any, NamedTuple, SupportsInt
+from typing import Annotated, Any, NamedTuple, SupportsInt, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from storyfold.errors import InputError
+from storyfold.errors import InputError, one_of
 from storyfold.sketch.arrays.dtypes import Cost, Float64s, Hashes, Int64s, Matrix, UInt64s
 from storyfold.sketch.arrays.hash_sets import deduplicated
 from storyfold.sketch.arrays.hashing import GOLDEN, mix
-from storyfold.sketch.arrays.ragged import HashRows, Ragged, concatenated
-from storyfold.sketch.arrays.threads import SIGNING_CHUNK, in_chunks
+from storyfold.sketch.arrays.ragged import HashRows, Ragged
 from storyfold.sketch.compiling.kernel import kernel
-from storyfold.sketch.inputs import CheckedText, Text, are_strings, checked_texts
-from storyfold.sketch.tokens import hash_own_tokens
+from storyfold.sketch.inputs.checking import Text, checked_texts
+from storyfold.sketch.inputs.texts import Chunk, StringChunk, Texts, Token, are_own_tokens
+from storyfold.sketch.tokens import FOLDS, hash_own_tokens, token_as_string
 from storyfold.sketch.words import word_hashes
 
 BITS = 64
@@ -32,7 +32,9 @@ class SimHashes(NamedTuple):
     sizes: Int64s  # the number of distinct terms behind the fingerprint
 
 
-def simhash(texts: Iterable[Text | Mapping[str, float]]) -> NDArray[np.uint64]:
+def simhash(
+    texts: Iterable[Text | Mapping[str, float]], *, fold: str = "standard"
+) -> NDArray[np.uint64]:
     """Make a 64-bit SimHash fingerprint of each text.
 
     A string's terms are its words (character pairs in Korean, Chinese and Japanese) less noise
@@ -41,20 +43,24 @@ def simhash(texts: Iterable[Text | Mapping[str, float]]) -> NDArray[np.uint64]:
 
     Args:
         texts: All strings, or else lists and mappings of tokens. None or NaN is an empty text.
+        fold: Which differences between strings are ignored. "light": letter case, spacing and
+            width. "standard": also punctuation and symbols. "spelling": also accents, vowel
+            marks and the two scripts of Chinese.
 
     Returns:
         An array of shape (len(texts),), with 0 for an empty text.
 
     Raises:
-        InputError: `texts` is not a list of texts of one kind, a token is no string, or a weight
-            is not a finite number of 0 or more.
+        InputError: `fold` is unknown, `texts` is not a list of texts of one kind, a token is neither
+            a string nor bytes, or a weight is not a finite number of 0 or more.
     """
-    return simhashes_of(checked_texts(texts)).fingerprints
+    one_of("fold", fold, FOLDS)
+    return simhashes_of(checked_texts(texts), fold).fingerprints
 
 
-def simhashes_of(texts: Sequence[CheckedText]) -> SimHashes:
+def simhashes_of(texts: Texts, fold: str) -> SimHashes:
     """Fingerprint texts that have been checked, on several threads."""
-    return concatenated(in_chunks(_simhashes_of_chunk, texts, "Signing", SIGNING_CHUNK))
+    return texts.reduced(lambda chunk: _simhashes_of_chunk(chunk, fold), "Signing")
 
 
 def hamming(a: SupportsInt, b: SupportsInt) -> int:
@@ -96,18 +102,20 @@ def block_keys(fingerprints: UInt64s, distance: int) -> Hashes:
     return np.asarray(mix(blocks_of_bits))  # as plain Python, it takes arrays too
 
 
-def _simhashes_of_chunk(texts: Sequence[CheckedText]) -> SimHashes:
-    return _of_strings(texts) if are_strings(texts) else _of_own_tokens(texts)
+def _simhashes_of_chunk(texts: Chunk, fold: str) -> SimHashes:
+    if are_own_tokens(texts):
+        return _of_own_tokens(texts)
+    return _of_strings(cast(StringChunk, texts), fold)
 
 
-def _of_strings(texts: Sequence[str]) -> SimHashes:
-    terms, places = deduplicated(word_hashes(texts))
+def _of_strings(texts: StringChunk, fold: str) -> SimHashes:
+    terms, places = deduplicated(word_hashes(texts, fold))
     counts = np.bincount(places)
     weights = np.floor(_WEIGHT_SCALE * np.sqrt(counts))
     return SimHashes(fingerprints_of(terms, weights), terms.sizes)
 
 
-def _of_own_tokens(texts: Sequence[Collection[str]]) -> SimHashes:
+def _of_own_tokens(texts: Sequence[Collection[Token]]) -> SimHashes:
     mappings = [_weighted(text) for text in texts]
     terms = hash_own_tokens(mappings)
     pairs = chain.from_iterable(mapping.items() for mapping in mappings)
@@ -118,15 +126,17 @@ def _of_own_tokens(texts: Sequence[Collection[str]]) -> SimHashes:
     return SimHashes(fingerprints_of(in_order, weights[order]), terms.sizes)
 
 
-def _weighted(tokens: Collection[str]) -> Mapping[str, float]:
+def _weighted(tokens: Collection[Token]) -> Mapping[Token, float]:
     if isinstance(tokens, Mapping):
         return tokens
-    if not all(isinstance(token, str) for token in tokens):
-        raise InputError("Tokens must be strings. For (token, weight) pairs, pass dict(pairs).")
-    return {token: count**0.5 for token, count in Counter(tokens).items()}
+    if not all(isinstance(token, str | bytes) for token in tokens):
+        raise InputError(
+            "Tokens must be strings or bytes. For (token, weight) pairs, pass dict(pairs)."
+        )
+    return {token: count**0.5 for token, count in Counter(map(token_as_string, tokens)).items()}
 
 
-def _checked_weight(token: str, weight: Any) -> float:
+def _checked_weight(token: Token, weight: Any) -> float:
     try:
         if 0 <= weight < np.inf:
             return float(weight)

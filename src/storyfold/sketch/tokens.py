@@ -1,8 +1,9 @@
 """From characters to hashed tokens, in one pass that builds no Python strings."""
 
 from collections.abc import Collection, Sequence
+from functools import cache
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,9 @@ from storyfold.sketch.arrays.ragged import (
     room_for,
 )
 from storyfold.sketch.compiling.kernel import kernel
+from storyfold.sketch.inputs.code_points import EncodedTexts, code_points, text_in
+from storyfold.sketch.inputs.texts import Token
+from storyfold.sketch.spelling import respelled_codes
 from storyfold.text.characters import (
     CODE,
     CODE_BITS,
@@ -31,6 +35,9 @@ from storyfold.text.characters import (
 
 # For each unit, the characters that run together into one token. Any other letter stands alone.
 UNITS = {"auto": SPACED, "word": LETTER, "char": 0}
+FOLDS = ("light", "standard", "spelling")
+# NFKC makes several signs of each, and the character table only the first of those.
+_SEVERAL_SIGNS = "‥…″‴‶‷‼⁇⁈⁉⁗∬∭∯∰⨌⩴⩵⩶︙︰"
 
 # The marks on a token.
 ALONE = 1  # a single character, standing alone
@@ -38,7 +45,6 @@ TOUCHES = 2  # follows the token before it with no space or punctuation between
 
 SEED = np.uint64(0xCBF29CE484222325)  # the hash of no characters
 _BLOCK = 256  # code points
-_LONGEST_NUMPY_TEXT = 1 << 28
 
 
 class Tokens(NamedTuple):
@@ -48,46 +54,35 @@ class Tokens(NamedTuple):
     marks: UInt8s  # beside `hashes.values`: ALONE and TOUCHES. Empty unless asked for.
 
 
-def code_points(texts: Sequence[str]) -> CodeRows:
-    """Each text's code points, as they are."""
-    joined = "".join(texts)
-    if 0 < len(joined) < _LONGEST_NUMPY_TEXT:  # several times as fast as the codec
-        codes = np.array([joined], f"U{len(joined)}").view(np.uint32)
-    else:
-        codes = np.frombuffer(bytearray(joined, "utf-32-le", "surrogatepass"), np.uint32)
-    return Ragged(codes, bounds_of(lengths_of(texts)))
-
-
-def foldable_code_points(texts: Sequence[str]) -> CodeRows:
+def foldable_code_points(texts: Sequence[str] | EncodedTexts, fold: str = "standard") -> CodeRows:
     """The texts' code points, such that the character table alone finishes normalising them."""
     codes = code_points(texts)
+    table = _table_for_signs() if fold == "light" else character_table()
     places = np.empty(len(codes.values), np.int64)
-    places = places[: _find_unfoldable(codes.values, character_table(), places)]
-    if not len(places):
-        return codes
-    rows = np.searchsorted(codes.bounds, places, "right") - 1
-    return code_points(_composed_where_needed(texts, rows, codes.values[places]))
+    places = places[: _find_unfoldable(codes.values, table, places)]
+    if len(places):
+        codes = _with_rows_replaced(codes, _composed_rows(codes, places))
+    return respelled_codes(codes) if fold == "spelling" else codes
 
 
-def tokenized(texts: Sequence[str], unit: str, *, marked: bool = False) -> Tokens:
-    """Normalise the texts and split them into tokens of one of the UNITS. Marks take more time."""
-    codes = foldable_code_points(texts)
+def tokenized(
+    texts: Sequence[str] | EncodedTexts, unit: str, fold: str = "standard", *, marked: bool = False
+) -> Tokens:
+    """Normalise the texts and split them into tokens of one of the UNITS. Marks take more time.
+
+    With the light one of the FOLDS, each punctuation mark and symbol is a token too.
+    """
+    codes = foldable_code_points(texts, fold)
     room = len(codes.values) + 1
-    out = Tokens(room_for(len(texts), room, np.uint64), np.empty(room if marked else 0, np.uint8))
-    _split(codes, character_table(), UNITS[unit], out)
+    hashes = room_for(codes.row_count, room, np.uint64)
+    out = Tokens(hashes, np.empty(room if marked else 0, np.uint8))
+    _split(codes, character_table(), UNITS[unit], CODE if fold == "light" else LETTER, out)
     return Tokens(out.hashes.trimmed(), out.marks)
 
 
 def hash_strings(strings: Sequence[str]) -> Hashes:
     """One hash for each string, taken exactly as it is."""
-    try:
-        codes = code_points(strings)
-    except TypeError:
-        wrong = next(token for token in strings if not isinstance(token, str))
-        raise InputError(
-            f"The token {wrong!r:.40} is of type {type(wrong).__name__}. Give tokens as strings."
-        ) from None
-    return hash_rows(codes)
+    return hash_rows(code_points(strings))
 
 
 def hash_rows(codes: CodeRows, salt: int = 0) -> Hashes:
@@ -97,27 +92,65 @@ def hash_rows(codes: CodeRows, salt: int = 0) -> Hashes:
     return hashes
 
 
-def hash_own_tokens(token_lists: Sequence[Collection[str]]) -> HashRows:
+def hash_own_tokens(token_lists: Sequence[Collection[Token]]) -> HashRows:
     """The hashes of a caller's own tokens, a row for each list."""
-    hashes = hash_strings(list(chain.from_iterable(token_lists)))
-    sizes = lengths_of(token_lists)
-    return Ragged(hashes, bounds_of(sizes))
+    tokens: list[Any] = list(chain.from_iterable(token_lists))
+    try:
+        hashes = hash_strings(tokens)
+    except TypeError:
+        hashes = hash_strings(list(map(token_as_string, tokens)))
+    return Ragged(hashes, bounds_of(lengths_of(token_lists)))
 
 
-def _composed_where_needed(texts: Sequence[str], rows: Int64s, codes: UInt32s) -> list[str]:
-    """Normalise the characters that the table cannot fold: `codes`, each in the text of its row."""
+def token_as_string(token: object) -> str:
+    """Bytes count as the string that they are in UTF-8. Any others still differ from each other."""
+    if isinstance(token, bytes):
+        return token.decode(errors="surrogateescape")
+    if not isinstance(token, str):
+        raise InputError(
+            f"The token {token!r:.40} is of type {type(token).__name__}. Give tokens as strings "
+            "or bytes."
+        )
+    return token
+
+
+@cache
+def _table_for_signs() -> UInt32s:
+    """The character table, less its short cut, which would make f″ of f′."""
+    table = character_table().copy()
+    table[list(map(ord, _SEVERAL_SIGNS))] |= EXPANDS
+    return table
+
+
+def _composed_rows(codes: CodeRows, places: Int64s) -> dict[int, str]:
+    """The texts with a character that the table cannot fold, at these places, with it normalised."""
+    rows = np.searchsorted(codes.bounds, places, "right") - 1
+    unfoldable = codes.values[places]
+    texts = {row: text_in(codes, row) for row in dict.fromkeys(rows.tolist())}
     # NFKC on a whole text is slow, and most need only a sign such as ㎞ spelled out.
-    composes = character_table()[codes] & COMPOSES != 0
-    is_whole = np.zeros(len(texts), np.bool_)
+    composes = character_table()[unfoldable] & COMPOSES != 0
+    is_whole = np.zeros(codes.row_count, np.bool_)
     is_whole[rows[composes]] = True
-    result = list(texts)
     for row in np.flatnonzero(is_whole).tolist():
-        result[row] = composed(texts[row])
+        texts[row] = composed(texts[row])
     # A row and a code in one number, so that each distinct pair is handled once.
-    for pair in set((rows << CODE_BITS | codes)[~is_whole[rows]].tolist()):
+    for pair in set((rows << CODE_BITS | unfoldable)[~is_whole[rows]].tolist()):
         row, char = pair >> CODE_BITS, chr(pair & CODE)
-        result[row] = result[row].replace(char, composed(char))
-    return result
+        texts[row] = texts[row].replace(char, composed(char))
+    return texts
+
+
+def _with_rows_replaced(codes: CodeRows, texts: dict[int, str]) -> CodeRows:
+    """`texts` has the new rows, in order."""
+    new = code_points(list(texts.values()))
+    pieces = []
+    start = 0
+    for place, row in enumerate(texts):
+        pieces += [codes.values[start : codes.bounds[row]], new.row(place)]
+        start = codes.bounds[row + 1]
+    sizes = codes.sizes
+    sizes[list(texts)] = new.sizes
+    return Ragged(np.concatenate([*pieces, codes.values[start:]]), bounds_of(sizes))
 
 
 @kernel
@@ -135,8 +168,11 @@ def _find_unfoldable(codes: UInt32s, table: CharacterTable, places: Int64s) -> i
 
 
 @kernel
-def _split(texts: CodeRows, table: CharacterTable, runs: int, out: Tokens) -> None:
-    """Cut into tokens. Characters whose entry in the table has a bit of `runs` run together."""
+def _split(texts: CodeRows, table: CharacterTable, runs: int, kept: int, out: Tokens) -> None:
+    """Cut into tokens those characters whose entry in the table has a bit of `kept`.
+
+    Those with a bit of `runs` run together.
+    """
     codes, bounds = texts
     # Word ends are unpredictable, so there are masks instead of branches: each character writes to
     # the next free place, which is taken only once a token has ended there.
@@ -145,7 +181,7 @@ def _split(texts: CodeRows, table: CharacterTable, runs: int, out: Tokens) -> No
     for text in range(len(bounds) - 1):
         own = codes[bounds[text] : bounds[text + 1]]
         # A text with no letters, such as a row of emoji, is split into its symbols instead.
-        for wanted in (LETTER, CODE):
+        for wanted in (kept, CODE):
             was_letter = was_running = np.uint64(0)
             for at in range(len(own)):
                 entry = table[own[at]]

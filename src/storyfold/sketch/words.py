@@ -10,14 +10,15 @@ from storyfold.sketch.arrays.hash_sets import contains, sparse_hash_table
 from storyfold.sketch.arrays.hashing import mix
 from storyfold.sketch.arrays.ragged import CodeRows, HashRows, room_for
 from storyfold.sketch.compiling.kernel import kernel
-from storyfold.sketch.tokens import ALONE, TOUCHES, Tokens, code_points, tokenized
+from storyfold.sketch.inputs.code_points import EncodedTexts, code_points
+from storyfold.sketch.tokens import ALONE, TOUCHES, Tokens, tokenized
 from storyfold.text.characters import CODE, DIGIT, character_table
 from storyfold.text.languages import noise
 
 
-def word_hashes(texts: Sequence[str]) -> HashRows:
+def word_hashes(texts: Sequence[str] | EncodedTexts, fold: str = "standard") -> HashRows:
     """The hashes of each text's words in order, less noise words."""
-    return _terms(tokenized(texts, "auto", marked=True), _noise_table())
+    return _terms(tokenized(texts, "auto", fold, marked=True), _noise_table())
 
 
 def number_hashes(texts: Sequence[str]) -> HashRows:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from storyfold.errors import share, whole_number
 from storyfold.model import Article
+from storyfold.sketch.inputs.texts import listed
 from storyfold.sketch.shingles import Shingler
 from storyfold.stories.changes import Changes, Placement
 from storyfold.stories.summary import by_time
@@ -42,11 +43,12 @@ class TitleRecipe:
     def place(self, articles: Sequence[Article]) -> Changes:
         """Give each article its story, original and language."""
         # Imported late, or the first run of the other method would compile its kernels too.
-        from storyfold.copies.dedupe import DedupeMethod
+        from storyfold.copies.dedupe.method import DedupeMethod
+        from storyfold.copies.dedupe.stepwise import originals_of
 
         ordered = sorted(articles, key=by_time)
         by_body = DedupeMethod(self.body_threshold, Shingler("char", self.shingle_size))
-        copies = by_body.copies([_body_of(article) for article in ordered])
+        copies = originals_of(listed([_body_of(article) for article in ordered]), by_body)
         originals = copies.original.tolist()
         stories = self._merged(originals, [_title_words(article) for article in ordered])
         openings = [f"{article.title} {article.body[:LANGUAGE_SAMPLE]}" for article in ordered]
@@ -64,13 +66,15 @@ class TitleRecipe:
 
     def _merged(self, labels: list[int], title_words: list[list[str]]) -> list[int]:
         """Each article's group, after merging those whose pooled title words overlap."""
-        from storyfold.copies.dedupe import DedupeMethod
+        from storyfold.copies.dedupe.method import DedupeMethod
+        from storyfold.copies.dedupe.stepwise import originals_of
 
         for round_number in range(self.rounds):
             pools: dict[int, set[str]] = {}
             for label, words in zip(labels, title_words, strict=True):
                 pools.setdefault(label, set()).update(words)
-            found = DedupeMethod(self._threshold_in(round_number)).copies(list(pools.values()))
+            by_title = DedupeMethod(self._threshold_in(round_number))
+            found = originals_of(listed(list(pools.values())), by_title)
             if not found.is_copy.any():
                 break
             merged_into = dict(zip(pools, found.original.tolist(), strict=True))

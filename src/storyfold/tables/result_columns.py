@@ -18,6 +18,22 @@ class CopyCells(NamedTuple):
     similarity: float | None  # to that original
 
 
+class ReferenceCells(NamedTuple):
+    """What a reference adds to one row. The fields' names are the columns'."""
+
+    reference_file: str | None  # that has a text which the row copies
+    reference_id: str | None  # of that text, or its row's number
+    reference_similarity: float | None
+
+
+class PairCells(NamedTuple):
+    """A row of the table of similar pairs. The fields' names are the columns'."""
+
+    first_id: str | None
+    second_id: str | None
+    similarity: float | None
+
+
 class StoryCells(NamedTuple):
     """What grouping adds to one row. The fields' names are the columns'."""
 
@@ -72,12 +88,17 @@ ORIGINAL_COLUMN = "duplicate_of"
 MATCHED_COLUMN = "matched"  # only with a query
 
 NOT_A_COPY = CopyCells(duplicate_of=None, similarity=None)
+NOT_IN_REFERENCE = ReferenceCells(None, None, None)
+
+
+def rounded(similarity: float) -> float:
+    return round(float(similarity), _SIMILARITY_DIGITS)
 
 
 def copy_cells(original: str | None, similarity: float | None) -> CopyCells:
     if similarity is None:
         return NOT_A_COPY
-    return CopyCells(duplicate_of=original, similarity=round(similarity, _SIMILARITY_DIGITS))
+    return CopyCells(duplicate_of=original, similarity=rounded(similarity))
 
 
 def story_id_at(rank: int) -> str:

@@ -11,8 +11,7 @@ from samples import invented, read_jsonl
 
 import storyfold
 from storyfold.copies.components import components
-from storyfold.copies.dedupe import DedupeMethod
-from storyfold.copies.stepwise import in_steps
+from storyfold.copies.dedupe import stepwise
 from storyfold.sketch.arrays.dtypes import Float32s
 from storyfold.sketch.compiling import machine_code
 from storyfold.sketch.compiling.cache import kernel_cache
@@ -61,14 +60,18 @@ def compared(monkeypatch):
         yield called
 
 
-def test_every_kernel_on_invented_news_and_odd_texts(compared):
+def test_every_kernel_on_invented_news_and_odd_texts(compared, monkeypatch):
     rows = invented() + [{"id": f"odd{text}", "title": text, "body": text} for text in ODD_TEXTS]
     storyfold.group(rows).table(storylines=True)
     texts = [row["body"][:200] for row in rows]
     storyfold.dedupe(texts, threshold=0.3)
     storyfold.dedupe(texts, method="simhash", distance=20)
     storyfold.simhash([{"own": 0.1, "tokens": 0.7}])
-    in_steps(lambda some: [texts[row] for row in some], np.full(len(texts), 200), DedupeMethod(0.3))
+    storyfold.dedupe(texts[::2], against=texts[1::2], threshold=0.3, fold="light")
+    storyfold.dedupe(texts[::2], against=texts[1::2], method="simhash", distance=20)
+    storyfold.similar_pairs(iter(texts), threshold=0.3, fold="spelling")
+    monkeypatch.setattr(stepwise, "STEP", 300)
+    storyfold.dedupe(texts, threshold=0.3)
     index = storyfold.SimHashIndex()
     index.add("key", 2**64 - 1)
     assert index.query(2**64 - 2) == [("key", 1)]

@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from samples import edited_families
 
+import storyfold
 from storyfold import InputError, MinHashIndex, SimHashIndex, hamming, minhash
 from storyfold.sketch.indexes import saving as index_file
 
@@ -94,7 +96,7 @@ def test_files_that_cannot_be_loaded_are_explained(tmp_path, monkeypatch):
         with pytest.raises(InputError, match="damaged"):
             SimHashIndex.load(path)
     with monkeypatch.context() as later:
-        later.setattr(index_file, "FORMAT", 2)
+        later.setattr(index_file, "FORMAT", index_file.FORMAT + 1)
         SimHashIndex().save(path)
     with pytest.raises(InputError, match="newer Storyfold"):
         SimHashIndex.load(path)
@@ -107,3 +109,47 @@ def test_mistakes_are_explained():
         MinHashIndex().add("a", minhash(["a"], num_perm=64))
     with pytest.raises(InputError, match=r"simhash\(\[text\]\)"):
         SimHashIndex().query("a text")
+
+
+@pytest.mark.parametrize("method", ["minhash", "simhash"])
+def test_a_batch_of_queries_is_answered_as_comparing_all_would(method):
+    texts = ["", *edited_families(9, 150), *["cat"] * 150]
+    fingerprints = getattr(storyfold, method)(texts)
+    if method == "minhash":
+        index = storyfold.MinHashIndex(threshold=0.9, bands=128)
+        scores = (fingerprints[:, None] == fingerprints).mean(axis=2)
+        is_near = scores >= 0.9 - 4 * (0.9 * 0.1 / 128) ** 0.5
+        is_near[0] = False
+    else:
+        index = storyfold.SimHashIndex(distance=5)
+        scores = np.bitwise_count(fingerprints[:, None] ^ fingerprints)
+        is_near = scores <= 5
+    assert index.query_many(fingerprints[:2]) == [[], []]
+    index.add(range(len(texts)), fingerprints)
+    index.remove(7)
+    is_near[:, 7] = False
+
+    answers = index.query_many(fingerprints)
+    assert [dict(answer) for answer in answers] == [
+        {key: own[key] for key in np.flatnonzero(near)}
+        for own, near in zip(scores, is_near, strict=True)
+    ]
+    assert answers[:50] == list(map(index.query, fingerprints[:50]))
+    assert index.query_many([]) == []
+
+
+@pytest.mark.parametrize(
+    ("kind", "fingerprints"),
+    [(storyfold.MinHashIndex, storyfold.minhash), (storyfold.SimHashIndex, storyfold.simhash)],
+)
+def test_an_index_keeps_its_fold_when_saved_or_pickled(kind, fingerprints, tmp_path):
+    index = kind(fold="light")
+    index.add(["sum", 2, "gone"], fingerprints(["7 + 3", "7 - 3", "7 * 3"], fold="light"))
+    index.remove("gone")
+    index.save(tmp_path / "index")
+    for copy in (kind.load(tmp_path / "index"), pickle.loads(pickle.dumps(index))):
+        assert repr(copy) == repr(index)
+        asked = fingerprints(["7+3", "7 * 3"], fold=copy.fold)
+        assert [[key for key, _ in answer] for answer in copy.query_many(asked)] == [["sum"], []]
+        copy.add("more", asked[1])
+        assert (len(copy), len(index)) == (3, 2)

@@ -6,7 +6,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from storyfold.sketch.tokens import code_points
+from storyfold.sketch.inputs.code_points import code_points
 from storyfold.stories.features import title_parts
 from storyfold.text.characters import character_table
 

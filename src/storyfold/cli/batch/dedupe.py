@@ -1,5 +1,6 @@
 """The command that marks copies among any texts."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -8,7 +9,9 @@ from storyfold.cli import options, terminal
 from storyfold.cli.batch.cluster import ClusterOptions, show_summary
 from storyfold.cli.options import ArticleReadingOptions, bundled
 from storyfold.cli.showing import note_written
-from storyfold.tables.result_columns import COPY_COLUMNS
+
+_REFERENCE = "Against a reference"
+_MOST_PAIRS = 10_000_000  # as in the library, which --help must not load
 
 
 @bundled(reading=ArticleReadingOptions, cluster=ClusterOptions)
@@ -38,36 +41,123 @@ def dedupe(
     distance: Annotated[
         int | None, Option(help="simhash: the most bits in which a copy differs.", show_default="3")
     ] = None,
+    fold: Annotated[
+        str,
+        Option(
+            metavar="light|standard|spelling",
+            help="light keeps punctuation and symbols, for code and mathematics; spelling also "
+            "ignores accents and the two scripts of Chinese.",
+        ),
+    ] = "standard",
+    keep: Annotated[
+        str,
+        Option(
+            metavar="first|longest|COLUMN",
+            help="Which row of a family is its original. With a column, that with the highest "
+            "number or the latest date.",
+        ),
+    ] = "first",
+    against: Annotated[
+        list[Path] | None,
+        Option(
+            metavar="FILE",
+            help="Also mark the rows that copy a text of this file, folder or index, such as a "
+            "test set. May be repeated.",
+            rich_help_panel=_REFERENCE,
+        ),
+    ] = None,
+    against_column: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help="The column of texts in those. Several are joined.",
+            rich_help_panel=_REFERENCE,
+        ),
+    ] = None,
+    index: Annotated[
+        Path | None,
+        Option(
+            metavar="FOLDER",
+            help="Check against all earlier runs with this folder, and add this one to it.",
+            rich_help_panel=_REFERENCE,
+        ),
+    ] = None,
+    pairs: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="minhash: also write every two similar rows' ids here."),
+    ] = None,
+    max_pairs: Annotated[int, Option(min=1, help="More --pairs are refused.")] = _MOST_PAIRS,
+    summary: Annotated[
+        bool | None,
+        Option(
+            "--summary/--no-summary",
+            help="Show the largest families, and pairs near the threshold.",
+            show_default="shown",
+        ),
+    ] = None,
     only_originals: Annotated[
         bool, Option("--only-originals", help="Leave the copies out.")
     ] = False,
     verbatim: options.Verbatim = False,
 ) -> None:
-    """Mark the rows whose text copies an earlier row's. Works on any text, and cleans nothing."""
-    from storyfold.batch.dedupe import dedupe_articles
-    from storyfold.copies.dedupe import method_of
-    from storyfold.files.output import Output
-    from storyfold.files.writing import check_targets, write_all
+    """Mark the rows whose text copies another row's. Works on any text, and cleans nothing."""
+    from storyfold.batch.dedupe.job import DedupeRequest, run_dedupe
+    from storyfold.copies.dedupe.keeping import RULES
+    from storyfold.copies.dedupe.method import method_of
+    from storyfold.tables.usual_names import ARTICLE_COLUMNS
 
     targets = output or []
     chosen = method_of(
-        method, threshold=threshold, distance=distance, unit=unit, shingle_size=shingle_size
+        method,
+        threshold=threshold,
+        distance=distance,
+        unit=unit,
+        shingle_size=shingle_size,
+        fold=fold,
     )
     if cluster.is_wanted:
-        request = cluster.job_request(files, targets, reading)
-        from storyfold.distributed.jobs import run_dedupe  # only now is Dask known to be there
+        one_machine_flags = {
+            "--against": bool(against),
+            "--against-column": bool(against_column),
+            "--index": bool(index),
+            "--pairs": bool(pairs),
+            "--keep with a column": keep not in RULES,
+            "--summary": bool(summary),
+        }
+        job = cluster.job_request(files, targets, reading, one_machine_flags)
+        from storyfold.distributed import jobs  # only now is Dask known to be there
 
         with terminal.working():
-            summary = run_dedupe(request, chosen, only_originals=only_originals)
-        show_summary(summary, reading)
+            told = jobs.run_dedupe(job, chosen, keep=keep, only_originals=only_originals)
+        show_summary(told, reading)
         return
 
-    check_targets(targets, files)
+    request = DedupeRequest(
+        files=files,
+        read_options=reading.read_options(ARTICLE_COLUMNS),
+        table_options=reading.table_options(),
+        method=chosen,
+        keep=keep,
+        against=against or [],
+        against_columns=against_column or [],
+        index=index,
+        targets=targets,
+        only_originals=only_originals,
+        verbatim=verbatim,
+        pairs_target=pairs,
+        most_pairs=max_pairs,
+    )
     with terminal.working():
-        deduped = dedupe_articles(reading.articles(files, COPY_COLUMNS), chosen)
-        table = deduped.table(only_originals=only_originals)
-        write_all(targets, Output(table, verbatim=verbatim))
-    texts = len(deduped.article_table.articles)
-    copies = deduped.copy_count
-    terminal.note(f"{texts:,} texts: {texts - copies:,} originals and {copies:,} copies.")
-    note_written(targets)
+        outcome = run_dedupe(
+            request, lambda name, rows, columns: reading.note_columns(rows, columns, name)
+        )
+    terminal.note(outcome.summary.counts())
+    if summary is not False:
+        for line in outcome.summary.details(lambda row: f"id {outcome.ids[row]:.40}"):
+            terminal.note(line)
+    if outcome.pairs is not None:
+        terminal.note(f"{outcome.pairs:,} similar pairs.")
+    if targets or pairs or not outcome.is_indexed:
+        note_written([*targets, pairs] if pairs else targets)
+    if outcome.is_indexed:
+        terminal.note(f"Added {outcome.summary.texts:,} texts to the index {index}.")

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from storyfold.batch.dedupe import text_of
-from storyfold.copies.dedupe import DedupeMethod
-from storyfold.copies.stepwise import in_steps
-from storyfold.distributed.copies.disk_texts import DiskTexts
+from storyfold.batch.dedupe.job import text_of
+from storyfold.copies.dedupe.keeping import ordered
+from storyfold.copies.dedupe.method import DedupeMethod
+from storyfold.copies.dedupe.stepwise import originals_of
 from storyfold.distributed.input.articles import read_articles
 from storyfold.distributed.input.partitions import Partition
 from storyfold.distributed.output.results import send_results
@@ -13,6 +13,7 @@ from storyfold.distributed.tasks.arrow_columns import as_bytes, as_texts
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.distributed.tasks.row_keys import row_keys
 from storyfold.distributed.tasks.shuffle import ONE_WRITER
+from storyfold.sketch.inputs.stored import StoredTexts
 from storyfold.stories.summary import by_time
 from storyfold.tables.result_columns import CopyCells, copy_cells
 
@@ -40,25 +41,25 @@ def scatter_texts(partition: Partition, context: TaskContext) -> None:
     )
 
 
-def compare_texts(shard: int, context: TaskContext, method: DedupeMethod) -> int:
+def compare_texts(shard: int, context: TaskContext, method: DedupeMethod, keep: str) -> int:
     """Find the shard's copies. Gives how many texts met the bound on the work in a bucket."""
     row_parts = [np.empty(0, np.int64)]
     time_parts = [np.empty(0, np.float64)]
-    with DiskTexts() as texts, DiskTexts() as ids:
+    with StoredTexts() as stored_texts, StoredTexts() as stored_ids:
         for received in context.shuffle.gather("texts", context.partitions, shard):
             # Copies, since a view would keep the whole table's texts in memory.
             row_parts.append(np.array(received.table["row"]))
             time_parts.append(np.array(received.table["time"]))
-            texts.extend(as_texts(received.table["text"]))
-            ids.extend(as_texts(received.table["id"]))
+            stored_texts.extend(as_texts(received.table["text"]))
+            stored_ids.extend(as_texts(received.table["id"]))
         earliest_first = np.argsort(np.concatenate(time_parts), kind="stable")
-        found = in_steps(
-            lambda places: texts.take(earliest_first[places]), texts.sizes[earliest_first], method
-        )
+        texts, ids = stored_texts.finished(), stored_ids.finished()
+        order = ordered(keep, texts.lengths, earliest_first)
+        found = originals_of(texts.part(order), method)
         copies = np.flatnonzero(found.is_copy)
-        original_ids = ids.take(earliest_first[found.original[copies]])
+        original_ids = list(map(str, ids.in_python(order[found.original[copies]])))
 
-    copy_rows = np.concatenate(row_parts)[earliest_first[copies]]
+    copy_rows = np.concatenate(row_parts)[order[copies]]
     cells = list(map(copy_cells, original_ids, found.similarity[copies].tolist()))
     send_results(shard, context, copy_rows, CopyCells, cells)
     return int(found.bounded.sum())

@@ -2,19 +2,20 @@
 
 import numpy as np
 
-from storyfold.batch.dedupe import text_of
+from storyfold.batch.dedupe.job import text_of
 from storyfold.copies.components import components
-from storyfold.copies.dedupe import DedupeMethod
+from storyfold.copies.dedupe.method import DedupeMethod
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.distributed.tasks.row_keys import partitions_in, places_in, row_keys
 from storyfold.model import Article
+from storyfold.sketch.inputs.texts import listed
 
 
 def scatter_keys(
     context: TaskContext, partition: int, articles: list[Article], method: DedupeMethod
 ) -> None:
     """Send each text's bucket keys to the shards, so that equal keys meet. Empty texts have none."""
-    text_keys = method.keys([text_of(article) for article in articles])
+    text_keys = method.keys(listed([text_of(article) for article in articles]))
     places = np.flatnonzero(text_keys.sizes).astype(np.uint32)
     keys = text_keys.buckets[places].ravel()
     keys_per_text = text_keys.buckets.shape[1]

@@ -46,11 +46,7 @@ class Ragged(NamedTuple, Generic[Value]):
     def take(self, rows: Int64s) -> "Ragged[Value]":
         """These rows, in this order."""
         sizes = self.bounds[rows + 1] - self.bounds[rows]
-        bounds = bounds_of(sizes)
-        shifts = self.bounds[rows] - bounds[:-1]
-        places = np.repeat(shifts, sizes)
-        places += np.arange(bounds[-1])
-        return Ragged(self.values[places], bounds)
+        return Ragged(self.values[places_in_runs(self.bounds[rows], sizes)], bounds_of(sizes))
 
     def where(self, keep: Bools) -> "Ragged[Value]":
         """The same rows, with only the values marked in `keep`."""
@@ -76,6 +72,14 @@ def bounds_of(sizes: Int64s) -> Int64s:
     bounds = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=bounds[1:])
     return bounds
+
+
+def places_in_runs(starts: Int64s, sizes: Int64s) -> Int64s:
+    """From each start, so many places that follow each other."""
+    bounds = bounds_of(sizes)
+    places = np.repeat(starts - bounds[:-1], sizes)
+    places += np.arange(bounds[-1])
+    return places
 
 
 def concatenated(parts: Sequence[Columns]) -> Columns:

@@ -1,15 +1,23 @@
 """A growing hash table from bucket keys to rows, in flat arrays."""
 
-from typing import Generic
+from collections.abc import Iterator
+from typing import Generic, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from storyfold.sketch.arrays.dtypes import Hashes, Int64s, Lookup
+from storyfold.sketch.arrays.dtypes import Bools, Hashes, Int64s, Lookup, Matrix
 from storyfold.sketch.arrays.ragged import Value
 from storyfold.sketch.compiling.kernel import kernel
 
-_USUAL_MATCHES = 256  # entries; a query that finds more is made again
+_ROWS_AT_ONCE = 1 << 13  # that are given, unless one query alone has more
+
+
+class Candidates(NamedTuple):
+    """Pairs of a query and a row that have a key in common, in the order of the first."""
+
+    queries: Int64s
+    rows: Int64s
 
 
 class BucketTable(Generic[Value]):
@@ -26,6 +34,7 @@ class BucketTable(Generic[Value]):
         self._count = 0
         self._earlier = np.empty(0, np.int64)
         self._heads = np.full(1, -1, np.int64)
+        self._is_listed = np.empty(0, np.bool_)  # by row; all False between two calls
 
     def extend(self, fingerprints: NDArray[Value], keys: Hashes) -> None:
         """Add rows, each with its row of `keys`."""
@@ -42,18 +51,20 @@ class BucketTable(Generic[Value]):
         unlinked = self._keys[first_unlinked:stop].ravel()
         _link(unlinked, first_unlinked * width, self._heads, self._earlier)
 
-    def rows_under(self, keys: Hashes) -> list[int]:
-        """The rows under any of one fingerprint's keys, in the order in which they were added."""
-        entries = np.empty(_USUAL_MATCHES, np.int64)
-        table = (self._keys.ravel(), self._heads, self._earlier)
-        while (count := _walk(keys, *table, entries)) > len(entries):
-            entries = np.empty(count, np.int64)
-        return sorted({entry // len(keys) for entry in entries[:count].tolist()})
+    def rows_under(self, keys: Hashes) -> Iterator[Candidates]:
+        """The rows under any of each query's row of keys, in the order in which they were added."""
+        table = (self._keys.ravel(), self._heads, self._earlier, self._is_listed)
+        pairs = np.empty(_ROWS_AT_ONCE + self._count, np.int64)
+        done = 0
+        while done < len(keys):
+            done, count = _walk(keys, done, *table, pairs)
+            yield Candidates(*np.divmod(np.sort(pairs[:count]), len(self._is_listed) or 1))
 
     def _grow(self, rows: int) -> None:
         """Make room for so many rows. Every entry must then be linked again."""
         self.fingerprints = _with_room(self.fingerprints, rows)
         self._keys = _with_room(self._keys, rows)
+        self._is_listed = np.zeros(rows, np.bool_)
         entries = self._keys.size
         self._earlier = np.empty(entries, np.int64)
         self._heads = np.full(1 << entries.bit_length(), -1, np.int64)
@@ -75,20 +86,32 @@ def _link(keys: Hashes, start: int, heads: Lookup[Int64s], earlier: Lookup[Int64
 
 @kernel
 def _walk(
-    wanted: Hashes,
+    wanted: Matrix[Hashes],
+    start: int,
     keys: Lookup[Hashes],
     heads: Lookup[Int64s],
     earlier: Lookup[Int64s],
-    entries: Int64s,
-) -> int:
-    """List the entries whose key is wanted, as far as there is room. Gives how many there are."""
-    count = 0
-    for key in wanted:
-        entry = heads[np.int64(key) & (len(heads) - 1)]
-        while entry >= 0:
-            if keys[entry] == key:
-                if count < len(entries):
-                    entries[count] = entry
-                count += 1
-            entry = earlier[entry]
-    return count
+    is_listed: Lookup[Bools],
+    pairs: Lookup[Int64s],
+) -> tuple[int, int]:
+    """List the rows of each query from `start` on, until enough are listed.
+
+    A pair is one number: the query times `len(is_listed)`, plus the row. Gives the query to go on
+    with, and how many pairs there are.
+    """
+    query, count = start, 0
+    while query < len(wanted) and count < _ROWS_AT_ONCE:
+        first, base = count, query * len(is_listed)
+        for key in wanted[query]:
+            entry = heads[np.int64(key) & (len(heads) - 1)]
+            while entry >= 0:
+                row = entry // wanted.shape[1]
+                if keys[entry] == key and not is_listed[row]:
+                    is_listed[row] = True
+                    pairs[count] = base + row
+                    count += 1
+                entry = earlier[entry]
+        for pair in pairs[first:count]:
+            is_listed[pair - base] = False
+        query += 1
+    return query, count

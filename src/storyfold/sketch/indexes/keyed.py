@@ -11,11 +11,12 @@ from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from storyfold.errors import InputError
-from storyfold.sketch.arrays.dtypes import Hashes
+from storyfold.errors import InputError, one_of
+from storyfold.sketch.arrays.dtypes import Bools, Hashes
 from storyfold.sketch.indexes import saving
 from storyfold.sketch.indexes.bucket_table import BucketTable
 from storyfold.sketch.indexes.saving import Key, SavedIndex
+from storyfold.sketch.tokens import FOLDS
 
 Word = TypeVar("Word", np.uint32, np.uint64)  # of a MinHash signature, or a whole SimHash
 
@@ -29,14 +30,31 @@ class Entries(NamedTuple, Generic[Word]):
     fingerprints: NDArray[Word]  # a row for each key
 
 
+class Scores(NamedTuple):
+    """An entry for each pair of a query and a stored fingerprint."""
+
+    is_near: Bools
+    scores: NDArray[Any]
+
+
 class KeyedIndex(ABC, Generic[Word]):
     """Fingerprints under the caller's keys. Safe to share between threads."""
 
     _KIND: ClassVar[str]  # its name in a saved file
 
-    def __init__(self, no_fingerprints: NDArray[Word]) -> None:
+    def __init__(self, no_fingerprints: NDArray[Word], fold: str) -> None:
+        self._fold = one_of("fold", fold, FOLDS)
         self._lock = threading.RLock()
         self._reset(no_fingerprints)
+
+    @property
+    def fold(self) -> str:
+        """Tell how to fingerprint the texts that are to be added or looked for.
+
+        Returns:
+            The `fold` that the index was made with, to be given to `minhash` or `simhash`.
+        """
+        return self._fold
 
     def add(self, keys: Key | Iterable[Key], fingerprints: ArrayLike) -> None:
         """Store one fingerprint under a key, or many under a list of keys.
@@ -86,10 +104,7 @@ class KeyedIndex(ABC, Generic[Word]):
         Raises:
             InputError: The file cannot be written.
         """
-        with self._lock:
-            live = self._live()
-        saved = SavedIndex(self._options(), live.keys, live.fingerprints)
-        saving.write(Path(path), self._KIND, saved)
+        saving.write(Path(path), self._KIND, self._saved())
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
@@ -106,9 +121,10 @@ class KeyedIndex(ABC, Generic[Word]):
                 saved by a newer Storyfold.
         """
         with saving.opened(Path(path), cls._KIND) as saved:
-            index = cls(**saved.options)
-            index.add(saved.keys, saved.fingerprints)
-        return index
+            return cls._restored(saved)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return self._restored, (self._saved(),)
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -117,11 +133,11 @@ class KeyedIndex(ABC, Generic[Word]):
         return key in self._rows
 
     def __repr__(self) -> str:
-        options = ", ".join(f"{name}={value}" for name, value in self._options().items())
+        options = ", ".join(f"{name}={value!r}" for name, value in self._options().items())
         return f"<{type(self).__name__} of {len(self)}: {options}>"
 
     @abstractmethod
-    def _options(self) -> dict[str, float]:
+    def _options(self) -> dict[str, float | str]:
         """The keyword arguments that would make this index again."""
 
     @abstractmethod
@@ -132,17 +148,41 @@ class KeyedIndex(ABC, Generic[Word]):
     def _bucket_keys(self, fingerprints: NDArray[Word]) -> Hashes:
         """A row of keys for each fingerprint. Near fingerprints have one in common."""
 
+    @abstractmethod
+    def _scores(self, queries: NDArray[Word], stored: NDArray[Word]) -> Scores:
+        """Compare each query with the stored fingerprint beside it."""
+
+    def _saved(self) -> SavedIndex:
+        with self._lock:
+            live = self._live()
+        return SavedIndex(self._options(), live.keys, live.fingerprints)
+
+    @classmethod
+    def _restored(cls, saved: SavedIndex) -> Self:
+        index = cls(**saved.options)
+        index.add(saved.keys, saved.fingerprints)
+        return index
+
     def _checked_query(self, fingerprint: object) -> NDArray[Word]:
         checked = self._checked(fingerprint)
         if len(checked) != 1:
-            raise InputError(f"query got {len(checked)} fingerprints. Ask for one at a time.")
+            raise InputError(
+                f"query got {len(checked)} fingerprints. Ask for one at a time, or use query_many."
+            )
         return checked
 
-    def _candidates(self, query: NDArray[Word]) -> Entries[Word]:
-        """The entries that share a bucket with the one fingerprint in `query`."""
+    def _near(self, queries: NDArray[Word]) -> list[list[tuple[Key, Any]]]:
+        """For each query, the keys that are near enough with their scores, the earliest first."""
+        answers: list[list[tuple[Key, Any]]] = [[] for _ in queries]
         with self._lock:
-            found = self._table.rows_under(self._bucket_keys(query).ravel())
-            return self._entries([row for row in found if self._rows.get(self._keys[row]) == row])
+            for asked, rows in self._table.rows_under(self._bucket_keys(queries)):
+                is_near, scores = self._scores(queries[asked], self._table.fingerprints[rows])
+                columns = (each[is_near].tolist() for each in (asked, rows, scores))
+                for query, row, score in zip(*columns, strict=True):
+                    key = self._keys[row]
+                    if self._rows.get(key) == row:
+                        answers[query].append((key, score))
+        return answers
 
     def _reset(self, no_fingerprints: NDArray[Word]) -> None:
         no_keys = self._bucket_keys(no_fingerprints)

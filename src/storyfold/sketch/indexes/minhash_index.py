@@ -8,14 +8,14 @@ from numpy.typing import ArrayLike
 from storyfold.errors import InputError, share, whole_number
 from storyfold.sketch import minhash
 from storyfold.sketch.arrays.dtypes import Hashes, UInt32s
-from storyfold.sketch.indexes.keyed import KeyedIndex
+from storyfold.sketch.indexes.keyed import KeyedIndex, Scores
 from storyfold.sketch.indexes.saving import Key
 
 
 class MinHashIndex(KeyedIndex[np.uint32]):
     """Finds the stored signatures whose texts may reach a Jaccard threshold with a given one.
 
-    It takes `len` and `in`, and is safe to share between threads.
+    It takes `len` and `in`, is safe to share between threads, and can be pickled.
 
     Args:
         threshold: The least Jaccard similarity that is looked for, above 0 and at most 1.
@@ -23,6 +23,7 @@ class MinHashIndex(KeyedIndex[np.uint32]):
         bands: The parts into which a signature is cut, from 1 to `num_perm`. More find more pairs,
             at more cost. By default, the fewest that find 99.5% of pairs just at the threshold,
             or one for each slot if none do.
+        fold: The one that is given to `minhash`. The index only keeps it, also when it is saved.
 
     Raises:
         InputError: An option is out of range.
@@ -31,14 +32,19 @@ class MinHashIndex(KeyedIndex[np.uint32]):
     _KIND = "minhash"
 
     def __init__(
-        self, *, threshold: float = 0.8, num_perm: int = 128, bands: int | None = None
+        self,
+        *,
+        threshold: float = 0.8,
+        num_perm: int = 128,
+        bands: int | None = None,
+        fold: str = "standard",
     ) -> None:
         self._threshold = share("threshold", threshold)
         self._slots = whole_number("num_perm", num_perm, 1, minhash.MOST_SLOTS)
         if bands is None:
             bands = minhash.bands_for(self._threshold, self._slots)
         self._bands = whole_number("bands", bands, 1, self._slots)
-        super().__init__(np.empty((0, self._slots), np.uint32))
+        super().__init__(np.empty((0, self._slots), np.uint32), fold)
 
     def query(self, fingerprint: ArrayLike) -> list[tuple[Key, float]]:
         """Find the stored signatures that are like this one.
@@ -55,21 +61,40 @@ class MinHashIndex(KeyedIndex[np.uint32]):
         Raises:
             InputError: It is not a single signature of `num_perm` slots.
         """
-        signature = self._checked_query(fingerprint)
-        if (signature == minhash.EMPTY).all():
-            return []
-        candidates = self._candidates(signature)
-        estimates = (candidates.fingerprints == signature).mean(axis=1).tolist()
-        lowest = minhash.lowest_estimate(self._threshold, self._slots)
-        found = [
-            (key, estimate)
-            for key, estimate in zip(candidates.keys, estimates, strict=True)
-            if estimate >= lowest
-        ]
-        return sorted(found, key=itemgetter(1), reverse=True)
+        return self.query_many(self._checked_query(fingerprint))[0]
 
-    def _options(self) -> dict[str, float]:
-        return {"threshold": self._threshold, "num_perm": self._slots, "bands": self._bands}
+    def query_many(self, fingerprints: ArrayLike) -> list[list[tuple[Key, float]]]:
+        """Answer many queries in one call, which is far quicker than a call for each.
+
+        Args:
+            fingerprints: What `minhash` gave, or some of its rows.
+
+        Returns:
+            For each row, what `query` gives.
+
+        Raises:
+            InputError: They are not signatures of `num_perm` slots.
+        """
+        if isinstance(fingerprints, list | tuple) and not fingerprints:
+            return []
+        signatures = self._checked(fingerprints)
+        filled = np.flatnonzero((signatures != minhash.EMPTY).any(axis=1))
+        answers: list[list[tuple[Key, float]]] = [[] for _ in signatures]
+        for row, found in zip(filled.tolist(), self._near(signatures[filled]), strict=True):
+            answers[row] = sorted(found, key=itemgetter(1), reverse=True)
+        return answers
+
+    def _scores(self, queries: UInt32s, stored: UInt32s) -> Scores:
+        estimates = (queries == stored).sum(axis=1) / self._slots
+        return Scores(estimates >= minhash.lowest_estimate(self._threshold, self._slots), estimates)
+
+    def _options(self) -> dict[str, float | str]:
+        return {
+            "threshold": self._threshold,
+            "num_perm": self._slots,
+            "bands": self._bands,
+            "fold": self._fold,
+        }
 
     def _checked(self, fingerprints: ArrayLike) -> UInt32s:
         signatures = minhash.as_signatures(fingerprints)

@@ -14,7 +14,7 @@ from storyfold.errors import InputError
 from storyfold.sketch import SCHEME
 from storyfold.sketch.arrays.dtypes import UInt32s, UInt64s
 
-FORMAT = 1
+FORMAT = 2  # format 1 has no "fold" among its settings
 _CLASSES = {"minhash": "MinHashIndex", "simhash": "SimHashIndex"}
 
 Key: TypeAlias = str | int

@@ -36,7 +36,8 @@ from storyfold.sketch.arrays.ragged import (
 )
 from storyfold.sketch.compiling.kernel import kernel
 from storyfold.sketch.compiling.source import kernel_part
-from storyfold.sketch.tokens import code_points, hash_strings
+from storyfold.sketch.inputs.code_points import code_points
+from storyfold.sketch.tokens import hash_strings
 from storyfold.stories.features.occurrences import distinct_words
 from storyfold.text.characters import CODE, CODE_BITS, LETTER, character_table
 

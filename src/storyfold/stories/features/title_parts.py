@@ -22,7 +22,7 @@ from storyfold.sketch.arrays.hashing import GOLDEN, mix
 from storyfold.sketch.arrays.ragged import CodeRows, row_of
 from storyfold.sketch.compiling.kernel import kernel
 from storyfold.sketch.compiling.source import kernel_part
-from storyfold.sketch.tokens import code_points
+from storyfold.sketch.inputs.code_points import code_points
 from storyfold.stories.features.endings import OwnWords
 from storyfold.text import separators
 from storyfold.text.characters import CODE, DIGIT, LETTER, SPACED, character_table

@@ -1,6 +1,7 @@
 """One spelling for words that have several: no accents or vowel marks, and simplified Chinese.
 
-This is for comparing, not for showing. It is no part of any fingerprint format.
+This is for comparing, not for showing. Fingerprints with fold="spelling" rest on the table, so it
+must not change.
 """
 
 import re

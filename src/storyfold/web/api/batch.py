@@ -159,13 +159,25 @@ def dedupe(
             "from 0 to 31. By default 3."
         ),
     ] = None,
+    fold: Annotated[
+        Literal["light", "standard", "spelling"],
+        Query(
+            description="`light` keeps punctuation and symbols. `spelling` also ignores accents and "
+            "the two scripts of Chinese."
+        ),
+    ] = "standard",
+    keep: Annotated[
+        Literal["first", "longest"], Query(description="Which text of a family is its original.")
+    ] = "first",
 ) -> Deduped:
     """Find the copies among texts. Each points at its original, and an original at itself."""
-    from storyfold.copies.dedupe import dedupe
+    from storyfold.copies.dedupe.library import dedupe
 
     site.charge(request, COST_OF_GROUPING)
     with collected_warnings() as notes:
-        found = dedupe(texts, method=method, threshold=threshold, distance=distance)
+        found = dedupe(
+            texts, method=method, threshold=threshold, distance=distance, fold=fold, keep=keep
+        )
     return Deduped(
         original=found.original.tolist(), similarity=found.similarity.tolist(), notes=notes
     )

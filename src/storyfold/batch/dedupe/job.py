@@ -1,0 +1,161 @@
+"""From files to files, with the rows and their texts on disk in between."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from storyfold import progress
+from storyfold.batch.dedupe.priorities import priorities_in
+from storyfold.batch.dedupe.results import marked_table, pairs_table
+from storyfold.copies.dedupe.job import deduped
+from storyfold.copies.dedupe.keeping import RULES, ordered
+from storyfold.copies.dedupe.method import DedupeMethod
+from storyfold.copies.dedupe.pairs.finding import pairs_among
+from storyfold.copies.dedupe.reference.batches import ReferenceBatch
+from storyfold.copies.dedupe.reference.files import ReferenceFiles, Reporter
+from storyfold.copies.dedupe.reference.index import RunDigest, locked_index
+from storyfold.copies.dedupe.reference.index_file import Run
+from storyfold.copies.dedupe.summary.summary import Summary
+from storyfold.errors import InputError
+from storyfold.files import source
+from storyfold.files.output import Output, is_standard_output
+from storyfold.files.read_options import ReadOptions
+from storyfold.files.reading import stored_tables
+from storyfold.files.writing import check_targets, write_all
+from storyfold.model import Article
+from storyfold.sketch.inputs.stored import StoredTexts
+from storyfold.sketch.inputs.texts import Texts
+from storyfold.tables.result_columns import COPY_COLUMNS, ReferenceCells
+from storyfold.tables.roles import TableOptions
+from storyfold.tables.texts import TextTable, text_table_of
+
+
+@dataclass(frozen=True, kw_only=True)
+class DedupeRequest:
+    """What to read, how to compare it, and what to write."""
+
+    files: Sequence[Path]
+    read_options: ReadOptions
+    table_options: TableOptions
+    method: DedupeMethod
+    keep: str  # one of RULES, or the name of a column
+    against: Sequence[Path]
+    against_columns: Sequence[str]
+    index: Path | None
+    targets: Sequence[Path]
+    only_originals: bool
+    verbatim: bool
+    pairs_target: Path | None
+    most_pairs: int
+
+
+class DedupeOutcome(NamedTuple):
+    """What a finished run has to tell."""
+
+    summary: Summary
+    ids: Sequence[str]
+    pairs: int | None  # how many were written
+    is_indexed: bool  # whether the texts were added to an index
+
+
+def run_dedupe(request: DedupeRequest, on_reading: Reporter) -> DedupeOutcome:
+    """Mark the copies. The index is added to last, so a run that fails can simply be repeated.
+
+    `on_reading` hears how the input was understood, under the name "", and then each reference.
+    """
+    _check(request)
+    method = request.method
+    references = ReferenceFiles(
+        paths=request.against,
+        text_columns=request.against_columns,
+        table_options=request.table_options,
+        read_options=request.read_options,
+        suffixes=set(map(source.suffix_of, request.files)),
+        on_reading=on_reading,
+    )
+    has_reference = bool(request.against or request.index)
+    with ExitStack() as stack:
+        index = stack.enter_context(locked_index(request.index)) if request.index else None
+        table = stack.enter_context(stored_tables(request.files, request.read_options))
+        replacing = (*COPY_COLUMNS, *(ReferenceCells._fields if has_reference else ()))
+        rows = text_table_of(table, request.table_options, replacing=replacing)
+        on_reading("", len(rows.ids), rows.mapping)
+        keep = request.keep
+        priorities = keep if keep in RULES else priorities_in(table, keep, request.table_options)
+
+        digest = RunDigest(request.files) if index else None
+        texts = _stored(rows, stack.enter_context(StoredTexts()), digest)
+        pairs = pairs_among(texts, method, request.most_pairs) if request.pairs_target else None
+        run = Run(table.name, str(digest), method, rows.ids, texts, method.keys(texts))
+        reference: Iterable[ReferenceBatch] = references.batches(method)
+        if index:
+            reference = chain(reference, index.before(run))
+        order = ordered(priorities, texts.lengths, np.argsort(rows.times, kind="stable"))
+        found = deduped(texts, run.keys, method, order, reference if has_reference else None)
+
+        if request.targets:
+            marked = marked_table(rows, found, only_originals=request.only_originals)
+            write_all(request.targets, Output(marked, verbatim=request.verbatim))
+        if request.pairs_target and pairs is not None:
+            listed = Output(pairs_table(pairs, rows.ids), verbatim=request.verbatim, title="pairs")
+            write_all([request.pairs_target], listed)
+        is_indexed = bool(index and index.add(run))
+    return DedupeOutcome(found.summary, rows.ids, None if pairs is None else len(pairs), is_indexed)
+
+
+def text_of(article: Article) -> str:
+    """The text by which a row is compared, as `text_batches` gives it."""
+    return f"{article.title}\n{article.body}"
+
+
+def _stored(rows: TextTable, stored: StoredTexts, digest: RunDigest | None) -> Texts:
+    done = 0
+    for texts, ids in rows.batches():
+        progress.report("Collecting texts", done, len(rows.ids))
+        stored.extend(texts)
+        if digest:
+            digest.update(ids, texts)
+        done += len(texts)
+    return stored.finished()
+
+
+def _check(request: DedupeRequest) -> None:
+    """Refuse what cannot work before anything is read."""
+    index = [request.index] if request.index else []
+    pairs = [request.pairs_target] if request.pairs_target else []
+    check_targets([*request.targets, *pairs], [*request.files, *request.against, *index])
+    if request.against_columns and not request.against:
+        raise InputError("--against-column names a column of --against. Give that too.")
+    if pairs and request.method.distance is not None:
+        raise InputError("--pairs does not apply to the simhash method. Leave one of them out.")
+    if pairs and _place_of(pairs[0]) in map(_place_of, request.targets):
+        raise InputError(f"{pairs[0]}: -o goes there too. Give --pairs a file of its own.")
+    for reference, file in _overlaps([*request.against, *index], request.files):
+        raise InputError(
+            f"{reference} and {file} overlap, so texts would be copies of themselves. Keep the "
+            "reference and the index apart from the input."
+        )
+    for reference, _ in _overlaps(request.against, index):
+        raise InputError(f"{reference}: --index checks against it already. Leave out --against.")
+
+
+def _place_of(target: Path) -> Path:
+    return source.STANDARD_STREAM if is_standard_output(target) else target.resolve()
+
+
+def _overlaps(ones: Sequence[Path], others: Sequence[Path]) -> Iterator[tuple[Path, Path]]:
+    """The pairs that are one path, or of which one is within the other."""
+    for one in ones:
+        for other in others:
+            if source.STANDARD_STREAM in (one, other):
+                if one == other:
+                    yield one, other
+            elif one.resolve().is_relative_to(other.resolve()) or other.resolve().is_relative_to(
+                one.resolve()
+            ):
+                yield one, other

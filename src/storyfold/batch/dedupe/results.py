@@ -1,0 +1,82 @@
+"""The tables that `dedupe` writes. Their rows are made only as they are written."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from storyfold.copies.dedupe.job import Deduped
+from storyfold.copies.dedupe.pairs.finding import Pairs
+from storyfold.files.formats.parquet import ARROW_TYPES
+from storyfold.tables.cells import Cell
+from storyfold.tables.result_columns import (
+    COPY_COLUMNS,
+    NOT_A_COPY,
+    NOT_IN_REFERENCE,
+    PairCells,
+    ReferenceCells,
+    column_types,
+    copy_cells,
+    rounded,
+)
+from storyfold.tables.rows import LazyRows
+from storyfold.tables.table import Row, Table
+from storyfold.tables.texts import TextTable
+
+_PAIRS_AT_ONCE = 10_000
+
+
+def marked_table(rows: TextTable, found: Deduped, *, only_originals: bool) -> Table:
+    """The rows with what each copies, or with the copies left out."""
+    originals, matches = found.originals, found.matches
+    has_reference = found.summary.reference_copies is not None
+    columns = (*COPY_COLUMNS, *(ReferenceCells._fields if has_reference else ()))
+    of_original = (*NOT_A_COPY, *NOT_IN_REFERENCE)[: len(columns)]
+    is_copy = (originals.is_copy | (matches.position >= 0)).tolist()
+
+    def cells_of(row: int) -> Sequence[Cell] | None:
+        if not is_copy[row]:
+            return of_original
+        if only_originals:
+            return None
+        copy, in_reference = NOT_A_COPY, NOT_IN_REFERENCE
+        if (original := int(originals.original[row])) != row:
+            copy = copy_cells(rows.ids[original], originals.similarity[row])
+        if matches.position[row] >= 0:
+            similarity = rounded(matches.similarity[row])
+            in_reference = ReferenceCells(matches.files[row], matches.ids[row], similarity)
+        return (*copy, *in_reference)[: len(columns)]
+
+    table = rows.result(columns, cells_of)
+    if not has_reference:
+        return table
+    return replace(table, types={**table.types, **_arrow_types(ReferenceCells)})
+
+
+def pairs_table(pairs: Pairs, ids: Sequence[str]) -> Table:
+    rows = _PairRows(pairs, ids)
+    return Table("pairs", list(PairCells._fields), rows, types=_arrow_types(PairCells))
+
+
+def _arrow_types(cells: type) -> dict[str, str]:
+    """So that Parquet has them even if the columns are empty."""
+    return {name: ARROW_TYPES[kind] for name, kind in column_types(cells).items()}
+
+
+class _PairRows(LazyRows[Row]):
+    def __init__(self, pairs: Pairs, ids: Sequence[str]) -> None:
+        self._pairs = pairs
+        self._ids = ids
+
+    def __len__(self) -> int:
+        return len(self._pairs)
+
+    def batches_at(self, positions: Sequence[int]) -> Iterator[list[Row]]:
+        pairs, ids = self._pairs, self._ids
+        for start in range(0, len(positions), _PAIRS_AT_ONCE):
+            some = list(positions[start : start + _PAIRS_AT_ONCE])
+            columns = (
+                each[some].tolist() for each in (pairs.first, pairs.second, pairs.similarity)
+            )
+            yield [
+                PairCells(ids[first], ids[second], rounded(similarity))._asdict()
+                for first, second, similarity in zip(*columns, strict=True)
+            ]

@@ -1,0 +1,1 @@
+"""Copies among any texts, with no cleaning. `job.py` has the steps in order."""

@@ -1,0 +1,105 @@
+"""A reference in files, which are read as a command's input is."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from storyfold import progress
+from storyfold.copies.dedupe.method import DedupeMethod
+from storyfold.copies.dedupe.reference.batches import ReferenceBatch
+from storyfold.copies.dedupe.reference.index import batches_in_index, is_index
+from storyfold.errors import InputError
+from storyfold.files import source
+from storyfold.files.read_options import ReadOptions
+from storyfold.files.reading import stored_tables
+from storyfold.sketch.inputs.texts import listed
+from storyfold.tables.columns import column_named, quoted_names
+from storyfold.tables.roles import RoleReader, TableOptions, within
+from storyfold.tables.table import ColumnName, Table
+from storyfold.tables.texts import text_batches
+from storyfold.tables.usual_names import ARTICLE_COLUMNS
+
+# Is told a file's name, how many rows it has, and its columns by role.
+Reporter = Callable[[str, int, Mapping[str, Sequence[ColumnName]]], None]
+
+
+@dataclass(frozen=True)
+class ReferenceFiles:
+    """Files, folders and indexes, and how to read them.
+
+    Attributes:
+        paths: In the order in which their texts are counted.
+        text_columns: Their columns of text, if the caller names them.
+        table_options: What the caller says about the texts that are checked. Those of its columns
+            that a reference has are used there too.
+        read_options: Likewise, and for the references whose suffix is among `suffixes`. On a file of
+            another kind, a format or an encoding would silently keep all from matching.
+        on_reading: Hears how each was understood.
+
+    Raises:
+        InputError: A path does not exist.
+    """
+
+    paths: Sequence[Path]
+    text_columns: Sequence[str] = ()
+    table_options: TableOptions = field(default_factory=TableOptions)
+    read_options: ReadOptions = field(default_factory=ReadOptions)
+    suffixes: Collection[str] = ()
+    on_reading: Reporter | None = None
+
+    def __post_init__(self) -> None:
+        for path in self.paths:
+            try:
+                if path != source.STANDARD_STREAM:
+                    path.stat()
+            except OSError as error:
+                raise InputError(
+                    f"{path}: cannot be read ({error.strerror}). Check the path."
+                ) from None
+
+    def batches(self, method: DedupeMethod) -> Iterator[ReferenceBatch]:
+        """Read each path once, and only when those before it are done."""
+        for path in self.paths:
+            yield from batches_in_index(path, method) if is_index(path) else self._batches_in(path)
+
+    def _batches_in(self, path: Path) -> Iterator[ReferenceBatch]:
+        name = source.name_of(path)
+        with stored_tables([path], self._read_options_for(path)) as table:
+            roles = self._roles_in(table)
+            roles.warn_of_guesses()
+            if self.on_reading:
+                self.on_reading(name, len(table.rows), roles.mapping)
+            done = 0
+            for texts, ids in text_batches(roles):
+                progress.report("Checking the reference", done, len(table.rows))
+                yield ReferenceBatch(listed(texts), name, ids.__getitem__)
+                done += len(texts)
+
+    def _read_options_for(self, path: Path) -> ReadOptions:
+        is_alike = source.suffix_of(path) in self.suffixes
+        options = self.read_options if is_alike else ReadOptions()
+        return (
+            replace(options, named={"body": list(self.text_columns)})
+            if self.text_columns
+            else options
+        )
+
+    def _roles_in(self, table: Table) -> RoleReader:
+        options = within(self.table_options, table)
+        # Dates and links are not read, so a guess about them is not worth a note.
+        options = replace(options, unguessed=options.unguessed | {"published", "url"})
+        if not self.text_columns:
+            roles = RoleReader(table, ARTICLE_COLUMNS, options)
+            for part in roles.parts:
+                if part.table.rows and not part.columns.keys() & {"title", "body"}:
+                    raise InputError(
+                        f"{part.table.name}: no column of texts among "
+                        f"{quoted_names(part.table.columns)}. Name one with --against-column (in "
+                        "Python, pass that column as against)."
+                    )
+            return roles
+        for column in self.text_columns:
+            column_named(table, column, "--against-column")
+        chosen = {role: name for role, name in options.columns.items() if role == "id"}
+        known = {role: ARTICLE_COLUMNS[role] for role in ("id", "body")}
+        return RoleReader(table, known, TableOptions({**chosen, "body": list(self.text_columns)}))

@@ -1,0 +1,132 @@
+"""An index on disk: a folder with a file for each run, which is never changed once it is there."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from storyfold import progress
+from storyfold.atomic import DRAFTS, write_whole
+from storyfold.copies.dedupe.method import DedupeMethod
+from storyfold.copies.dedupe.reference import index_file
+from storyfold.copies.dedupe.reference.batches import ReferenceBatch
+from storyfold.copies.dedupe.reference.index_file import Run
+from storyfold.errors import InputError, warn
+
+_FILE_NAME = re.compile(r"(\d+)\.texts")
+_LOCK_NAME = ".storyfold-index"
+
+
+def is_index(path: Path) -> bool:
+    return path.is_dir() and ((path / _LOCK_NAME).exists() or bool(_files_in(path)))
+
+
+def batches_in_index(folder: Path, method: DedupeMethod) -> Iterator[ReferenceBatch]:
+    """All that it holds. This needs no lock."""
+    return _batches_in(folder, _files_in(folder), method)
+
+
+@dataclass(frozen=True)
+class LockedIndex:
+    """An index to which no other process can add."""
+
+    folder: Path
+
+    def before(self, run: Run) -> Iterator[ReferenceBatch]:
+        """The texts of all runs before this one, which may be a repeat of one that was added."""
+        files = _files_in(self.folder)
+        if (place := self._place_of(run)) is not None:
+            warn(
+                f"{run.name} is in {self.folder} already, unchanged. So it is checked against only "
+                "what came before it, and is not added again."
+            )
+            files = files[:place]
+        return _batches_in(self.folder, files, run.method)
+
+    def add(self, run: Run) -> bool:
+        """Add its texts whole or not at all. Gives False if it has them already."""
+        if self._place_of(run) is not None:
+            return False
+        number = max((int(path.stem) for path in _files_in(self.folder)), default=0) + 1
+        write_whole({self.folder / f"{number:06}.texts": lambda file: index_file.write(file, run)})
+        return True
+
+    def _place_of(self, run: Run) -> int | None:
+        digests = [index_file.label_of(path).digest for path in _files_in(self.folder)]
+        return digests.index(run.digest) if run.digest in digests else None
+
+
+@contextmanager
+def locked_index(folder: Path) -> Iterator[LockedIndex]:
+    """Open an index, or start one. The system drops the lock of a run that is killed.
+
+    Raises:
+        InputError: The folder holds something else, cannot be written, or is in use.
+    """
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(folder / _LOCK_NAME, blocking=False)
+    try:
+        if folder.exists() and not is_index(folder) and (folder.is_file() or any(folder.iterdir())):
+            raise InputError(f"{folder}: this is no index. Give --index a new or empty folder.")
+        folder.mkdir(exist_ok=True)
+        lock.acquire()
+        for draft in folder.glob(DRAFTS):  # of a run that was killed
+            draft.unlink()
+    except Timeout:
+        raise InputError(
+            f"{folder}: another run is using this index. Wait for it to end."
+        ) from None
+    except OSError as error:
+        raise InputError(
+            f"{folder}: cannot be used as an index ({error.strerror}). Check that the folder above "
+            "it exists, and that you may write there."
+        ) from None
+    try:
+        yield LockedIndex(folder)
+    finally:
+        lock.release()
+
+
+class RunDigest:
+    """Tells a run from all but a repeat of it: the same texts, from the same paths."""
+
+    def __init__(self, paths: Sequence[Path]) -> None:
+        self._hash = hashlib.sha256(ascii([str(path.resolve()) for path in paths]).encode())
+
+    def update(self, ids: Sequence[str], texts: Sequence[str]) -> None:
+        for id_, text in zip(ids, texts, strict=True):
+            row = f"{len(id_)} {len(text)} {id_}{text}"
+            self._hash.update(row.encode(errors="surrogatepass"))
+
+    def __str__(self) -> str:
+        return self._hash.hexdigest()
+
+
+def _files_in(folder: Path) -> list[Path]:
+    """The earliest first."""
+    files = [path for path in folder.glob("*.texts") if _FILE_NAME.fullmatch(path.name)]
+    return sorted(files, key=lambda path: int(path.stem))
+
+
+def _batches_in(folder: Path, files: list[Path], method: DedupeMethod) -> Iterator[ReferenceBatch]:
+    labels = [index_file.label_of(path) for path in files]
+    if others := [label for label in labels if label.options != method.options]:
+        theirs = ", ".join(
+            f"{name}={value}"
+            for name, value in others[-1].options.items()
+            if method.options.get(name) != value
+        )
+        warn(
+            f"{folder}: {others[-1].name} was added with {theirs}. This run's options hold for all "
+            "texts, so those are signed again, which is slower."
+        )
+    total = sum(label.count for label in labels)
+    done = 0
+    for path in files:
+        for batch in index_file.batches_in(path, method):
+            progress.report("Checking the index", done, total)
+            yield batch
+            done += len(batch.texts)

@@ -1,0 +1,1 @@
+"""What a user needs to see to choose a threshold."""

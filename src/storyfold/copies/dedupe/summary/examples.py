@@ -1,0 +1,68 @@
+"""The few pairs that are nearest to the threshold, on one side of it."""
+
+from collections.abc import Callable
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from storyfold.sketch.arrays.dtypes import Float64s, Int64s
+from storyfold.sketch.inputs.texts import CheckedText
+
+SHOWN = 3  # on each side
+
+
+class Example(NamedTuple):
+    """A text, and the one that it copies or nearly does."""
+
+    position: int
+    other: int | str  # the position of another text, or the name of a reference text
+    similarity: float
+    text: CheckedText
+    other_text: CheckedText
+
+
+class NearestExamples:
+    """Keeps their texts, since those of a reference cannot be fetched again."""
+
+    def __init__(self, sign: int) -> None:
+        self.examples: list[Example] = []  # the nearest first
+        self._sign = sign
+
+    @classmethod
+    def above(cls) -> Self:
+        """For copies, of which the least similar are wanted."""
+        return cls(1)
+
+    @classmethod
+    def below(cls) -> Self:
+        """For near misses, of which the most similar are wanted."""
+        return cls(-1)
+
+    def offer(
+        self,
+        positions: Int64s,
+        others: Int64s,
+        similarities: Float64s,
+        example_of: Callable[[int, int, float], Example],
+    ) -> None:
+        """Consider some pairs. Equal similarities mostly mean repeats of one pair, and count once."""
+        inexact = np.flatnonzero(similarities < 1)
+        _, firsts = np.unique(self._sign * similarities[inexact], return_index=True)
+        for pair in inexact[firsts[:SHOWN]].tolist():
+            similarity = float(similarities[pair])
+            if self._is_wanted(similarity):
+                self.add(example_of(int(positions[pair]), int(others[pair]), similarity))
+
+    def add(self, example: Example) -> None:
+        if self._is_wanted(example.similarity):
+            self.examples.append(example)
+            self.examples.sort(key=lambda each: self._sign * each.similarity)
+            del self.examples[SHOWN:]
+
+    def _is_wanted(self, similarity: float) -> bool:
+        as_near = [
+            each.similarity
+            for each in self.examples
+            if self._sign * each.similarity <= self._sign * similarity
+        ]
+        return len(as_near) < SHOWN and similarity not in as_near

@@ -1,0 +1,102 @@
+"""A result in a few lines: how many copies, the largest families, and pairs near the threshold."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from storyfold.copies.dedupe.method import DedupeMethod
+from storyfold.copies.dedupe.summary.differences import differences_between, opening_of
+from storyfold.copies.dedupe.summary.examples import SHOWN, Example
+from storyfold.copies.originals import Originals
+from storyfold.sketch.arrays.dtypes import Float64s
+from storyfold.sketch.inputs.texts import Texts
+from storyfold.sketch.simhash import BITS
+
+_LEVELS = (1.0, 0.95, 0.9, 0.85, 0.8, 0.7, 0.6, 0.5, 0.4)
+_MOST_DISTANCES = 8  # that are counted apart
+
+Naming = Callable[[int], str]  # from a text's position to what the user knows it by
+
+
+class Family(NamedTuple):
+    """An original with its copies."""
+
+    original: int
+    size: int
+    opening: str
+
+
+@dataclass(frozen=True)
+class Summary:
+    """All that is told of a result, so that the texts need not be kept."""
+
+    method: DedupeMethod
+    texts: int
+    empty: int
+    copies: int
+    reference_copies: int | None  # of those; None without a reference
+    copies_by_level: dict[float, int]  # how many are at least so similar
+    families: list[Family]
+    weakest: list[Example]
+    near_misses: list[Example]
+
+    def counts(self) -> str:
+        """The first line, which is enough on its own."""
+        line = f"{self.texts:,} texts: {self.texts - self.copies:,} originals and {self.copies:,} copies"
+        if self.reference_copies is not None:
+            line += f", {self.reference_copies:,} of them of the reference"
+        return f"{line}."
+
+    def details(self, name_of: Naming) -> Iterator[str]:
+        """The lines after that."""
+        if self.empty:
+            yield f"Empty texts match nothing, and {self.empty:,} are among the originals."
+        if self.copies:
+            levels = self.copies_by_level.items()
+            counts = ", ".join(f"{count:,} at {self._level(level)}" for level, count in levels)
+            yield f"Copies by {'distance' if self.method.distance is not None else 'threshold'}: {counts}."
+        if self.families:
+            yield "The largest families:"
+            width = len(f"{self.families[0].size:,}")
+            for original, size, opening in self.families:
+                yield f"  {size:{width},} × {name_of(original)}: {opening}"
+        if self.weakest:
+            yield "The least alike copies, with [-what is cut-] and {+what is added+}:"
+            yield from self._pairs(self.weakest, name_of)
+        if self.near_misses:
+            yield "Just under the threshold, and so kept:"
+            yield from self._pairs(self.near_misses, name_of)
+
+    def _level(self, similarity: float) -> str:
+        if self.method.distance is None:
+            return f"{similarity:g}"
+        return f"{round(BITS * (1 - similarity))} bits"
+
+    def _pairs(self, examples: list[Example], name_of: Naming) -> Iterator[str]:
+        signs_count = self.method.shingler.fold == "light"
+        for position, other, similarity, text, other_text in examples:
+            other_name = other if isinstance(other, str) else name_of(other)
+            # Rounded down, so that no miss seems to have reached the threshold.
+            shown = similarity if self.method.distance else int(similarity * 1000 + 1e-9) / 1000
+            yield f"  {self._level(shown)}, {other_name} and {name_of(position)}:"
+            for line in differences_between(other_text, text, signs_count=signs_count):
+                yield f"    {line}"
+
+
+def copies_by_level(similarities: Float64s, method: DedupeMethod) -> dict[float, int]:
+    """From the similarity of each copy."""
+    if method.distance is None:
+        levels = [*(level for level in _LEVELS if level > method.threshold), method.threshold]
+    else:
+        distances = [*range(0, method.distance, method.distance // _MOST_DISTANCES + 1)]
+        levels = [1 - distance / BITS for distance in (*distances, method.distance)]
+    return {level: int(np.count_nonzero(similarities >= level)) for level in levels}
+
+
+def largest_families(found: Originals, texts: Texts) -> list[Family]:
+    sizes = np.bincount(found.original)
+    originals = np.flatnonzero(sizes > 1)
+    largest = originals[np.argsort(-sizes[originals], kind="stable")[:SHOWN]]
+    return [Family(at, int(sizes[at]), opening_of(texts.one(at))) for at in largest.tolist()]

@@ -1,0 +1,1 @@
+"""Texts as callers have them, in the forms that kernels read."""

@@ -1,0 +1,223 @@
+import errno
+import json
+import signal
+import subprocess
+import sys
+
+import pyarrow.parquet as pq
+import pytest
+from samples import edited_families, made_up_words, read_csv
+
+import storyfold
+from storyfold.copies.dedupe import stepwise
+from storyfold.copies.dedupe.reference.index import locked_index
+
+TEXTS = edited_families(8, 80)[:300]
+REFERENCE_COLUMNS = ("reference_file", "reference_id", "reference_similarity")
+
+
+def sentence(seed):
+    return " ".join(made_up_words(30, seed))
+
+
+@pytest.fixture
+def dedupe(storyfold_command, tmp_path, monkeypatch):
+    """Runs the command beside three days' files, and gives the rows that it wrote."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(stepwise, "STEP", 10_000)
+    for day in range(3):
+        rows = ({"id": f"r{at}", "text": TEXTS[at]} for at in range(100 * day, 100 * day + 100))
+        (tmp_path / f"day{day}.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+
+    def run(arguments):
+        ran = storyfold_command("dedupe", *arguments.split(), "-o", "out.csv")
+        assert ran.code == 0, ran.err
+        run.notes = ran.err
+        return read_csv(tmp_path / "out.csv")
+
+    return run
+
+
+def test_against_names_the_file_and_the_id_that_the_library_finds(dedupe):
+    rows = dedupe("day2.jsonl --against day0.jsonl --against day1.jsonl")
+    found = storyfold.dedupe(TEXTS[200:], against=TEXTS[:200])
+    assert [tuple(map(row.get, REFERENCE_COLUMNS)) for row in rows] == [
+        (f"day{at // 100}.jsonl", f"r{at}", str(round(similarity, 4))) if at >= 0 else ("", "", "")
+        for at, similarity in zip(found.reference, found.reference_similarity.tolist(), strict=True)
+    ]
+    assert f"{(found.reference >= 0).sum()} of them of the reference" in dedupe.notes
+    kept = dedupe("day2.jsonl --against day0.jsonl --against day1.jsonl --only-originals")
+    assert [row["text"] for row in kept] == [
+        text for text, is_copy in zip(TEXTS[200:], found.is_copy, strict=True) if not is_copy
+    ]
+
+
+def test_a_reference_of_another_kind_has_its_own_columns_and_format(dedupe, tmp_path):
+    (tmp_path / "train.csv").write_text(f"{sentence(1)}\n{sentence(2)}\n")
+    row = {"title": sentence(8), "question": sentence(2), "answer": sentence(9)}
+    (tmp_path / "test.jsonl").write_text(json.dumps(row))
+    rows = dedupe("train.csv --format text --against test.jsonl --against-column question")
+    assert [row["reference_id"] for row in rows] == ["", "1"]
+    assert 'Read 1 rows of test.jsonl: body="question"' in dedupe.notes
+
+
+def test_parquet_has_the_types_of_columns_that_are_empty(dedupe, tmp_path):
+    (tmp_path / "other.txt").write_text(sentence(1))
+    dedupe("other.txt --against day0.jsonl -o out.parquet --pairs pairs.parquet")
+    assert list(map(str, pq.read_schema("out.parquet").types[-3:])) == [
+        "string",
+        "string",
+        "double",
+    ]
+    assert list(map(str, pq.read_schema("pairs.parquet").types)) == ["string", "string", "double"]
+
+
+@pytest.mark.parametrize("flags", ["", "--method simhash --distance 6"])
+def test_an_index_stands_for_all_earlier_files(dedupe, tmp_path, flags):
+    expected = dedupe(f"day2.jsonl --against day0.jsonl --against day1.jsonl {flags}")
+    assert sum(bool(row["reference_id"]) for row in expected) > 30
+    for day in range(2):
+        dedupe(f"day{day}.jsonl --index seen {flags}")
+        (tmp_path / f"day{day}.jsonl").unlink()
+    assert dedupe(f"day2.jsonl --against seen {flags}") == expected
+    assert dedupe(f"day2.jsonl --index seen {flags}") == expected
+    assert "Added 100 texts" in dedupe.notes
+
+
+def test_a_run_may_be_repeated_but_the_same_texts_under_another_name_are_copies(dedupe, tmp_path):
+    first = dedupe("day0.jsonl --index seen")
+    dedupe("day1.jsonl --index seen")
+    assert dedupe("day0.jsonl --index seen") == first
+    assert "is not added again" in dedupe.notes
+    (tmp_path / "day0.jsonl").rename("again.jsonl")
+    assert dedupe("again.jsonl --index seen --only-originals") == []
+
+
+def test_other_options_than_the_indexs_hold_for_all_its_texts(dedupe):
+    flags = "--threshold 0.5 --fold light"
+    dedupe("day0.jsonl --index seen")
+    rows = dedupe(f"day1.jsonl --index seen {flags}")
+    assert "was added with threshold=0.8, fold=standard" in dedupe.notes
+    assert rows == dedupe(f"day1.jsonl --against day0.jsonl {flags}")
+
+
+def test_a_run_that_is_killed_while_it_adds_leaves_the_index_whole(dedupe, tmp_path):
+    expected = dedupe("day1.jsonl --against day0.jsonl")
+    dedupe("day0.jsonl --index seen")
+    script = """
+import os, signal
+from storyfold.cli import main
+from storyfold.copies.dedupe.reference import index_file
+
+def die_in_the_middle(file, run):
+    file.write(b"a part")
+    file.flush()
+    os.kill(os.getpid(), signal.SIGKILL)
+
+index_file.write = die_in_the_middle
+main("dedupe day1.jsonl --index seen".split())
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
+    assert list(tmp_path.glob("seen/*.part"))
+    assert dedupe("day1.jsonl --index seen") == expected
+    assert "Added 100 texts" in dedupe.notes
+    assert not list(tmp_path.glob("seen/*.part"))
+
+
+def test_a_run_whose_output_fails_adds_nothing(dedupe, storyfold_command, tmp_path, monkeypatch):
+    def full_disk(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full_disk)
+    ran = storyfold_command("dedupe", "day0.jsonl", "--index", "seen", "-o", "out.csv")
+    assert "out.csv: cannot be written" in ran.err
+    assert not list(tmp_path.glob("seen/*.texts"))
+
+
+@pytest.mark.parametrize("place", ["text", "records", "label", "end"])
+def test_a_damaged_index_is_never_taken_for_sound(dedupe, storyfold_command, tmp_path, place):
+    dedupe("day0.jsonl --index seen")
+    data = bytearray((file := tmp_path / "seen/000001.texts").read_bytes())
+    at = {"text": 3, "records": data.index(b'{"format"') - 9, "label": -20, "end": -8}[place]
+    data[at] ^= 1
+    file.write_bytes(data)
+    ran = storyfold_command("dedupe", "day0.jsonl", "--against", "seen")
+    assert (ran.code, "000001.texts: damaged" in ran.err) == (1, True)
+
+
+def test_two_runs_cannot_add_at_once(dedupe, storyfold_command, tmp_path):
+    with locked_index(tmp_path / "seen"):
+        assert "another run" in storyfold_command("dedupe", "day0.jsonl", "--index", "seen").err
+
+
+def test_pairs_are_the_librarys_by_their_ids(dedupe, tmp_path):
+    dedupe("day0.jsonl --pairs pairs.csv --threshold 0.6")
+    pairs = storyfold.similar_pairs(TEXTS[:100], threshold=0.6)
+    assert len(pairs) > 20
+    assert read_csv(tmp_path / "pairs.csv") == [
+        {"first_id": f"r{a}", "second_id": f"r{b}", "similarity": str(round(similarity, 4))}
+        for a, b, similarity in zip(
+            pairs.first, pairs.second, pairs.similarity.tolist(), strict=True
+        )
+    ]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ("9", "10", "", "10"),
+        ("-0.5", "1e-3", "N/A", "−7"),
+        ("0,9", "0,95", "0,125", "0"),
+        ("999", "1,200", "1 100", "12"),
+        ("999,5", "1.200,5", "1.100", "12"),
+        ("9%", "80%", "0.5", ""),
+        ("false", "TRUE", "False", "true"),
+        ("2026-03-02", "2026.03.10", "", "5 March 2026"),
+    ],
+)
+def test_keep_reads_a_column_as_people_save_it(dedupe, tmp_path, cells):
+    (tmp_path / "in.csv").write_text("text;Quality\n" + "".join(f"cat;{c}\n" for c in cells))
+    rows = dedupe("in.csv --keep quality")
+    assert [row["duplicate_of"] for row in rows] == ["2", "", "2", "2"]
+
+
+def test_a_tie_goes_to_the_earliest_date(dedupe, tmp_path):
+    (tmp_path / "in.csv").write_text(
+        "text,date\ncat,2026-03-01\ncat!,2026-03-03\ncat?,2026-03-02\n"
+    )
+    assert [row["duplicate_of"] for row in dedupe("in.csv --keep longest")] == ["3", "3", ""]
+
+
+def test_the_summary_names_rows_by_their_ids_and_can_be_left_out(dedupe):
+    dedupe("day0.jsonl")
+    assert " × id r" in dedupe.notes
+    dedupe("day0.jsonl --no-summary")
+    assert len(dedupe.notes.splitlines()) == 3
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--keep best", 'Give first, longest, or one of the columns "id", "text"'),
+        ("--keep text", 'row 1, column "text"'),
+        ("--fold none", "light, standard, spelling"),
+        ("--against missing.csv", "missing.csv: cannot be read"),
+        ("--against day0.jsonl", "copies of themselves"),
+        ("--against .", "copies of themselves"),
+        ("--against day1.jsonl -o day1.jsonl", "never overwritten"),
+        ("--against day1.jsonl --against-column question", "Give --against-column one of"),
+        ("--against-column text", "Give that too"),
+        ("--index day1.jsonl", "this is no index"),
+        ("--index no/such/folder", "cannot be used as an index"),
+        ("--pairs pairs.csv --method simhash", "does not apply to the simhash"),
+        ("--pairs out.csv -o out.csv", "a file of its own"),
+        ("--pairs pairs.csv --max-pairs 1 -o out.csv", "over 1 similar pairs"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_writes_nothing(
+    dedupe, storyfold_command, tmp_path, flags, message
+):
+    ran = storyfold_command("dedupe", "day0.jsonl", *flags.split())
+    assert ran.code == 1
+    assert message in ran.err.splitlines()[-1]
+    assert len(list(tmp_path.iterdir())) == 3

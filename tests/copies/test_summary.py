@@ -1,0 +1,53 @@
+import pickle
+
+from samples import made_up_words
+
+from storyfold import dedupe
+
+FERRY = (
+    "The ferry to the islands will leave from the north pier at seven from Monday, and fares rise "
+    "by ten cents for adults who pay on board, the harbour office said on Friday."
+)
+
+
+def test_it_has_counts_families_and_the_pairs_on_both_sides_of_the_threshold():
+    texts = [FERRY, "cat", FERRY.replace("ten", "five"), "Cat!", "", "cat"]
+    texts.append(FERRY.replace("north pier", "old town quay"))
+    found = pickle.loads(pickle.dumps(dedupe(texts)))
+    # Of 31 shingles, one other word changes 3, and the longer edit puts 5 in the place of 4.
+    assert found.summary().splitlines() == [
+        "7 texts: 4 originals and 3 copies.",
+        "Empty texts match nothing, and 1 are among the originals.",
+        "Copies by threshold: 2 at 1, 2 at 0.95, 2 at 0.9, 2 at 0.85, 3 at 0.8.",
+        "The largest families:",
+        "  3 × text 1: cat",
+        "  2 × text 0: The ferry to the islands will leave from the north pier at…",
+        "The least alike copies, with [-what is cut-] and {+what is added+}:",
+        "  0.823, text 0 and text 2:",
+        "    …and fares rise by [-ten-]{+five+} cents for adults…",
+        "Just under the threshold, and so kept:",
+        "  0.75, text 0 and text 6:",
+        "    …leave from the [-north pier-]{+old town quay+} at seven from…",
+    ]
+
+
+def test_it_shows_reference_texts_that_can_no_longer_be_read():
+    summary = dedupe([FERRY.replace("ten", "five")], against=iter(["cat", FERRY])).summary()
+    assert "1 of them of the reference" in summary
+    assert "0.823, reference 1 and text 0:\n    …and fares rise by [-ten-]{+five+}" in summary
+
+
+def test_a_change_is_found_in_chinese_and_far_into_a_long_text():
+    text = "连接云岭市与临江市的云临高铁正式开通运营，两地之间的最短旅行时间大幅缩短，沿线共设九座车站。"
+    assert "最短旅 [-行-]{+形+} 时间" in dedupe([text, text.replace("旅行", "旅形")]).summary()
+    words = made_up_words(9000, 1)
+    edited = [*words[:5000], "other", *words[5001:]]
+    summary = dedupe([" ".join(words), " ".join(edited)]).summary()
+    assert f"[-{words[5000]}-]{{+other+}}" in summary
+    assert "more changed" not in summary
+
+
+def test_a_text_cannot_command_the_terminal():
+    summary = dedupe([f"\x1b[2J\u202e\ud800 {FERRY}", f"\x1b]0;x\x07 {FERRY}"]).summary()
+    assert "[2J" in summary
+    assert summary.replace("\n", "").isprintable()
