@@ -6,9 +6,12 @@ Text is always written typed as text, so nothing can become a formula.
 import io
 import math
 import re
+import shutil
+import tempfile
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, BinaryIO, NamedTuple
@@ -17,15 +20,18 @@ from storyfold.errors import InputError, warn
 from storyfold.files import limits
 from storyfold.files.file_format import BinaryReader, FileFormat, kept
 from storyfold.files.headers import Cells, nearest_header, table_under_header
-from storyfold.files.output import Output, encodable
+from storyfold.files.output import Output, encodable, rows_to_write
 from storyfold.files.pieces.content import Content
 from storyfold.files.pieces.row_store import Keep
 from storyfold.files.read_options import ReadOptions
+from storyfold.scratch import scratch_errors
 from storyfold.tables.cells import Cell, text_to_write
 from storyfold.tables.columns import quoted_names
-from storyfold.tables.table import ColumnName, Row, Table, joined
+from storyfold.tables.rows import LazyRows, picked
+from storyfold.tables.table import Table, joined
 
 if TYPE_CHECKING:
+    from xlsxwriter import Workbook
     from xlsxwriter.format import Format as Style
     from xlsxwriter.worksheet import Worksheet
 
@@ -160,12 +166,49 @@ class _Styles(NamedTuple):
 
 
 def _write(stream: BinaryIO, path: Path, output: Output) -> None:
+    tables = {output.title: output.table, **output.sheets()}
+    if isinstance(output.table.rows, LazyRows):
+        cut_cells = _write_through_files(stream, tables)
+    else:
+        cut_cells = _write_from_memory(stream, tables)
+    if cut_cells:
+        warn(
+            f"{path}: {cut_cells:,} cells were cut to the {_MOST_CHARACTERS:,} characters that "
+            "Excel allows. CSV, JSON Lines and Parquet keep them whole."
+        )
+
+
+def _write_from_memory(stream: BinaryIO, tables: dict[str, Table]) -> int:
     import xlsxwriter
 
-    tables = {output.title: output.table, **output.sheets()}
     # Packed in memory: XlsxWriter turns a failed write into its own error, and then writes again.
     packed = io.BytesIO()
-    book = xlsxwriter.Workbook(packed, {"in_memory": True, "use_zip64": True})
+    cut_cells = _fill(xlsxwriter.Workbook(packed, {"in_memory": True, "use_zip64": True}), tables)
+    stream.write(packed.getbuffer())
+    return cut_cells
+
+
+def _write_through_files(stream: BinaryIO, tables: dict[str, Table]) -> int:
+    """XlsxWriter then holds one row at a time, and puts each text in its cell and not in a list."""
+    import xlsxwriter
+
+    with scratch_errors():
+        folder = tempfile.TemporaryDirectory(prefix="storyfold-", ignore_cleanup_errors=True)
+    with folder:
+        packed = Path(folder.name, "packed.xlsx")
+        options = {"constant_memory": True, "tmpdir": folder.name, "use_zip64": True}
+        with scratch_errors():
+            try:
+                cut_cells = _fill(xlsxwriter.Workbook(packed, options), tables)
+            except xlsxwriter.exceptions.FileCreateError as error:
+                raise error.args[0] from None  # the OSError that it wraps
+        with packed.open("rb") as source:
+            shutil.copyfileobj(source, stream)
+    return cut_cells
+
+
+def _fill(book: "Workbook", tables: dict[str, Table]) -> int:
+    """Write the tables to the book and close it. Says how many cells were cut."""
     book.set_properties({"created": _CREATED})
     styles = _Styles(
         header=book.add_format({"bold": True}),
@@ -177,34 +220,40 @@ def _write(stream: BinaryIO, path: Path, output: Output) -> None:
         starts = range(0, len(table.rows) or 1, _MOST_ROWS)
         for number, start in enumerate(starts, 1):
             sheet = book.add_worksheet(title if number == 1 else f"{title} {number}")
-            rows = table.rows[start : start + _MOST_ROWS]
-            cut_cells += _write_sheet(sheet, table.columns, rows, styles)
+            rows = picked(table.rows, range(len(table.rows))[start : start + _MOST_ROWS])
+            cut_cells += _write_sheet(sheet, replace(table, rows=rows), styles)
     book.close()
-    stream.write(packed.getbuffer())
-    if cut_cells:
-        warn(
-            f"{path}: {cut_cells:,} cells were cut to the {_MOST_CHARACTERS:,} characters that "
-            "Excel allows. CSV, JSON Lines and Parquet keep them whole."
-        )
+    return cut_cells
 
 
-def _write_sheet(
-    sheet: "Worksheet", columns: list[ColumnName], rows: Sequence[Row], styles: _Styles
-) -> int:
+def _write_sheet(sheet: "Worksheet", table: Table, styles: _Styles) -> int:
     """Fill a sheet, under a header that stays in view and filters. Says how many cells were cut."""
     sheet.freeze_panes(1, 0)
-    sheet.autofilter(0, 0, len(rows), max(len(columns) - 1, 0))
+    sheet.autofilter(0, 0, len(table.rows), max(len(table.columns) - 1, 0))
+    measured = replace(table, rows=table.rows[:_MEASURED_ROWS])
+    for number, column in enumerate(table.columns):
+        sheet.set_column(number, number, _width_for([column, *measured.cells(column)]))
     cut_cells = 0
-    for column_number, column in enumerate(columns):
-        cells = [row.get(column) for row in rows]
-        width = _width_for([column, *cells[:_MEASURED_ROWS]])
-        sheet.set_column(column_number, column_number, width)
-        _write_cell(sheet, 0, column_number, str(column), styles.header)
-        for row_number, cell in enumerate(cells, 1):
-            style = styles.date if isinstance(cell, date) else None
-            if _write_cell(sheet, row_number, column_number, cell, style):
-                cut_cells += 1
+    for row, column, cell in _cells_in_order(table):
+        if row == 0:
+            _write_cell(sheet, row, column, cell, styles.header)
+        elif _write_cell(sheet, row, column, cell, styles.date if isinstance(cell, date) else None):
+            cut_cells += 1
     return cut_cells
+
+
+def _cells_in_order(table: Table) -> Iterator[tuple[int, int, Cell]]:
+    """Each cell after the numbers of its row and its column. The header is row 0."""
+    if isinstance(table.rows, LazyRows):
+        for column, name in enumerate(table.columns):
+            yield 0, column, str(name)
+        for row, cells in enumerate(rows_to_write(table), 1):
+            for column, name in enumerate(table.columns):
+                yield row, column, cells.get(name)
+    else:  # by column, which puts like texts together in the workbook's list of them
+        for column, name in enumerate(table.columns):
+            for row, cell in enumerate([str(name), *table.cells(name)]):
+                yield row, column, cell
 
 
 def _width_for(cells: list[Cell]) -> int:

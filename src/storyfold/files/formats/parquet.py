@@ -1,6 +1,6 @@
 """Parquet, with the parquet extra."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, BinaryIO
@@ -8,17 +8,19 @@ from typing import TYPE_CHECKING, BinaryIO
 from storyfold.errors import InputError
 from storyfold.files import limits
 from storyfold.files.file_format import BinaryReader, FileFormat
-from storyfold.files.output import Output, encodable
+from storyfold.files.formats.arrow_arrays import array_of as array_of
+from storyfold.files.formats.arrow_arrays import text_array, whole_types
+from storyfold.files.output import Output, batches_to_write, encodable
 from storyfold.files.pieces.content import Content
 from storyfold.files.pieces.row_store import Keep
 from storyfold.files.read_options import ReadOptions
-from storyfold.model import is_missing
-from storyfold.tables.cells import Cell, text_to_write
+from storyfold.tables.cells import Cell
 from storyfold.tables.result_columns import CopyCells, column_types
-from storyfold.tables.table import Row, Table
+from storyfold.tables.rows import LazyRows
+from storyfold.tables.table import ColumnName, Row, Table
 
 if TYPE_CHECKING:
-    from pyarrow import Array, RecordBatch
+    from pyarrow import Array, DataType, RecordBatch
     from pyarrow import Table as ArrowTable
     from pyarrow.parquet import FileMetaData, ParquetFile
 
@@ -27,6 +29,8 @@ ARROW_TYPES = {str: "string", int: "int64", float: "float64"}
 _OUR_COLUMN_TYPES = {name: ARROW_TYPES[kind] for name, kind in column_types(CopyCells).items()}
 _ROWS_AT_ONCE = 64
 _BUFFER_BYTES = 1 << 16  # for each column
+_ROW_GROUP_BYTES = 32 << 20  # in memory, where rows are written as they are read
+_MOST_BATCHES = 4096  # in such a group, since each has arrays of its own
 _LEAST_ROW_BYTES = 100  # what a row counts for, however little room it takes in the file
 
 
@@ -97,21 +101,49 @@ def _write(stream: BinaryIO, path: Path, output: Output) -> None:
     pyarrow = _import_pyarrow(path)
     table = output.table
     types = {**_OUR_COLUMN_TYPES, **table.types}
-    arrays = [array_of(pyarrow, table.cells(column), types.get(column)) for column in table.columns]
     names = [encodable(str(column)) for column in table.columns]
+    if isinstance(table.rows, LazyRows) and table.rows:
+        _write_row_groups(pyarrow, stream, table, names, whole_types(pyarrow, table, types))
+        return
+    arrays = [array_of(pyarrow, table.cells(column), types.get(column)) for column in table.columns]
     pyarrow.parquet.write_table(pyarrow.table(arrays, names=names), stream)
 
 
-def array_of(pyarrow: ModuleType, cells: list[Cell], arrow_type: object = None) -> "Array":
-    """An Arrow array of the given type or the cells' own, or else of text if they do not fit one."""
-    try:
-        array = pyarrow.array(cells, arrow_type)
-        if "struct<>" not in str(array.type):  # which Parquet cannot hold
-            return array
-    except (pyarrow.ArrowException, OverflowError, UnicodeError):
-        pass
-    texts = [None if is_missing(cell) else encodable(text_to_write(cell)) for cell in cells]
-    return pyarrow.array(texts, "string")
+def _write_row_groups(
+    pyarrow: ModuleType,
+    stream: BinaryIO,
+    table: Table,
+    names: list[str],
+    types: Mapping[ColumnName, "DataType | None"],
+) -> None:
+    """`types` has None for a column that is written as text."""
+
+    def array_in(rows: list[Row], column: ColumnName) -> "Array":
+        cells = [row.get(column) for row in rows]
+        if types[column] is None:
+            return text_array(pyarrow, cells)
+        return pyarrow.array(cells, types[column])
+
+    def arrow_table_of(rows: list[Row]) -> "ArrowTable":
+        return pyarrow.table([array_in(rows, column) for column in table.columns], names=names)
+
+    with pyarrow.parquet.ParquetWriter(stream, arrow_table_of([]).schema) as writer:
+        for group in _in_groups(map(arrow_table_of, batches_to_write(table))):
+            writer.write_table(pyarrow.concat_tables(group))
+
+
+def _in_groups(batches: Iterator["ArrowTable"]) -> Iterator[list["ArrowTable"]]:
+    group = []
+    size = 0
+    for batch in batches:
+        group.append(batch)
+        size += batch.nbytes
+        if size >= _ROW_GROUP_BYTES or len(group) >= _MOST_BATCHES:
+            yield group
+            group = []
+            size = 0
+    if group:
+        yield group
 
 
 FORMAT = FileFormat(
