@@ -57,10 +57,10 @@ def rows_to_write(table: Table) -> Iterator[Row]:
 
 
 @contextmanager
-def text_stream(stream: BinaryIO, encoding: str = "utf-8") -> Iterator[TextIO]:
+def text_stream(stream: BinaryIO) -> Iterator[TextIO]:
     """Write text to a binary stream, with line ends as they are given, and leave it open."""
     # Half a surrogate pair, as cut texts have, comes out as the escape that JSON would use.
-    text = io.TextIOWrapper(stream, encoding, "backslashreplace", newline="")
+    text = io.TextIOWrapper(stream, "utf-8", "backslashreplace", newline="")
     try:
         yield text
     finally:

@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Mapping
 from datetime import date, time
+from functools import cache
 from typing import Any, TypeAlias
 
 from storyfold.errors import InputError
@@ -60,13 +61,19 @@ def text_to_write(cell: Cell) -> str:
 def to_json(value: object, indent: int | None = None) -> str:
     """The value as JSON, with dates and other types that JSON lacks as text, and NaN as null."""
     try:
-        return json.dumps(
-            value, allow_nan=False, ensure_ascii=False, default=text_to_write, indent=indent
-        )
+        return _encoder(indent).encode(value)
     except ValueError:
         return json.dumps(
             _without_nan(value), ensure_ascii=False, default=text_to_write, indent=indent
         )
+
+
+@cache
+def _encoder(indent: int | None) -> json.JSONEncoder:
+    """json.dumps would make one for each row."""
+    return json.JSONEncoder(
+        allow_nan=False, ensure_ascii=False, default=text_to_write, indent=indent
+    )
 
 
 def _without_nan(value: object) -> object:

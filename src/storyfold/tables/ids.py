@@ -62,9 +62,8 @@ class _MadeIds(Sequence[str]):
     def __getitem__(self, index: slice) -> list[str]: ...
 
     def __getitem__(self, index: int | slice) -> str | list[str]:
-        if isinstance(index, slice):
-            return list(map(self._id_of, self._rows[index]))
-        return self._id_of(self._rows[index])
+        rows = self._rows[index]
+        return list(map(self._id_of, rows)) if isinstance(rows, range) else self._id_of(rows)
 
     @abstractmethod
     def _id_of(self, row: int) -> str: ...

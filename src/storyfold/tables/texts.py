@@ -4,7 +4,7 @@ import math
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
@@ -116,48 +116,46 @@ def _in_batches(roles: RoleReader) -> Iterator[TextBatch]:
     fills_in = articles.fills_in_empty(roles)
     dialect = roles.table_options.dialect
     for part in roles.parts:
-        for row, id_, title, body in _rows_read(roles, part, batches_of(part.table.rows)):
-            if fills_in and not title and not body:
-                alone = articles.read_alone(Article(), row, part.table.name, dialect)
-                text = f"{alone.title}\n{alone.body}"
-            else:
-                text = f"{title}\n{body}"
-            number += 1
-            batch.texts.append(text)
-            batch.ids.append(id_ or str(number))
-            characters += len(text)
-            if characters >= _BATCH_CHARACTERS or len(batch.texts) >= _BATCH_ROWS:
-                yield batch
-                batch = TextBatch([], [])
-                characters = 0
+        for some in _read(roles, part, batches_of(part.table.rows)):
+            for row, id_, title, body in zip(*some, strict=True):
+                if title or body or not fills_in:
+                    text = f"{title}\n{body}"
+                else:
+                    alone = articles.read_alone(Article(), row, part.table.name, dialect)
+                    text = f"{alone.title}\n{alone.body}"
+                number += 1
+                batch.texts.append(text)
+                batch.ids.append(id_ or str(number))
+                characters += len(text)
+                if characters >= _BATCH_CHARACTERS or len(batch.texts) >= _BATCH_ROWS:
+                    yield batch
+                    batch = TextBatch([], [])
+                    characters = 0
     if batch.texts:
         yield batch
 
 
-class _ReadRow(NamedTuple):
-    """A row, and what its file's columns hold for it."""
+class _ReadRows(NamedTuple):
+    """Some rows of one file, and what its columns hold for each."""
 
-    row: Row
-    id: str
-    title: str
-    body: str
+    rows: list[Row]
+    ids: list[str]
+    titles: list[str]
+    bodies: list[str]
 
 
-def _rows_read(
-    roles: RoleReader, part: FileRoles, batches: Iterable[list[Row]]
-) -> Iterator[_ReadRow]:
+def _read(roles: RoleReader, part: FileRoles, batches: Iterable[list[Row]]) -> Iterator[_ReadRows]:
     bodies_in = articles.body_reader(roles, part)
     for rows in batches:
         some = replace(part.table, rows=rows)
-        ids = part.texts_in(some, "id")
-        titles = part.texts_in(some, "title")
-        yield from map(_ReadRow, rows, ids, titles, bodies_in(some))
+        yield _ReadRows(
+            rows, part.texts_in(some, "id"), part.texts_in(some, "title"), bodies_in(some)
+        )
 
 
 def _times(roles: RoleReader) -> NDArray[np.float64]:
     published = roles.times("published", languages=_languages(roles))
-    seconds = (time.timestamp() if time else math.inf for time in published)
-    times = np.fromiter(seconds, np.float64, len(published))
+    times = np.fromiter(map(_seconds_of, published), np.float64, len(published))
     if articles.fills_in_empty(roles):
         start = 0
         for part in roles.parts:
@@ -168,13 +166,16 @@ def _times(roles: RoleReader) -> NDArray[np.float64]:
 
 
 def _languages(roles: RoleReader) -> tuple[str, ...]:
-    first_rows = (
-        read
-        for part in roles.parts
-        for read in _rows_read(roles, part, [list(part.table.rows[: articles.SAMPLE_ROWS])])
-    )
-    sample = list(islice(first_rows, articles.SAMPLE_ROWS))
-    return articles.languages_of([read.title for read in sample], [read.body for read in sample])
+    titles: list[str] = []
+    bodies: list[str] = []
+    for part in roles.parts:
+        first_rows = range(len(part.table.rows))[: articles.SAMPLE_ROWS - len(titles)]
+        for some in _read(roles, part, batches_of(part.table.rows, first_rows)):
+            titles += some.titles
+            bodies += some.bodies
+        if len(titles) == articles.SAMPLE_ROWS:
+            break
+    return articles.languages_of(titles, bodies)
 
 
 def _date_empty_rows(roles: RoleReader, part: FileRoles, times: NDArray[np.float64]) -> None:
@@ -182,10 +183,15 @@ def _date_empty_rows(roles: RoleReader, part: FileRoles, times: NDArray[np.float
     if not usual_columns(part.table, ARTICLE_COLUMNS["published"]):
         return
     undated = array("q", np.flatnonzero(np.isinf(times)))
-    rows = _rows_read(roles, part, batches_of(part.table.rows, undated))
-    for position, read in zip(undated, rows, strict=True):
-        if not read.title and not read.body:
-            dialect = roles.table_options.dialect
-            alone = articles.read_alone(Article(), read.row, part.table.name, dialect)
-            if alone.published:
-                times[position] = alone.published.timestamp()
+    dialect = roles.table_options.dialect
+    positions = iter(undated)
+    for some in _read(roles, part, batches_of(part.table.rows, undated)):
+        for row, title, body in zip(some.rows, some.titles, some.bodies, strict=True):
+            position = next(positions)
+            if not title and not body:
+                alone = articles.read_alone(Article(), row, part.table.name, dialect)
+                times[position] = _seconds_of(alone.published)
+
+
+def _seconds_of(time: datetime | None) -> float:
+    return time.timestamp() if time else math.inf

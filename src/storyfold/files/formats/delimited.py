@@ -1,5 +1,6 @@
 """CSV and TSV, read with whatever delimiter and quoting they were saved."""
 
+import codecs
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -134,7 +135,7 @@ def _first_rows(text: str, delimiter: str) -> Rows:
 
 def _lines(text: str) -> Iterator[str]:
     pattern = _LINE if _LONE_CR.search(text) else _LINE_TO_LF
-    return (line.group() for line in pattern.finditer(text))
+    return map(re.Match.group, pattern.finditer(text))
 
 
 def _all_lines(text: Text) -> Iterator[str]:
@@ -256,6 +257,8 @@ def _write(stream: BinaryIO, path: Path, output: Output, *, delimiter: str) -> N
 
     def written(cell: Cell) -> str:
         nonlocal guarded_cells
+        if cell is None:
+            return ""
         text = cell if type(cell) is str else text_to_write(cell)
         is_formula = text.lstrip("\t\r\n")[:1] in _FORMULA_STARTS  # some programs skip these
         if is_formula and not output.verbatim and not _NUMBER.fullmatch(text):
@@ -270,9 +273,10 @@ def _write(stream: BinaryIO, path: Path, output: Output, *, delimiter: str) -> N
         return (delimiter.join(map(written, cells)) or '""') + "\r\n"
 
     columns = output.table.columns
-    # Without the byte order mark, Excel reads Korean and Chinese in the local code page.
-    encoding = "utf-8" if is_standard_output(path) else "utf-8-sig"
-    with text_stream(stream, encoding) as text:
+    if not is_standard_output(path):
+        # Without the byte order mark, Excel reads Korean and Chinese in the local code page.
+        stream.write(codecs.BOM_UTF8)
+    with text_stream(stream) as text:
         text.write(line_of(columns))
         text.writelines(line_of(map(row.get, columns)) for row in rows_to_write(output.table))
     if guarded_cells:

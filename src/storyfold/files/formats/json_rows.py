@@ -11,7 +11,7 @@ from storyfold.errors import InputError, warn
 from storyfold.files import limits
 from storyfold.files.file_format import Evidence, FileFormat, TextFile, TextReader, kept
 from storyfold.files.formats import feed
-from storyfold.files.formats.json_values import Value, values_in
+from storyfold.files.formats.json_values import Value, is_flat_object, values_in
 from storyfold.files.output import Output, batches_to_write, text_stream
 from storyfold.files.pieces.row_store import Keep
 from storyfold.files.pieces.text import Text, text_of
@@ -89,7 +89,7 @@ def _records_in_lines(
 ) -> Iterator[Value]:
     """A line may be a whole page of an API's answers, or a crawl appended to its file."""
     for value in values:
-        if _holds_records(value, read_options):
+        if not is_flat_object(value) and _holds_records(value, read_options):
             yield from _records_in(name, value, read_options)
         else:
             yield value

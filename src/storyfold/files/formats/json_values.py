@@ -13,6 +13,7 @@ Value: TypeAlias = Any  # whatever JSON can hold
 
 _VALUE_START = re.compile(r"[^\s,\ufeff\x1e]")  # anything but what may stand between two values
 _DECODER = json.JSONDecoder(strict=False)  # crawlers leave line breaks in strings
+_NESTING_TYPES = frozenset({dict, list})
 _LOOK_AHEAD = 99  # characters after a value, in which a second one would start
 
 
@@ -72,8 +73,10 @@ def _whole_values(window: _Window, is_last: bool) -> Generator[Value, None, int]
         start = found.start()
         try:
             value, end = _DECODER.raw_decode(text, start)
-            brackets = text.count("[", start, end) + text.count("{", start, end)
-            if brackets > limits.DEEPEST_NESTING:
+            if (
+                not is_flat_object(value)
+                and _brackets_in(text, start, end) > limits.DEEPEST_NESTING
+            ):
                 _check_depth(value)
         except RecursionError:
             raise limits.too_deep(window.place(start)) from None
@@ -89,6 +92,15 @@ def _whole_values(window: _Window, is_last: bool) -> Generator[Value, None, int]
                 return start
         yield value
     return len(text)
+
+
+def is_flat_object(value: Value) -> bool:
+    """Whether it is an object that holds no list and no object, as most rows are."""
+    return type(value) is dict and _NESTING_TYPES.isdisjoint(map(type, value.values()))
+
+
+def _brackets_in(text: str, start: int, end: int) -> int:
+    return text.count("[", start, end) + text.count("{", start, end)
 
 
 def _may_go_on(error: ValueError) -> bool:
