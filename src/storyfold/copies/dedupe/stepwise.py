@@ -12,6 +12,7 @@ from storyfold import progress
 from storyfold.copies.buckets import Buckets, empty_buckets, enter, shared_band_keys
 from storyfold.copies.by_bits import copies_by_bits
 from storyfold.copies.by_shingles import MOST_MATES
+from storyfold.copies.components import connect, point_at_roots
 from storyfold.copies.dedupe.method import DedupeMethod, TextKeys
 from storyfold.copies.originals import (
     NearMisses,
@@ -81,7 +82,11 @@ def _compared_in_steps(
     found = all_original(len(texts))
     misses = no_near_misses(len(texts))
     buckets = empty_buckets(keys)
-    waiting = steps_of(sizes)[::-1]  # a stack, with the next on top
+    # Texts that share no key, even through others, can be taken in any order. So those that do are
+    # taken together, and few originals have to be fetched twice.
+    by_component = np.argsort(_components(buckets), kind="stable")
+    waiting = [by_component[step] for step in reversed(steps_of(sizes[by_component]))]  # a stack
+    done = 0
     while waiting:
         step = waiting.pop()
         earlier = np.flatnonzero(_in_sight(buckets, np.unique(keys.take(step).values), MOST_MATES))
@@ -92,7 +97,8 @@ def _compared_in_steps(
         both = np.concatenate([earlier, step])
         known = len(earlier)
         rule = method.rule._replace(known_originals=known)
-        progress.report("Comparing", int(step[0]), len(texts))
+        progress.report("Comparing", done, len(texts))
+        done += len(step)
         with progress.quietly():
             part = method.compared(_renumbered(keys.take(both)), [texts.part(both)], rule)
         found.original[step] = both[part.copies.original[known:]]
@@ -110,6 +116,13 @@ def _renumbered(keys: Ragged[np.int64]) -> Ragged[np.int64]:
     return Ragged(numbers, keys.bounds)
 
 
+def _components(buckets: Buckets) -> Int64s:
+    """For each text, the first that it is connected with by its buckets."""
+    roots = np.arange(len(buckets.bounds) - 1)
+    _connect_mates(buckets, np.full(len(buckets.filled), -1), roots)
+    return roots
+
+
 def _in_sight(buckets: Buckets, wanted: Int64s, most: int) -> Bools:
     """Marks the texts that `bucket_mates` could see in the wanted buckets.
 
@@ -118,6 +131,17 @@ def _in_sight(buckets: Buckets, wanted: Int64s, most: int) -> Bools:
     seen = np.zeros(len(buckets.bounds) - 1, np.bool_)
     _mark_in_sight(buckets, wanted, most, seen)
     return seen
+
+
+@kernel
+def _connect_mates(buckets: Buckets, firsts: Int64s, roots: Int64s) -> None:
+    """Fill in `roots`, which counts from 0. `firsts` is for each bucket's first text, and all -1."""
+    for text in range(len(roots)):
+        for bucket in buckets.ids[buckets.bounds[text] : buckets.bounds[text + 1]]:
+            if firsts[bucket] < 0:
+                firsts[bucket] = text
+            connect(roots, text, firsts[bucket])
+    point_at_roots(roots)
 
 
 @kernel
