@@ -138,6 +138,7 @@ def test_a_little_at_a_time_gives_the_same_result_even_for_a_giant_bucket(monkey
 
     monkeypatch.setattr(stepwise.DedupeMethod, "compared", counting)
     monkeypatch.setattr(stepwise, "STEP", 50_000)
+    monkeypatch.setattr(stepwise, "_FEW_EARLIER", 0)
     monkeypatch.setattr(stored, "_MOST_IN_MEMORY", 1000)
     found = dedupe(iter(texts))
     for name in ("original", "similarity", "bounded"):

@@ -28,7 +28,8 @@ from storyfold.sketch.inputs.texts import Texts
 
 STEP = 4 << 20  # shingles, each of which takes 16 bytes while it is compared
 _TEXT_COST = 96  # shingles' worth of signature and keys
-_MOST_EARLIER = 4  # steps' worth of earlier originals; a step that needs more is halved
+_MOST_EARLIER = 4  # steps' worth of earlier originals; a step that needs more is halved...
+_FEW_EARLIER = 8192  # ...unless they are so few that a single text might see them all
 
 
 class Folded(NamedTuple):
@@ -90,7 +91,8 @@ def _compared_in_steps(
     while waiting:
         step = waiting.pop()
         earlier = np.flatnonzero(_in_sight(buckets, np.unique(keys.take(step).values), MOST_MATES))
-        if costs[earlier].sum() > _MOST_EARLIER * STEP and len(step) > 1:
+        is_much = len(earlier) > _FEW_EARLIER and costs[earlier].sum() > _MOST_EARLIER * STEP
+        if is_much and len(step) > 1:
             first_half, second_half = np.array_split(step, 2)
             waiting += [second_half, first_half]
             continue

@@ -72,13 +72,14 @@ class KeyTable:
         self._references_met[stretches] += np.bincount(buckets)[crowded]
         sizes[crowded[is_full]] = 0
 
-        text_rows = self._rows_in(starts, sizes)
-        counts = is_wanted[text_rows]
+        texts = self._rows_in(starts, sizes)
+        counts = is_wanted[texts]
+        texts = texts[counts]
         text_buckets = np.repeat(np.arange(len(sizes)), sizes)[counts]
         is_met = np.bincount(text_buckets, minlength=len(sizes))[buckets] > 0
         return Meeting(
             references=_members(rows[likely[is_met] // asked.shape[1]], buckets[is_met]),
-            texts=_members(text_rows[counts], text_buckets),
+            texts=_members(texts, text_buckets),
             shut_out=shut_out,
         )
 
@@ -96,6 +97,7 @@ class KeyTable:
 
 def _members(rows: Int64s, buckets: Int64s) -> Members:
     """From pairs of a row and one of its buckets."""
-    by_row = np.argsort(rows, kind="stable")
-    distinct_rows, counts = np.unique(rows, return_counts=True)
-    return Members(distinct_rows, Ragged(buckets[by_row], bounds_of(counts)))
+    counts = np.bincount(rows)
+    distinct_rows = np.flatnonzero(counts)
+    by_row = buckets[np.argsort(rows, kind="stable")]
+    return Members(distinct_rows, Ragged(by_row, bounds_of(counts[distinct_rows])))
