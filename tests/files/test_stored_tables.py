@@ -333,6 +333,12 @@ def test_a_workbook_has_the_same_cells(monkeypatch):
     assert sheets_of(lazy(table, io.BytesIO())) == sheets_of(table)
 
 
+def test_a_workbook_names_a_temporary_folder_that_cannot_be_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
+    with pytest.raises(InputError, match=r"missing: .*TMPDIR"):
+        written(lazy(table_from_rows("", ROWS), io.BytesIO()), ".xlsx")
+
+
 def test_no_rows_are_an_empty_list_in_json():
     assert written(lazy(Table("", ["a"], []), io.BytesIO()), ".json") == b"[]\n"
 
