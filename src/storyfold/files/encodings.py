@@ -135,6 +135,8 @@ def _detected(content: Content) -> str:
         prefer_superset=False,  # it would read ISO 8859-2 as CP1250, which is no superset
     )
     name = found["encoding"] or "utf-8"  # None if it has control characters
+    if name == "ascii":  # as its superset cp1252, it would take ten times as long
+        return "utf-8"
     if name in _MICROSOFTS:
         parts = _decoded_chunks(_MICROSOFTS[name], content, "replace")
         if not any("\ufffd" in part for part in parts):

@@ -34,7 +34,12 @@ def check_targets(targets: Sequence[Path], inputs: Sequence[Path], *, report: bo
     for target in targets:
         _check_format(target, report=report)
         if not is_standard_output(target):
-            _check_place(target, inputs)
+            try:
+                _check_place(target, inputs)
+            except OSError as error:  # a name that is too long, or a folder that is shut
+                raise InputError(
+                    f"{error.filename}: cannot be reached ({error.strerror}). Check the path."
+                ) from None
 
 
 def _check_format(target: Path, *, report: bool) -> None:

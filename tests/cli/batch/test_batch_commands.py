@@ -122,6 +122,7 @@ def test_a_title_cannot_command_the_terminal(storyfold_command, tmp_path):
         (["group", INVENTED, "-o", INVENTED], "never overwritten"),
         (["group", INVENTED, "-o", "out.doc"], "unknown format"),
         (["group", INVENTED, "-o", "no/such/out.csv"], "there is no folder"),
+        (["group", INVENTED, "-o", "x" * 300 + ".csv"], "File name too long"),
         (["group", INVENTED, "--title-column", "head"], 'no column "head"'),
         (["dedupe", INVENTED, "--threshold", "80"], "at most 1"),
     ],
