@@ -17,8 +17,8 @@ def test_it_has_counts_families_and_the_pairs_on_both_sides_of_the_threshold():
     # Of 31 shingles, one other word changes 3, and the longer edit puts 5 in the place of 4.
     assert found.summary().splitlines() == [
         "7 texts: 4 originals and 3 copies.",
-        "Empty texts match nothing, and 1 are among the originals.",
-        "Copies by threshold: 2 at 1, 2 at 0.95, 2 at 0.9, 2 at 0.85, 3 at 0.8.",
+        "The originals include 1 empty text.",
+        "Copies by threshold, roughly: 2 at 1, 2 at 0.95, 2 at 0.9, 2 at 0.85, 3 at 0.8.",
         "The largest families:",
         "  3 × text 1: cat",
         "  2 × text 0: The ferry to the islands will leave from the north pier at…",
@@ -44,7 +44,12 @@ def test_a_change_is_found_in_chinese_and_far_into_a_long_text():
     edited = [*words[:5000], "other", *words[5001:]]
     summary = dedupe([" ".join(words), " ".join(edited)]).summary()
     assert f"[-{words[5000]}-]{{+other+}}" in summary
-    assert "more changed" not in summary
+    assert "changes in all" not in summary
+
+
+def test_a_repeat_of_a_copy_counts_at_any_threshold():
+    edited = FERRY.replace("ten", "five")
+    assert "2 at 1, 2 at 0.95" in dedupe([FERRY, edited, edited, edited]).summary()
 
 
 def test_a_text_cannot_command_the_terminal():

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pytest
 from samples import edited_families
 
-from storyfold import InputError, dedupe, jaccard, minhash, simhash
+from storyfold import InputError, StoryfoldWarning, dedupe, jaccard, minhash, simhash
 from storyfold.sketch.inputs import checking, columns, stored, texts
 from storyfold.sketch.inputs.code_points import EncodedTexts
 
@@ -89,6 +89,11 @@ def test_empty_columns_and_columns_of_tokens():
 def test_bytes_that_are_no_utf8_in_a_column_stay_within_their_text():
     damaged = pa.array([b"caf\xf4", b"cat", b"\xff\xff\xff\xff\x80"]).view(pa.string())
     assert (minhash(damaged)[1] == minhash(["cat"])[0]).all()
+
+
+def test_rows_that_would_be_compared_by_their_keys_are_pointed_out():
+    with pytest.warns(StoryfoldWarning, match="compared by their keys"):
+        dedupe([{"text": "cat"}, {"text": "dog"}])
 
 
 def test_tokens_may_be_bytes():

@@ -205,7 +205,7 @@ def _outlets(roles: RoleReader, urls: list[str]) -> list[str]:
 
 def fills_in_empty(roles: RoleReader) -> bool:
     """Whether a row with no text is read alone. It is not if the caller has named a text's column."""
-    return _TEXT_ROLES.isdisjoint(roles.table_options.columns)
+    return _TEXT_ROLES.isdisjoint([*roles.table_options.columns, *roles.table_options.ignored])
 
 
 def _fill_in_empty(articles: list[Article], roles: RoleReader) -> None:

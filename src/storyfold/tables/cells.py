@@ -15,6 +15,8 @@ Cell: TypeAlias = Any
 
 # Where an object keeps its text, the likeliest first.
 _TEXT_KEYS = ("name", "rendered", "title", "main", "text", "content", "value")
+# The keys of who speaks and of what is said, in the turns of a chat as data sets keep them.
+_TURN_KEYS = (("role", "content"), ("from", "value"))
 
 
 def text_to_read(cell: Cell) -> str:
@@ -41,10 +43,39 @@ def text_to_read(cell: Cell) -> str:
 
 def _text_in_object(cell: Mapping[object, Cell]) -> str:
     """APIs and MongoDB give an outlet, a title, a date or an id as an object."""
+    if keys := _turn_keys(cell):  # which may have its speaker's name too
+        return text_to_read(cell[keys[1]])
     for key in _TEXT_KEYS:
         if key in cell and (text := text_to_read(cell[key])):
             return text
     return "\n".join(map(text_to_read, cell.values())).strip()
+
+
+def is_chat(cell: Cell) -> bool:
+    """Whether it is a list of turns, such as {"role": "user", "content": "Hello"}."""
+    return is_filled_list(cell) and _turn_keys(cell[0]) is not None
+
+
+def is_filled_list(cell: Cell) -> bool:
+    is_list = isinstance(cell, list) or getattr(cell, "ndim", 0) == 1  # pandas makes it an array
+    return is_list and len(cell) > 0
+
+
+def chat_fields(turns: Cell) -> dict[object, list[Cell]]:
+    """What each speaker says, under their role, and what all say, under the turns' own key."""
+    fields: dict[object, list[Cell]] = {}
+    for turn in turns:
+        if keys := _turn_keys(turn):
+            speaker, said = keys
+            fields.setdefault(said, []).append(turn[said])
+            fields.setdefault(str(turn[speaker]), []).append(turn[said])
+    return fields
+
+
+def _turn_keys(turn: Cell) -> tuple[str, str] | None:
+    if not isinstance(turn, Mapping) or "title" in turn:
+        return None
+    return next((keys for keys in _TURN_KEYS if keys[0] in turn and keys[1] in turn), None)
 
 
 def text_to_write(cell: Cell) -> str:

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from storyfold.tables.cells import Cell, text_to_read
+from storyfold.tables.cells import Cell, chat_fields, is_chat, is_filled_list, text_to_read
 
 _DEEPEST_FIELD = 3  # keys in a path
 
 
 @dataclass(frozen=True, slots=True)
 class NestedColumn:
-    """A field of the objects in a column, such as `origin.title`. Of a list, the first is meant."""
+    """A field of the objects in a column, such as `origin.title`.
+
+    Of a list, the first is meant. But of a chat, `messages.user` is all that the user says.
+    """
 
     path: tuple[Hashable, ...]
 
@@ -63,7 +66,8 @@ def nested_columns(cell: Cell, path: tuple[Hashable, ...]) -> Iterator[NestedCol
 
 
 def _object_in(cell: Cell) -> Mapping[Any, Cell]:
-    is_list = isinstance(cell, list) or getattr(cell, "ndim", 0) == 1  # pandas makes it an array
-    if is_list and len(cell):
+    if is_chat(cell):
+        return chat_fields(cell)
+    if is_filled_list(cell):
         cell = cell[0]
     return cell if isinstance(cell, Mapping) else {}

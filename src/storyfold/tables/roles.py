@@ -24,11 +24,13 @@ class TableOptions:
         columns: The column that the caller has chosen for a role, or a list of those to join.
         dialect: The zone of its times, and the order of day and month.
         unguessed: The roles for which no column is to be chosen by its values.
+        ignored: Those for which none is to be chosen by its name either.
     """
 
     columns: Mapping[str, ColumnName] = field(default_factory=dict)
     dialect: dates.Dialect = field(default_factory=dates.Dialect)
     unguessed: frozenset[str] = frozenset()
+    ignored: frozenset[str] = frozenset()
 
 
 def table_options_of(
@@ -117,8 +119,11 @@ class RoleReader:
             times += own
         return times
 
-    def warn_of_guesses(self) -> None:
-        """Say which columns were chosen by their values, once for all files that are alike."""
+    def warn_of_guesses(self, remedy: str = "") -> None:
+        """Say which columns were chosen by their values, once for all files that are alike.
+
+        `remedy` takes the place of the usual advice.
+        """
         files: dict[tuple[str, str], str] = {}
         for part in self.parts:
             overruled = dict(part.guess.overruled)
@@ -134,10 +139,8 @@ class RoleReader:
                     continue
                 files.setdefault((role, choice), part.table.name)
         for (role, choice), name in files.items():
-            warn(
-                f'{name}: {choice}. If that is wrong, give --{role}-column another, or "" for none '
-                "(in Python, columns=)."
-            )
+            usual = f'give --{role}-column another, or "" for none (in Python, columns=)'
+            warn(f"{name}: {choice}. If that is wrong, {remedy or usual}.")
         for part in self.parts:
             if part.guess.earlier_dates is not None:
                 warn(
@@ -170,7 +173,7 @@ def _file_roles(table: Table, known: UsualNames, options: TableOptions) -> FileR
         if role not in found or role in overruled or not table.with_values([found[role]])
     }
     columns = found | guessed
-    in_order = {role: columns[role] for role in known if role in columns}
+    in_order = {role: columns[role] for role in known if role in columns.keys() - options.ignored}
     by_values = guess.by_values.intersection(guessed)
     return FileRoles(table, in_order, guess._replace(columns=guessed, by_values=by_values))
 

@@ -1,5 +1,6 @@
 import errno
 import json
+import shlex
 import signal
 import subprocess
 import sys
@@ -30,7 +31,7 @@ def dedupe(storyfold_command, tmp_path, monkeypatch):
         (tmp_path / f"day{day}.jsonl").write_text("".join(f"{json.dumps(row)}\n" for row in rows))
 
     def run(arguments):
-        ran = storyfold_command("dedupe", *arguments.split(), "-o", "out.csv")
+        ran = storyfold_command("dedupe", *shlex.split(arguments), "-o", "out.csv")
         assert ran.code == 0, ran.err
         run.notes = ran.err
         return read_csv(tmp_path / "out.csv")
@@ -61,6 +62,66 @@ def test_a_reference_of_another_kind_has_its_own_columns_and_format(dedupe, tmp_
     assert 'Read 1 rows of test.jsonl: body="question"' in dedupe.notes
 
 
+def write_lines(path, *rows):
+    path.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+
+
+def test_each_reference_gives_those_of_the_named_columns_that_it_has(dedupe, tmp_path):
+    write_lines(tmp_path / "in.jsonl", *({"text": sentence(seed)} for seed in range(3)))
+    write_lines(tmp_path / "a.jsonl", {"question": sentence(2)})
+    write_lines(tmp_path / "b.jsonl", {"prompt": sentence(0)})
+    write_lines(tmp_path / "c.jsonl", {"prompt": None})
+    columns = "--against-column question --against-column prompt --against-column typo"
+    rows = dedupe(f"in.jsonl --against a.jsonl --against b.jsonl --against c.jsonl {columns}")
+    assert [row["reference_file"] for row in rows] == ["b.jsonl", "", "a.jsonl"]
+    assert "c.jsonl: its texts are all empty" in dedupe.notes
+    assert 'No reference has "typo"' in dedupe.notes
+    dedupe("in.jsonl --against a.jsonl b.jsonl")
+    assert "Read 4 rows of in.jsonl, b.jsonl" in dedupe.notes
+    assert "If that is wrong, name the column of texts with --against-column" in dedupe.notes
+
+
+def test_it_says_when_more_or_less_is_compared_than_one_may_think(dedupe, tmp_path):
+    rows = [("Rivers", sentence(1)), ("Rivers", sentence(2)), (sentence(3), sentence(2))]
+    write_lines(tmp_path / "in.jsonl", *({"title": title, "question": q} for title, q in rows))
+
+    def originals(flags):
+        return [row["duplicate_of"] for row in dedupe(f"in.jsonl {flags}")]
+
+    assert originals("") == ["", "1", ""]
+    assert 'the texts in "question" are not compared' in dedupe.notes
+    assert originals("--body-column question") == ["", "", ""]
+    assert '"title" is compared too' in dedupe.notes
+    assert originals('--body-column question --title-column ""') == ["", "", "2"]
+    assert "Note" not in dedupe.notes
+
+
+@pytest.mark.parametrize(("speaker", "said"), [("role", "content"), ("from", "value")])
+def test_a_chat_stays_one_row_and_one_side_of_it_can_be_compared(dedupe, tmp_path, speaker, said):
+    def chat(*seeds):
+        turns = zip(("system", "user", "assistant", "user"), seeds, strict=True)
+        return {"messages": [{speaker: who, "name": "x", said: sentence(n)} for who, n in turns]}
+
+    write_lines(
+        tmp_path / "in.jsonl",
+        chat(0, 1, 2, 3),
+        chat(0, 1, 4, 3),
+        chat(0, 1, 2, 5),
+        chat(0, 1, 2, 3),
+    )
+    expected = {"": ["", "", "", "1"], f".{said}": ["", "", "", "1"], ".user": ["", "1", "", "1"]}
+    for field, originals in expected.items():
+        rows = dedupe(f"in.jsonl --body-column messages{field}")
+        assert [row["duplicate_of"] for row in rows] == originals
+
+
+def test_the_originals_can_be_written_as_they_came(dedupe, tmp_path):
+    rows = [{"text": text, "similarity": "0.31"} for text in ("cat", "dog", "Cat")]
+    write_lines(tmp_path / "in.jsonl", *rows)
+    assert dedupe("in.jsonl --only-originals --no-new-columns") == rows[:2]
+    assert "replacing" not in dedupe.notes
+
+
 def test_parquet_has_the_types_of_columns_that_are_empty(dedupe, tmp_path):
     (tmp_path / "other.txt").write_text(sentence(1))
     dedupe("other.txt --against day0.jsonl -o out.parquet --pairs pairs.parquet")
@@ -81,7 +142,7 @@ def test_an_index_stands_for_all_earlier_files(dedupe, tmp_path, flags):
         (tmp_path / f"day{day}.jsonl").unlink()
     assert dedupe(f"day2.jsonl --against seen {flags}") == expected
     assert dedupe(f"day2.jsonl --index seen {flags}") == expected
-    assert "Added 100 texts" in dedupe.notes
+    assert "as seen/000003-day2.jsonl.texts" in dedupe.notes
 
 
 def test_a_run_may_be_repeated_but_the_same_texts_under_another_name_are_copies(dedupe, tmp_path):
@@ -91,6 +152,7 @@ def test_a_run_may_be_repeated_but_the_same_texts_under_another_name_are_copies(
     assert "is not added again" in dedupe.notes
     (tmp_path / "day0.jsonl").rename("again.jsonl")
     assert dedupe("again.jsonl --index seen --only-originals") == []
+    assert "delete seen/000001-day0.jsonl.texts and seen/000003-again" in dedupe.notes
 
 
 def test_other_options_than_the_indexs_hold_for_all_its_texts(dedupe):
@@ -120,7 +182,7 @@ main("dedupe day1.jsonl --index seen".split())
     assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
     assert list(tmp_path.glob("seen/*.part"))
     assert dedupe("day1.jsonl --index seen") == expected
-    assert "Added 100 texts" in dedupe.notes
+    assert "Added these texts" in dedupe.notes
     assert not list(tmp_path.glob("seen/*.part"))
 
 
@@ -137,12 +199,12 @@ def test_a_run_whose_output_fails_adds_nothing(dedupe, storyfold_command, tmp_pa
 @pytest.mark.parametrize("place", ["text", "records", "label", "end"])
 def test_a_damaged_index_is_never_taken_for_sound(dedupe, storyfold_command, tmp_path, place):
     dedupe("day0.jsonl --index seen")
-    data = bytearray((file := tmp_path / "seen/000001.texts").read_bytes())
+    data = bytearray((file := tmp_path / "seen/000001-day0.jsonl.texts").read_bytes())
     at = {"text": 3, "records": data.index(b'{"format"') - 9, "label": -20, "end": -8}[place]
     data[at] ^= 1
     file.write_bytes(data)
     ran = storyfold_command("dedupe", "day0.jsonl", "--against", "seen")
-    assert (ran.code, "000001.texts: damaged" in ran.err) == (1, True)
+    assert (ran.code, "000001-day0.jsonl.texts: damaged" in ran.err) == (1, True)
 
 
 def test_two_runs_cannot_add_at_once(dedupe, storyfold_command, tmp_path):
@@ -206,6 +268,7 @@ def test_the_summary_names_rows_by_their_ids_and_can_be_left_out(dedupe):
         ("--against .", "copies of themselves"),
         ("--against day1.jsonl -o day1.jsonl", "never overwritten"),
         ("--against day1.jsonl --against-column question", "Give --against-column one of"),
+        ("--no-new-columns", "Add --only-originals"),
         ("--against-column text", "Give that too"),
         ("--index day1.jsonl", "this is no index"),
         ("--index no/such/folder", "cannot be used as an index"),

@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from storyfold import progress
+from storyfold.batch.dedupe.columns import warn_of_compared_columns
 from storyfold.batch.dedupe.priorities import priorities_in
-from storyfold.batch.dedupe.results import marked_table, pairs_table
+from storyfold.batch.dedupe.results import marked_table, originals_table, pairs_table
 from storyfold.copies.dedupe.job import deduped
 from storyfold.copies.dedupe.keeping import RULES, ordered
 from storyfold.copies.dedupe.method import DedupeMethod
@@ -49,6 +50,7 @@ class DedupeRequest:
     index: Path | None
     targets: Sequence[Path]
     only_originals: bool
+    adds_columns: bool
     verbatim: bool
     pairs_target: Path | None
     most_pairs: int
@@ -60,13 +62,14 @@ class DedupeOutcome(NamedTuple):
     summary: Summary
     ids: Sequence[str]
     pairs: int | None  # how many were written
-    is_indexed: bool  # whether the texts were added to an index
+    index_file: Path | None  # as which the texts were added to an index
 
 
 def run_dedupe(request: DedupeRequest, on_reading: Reporter) -> DedupeOutcome:
     """Mark the copies. The index is added to last, so a run that fails can simply be repeated.
 
-    `on_reading` hears how the input was understood, under the name "", and then each reference.
+    `on_reading` hears how the input was understood, and then each reference. The input has the
+    name "", unless a reference might have been taken for a part of it.
     """
     _check(request)
     method = request.method
@@ -83,8 +86,12 @@ def run_dedupe(request: DedupeRequest, on_reading: Reporter) -> DedupeOutcome:
         index = stack.enter_context(locked_index(request.index)) if request.index else None
         table = stack.enter_context(stored_tables(request.files, request.read_options))
         replacing = (*COPY_COLUMNS, *(ReferenceCells._fields if has_reference else ()))
-        rows = text_table_of(table, request.table_options, replacing=replacing)
-        on_reading("", len(rows.ids), rows.mapping)
+        rows = text_table_of(
+            table, request.table_options, replacing=replacing if request.adds_columns else ()
+        )
+        may_be_mistaken = request.against and len(request.files) > 1
+        on_reading(table.name if may_be_mistaken else "", len(rows.ids), rows.mapping)
+        warn_of_compared_columns(rows.roles)
         keep = request.keep
         priorities = keep if keep in RULES else priorities_in(table, keep, request.table_options)
 
@@ -99,13 +106,16 @@ def run_dedupe(request: DedupeRequest, on_reading: Reporter) -> DedupeOutcome:
         found = deduped(texts, run.keys, method, order, reference if has_reference else None)
 
         if request.targets:
-            marked = marked_table(rows, found, only_originals=request.only_originals)
+            if request.adds_columns:
+                marked = marked_table(rows, found, only_originals=request.only_originals)
+            else:
+                marked = originals_table(table, found)
             write_all(request.targets, Output(marked, verbatim=request.verbatim))
         if request.pairs_target and pairs is not None:
             listed = Output(pairs_table(pairs, rows.ids), verbatim=request.verbatim, title="pairs")
             write_all([request.pairs_target], listed)
-        is_indexed = bool(index and index.add(run))
-    return DedupeOutcome(found.summary, rows.ids, None if pairs is None else len(pairs), is_indexed)
+        index_file = index.add(run, found.matches.files) if index else None
+    return DedupeOutcome(found.summary, rows.ids, None if pairs is None else len(pairs), index_file)
 
 
 def text_of(article: Article) -> str:
@@ -129,6 +139,8 @@ def _check(request: DedupeRequest) -> None:
     index = [request.index] if request.index else []
     pairs = [request.pairs_target] if request.pairs_target else []
     check_targets([*request.targets, *pairs], [*request.files, *request.against, *index])
+    if not request.adds_columns and not request.only_originals:
+        raise InputError("--no-new-columns would leave the copies unmarked. Add --only-originals.")
     if request.against_columns and not request.against:
         raise InputError("--against-column names a column of --against. Give that too.")
     if pairs and request.method.distance is not None:

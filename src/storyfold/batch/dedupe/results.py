@@ -1,7 +1,10 @@
 """The tables that `dedupe` writes. Their rows are made only as they are written."""
 
+from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from storyfold.copies.dedupe.job import Deduped
 from storyfold.copies.dedupe.pairs.finding import Pairs
@@ -17,7 +20,7 @@ from storyfold.tables.result_columns import (
     copy_cells,
     rounded,
 )
-from storyfold.tables.rows import LazyRows
+from storyfold.tables.rows import LazyRows, picked
 from storyfold.tables.table import Row, Table
 from storyfold.tables.texts import TextTable
 
@@ -30,7 +33,7 @@ def marked_table(rows: TextTable, found: Deduped, *, only_originals: bool) -> Ta
     has_reference = found.summary.reference_copies is not None
     columns = (*COPY_COLUMNS, *(ReferenceCells._fields if has_reference else ()))
     of_original = (*NOT_A_COPY, *NOT_IN_REFERENCE)[: len(columns)]
-    is_copy = (originals.is_copy | (matches.position >= 0)).tolist()
+    is_copy = found.is_copy.tolist()
 
     def cells_of(row: int) -> Sequence[Cell] | None:
         if not is_copy[row]:
@@ -49,6 +52,12 @@ def marked_table(rows: TextTable, found: Deduped, *, only_originals: bool) -> Ta
     if not has_reference:
         return table
     return replace(table, types={**table.types, **_arrow_types(ReferenceCells)})
+
+
+def originals_table(table: Table, found: Deduped) -> Table:
+    """The rows that are no copies, as they came in."""
+    kept = array("q", np.flatnonzero(~found.is_copy))
+    return Table(table.name, table.columns, picked(table.rows, kept), types=table.types)
 
 
 def pairs_table(pairs: Pairs, ids: Sequence[str]) -> Table:

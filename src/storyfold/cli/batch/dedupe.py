@@ -1,5 +1,6 @@
 """The command that marks copies among any texts."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -70,7 +71,7 @@ def dedupe(
         list[str] | None,
         Option(
             metavar="NAME",
-            help="The column of texts in those. Several are joined.",
+            help="The column of texts in those. Of several, each file's own are joined.",
             rich_help_panel=_REFERENCE,
         ),
     ] = None,
@@ -98,12 +99,20 @@ def dedupe(
     only_originals: Annotated[
         bool, Option("--only-originals", help="Leave the copies out.")
     ] = False,
+    no_new_columns: Annotated[
+        bool, Option("--no-new-columns", help="With --only-originals, write the rows as they came.")
+    ] = False,
     verbatim: options.Verbatim = False,
 ) -> None:
-    """Mark the rows whose text copies another row's. Works on any text, and cleans nothing."""
+    """Mark the rows whose text copies another row's. Works on any text, and cleans nothing.
+
+    --body-column names the column of texts.
+    """
+    from storyfold.batch.dedupe.columns import for_any_texts
     from storyfold.batch.dedupe.job import DedupeRequest, run_dedupe
     from storyfold.copies.dedupe.keeping import RULES
     from storyfold.copies.dedupe.method import method_of
+    from storyfold.copies.dedupe.summary.examples import name_by_id
     from storyfold.tables.usual_names import ARTICLE_COLUMNS
 
     targets = output or []
@@ -123,8 +132,10 @@ def dedupe(
             "--pairs": bool(pairs),
             "--keep with a column": keep not in RULES,
             "--summary": bool(summary),
+            "--no-new-columns": no_new_columns,
         }
         job = cluster.job_request(files, targets, reading, one_machine_flags)
+        job = replace(job, table_options=for_any_texts(job.table_options))
         from storyfold.distributed import jobs  # only now is Dask known to be there
 
         with terminal.working():
@@ -135,7 +146,7 @@ def dedupe(
     request = DedupeRequest(
         files=files,
         read_options=reading.read_options(ARTICLE_COLUMNS),
-        table_options=reading.table_options(),
+        table_options=for_any_texts(reading.table_options()),
         method=chosen,
         keep=keep,
         against=against or [],
@@ -143,6 +154,7 @@ def dedupe(
         index=index,
         targets=targets,
         only_originals=only_originals,
+        adds_columns=not no_new_columns,
         verbatim=verbatim,
         pairs_target=pairs,
         most_pairs=max_pairs,
@@ -153,11 +165,10 @@ def dedupe(
         )
     terminal.note(outcome.summary.counts())
     if summary is not False:
-        for line in outcome.summary.details(lambda row: f"id {outcome.ids[row]:.40}"):
+        for line in outcome.summary.details(lambda row: name_by_id(outcome.ids[row])):
             terminal.note(line)
     if outcome.pairs is not None:
         terminal.note(f"{outcome.pairs:,} similar pairs.")
-    if targets or pairs or not outcome.is_indexed:
-        note_written([*targets, pairs] if pairs else targets)
-    if outcome.is_indexed:
-        terminal.note(f"Added {outcome.summary.texts:,} texts to the index {index}.")
+    note_written([*targets, pairs] if pairs else targets)
+    if outcome.index_file:
+        terminal.note(f"Added these texts to the index, as {outcome.index_file}.")

@@ -27,6 +27,10 @@ class Deduped(NamedTuple):
     bounded: Bools  # in either
     summary: Summary
 
+    @property
+    def is_copy(self) -> Bools:
+        return self.originals.is_copy | (self.matches.position >= 0)
+
 
 def deduped(
     texts: Texts,
@@ -98,7 +102,10 @@ def _summary_of(
     weakest.offer(copies, originals.original[copies], originals.similarity[copies], example)
     missed = np.flatnonzero(~is_copy & (misses.similarity > 0))
     near_misses.offer(missed, misses.other[missed], misses.similarity[missed], example)
-    similarities = np.append(originals.similarity[copies], matches.similarity[copies_reference])
+    similarities = np.where(copies_reference, matches.similarity, originals.similarity)[is_copy]
+    # Of equal copies, all but one would be copies at any threshold.
+    _, firsts = np.unique(keys.contents[is_copy], return_index=True)
+    similarities = np.append(similarities[firsts], np.ones(len(similarities) - len(firsts)))
     return Summary(
         method=method,
         texts=len(texts),

@@ -16,7 +16,7 @@ from storyfold.files.output import Output, batches_to_write, text_stream
 from storyfold.files.pieces.row_store import Keep
 from storyfold.files.pieces.text import Text, text_of
 from storyfold.files.read_options import ReadOptions
-from storyfold.tables.cells import to_json
+from storyfold.tables.cells import is_chat, to_json
 from storyfold.tables.table import Row, Table
 
 Object = dict[str, Value]
@@ -153,7 +153,9 @@ def _lists_of_objects(document: Object) -> Iterator[list[Value]]:
     for value in document.values():
         if isinstance(value, dict):
             yield from _lists_of_objects(value)
-        elif isinstance(value, list) and value and isinstance(value[0], dict):
+        elif (
+            isinstance(value, list) and value and isinstance(value[0], dict) and not is_chat(value)
+        ):
             yield value
 
 

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, pairwise
+from os import PathLike
 from typing import Any, TypeAlias, cast
 
 import numpy as np
 
-from storyfold.errors import InputError
+from storyfold.errors import InputError, warn
 from storyfold.model import is_missing
 from storyfold.sketch.arrays.threads import size_cuts
 from storyfold.sketch.inputs.columns import python_values, texts_in_column
@@ -115,6 +116,12 @@ def _of_one_kind(items: list[Any], name: str, start: int = 0) -> Sequence[Checke
     has_tokens = any(item is not None and not isinstance(item, str) for item in present)
     if has_strings and has_tokens:
         raise _mixed(name)
+    mapping = next((item for item in present if isinstance(item, Mapping)), {})
+    if any(isinstance(value, str) for value in mapping.values()):
+        warn(
+            f"{name} has dicts, which are compared by their keys alone, as tokens. If they are rows, "
+            f"pass their texts: [row['text'] for row in {name}]."
+        )
     empty: CheckedText = () if has_tokens else ""
     return [empty if item is None else item for item in present]
 
@@ -126,7 +133,7 @@ def _checked_text(item: object, name: str, position: int) -> CheckedText | None:
         return list(python_values(item))
     if is_missing(item):
         return None
-    raise InputError(
-        f"{name}[{position}] is of type {type(item).__name__}. "
-        "Give a string (decode bytes first) or a list of tokens."
-    )
+    remedy = "Give a string (decode bytes first) or a list of tokens."
+    if isinstance(item, PathLike):
+        remedy = "Give the file's text. Only against takes paths, as a list."
+    raise InputError(f"{name}[{position}] is of type {type(item).__name__}. {remedy}")

@@ -8,16 +8,18 @@ from storyfold import progress
 from storyfold.copies.dedupe.method import DedupeMethod
 from storyfold.copies.dedupe.reference.batches import ReferenceBatch
 from storyfold.copies.dedupe.reference.index import batches_in_index, is_index
-from storyfold.errors import InputError
+from storyfold.errors import InputError, warn
 from storyfold.files import source
 from storyfold.files.read_options import ReadOptions
 from storyfold.files.reading import stored_tables
 from storyfold.sketch.inputs.texts import listed
-from storyfold.tables.columns import column_named, quoted_names
+from storyfold.tables.columns import column_named, columns_named, quoted_names
 from storyfold.tables.roles import RoleReader, TableOptions, within
 from storyfold.tables.table import ColumnName, Table
 from storyfold.tables.texts import text_batches
 from storyfold.tables.usual_names import ARTICLE_COLUMNS
+
+_WITH_A_FLAG = "with --against-column (in Python, pass that column itself as against)"
 
 # Is told a file's name, how many rows it has, and its columns by role.
 Reporter = Callable[[str, int, Mapping[str, Sequence[ColumnName]]], None]
@@ -29,7 +31,7 @@ class ReferenceFiles:
 
     Attributes:
         paths: In the order in which their texts are counted.
-        text_columns: Their columns of text, if the caller names them.
+        text_columns: Their columns of text, if the caller names them. Each must have at least one.
         table_options: What the caller says about the texts that are checked. Those of its columns
             that a reference has are used there too.
         read_options: Likewise, and for the references whose suffix is among `suffixes`. On a file of
@@ -59,21 +61,32 @@ class ReferenceFiles:
 
     def batches(self, method: DedupeMethod) -> Iterator[ReferenceBatch]:
         """Read each path once, and only when those before it are done."""
+        used: set[str] = set()
         for path in self.paths:
-            yield from batches_in_index(path, method) if is_index(path) else self._batches_in(path)
+            if is_index(path):
+                yield from batches_in_index(path, method)
+                continue
+            with stored_tables([path], self._read_options_for(path)) as table:
+                columns = [name for name in self.text_columns if columns_named(table, name)]
+                used.update(columns)
+                roles = self._roles_in(table, columns or self.text_columns)
+                yield from self._batches_in(source.name_of(path), len(table.rows), roles)
+        if unused := [name for name in self.text_columns if name not in used]:
+            warn(f"No reference has {quoted_names(unused)}. Check --against-column.")
 
-    def _batches_in(self, path: Path) -> Iterator[ReferenceBatch]:
-        name = source.name_of(path)
-        with stored_tables([path], self._read_options_for(path)) as table:
-            roles = self._roles_in(table)
-            roles.warn_of_guesses()
-            if self.on_reading:
-                self.on_reading(name, len(table.rows), roles.mapping)
-            done = 0
-            for texts, ids in text_batches(roles):
-                progress.report("Checking the reference", done, len(table.rows))
-                yield ReferenceBatch(listed(texts), name, ids.__getitem__)
-                done += len(texts)
+    def _batches_in(self, name: str, count: int, roles: RoleReader) -> Iterator[ReferenceBatch]:
+        roles.warn_of_guesses(f"name the column of texts {_WITH_A_FLAG}")
+        if self.on_reading:
+            self.on_reading(name, count, roles.mapping)
+        done = 0
+        has_text = False
+        for texts, ids in text_batches(roles):
+            progress.report("Checking the reference", done, count)
+            has_text = has_text or any(text.strip() for text in texts)
+            yield ReferenceBatch(listed(texts), name, ids.__getitem__)
+            done += len(texts)
+        if not has_text:
+            warn(f"{name}: its texts are all empty, so nothing copies them. Check its columns.")
 
     def _read_options_for(self, path: Path) -> ReadOptions:
         is_alike = source.suffix_of(path) in self.suffixes
@@ -84,22 +97,21 @@ class ReferenceFiles:
             else options
         )
 
-    def _roles_in(self, table: Table) -> RoleReader:
+    def _roles_in(self, table: Table, text_columns: Sequence[str]) -> RoleReader:
         options = within(self.table_options, table)
         # Dates and links are not read, so a guess about them is not worth a note.
         options = replace(options, unguessed=options.unguessed | {"published", "url"})
-        if not self.text_columns:
+        if not text_columns:
             roles = RoleReader(table, ARTICLE_COLUMNS, options)
             for part in roles.parts:
                 if part.table.rows and not part.columns.keys() & {"title", "body"}:
                     raise InputError(
                         f"{part.table.name}: no column of texts among "
-                        f"{quoted_names(part.table.columns)}. Name one with --against-column (in "
-                        "Python, pass that column as against)."
+                        f"{quoted_names(part.table.columns)}. Name one {_WITH_A_FLAG}."
                     )
             return roles
-        for column in self.text_columns:
+        for column in text_columns:
             column_named(table, column, "--against-column")
         chosen = {role: name for role, name in options.columns.items() if role == "id"}
         known = {role: ARTICLE_COLUMNS[role] for role in ("id", "body")}
-        return RoleReader(table, known, TableOptions({**chosen, "body": list(self.text_columns)}))
+        return RoleReader(table, known, TableOptions({**chosen, "body": list(text_columns)}))

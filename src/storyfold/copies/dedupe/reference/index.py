@@ -2,10 +2,13 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+
+import numpy as np
 
 from storyfold import progress
 from storyfold.atomic import DRAFTS, write_whole
@@ -15,7 +18,10 @@ from storyfold.copies.dedupe.reference.batches import ReferenceBatch
 from storyfold.copies.dedupe.reference.index_file import Run
 from storyfold.errors import InputError, warn
 
-_FILE_NAME = re.compile(r"(\d+)\.texts")
+_FILE_NAME = re.compile(r"[0-9]+(-.*)?\.texts")
+_UNSAFE_IN_NAME = re.compile(r"[^\w.-]+")
+_LONGEST_NAME = 40  # characters of the input's name, in that of its file here
+_NEARLY_ALL = 0.8  # of a run's texts
 _LOCK_NAME = ".storyfold-index"
 
 
@@ -45,13 +51,26 @@ class LockedIndex:
             files = files[:place]
         return _batches_in(self.folder, files, run.method)
 
-    def add(self, run: Run) -> bool:
-        """Add its texts whole or not at all. Gives False if it has them already."""
+    def add(self, run: Run, copied_from: Iterable[str | None]) -> Path | None:
+        """Add its texts whole or not at all, and give their file; or None if it has them already.
+
+        `copied_from` has, for each text that copies a reference, that one's name.
+        """
         if self._place_of(run) is not None:
-            return False
-        number = max((int(path.stem) for path in _files_in(self.folder)), default=0) + 1
-        write_whole({self.folder / f"{number:06}.texts": lambda file: index_file.write(file, run)})
-        return True
+            return None
+        files = _files_in(self.folder)
+        number = max(map(_number_of, files), default=0) + 1
+        name = _UNSAFE_IN_NAME.sub("_", run.name)[-_LONGEST_NAME:]
+        path = self.folder / f"{number:06}-{name}.texts"
+        write_whole({path: lambda file: index_file.write(file, run)})
+        by_name = {index_file.label_of(file).name: file for file in files}
+        for earlier, count in Counter(copied_from).items():
+            if earlier in by_name and count > _NEARLY_ALL * np.count_nonzero(run.keys.sizes):
+                warn(
+                    f"Nearly all of {run.name} copies the earlier run on {earlier}. If it was meant to "
+                    f"replace that, delete {by_name[earlier]} and {path}, and run it again."
+                )
+        return path
 
     def _place_of(self, run: Run) -> int | None:
         digests = [index_file.label_of(path).digest for path in _files_in(self.folder)]
@@ -108,7 +127,11 @@ class RunDigest:
 def _files_in(folder: Path) -> list[Path]:
     """The earliest first."""
     files = [path for path in folder.glob("*.texts") if _FILE_NAME.fullmatch(path.name)]
-    return sorted(files, key=lambda path: int(path.stem))
+    return sorted(files, key=_number_of)
+
+
+def _number_of(file: Path) -> int:
+    return int(file.stem.partition("-")[0])
 
 
 def _batches_in(folder: Path, files: list[Path], method: DedupeMethod) -> Iterator[ReferenceBatch]:

@@ -11,7 +11,7 @@ from storyfold.copies.dedupe.method import DedupeMethod, TextKeys
 from storyfold.copies.dedupe.reference.batches import ReferenceBatch
 from storyfold.copies.dedupe.reference.key_table import KeyTable, Meeting
 from storyfold.copies.dedupe.stepwise import Folded, steps_of
-from storyfold.copies.dedupe.summary.examples import Example, NearestExamples
+from storyfold.copies.dedupe.summary.examples import Example, NearestExamples, name_by_id
 from storyfold.copies.originals import exact_copies, no_near_misses
 from storyfold.errors import InputError
 from storyfold.sketch.arrays.dtypes import Bools, Float64s, Int64s, Strings
@@ -140,7 +140,7 @@ class _Matcher:
             self.found.ids[copies] = list(map(batch.id_at, places.tolist()))
 
         def example(row: int, place: int, likeness: float) -> Example:
-            name = f"id {batch.id_at(place):.40} of {batch.file}" if batch.id_at else None
+            name = f"{name_by_id(batch.id_at(place))} of {batch.file}" if batch.id_at else None
             return Example(
                 position=row,
                 other=name or f"reference {self._start + place}",

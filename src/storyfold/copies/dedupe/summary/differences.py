@@ -46,7 +46,7 @@ def differences_between(
     largest = sorted(changes, key=lambda change: -change.size)[:_MOST_CHANGES]
     lines = [_marked(old, new, change) for change in changes if change in largest]
     if len(changes) > len(largest):
-        lines[-1] += f" ({len(changes) - len(largest):,} more changed)"
+        lines[-1] += f" ({len(changes):,} changes in all)"
     return lines or [opening_of(new_text)]
 
 

@@ -9,6 +9,7 @@ from storyfold.sketch.arrays.dtypes import Float64s, Int64s
 from storyfold.sketch.inputs.texts import CheckedText
 
 SHOWN = 3  # on each side
+_LONGEST_ID = 60
 
 
 class Example(NamedTuple):
@@ -19,6 +20,11 @@ class Example(NamedTuple):
     similarity: float
     text: CheckedText
     other_text: CheckedText
+
+
+def name_by_id(id_: str) -> str:
+    """Paths and links differ at their ends."""
+    return f"id {id_}" if len(id_) <= _LONGEST_ID else f"id …{id_[-_LONGEST_ID:]}"
 
 
 class NearestExamples:

@@ -44,7 +44,9 @@ class Summary:
 
     def counts(self) -> str:
         """The first line, which is enough on its own."""
-        line = f"{self.texts:,} texts: {self.texts - self.copies:,} originals and {self.copies:,} copies"
+        originals = _counted(self.texts - self.copies, "original", "originals")
+        copies = _counted(self.copies, "copy", "copies")
+        line = f"{_counted(self.texts, 'text', 'texts')}: {originals} and {copies}"
         if self.reference_copies is not None:
             line += f", {self.reference_copies:,} of them of the reference"
         return f"{line}."
@@ -52,11 +54,11 @@ class Summary:
     def details(self, name_of: Naming) -> Iterator[str]:
         """The lines after that."""
         if self.empty:
-            yield f"Empty texts match nothing, and {self.empty:,} are among the originals."
+            yield f"The originals include {_counted(self.empty, 'empty text', 'empty texts')}."
         if self.copies:
             levels = self.copies_by_level.items()
             counts = ", ".join(f"{count:,} at {self._level(level)}" for level, count in levels)
-            yield f"Copies by {'distance' if self.method.distance is not None else 'threshold'}: {counts}."
+            yield f"Copies by {'distance' if self.method.distance is not None else 'threshold'}, roughly: {counts}."
         if self.families:
             yield "The largest families:"
             width = len(f"{self.families[0].size:,}")
@@ -83,6 +85,10 @@ class Summary:
             yield f"  {self._level(shown)}, {other_name} and {name_of(position)}:"
             for line in differences_between(other_text, text, signs_count=signs_count):
                 yield f"    {line}"
+
+
+def _counted(count: int, one: str, many: str) -> str:
+    return f"{count:,} {one if count == 1 else many}"
 
 
 def copies_by_level(similarities: Float64s, method: DedupeMethod) -> dict[float, int]:
