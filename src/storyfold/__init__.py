@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from storyfold.copies.dedupe.library import dedupe as dedupe
     from storyfold.copies.dedupe.library import similar_pairs as similar_pairs
     from storyfold.copies.dedupe.pairs.finding import Pairs as Pairs
-    from storyfold.copies.dedupe.result import Copies as Copies
+    from storyfold.copies.originals import Copies as Copies
     from storyfold.errors import InputError as InputError
     from storyfold.errors import NotFoundError as NotFoundError
     from storyfold.errors import StoreError as StoreError
@@ -44,7 +44,7 @@ _HOMES = {
     "Added": "newsroom.records",
     "Article": "model",
     "Board": "rank.board",
-    "Copies": "copies.dedupe.result",
+    "Copies": "copies.originals",
     "Edit": "newsroom.records",
     "Explanation": "rank.scores.explanation",
     "Grouping": "batch.group",

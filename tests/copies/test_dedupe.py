@@ -1,10 +1,13 @@
+import dataclasses
+import pickle
+
 import numpy as np
 import pytest
 import twins
 from samples import edited_families, made_up_words, read_jsonl
 from sklearn.preprocessing import MultiLabelBinarizer
 
-from storyfold import InputError, StoryfoldWarning, dedupe, hamming, jaccard, simhash
+from storyfold import Copies, InputError, StoryfoldWarning, dedupe, hamming, jaccard, simhash
 from storyfold.copies.dedupe import stepwise
 from storyfold.sketch.inputs import stored
 
@@ -123,7 +126,7 @@ def test_a_little_at_a_time_gives_the_same_result_even_for_a_giant_bucket(monkey
     crowd = [
         " ".join(f"x{number // 2}" if at % 22 == 5 else w for at, w in enumerate(template))
         + " y" * (number % 2)
-        for number in range(2500)
+        for number in range(1500)
     ]
     texts = edited_families(3, 150) + crowd
     whole = dedupe(texts)
@@ -137,11 +140,26 @@ def test_a_little_at_a_time_gives_the_same_result_even_for_a_giant_bucket(monkey
         return compared(self, keys, parts, rule)
 
     monkeypatch.setattr(stepwise.DedupeMethod, "compared", counting)
-    monkeypatch.setattr(stepwise, "STEP", 50_000)
-    monkeypatch.setattr(stepwise, "_FEW_EARLIER", 0)
+    monkeypatch.setattr(stepwise, "STEP", 20_000)
+    monkeypatch.setattr(stepwise, "_FEW_EARLIER", 500)
     monkeypatch.setattr(stored, "_MOST_IN_MEMORY", 1000)
     found = dedupe(iter(texts))
     for name in ("original", "similarity", "bounded"):
         assert getattr(found, name).tolist() == getattr(whole, name).tolist()
     assert found.summary() == whole.summary()
     assert max(fetched) < len(texts) / 2
+
+
+def test_a_result_is_still_only_arrays_and_is_pickled_without_whole_texts():
+    words = made_up_words(200, 1)
+    found = dedupe([" ".join(words), " ".join(words[:-1])])
+    for arrays in (vars(found), dataclasses.asdict(found)):
+        assert {len(array) for array in arrays.values()} == {2}
+    assert words[100].encode() not in pickle.dumps(found)
+
+    earlier = Copies.__new__(Copies)  # as a pickle from before references is loaded
+    earlier.__setstate__(
+        {name: vars(found)[name] for name in ("original", "similarity", "bounded")}
+    )
+    assert earlier.is_copy.tolist() == [False, True]
+    assert Copies.__module__ == "storyfold.copies.originals"

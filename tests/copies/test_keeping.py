@@ -47,6 +47,10 @@ def test_longest_counts_characters_and_takes_the_earliest_on_a_tie():
         pd.to_datetime(pd.Series([None, "2026-01-01", "2026-03-01", "2025-01-01"]), utc=True),
         pd.to_datetime(pd.Series([None, "2026-01-01", "2026-03-01", "2025-01-01"])),
         pl.Series([None, 1, 7, 2]),
+        pl.Series([None, 2**60, 2**60 + 1, 2]),
+        pa.array([None, 2**60, 2**60 + 1, 2]),
+        pd.Series([None, 2**60, 2**60 + 1, 2], dtype="Int64"),
+        np.ma.array([9, 1, 7, 2], mask=[True, False, False, False]),
         pa.chunked_array([[None, 1], [7, 2]]),
     ],
 )

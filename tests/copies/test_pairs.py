@@ -58,3 +58,8 @@ def test_a_crowd_of_near_misses_is_refused_before_any_is_checked(monkeypatch, co
     monkeypatch.delattr(finding, "similarities_of")
     with pytest.raises(InputError, match="over 10,000 pairs would have to be checked"):
         similar_pairs(crowd, max_pairs=1)
+
+
+def test_pairs_just_at_a_threshold_near_1_are_found():
+    texts = [[f"{pair} {n}" for n in range(size)] for pair in range(1500) for size in (200, 199)]
+    assert len(similar_pairs(texts, threshold=0.995)) == 1500

@@ -8,6 +8,7 @@ from samples import edited_families, made_up_words
 
 from storyfold import InputError, StoryfoldWarning, dedupe, hamming, simhash
 from storyfold.copies.dedupe import stepwise
+from storyfold.copies.dedupe.reference import matching
 from storyfold.sketch.inputs import checking
 
 TEXTS = edited_families(4, 150)
@@ -118,7 +119,8 @@ def test_files_are_counted_one_after_the_other(tmp_path):
     with second.open() as lines:
         assert dedupe(texts, against=lines).reference.tolist() == [1, -1, -1]
     with pytest.warns(StoryfoldWarning, match="list of pathlib.Path"):
-        dedupe(texts, against=[str(first)])
+        dedupe(texts, against=["typo.jsonl", str(first)])
+    assert dedupe(texts, against=tmp_path.glob("*")).reference.tolist() == [1, -1, 3]
 
 
 def test_a_spent_generator_is_pointed_out():
@@ -139,3 +141,22 @@ def test_a_spent_generator_is_pointed_out():
 def test_a_mistaken_reference_is_explained(against, message):
     with pytest.raises(InputError, match=message):
         dedupe(["a"], against=against)
+
+
+@pytest.mark.filterwarnings("ignore::storyfold.StoryfoldWarning")
+def test_an_equal_reference_is_found_among_any_number_with_the_same_signature(monkeypatch):
+    monkeypatch.setattr(matching, "_MOST_EFFORT", 1)
+    template = made_up_words(2000, 1)
+    crowd = [[*template, str(number)] for number in range(120)]
+    found = dedupe(crowd[100:], against=crowd, threshold=1)
+    assert found.reference.tolist() == list(range(100, 120))
+
+
+def test_a_generator_may_reuse_its_list_of_tokens():
+    def reusing():
+        tokens = []
+        for word in ("cat", "dog"):
+            tokens[:] = [word]
+            yield tokens
+
+    assert dedupe([["cat"], ["dog"]], against=reusing()).reference.tolist() == [0, 1]

@@ -56,3 +56,11 @@ def test_a_text_cannot_command_the_terminal():
     summary = dedupe([f"\x1b[2J\u202e\ud800 {FERRY}", f"\x1b]0;x\x07 {FERRY}"]).summary()
     assert "[2J" in summary
     assert summary.replace("\n", "").isprintable()
+
+
+def test_a_large_change_is_not_hidden_by_a_small_one_far_before_it():
+    words = made_up_words(6000, 1)
+    edited = ["x", *words[:2000], "added", *made_up_words(1000, 2), *words[2000:]]
+    summary = dedupe([" ".join(words), " ".join(edited)]).summary()
+    assert "{+x+}" in summary
+    assert f"{words[1999]} {{+added " in summary

@@ -8,6 +8,7 @@ import os
 import sys
 import tempfile
 import threading
+import tracemalloc
 from contextlib import nullcontext
 from datetime import UTC, date, datetime
 from decimal import Decimal
@@ -31,7 +32,7 @@ from storyfold.files.writing import write_all, write_to
 from storyfold.tables import texts
 from storyfold.tables.articles import article_table_of
 from storyfold.tables.roles import RoleReader, TableOptions
-from storyfold.tables.rows import LazyRows
+from storyfold.tables.rows import LazyRows, batches_of
 from storyfold.tables.table import Table, table_from_rows
 from storyfold.tables.texts import text_batches, text_table_of
 from storyfold.tables.usual_names import ARTICLE_COLUMNS
@@ -221,7 +222,8 @@ def test_a_file_is_refused_alike(tmp_path, name):
     ids=range(7),
 )
 def test_options_are_followed_alike(tmp_path, content, options):
-    alike([saved(tmp_path, "file", content)], **options)
+    is_refused = isinstance(alike([saved(tmp_path, "file", content)], **options), str)
+    assert is_refused == (content == KOREAN.encode("cp949"))
 
 
 @pytest.mark.parametrize("start", ["", JSONL], ids=["first", "later"])
@@ -313,11 +315,64 @@ def test_parquet_keeps_given_types(count):
     rows = [
         {"small": n, "label": str(n % 5), "similarity": None, "big": 50 * n} for n in range(count)
     ]
-    types = {"small": pa.int8(), "label": pa.dictionary(pa.int8(), pa.string()), "big": pa.int8()}
+    types = {"small": pa.int8(), "label": pa.dictionary(pa.int32(), pa.string()), "big": pa.int8()}
     table = Table("", ["small", "label", "similarity", "big"], rows, types=types)
     expected = pq.read_table(io.BytesIO(written(table, ".parquet")))
     found = pq.read_table(io.BytesIO(written(lazy(table, io.BytesIO()), ".parquet")))
     assert (found.schema, found.to_pylist()) == (expected.schema, expected.to_pylist())
+
+
+def test_parquet_has_room_for_the_categories_of_all_batches(monkeypatch):
+    monkeypatch.setattr(parquet, "_MOST_BATCHES", 1000)
+    rows = [{"label": str(n)} for n in range(300)]
+    table = Table("", ["label"], rows, types={"label": pa.dictionary(pa.int8(), pa.string())})
+    found = pq.read_table(io.BytesIO(written(lazy(table, io.BytesIO()), ".parquet")))
+    assert found.to_pylist() == rows
+
+
+def test_many_small_files_share_batches(tmp_path):
+    for number in range(150):
+        saved(
+            tmp_path,
+            f"{number:03}.jsonl",
+            f'{{"text": "{number}"}}\n' * (20 if number == 70 else 1),
+        )
+    with stored_tables([tmp_path], ReadOptions()) as table:
+        batches = list(batches_of(table.rows))
+    assert len(batches) < 15
+    assert [row for batch in batches for row in batch] == read_tables(
+        [tmp_path], ReadOptions()
+    ).rows
+
+
+def test_a_folder_that_cannot_be_read_is_not_left_out_silently(tmp_path, monkeypatch):
+    (tmp_path / "closed").mkdir()
+    saved(tmp_path, "open.jsonl", JSONL)
+    scandir = os.scandir
+
+    def refusing(path):  # the tests may run as root, whom no folder refuses
+        if str(path).endswith("closed"):
+            raise PermissionError(errno.EACCES, "Permission denied", path)
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refusing)
+    with collected_warnings() as notes:
+        read_tables([tmp_path], ReadOptions())
+    assert "1 folders cannot be read" in notes[0]
+
+
+def test_memory_does_not_grow_with_the_texts(tmp_path, monkeypatch):
+    monkeypatch.setattr(source, "_PIECE_BYTES", 50_000)
+    path = saved(tmp_path, "large.jsonl", (json.dumps({"text": "word " * 4000}) + "\n") * 1000)
+    options = ReadOptions(encoding="utf-8")
+    tracemalloc.start()
+    with stored_tables([path], options) as table:
+        found = text_table_of(table, TableOptions())
+        assert sum(len(batch.texts) for batch in found.batches()) == 1000
+        write_all([tmp_path / "out.csv"], Output(found.result(ADDED, cells_of)))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < path.stat().st_size / 2
 
 
 def test_a_workbook_has_the_same_cells(monkeypatch):

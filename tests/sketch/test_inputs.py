@@ -39,6 +39,9 @@ OTHERS = {
     "pandas, objects": lambda: pd.Series(TEXTS, dtype=object),
     "polars, categories": lambda: pl.Series(TEXTS, dtype=pl.Categorical),
     "datasets, streamed": lambda: dataset().to_iterable_dataset()["text"],
+    "polars, categories in views": lambda: pl.Series(TEXTS, dtype=pl.Categorical).to_arrow(
+        compat_level=pl.CompatLevel.newest()
+    ),
     "a generator": lambda: iter(TEXTS),
 }
 
@@ -83,6 +86,8 @@ def test_empty_columns_and_columns_of_tokens():
     tokens = [None, ["a", "b"], ["b", "a"]]
     for column in (pa.array(tokens), pl.Series(tokens), pa.array(tokens).to_pandas()):
         assert dedupe(column).original.tolist() == [0, 1, 1]
+    assert dedupe(pd.MultiIndex.from_tuples(tokens[1:])).is_copy[1]
+    assert dedupe(pd.Series(["a", "a"], index=["column_names", "columns"])).is_copy[1]
     assert dedupe(iter([None] * 200 + tokens)).original[-1] == 201
 
 

@@ -5,11 +5,80 @@ matches. Only originals enter the buckets. So A≈B≈C never chains A to an unl
 of copies costs one comparison each.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from storyfold.sketch.arrays.dtypes import Bools, Float64s, Int64s, UInt64s
+
+
+class _Summarised:
+    """Keeps a summary apart from the arrays, which callers take by `vars` or `asdict`."""
+
+    __slots__ = ("_summary",)
+    _summary: Callable[[], str]
+
+
+@dataclass(frozen=True, eq=False)
+class Copies(_Summarised):
+    """What `dedupe` found. Each array has one entry for each text, in the order given.
+
+    Attributes:
+        original: The position of the text's original among the texts. An original points at itself.
+        similarity: The text's similarity to its original, up to 1. An original has 1.
+        bounded: Whether the text had too many near misses for all to be checked, and so may be a
+            copy after all.
+        reference: The position of a reference text that the text copies, or -1.
+        reference_similarity: The text's similarity to that one, or 0.
+    """
+
+    original: NDArray[np.int64]
+    similarity: NDArray[np.float64]
+    bounded: NDArray[np.bool_]
+    reference: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
+    reference_similarity: NDArray[np.float64] = field(default_factory=lambda: np.empty(0))
+
+    def __post_init__(self) -> None:
+        if not len(self.reference):
+            count = len(self.original)
+            vars(self).update(reference=np.full(count, -1), reference_similarity=np.zeros(count))
+        summarise(self, lambda: "No summary was kept with this result.")
+
+    @property
+    def is_copy(self) -> NDArray[np.bool_]:
+        """Tell the texts to drop from those to keep.
+
+        Returns:
+            For each text, whether its original is another text, or it copies a reference text.
+        """
+        return np.not_equal(self.original, np.arange(len(self.original))) | (self.reference >= 0)
+
+    def summary(self) -> str:
+        """Describe the result, to choose a threshold by.
+
+        Returns:
+            A few lines to print: how many copies there are, the largest families, and the pairs
+            nearest to the threshold with their differences marked. Texts go by their positions.
+        """
+        return self._summary()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """With the summary's lines, and not the whole texts that they are made from."""
+        return {**vars(self), "summary": self.summary()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        arrays = {name: value for name, value in state.items() if name != "summary"}
+        Copies.__init__(self, **arrays)
+        if lines := state.get("summary"):
+            summarise(self, lambda: lines)
+
+
+def summarise(copies: Copies, summary: Callable[[], str]) -> None:
+    """Give a result its summary, which is worded only when it is asked for."""
+    object.__setattr__(copies, "_summary", summary)
 
 
 class Originals(NamedTuple):

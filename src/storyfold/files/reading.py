@@ -94,7 +94,7 @@ class _Reader:
         self._bytes_in_all = 0
 
     def tables_in(self, paths: Sequence[Path]) -> list[Table]:
-        listings = {path: _files_in(path) for path in paths if path.is_dir()}
+        listings = {path: _files_in(path) for path in paths if os.path.isdir(path)}  # noqa: PTH112
         for path in paths:
             files = (path.joinpath(*parts) for parts in listings.get(path, [()]))
             self._bytes_in_all += sum(map(_size_of, files))
@@ -192,9 +192,19 @@ class _StoringReader(_Reader):
 def _files_in(folder: Path) -> list[tuple[str, ...]]:
     """The names that lead to each file that is not hidden, in order. Paths would take far more room."""
     files = []
-    for place, _, names in os.walk(folder):
+    closed: list[OSError] = []
+    for place, inner, names in os.walk(folder, onerror=closed.append):
+        inner[:] = [name for name in inner if not source.is_hidden([name])]
         folders = Path(place).relative_to(folder).parts
-        files += [(*folders, name) for name in names if Path(place, name).is_file()]
+        try:
+            files += [(*folders, name) for name in names if Path(place, name).is_file()]
+        except OSError as error:
+            closed.append(error)
+    if closed:
+        warn(
+            f"{folder}: {len(closed):,} folders cannot be read and are left out, the first at "
+            f'"{closed[0].filename}" ({closed[0].strerror}).'
+        )
     return sorted(parts for parts in files if not source.is_hidden(parts))
 
 

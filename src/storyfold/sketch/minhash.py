@@ -18,7 +18,7 @@ from storyfold.sketch.shingles import Shingler
 
 EMPTY = 0xFFFFFFFF  # every slot of an empty text's signature
 MOST_SLOTS = 4096
-RECALL = 0.995  # the share of pairs just at the threshold that share a band
+_RECALL = 0.995  # the share of pairs just at the threshold that share a band
 _STANDARD_ERRORS = 4
 
 
@@ -100,7 +100,7 @@ def _holds_signatures(array: NDArray[Any]) -> bool:
     return array.dtype == np.uint32 or not ((array < 0) | (array > EMPTY)).any()
 
 
-def bands_for(threshold: float, slots: int, recall: float = RECALL) -> int:
+def bands_for(threshold: float, slots: int, recall: float = _RECALL) -> int:
     """The fewest bands with which a pair just at the threshold almost surely shares one."""
     for width in range(slots, 1, -1):
         bands = slots // width

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
+from functools import cache
 from typing import NamedTuple, TypeVar
 
 from storyfold import dates
@@ -107,11 +108,12 @@ class RoleReader:
         """The role's time in each row, as `times_of` reads it. `languages` are those of the text."""
         dialect = replace(self.table_options.dialect, languages=languages)
         times: list[datetime | None] = []
+        in_all_files = cache(self._table.cells)
         for table, columns, guess in self.parts:
             own: list[datetime | None] = [None] * len(table.rows)
             try:
                 if role in columns:
-                    own = times_of(table, columns[role], dialect=dialect, all_files=self._table)
+                    own = times_of(table, columns[role], dialect=dialect, in_all_files=in_all_files)
             except InputError as error:
                 if role not in guess.by_values:
                     raise

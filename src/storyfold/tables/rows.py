@@ -10,6 +10,9 @@ from typing import Generic, TypeVar, overload
 Item = TypeVar("Item")
 Source = TypeVar("Source")
 
+_FEW_ROWS = 8  # in a part, which then shares a batch with its neighbours
+_PARTS_TO_BATCH = 64
+
 
 class LazyRows(Sequence[Item]):
     """More rows than memory should hold. Each pass makes them anew; a slice is a list."""
@@ -134,5 +137,16 @@ class _JoinedRows(LazyRows[Item]):
         return self._starts[-1]
 
     def batches_at(self, positions: Sequence[int]) -> Iterator[list[Item]]:
-        for part, own in by_part(self._starts, positions):
-            yield from batches_of(self._parts[part], own)
+        joined: list[Item] = []
+        for number, (part, own) in enumerate(by_part(self._starts, positions), 1):
+            if len(own) > _FEW_ROWS:
+                yield from batches_of(joined)
+                yield from batches_of(self._parts[part], own)
+                joined = []
+                continue
+            # Or each file of one article would be a batch, which Parquet writes slowly.
+            joined += chain.from_iterable(batches_of(self._parts[part], own))
+            if number % _PARTS_TO_BATCH == 0:
+                yield joined
+                joined = []
+        yield from batches_of(joined)

@@ -1,7 +1,7 @@
 """A column of dates as times, with the time of day from a second column if there is one."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime, timedelta
 
 from storyfold import dates
@@ -15,9 +15,11 @@ _CLOCK = re.compile(r"\D{0,4}\d\d?:\d\d.{0,16}")
 _FURTHEST_AHEAD = timedelta(days=5 * 366)  # a later time is absurd
 _EXAMPLES_SHOWN = 3
 
+CellsOf = Callable[[ColumnName], list[Cell]]
+
 
 def times_of(
-    table: Table, column: ColumnName, *, dialect: dates.Dialect, all_files: Table
+    table: Table, column: ColumnName, *, dialect: dates.Dialect, in_all_files: CellsOf
 ) -> list[datetime | None]:
     """Read a column of dates, with one warning for all that are unreadable or absurd.
 
@@ -25,7 +27,7 @@ def times_of(
         table: One file.
         column: Its column of dates.
         dialect: What the dates do not say about themselves.
-        all_files: This file and those that were given with it.
+        in_all_files: Gives a column's cells in this file and those that were given with it.
 
     Returns:
         Each row's time, or None if it is missing, unreadable or absurd.
@@ -36,7 +38,7 @@ def times_of(
     cells = _with_time_of_day(table, column)
     place = f'{table.name}, column "{column}"'
     try:
-        times = _parsed(cells, all_files, column, dialect)
+        times = _parsed(cells, in_all_files, column, dialect)
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
     latest = datetime.now(UTC) + _FURTHEST_AHEAD
@@ -46,12 +48,12 @@ def times_of(
 
 
 def _parsed(
-    cells: list[Cell], all_files: Table, column: ColumnName, dialect: dates.Dialect
+    cells: list[Cell], in_all_files: CellsOf, column: ColumnName, dialect: dates.Dialect
 ) -> list[datetime | None]:
     try:
         return dates.parse_column(cells, dialect)
     except InputError:  # another file's dates may settle the order of day and month
-        with_other_files = cells + all_files.cells(column)
+        with_other_files = cells + in_all_files(column)
         return dates.parse_column(with_other_files, dialect)[: len(cells)]
 
 

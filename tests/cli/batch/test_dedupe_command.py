@@ -155,6 +155,11 @@ def test_a_run_may_be_repeated_but_the_same_texts_under_another_name_are_copies(
     assert "delete seen/000001-day0.jsonl.texts and seen/000003-again" in dedupe.notes
 
 
+def test_a_repeat_may_list_its_files_in_another_order(dedupe):
+    dedupe("day0.jsonl day1.jsonl --index seen")
+    assert not any(row["reference_id"] for row in dedupe("day1.jsonl day0.jsonl --index seen"))
+
+
 def test_other_options_than_the_indexs_hold_for_all_its_texts(dedupe):
     flags = "--threshold 0.5 --fold light"
     dedupe("day0.jsonl --index seen")
@@ -232,6 +237,7 @@ def test_pairs_are_the_librarys_by_their_ids(dedupe, tmp_path):
         ("0,9", "0,95", "0,125", "0"),
         ("999", "1,200", "1 100", "12"),
         ("999,5", "1.200,5", "1.100", "12"),
+        (2**60, 2**60 + 1, "", "0.5"),
         ("9%", "80%", "0.5", ""),
         ("false", "TRUE", "False", "true"),
         ("2026-03-02", "2026.03.10", "", "5 March 2026"),

@@ -1,3 +1,4 @@
+import copy
 import pickle
 import random
 
@@ -9,6 +10,7 @@ from samples import edited_families
 
 import storyfold
 from storyfold import InputError, MinHashIndex, SimHashIndex, hamming, minhash
+from storyfold.sketch.indexes import bucket_table
 from storyfold.sketch.indexes import saving as index_file
 
 
@@ -97,7 +99,7 @@ def test_files_that_cannot_be_loaded_are_explained(tmp_path, monkeypatch):
             SimHashIndex.load(path)
     with monkeypatch.context() as later:
         later.setattr(index_file, "FORMAT", index_file.FORMAT + 1)
-        SimHashIndex().save(path)
+        SimHashIndex(fold="light").save(path)
     with pytest.raises(InputError, match="newer Storyfold"):
         SimHashIndex.load(path)
 
@@ -147,9 +149,39 @@ def test_an_index_keeps_its_fold_when_saved_or_pickled(kind, fingerprints, tmp_p
     index.add(["sum", 2, "gone"], fingerprints(["7 + 3", "7 - 3", "7 * 3"], fold="light"))
     index.remove("gone")
     index.save(tmp_path / "index")
-    for copy in (kind.load(tmp_path / "index"), pickle.loads(pickle.dumps(index))):
-        assert repr(copy) == repr(index)
-        asked = fingerprints(["7+3", "7 * 3"], fold=copy.fold)
-        assert [[key for key, _ in answer] for answer in copy.query_many(asked)] == [["sum"], []]
-        copy.add("more", asked[1])
-        assert (len(copy), len(index)) == (3, 2)
+    for again in (kind.load(tmp_path / "index"), pickle.loads(pickle.dumps(index))):
+        assert repr(again) == repr(index)
+        asked = fingerprints(["7+3", "7 * 3"], fold=again.fold)
+        assert [[key for key, _ in answer] for answer in again.query_many(asked)] == [["sum"], []]
+        again.add("more", asked[1])
+        assert (len(again), len(index)) == (3, 2)
+
+
+def test_a_subclass_that_knows_of_no_fold_is_still_saved_and_copied(tmp_path):
+    class Labelled(SimHashIndex):
+        def __init__(self, *, distance=3):
+            super().__init__(distance=distance)
+            self.label = "new"
+
+    index = Labelled(distance=2)
+    index.label = "mine"
+    index.add("key", 7)
+    index.save(tmp_path / "index")
+    assert Labelled.load(tmp_path / "index").query(6) == [("key", 1)]
+    assert (copy.copy(index).label, copy.copy(index).query(6)) == ("mine", [("key", 1)])
+
+
+def test_an_interrupted_query_misleads_no_later_one(monkeypatch):
+    index = SimHashIndex()
+    index.add(range(5), [7] * 5)
+    walk = bucket_table._walk
+
+    def interrupted(*arguments):
+        walk(*arguments)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patched:
+        patched.setattr(bucket_table, "_walk", interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            index.query(7)
+    assert len(index.query(7)) == 5

@@ -125,11 +125,11 @@ def text_of(article: Article) -> str:
 
 def _stored(rows: TextTable, stored: StoredTexts, digest: RunDigest | None) -> Texts:
     done = 0
-    for texts, ids in rows.batches():
+    for texts, _ in rows.batches():
         progress.report("Collecting texts", done, len(rows.ids))
         stored.extend(texts)
         if digest:
-            digest.update(ids, texts)
+            digest.update(texts)
         done += len(texts)
     return stored.finished()
 

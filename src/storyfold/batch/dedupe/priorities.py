@@ -3,10 +3,13 @@
 import math
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from storyfold import dates
+from storyfold.copies.dedupe.keeping import LEAST_INEXACT, ranks_of
 from storyfold.errors import InputError, warn
 from storyfold.sketch.arrays.dtypes import Float64s
 from storyfold.tables.columns import columns_named, quoted_names
@@ -15,13 +18,14 @@ from storyfold.tables.table import ColumnName, Table
 from storyfold.text.unicode import normalize
 
 _TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+_WHOLE = re.compile(r"-?[0-9]{1,40}")
 _SPACING = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
 _THOUSANDS_BY_COMMAS = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?%?")
 _THOUSANDS_BY_POINTS = re.compile(r"[-+]?[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?%?")
 
 
-def priorities_in(table: Table, name: str, options: TableOptions) -> Float64s:
-    """For each row, a number that is higher if it is rather kept, or NaN if its cell is empty.
+def priorities_in(table: Table, name: str, options: TableOptions) -> NDArray[Any]:
+    """For each row, a number that is higher if it is rather kept. An empty cell gives the lowest.
 
     Raises:
         InputError: There is no such column, or it holds neither all numbers nor all dates.
@@ -33,7 +37,8 @@ def priorities_in(table: Table, name: str, options: TableOptions) -> Float64s:
             f"{quoted_names(table.columns)}."
         )
     cells = [normalize("NFKC", text).strip() for text in table.texts(found[0])]
-    priorities = _numbers(cells)
+    numbers = _numbers(cells)
+    priorities = np.array(numbers, np.float64)
     unread = _first_unread(cells, priorities)
     if unread is not None and np.isnan(priorities).all():
         priorities = _times(table, found[0], cells, options.dialect)
@@ -47,7 +52,7 @@ def priorities_in(table: Table, name: str, options: TableOptions) -> Float64s:
         warn(
             f'{table.name}: the column "{found[0]}" is empty, so the first of each family is kept.'
         )
-    return priorities
+    return ranks_of(numbers) if (np.abs(priorities) >= LEAST_INEXACT).any() else priorities
 
 
 def _first_unread(cells: Sequence[str], priorities: Float64s) -> int | None:
@@ -55,13 +60,12 @@ def _first_unread(cells: Sequence[str], priorities: Float64s) -> int | None:
     return next((row for row in unknown if not dates.is_blank(cells[row])), None)
 
 
-def _numbers(cells: Sequence[str]) -> Float64s:
+def _numbers(cells: Sequence[str]) -> list[float]:
     """NaN for whatever is none. A comma marks thousands unless some cell shows that it cannot."""
     has_decimal_comma = any(
         "," in cell and not _THOUSANDS_BY_COMMAS.fullmatch(cell) for cell in cells
     )
-    numbers = (_number(cell, has_decimal_comma) for cell in cells)
-    return np.fromiter(numbers, np.float64, len(cells))
+    return [_number(cell, has_decimal_comma) for cell in cells]
 
 
 def _number(cell: str, has_decimal_comma: bool) -> float:
@@ -70,6 +74,8 @@ def _number(cell: str, has_decimal_comma: bool) -> float:
         text = text.replace(",", "")
     elif _THOUSANDS_BY_POINTS.fullmatch(text):
         text = text.replace(".", "")
+    if _WHOLE.fullmatch(text):  # such as a time in nanoseconds, which no float can hold
+        return int(text)
     try:
         return float(text.replace(",", ".").removesuffix("%")) / (100 if text.endswith("%") else 1)
     except ValueError:

@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 from storyfold.errors import InputError
 from storyfold.model import is_missing
 from storyfold.sketch.arrays.dtypes import Bools, Int64s
+from storyfold.sketch.inputs.columns import python_values
 
 RULES = ("first", "longest")
+LEAST_INEXACT = 2.0**53  # from here, floats skip whole numbers
 _RANKED = (Real, Decimal, date, timedelta, np.bool_, np.datetime64)
 
 
@@ -30,7 +32,12 @@ def priorities_of(keep: object) -> NDArray[Any] | str:
     values = np.asarray(keep) if is_column else np.fromiter(keep, object)
     if values.ndim != 1:
         raise InputError(f"keep has the shape {values.shape}. Give one priority for each text.")
-    return values if values.dtype.kind in "biufmM" else _ranks(values.tolist())
+    # A column of whole numbers with a gap becomes floats, and a mask is lost.
+    if np.ma.isMaskedArray(keep) or (
+        values.dtype.kind == "f" and (np.abs(values) >= LEAST_INEXACT).any()
+    ):
+        return ranks_of([None if each is np.ma.masked else each for each in python_values(keep)])
+    return values if values.dtype.kind in "biufmM" else ranks_of(values.tolist())
 
 
 def ordered(keep: NDArray[Any] | str, lengths: Int64s, earliest_first: Int64s) -> Int64s:
@@ -52,7 +59,7 @@ def ordered(keep: NDArray[Any] | str, lengths: Int64s, earliest_first: Int64s) -
     return earliest_first[np.argsort(-ranks[earliest_first], kind="stable")]
 
 
-def _ranks(values: list[Any]) -> NDArray[np.int64]:
+def ranks_of(values: list[Any]) -> NDArray[np.int64]:
     """Numbers in the same order as the values, with the least for those that are missing."""
     for position, value in enumerate(values):
         if not isinstance(value, _RANKED) and not is_missing(value):

@@ -1,7 +1,9 @@
 """The two public functions."""
 
 import os
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Generator, Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -12,12 +14,15 @@ from storyfold.copies.dedupe.keeping import ordered, priorities_of
 from storyfold.copies.dedupe.method import DedupeMethod, method_of
 from storyfold.copies.dedupe.pairs.finding import MOST_PAIRS, Pairs, pairs_among
 from storyfold.copies.dedupe.reference.batches import ReferenceBatch
-from storyfold.copies.dedupe.result import Copies
+from storyfold.copies.originals import Copies, summarise
 from storyfold.errors import InputError, share, warn, whole_number
 from storyfold.sketch.inputs.checking import Text, checked_batches, stored_if_streamed
 from storyfold.sketch.shingles import Shingler
 
 Reference: TypeAlias = Iterable[Text] | os.PathLike[str] | str | Iterable[os.PathLike[str]]
+
+_MOST_PATHS = 1000  # a longer list is of texts
+_PATH_LIKE = re.compile(r"\w[./\\]\w")
 
 
 def dedupe(
@@ -83,14 +88,15 @@ def dedupe(
     with stored_if_streamed(texts) as checked:
         order = ordered(priorities, checked.lengths, np.arange(len(checked)))
         found = deduped(checked, chosen.keys(checked), chosen, order, reference)
-    return Copies(
+    copies = Copies(
         original=found.originals.original,
         similarity=found.originals.similarity,
         bounded=found.bounded,
         reference=found.matches.position,
         reference_similarity=found.matches.similarity,
-        _summary=found.summary,
     )
+    summarise(copies, found.summary.by_positions)
+    return copies
 
 
 def similar_pairs(
@@ -113,8 +119,8 @@ def similar_pairs(
         max_pairs: More are refused, so that one huge family cannot fill the memory.
 
     Returns:
-        The pairs by position, each checked exactly. Of those just at the threshold, at most one in
-        10,000 is missed, and far fewer above it.
+        The pairs by position, each checked exactly. Of those just at a threshold of 0.1 or more,
+        about one in 10,000 is missed, and far fewer above it.
 
     Raises:
         InputError: An option is out of range, the texts are not all of one kind, or there are more
@@ -127,6 +133,11 @@ def similar_pairs(
 
 
 def _batches_of(against: Any, method: DedupeMethod) -> Iterator[ReferenceBatch]:
+    if isinstance(against, Generator | map):  # such as that of Path.glob
+        first = list(islice(against, 1))
+        against = chain(first, against)
+        if first and isinstance(first[0], os.PathLike):
+            against = sorted(against)
     paths = _paths_in(against)
     if paths is None:
         return _batches_of_texts(against)
@@ -158,9 +169,13 @@ def _paths_in(against: Any) -> list[Path] | None:
         return None
     if all(isinstance(each, os.PathLike) for each in against):
         return list(map(Path, sorted(against) if isinstance(against, set) else against))
-    if all(isinstance(each, str) and os.path.isfile(each) for each in against):  # noqa: PTH113
-        warn(
-            "against is a list of strings, which are taken as texts, though each names a file. To "
-            "read those files, give a list of pathlib.Path."
-        )
+    for each in against if len(against) <= _MOST_PATHS else ():
+        # Among several texts, a plain word may happen to be a folder's name.
+        is_like_path = isinstance(each, str) and (len(against) == 1 or _PATH_LIKE.search(each))
+        if is_like_path and os.path.exists(each):  # noqa: PTH110
+            warn(
+                f"against is a list of strings, which are taken as texts, though {each!r:.60} names "
+                "a file or a folder. To read those, give a list of pathlib.Path."
+            )
+            break
     return None

@@ -4,6 +4,7 @@ Each step fetches some texts, and the earlier originals that they could see in t
 result does not depend on where the steps end.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -26,9 +27,9 @@ from storyfold.sketch.arrays.ragged import Ragged
 from storyfold.sketch.compiling.kernel import kernel
 from storyfold.sketch.inputs.texts import Texts
 
-STEP = 4 << 20  # shingles, each of which takes 16 bytes while it is compared
+STEP = 2 << 20  # shingles, each of which takes 16 bytes while it is compared
 _TEXT_COST = 96  # shingles' worth of signature and keys
-_MOST_EARLIER = 4  # steps' worth of earlier originals; a step that needs more is halved...
+_MOST_EARLIER = 6  # steps' worth of earlier originals; a step that needs more is halved...
 _FEW_EARLIER = 8192  # ...unless they are so few that a single text might see them all
 
 
@@ -77,30 +78,16 @@ def _compared_in_steps(
 ) -> Folded:
     """Give what `DedupeMethod.compared` would for all the texts at once."""
     costs = sizes + _TEXT_COST
-    if costs.sum() <= (1 + _MOST_EARLIER) * STEP:
+    if costs.sum() <= STEP:
         whole = method.compared(keys, [texts], method.rule)
         return Folded(whole.copies, whole.near_misses)
     found = all_original(len(texts))
     misses = no_near_misses(len(texts))
     buckets = empty_buckets(keys)
-    # Texts that share no key, even through others, can be taken in any order. So those that do are
-    # taken together, and few originals have to be fetched twice.
-    by_component = np.argsort(_components(buckets), kind="stable")
-    waiting = [by_component[step] for step in reversed(steps_of(sizes[by_component]))]  # a stack
-    done = 0
-    while waiting:
-        step = waiting.pop()
-        earlier = np.flatnonzero(_in_sight(buckets, np.unique(keys.take(step).values), MOST_MATES))
-        is_much = len(earlier) > _FEW_EARLIER and costs[earlier].sum() > _MOST_EARLIER * STEP
-        if is_much and len(step) > 1:
-            first_half, second_half = np.array_split(step, 2)
-            waiting += [second_half, first_half]
-            continue
+    for step, earlier in _steps_with_earlier(keys, buckets, costs):
         both = np.concatenate([earlier, step])
         known = len(earlier)
         rule = method.rule._replace(known_originals=known)
-        progress.report("Comparing", done, len(texts))
-        done += len(step)
         with progress.quietly():
             part = method.compared(_renumbered(keys.take(both)), [texts.part(both)], rule)
         found.original[step] = both[part.copies.original[known:]]
@@ -110,6 +97,33 @@ def _compared_in_steps(
         misses.similarity[step] = part.near_misses.similarity[known:]
         _enter_all(buckets, step[found.original[step] == step])
     return Folded(found, misses)
+
+
+def _steps_with_earlier(
+    keys: Ragged[np.int64], buckets: Buckets, costs: Int64s
+) -> Iterator[tuple[Int64s, Int64s]]:
+    """Each step's texts, and the originals that they could see in the buckets as those then are."""
+    # Texts that share no key, even through others, can be taken in any order. So those that do are
+    # taken together, and few originals have to be fetched twice.
+    order = np.argsort(_components(buckets), kind="stable")
+    costs_until = np.cumsum(costs[order])
+    done = 0
+    size = STEP
+    while done < len(order):
+        progress.report("Comparing", done, len(order))
+        step = order[done : np.searchsorted(costs_until, costs_until[done] + size)]
+        while True:
+            wanted = np.unique(keys.take(step).values)
+            earlier = np.flatnonzero(_in_sight(buckets, wanted, MOST_MATES))
+            cost = int(costs[earlier].sum())
+            are_few = len(earlier) <= _FEW_EARLIER
+            if are_few or cost <= _MOST_EARLIER * STEP or len(step) == 1:
+                break
+            step = step[: len(step) // 2]
+        yield step, earlier
+        done += len(step)
+        # Long originals that every step needs should not be fetched for only a few texts.
+        size = max(cost // 2, STEP) if are_few else STEP
 
 
 def _renumbered(keys: Ragged[np.int64]) -> Ragged[np.int64]:

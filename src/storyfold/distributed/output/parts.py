@@ -16,7 +16,8 @@ from storyfold.distributed.output.results import received_results
 from storyfold.distributed.tasks.cluster import Cluster
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.distributed.tasks.shuffle import write_file
-from storyfold.files.formats.parquet import ARROW_TYPES, array_of
+from storyfold.files.formats.arrow_arrays import array_of
+from storyfold.files.formats.parquet import ARROW_TYPES
 from storyfold.files.output import Output
 from storyfold.files.writing import write_to
 from storyfold.tables.result_columns import (

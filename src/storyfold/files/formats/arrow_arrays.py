@@ -47,6 +47,7 @@ def whole_types(
     Returns:
         None for a column that is to be written as text.
     """
+    given = {column: _with_room(pyarrow, kind) for column, kind in given.items()}
     seen = _batch_types(pyarrow, table, {column: given.get(column) for column in table.columns})
     types = {}
     unsure = {}
@@ -65,6 +66,13 @@ def whole_types(
             if own != {unsure[column]}:
                 types[column] = None
     return types
+
+
+def _with_room(pyarrow: ModuleType, kind: object) -> object:
+    """Categories that fit a narrow index in each batch may not in all, and no reader takes that."""
+    if isinstance(kind, pyarrow.DictionaryType) and kind.index_type.bit_width < 32:
+        return pyarrow.dictionary(pyarrow.int32(), kind.value_type, kind.ordered)
+    return kind
 
 
 def _batch_types(

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from storyfold.errors import InputError
 from storyfold.files import limits
 from storyfold.files.file_format import BinaryReader, FileFormat
-from storyfold.files.formats.arrow_arrays import array_of as array_of
-from storyfold.files.formats.arrow_arrays import text_array, whole_types
+from storyfold.files.formats.arrow_arrays import array_of, text_array, whole_types
 from storyfold.files.output import Output, batches_to_write, encodable
 from storyfold.files.pieces.content import Content
 from storyfold.files.pieces.row_store import Keep
@@ -30,7 +29,7 @@ _OUR_COLUMN_TYPES = {name: ARROW_TYPES[kind] for name, kind in column_types(Copy
 _ROWS_AT_ONCE = 64
 _BUFFER_BYTES = 1 << 16  # for each column
 _ROW_GROUP_BYTES = 32 << 20  # in memory, where rows are written as they are read
-_MOST_BATCHES = 4096  # in such a group, since each has arrays of its own
+_MOST_BATCHES = 512  # in such a group, since each has arrays of its own
 _LEAST_ROW_BYTES = 100  # what a row counts for, however little room it takes in the file
 
 

@@ -102,12 +102,6 @@ def side_by_side(first: Ragged[Value], second: Ragged[Value]) -> Ragged[Value]:
     return Ragged(np.insert(second.values, places, first.values), first.bounds + second.bounds)
 
 
-def rows_of_matrix(matrix: NDArray[Value]) -> Ragged[Value]:
-    """The same rows as a Ragged."""
-    height, width = matrix.shape
-    return Ragged(matrix.ravel(), np.arange(height + 1) * width)
-
-
 @inline_part
 def row_of(rows: Ragged[Value], number: int) -> NDArray[Value]:
     """`Ragged.row`, for kernels."""

@@ -6,7 +6,7 @@ from typing import Generic, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from storyfold.sketch.arrays.dtypes import Bools, Hashes, Int64s, Lookup, Matrix
+from storyfold.sketch.arrays.dtypes import Hashes, Int64s, Lookup, Matrix
 from storyfold.sketch.arrays.ragged import Value
 from storyfold.sketch.compiling.kernel import kernel
 
@@ -34,7 +34,9 @@ class BucketTable(Generic[Value]):
         self._count = 0
         self._earlier = np.empty(0, np.int64)
         self._heads = np.full(1, -1, np.int64)
-        self._is_listed = np.empty(0, np.bool_)  # by row; all False between two calls
+        # Each query gets a number of its own, so that one that is interrupted misleads no other.
+        self._queries = 0
+        self._listed_for = np.empty(0, np.int64)  # by row, the number of the latest that listed it
 
     def extend(self, fingerprints: NDArray[Value], keys: Hashes) -> None:
         """Add rows, each with its row of `keys`."""
@@ -53,18 +55,20 @@ class BucketTable(Generic[Value]):
 
     def rows_under(self, keys: Hashes) -> Iterator[Candidates]:
         """The rows under any of each query's row of keys, in the order in which they were added."""
-        table = (self._keys.ravel(), self._heads, self._earlier, self._is_listed)
+        table = (self._keys.ravel(), self._heads, self._earlier, self._listed_for)
+        first_number = self._queries + 1
+        self._queries += len(keys)
         pairs = np.empty(_ROWS_AT_ONCE + self._count, np.int64)
         done = 0
         while done < len(keys):
-            done, count = _walk(keys, done, *table, pairs)
-            yield Candidates(*np.divmod(np.sort(pairs[:count]), len(self._is_listed) or 1))
+            done, count = _walk(keys, first_number, done, *table, pairs)
+            yield Candidates(*np.divmod(np.sort(pairs[:count]), len(self._listed_for) or 1))
 
     def _grow(self, rows: int) -> None:
         """Make room for so many rows. Every entry must then be linked again."""
         self.fingerprints = _with_room(self.fingerprints, rows)
         self._keys = _with_room(self._keys, rows)
-        self._is_listed = np.zeros(rows, np.bool_)
+        self._listed_for = np.zeros(rows, np.int64)
         entries = self._keys.size
         self._earlier = np.empty(entries, np.int64)
         self._heads = np.full(1 << entries.bit_length(), -1, np.int64)
@@ -87,31 +91,29 @@ def _link(keys: Hashes, start: int, heads: Lookup[Int64s], earlier: Lookup[Int64
 @kernel
 def _walk(
     wanted: Matrix[Hashes],
+    first_number: int,
     start: int,
     keys: Lookup[Hashes],
     heads: Lookup[Int64s],
     earlier: Lookup[Int64s],
-    is_listed: Lookup[Bools],
+    listed_for: Lookup[Int64s],
     pairs: Lookup[Int64s],
 ) -> tuple[int, int]:
     """List the rows of each query from `start` on, until enough are listed.
 
-    A pair is one number: the query times `len(is_listed)`, plus the row. Gives the query to go on
+    A pair is one number: the query times `len(listed_for)`, plus the row. Gives the query to go on
     with, and how many pairs there are.
     """
     query, count = start, 0
     while query < len(wanted) and count < _ROWS_AT_ONCE:
-        first, base = count, query * len(is_listed)
         for key in wanted[query]:
             entry = heads[np.int64(key) & (len(heads) - 1)]
             while entry >= 0:
                 row = entry // wanted.shape[1]
-                if keys[entry] == key and not is_listed[row]:
-                    is_listed[row] = True
-                    pairs[count] = base + row
+                if keys[entry] == key and listed_for[row] != first_number + query:
+                    listed_for[row] = first_number + query
+                    pairs[count] = query * len(listed_for) + row
                     count += 1
                 entry = earlier[entry]
-        for pair in pairs[first:count]:
-            is_listed[pair - base] = False
         query += 1
     return query, count

@@ -104,7 +104,10 @@ class KeyedIndex(ABC, Generic[Word]):
         Raises:
             InputError: The file cannot be written.
         """
-        saving.write(Path(path), self._KIND, self._saved())
+        with self._lock:
+            live = self._live()
+        saved = SavedIndex(self._all_options(), live.keys, live.fingerprints)
+        saving.write(Path(path), self._KIND, saved)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> Self:
@@ -121,10 +124,20 @@ class KeyedIndex(ABC, Generic[Word]):
                 saved by a newer Storyfold.
         """
         with saving.opened(Path(path), cls._KIND) as saved:
-            return cls._restored(saved)
+            index = cls(**saved.options)
+            index.add(saved.keys, saved.fingerprints)
+        return index
 
-    def __reduce__(self) -> tuple[object, ...]:
-        return self._restored, (self._saved(),)
+    def __getstate__(self) -> tuple[dict[str, Any], Entries[Word]]:
+        made_again = ("_lock", "_table", "_keys", "_rows")
+        with self._lock:
+            return {k: v for k, v in vars(self).items() if k not in made_again}, self._live()
+
+    def __setstate__(self, state: tuple[dict[str, Any], Entries[Word]]) -> None:
+        attributes, entries = state
+        vars(self).update(attributes, _lock=threading.RLock())
+        self._reset(entries.fingerprints[:0])
+        KeyedIndex.add(self, entries.keys, entries.fingerprints)
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -133,12 +146,12 @@ class KeyedIndex(ABC, Generic[Word]):
         return key in self._rows
 
     def __repr__(self) -> str:
-        options = ", ".join(f"{name}={value!r}" for name, value in self._options().items())
+        options = ", ".join(f"{name}={value!r}" for name, value in self._all_options().items())
         return f"<{type(self).__name__} of {len(self)}: {options}>"
 
     @abstractmethod
-    def _options(self) -> dict[str, float | str]:
-        """The keyword arguments that would make this index again."""
+    def _options(self) -> dict[str, float]:
+        """The keyword arguments, but for the fold, that would make this index again."""
 
     @abstractmethod
     def _checked(self, fingerprints: Any) -> NDArray[Word]:
@@ -152,16 +165,9 @@ class KeyedIndex(ABC, Generic[Word]):
     def _scores(self, queries: NDArray[Word], stored: NDArray[Word]) -> Scores:
         """Compare each query with the stored fingerprint beside it."""
 
-    def _saved(self) -> SavedIndex:
-        with self._lock:
-            live = self._live()
-        return SavedIndex(self._options(), live.keys, live.fingerprints)
-
-    @classmethod
-    def _restored(cls, saved: SavedIndex) -> Self:
-        index = cls(**saved.options)
-        index.add(saved.keys, saved.fingerprints)
-        return index
+    def _all_options(self) -> dict[str, float | str]:
+        """The standard fold goes without saying, so that a subclass need know of no other."""
+        return {**self._options(), **({} if self._fold == "standard" else {"fold": self._fold})}
 
     def _checked_query(self, fingerprint: object) -> NDArray[Word]:
         checked = self._checked(fingerprint)

@@ -88,13 +88,8 @@ class MinHashIndex(KeyedIndex[np.uint32]):
         estimates = (queries == stored).sum(axis=1) / self._slots
         return Scores(estimates >= minhash.lowest_estimate(self._threshold, self._slots), estimates)
 
-    def _options(self) -> dict[str, float | str]:
-        return {
-            "threshold": self._threshold,
-            "num_perm": self._slots,
-            "bands": self._bands,
-            "fold": self._fold,
-        }
+    def _options(self) -> dict[str, float]:
+        return {"threshold": self._threshold, "num_perm": self._slots, "bands": self._bands}
 
     def _checked(self, fingerprints: ArrayLike) -> UInt32s:
         signatures = minhash.as_signatures(fingerprints)

@@ -31,7 +31,7 @@ class SavedIndex(NamedTuple):
 def write(path: Path, kind: str, index: SavedIndex) -> None:
     """Write the file whole or not at all. `kind` is "minhash" or "simhash"."""
     header = {
-        "format": FORMAT,
+        "format": FORMAT if "fold" in index.options else 1,  # which earlier releases can open
         "scheme": SCHEME,
         "kind": kind,
         "settings": index.options,

@@ -66,8 +66,8 @@ class SimHashIndex(KeyedIndex[np.uint64]):
         distances = np.bitwise_count(queries ^ stored)
         return Scores(distances <= self._distance, distances)
 
-    def _options(self) -> dict[str, float | str]:
-        return {"distance": self._distance, "fold": self._fold}
+    def _options(self) -> dict[str, float]:
+        return {"distance": self._distance}
 
     def _checked(self, fingerprints: object) -> UInt64s:
         if isinstance(fingerprints, np.ndarray) and fingerprints.dtype == np.uint64:

@@ -68,9 +68,8 @@ def checked_batches(texts: Iterable[Text], name: str) -> Iterator[Texts]:
 
 
 def _check_collection(texts: object, name: str) -> None:
-    if not isinstance(texts, Mapping) and (
-        hasattr(texts, "columns") or hasattr(texts, "column_names")
-    ):
+    is_frame = hasattr(type(texts), "columns") or hasattr(type(texts), "column_names")
+    if is_frame and not isinstance(texts, Mapping):
         raise InputError(
             f"{name} is a whole frame. Pass one of its columns, such as frame['body']."
         )
@@ -91,8 +90,8 @@ def _lists_of(texts: Iterable[Any]) -> Iterator[list[Any]]:
         if type(text) is str:
             size += len(text) + _TEXT_COST
         else:
-            # A generator of tokens may mean something else once the next text has been asked for.
-            text = list(text) if isinstance(text, Iterator) else text
+            # It may be changed, or mean something else, once the next text has been asked for.
+            text = list(text) if isinstance(text, Iterator | list | set) else text
             size += _TOKEN_COST * (len(text) if _is_collection(text) else 0) + _TEXT_COST
         batch.append(text)
         if size >= BATCH:

@@ -23,7 +23,7 @@ _ROWS_AT_ONCE = 10_000  # that are measured, since each may have to be copied fo
 
 def texts_in_column(column: Any) -> Texts | None:
     """None unless it is a column of strings that Arrow can give."""
-    if _is_a(column, "pandas", "Series", "Index"):
+    if _is_a(column, "pandas", "Series", "Index") and not _is_a(column, "pandas", "MultiIndex"):
         column = column.array
     if _is_a(column, "pandas.arrays", "ArrowExtensionArray"):
         column = column.__arrow_array__()
@@ -53,6 +53,8 @@ def _in_arrow(column: "Array | ChunkedArray") -> Texts | None:
 
     if not _holds_strings(column.type):
         return None
+    if str(column.type) == "string_view":  # each slice of it would take time for all its buffers
+        column = column.cast("large_string")
     chunks = column.chunks if isinstance(column, pyarrow.ChunkedArray) else [column]
     starts = bounds_of(np.array([len(chunk) for chunk in chunks], np.int64))
 
@@ -96,7 +98,7 @@ def _holds_strings(arrow_type: Any) -> bool:
     from pyarrow import types
 
     if types.is_dictionary(arrow_type):
-        arrow_type = arrow_type.value_type
+        return str(arrow_type.value_type) in ("string", "large_string")
     return str(arrow_type) in ("string", "large_string", "string_view")
 
 

@@ -21,6 +21,7 @@ from storyfold.sketch.inputs.texts import Chunk, Texts
 
 MOST_PAIRS = 10_000_000  # unless the caller says otherwise
 _RECALL = 0.9999  # more than for copies, where a missed pair is often made up for by another
+_SPARE_SLOTS = 3  # near a threshold of 1, estimates stray further than their standard error says
 _CHECKS_TO_PAIR = 5  # times the limit on pairs, and at least MOST_PAIRS
 _SHARED_KEYS_TO_CHECK = 40  # times the limit on checks
 
@@ -78,8 +79,9 @@ def pairs_among(texts: Texts, method: DedupeMethod, most: int) -> Pairs:
     keys = shared_band_keys(signed.buckets, rows)
     slot_bytes, sizes = signed.slot_bytes[rows], signed.sizes[rows]
     del signed
-    _refuse_crowds(keys, slot_bytes, method, most)
-    for candidates in candidates_of(keys, slot_bytes, method.rule.least_estimate):
+    least_estimate = method.rule.least_estimate - _SPARE_SLOTS / SLOTS
+    _refuse_crowds(keys, slot_bytes, least_estimate, most)
+    for candidates in candidates_of(keys, slot_bytes, least_estimate):
         progress.report("Pairing", int(candidates.later[:1].sum()), len(rows))
         with progress.quietly():
             similarities = similarities_of(candidates, texts.part(rows), sizes, method.shingler)
@@ -118,7 +120,7 @@ def _refuse_more(count: int, most: int) -> None:
 
 
 def _refuse_crowds(
-    keys: Ragged[np.int64], slot_bytes: UInt8s, method: DedupeMethod, most: int
+    keys: Ragged[np.int64], slot_bytes: UInt8s, least_estimate: float, most: int
 ) -> None:
     """Count before anything is checked, which is far quicker."""
     most_checks = _CHECKS_TO_PAIR * max(most, MOST_PAIRS)
@@ -127,7 +129,7 @@ def _refuse_crowds(
         return
     if shared_keys <= _SHARED_KEYS_TO_CHECK * most_checks:
         checks = 0
-        for candidates in candidates_of(keys, slot_bytes, method.rule.least_estimate):
+        for candidates in candidates_of(keys, slot_bytes, least_estimate):
             checks += len(candidates.later)
             if checks > most_checks:
                 break

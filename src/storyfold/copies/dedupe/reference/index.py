@@ -17,6 +17,7 @@ from storyfold.copies.dedupe.reference import index_file
 from storyfold.copies.dedupe.reference.batches import ReferenceBatch
 from storyfold.copies.dedupe.reference.index_file import Run
 from storyfold.errors import InputError, warn
+from storyfold.files.source import STANDARD_STREAM
 
 _FILE_NAME = re.compile(r"[0-9]+(-.*)?\.texts")
 _UNSAFE_IN_NAME = re.compile(r"[^\w.-]+")
@@ -110,18 +111,20 @@ def locked_index(folder: Path) -> Iterator[LockedIndex]:
 
 
 class RunDigest:
-    """Tells a run from all but a repeat of it: the same texts, from the same paths."""
+    """Tells a run from all but a repeat of it: the same texts from the same paths, in any order."""
 
     def __init__(self, paths: Sequence[Path]) -> None:
-        self._hash = hashlib.sha256(ascii([str(path.resolve()) for path in paths]).encode())
+        self._sum = 0
+        self.update(str(path if path == STANDARD_STREAM else path.resolve()) for path in paths)
 
-    def update(self, ids: Sequence[str], texts: Sequence[str]) -> None:
-        for id_, text in zip(ids, texts, strict=True):
-            row = f"{len(id_)} {len(text)} {id_}{text}"
-            self._hash.update(row.encode(errors="surrogatepass"))
+    def update(self, texts: Iterable[str]) -> None:
+        for text in texts:
+            self._sum += int.from_bytes(
+                hashlib.sha256(text.encode(errors="surrogatepass")).digest()
+            )
 
     def __str__(self) -> str:
-        return self._hash.hexdigest()
+        return f"{self._sum:x}"
 
 
 def _files_in(folder: Path) -> list[Path]:

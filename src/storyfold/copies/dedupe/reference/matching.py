@@ -96,6 +96,23 @@ class _Matcher:
         for step in steps_of(self._keys.sizes[meeting.texts.rows]):
             compared = self._compared(batch.texts, keys, meeting, step)
             self._enter(batch, meeting.references.rows, meeting.texts.rows[step], compared)
+        # Among a crowd of near misses, even an equal reference may not have been checked.
+        left = meeting.texts.rows[self._is_unmatched[meeting.texts.rows]]
+        _, own, theirs = np.intersect1d(
+            self._keys.contents[left], keys.contents[rows], assume_unique=True, return_indices=True
+        )
+        self._mark(batch, left[own], rows[theirs], np.ones(len(own)))
+
+    def _mark(
+        self, batch: ReferenceBatch, copies: Int64s, places: Int64s, similarity: Float64s
+    ) -> None:
+        """These texts copy the references at these places in the batch."""
+        self._is_unmatched[copies] = False
+        self.found.position[copies] = self._start + places
+        self.found.similarity[copies] = similarity
+        if batch.id_at:
+            self.found.files[copies] = batch.file
+            self.found.ids[copies] = list(map(batch.id_at, places.tolist()))
 
     def _check_kind(self, references: Texts, row: int) -> None:
         if self._are_strings not in (None, isinstance(references.one(row), str)):
@@ -131,13 +148,8 @@ class _Matcher:
         is_copy = original < len(known)
         copies = rows[is_copy]
         places = known[original[is_copy]]
-        self._is_unmatched[copies] = False
-        self.found.position[copies] = self._start + places
-        self.found.similarity[copies] = similarity[is_copy]
+        self._mark(batch, copies, places, similarity[is_copy])
         self.found.bounded[rows[compared.originals.bounded[own]]] = True
-        if batch.id_at:
-            self.found.files[copies] = batch.file
-            self.found.ids[copies] = list(map(batch.id_at, places.tolist()))
 
         def example(row: int, place: int, likeness: float) -> Example:
             name = f"{name_by_id(batch.id_at(place))} of {batch.file}" if batch.id_at else None

@@ -1,6 +1,7 @@
 """Lines that show how two texts differ: `…as before [-only in one-]{+only in the other+} and…`."""
 
 import re
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
@@ -47,6 +48,8 @@ def differences_between(
     lines = [_marked(old, new, change) for change in changes if change in largest]
     if len(changes) > len(largest):
         lines[-1] += f" ({len(changes):,} changes in all)"
+    if max(len(old_text), len(new_text)) > _MOST_READ:
+        lines.append(f"(Only the first {_MOST_READ:,} characters were searched for changes.)")
     return lines or [opening_of(new_text)]
 
 
@@ -72,19 +75,32 @@ def _comparable(pieces: list[str], signs_count: bool) -> list[str]:
     return folded if signs_count else [_NO_LETTER.sub("", piece) or piece for piece in folded]
 
 
-def _changes(old: list[str], new: list[str]) -> list[_Change]:
+def _equal_start(old: list[str], new: list[str]) -> int:
     unequal = (at for at, (one, other) in enumerate(zip(old, new, strict=False)) if one != other)
-    start = next(unequal, min(len(old), len(new)))
+    return next(unequal, min(len(old), len(new)))
+
+
+def _unequal_stretches(old: list[str], new: list[str]) -> Iterator[tuple[int, ...]]:
+    """Where each starts and stops in the old text, and in the new."""
+    start = _equal_start(old, new)
     stop = start + _MOST_COMPARED
     matcher = SequenceMatcher(None, old[start:stop], new[start:stop], autojunk=False)
-    steps = matcher.get_opcodes()
-    if max(len(old), len(new)) > stop and len(steps) > 1:
-        steps.pop()  # it may only show where the comparing ended
-    changes: list[_Change] = []
+    *steps, last = matcher.get_opcodes() or [("equal", 0, 0, 0, 0)]
     for kind, *places in steps:
-        if kind == "equal":
-            continue
-        old_start, old_stop, new_start, new_stop = (start + place for place in places)
+        if kind != "equal":
+            yield tuple(start + place for place in places)
+    # All that differs from the last step on counts as one, since the comparing may have ended there.
+    _, old_start, _, new_start, _ = last
+    equal = start + _equal_start(old[start + old_start :], new[start + new_start :])
+    old_start, new_start = old_start + equal, new_start + equal
+    equal_end = _equal_start(old[old_start:][::-1], new[new_start:][::-1])
+    if (old_start, new_start) != (len(old), len(new)):
+        yield old_start, len(old) - equal_end, new_start, len(new) - equal_end
+
+
+def _changes(old: list[str], new: list[str]) -> list[_Change]:
+    changes: list[_Change] = []
+    for old_start, old_stop, new_start, new_stop in _unequal_stretches(old, new):
         if changes and new_start - changes[-1].new.stop <= _FEW_PIECES:
             before = changes.pop()
             old_start, new_start = before.old.start, before.new.start

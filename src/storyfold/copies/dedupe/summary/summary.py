@@ -42,6 +42,10 @@ class Summary:
     weakest: list[Example]
     near_misses: list[Example]
 
+    def by_positions(self) -> str:
+        """All its lines, for the library."""
+        return "\n".join([self.counts(), *self.details(lambda position: f"text {position}")])
+
     def counts(self) -> str:
         """The first line, which is enough on its own."""
         originals = _counted(self.texts - self.copies, "original", "originals")
