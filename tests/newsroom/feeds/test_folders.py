@@ -35,14 +35,14 @@ def exported(room):
     return ElementTree.fromstring(room.export_feeds()).find("body")
 
 
-def test_nested_folders_and_slashes_in_their_names_survive(sql_url):
+def test_nested_folders_and_slashes_in_their_names_survive(ready_sql_url):
     outlines = [
         feed("top"),
         folder("세계", feed("a"), folder("Asia", folder("TV/Film", feed("b")), feed("c"))),
         folder("TV/Film", feed("d")),
         folder("TV", folder("Film", feed("e")), folder("Asia", feed("f"))),
     ]
-    with InternalNewsroom(sql_url) as room:
+    with InternalNewsroom(ready_sql_url) as room:
         room.import_feeds(subscriptions(*outlines))
         body = exported(room)
         assert tree(body) == tree(ElementTree.fromstring(f"<body>{''.join(outlines)}</body>"))

@@ -16,13 +16,13 @@ ROWS = [
 
 
 @pytest.fixture(params=["emptied", "restarted from a snapshot"])
-def losing(request, url_of, clock, redis_server, monkeypatch):
+def losing(request, ready_url_of, clock, redis_server, monkeypatch):
     """A newsroom, what loses its Redis, and the page that a newsroom without Redis shows."""
     monkeypatch.setattr(backup, "_PAUSE", 3600)  # so that no copy happens by luck
     with (
         servers.Redis() as redis,
-        Newsroom(url_of("sqlite"), redis=redis.fresh_url(), clock=clock) as room,
-        Newsroom("sqlite://", clock=clock) as twin,
+        Newsroom(ready_url_of("sqlite"), redis=redis.fresh_url(), clock=clock) as room,
+        Newsroom(ready_url_of("sqlite"), clock=clock) as twin,
     ):
         redis.ask("SAVE")
 

@@ -10,8 +10,8 @@ from storyfold.report.briefing import writing
 
 
 @pytest.fixture
-def room(tmp_path, clock):
-    with InternalNewsroom(tmp_path / "news.db", clock=clock) as room:
+def room(sqlite_blank, tmp_path, clock):
+    with InternalNewsroom(sqlite_blank.copy_to(tmp_path / "news.db"), clock=clock) as room:
         room.add_watch("Norvik", "Norvik")
         yield room
 

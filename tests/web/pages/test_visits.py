@@ -13,8 +13,8 @@ from storyfold.web.site import Site, SiteOptions
 
 
 @pytest.fixture
-def room(tmp_path, clock):
-    with InternalNewsroom(tmp_path / "news.db", clock=clock) as opened:
+def room(sqlite_blank, tmp_path, clock):
+    with InternalNewsroom(sqlite_blank.copy_to(tmp_path / "news.db"), clock=clock) as opened:
         yield opened
 
 
