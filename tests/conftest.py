@@ -35,6 +35,7 @@ os.environ["NUMBA_CACHE_DIR"] = str(ROOT / ".numba_cache")
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 serving.Served.launch = launching.Forked
+serving.ServedAnew.launch = launching.Reimporting
 
 settings.register_profile(
     "seeded",

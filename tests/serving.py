@@ -68,6 +68,10 @@ class Served:
         assert "Traceback" not in self.log, self.log
 
 
+class ServedAnew(Served):
+    """With Storyfold imported anew, so that only the database can make it agree with another."""
+
+
 class ServedAfresh(Served):
     """Always in a new interpreter, as after a real crash or on another machine."""
 

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from samples import about
 from servers import Redis, eventually, write_locked
-from serving import Served
+from serving import Served, ServedAnew
 
 from storyfold import Newsroom
 from storyfold.newsroom.ranking import vote_queue as votes
@@ -52,7 +52,7 @@ def test_a_server_starts_and_commands_read_under_the_lock(url_of, storyfold_comm
     with write_locked(db):
         assert "Marlow" in storyfold_command("top", "--search", "bridge", "--db", db).out
         assert "Marlow" in storyfold_command("export", "--db", db).out
-        with Served("--db", db, "--tightness", 2, token="") as server:
+        with ServedAnew("--db", db, "--tightness", 2, token="") as server:
             assert "Marlow" in server.client().get("/").text
 
 

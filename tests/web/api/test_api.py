@@ -20,7 +20,7 @@ from samples import (
     rss,
 )
 from servers import eventually
-from serving import Served
+from serving import Served, ServedAnew
 
 import storyfold
 
@@ -205,7 +205,7 @@ def test_boards_only_with_a_token_made_at_first_start_and_the_limits(url_of, sto
         assert {anonymous.get("/api/v1/boards/posts").status_code for _ in range(400)} == {200, 429}
         assert server.owner.get("/api/v1/boards/posts").status_code == 200
         assert int([guesser.get("/healthz") for _ in range(40)][-1].headers["Retry-After"]) > 0
-    with Served("--boards-only", "--db", db, token="") as server:
+    with ServedAnew("--boards-only", "--db", db, token="") as server:
         assert token not in server.log
 
 

@@ -3,7 +3,7 @@
 import re
 
 import servers
-from serving import TOKEN, Served, post
+from serving import TOKEN, Served, ServedAnew, post
 
 
 def is_owner(server, cookies):
@@ -12,7 +12,7 @@ def is_owner(server, cookies):
 
 
 def test_signing_out_ends_that_session_on_every_server_and_no_other(sql_url):
-    with Served("--db", sql_url) as server, Served("--db", sql_url) as other:
+    with Served("--db", sql_url) as server, ServedAnew("--db", sql_url) as other:
         laptop, phone = server.client(), server.client()
         for client in (laptop, phone):
             post(client, "/owner/sign-in", token=TOKEN)
@@ -30,7 +30,7 @@ def test_signing_out_ends_that_session_on_every_server_and_no_other(sql_url):
 
 
 def test_signing_out_does_not_wait_for_a_writer(url_of):
-    with Served("--db", db := url_of("sqlite")) as server, Served("--db", db) as other:
+    with Served("--db", db := url_of("sqlite")) as server, ServedAnew("--db", db) as other:
         post(laptop := server.client(), "/owner/sign-in", token=TOKEN)
         copy = dict(laptop.cookies)
         with servers.write_locked(db):
