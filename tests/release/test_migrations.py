@@ -3,12 +3,12 @@
 import gzip
 import json
 import signal
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
+from launching import Forked
 from samples import DAY, NOON, Clock, about, five_articles, invented
 
 from storyfold import Newsroom
@@ -105,8 +105,8 @@ def test_it_survives_a_kill_at_each_step_and_then_does_all_that_a_new_one_does(o
             "FROM storyfold_articles WHERE name = 'invented-18'"
         )
     for step in STEPS:
-        ran = subprocess.run([sys.executable, "-c", KILLED_AT, sql_url, step], check=False)
-        assert ran.returncode == -signal.SIGKILL, step
+        code = Forked([sys.executable, "-c", KILLED_AT, sql_url, step]).wait()
+        assert code == -signal.SIGKILL, step
     with InternalNewsroom(sql_url, clock=Clock(NOON + DAY)) as room:
         room.delete("late")
         check_stories(room)
