@@ -11,21 +11,25 @@ from samples import made_up_words, read_jsonl
 from servers import eventually, free_port
 
 _DASK = [sys.executable, "-m", "dask"]
+# Dask's profilers look at every thread a hundred times a second, for a dashboard that is not there.
+_UNWATCHED = {
+    "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
+    "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "500ms",
+}
 
 
 class Cluster:
-    def __init__(self, folder):
+    def __init__(self, folder, launch):
+        self._launch = launch
         self.folder, self.address, self.workers = folder, f"tcp://127.0.0.1:{free_port()}", []
         local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
         self._local = local
         self.scheduler = self._start("scheduler", *local, "--port", self.address.rpartition(":")[2])
 
-    def add_worker(self, **variables):
-        self.workers.append(
-            self._start(
-                "worker", self.address, *self._local, "--no-nanny", "--nthreads", "1", **variables
-            )
-        )
+    def add_workers(self, count, **variables):
+        arguments = ("worker", self.address, *self._local, "--no-nanny", "--nthreads", "1")
+        for _ in range(count):
+            self.workers.append(self._start(*arguments, **variables))
         eventually(
             lambda: (self.folder / "log").read_text().count("Registered to") == len(self.workers),
             60,
@@ -33,17 +37,15 @@ class Cluster:
 
     def _start(self, *arguments, **variables):
         with (self.folder / "log").open("ab") as log:
-            return subprocess.Popen(
-                [*_DASK, *arguments], stderr=log, cwd=self.folder, env={**os.environ, **variables}
-            )
+            env = {**os.environ, **_UNWATCHED, **variables}
+            return self._launch([*_DASK, *arguments], stderr=log, cwd=self.folder, env=env)
 
 
 @contextmanager
-def running(folder, workers):
-    own = Cluster(folder)
+def running(folder, workers, launch=subprocess.Popen):
+    own = Cluster(folder, launch)
     try:
-        for _ in range(workers):
-            own.add_worker()
+        own.add_workers(workers)
         yield own
     finally:
         for process in (*own.workers, own.scheduler):

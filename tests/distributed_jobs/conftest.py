@@ -1,11 +1,12 @@
 import pytest
 from dask_jobs import running
+from launching import Forked
 from samples import read_jsonl
 
 
 @pytest.fixture(scope="module")
 def shared(tmp_path_factory):
-    with running(tmp_path_factory.mktemp("dask"), 2) as own:
+    with running(tmp_path_factory.mktemp("dask"), 2, Forked) as own:
         yield own
 
 

@@ -25,7 +25,7 @@ def test_a_killed_worker_changes_nothing(storyfold_command, alone, tmp_path, mon
 
         (other := tmp_path / "other/storyfold-9.9.dist-info").mkdir(parents=True)
         (other / "METADATA").write_text("Metadata-Version: 2.1\nName: storyfold\nVersion: 9.9\n")
-        own.add_worker(PYTHONPATH=str(other.parent))
+        own.add_workers(1, PYTHONPATH=str(other.parent))
         assert (
             "has Storyfold 9.9"
             in storyfold_command(
