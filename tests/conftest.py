@@ -1,4 +1,5 @@
 import contextlib
+import functools
 import gc
 import io
 import os
@@ -15,7 +16,9 @@ import pytest
 import samples
 import servers
 import serving
+import statements
 import trustme
+import typer.main
 from hypothesis import HealthCheck, settings
 
 ROOT = Path(__file__).parent.parent
@@ -33,6 +36,8 @@ LONG_FILES = [
 os.environ["NUMBA_CACHE_DIR"] = str(ROOT / ".numba_cache")
 # Or every process that the tests start would compile the sources again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# Or NumPy would start threads in each, which spin while they wait for work that hardly comes.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 serving.Served.launch = launching.Forked
 serving.ServedAnew.launch = launching.Reimporting
@@ -94,6 +99,20 @@ def _one_trusted_authority(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _commands_built_once():
+    """Typer builds every command from its signature at each call, which is slower than most are."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(typer.main, "get_command", functools.cache(typer.main.get_command))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _statements_compiled_once():
+    with statements.shared_between_engines():
+        yield
+
+
 @pytest.fixture(scope="session")
 def storyfold_command():
     """Runs the command in this process."""
@@ -119,10 +138,10 @@ def data():
     return Path(folder)
 
 
-def _server_fixture(name, kind):
+def _server_fixture(name, kind, *options):
     @pytest.fixture(scope="session", name=f"{name}_server")
     def running():
-        with servers.needed(), kind() as server:
+        with servers.needed(), kind(*options) as server:
             yield server
 
     return running
@@ -130,7 +149,8 @@ def _server_fixture(name, kind):
 
 _redis = _server_fixture("redis", servers.Redis)
 _mariadb = _server_fixture("mariadb", servers.MariaDB)
-_postgresql = _server_fixture("postgresql", servers.PostgreSQL)
+# Autovacuum would visit the database of every past test, once a minute.
+_postgresql = _server_fixture("postgresql", servers.PostgreSQL, "--autovacuum=off")
 
 
 @pytest.fixture
