@@ -24,13 +24,15 @@ from hypothesis import HealthCheck, settings
 ROOT = Path(__file__).parent.parent
 RAM_DISK = Path("/dev/shm")
 ROOM_NEEDED = 6 << 30  # bytes; a run's databases and files come to about half of it
-# Each takes a minute or so. Begun last, one would leave the other process with nothing to do.
+# Each takes half a minute or more. Begun last, one would leave the other process with nothing to do.
 LONG_FILES = [
     "tests/test_accuracy.py",
     "tests/web/api/test_api.py",
     "tests/distributed_jobs/test_grouping.py",
     "tests/newsroom/storage/test_durability.py",
     "tests/test_outside_text.py",
+    "tests/web/pages/test_report.py",
+    "tests/web/test_busy_store.py",
 ]
 
 os.environ["NUMBA_CACHE_DIR"] = str(ROOT / ".numba_cache")
