@@ -152,6 +152,7 @@ def compare_against(name, raw, unit, size):
 
 
 def compare_pairs(name, raw, unit, size):
+    raw = [text for text in raw if WORDS.search(text)]  # only Storyfold compares bare symbols
     texts = [normalised(text, unit) for text in raw]
     seconds, candidates = timed(lambda: list(by_all_pairs(texts, unit, size)), 1)
     expected = {

@@ -17,6 +17,7 @@ from storyfold.sketch.arrays.ragged import (
     bounds_of,
     lengths_of,
     room_for,
+    row_of,
 )
 from storyfold.sketch.compiling.kernel import kernel
 from storyfold.sketch.inputs.code_points import EncodedTexts, code_points, text_in
@@ -24,7 +25,6 @@ from storyfold.sketch.inputs.texts import Token
 from storyfold.sketch.spelling import respelled_codes
 from storyfold.text.characters import (
     CODE,
-    CODE_BITS,
     COMPOSES,
     EXPANDS,
     LETTER,
@@ -61,7 +61,7 @@ def foldable_code_points(texts: Sequence[str] | EncodedTexts, fold: str = "stand
     places = np.empty(len(codes.values), np.int64)
     places = places[: _find_unfoldable(codes.values, table, places)]
     if len(places):
-        codes = _with_rows_replaced(codes, _composed_rows(codes, places))
+        codes = _normalised(codes, places)
     return respelled_codes(codes) if fold == "spelling" else codes
 
 
@@ -122,22 +122,26 @@ def _table_for_signs() -> UInt32s:
     return table
 
 
-def _composed_rows(codes: CodeRows, places: Int64s) -> dict[int, str]:
-    """The texts with a character that the table cannot fold, at these places, with it normalised."""
-    rows = np.searchsorted(codes.bounds, places, "right") - 1
-    unfoldable = codes.values[places]
-    texts = {row: text_in(codes, row) for row in dict.fromkeys(rows.tolist())}
+def _normalised(codes: CodeRows, places: Int64s) -> CodeRows:
+    """Normalise the characters that the table cannot fold, which are at these places."""
     # NFKC on a whole text is slow, and most need only a sign such as ㎞ spelled out.
-    composes = character_table()[unfoldable] & COMPOSES != 0
+    rows = np.searchsorted(codes.bounds, places, "right") - 1
     is_whole = np.zeros(codes.row_count, np.bool_)
-    is_whole[rows[composes]] = True
-    for row in np.flatnonzero(is_whole).tolist():
-        texts[row] = composed(texts[row])
-    # A row and a code in one number, so that each distinct pair is handled once.
-    for pair in set((rows << CODE_BITS | unfoldable)[~is_whole[rows]].tolist()):
-        row, char = pair >> CODE_BITS, chr(pair & CODE)
-        texts[row] = texts[row].replace(char, composed(char))
-    return texts
+    is_whole[rows[character_table()[codes.values[places]] & COMPOSES != 0]] = True
+    codes = _spelled_out(codes, places[~is_whole[rows]])
+    wholes = {row: composed(text_in(codes, row)) for row in np.flatnonzero(is_whole).tolist()}
+    return _with_rows_replaced(codes, wholes) if wholes else codes
+
+
+def _spelled_out(codes: CodeRows, places: Int64s) -> CodeRows:
+    """With the character at each place normalised on its own."""
+    signs, sign_numbers = np.unique(codes.values[places], return_inverse=True)
+    spellings = code_points([composed(chr(sign)) for sign in signs.tolist()])
+    shifts = bounds_of(spellings.sizes[sign_numbers] - 1)
+    bounds = codes.bounds + shifts[np.searchsorted(places, codes.bounds)]
+    values = np.empty(bounds[-1], np.uint32)
+    _splice(codes.values, places, sign_numbers, spellings, values)
+    return Ragged(values, bounds)
 
 
 def _with_rows_replaced(codes: CodeRows, texts: dict[int, str]) -> CodeRows:
@@ -165,6 +169,22 @@ def _find_unfoldable(codes: UInt32s, table: CharacterTable, places: Int64s) -> i
             places[count] = start + at
             count += table[block[at]] & (EXPANDS | COMPOSES) != 0
     return count
+
+
+@kernel
+def _splice(codes: UInt32s, places: Int64s, rows: Int64s, new: CodeRows, out: UInt32s) -> None:
+    """Copy the codes, with a row of `new` instead of the one at each place."""
+    start, count = 0, 0
+    for number in range(len(places) + 1):
+        unchanged = codes[start : places[number] if number < len(places) else len(codes)]
+        room = out[count:]
+        for at in range(len(unchanged)):
+            room[at] = unchanged[at]
+        start, count = start + len(unchanged) + 1, count + len(unchanged)
+        if number < len(places):
+            for code in row_of(new, rows[number]):
+                out[count] = code
+                count += 1
 
 
 @kernel

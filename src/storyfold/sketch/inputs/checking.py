@@ -108,7 +108,7 @@ def _is_collection(item: object) -> bool:
 
 def _of_one_kind(items: list[Any], name: str, start: int = 0) -> Sequence[CheckedText]:
     """`start` is the position of the first item."""
-    if all(type(item) is str for item in items):
+    if set(map(type, items)) <= {str}:
         return items
     present = [_checked_text(item, name, position) for position, item in enumerate(items, start)]
     has_strings = any(isinstance(item, str) for item in present)

@@ -82,7 +82,8 @@ class Texts:
 
 def listed(texts: Sequence[CheckedText]) -> Texts:
     """Texts that are in memory, and known to be of one kind."""
-    return Texts(lengths_of(texts), lambda positions: [texts[at] for at in positions.tolist()])
+    objects = np.fromiter(texts, object, len(texts))
+    return Texts(lengths_of(texts), lambda positions: objects[positions].tolist())
 
 
 def are_own_tokens(chunk: Chunk) -> TypeGuard[Sequence[Collection[Token]]]:
