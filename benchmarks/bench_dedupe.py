@@ -111,7 +111,7 @@ def compare_dedupe(name, raw, unit, size):
 
     copies = peer(by_all_pairs) != np.arange(len(raw))
     preparing, _ = timed(lambda: [normalised(text, unit) for text in raw], 1)
-    ours, found = timed(lambda: storyfold.dedupe(raw, unit=unit, shingle_size=size))
+    ours, found = timed(lambda: storyfold.dedupe(raw, unit=unit, shingle_size=size), 5)
     row(name, "Storyfold", ours, "", "", f"{recall(found.original):.3f} of {copies.sum()}")
     for propose in (by_rensa, by_gaoya, by_datasketch):
         seconds, original = timed(lambda propose=propose: peer(propose), 2)

@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import os
+import pickle
 import sys
 import tempfile
 import threading
@@ -25,7 +26,7 @@ from storyfold.errors import InputError, collected_warnings
 from storyfold.files import limits, source
 from storyfold.files.formats import excel, parquet
 from storyfold.files.output import Output
-from storyfold.files.pieces import row_store, text
+from storyfold.files.pieces import pickling, row_store, text
 from storyfold.files.read_options import ReadOptions
 from storyfold.files.reading import read_tables, stored_tables
 from storyfold.files.writing import write_all, write_to
@@ -328,6 +329,14 @@ def test_parquet_has_room_for_the_categories_of_all_batches(monkeypatch):
     table = Table("", ["label"], rows, types={"label": pa.dictionary(pa.int8(), pa.string())})
     found = pq.read_table(io.BytesIO(written(lazy(table, io.BytesIO()), ".parquet")))
     assert found.to_pylist() == rows
+
+
+@pytest.mark.parametrize("odd", ["", "\ufeff", "\ufffe", "😀", "\ud83d", "\ud83d\ude00"], ids=ascii)
+def test_long_korean_is_stored_in_less_room_and_comes_back_as_it_was(odd):
+    cell = odd + "가나다라" * 100
+    for row in ([cell, 1], {"body": cell, "more": [None]}):
+        assert pickle.loads(pickling.pickled(row)) == row
+        assert (len(pickling.pickled(row)) < 1000) == ("\ud83d" not in odd)
 
 
 def test_many_small_files_share_batches(tmp_path):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import IO, Protocol
 
+from storyfold.files.pieces.pickling import pickled
 from storyfold.scratch import scratch_errors
 from storyfold.tables.rows import Item, LazyRows, by_part
 
@@ -89,9 +90,8 @@ def _pickled_batches(rows: Iterable[object]) -> Iterator[list[bytes]]:
     batch = []
     size = 0
     for row in rows:
-        pickled = pickle.dumps(row, pickle.HIGHEST_PROTOCOL)
-        batch.append(pickled)
-        size += len(pickled)
+        batch.append(pickled(row))
+        size += len(batch[-1])
         if size >= _BATCH_BYTES or len(batch) >= _BATCH_ROWS:
             yield batch
             batch = []

@@ -27,6 +27,7 @@ from storyfold.sketch.inputs.code_points import EncodedTexts
 from storyfold.sketch.inputs.texts import Texts
 
 FORMAT = 1
+_STEPS_TO_BLOCK = 4  # at worst; few of a block's texts are fetched, and each block takes time
 _END = struct.Struct("<QI")  # the label's size and checksum
 
 
@@ -67,7 +68,7 @@ def write(file: BinaryIO, run: Run) -> None:
     bands = run.keys.buckets.shape[1]
     blocks = []
     # By characters, since a run with other options may cut the texts into more shingles.
-    for rows in steps_of(run.texts.lengths):
+    for rows in steps_of(run.texts.lengths // _STEPS_TO_BLOCK):
         progress.report("Indexing", int(rows[0]), len(run.texts))
         utf8 = cast(EncodedTexts, run.texts.fetch(rows)).utf8
         ids = [run.ids[row].encode(errors="surrogatepass") for row in rows.tolist()]
