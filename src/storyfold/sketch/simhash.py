@@ -55,7 +55,7 @@ def simhash(
             a string nor bytes, or a weight is not a finite number of 0 or more.
     """
     one_of("fold", fold, FOLDS)
-    return simhashes_of(checked_texts(texts), fold).fingerprints
+    return simhashes_of(checked_texts(texts, checks_weights=True), fold).fingerprints
 
 
 def simhashes_of(texts: Texts, fold: str) -> SimHashes:

@@ -22,13 +22,16 @@ _TOKEN_COST = 8  # characters
 _TEXT_COST = 64  # characters, even if it is empty
 
 
-def checked_texts(texts: Iterable[Text]) -> Texts:
-    """Give all strings or all token collections, with a missing value as an empty one."""
+def checked_texts(texts: Iterable[Text], *, checks_weights: bool = False) -> Texts:
+    """Give all strings or all token collections, with a missing value as an empty one.
+
+    A caller who `checks_weights` refuses rows itself, so needs no warning of them.
+    """
     _check_collection(texts, "texts")
     in_column = texts_in_column(texts)
     if in_column is not None:
         return in_column
-    return listed(_of_one_kind(list(python_values(texts)), "texts"))
+    return listed(_of_one_kind(list(python_values(texts)), "texts", checks_weights=checks_weights))
 
 
 @contextmanager
@@ -106,7 +109,9 @@ def _is_collection(item: object) -> bool:
     return hasattr(item, "__len__") and getattr(item, "ndim", 1) > 0
 
 
-def _of_one_kind(items: list[Any], name: str, start: int = 0) -> Sequence[CheckedText]:
+def _of_one_kind(
+    items: list[Any], name: str, start: int = 0, *, checks_weights: bool = False
+) -> Sequence[CheckedText]:
     """`start` is the position of the first item."""
     if set(map(type, items)) <= {str}:
         return items
@@ -116,7 +121,7 @@ def _of_one_kind(items: list[Any], name: str, start: int = 0) -> Sequence[Checke
     if has_strings and has_tokens:
         raise _mixed(name)
     mapping = next((item for item in present if isinstance(item, Mapping)), {})
-    if any(isinstance(value, str) for value in mapping.values()):
+    if not checks_weights and any(isinstance(value, str) for value in mapping.values()):
         warn(
             f"{name} has dicts, which are compared by their keys alone, as tokens. If they are rows, "
             f"pass their texts: [row['text'] for row in {name}]."
