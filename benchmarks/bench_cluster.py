@@ -10,8 +10,6 @@ from pathlib import Path
 from harness import row, table
 from large_runs import watched, write_corpus
 
-# isort: split
-
 WORKERS = 2
 MEMORY_LIMIT = "700MB"
 # And whether datatrove runs too; a million take it an hour.

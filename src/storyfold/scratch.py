@@ -3,9 +3,21 @@
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from typing import IO
 
 from storyfold.errors import InputError
+
+
+@contextmanager
+def scratch_file(most_in_memory: int) -> Iterator[IO[bytes]]:
+    """A file with no name, which touches no disk up to so many bytes. Flush what is written to it."""
+    file = tempfile.SpooledTemporaryFile(most_in_memory)  # noqa: SIM115
+    try:
+        yield file
+    finally:
+        with suppress(OSError):  # it tries again to write what a full disk has refused
+            file.close()
 
 
 @contextmanager

@@ -105,6 +105,11 @@ class NearMisses(NamedTuple):
     other: Int64s
     similarity: Float64s  # 0 if there was none
 
+    def take_over(self, rows: Int64s, found: "NearMisses") -> None:
+        """Enter what was found among the texts at `rows`."""
+        self.other[rows] = rows[found.other]
+        self.similarity[rows] = found.similarity
+
 
 def all_original(count: int) -> Originals:
     """The result for so many texts if none is a copy."""

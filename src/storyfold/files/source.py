@@ -91,7 +91,7 @@ def opened_content(path: Path) -> Iterator[Content]:
         chunks = _checked(name, _chunks_read(name, stream))
         if path != STANDARD_STREAM and stat.S_ISREG(os.fstat(stream.fileno()).st_mode):
             size = sum(map(len, chunks))
-            content = Content(stream, size, _PIECE_BYTES, partial(_read_errors, name))
+            content = Content(stream, size, _PIECE_BYTES, partial(read_errors, name))
         else:
             content = _copied(chunks, files.enter_context(temporary_file()))
         if content.read(0, len(_GZIP_SIGNATURE)) == _GZIP_SIGNATURE:
@@ -112,14 +112,15 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
     if path == STANDARD_STREAM:
         yield sys.stdin.buffer
         return
-    with _read_errors(name):
+    with read_errors(name):
         stream = path.open("rb")
     with stream:
         yield stream
 
 
 @contextmanager
-def _read_errors(name: str) -> Iterator[None]:
+def read_errors(name: str) -> Iterator[None]:
+    """Turns a failure to open or read an input into an InputError."""
     try:
         yield
     except OSError as error:
@@ -164,7 +165,7 @@ def _unpacked_chunks(name: str, packed: IO[bytes]) -> Iterator[bytes]:
 
 
 def _chunks_read(name: str, stream: IO[bytes]) -> Iterator[bytes]:
-    with _read_errors(name):
+    with read_errors(name):
         yield from _chunks(stream)
 
 

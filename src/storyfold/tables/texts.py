@@ -99,6 +99,11 @@ def text_table_of(
     return TextTable(table.without(dropped), roles.mapping, ids, _times(roles), id_column, roles)
 
 
+def text_of(article: Article) -> str:
+    """The text that `text_batches` gives for a row, from its article."""
+    return f"{article.title}\n{article.body}"
+
+
 def text_batches(roles: RoleReader) -> Iterator[TextBatch]:
     """The rows' texts in their order, a few megabytes at a time.
 
@@ -121,8 +126,7 @@ def _in_batches(roles: RoleReader) -> Iterator[TextBatch]:
                 if title or body or not fills_in:
                     text = f"{title}\n{body}"
                 else:
-                    alone = articles.read_alone(Article(), row, part.table.name, dialect)
-                    text = f"{alone.title}\n{alone.body}"
+                    text = text_of(articles.read_alone(Article(), row, part.table.name, dialect))
                 number += 1
                 batch.texts.append(text)
                 batch.ids.append(id_ or str(number))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,8 +28,7 @@ from storyfold.files.output import Output, is_standard_output
 from storyfold.files.read_options import ReadOptions
 from storyfold.files.reading import stored_tables
 from storyfold.files.writing import check_targets, write_all
-from storyfold.model import Article
-from storyfold.sketch.inputs.stored import StoredTexts
+from storyfold.sketch.inputs.stored import StoredTexts, text_store
 from storyfold.sketch.inputs.texts import Texts
 from storyfold.tables.result_columns import COPY_COLUMNS, ReferenceCells
 from storyfold.tables.roles import TableOptions
@@ -96,7 +95,7 @@ def run_dedupe(request: DedupeRequest, on_reading: Reporter) -> DedupeOutcome:
         priorities = keep if keep in RULES else priorities_in(table, keep, request.table_options)
 
         digest = RunDigest(request.files) if index else None
-        texts = _stored(rows, stack.enter_context(StoredTexts()), digest)
+        texts = _stored(rows, stack.enter_context(text_store()), digest)
         pairs = pairs_among(texts, method, request.most_pairs) if request.pairs_target else None
         run = Run(table.name, str(digest), method, rows.ids, texts, method.keys(texts))
         reference: Iterable[ReferenceBatch] = references.batches(method)
@@ -116,11 +115,6 @@ def run_dedupe(request: DedupeRequest, on_reading: Reporter) -> DedupeOutcome:
             write_all([request.pairs_target], listed)
         index_file = index.add(run, found.matches.files) if index else None
     return DedupeOutcome(found.summary, rows.ids, None if pairs is None else len(pairs), index_file)
-
-
-def text_of(article: Article) -> str:
-    """The text by which a row is compared, as `text_batches` gives it."""
-    return f"{article.title}\n{article.body}"
 
 
 def _stored(rows: TextTable, stored: StoredTexts, digest: RunDigest | None) -> Texts:
@@ -162,12 +156,11 @@ def _place_of(target: Path) -> Path:
 
 def _overlaps(ones: Sequence[Path], others: Sequence[Path]) -> Iterator[tuple[Path, Path]]:
     """The pairs that are one path, or of which one is within the other."""
-    for one in ones:
-        for other in others:
-            if source.STANDARD_STREAM in (one, other):
-                if one == other:
-                    yield one, other
-            elif one.resolve().is_relative_to(other.resolve()) or other.resolve().is_relative_to(
-                one.resolve()
-            ):
-                yield one, other
+    places = {path: _place_of_input(path) for path in (*ones, *others)}
+    for one, other in product(ones, others):
+        if places[one].is_relative_to(places[other]) or places[other].is_relative_to(places[one]):
+            yield one, other
+
+
+def _place_of_input(path: Path) -> Path:
+    return path if path == source.STANDARD_STREAM else path.resolve()

@@ -8,7 +8,7 @@ import numpy as np
 
 from storyfold.copies.dedupe.job import Deduped
 from storyfold.copies.dedupe.pairs.finding import Pairs
-from storyfold.files.formats.parquet import ARROW_TYPES
+from storyfold.files.formats.parquet import arrow_types_of
 from storyfold.tables.cells import Cell
 from storyfold.tables.result_columns import (
     COPY_COLUMNS,
@@ -16,7 +16,6 @@ from storyfold.tables.result_columns import (
     NOT_IN_REFERENCE,
     PairCells,
     ReferenceCells,
-    column_types,
     copy_cells,
     rounded,
 )
@@ -51,7 +50,7 @@ def marked_table(rows: TextTable, found: Deduped, *, only_originals: bool) -> Ta
     table = rows.result(columns, cells_of)
     if not has_reference:
         return table
-    return replace(table, types={**table.types, **_arrow_types(ReferenceCells)})
+    return replace(table, types={**table.types, **arrow_types_of(ReferenceCells)})
 
 
 def originals_table(table: Table, found: Deduped) -> Table:
@@ -62,12 +61,7 @@ def originals_table(table: Table, found: Deduped) -> Table:
 
 def pairs_table(pairs: Pairs, ids: Sequence[str]) -> Table:
     rows = _PairRows(pairs, ids)
-    return Table("pairs", list(PairCells._fields), rows, types=_arrow_types(PairCells))
-
-
-def _arrow_types(cells: type) -> dict[str, str]:
-    """So that Parquet has them even if the columns are empty."""
-    return {name: ARROW_TYPES[kind] for name, kind in column_types(cells).items()}
+    return Table("pairs", list(PairCells._fields), rows, types=arrow_types_of(PairCells))
 
 
 class _PairRows(LazyRows[Row]):

@@ -42,15 +42,16 @@ def deduped(
     """Find the texts that copy the reference or each other. The first in `order` are rather kept."""
     if method.distance is not None:
         _warn_if_short(keys.sizes)
-    matches = no_matches(len(texts))
-    if reference is not None:
-        matches = matches_in(reference, texts, keys, method)
+    has_reference = reference is not None
+    matches = (
+        no_matches(len(texts)) if reference is None else matches_in(reference, texts, keys, method)
+    )
     # Or a text could be dropped for an original that is itself dropped, with nothing like it left.
     copies_reference = matches.position[order] >= 0
     found = _folded_apart(texts, keys, method, [order[~copies_reference], order[copies_reference]])
     bounded = (found.originals.bounded | matches.bounded) & (matches.position < 0)
     warn_of_bounds(int(bounded.sum()))
-    summary = _summary_of(texts, keys, method, found, matches, has_reference=reference is not None)
+    summary = _summary_of(texts, keys, method, found, matches, has_reference=has_reference)
     return Deduped(found.originals, matches, bounded, summary)
 
 
@@ -70,8 +71,7 @@ def _folded_apart(
     for order in filter(len, orders):
         originals, near_misses = folded(texts, keys, order, method)
         whole.originals.take_over(order, originals)
-        whole.near_misses.other[order] = order[near_misses.other]
-        whole.near_misses.similarity[order] = near_misses.similarity
+        whole.near_misses.take_over(order, near_misses)
     return whole
 
 

@@ -58,8 +58,7 @@ def folded(texts: Texts, keys: TextKeys, order: Int64s, method: DedupeMethod) ->
         found = copies_by_bits(shared, keys.contents[rows], method.distance)
     else:
         found, misses = _compared_in_steps(texts.part(rows), keys.sizes[rows], shared, method)
-        near_misses.other[places] = places[misses.other]
-        near_misses.similarity[places] = misses.similarity
+        near_misses.take_over(places, misses)
     return Folded(exact.for_all_texts(found, places), near_misses)
 
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from storyfold.batch.dedupe.job import text_of
 from storyfold.copies.dedupe.keeping import ordered
 from storyfold.copies.dedupe.method import DedupeMethod
 from storyfold.copies.dedupe.stepwise import originals_of
@@ -13,9 +12,10 @@ from storyfold.distributed.tasks.arrow_columns import as_bytes, as_texts
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.distributed.tasks.row_keys import row_keys
 from storyfold.distributed.tasks.shuffle import ONE_WRITER
-from storyfold.sketch.inputs.stored import StoredTexts
+from storyfold.sketch.inputs.stored import text_store
 from storyfold.stories.summary import by_time
 from storyfold.tables.result_columns import CopyCells, copy_cells
+from storyfold.tables.texts import text_of
 
 
 def scatter_texts(partition: Partition, context: TaskContext) -> None:
@@ -45,7 +45,7 @@ def compare_texts(shard: int, context: TaskContext, method: DedupeMethod, keep: 
     """Find the shard's copies. Gives how many texts met the bound on the work in a bucket."""
     row_parts = [np.empty(0, np.int64)]
     time_parts = [np.empty(0, np.float64)]
-    with StoredTexts() as stored_texts, StoredTexts() as stored_ids:
+    with text_store() as stored_texts, text_store() as stored_ids:
         for received in context.shuffle.gather("texts", context.partitions, shard):
             # Copies, since a view would keep the whole table's texts in memory.
             row_parts.append(np.array(received.table["row"]))

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from storyfold.batch.dedupe.job import text_of
 from storyfold.copies.components import components
 from storyfold.copies.dedupe.method import DedupeMethod
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.distributed.tasks.row_keys import partitions_in, places_in, row_keys
 from storyfold.model import Article
 from storyfold.sketch.inputs.texts import listed
+from storyfold.tables.texts import text_of
 
 
 def scatter_keys(

@@ -24,13 +24,16 @@ if TYPE_CHECKING:
     from pyarrow.parquet import FileMetaData, ParquetFile
 
 ARROW_TYPES = {str: "string", int: "int64", float: "float64"}
-# Typed even where a part of the output happens to have no value in them.
-_OUR_COLUMN_TYPES = {name: ARROW_TYPES[kind] for name, kind in column_types(CopyCells).items()}
 _ROWS_AT_ONCE = 64
 _BUFFER_BYTES = 1 << 16  # for each column
 _ROW_GROUP_BYTES = 32 << 20  # in memory, where rows are written as they are read
 _MOST_BATCHES = 512  # in such a group, since each has arrays of its own
 _LEAST_ROW_BYTES = 100  # what a row counts for, however little room it takes in the file
+
+
+def arrow_types_of(cells: type) -> dict[str, str]:
+    """For the columns of a kind of cells, so that they are typed even where they have no value."""
+    return {name: ARROW_TYPES[kind] for name, kind in column_types(cells).items()}
 
 
 def _import_pyarrow(needed_for: str | Path) -> ModuleType:
@@ -99,7 +102,7 @@ def _cells_of(column: "Array") -> list[Cell]:
 def _write(stream: BinaryIO, path: Path, output: Output) -> None:
     pyarrow = _import_pyarrow(path)
     table = output.table
-    types = {**_OUR_COLUMN_TYPES, **table.types}
+    types = {**arrow_types_of(CopyCells), **table.types}
     names = [encodable(str(column)) for column in table.columns]
     if isinstance(table.rows, LazyRows) and table.rows:
         _write_row_groups(pyarrow, stream, table, names, whole_types(pyarrow, table, types))

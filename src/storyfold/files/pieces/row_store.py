@@ -1,13 +1,12 @@
 """Rows that are kept in one temporary file, however many files they come from."""
 
 import pickle
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager
 from typing import IO, Protocol
 
 from storyfold.files.pieces.pickling import pickled
-from storyfold.scratch import scratch_errors
+from storyfold.scratch import scratch_errors, scratch_file
 from storyfold.tables.rows import Item, LazyRows, by_part
 
 _MOST_BYTES_IN_MEMORY = 32 << 20
@@ -22,15 +21,9 @@ class Keep(Protocol):
     def __call__(self, rows: Iterable[Item], /) -> Sequence[Item]: ...
 
 
-@contextmanager
-def temporary_file() -> Iterator[IO[bytes]]:
-    """A file with no name, which touches no disk while it is small. Flush what is written to it."""
-    file = tempfile.SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY)  # noqa: SIM115
-    try:
-        yield file
-    finally:
-        with suppress(OSError):  # it tries again to write what a full disk has refused
-            file.close()
+def temporary_file() -> AbstractContextManager[IO[bytes]]:
+    """For rows or for a copy of a file, either of which stays in memory while it is small."""
+    return scratch_file(_MOST_BYTES_IN_MEMORY)
 
 
 class RowStore:

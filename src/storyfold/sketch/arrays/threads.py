@@ -65,10 +65,10 @@ def in_spans(work: Callable[[int, int], Result], cuts: Sequence[int], stage: str
 
 
 def in_chunks(
-    work: Callable[[Sequence[Item]], Result], items: Sequence[Item], stage: str, size: int = _CHUNK
+    work: Callable[[Sequence[Item]], Result], items: Sequence[Item], stage: str
 ) -> list[Result]:
     """Run `work` on each chunk of the items, as `in_spans` does."""
-    return in_spans(lambda start, stop: work(items[start:stop]), chunk_cuts(items, size), stage)
+    return in_spans(lambda start, stop: work(items[start:stop]), chunk_cuts(items), stage)
 
 
 def concurrently(
@@ -82,9 +82,9 @@ def concurrently(
         return one(), aside.result()
 
 
-def chunk_cuts(items: Sequence[Sized], size: int = _CHUNK) -> list[int]:
+def chunk_cuts(items: Sequence[Sized]) -> list[int]:
     """Cuts that give each chunk about as many characters. There is always at least one chunk."""
-    return size_cuts(lengths_of(items), size)
+    return size_cuts(lengths_of(items))
 
 
 def size_cuts(sizes: Int64s, size: int = _CHUNK) -> list[int]:

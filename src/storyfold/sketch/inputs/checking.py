@@ -12,7 +12,7 @@ from storyfold.errors import InputError, warn
 from storyfold.model import is_missing
 from storyfold.sketch.arrays.threads import size_cuts
 from storyfold.sketch.inputs.columns import python_values, texts_in_column
-from storyfold.sketch.inputs.stored import StoredTexts
+from storyfold.sketch.inputs.stored import text_store
 from storyfold.sketch.inputs.texts import CheckedText, Texts, Token, listed
 
 Text: TypeAlias = str | Iterable[Token] | None  # as a caller gives it
@@ -42,7 +42,7 @@ def stored_if_streamed(texts: Iterable[Text]) -> Iterator[Texts]:
         return
     _check_collection(texts, "texts")
     batches = _lists_of(texts)
-    with StoredTexts() as stored:
+    with text_store() as stored:
         count = 0
         for batch in batches:
             checked = _of_one_kind(batch, "texts", count)

@@ -1,16 +1,15 @@
 """Texts in a temporary file, so that they need not fit in memory."""
 
-import tempfile
 import threading
 from array import array
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
-from typing import Self
+from typing import IO
 
 import numpy as np
 
-from storyfold.scratch import scratch_errors
+from storyfold.scratch import scratch_errors, scratch_file
 from storyfold.sketch.arrays.dtypes import Int64s
 from storyfold.sketch.arrays.ragged import Ragged, bounds_of
 from storyfold.sketch.inputs.code_points import EncodedTexts
@@ -20,18 +19,13 @@ _MOST_IN_MEMORY = 64 << 20  # bytes; fewer need no disk
 
 
 class StoredTexts:
-    """A list of strings that can be added to and then read, for use in a `with` block."""
+    """A list of strings in a file, which can be added to and then read."""
 
-    def __enter__(self) -> Self:
-        self._file = tempfile.SpooledTemporaryFile(_MOST_IN_MEMORY)
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
         self._lock = threading.Lock()
         self._lengths = array("q")  # characters
         self._sizes = array("q")  # bytes
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        with suppress(OSError):  # on a full disk, it tries once more to write
-            self._file.close()
 
     def extend(self, texts: Sequence[str]) -> None:
         """Add texts, but only before `finished`."""
@@ -43,7 +37,7 @@ class StoredTexts:
         self._sizes.extend(map(len, encoded))
 
     def finished(self) -> Texts:
-        """All that was added, which can be fetched until the block ends."""
+        """All that was added, which can be fetched while the file is open."""
         offsets = bounds_of(np.asarray(self._sizes))
         return Texts(
             np.asarray(self._lengths),
@@ -59,5 +53,12 @@ class StoredTexts:
             with self._lock, scratch_errors():
                 for first, stop in pairwise([0, *jumps.tolist(), len(starts)]):
                     self._file.seek(starts[first])
-                    self._file.readinto(data[bounds[first] : bounds[stop]].data)
+                    self._file.readinto(data[bounds[first] : bounds[stop]].data)  # type: ignore[attr-defined]
         return EncodedTexts(Ragged(data, bounds))
+
+
+@contextmanager
+def text_store() -> Iterator[StoredTexts]:
+    """An empty list, whose temporary file goes on exit."""
+    with scratch_file(_MOST_IN_MEMORY) as file:
+        yield StoredTexts(file)

@@ -51,13 +51,9 @@ class ReferenceFiles:
 
     def __post_init__(self) -> None:
         for path in self.paths:
-            try:
-                if path != source.STANDARD_STREAM:
+            if path != source.STANDARD_STREAM:
+                with source.read_errors(str(path)):
                     path.stat()
-            except OSError as error:
-                raise InputError(
-                    f"{path}: cannot be read ({error.strerror}). Check the path."
-                ) from None
 
     def batches(self, method: DedupeMethod) -> Iterator[ReferenceBatch]:
         """Read each path once, and only when those before it are done."""

@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +17,7 @@ from storyfold.atomic import DRAFTS, write_whole
 from storyfold.copies.dedupe.method import DedupeMethod
 from storyfold.copies.dedupe.reference import index_file
 from storyfold.copies.dedupe.reference.batches import ReferenceBatch
-from storyfold.copies.dedupe.reference.index_file import Run
+from storyfold.copies.dedupe.reference.index_file import Label, Run
 from storyfold.errors import InputError, warn
 from storyfold.files.source import STANDARD_STREAM
 
@@ -32,25 +34,28 @@ def is_index(path: Path) -> bool:
 
 def batches_in_index(folder: Path, method: DedupeMethod) -> Iterator[ReferenceBatch]:
     """All that it holds. This needs no lock."""
-    return _batches_in(folder, _files_in(folder), method)
+    return _batches_in(folder, _labels_in(folder), method)
 
 
 @dataclass(frozen=True)
 class LockedIndex:
-    """An index to which no other process can add."""
+    """An index to which no other process can add, for one run."""
 
     folder: Path
 
+    @cached_property
+    def _labels(self) -> dict[Path, Label]:
+        """Of the files that it had when it was locked."""
+        return _labels_in(self.folder)
+
     def before(self, run: Run) -> Iterator[ReferenceBatch]:
         """The texts of all runs before this one, which may be a repeat of one that was added."""
-        files = _files_in(self.folder)
         if (place := self._place_of(run)) is not None:
             warn(
                 f"{run.name} is in {self.folder} already, unchanged. So it is checked against only "
                 "what came before it, and is not added again."
             )
-            files = files[:place]
-        return _batches_in(self.folder, files, run.method)
+        return _batches_in(self.folder, dict(islice(self._labels.items(), place)), run.method)
 
     def add(self, run: Run, copied_from: Iterable[str | None]) -> Path | None:
         """Add its texts whole or not at all, and give their file; or None if it has them already.
@@ -59,12 +64,11 @@ class LockedIndex:
         """
         if self._place_of(run) is not None:
             return None
-        files = _files_in(self.folder)
-        number = max(map(_number_of, files), default=0) + 1
+        number = max(map(_number_of, self._labels), default=0) + 1
         name = _UNSAFE_IN_NAME.sub("_", run.name)[-_LONGEST_NAME:]
         path = self.folder / f"{number:06}-{name}.texts"
         write_whole({path: lambda file: index_file.write(file, run)})
-        by_name = {index_file.label_of(file).name: file for file in files}
+        by_name = {label.name: file for file, label in self._labels.items()}
         for earlier, count in Counter(copied_from).items():
             if earlier in by_name and count > _NEARLY_ALL * np.count_nonzero(run.keys.sizes):
                 warn(
@@ -74,7 +78,7 @@ class LockedIndex:
         return path
 
     def _place_of(self, run: Run) -> int | None:
-        digests = [index_file.label_of(path).digest for path in _files_in(self.folder)]
+        digests = [label.digest for label in self._labels.values()]
         return digests.index(run.digest) if run.digest in digests else None
 
 
@@ -137,9 +141,14 @@ def _number_of(file: Path) -> int:
     return int(file.stem.partition("-")[0])
 
 
-def _batches_in(folder: Path, files: list[Path], method: DedupeMethod) -> Iterator[ReferenceBatch]:
-    labels = [index_file.label_of(path) for path in files]
-    if others := [label for label in labels if label.options != method.options]:
+def _labels_in(folder: Path) -> dict[Path, Label]:
+    return {path: index_file.label_of(path) for path in _files_in(folder)}
+
+
+def _batches_in(
+    folder: Path, labels: dict[Path, Label], method: DedupeMethod
+) -> Iterator[ReferenceBatch]:
+    if others := [label for label in labels.values() if label.options != method.options]:
         theirs = ", ".join(
             f"{name}={value}"
             for name, value in others[-1].options.items()
@@ -149,10 +158,10 @@ def _batches_in(folder: Path, files: list[Path], method: DedupeMethod) -> Iterat
             f"{folder}: {others[-1].name} was added with {theirs}. This run's options hold for all "
             "texts, so those are signed again, which is slower."
         )
-    total = sum(label.count for label in labels)
+    total = sum(label.count for label in labels.values())
     done = 0
-    for path in files:
-        for batch in index_file.batches_in(path, method):
+    for path, label in labels.items():
+        for batch in index_file.batches_in(path, label, method):
             progress.report("Checking the index", done, total)
             yield batch
             done += len(batch.texts)

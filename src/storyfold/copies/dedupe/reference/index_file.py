@@ -97,10 +97,9 @@ def label_of(path: Path) -> Label:
         return reader.label()
 
 
-def batches_in(path: Path, method: DedupeMethod) -> Iterator[ReferenceBatch]:
+def batches_in(path: Path, label: Label, method: DedupeMethod) -> Iterator[ReferenceBatch]:
     """A batch for each block, with its keys if they are this method's."""
     with _opened(path) as reader:
-        label = reader.label()
         for block in label.blocks:
             records = np.frombuffer(reader.read(block), _record_type(label.bands))
             yield reader.batch_of(records, label.name, has_keys=label.options == method.options)

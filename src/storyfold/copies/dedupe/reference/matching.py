@@ -29,7 +29,7 @@ class ReferenceMatches:
 
     position: Int64s  # in the reference, of a text that it copies; else -1
     similarity: Float64s  # to that text; else 0
-    bounded: Bools  # whether it copies none, but had more near misses than were checked
+    bounded: Bools  # whether it had more near misses than were checked
     files: Strings  # where that text is from, and its id there, if the reference is in files
     ids: Strings
     weakest: NearestExamples = field(default_factory=NearestExamples.above)
@@ -59,7 +59,6 @@ def matches_in(
     for batch in reference:
         matcher.check(batch)
     found = matcher.found
-    found.bounded[found.position >= 0] = False
     for column in (found.position, found.similarity, found.bounded, found.files, found.ids):
         column[:] = column[exact.first]
     return found
