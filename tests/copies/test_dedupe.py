@@ -126,7 +126,7 @@ def test_a_little_at_a_time_gives_the_same_result_even_for_a_giant_bucket(monkey
     crowd = [
         " ".join(f"x{number // 2}" if at % 22 == 5 else w for at, w in enumerate(template))
         + " y" * (number % 2)
-        for number in range(1500)
+        for number in range(2500)
     ]
     texts = edited_families(3, 150) + crowd
     whole = dedupe(texts)
@@ -147,7 +147,7 @@ def test_a_little_at_a_time_gives_the_same_result_even_for_a_giant_bucket(monkey
     for name in ("original", "similarity", "bounded"):
         assert getattr(found, name).tolist() == getattr(whole, name).tolist()
     assert found.summary() == whole.summary()
-    assert max(fetched) < len(texts) / 2
+    assert max(fetched) < len(texts) / 3
 
 
 def test_a_result_is_still_only_arrays_and_is_pickled_without_whole_texts():
