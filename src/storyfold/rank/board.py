@@ -13,18 +13,25 @@ from storyfold.rank.changes import BlockItem, Change, MergeItem, Outcome, Remove
 from storyfold.rank.inputs import (
     BOARD_BYTES,
     MOST_COUNT,
+    MOST_WORDS,
+    TAG_BYTES,
+    VOTER_BYTES,
     ChangeBuilder,
+    Name,
     Vote,
     epoch_seconds,
     from_stored,
-    normalized,
+    several,
     to_stored,
 )
 from storyfold.rank.scores.explanation import Explanation, explain_item
-from storyfold.rank.scores.top_list import allow_for_skew, top_standings
+from storyfold.rank.scores.moment import Moment
+from storyfold.rank.scores.top_list import place_of, top_standings
+from storyfold.rank.stores.forgetting import forget_voter
 from storyfold.rank.stores.opening import DEFAULT_STORE, Address, is_redis, open_board, store_at
 
 _Given = TypeVar("_Given")
+_GivenName = TypeVar("_GivenName", bound=Name)
 
 # Changes to a script, which blocks Redis, and to a transaction.
 _REDIS_BATCH = 250
@@ -52,12 +59,14 @@ class Board:
     their stored values, or on a new board take the defaults in brackets. Those given must agree
     with the stored ones, unless `change_settings` is true.
 
+    Items, voters, keys and tags are text. A whole number or a UUID is taken as its text.
+
     Args:
         name: The board's name, of up to 100 bytes. A store holds any number of boards.
         store: A SQLite file, or a sqlite, mysql, postgresql or redis URL.
         backup: For a Redis store, an SQL database that every change is copied to, and that Redis
             is refilled from when it loses the board.
-        formula: "gravity", "window", "decay" or "reddit" ("gravity").
+        formula: "gravity", "window", "decay", "reddit" or "rising" ("gravity").
         weights: The actions, and each one's points (click 1, list 2, collect 10).
         gravity: For gravity, the power of the age that divides the points (1.8).
         exponent: For gravity, the power of the points (1).
@@ -66,9 +75,13 @@ class Board:
         time_unit: For gravity, what the age is measured in (1 hour).
         window: For window, how long a vote counts (24 hours).
         half_life: For decay, the time in which a vote loses half its points (6 hours).
-        period: For window and decay, how long until a voter counts again (1 hour).
+        short_half_life: For rising, the half-life of the recent points (1 hour).
+        long_half_life: For rising, that of the points which give the usual level (24 hours).
+        period: For window, decay and rising, how long until a voter counts again (1 hour).
         retention: How long until a vote, or an item with no activity, expires (90 days).
         normalize: Fold the case, width and spacing of items, as for search terms (False). It
+            cannot be changed later.
+        ignore_spaces: With `normalize`, terms that differ only in their spaces are one (False). It
             cannot be changed later.
         min_voters: List only items with so many named voters among the votes that count (0).
         change_settings: Store the settings that are given, and count all votes again.
@@ -98,9 +111,12 @@ class Board:
         time_unit: timedelta | None = None,
         window: timedelta | None = None,
         half_life: timedelta | None = None,
+        short_half_life: timedelta | None = None,
+        long_half_life: timedelta | None = None,
         period: timedelta | None = None,
         retention: timedelta | None = None,
         normalize: bool | None = None,
+        ignore_spaces: bool | None = None,
         min_voters: int | None = None,
         change_settings: bool = False,
         create: bool = True,
@@ -118,9 +134,12 @@ class Board:
             "time_unit": time_unit,
             "window": window,
             "half_life": half_life,
+            "short_half_life": short_half_life,
+            "long_half_life": long_half_life,
             "period": period,
             "retention": retention,
             "normalize": normalize,
+            "ignore_spaces": ignore_spaces,
             "min_voters": min_voters,
         }
         self.name = name
@@ -148,12 +167,12 @@ class Board:
 
     def vote(
         self,
-        item: str,
+        item: Name,
         *,
-        voter: str | None = None,
+        voter: Name | None = None,
         action: str = "click",
         at: datetime | None = None,
-        key: str | None = None,
+        key: Name | None = None,
         count: int = 1,
     ) -> bool:
         """Record a vote. One that is older than the retention is left out, with a warning.
@@ -161,7 +180,7 @@ class Board:
         Args:
             item: What the vote is for, in up to 1,000 bytes. A new item is born at this vote.
             voter: Who votes, in up to 255 bytes. A voter counts once for each item and action, or
-                once a period on window and decay boards. Without one every vote counts.
+                once a period on boards that have one. Without one every vote counts.
             action: One of the board's weighted actions.
             at: When, with a time zone. None or a future time is taken as now.
             key: For a vote with no voter, up to 255 bytes that make it safe to send again: a key
@@ -204,7 +223,12 @@ class Board:
         return self._apply(_changes_of("votes", votes, change_of, expected))
 
     def withdraw(
-        self, item: str, *, voter: str | None = None, action: str = "click", key: str | None = None
+        self,
+        item: Name,
+        *,
+        voter: Name | None = None,
+        action: str = "click",
+        key: Name | None = None,
     ) -> bool:
         """Take back a voter's votes of one action, or the vote with a key.
 
@@ -223,13 +247,33 @@ class Board:
         """
         return self._apply([self._builder.withdrawal(item, voter, action, key)]) > 0
 
+    def forget(self, voter: Name) -> int:
+        """Erase a voter, from the backup too. The board ends as if they had never voted.
+
+        An item that was born at their vote is born at the next, and one that had nothing else is
+        gone. They can vote again.
+
+        Args:
+            voter: Who is to be erased.
+
+        Returns:
+            How many votes they had.
+
+        Raises:
+            InputError: The name cannot be used.
+            StoreError: The store or its backup cannot be reached, perhaps after some votes were
+                erased. It is safe to call again.
+        """
+        return forget_voter(self._store, to_stored("voter", voter, VOTER_BYTES))
+
     def add(
         self,
-        item: str,
+        item: Name,
         *,
         created: datetime | None = None,
         base_points: float | None = None,
         penalty: float | None = None,
+        tags: Iterable[Name] | None = None,
     ) -> None:
         """Make an item, or change it. What is left out stays as it is.
 
@@ -239,12 +283,15 @@ class Board:
                 is then born now.
             base_points: Added to its votes' points; from 0 to a billion.
             penalty: Multiplies its score, or on a reddit board its points; from 0 to 1,000.
+            tags: The lists that it is on besides the whole one, in place of those it had: up to 32,
+                each of up to 255 bytes.
 
         Raises:
             InputError: An argument cannot be used.
             StoreError: The store cannot be reached.
         """
-        self._apply([self._builder.addition(self._now(), item, created, base_points, penalty)])
+        change = self._builder.addition(self._now(), item, created, base_points, penalty, tags)
+        self._apply([change])
 
     def add_many(self, items: Iterable[Mapping[str, Any]]) -> None:
         """Make or change many items. All are checked before any is added.
@@ -262,14 +309,14 @@ class Board:
 
         self._apply(_changes_of("items", items, change_of, "a dict of add's arguments"))
 
-    def merge(self, item: str, *, into: str) -> None:
+    def merge(self, item: Name, *, into: Name) -> None:
         """Give an item's votes, present and future, to another.
 
         A voter still counts once, base points add up, and the earlier birth stays.
 
         Args:
             item: The item that leaves the list.
-            into: The item that takes its votes, and whose block and penalty apply.
+            into: The item that takes its votes, and whose block, penalty and tags apply.
 
         Raises:
             InputError: A name cannot be used.
@@ -278,7 +325,7 @@ class Board:
         name_of = self._builder.item_name
         self._apply([MergeItem(name_of(item), self._now(), name_of(into))])
 
-    def remove(self, item: str) -> bool:
+    def remove(self, item: Name) -> bool:
         """Forget an item, its votes and any block on it. A later vote starts it afresh.
 
         Args:
@@ -293,7 +340,7 @@ class Board:
         """
         return self._apply([RemoveItem(self._builder.item_name(item))]) > 0
 
-    def block(self, item: str) -> None:
+    def block(self, item: Name) -> None:
         """Keep an item off the list until `unblock`. Its votes are still recorded.
 
         Args:
@@ -305,7 +352,7 @@ class Board:
         """
         self._apply([BlockItem(self._builder.item_name(item), self._now(), blocked=True)])
 
-    def unblock(self, item: str) -> None:
+    def unblock(self, item: Name) -> None:
         """Let a blocked item back on the list, with all its votes.
 
         Args:
@@ -317,12 +364,63 @@ class Board:
         """
         self._apply([BlockItem(self._builder.item_name(item), self._now(), blocked=False)])
 
-    def top(self, count: int = 10, *, offset: int = 0, now: datetime | None = None) -> list[Ranked]:
+    def block_words(self, words: Iterable[str]) -> None:
+        """On a board with `normalize`, keep every term that has one of these words off the list.
+
+        Args:
+            words: Words or phrases of up to 100 bytes. They match whole words, except in scripts
+                that run words together, such as Korean and Chinese, where they match anywhere.
+
+        Raises:
+            InputError: A word cannot be used, the board would have over 10,000, or it is no board
+                of terms.
+            StoreError: The store cannot be reached.
+        """
+        change = self._builder.word_block(words, blocked=True)
+        if (count := len(self._store.state().blocked_words.union(change.words))) > MOST_WORDS:
+            raise InputError(
+                f'Board "{self.name}" would have {count:,} blocked words. Keep at most '
+                f"{MOST_WORDS:,}."
+            )
+        self._apply([change])
+
+    def unblock_words(self, words: Iterable[str]) -> None:
+        """Take words off the blocked ones. Their terms come back with all their votes.
+
+        Args:
+            words: Words or phrases, as they were blocked.
+
+        Raises:
+            InputError: A word cannot be used, or the board is no board of terms.
+            StoreError: The store cannot be reached.
+        """
+        self._apply([self._builder.word_block(words, blocked=False)])
+
+    def blocked_words(self) -> list[str]:
+        """The words that `block_words` was given.
+
+        Returns:
+            The words, folded as the board's terms are, in order.
+
+        Raises:
+            StoreError: The store cannot be reached.
+        """
+        return sorted(map(from_stored, self._store.state().blocked_words))
+
+    def top(
+        self,
+        count: int = 10,
+        *,
+        offset: int = 0,
+        tag: Name | None = None,
+        now: datetime | None = None,
+    ) -> list[Ranked]:
         """The list as it stands at a time.
 
         Args:
             count: The most items to give.
             offset: How many to skip from the top.
+            tag: Give only the items that have this tag.
             now: The time, with a time zone; None for the present. A time in the past leaves out
                 later votes and items, and has to read the whole board.
 
@@ -335,16 +433,58 @@ class Board:
         """
         count = whole_number("count", count, 0, MOST_COUNT)
         offset = whole_number("offset", offset, 0, MOST_COUNT)
-        at = self._now() if now is None else epoch_seconds("now", now)
+        moment = self._moment(now)
+        stored_tag = _stored_tag(tag)
         if not count:
             return []
-        best = top_standings(self._store, offset + count, at, now_given=now is not None)
+        best = top_standings(moment, offset + count, stored_tag)
         return [
             Ranked(from_stored(standing.item.label), -standing.minus_score, standing.item.points)
             for standing in best[offset:]
         ]
 
-    def explain(self, item: str, *, now: datetime | None = None) -> Explanation | None:
+    def rank(
+        self, item: Name, *, tag: Name | None = None, now: datetime | None = None
+    ) -> int | None:
+        """An item's exact place. It takes about as long as `top` down to that place.
+
+        Args:
+            item: Its name. A merged item has the place of the one that took its votes.
+            tag: Count only the items that have this tag.
+            now: The time, as for `top`.
+
+        Returns:
+            The place, from 1, or None if the item is not on that list.
+
+        Raises:
+            InputError: An argument cannot be used.
+            StoreError: The store cannot be reached.
+        """
+        return place_of(self._moment(now), self._builder.item_name(item), _stored_tag(tag))
+
+    def scores(
+        self, items: Iterable[_GivenName], *, now: datetime | None = None
+    ) -> dict[_GivenName, float]:
+        """The scores of some items, such as those of a page, wherever they are on the list.
+
+        Args:
+            items: Their names. A merged item has the score of the one that took its votes.
+            now: The time, with a time zone; None for the present.
+
+        Returns:
+            The scores under the names as they were given, and in that order. Items that are not
+            listed are left out.
+
+        Raises:
+            InputError: An argument cannot be used.
+            StoreError: The store cannot be reached.
+        """
+        names = {item: self._builder.item_name(item) for item in several("items", items)}
+        found = self._moment(now).survivors(names.values())
+        standings = {item: found[name].standing() for item, name in names.items() if name in found}
+        return {item: -standing.minus_score for item, standing in standings.items() if standing}
+
+    def explain(self, item: Name, *, now: datetime | None = None) -> Explanation | None:
         """How an item comes by its score.
 
         Args:
@@ -358,14 +498,9 @@ class Board:
             InputError: An argument cannot be used.
             StoreError: The store cannot be reached.
         """
-        found = next(self._store.read_items(self._builder.item_name(item)), None)
-        while found and found.merged_into is not None:
-            found = next(self._store.read_items(found.merged_into), None)
-        if found is None:
-            return None
-        state = self._store.state()
-        at = max(self._now(), state.latest) if now is None else _time_asked(now, state.latest)
-        return explain_item(found, list(self._store.read_votes(found.name)), state.settings, at)
+        name = self._builder.item_name(item)
+        found = self._moment(now).survivors([name]).get(name)
+        return explain_item(found) if found else None
 
     def votes(self) -> Iterator[Vote]:
         """Read every vote that has not expired.
@@ -378,7 +513,7 @@ class Board:
         """
         for vote in self._store.read_votes():
             # After a merge, a spelling is another term's.
-            is_own_spelling = vote.spelling and normalized(vote.spelling).name == vote.item
+            is_own_spelling = vote.spelling and self._builder.term(vote.spelling).name == vote.item
             yield Vote(
                 item=vote.spelling if is_own_spelling else from_stored(vote.item),
                 voter=from_stored(vote.voter) or None,
@@ -410,6 +545,11 @@ class Board:
             return epoch_seconds("The clock's time", self._clock())
         return round(time.time(), 6)  # to the microsecond, as a datetime is
 
+    def _moment(self, now: datetime | None) -> Moment:
+        if now is None:
+            return Moment(self._store, self._now(), is_given=False)
+        return Moment(self._store, epoch_seconds("now", now), is_given=True)
+
     def _apply(self, changes: Sequence[Change]) -> int:
         """Make the changes in order and in batches. Gives how many had an effect."""
         outcomes: list[Outcome] = []
@@ -425,8 +565,8 @@ class Board:
         return outcomes.count(Outcome.DONE)
 
 
-def _time_asked(now: datetime, latest: float) -> float:
-    return allow_for_skew(epoch_seconds("now", now), latest)
+def _stored_tag(tag: Name | None) -> str | None:
+    return None if tag is None else to_stored("tag", tag, TAG_BYTES)
 
 
 def _changes_of(

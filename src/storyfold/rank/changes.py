@@ -9,7 +9,7 @@ their types.
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from typing import NamedTuple, TypeAlias
 
@@ -44,6 +44,7 @@ class AddItem(NamedTuple):
     created: float | None
     base_points: float | None
     penalty: float | None
+    tags: Sequence[str] | None = None  # the log of format 1 has none
 
 
 class BlockItem(NamedTuple):
@@ -66,6 +67,20 @@ class RemoveItem(NamedTuple):
     """Forget an item and its votes."""
 
     item: str
+
+
+class ForgetVoter(NamedTuple):
+    """Leave these items as if a voter had never voted for them."""
+
+    voter: str
+    items: Sequence[str]
+
+
+class BlockWords(NamedTuple):
+    """Keep the terms that have any of these words off the list, or let them back."""
+
+    words: Sequence[str]
+    blocked: bool
 
 
 class CopyItem(StoredItem):
@@ -99,6 +114,8 @@ Change: TypeAlias = (
     | BlockItem
     | MergeItem
     | RemoveItem
+    | ForgetVoter
+    | BlockWords
     | CopyItem
     | CopyVote
     | AdvanceTime
@@ -113,6 +130,8 @@ _CLASSES: dict[str, type[LoggedChange]] = {
     "block": BlockItem,
     "merge": MergeItem,
     "remove": RemoveItem,
+    "forget": ForgetVoter,
+    "words": BlockWords,
     "put": CopyItem,
     "keep": CopyVote,
     "reach": AdvanceTime,

@@ -10,7 +10,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, ClassVar, Generic, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Generic, NamedTuple, TypeAlias, TypeVar
 
 if TYPE_CHECKING:
     import numpy as np
@@ -37,6 +37,16 @@ class Maths(Generic[Number]):
 FLOAT_MATHS: Maths[float] = Maths(maximum=max, log10=math.log10)
 
 
+class Tally(NamedTuple, Generic[Number]):
+    """All that a formula may know of an item."""
+
+    points: Number  # faded, if votes have a half-life
+    long_points: Number  # the same points, faded by the long half-life if there is one
+    age: Number
+    created: Number
+    penalty: float
+
+
 @dataclass(frozen=True)
 class Formula(ABC):
     """A formula with its own settings, which are its fields and are named as in BoardSettings."""
@@ -59,23 +69,28 @@ class Formula(ABC):
         """The time in which a vote loses half its points. None if it keeps them."""
         return None
 
+    def long_vote_half_life(self) -> float | None:
+        """A second half-life, for a sum that counts against the item."""
+        return None
+
+    def spent_after(self) -> float:
+        """How long until an item that gets no more points scores 0, whichever votes expire."""
+        return math.inf
+
     def repeat_after(self) -> float:
         """How long until a named voter counts again."""
         return math.inf
 
     @abstractmethod
-    def score(
-        self, points: Number, age: Number, created: Number, penalty: float, maths: Maths[Number]
-    ) -> Number:
-        """The score of an item, whose `points` have already faded if votes have a half-life.
+    def score(self, tally: Tally[Number], maths: Maths[Number]) -> Number:
+        """The score of an item, which is never negative.
 
-        It is never negative. Nor may time alone raise it, since the stores keep an old score as a
-        bound on all later ones.
+        Nor may time alone raise it, since the stores keep an old score as a bound on all later ones.
         """
 
     @abstractmethod
-    def explain(self, points: float, age: float, created: float, penalty: float) -> str:
-        """The formula with the numbers filled in. These `points` have not faded."""
+    def explain(self, tally: Tally[float], points: float) -> str:
+        """The formula with the numbers filled in. These `points`, unlike the tally's, have not faded."""
 
 
 @dataclass(frozen=True)
@@ -97,20 +112,20 @@ class Gravity(Formula):
     # With no time offset, a newborn item would divide by zero.
     _LEAST_AGE = 60.0
 
-    def score(
-        self, points: Number, age: Number, created: Number, penalty: float, maths: Maths[Number]
-    ) -> Number:
-        lift = maths.maximum(points - self.points_offset, 0.0)
-        units = maths.maximum(age + self.time_offset, self._LEAST_AGE) / self.time_unit
-        score: Number = penalty * lift**self.exponent / units**self.gravity
+    def score(self, tally: Tally[Number], maths: Maths[Number]) -> Number:
+        lift = maths.maximum(tally.points - self.points_offset, 0.0)
+        units = maths.maximum(tally.age + self.time_offset, self._LEAST_AGE) / self.time_unit
+        score: Number = tally.penalty * lift**self.exponent / units**self.gravity
         return score
 
-    def explain(self, points: float, age: float, created: float, penalty: float) -> str:
+    def explain(self, tally: Tally[float], points: float) -> str:
         lift = f"({points:g} − {min(self.points_offset, points):g})"
         if self.exponent != 1:
             lift += f"^{self.exponent:g}"
-        units = f"({round(age / self.time_unit, 2):g} + {self.time_offset / self.time_unit:g})"
-        return f"{_times(penalty)}{lift} / {units}^{self.gravity:g}"
+        units = (
+            f"({round(tally.age / self.time_unit, 2):g} + {self.time_offset / self.time_unit:g})"
+        )
+        return f"{_times(tally.penalty)}{lift} / {units}^{self.gravity:g}"
 
 
 @dataclass(frozen=True)
@@ -129,13 +144,11 @@ class Window(Formula):
     def repeat_after(self) -> float:
         return self.period
 
-    def score(
-        self, points: Number, age: Number, created: Number, penalty: float, maths: Maths[Number]
-    ) -> Number:
-        return penalty * points
+    def score(self, tally: Tally[Number], maths: Maths[Number]) -> Number:
+        return tally.penalty * tally.points
 
-    def explain(self, points: float, age: float, created: float, penalty: float) -> str:
-        return f"{_times(penalty)}{points:g} points in the last {self.window / HOUR:g} h"
+    def explain(self, tally: Tally[float], points: float) -> str:
+        return f"{_times(tally.penalty)}{points:g} points in the last {self.window / HOUR:g} h"
 
 
 @dataclass(frozen=True)
@@ -154,13 +167,11 @@ class Decay(Formula):
     def repeat_after(self) -> float:
         return self.period
 
-    def score(
-        self, points: Number, age: Number, created: Number, penalty: float, maths: Maths[Number]
-    ) -> Number:
-        return penalty * points
+    def score(self, tally: Tally[Number], maths: Maths[Number]) -> Number:
+        return tally.penalty * tally.points
 
-    def explain(self, points: float, age: float, created: float, penalty: float) -> str:
-        return f"{_times(penalty)}{points:g} points, each halved every {self.half_life / HOUR:g} h"
+    def explain(self, tally: Tally[float], points: float) -> str:
+        return f"{_times(tally.penalty)}{points:g} points, each halved every {self.half_life / HOUR:g} h"
 
 
 @dataclass(frozen=True)
@@ -171,17 +182,60 @@ class Reddit(Formula):
     favours_new_items = True
     _TENFOLD = 45_000
 
-    def score(
-        self, points: Number, age: Number, created: Number, penalty: float, maths: Maths[Number]
-    ) -> Number:
+    def score(self, tally: Tally[Number], maths: Maths[Number]) -> Number:
         # The penalty is on the points: on the whole score it would count in decades.
-        return maths.log10(maths.maximum(penalty * points, 1.0)) + created / self._TENFOLD
+        points = maths.maximum(tally.penalty * tally.points, 1.0)
+        return maths.log10(points) + tally.created / self._TENFOLD
 
-    def explain(self, points: float, age: float, created: float, penalty: float) -> str:
-        return f"log10({_times(penalty)}{points:g}) + {created:.0f} / {self._TENFOLD}"
+    def explain(self, tally: Tally[float], points: float) -> str:
+        return f"log10({_times(tally.penalty)}{points:g}) + {tally.created:.0f} / {self._TENFOLD}"
 
 
-_ALL: list[type[Formula]] = [Gravity, Window, Decay, Reddit]
+@dataclass(frozen=True)
+class Rising(Formula):
+    """How far the recent points are above what the item's own past would predict."""
+
+    short_half_life: float
+    long_half_life: float
+    period: float
+
+    name = "rising"
+    tuning_grid: ClassVar[TuningGrid] = {
+        "short_half_life": _UP_TO_A_DAY,
+        "long_half_life": _UP_TO_A_WEEK,
+    }
+
+    def vote_half_life(self) -> float:
+        return self.short_half_life
+
+    def long_vote_half_life(self) -> float:
+        return self.long_half_life
+
+    def spent_after(self) -> float:
+        """The age from which a vote adds more to the usual level than to the recent points."""
+        fading_faster_by = 1 / self.short_half_life - 1 / self.long_half_life
+        return math.log2(self.long_half_life / self.short_half_life) / fading_faster_by
+
+    def repeat_after(self) -> float:
+        return self.period
+
+    def score(self, tally: Tally[Number], maths: Maths[Number]) -> Number:
+        usual = self._usual(tally)
+        excess = maths.maximum(tally.points - usual, 0.0)
+        return tally.penalty * excess * excess / (usual + 1)
+
+    def explain(self, tally: Tally[float], points: float) -> str:
+        usual = self._usual(tally)
+        excess = f"{round(tally.points, 2):g} recent − {round(usual, 2):g} usual"
+        squared = f"({excess})^2" if tally.points > usual else f"max({excess}, 0)^2"
+        return f"{_times(tally.penalty)}{squared} / ({round(usual, 2):g} + 1)"
+
+    def _usual(self, tally: Tally[Number]) -> Number:
+        """The recent points of an item that gets its long-term points at a steady rate."""
+        return tally.long_points * (self.short_half_life / self.long_half_life)
+
+
+_ALL: list[type[Formula]] = [Gravity, Window, Decay, Reddit, Rising]
 FORMULAS: Mapping[str, type[Formula]] = {formula.name: formula for formula in _ALL}
 DEFAULT_FORMULA = Gravity.name
 

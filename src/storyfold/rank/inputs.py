@@ -2,26 +2,34 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from numbers import Integral
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias, TypeVar
+from uuid import UUID
 
 from storyfold.errors import InputError, number, whole_number
-from storyfold.rank.changes import AddItem, CastVote, WithdrawVote
+from storyfold.rank.changes import AddItem, BlockWords, CastVote, WithdrawVote
 from storyfold.rank.settings import BoardSettings
 from storyfold.text.unicode import normalize, single_spaced
 
 ITEM_BYTES = 1000
 VOTER_BYTES = 255
 BOARD_BYTES = 100
+TAG_BYTES = 255
+MOST_TAGS = 32
+WORD_BYTES = 100
+MOST_WORDS = 10_000
 MOST_COUNT = 10**9
 EARLIEST = 365 * 86400  # 1971
 _LATEST = 7_258_118_400  # 2200
 _MOST_BYTES_A_CHARACTER = 4
 _INVISIBLE = re.compile("[\x00-\x08\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
 _ESCAPED = re.compile("\x01([\x01\x02])")
+
+_Given = TypeVar("_Given")
+Name: TypeAlias = str | int | UUID  # of an item, voter, key or tag; it is stored as its text
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -71,11 +79,11 @@ class ChangeBuilder:
     def vote(
         self,
         now: float,
-        item: str,
-        voter: str | None,
+        item: Name,
+        voter: Name | None,
         action: str,
         at: datetime | None,
-        key: str | None,
+        key: Name | None,
         count: int,
     ) -> CastVote:
         # For speed, the usual count and a known action skip their checks.
@@ -86,7 +94,7 @@ class ChangeBuilder:
                     f"count is {count}, but a voter counts once. Leave one of them out."
                 )
         if self.settings.normalize:
-            name, spelling = _stored_term(item)
+            name, spelling = self._stored_term(item)
         else:
             name = to_stored("item", item)
             spelling = ""
@@ -94,12 +102,12 @@ class ChangeBuilder:
         if type(action) is not str or action not in self.settings.weights:
             self._check_action(action)
         if voter is not None:
-            voter = to_stored("voter", voter, VOTER_BYTES)
-            return CastVote(name, action, voter, "", time, count, spelling)
+            stored_voter = to_stored("voter", voter, VOTER_BYTES)
+            return CastVote(name, action, stored_voter, "", time, count, spelling)
         return CastVote(name, action, "", _stored_key(key), time, count, spelling)
 
     def withdrawal(
-        self, item: str, voter: str | None, action: str, key: str | None
+        self, item: Name, voter: Name | None, action: str, key: Name | None
     ) -> WithdrawVote:
         if voter is None and key is None:
             raise InputError("withdraw needs to know whose vote it is. Give voter or key.")
@@ -112,10 +120,11 @@ class ChangeBuilder:
     def addition(
         self,
         now: float,
-        item: str,
+        item: Name,
         created: datetime | None = None,
         base_points: float | None = None,
         penalty: float | None = None,
+        tags: Iterable[Name] | None = None,
     ) -> AddItem:
         born = None if created is None else epoch_seconds("created", created)
         if born is not None and born > now:
@@ -126,11 +135,35 @@ class ChangeBuilder:
             base_points = number("base_points", base_points, 0, 1e9)
         if penalty is not None:
             penalty = number("penalty", penalty, 0, 1e3)
-        return AddItem(name, now, born, base_points, penalty)
+        stored_tags = None if tags is None else _stored_tags(tags)
+        return AddItem(name, now, born, base_points, penalty, stored_tags)
 
-    def item_name(self, item: str) -> str:
+    def word_block(self, words: Iterable[str], *, blocked: bool) -> BlockWords:
+        if not self.settings.normalize:
+            raise InputError(
+                f'Board "{self._board_name}" is no board of search terms, so it cannot block by '
+                "word. Block the item itself, or make the board with normalize=True (--normalize)."
+            )
+        stored = set()
+        for position, word in enumerate(several("words", words)):
+            what = f"words[{position}]"
+            to_stored(what, word)
+            stored.add(to_stored(what, self.term(str(word)).name, WORD_BYTES))
+        return BlockWords(sorted(stored), blocked)
+
+    def item_name(self, item: Name) -> str:
         """The name that the item is stored under."""
-        return _stored_term(item).name if self.settings.normalize else to_stored("item", item)
+        return self._stored_term(item).name if self.settings.normalize else to_stored("item", item)
+
+    def term(self, text: str) -> SearchTerm:
+        return normalized(text, ignore_spaces=self.settings.ignore_spaces)
+
+    def _stored_term(self, item: Name) -> SearchTerm:
+        """An item of a board that normalises. The spelling is "" if it is the same as the name."""
+        to_stored("item", item)  # refuses what any board would
+        name, spelling = self.term(str(item))
+        stored_name = to_stored("The normalised item", name)
+        return SearchTerm(stored_name, "" if spelling == name else to_stored("item", spelling))
 
     def _check_action(self, action: object) -> None:
         # Another process may have added the action since this one opened the board.
@@ -147,8 +180,8 @@ class ChangeBuilder:
 def to_stored(what: str, text: object, most_bytes: int = ITEM_BYTES) -> str:
     """The text without NUL, which PostgreSQL cannot hold. The escape keeps the order of names."""
     if type(text) is not str:
-        if isinstance(text, bool) or not isinstance(text, str | Integral):
-            raise InputError(f"{what} is {text!r:.40}. Give a string or a whole number.")
+        if isinstance(text, bool) or not isinstance(text, str | Integral | UUID):
+            raise InputError(f"{what} is {text!r:.40}. Give a string, a whole number or a UUID.")
         text = str(text)
     if text.isprintable() and 0 < len(text) <= most_bytes // _MOST_BYTES_A_CHARACTER:
         return text
@@ -173,10 +206,18 @@ def from_stored(text: str) -> str:
     return _ESCAPED.sub(lambda escape: chr(ord(escape[1]) - 1), text)
 
 
-def normalized(text: str) -> SearchTerm:
+def normalized(text: str, *, ignore_spaces: bool = False) -> SearchTerm:
     """Fold a search term's width and spacing, and for its name also its case."""
     spelling = single_spaced(normalize("NFKC", _INVISIBLE.sub("", text)))
-    return SearchTerm(normalize("NFKC", spelling.casefold()), spelling)
+    name = normalize("NFKC", spelling.casefold())
+    return SearchTerm(name.replace(" ", "") if ignore_spaces else name, spelling)
+
+
+def several(what: str, names: Iterable[_Given]) -> Iterable[_Given]:
+    """Refuses one name in place of a list of them, which would be read letter by letter."""
+    if isinstance(names, str | bytes | Mapping) or not isinstance(names, Iterable):
+        raise InputError(f"{what} is {names!r:.40}. Give a list, even if it has only one entry.")
+    return names
 
 
 def epoch_seconds(what: str, time: object) -> float:
@@ -191,14 +232,13 @@ def epoch_seconds(what: str, time: object) -> float:
     return timestamp
 
 
-def _stored_term(item: str) -> SearchTerm:
-    """An item of a board that normalises. The spelling is "" if it is the same as the name."""
-    to_stored("item", item)  # refuses what any board would
-    name, spelling = normalized(str(item))
-    stored_name = to_stored("The normalised item", name)
-    return SearchTerm(stored_name, "" if spelling == name else to_stored("item", spelling))
+def _stored_tags(tags: Iterable[Name]) -> list[str]:
+    stored = sorted({to_stored("A tag", tag, TAG_BYTES) for tag in several("tags", tags)})
+    if len(stored) > MOST_TAGS:
+        raise InputError(f"There are {len(stored):,} tags. Give an item at most {MOST_TAGS}.")
+    return stored
 
 
-def _stored_key(key: str | None) -> str:
+def _stored_key(key: Name | None) -> str:
     """Without a key it is random, so that sending a vote again after a lost reply cannot double it."""
     return os.urandom(10).hex() if key is None else to_stored("key", key, VOTER_BYTES)

@@ -9,7 +9,6 @@ from storyfold.rank.board import Board
 from storyfold.rank.changes import CastVote, Change, WithdrawVote
 from storyfold.rank.inputs import ChangeBuilder, from_stored
 from storyfold.rank.items import StoredVote
-from storyfold.rank.scores.top_list import standings_among
 from storyfold.rank.settings import BoardSettings
 from storyfold.rank.stores.contract import History
 
@@ -37,9 +36,10 @@ class InternalBoard(Board):
     def stored_settings(self) -> BoardSettings:
         return self._store.state().settings
 
-    def scores(self, items: Sequence[str], now: datetime) -> dict[str, float]:
-        """Of those of these items that are listed, in the order of `top`."""
-        standings = standings_among(self._store, items, now.timestamp())
+    def hottest_among(self, items: Sequence[str], now: datetime) -> dict[str, float]:
+        """The scores of those of these items that are listed themselves, in the order of `top`."""
+        found = self._moment(now).items(items).values()
+        standings = sorted(filter(None, (each.standing() for each in found)))
         return {standing.name: -standing.minus_score for standing in standings}
 
     def stored_votes(self, item: str) -> list[StoredVote]:

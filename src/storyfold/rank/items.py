@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from storyfold.rank.formulas import FLOAT_MATHS
+from storyfold.rank.formulas import FLOAT_MATHS, Tally
 from storyfold.rank.settings import POINT, BoardSettings
 
 NEVER = 1e15
@@ -47,6 +47,11 @@ class StoredItem(NamedTuple):
     blocked: bool
     last_active: float  # the item expires a retention after this
     merged_into: str | None
+    # These three say what the birth and the activity would be without one voter's votes.
+    founder: str  # the voter whose vote gave the birth, if that is known
+    added: float | None  # the birth that the item has apart from any vote
+    edited: float  # its latest activity other than a vote
+    tags: tuple[str, ...]
 
 
 @dataclass(slots=True)
@@ -61,14 +66,21 @@ class CountedItem:
     blocked: bool = False
     last_active: float = 0.0
     merged_into: str | None = None
+    founder: str = ""
+    added: float | None = None
+    edited: float = 0.0
+    tags: tuple[str, ...] = ()
     total: float = 0.0  # in millionths of a point
     faded_total: float = 0.0  # what was left of the total at `newest`, if votes have a half-life
+    long_total: float = 0.0  # the same by the long half-life, if there is one
     newest: float = 0.0
     counted_after: float = 0.0
     oldest: float = NEVER  # no counted vote is earlier
     cleanup_due: float = NEVER  # nothing is to be deleted until this time is a retention ago
     spellings: dict[str, int] = field(default_factory=dict)  # how many votes used each
     voters: dict[str, float] = field(default_factory=dict)  # the latest `min_voters`, with times
+    actions: dict[str, int] = field(default_factory=dict)  # how many votes there are of each
+    lagging_from: float = NEVER  # not stored: the earliest vote that a reader had to take out
 
     @property
     def points(self) -> float:
@@ -90,6 +102,7 @@ class CountedItem:
             return
         times = sign * vote.times
         self.add(times * settings.worths.get(vote.action, 0), vote.at, settings)
+        self.actions[vote.action] = self.actions.get(vote.action, 0) + times
         if settings.normalize:
             self._count_spelling(vote.spelling, times)
         if settings.min_voters and vote.voter and sign > 0:
@@ -101,17 +114,16 @@ class CountedItem:
         if at < self.oldest:
             self.oldest = at
         if half_life := settings.vote_half_life:
-            if at > self.newest:
-                self.faded_total *= _share_left(at - self.newest, half_life)
-                self.newest = at
-            faded_total = self.faded_total + worth * _share_left(self.newest - at, half_life)
-            # Taking votes out leaves rounding errors, which the exact total does not have.
-            self.faded_total = max(faded_total, 0.0) if self.total else 0.0
+            self.faded_total = self._faded_with(self.faded_total, worth, at, half_life)
+            if long_half_life := settings.long_vote_half_life:
+                self.long_total = self._faded_with(self.long_total, worth, at, long_half_life)
+            self.newest = max(self.newest, at)
 
     def clear_sums(self) -> None:
         """For when none of the item's votes counts any more."""
-        self.total = self.faded_total = 0.0
+        self.total = self.faded_total = self.long_total = 0.0
         self.spellings = {}
+        self.actions = {}
         self.oldest = NEVER
 
     def is_listed(self, settings: BoardSettings, now: float) -> bool:
@@ -124,20 +136,54 @@ class CountedItem:
         voters = sum(at > now - settings.vote_lifetime for at in self.voters.values())
         return voters >= settings.min_voters
 
-    def score(self, settings: BoardSettings, now: float) -> float:
-        """Time alone never raises it, so an old score is a bound on all later ones."""
+    def tally(self, settings: BoardSettings, now: float) -> Tally[float]:
         created = self.created or 0.0
         age = now - created if now > created else 0.0
+        points = long_points = self.points
         if half_life := settings.vote_half_life:
-            silence = max(now - self.newest, 0.0)
-            of_votes = self.faded_total / POINT * _share_left(silence, half_life)
-            points = of_votes + self.base_points * _share_left(age, half_life)
-        else:
-            points = self.points
-        return settings.scoring.score(points, age, created, self.penalty, FLOAT_MATHS)
+            points = self._faded_points(self.faded_total, half_life, age, now)
+        if half_life := settings.long_vote_half_life:
+            long_points = self._faded_points(self.long_total, half_life, age, now)
+        return Tally(points, long_points, age, created, self.penalty)
+
+    def score(self, settings: BoardSettings, now: float) -> float:
+        return settings.scoring.score(self.tally(settings, now), FLOAT_MATHS)
+
+    def bound(self, settings: BoardSettings, now: float) -> float:
+        """No later score is higher, as long as the item does not change.
+
+        That is the score itself, except that a vote which expires lowers the long sum. So the long
+        sum is taken without the most that could expire while the item still scores at all.
+        """
+        half_life = settings.long_vote_half_life
+        if not half_life:
+            return self.score(settings, now)
+        tally = self.tally(settings, now)
+        latest_points = max(self.newest, tally.created if self.base_points else 0.0)
+        spent_at = latest_points + settings.scoring.spent_after()
+        if spent_at <= now:
+            return 0.0
+        expiring_until = spent_at - settings.retention
+        if self.oldest <= expiring_until:
+            expiring = self.total / POINT * _share_left(max(now - expiring_until, 0.0), half_life)
+            tally = tally._replace(long_points=max(tally.long_points - expiring, 0.0))
+        return settings.scoring.score(tally, FLOAT_MATHS)
 
     def without_sums(self) -> StoredItem:
         return StoredItem._make(getattr(self, name) for name in StoredItem._fields)
+
+    def _faded_with(self, faded: float, worth: float, at: float, half_life: float) -> float:
+        """A faded sum with one more vote, as of that vote or `newest`, whichever is later."""
+        if at > self.newest:
+            faded = faded * _share_left(at - self.newest, half_life) + worth
+        else:
+            faded += worth * _share_left(self.newest - at, half_life)
+        # Taking votes out leaves rounding errors, which the exact total does not have.
+        return max(faded, 0.0) if self.total else 0.0
+
+    def _faded_points(self, faded: float, half_life: float, age: float, now: float) -> float:
+        of_votes = faded / POINT * _share_left(max(now - self.newest, 0.0), half_life)
+        return of_votes + self.base_points * _share_left(age, half_life)
 
     def _count_spelling(self, spelling: str, times: int) -> None:
         uses = self.spellings.pop(spelling, 0) + times

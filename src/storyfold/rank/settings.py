@@ -10,11 +10,22 @@ from typing import Any
 from storyfold.errors import InputError, length_of_time, number, one_of, whole_number
 from storyfold.rank.formulas import DEFAULT_FORMULA, FORMULAS, HOUR, Formula, formulas_with
 
-DURATIONS = ("time_offset", "time_unit", "window", "half_life", "period", "retention")
+DURATIONS = (
+    "time_offset",
+    "time_unit",
+    "window",
+    "half_life",
+    "short_half_life",
+    "long_half_life",
+    "period",
+    "retention",
+)
+# These decide what an item is called, and so cannot change.
+NAMING = ("normalize", "ignore_spaces")
 # Points are summed in millionths, as whole numbers, so that withdrawing a vote leaves no crumbs.
 POINT = 1_000_000
 
-_OF_ALL_FORMULAS = ("formula", "weights", "retention", "normalize", "min_voters")
+_OF_ALL_FORMULAS = ("formula", "weights", "retention", *NAMING, "min_voters")
 _RANGES = {"gravity": (0, 10), "exponent": (0.01, 10), "points_offset": (0, 1e9)}
 _MOST_ACTIONS = 64
 _ACTION_BYTES = 64
@@ -39,6 +50,9 @@ class BoardSettings:
     retention: float = 90 * 24 * HOUR
     normalize: bool = False
     min_voters: int = 0
+    short_half_life: float = HOUR
+    long_half_life: float = 24 * HOUR
+    ignore_spaces: bool = False
 
     @cached_property
     def scoring(self) -> Formula:
@@ -55,6 +69,10 @@ class BoardSettings:
     def vote_half_life(self) -> float | None:
         """The formula's, kept at hand since every vote and every score asks for it."""
         return self.scoring.vote_half_life()
+
+    @cached_property
+    def long_vote_half_life(self) -> float | None:
+        return self.scoring.long_vote_half_life()
 
     @cached_property
     def worths(self) -> dict[str, int]:
@@ -75,6 +93,15 @@ class BoardSettings:
                 )
         if new.vote_lifetime > new.retention:
             raise InputError("The window is longer than the retention. Give a longer retention.")
+        if new.long_half_life <= new.short_half_life:
+            raise InputError(
+                f"long_half_life ({new.long_half_life / HOUR:g} h) is no longer than "
+                f"short_half_life ({new.short_half_life / HOUR:g} h). Make it several times as long."
+            )
+        if new.ignore_spaces and not new.normalize:
+            raise InputError(
+                "ignore_spaces is for a board of search terms. Give normalize=True (--normalize) too."
+            )
         return new
 
     def options(self) -> dict[str, Any]:
@@ -106,7 +133,7 @@ def _checked(name: str, value: object) -> Any:
         return number(name, value, *_RANGES[name])
     if name == "min_voters":
         return whole_number(name, value, 0, 100)
-    if name == "normalize":
+    if name in NAMING:
         return bool(value)
     if name == "weights":
         return _checked_weights(value)

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from datetime import timedelta
 from itertools import count
+from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
@@ -13,25 +14,31 @@ from hypothesis.stateful import (
     RuleBasedStateMachine,
     initialize,
     invariant,
+    precondition,
     rule,
     run_state_machine_as_test,
 )
-from samples import HOUR, Clock
+from samples import DAY, HOUR, NOON, Clock
 
 from storyfold import Board
 from storyfold.rank.formulas import FORMULAS
 
 WEIGHTS, RETENTION, WINDOW, PERIOD = {"click": 1, "list": 2.5}, 30 * HOUR, 6 * HOUR, 2 * HOUR
+LONG_AGO = NOON - 999 * DAY
 # Each formula needs an entry here, and its score in `Boards.rescored`.
 OPTIONS = {
     "gravity": {},
     "window": {"window": WINDOW, "period": PERIOD},
     "decay": {"half_life": 3 * HOUR, "period": PERIOD},
     "reddit": {},
+    # With so long a half-life for the retention, a vote that expires raises a score a lot.
+    "rising": {"short_half_life": 6 * HOUR, "long_half_life": 48 * HOUR, "period": PERIOD},
 }
 items, voters = st.sampled_from("aAbcd"), st.sampled_from([None, "u", "v", "w"])
 actions, formulas = st.sampled_from(list(WEIGHTS)), st.sampled_from(list(FORMULAS))
 hours = st.sampled_from([0, 0, 1, 2, 5, 13, 29]).map(lambda n: n * HOUR)
+TAGS = ["x", "y"]
+FADING = ("decay", "rising")  # where rounding may break a tie
 _boards = count()
 
 
@@ -44,13 +51,31 @@ class Thing:
     penalty: float = 1
     blocked: bool = False
     into: str | None = None
+    tags: frozenset = frozenset()
+    founder: str | None = None
+    added: object = None
+    edited: object = LONG_AGO
     votes: list = field(default_factory=list)  # (voter, action, at, spelling)
+
+
+class Row(NamedTuple):
+    minus_score: float
+    age: float
+    name: str
+    label: str
+    points: float
+
+
+def faded(thing, votes, now, half_life):
+    given = [(thing.base, thing.created), *((WEIGHTS[v[1]], v[2]) for v in votes)]
+    return sum(points * 0.5 ** ((now - at) / HOUR / half_life) for points, at in given)
 
 
 class Boards(RuleBasedStateMachine):
     def __init__(self, store, backup=None):
         super().__init__()
         self.clock, self.things, self.name = Clock(), {}, f"board {next(_boards)}"
+        self.words, self.turn = set(), 0
         self.latest, self.places, self.board = self.clock.now - 999 * HOUR, (store, backup), None
 
     @initialize(formula=formulas, normalize=st.booleans(), min_voters=st.sampled_from([0, 0, 2]))
@@ -92,7 +117,7 @@ class Boards(RuleBasedStateMachine):
 
     def home(self, item, touched):
         thing = self.things.setdefault(self.follow(item), Thing(touched))
-        thing.touched = max(thing.touched, touched) if touched == self.clock.now else thing.touched
+        thing.touched = thing.edited = touched
         return thing
 
     def cast(self, thing, vote):
@@ -102,7 +127,8 @@ class Boards(RuleBasedStateMachine):
             return False
         thing.votes.append(vote)
         thing.touched = max(thing.touched, at)
-        thing.created = thing.created if thing.fixed else min(thing.created or at, at)
+        if not thing.fixed and (not thing.created or at < thing.created):
+            thing.created, thing.founder = at, voter
         return True
 
     @rule(time=hours)
@@ -127,20 +153,50 @@ class Boards(RuleBasedStateMachine):
         before, thing.votes = thing.votes, [v for v in thing.votes if v[:2] != (voter, action)]
         assert self.board.withdraw(item, voter=voter, action=action) == (before != thing.votes)
 
+    @rule(voter=st.sampled_from("uvw"))
+    def forget(self, voter):
+        erased = 0
+        for thing in self.things.values():
+            times = [v[2] for v in thing.votes if v[0] == voter]
+            erased += len(times)
+            thing.votes = [v for v in thing.votes if v[0] != voter]
+            others = [v[2] for v in thing.votes]
+            voted_at_birth = thing.created in times and thing.created != thing.added
+            is_founder = thing.founder == voter if thing.founder else voted_at_birth
+            is_reborn = is_founder and thing.created > self.latest - RETENTION
+            if is_reborn:
+                thing.created = min(filter(None, [thing.added, *others]), default=None)
+                thing.fixed |= bool(thing.added) and thing.created == thing.added
+                thing.founder = None
+            if is_reborn or times:
+                thing.touched = max([thing.edited, thing.created or LONG_AGO, *others])
+        self.reach(self.latest)
+        assert self.board.forget(voter) == erased
+
+    @precondition(lambda self: self.normalize)
+    @rule(word=items, blocked=st.booleans())
+    def block_word(self, word, blocked):
+        (self.board.block_words if blocked else self.board.unblock_words)([word])
+        (self.words.add if blocked else self.words.discard)(word.lower())
+
     @rule(
         item=items,
         ago=st.none() | hours,
         base=st.sampled_from([None, 0, 3]),
         penalty=st.sampled_from([None, 0.5, 2]),
+        tags=st.none() | st.frozensets(st.sampled_from(TAGS)),
     )
-    def add(self, item, ago, base, penalty):
+    def add(self, item, ago, base, penalty, tags):
         created = None if ago is None else self.clock.now - ago
-        self.board.add(item, created=created, base_points=base, penalty=penalty)
+        self.board.add(item, created=created, base_points=base, penalty=penalty, tags=tags)
         self.reach(created or self.latest)
         thing = self.home(item, self.clock.now)
         if created or not thing.created:
             thing.created, thing.fixed = created or self.clock.now, True
+            thing.added, thing.founder = thing.created, None
             self.reach(thing.created)
+        thing.added = thing.added or self.clock.now
+        thing.tags = thing.tags if tags is None else tags
         thing.base, thing.penalty = thing.base if base is None else base, penalty or thing.penalty
 
     @rule(item=items, blocked=st.booleans())
@@ -159,7 +215,9 @@ class Boards(RuleBasedStateMachine):
         self.board.merge(item, into=into)
         source, target = self.home(item, self.clock.now), self.home(into, self.clock.now)
         if source is not target:
-            target.created = min(filter(None, (source.created, target.created)), default=None)
+            if source.created and (not target.created or source.created < target.created):
+                target.created, target.founder = source.created, source.founder
+            target.added = min(filter(None, (source.added, target.added)), default=None)
             target.fixed, target.base = target.fixed or source.fixed, target.base + source.base
             for vote in sorted(source.votes, key=lambda vote: vote[2]):
                 self.cast(target, vote)
@@ -172,33 +230,75 @@ class Boards(RuleBasedStateMachine):
     @invariant()
     def agrees(self, now=None):
         expected = sorted(self.rescored(now or self.clock.now))
-        found = self.board.top(3, now=now)
-        assert [r.score for r in found] == pytest.approx(
-            [-row[0] for row in expected[:3]], abs=1e-9
+        self.turn += 1
+        tag = [None, *TAGS][self.turn % 3]
+        tagged = [row for row in expected if tag is None or tag in self.things[row.name].tags]
+        self.same_list(self.board.top(3, now=now), expected[:3])
+        if tag:
+            self.same_list(self.board.top(2, tag=tag, now=now), tagged[:2])
+        scores = {row.name: -row.minus_score for row in expected}
+        assert self.board.scores(list("aAbcd"), now=now) == pytest.approx(
+            {item: scores[self.holder(item)] for item in "aAbcd" if self.holder(item) in scores},
+            abs=1e-9,
         )
-        if self.formula != "decay":  # where rounding may break a tie
-            assert [(r.item, r.points) for r in found] == [row[3:] for row in expected[:3]]
+        item = "abcd"[self.turn % 4]
+        place = self.board.rank(item, tag=tag, now=now)
+        assert place in self.places_of(self.holder(item), tagged)
+        why = self.board.explain(item, now=now)
+        assert (why is not None) == (self.holder(item) in self.things)
+        assert bool(why and why.listed) == (self.holder(item) in scores)
+        if why:
+            thing = self.things[self.holder(item)]
+            votes = self.counted(thing, now or self.clock.now)
+            assert why.votes == Counter(vote[1] for vote in votes)
+            assert (why.created, set(why.tags)) == (thing.created, thing.tags)
+
+    def same_list(self, found, expected):
+        scores = [-row.minus_score for row in expected]
+        assert [ranked.score for ranked in found] == pytest.approx(scores, abs=1e-9)
+        if self.formula not in FADING:
+            assert [(r.item, r.points) for r in found] == [(r.label, r.points) for r in expected]
+
+    def places_of(self, name, rows):
+        own = next((row for row in rows if row.name == name), None)
+        if own is None:
+            return [None]
+        if self.formula not in FADING or not own.minus_score:
+            return [rows.index(own) + 1]
+        tied = pytest.approx(own.minus_score, abs=1e-9)
+        return [place for place, row in enumerate(rows, 1) if row.minus_score == tied]
+
+    def holder(self, item):
+        name = item.lower() if self.normalize else item
+        while name in self.things and self.things[name].into:
+            name = self.things[name].into
+        return name
+
+    def counted(self, thing, now):
+        start = now - (WINDOW if self.formula == "window" else RETENTION)
+        return [vote for vote in thing.votes if start < vote[2] <= now]
 
     def rescored(self, now):
         for name, thing in self.things.items():
-            start = now - (WINDOW if self.formula == "window" else RETENTION)
-            votes = [vote for vote in thing.votes if start < vote[2] <= now]
+            votes = self.counted(thing, now)
             alive = thing.created and thing.created <= now and thing.touched > now - RETENTION
             if not alive or thing.blocked or len({v[0] for v in votes} - {None}) < self.min_voters:
                 continue
             points = sum(WEIGHTS[v[1]] for v in votes) + thing.base
             age = (now - thing.created) / HOUR
-            faded = sum(WEIGHTS[v[1]] * 0.5 ** ((now - v[2]) / HOUR / 3) for v in votes)
+            recent, usual = faded(thing, votes, now, 6), faded(thing, votes, now, 48) / 8
             score = {
                 "gravity": thing.penalty * max(points - 1, 0) / (age + 2) ** 1.8,
                 "window": thing.penalty * points,
-                "decay": thing.penalty * (faded + thing.base * 0.5 ** (age / 3)),
+                "decay": thing.penalty * faded(thing, votes, now, 3),
                 "reddit": math.log10(max(thing.penalty * points, 1))
                 + thing.created.timestamp() / 45000,
+                "rising": thing.penalty * max(recent - usual, 0) ** 2 / (usual + 1),
             }[self.formula]
             spellings = Counter(v[3] for v in votes if self.normalize)
             label = min(spellings, key=lambda s: (-spellings[s], s), default=name)
-            yield -score, age, name, label, points
+            if not {name, label.lower()} & self.words:
+                yield Row(-score, age, name, label, points)
 
 
 def test_the_model_has_every_formula():

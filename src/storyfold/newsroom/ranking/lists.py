@@ -121,7 +121,7 @@ class StoryLists:
     def with_heat(self, storylines: Sequence[Storyline]) -> list[Storyline]:
         """Their stories as hot as they are now."""
         ids = [story.id for storyline in storylines for story in storyline.stories]
-        heats = self._board.scores(ids, self._story_board.time_for())
+        heats = self._board.hottest_among(ids, self._story_board.time_for())
 
         def heated(stories: Iterable[Story]) -> tuple[Story, ...]:
             return tuple(replace(story, heat=heats.get(story.id, 0.0)) for story in stories)
@@ -165,7 +165,7 @@ class StoryLists:
 
     def _heats_of(self, stories: Iterable[int], now: datetime) -> dict[int, float]:
         """Hottest first."""
-        scores = self._board.scores(list(map(story_id_of, stories)), now)
+        scores = self._board.hottest_among(list(map(story_id_of, stories)), now)
         return {story_number_of(item): score for item, score in scores.items()}
 
     def _hottest_on_board(

@@ -1,14 +1,11 @@
 """Why an item has its score."""
 
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from storyfold.model import utc_time
 from storyfold.rank.inputs import from_stored
-from storyfold.rank.items import StoredItem, StoredVote, counted_items
-from storyfold.rank.settings import BoardSettings
+from storyfold.rank.scores.moment import ItemAt
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,8 +20,10 @@ class Explanation:
         base_points: The points that the item was given apart from its votes.
         penalty: What multiplies the score, or on a reddit board the points.
         created: When the item was born; None if it was never voted for or added.
-        listed: False if it is blocked, has expired, is not yet born or has too few voters.
+        listed: False if it or a word in it is blocked, or if it has expired, is not yet born or has
+            too few voters.
         formula: The formula with the numbers filled in.
+        tags: The item's tags, in order.
     """
 
     item: str
@@ -36,6 +35,7 @@ class Explanation:
     created: datetime | None
     listed: bool
     formula: str
+    tags: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         parts = [f"{count:,} {action}" for action, count in self.votes.items()]
@@ -45,24 +45,21 @@ class Explanation:
         return f"{self.score:.4g} = {self.formula}; from {', '.join(parts) or 'no votes'}{unlisted}"
 
 
-def explain_item(
-    stored_item: StoredItem, votes: Sequence[StoredVote], settings: BoardSettings, now: float
-) -> Explanation:
-    (item,) = counted_items([stored_item], votes, settings, now)
-    by_action: Counter[str] = Counter()
-    for vote in votes:
-        if item.counted_after < vote.at <= now:
-            by_action[vote.action] += vote.times
-    created = item.created or 0.0
-    age = max(now - created, 0.0) if created else 0.0
+def explain_item(found: ItemAt) -> Explanation:
+    item, state, now = found
+    settings = state.settings
+    tally = item.tally(settings, now)
+    if item.created is None:
+        tally = tally._replace(age=0.0)
     return Explanation(
         item=from_stored(item.label),
         score=item.score(settings, now),
         points=item.points,
-        votes=dict(sorted(by_action.items())),
+        votes={action: count for action, count in sorted(item.actions.items()) if count},
         base_points=item.base_points,
         penalty=item.penalty,
-        created=utc_time(created) if created else None,
-        listed=item.is_listed(settings, now) and created <= now,
-        formula=settings.scoring.explain(item.points, age, created, item.penalty),
+        created=utc_time(item.created) if item.created else None,
+        listed=found.standing() is not None,
+        formula=settings.scoring.explain(tally, item.points),
+        tags=tuple(map(from_stored, item.tags)),
     )

@@ -1,119 +1,126 @@
-"""The exact top of a board at a given time, with no background job.
+"""The exact top of a board at a given time, and an item's place in it, with no background job.
 
-Time alone never raises a score, so the score that was stored with an item is a bound on its present
-one. Items are rescored in the order of their bounds, until the next cannot reach the list.
+Time alone never raises a score above the bound that was stored with its item. Items are rescored in
+the order of their bounds, until the next cannot reach the list.
 """
 
 from bisect import insort
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from storyfold.errors import StoreError
-from storyfold.rank.items import CountedItem, counted_items
-from storyfold.rank.settings import BoardSettings
-from storyfold.rank.stores.contract import BoardStore, ItemPage
+from storyfold.rank.items import CountedItem, StoredItem, counted_items
+from storyfold.rank.scores.moment import ITEMS_A_CALL, ItemAt, Moment, Standing
+from storyfold.rank.stores.contract import BoardState, ItemPage
 
-# Clocks differ, and votes arrive while a caller's `now` is on its way. So a `now` that is up to
-# this many seconds before the board's latest vote is taken as that vote's time.
-_CLOCK_SKEW = 60.0
-_MOST_PAGE = 500  # items; keeps each Redis call to a few milliseconds
-# A bound is stale once the score is under this share of it. Bounds are renewed when a walk meets
-# more stale ones than the list is long, and this many besides.
+# A bound is stale once a fresh one would be under this share of it. Bounds are renewed when a walk
+# meets more stale ones than the list is long, and this many besides.
 _STALE_SHARE = 0.98
 _STALE_TOLERATED = 16
-_UNLISTED = -1.0  # below any score
+_USUAL_PLACE = 30  # sizes the first page of a walk to an item whose place is not known
 
 
-class Standing(NamedTuple):
-    """Sorts into the board's order: by score, then the newer item, then by name."""
+class _Ceiling(NamedTuple):
+    """The best standing that an item could have by its bound, and so any item after it."""
 
-    minus_score: float
+    minus_bound: float
     minus_created: float
     name: str
-    item: CountedItem
 
 
-class _Walk(NamedTuple):
-    best: list[Standing]
-    stale: list[str]  # the names of the items whose bounds were found stale
+def top_standings(moment: Moment, count: int, tag: str | None) -> list[Standing]:
+    def best_of(walk: _Walk) -> list[Standing]:
+        best: list[Standing] = []
+        for standing in walk.until(lambda ceiling: len(best) >= count and best[-1] < ceiling):
+            insort(best, standing)
+            del best[count:]
+        return best
 
-
-def top_standings(store: BoardStore, count: int, now: float, *, now_given: bool) -> list[Standing]:
-    """`now_given` says that `now` is a caller's and not the clock's, and so must not date any bound."""
-    # A few more than the list, since the order of the bounds is not quite that of the scores.
-    page_size = min(count + count // 3 + 4, _MOST_PAGE)
-    page = store.page(now, page_size, None)
-    state = page.state
-    then = allow_for_skew(now, state.latest)
-    if now_given and then < state.bounds_time:
-        return _recounted_standings(store, state.settings, then)[:count]
-    walk = _walk(store, page, count)
-    if len(walk.stale) > count + _STALE_TOLERATED:
-        _renew_bounds(store, walk.stale, 0 if now_given else now - _CLOCK_SKEW)
+    walk = _Walk(moment, tag, count)
+    best = best_of(walk)
+    if walk.renew(count):
         # An item that rose during so long a walk may have slipped past it; the next one is short.
-        walk = _walk(store, store.page(now, page_size, None), count)
-    return walk.best
+        walk = _Walk(moment, tag, count)
+        best = best_of(walk)
+        walk.renew(count)
+    return best
 
 
-def standings_among(store: BoardStore, names: Sequence[str], now: float) -> list[Standing]:
-    """Those of these items that are listed, in the board's order. `now` is a caller's."""
-    standings = []
-    for start in range(0, len(names), _MOST_PAGE):
-        state, time, items = store.named(now, names[start : start + _MOST_PAGE])
-        then = allow_for_skew(now, state.latest)
-        if then < state.bounds_time:
-            wanted = set(names)
-            everything = _recounted_standings(store, state.settings, then)
-            return [standing for standing in everything if standing.name in wanted]
-        for item in items:
-            if item.is_listed(state.settings, time):
-                score = item.score(state.settings, time)
-                standings.append(Standing(-score, -(item.created or 0), item.name, item))
-    return sorted(standings)
+def place_of(moment: Moment, name: str, tag: str | None) -> int | None:
+    """From 1. None if the item that has this name's votes is not on the list."""
+    found = moment.survivors([name]).get(name)
+    own = found.standing() if found else None
+    if own is None or not _has_tag(own.item, tag):
+        return None
+    walk = _Walk(moment, tag, _USUAL_PLACE)
+    others = (
+        other for other in walk.until(lambda ceiling: own < ceiling) if other.name != own.name
+    )
+    place = 1 + sum(other < own for other in others)
+    walk.renew(place)
+    return place
 
 
-def allow_for_skew(now: float, latest: float) -> float:
-    """The time that a caller's `now` is taken as, on a board whose own time is `latest`."""
-    return latest if latest - _CLOCK_SKEW <= now < latest else now
+class _Walk:
+    """One pass down a list's bounds, which notes what has made it slow."""
+
+    def __init__(self, moment: Moment, tag: str | None, count: int) -> None:
+        self._moment = moment
+        self._tag = tag
+        # A few more than the list, since the order of the bounds is not quite that of the scores.
+        self._first_page_size = min(count + count // 3 + 4, ITEMS_A_CALL)
+        self._stale: list[str] = []
+        self._lagging: list[str] = []
+
+    def until(self, is_out_of_reach: Callable[[_Ceiling], bool]) -> Iterator[Standing]:
+        """The listed items, roughly from the top down, until none of the rest can matter."""
+        seen = set()  # another reader may move an item down to a later page
+        for number, page in enumerate(self._pages()):
+            if number == 0 and (then := self._moment.time_in_past(page.state)):
+                yield from self._recounted(page.state, then)
+                return
+            self._lagging += self._moment.lagging(page.items, page.state)
+            for item, bound in zip(page.items, page.bounds, strict=True):
+                if is_out_of_reach(_Ceiling(-bound, -(item.created or 0), item.name)):
+                    return
+                standing = ItemAt(item, page.state, page.now).standing()
+                if _is_stale(item, standing, bound, page):
+                    self._stale.append(item.name)
+                if standing and item.name not in seen:
+                    seen.add(item.name)
+                    yield standing
+
+    def renew(self, wanted: int) -> bool:
+        """Spare later walks for so many items this one's trouble. Says whether it was too long."""
+        was_long = len(self._stale) > wanted + _STALE_TOLERATED
+        names = {*self._lagging, *self._stale} if was_long else set(self._lagging)
+        self._moment.renew(sorted(names))
+        return was_long
+
+    def _pages(self) -> Iterator[ItemPage]:
+        store = self._moment.store
+        page = store.page(self._moment.now, self._first_page_size, None, self._tag)
+        yield page
+        while page.next_cursor is not None:
+            size = min(2 * len(page.items), ITEMS_A_CALL)
+            page = store.page(page.now, size, page.next_cursor, self._tag)
+            yield page
+
+    def _recounted(self, state: BoardState, then: float) -> list[Standing]:
+        """The whole list at a time before the bounds were made, for which they do not hold."""
+        store = self._moment.store
+        items = (item for item in store.read_items() if _has_tag(item, self._tag))
+        counted = counted_items(items, store.read_votes(), state.settings, then)
+        return sorted(filter(None, (ItemAt(item, state, then).standing() for item in counted)))
 
 
-def _walk(store: BoardStore, page: ItemPage, count: int) -> _Walk:
-    """Rescore down the bounds, from the first page on, until the next cannot reach the list."""
-    best: list[Standing] = []
-    stale: list[str] = []
-    seen = set()  # another reader may move an item down to a later page
-    while True:
-        settings = page.state.settings
-        now = page.now
-        for item, bound in zip(page.items, page.bounds, strict=True):
-            minus_created = -(item.created or 0)
-            if len(best) >= count and best[-1] < (-bound, minus_created, item.name):
-                return _Walk(best, stale)
-            score = item.score(settings, now) if item.is_listed(settings, now) else _UNLISTED
-            if score < _STALE_SHARE * bound:
-                stale.append(item.name)
-            if score != _UNLISTED and item.name not in seen:
-                seen.add(item.name)
-                insort(best, Standing(-score, minus_created, item.name, item))
-                del best[count:]
-        if page.next_cursor is None:
-            return _Walk(best, stale)
-        page = store.page(now, min(2 * len(page.items), _MOST_PAGE), page.next_cursor)
+def _is_stale(item: CountedItem, standing: Standing | None, bound: float, page: ItemPage) -> bool:
+    settings = page.state.settings
+    if standing and -standing.minus_score >= _STALE_SHARE * bound:
+        return False
+    if not item.is_listed(settings, page.now):
+        return True
+    return item.bound(settings, page.now) < _STALE_SHARE * bound
 
 
-def _renew_bounds(store: BoardStore, names: list[str], time: float) -> None:
-    # The list is right without it: a store that is full or locked can still be read.
-    with suppress(StoreError):
-        for start in range(0, len(names), _MOST_PAGE):
-            store.renew_bounds(names[start : start + _MOST_PAGE], time)
-
-
-def _recounted_standings(store: BoardStore, settings: BoardSettings, then: float) -> list[Standing]:
-    """The whole list at a time before the bounds were made, for which they do not hold."""
-    standings = []
-    for item in counted_items(store.read_items(), store.read_votes(), settings, then):
-        created = item.created or 0
-        if created <= then and item.is_listed(settings, then):
-            standings.append(Standing(-item.score(settings, then), -created, item.name, item))
-    return sorted(standings)
+def _has_tag(item: CountedItem | StoredItem, tag: str | None) -> bool:
+    return tag is None or tag in item.tags

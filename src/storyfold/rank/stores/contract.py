@@ -7,9 +7,10 @@ from it, so that an old archive is not judged by today's clock, and reading neve
 """
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple, Protocol, TypeAlias
 
-from storyfold.rank.changes import AdvanceTime, Change, CopyItem, CopyVote, Outcome
+from storyfold.rank.changes import AdvanceTime, BlockWords, Change, CopyItem, CopyVote, Outcome
 from storyfold.rank.items import CountedItem, StoredItem, StoredVote
 from storyfold.rank.settings import BoardSettings
 
@@ -18,11 +19,16 @@ class BoardState(NamedTuple):
     settings: BoardSettings
     latest: float
     bounds_time: float  # no stored bound was made for a later time; never before `latest`
+    word_lines: str  # the blocked words, one a line, in any order
 
     @property
     def expired_until(self) -> float:
         """Votes and items up to this time have expired, whether or not they are deleted yet."""
         return self.latest - self.settings.retention
+
+    @property
+    def blocked_words(self) -> frozenset[str]:
+        return _words_of(self.word_lines)
 
 
 class SqlCursor(NamedTuple):
@@ -88,13 +94,19 @@ class BoardStore(ReadableBoard, Protocol):
         """Change the settings, and count every item's votes again."""
 
     def apply(self, changes: Sequence[Change]) -> list[Outcome]:
-        """Make the changes in order, all or none. Gives each one's outcome."""
+        """Make the changes in order, each whole or not at all. Gives each one's outcome."""
 
-    def page(self, now: float, size: int, after: Cursor | None) -> ItemPage:
+    def page(self, now: float, size: int, after: Cursor | None, tag: str | None) -> ItemPage:
         """The listed items after a cursor. With none, or another kind of store's, the first."""
 
     def named(self, now: float, names: Sequence[str]) -> NamedItems:
         """Those of a few hundred items that there are, whether they are listed or not."""
+
+    def traces_of(self, voter: str) -> dict[str, int]:
+        """The items that hold a voter's name, each with the number of their unexpired votes."""
+
+    def drop_history(self) -> None:
+        """Bring the backup up to date, and empty the logs that still have what was erased."""
 
     def renew_bounds(self, names: Sequence[str], time: float) -> None:
         """Make these items' bounds afresh, for `time` or `bounds_time`, whichever is later.
@@ -116,6 +128,13 @@ class BoardStore(ReadableBoard, Protocol):
 
 def changes_to_copy(board: ReadableBoard) -> Iterator[Change]:
     """The changes that would fill an empty store with this board."""
-    yield AdvanceTime(board.state().latest)
+    state = board.state()
+    yield AdvanceTime(state.latest)
+    yield BlockWords(sorted(state.blocked_words), blocked=True)
     yield from map(CopyItem._make, board.read_items())
     yield from map(CopyVote._make, board.read_votes())
+
+
+@lru_cache(maxsize=32)
+def _words_of(lines: str) -> frozenset[str]:
+    return frozenset(lines.split("\n")) - {""}

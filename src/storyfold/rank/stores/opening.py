@@ -7,7 +7,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from storyfold.errors import InputError, NotFoundError, number
-from storyfold.rank.settings import BoardSettings
+from storyfold.rank.settings import NAMING, BoardSettings
 from storyfold.rank.stores.contract import BoardStore
 
 if TYPE_CHECKING:
@@ -64,11 +64,12 @@ def open_board(
     wanted = stored.changed(options)
     if wanted == stored:
         return stored
-    if wanted.normalize != stored.normalize:
-        raise InputError(
-            f'Board "{name}" has normalize={stored.normalize}, which names its items and cannot '
-            "change. Export its votes and import them into a new board."
-        )
+    for setting in NAMING:
+        if getattr(wanted, setting) != getattr(stored, setting):
+            raise InputError(
+                f'Board "{name}" has {setting}={getattr(stored, setting)}, which names its items and '
+                "cannot change. Export its votes and import them into a new board."
+            )
     if not change:
         raise InputError(
             f'Board "{name}" is stored with {_differences(stored, wanted)}. Leave the setting out, or '

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from storyfold.errors import InputError
-from storyfold.rank.formulas import HOUR, Maths
+from storyfold.rank.formulas import HOUR, Maths, Tally
 from storyfold.rank.inputs import Vote, normalized
 from storyfold.rank.settings import BoardSettings
 
@@ -116,7 +116,9 @@ class Replay:
         points = self._sums(settings) @ weights
         now = self.moments[:, None]
         ages = np.maximum(now - self._births, 0)
-        scores = settings.scoring.score(points, ages, self._births, 1.0, _ARRAY_MATHS)
+        scores = settings.scoring.score(
+            Tally(points, points, ages, self._births, 1.0), _ARRAY_MATHS
+        )
         scores = np.where(self._first_votes <= now, scores, -1)
         # Ties go to the newer item, as on a board.
         newest_first = np.argsort(-self._births, kind="stable")

@@ -24,7 +24,7 @@ from storyfold.rank.stores.contract import (
 from storyfold.rank.stores.redis.connection import Argument, BoardNotReadyError
 from storyfold.rank.stores.redis.copying import BackupCopier
 from storyfold.rank.stores.redis.reading import RedisReader
-from storyfold.rank.stores.redis.store import ANY_POSITION, RedisStore
+from storyfold.rank.stores.redis.store import ANY_POSITION, RedisStore, finish_merge
 from storyfold.rank.stores.sql.store import SqlStore
 
 _log = logging.getLogger("storyfold")
@@ -59,6 +59,8 @@ class BackedUpStore(RedisStore):
         if self.status() is None and self._sql.open(settings) is None:
             return None
         stored = self.state().settings
+        with suppress(_RefillBlockedError):
+            finish_merge(self._run_reading)
         self._start_copying()
         return stored
 
@@ -77,17 +79,29 @@ class BackedUpStore(RedisStore):
             return super().state()
         return self._sql.state()
 
-    def page(self, now: float, size: int, after: Cursor | None) -> ItemPage:
+    def page(self, now: float, size: int, after: Cursor | None, tag: str | None) -> ItemPage:
         """If Redis is lost between two pages, the list starts again, and goes on in the backup."""
         if not isinstance(after, SqlCursor):
             with suppress(_RefillBlockedError):
-                return super().page(now, size, after)
-        return self._sql.page(now, size, after)
+                return super().page(now, size, after, tag)
+        return self._sql.page(now, size, after, tag)
 
     def named(self, now: float, names: Sequence[str]) -> NamedItems:
         with suppress(_RefillBlockedError):
             return super().named(now, names)
         return self._sql.named(now, names)
+
+    def traces_of(self, voter: str) -> dict[str, int]:
+        """Unlike other reads, this waits for a refill, and starts again after one."""
+        while True:
+            history = self.history()
+            traces = RedisReader(self._run_recovering).traces_of(voter)
+            if self.history() == history:
+                return traces
+
+    def drop_history(self) -> None:
+        self.sync()  # which trims the log
+        self._sql.drop_history()
 
     def read_items(self, name: str | None = None) -> Iterator[StoredItem]:
         return self._readable().read_items(name)

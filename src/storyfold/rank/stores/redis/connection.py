@@ -19,7 +19,16 @@ from storyfold.rank.stores.redis.urls import connection_recipe
 Argument: TypeAlias = str | bytes | float
 
 # Each part uses the locals of those before it.
-_SCRIPT_PARTS = ("formulas.lua", "items.lua", "apply_changes.lua", "calls.lua")
+_SCRIPT_PARTS = (
+    "formulas.lua",
+    "items.lua",
+    "rows.lua",
+    "merging.lua",
+    "apply_changes.lua",
+    "calls.lua",
+    "reading_calls.lua",
+    "leased_calls.lua",
+)
 _SCRIPT = b"\n".join(
     (Path(__file__).with_name("script") / part).read_bytes() for part in _SCRIPT_PARTS
 )

@@ -19,6 +19,7 @@ from storyfold.rank.stores.redis.status import BoardStatus, LogPosition, Phase
 from storyfold.rank.stores.redis.store import (
     ANY_POSITION,
     RedisStore,
+    finish_merge,
     new_identity,
     recount_and_open,
     scan_to_the_end,
@@ -167,6 +168,7 @@ class BackupCopier:
     def _refill_backup(self, run: RunCall) -> None:
         """From Redis to a backup that is new, or was itself put back to an earlier day."""
         run("freeze", _START_LOGGING)
+        finish_merge(run)
         status = self._redis.status()
         if status is None:
             raise BoardNotReadyError

@@ -12,11 +12,13 @@ from storyfold.rank.stores.redis.connection import Argument
 
 SCAN_START = SCAN_END = b"0"  # Redis' cursor at both ends of a scan
 _ITEMS_A_CALL = 200
-_ITEM_NUMBERS = struct.Struct("<d?dd?dddd")  # as `item_reply` in script/calls.lua packs them
+# As script/reading_calls.lua packs them.
+_BRIEF_NUMBERS = struct.Struct("<d?dd?ddddddd")
+_OTHER_NUMBERS = struct.Struct("<dd")
 
 
 class RunCall(Protocol):
-    """Runs one of the calls in script/calls.lua, and gives its reply."""
+    """Runs one of the script's calls, and gives its reply."""
 
     def __call__(self, call: str, /, *arguments: Argument) -> Any: ...
 
@@ -30,22 +32,33 @@ class RedisReader:
     def state(self) -> BoardState:
         return _state(self._run("state"))
 
-    def page(self, now: float, size: int, after: Cursor | None) -> ItemPage:
+    def page(self, now: float, size: int, after: Cursor | None, tag: str | None) -> ItemPage:
         start = after if isinstance(after, RedisCursor) else ()
-        state_reply, members_and_scores, item_replies = self._run("page", now, size, *start)
+        state_reply, members_and_scores, item_replies = self._run(
+            "page", now, size, tag or "", *start
+        )
         state = _state(state_reply)
         bounds = [-float(minus_bound) for minus_bound in members_and_scores[1::2]]
         cursor = None
         if len(item_replies) == size:
             member, minus_bound = members_and_scores[-2:]
             cursor = RedisCursor(minus_bound, member)
-        items = list(map(_item, item_replies))
+        items = list(map(_brief_item, item_replies))
         return ItemPage(state, max(now, state.bounds_time), bounds, items, cursor)
 
     def named(self, now: float, names: Sequence[str]) -> NamedItems:
         state_reply, item_replies = self._run("named", now, *names)
         state = _state(state_reply)
         return NamedItems(state, max(now, state.bounds_time), list(map(_item, item_replies)))
+
+    def traces_of(self, voter: str) -> dict[str, int]:
+        traces: dict[str, int] = {}
+        cursor = SCAN_START
+        while True:
+            cursor, replies = self._run("traces", cursor, voter)
+            traces |= {name.decode(): votes for name, votes in replies}
+            if cursor == SCAN_END:
+                return traces
 
     def read_items(self, name: str | None = None) -> Iterator[StoredItem]:
         only = [] if name is None else [name]
@@ -81,28 +94,43 @@ class RedisReader:
 
 
 def _state(reply: list[bytes]) -> BoardState:
-    settings, latest, bounds_time = reply
-    return BoardState(settings_from_json(settings), float(latest), float(bounds_time))
+    settings, latest, bounds_time, words = reply
+    return BoardState(
+        settings_from_json(settings), float(latest), float(bounds_time), words.decode()
+    )
 
 
 def _item(reply: list[Any]) -> CountedItem:
-    name, numbers, merged_into, spellings, voters = reply
-    created, created_given, base_points, penalty, blocked, last_active, total, faded, newest = (
-        _ITEM_NUMBERS.unpack(numbers)
-    )
-    item = CountedItem(
-        name=name.decode(),
-        created=created or None,
-        created_given=created_given,
-        base_points=base_points,
-        penalty=penalty,
-        blocked=blocked,
-        last_active=last_active,
-        merged_into=merged_into.decode() or None,
-        total=total,
-        faded_total=faded,
-        newest=newest,
-    )
+    brief_reply, merged_into, founder, numbers, tags, actions = reply
+    item = _brief_item(brief_reply)
+    item.merged_into = merged_into.decode() or None
+    item.founder = founder.decode()
+    added, item.edited = _OTHER_NUMBERS.unpack(numbers)
+    item.added = added or None
+    item.tags = tuple(map(bytes.decode, tags))
+    item.actions = {action: int(votes) for action, votes in _pairs(actions)}
+    return item
+
+
+def _brief_item(reply: list[Any]) -> CountedItem:
+    """Enough to score and show a listed item."""
+    name, numbers, spellings, voters = reply
+    item = CountedItem(name.decode())
+    (
+        created,
+        item.created_given,
+        item.base_points,
+        item.penalty,
+        item.blocked,
+        item.last_active,
+        item.total,
+        item.faded_total,
+        item.long_total,
+        item.newest,
+        item.oldest,
+        item.lagging_from,
+    ) = _BRIEF_NUMBERS.unpack(numbers)
+    item.created = created or None
     if spellings:
         item.spellings = {spelling: int(uses) for spelling, uses in _pairs(spellings)}
     if voters:

@@ -1,4 +1,4 @@
-"""A board in Redis. Each call is one run of the script, and so atomic."""
+"""A board in Redis. Each call is one run of the script, and so atomic; long work takes many."""
 
 import secrets
 import time
@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from storyfold.errors import StoreError, warn
-from storyfold.rank.changes import Change, ChangeSettings, Outcome, changes_to_json
+from storyfold.rank.changes import Change, ChangeSettings, MergeItem, Outcome, changes_to_json
 from storyfold.rank.settings import BoardSettings
 from storyfold.rank.stores.contract import History
 from storyfold.rank.stores.redis.connection import Argument, BoardNotReadyError, RedisConnection
@@ -22,6 +22,8 @@ _LEASE_PATIENCE = 60  # seconds to wait for another process to finish refilling 
 _LEASE_PAUSE = 0.02  # seconds between tries
 _MOST_TRIES = 5  # of a call, with a recovery after each
 _OUTCOMES = {outcome.value: outcome for outcome in Outcome}  # quicker than Outcome(value)
+_MERGE_BEGUN = 2  # in place of a merge's outcome, if it has more steps
+_MERGING = b"MERGING"  # the reply to a call that has to wait until a merge is finished
 
 
 class RedisStore(RedisReader):
@@ -43,8 +45,10 @@ class RedisStore(RedisReader):
 
     def open(self, settings: BoardSettings | None) -> BoardSettings | None:
         if settings:
-            self.connection.script("create", ANY_POSITION, settings.to_json(), new_identity())
+            self._create(settings)
         self.known_status = self.status()
+        if self.known_status:
+            finish_merge(self._run_recovering)
         return self.known_status.settings if self.known_status else None
 
     def status(self, log_after: LogPosition | None = None) -> BoardStatus | None:
@@ -58,6 +62,7 @@ class RedisStore(RedisReader):
         text = settings.to_json()
         with self.lease() as run:
             run("freeze")
+            finish_merge(run)
             # Or a longer retention would bring back what happens to be left.
             while run("delete_expired"):
                 pass
@@ -66,8 +71,17 @@ class RedisStore(RedisReader):
         self.known_status = self.status()
 
     def apply(self, changes: Sequence[Change]) -> list[Outcome]:
-        *outcomes, self._least_position = self._run_recovering("apply", changes_to_json(changes))
-        return list(map(_OUTCOMES.__getitem__, outcomes))
+        if MergeItem not in map(type, changes):
+            return self._apply_in_one_call(changes)
+        # A merge may take more calls, and so is the last change of its own.
+        outcomes: list[Outcome] = []
+        for end, change in enumerate(changes, 1):
+            if isinstance(change, MergeItem) or end == len(changes):
+                outcomes += self._apply_in_one_call(changes[len(outcomes) : end])
+        return outcomes
+
+    def drop_history(self) -> None:
+        pass
 
     def renew_bounds(self, names: Sequence[str], time: float) -> None:
         self._run_reading("renew_bounds", time, *names)
@@ -96,6 +110,16 @@ class RedisStore(RedisReader):
             with suppress(StoreError):
                 self.connection.script("release", token)
 
+    def _create(self, settings: BoardSettings) -> None:
+        self.connection.script("create", ANY_POSITION, settings.to_json(), new_identity())
+
+    def _apply_in_one_call(self, changes: Sequence[Change]) -> list[Outcome]:
+        *outcomes, self._least_position = self._run_recovering("apply", changes_to_json(changes))
+        if outcomes[-1:] == [_MERGE_BEGUN]:
+            finish_merge(self._run_recovering)
+            outcomes[-1] = Outcome.DONE
+        return list(map(_OUTCOMES.__getitem__, outcomes))
+
     def _wait_for_lease(self) -> str:
         key = f"{self.connection.key}:lease"
         token = f"L{secrets.token_hex(8)}"  # the script tells it from a position by the L
@@ -119,9 +143,13 @@ class RedisStore(RedisReader):
         raise StoreError(f"{self.shown}: it keeps vanishing. Set maxmemory-policy to noeviction.")
 
     def _run_if_ready(self, call: str, arguments: Sequence[Argument]) -> Any:
-        return self.connection.script(
-            call, self._least_position, *arguments, only_on=self._checked_run_id
-        )
+        while True:
+            reply = self.connection.script(
+                call, self._least_position, *arguments, only_on=self._checked_run_id
+            )
+            if reply != _MERGING:
+                return reply
+            finish_merge(lambda call, *arguments: self._run_if_ready(call, arguments))
 
     def _recover(self) -> None:
         """Wait for a busy board, finish a recount whose process died, or start an emptied one again."""
@@ -133,7 +161,8 @@ class RedisStore(RedisReader):
                     f"{self.shown}: Redis has lost it. Open it with its backup to refill it."
                 )
             if status is None and known:
-                self.open(known.settings)
+                self._create(known.settings)
+                self.known_status = self.status()
                 warn(
                     f"{self.shown}: Redis lost it, so it starts empty. A backup would prevent that."
                 )
@@ -148,8 +177,17 @@ def new_identity() -> str:
 
 def recount_and_open(run: RunCall) -> None:
     """Under the lease, make every item's sums and bound afresh, and open the board again."""
-    scan_to_the_end(run, "recount")
+    finish_merge(run)
+    run("begin_recount")
+    while run("recount"):
+        pass
     run("thaw")
+
+
+def finish_merge(run: RunCall) -> None:
+    """Take the remaining steps of any merge that is under way, whichever process began it."""
+    while run("merge_step"):
+        pass
 
 
 def scan_to_the_end(run: RunCall, call: str) -> None:

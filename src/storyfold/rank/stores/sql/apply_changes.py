@@ -7,10 +7,12 @@ from storyfold.rank.changes import (
     AddItem,
     AdvanceTime,
     BlockItem,
+    BlockWords,
     CastVote,
     Change,
     CopyItem,
     CopyVote,
+    ForgetVoter,
     MergeItem,
     Outcome,
     RemoveItem,
@@ -30,17 +32,18 @@ class ChangeApplier:
         self._latest = state.latest
         self._bounds_time = state.bounds_time
         self._expired_until = state.expired_until
+        self._word_lines = state.word_lines
         self._repeat_after = state.settings.scoring.repeat_after()
         self._changed: dict[str, CountedItem] = {}
 
     def state(self) -> BoardState:
-        return BoardState(self._settings, self._latest, self._bounds_time)
+        return BoardState(self._settings, self._latest, self._bounds_time, self._word_lines)
 
     def apply(self, changes: Sequence[Change]) -> list[Outcome]:
         self._rows.prefetch_items(
             change.name if isinstance(change, CopyItem) else change.item
             for change in changes
-            if not isinstance(change, AdvanceTime)
+            if not isinstance(change, (AdvanceTime, BlockWords, ForgetVoter))
         )
         self._rows.prefetch_votes(
             change.source() for change in changes if isinstance(change, CastVote)
@@ -54,8 +57,13 @@ class ChangeApplier:
             self.uncount_old_votes(item, self._bounds_time)
             if not item.blocked:
                 item.cleanup_due = min(item.cleanup_due, item.last_active)
+            if item.founder:  # a voter's name expires with the vote
+                if item.created and item.created > self._expired_until:
+                    item.cleanup_due = min(item.cleanup_due, item.created)
+                else:
+                    item.founder = ""
             if item.is_listed(self._settings, self._bounds_time):
-                bounds[item.name] = item.score(self._settings, self._bounds_time)
+                bounds[item.name] = item.bound(self._settings, self._bounds_time)
         self._rows.write(self._changed.values(), bounds)
         self._changed = {}
 
@@ -66,9 +74,11 @@ class ChangeApplier:
             if item.last_active <= edge:
                 item.clear_sums()
             else:
+                item.lagging_from = item.oldest
                 for vote in self._rows.votes_between(item.name, item.counted_after, edge):
                     item.count(vote, self._settings, sign=-1)
                 item.oldest = self._rows.first_vote_after(item.name, edge)
+            item.voters = {voter: at for voter, at in item.voters.items() if at > edge}
         item.counted_after = max(item.counted_after, edge)
 
     def renew_bounds(self, names: Sequence[str], time: float) -> None:
@@ -109,6 +119,10 @@ class ChangeApplier:
                 return self._merge(change)
             case RemoveItem():
                 return self._remove(change)
+            case ForgetVoter():
+                return self._forget(change)
+            case BlockWords():
+                return self._block_words(change)
             case CopyItem():
                 self._put(CountedItem(*change))
                 return Outcome.DONE
@@ -139,6 +153,7 @@ class ChangeApplier:
                 return Outcome.NO_EFFECT
         if not item.created_given and vote.at < (item.created or NEVER):
             item.created = vote.at
+            item.founder = vote.voter
         self._record(item, source, vote)
         return Outcome.DONE
 
@@ -159,12 +174,52 @@ class ChangeApplier:
         votes = self._rows.votes_of(source)
         if not any(vote.at > self._expired_until for vote in votes):
             return Outcome.NO_EFFECT
+        self._erase(item, change.voter, votes)
+        return Outcome.DONE
+
+    def _erase(self, item: CountedItem, voter: str, votes: Sequence[StoredVote]) -> None:
+        """Take out one voter's votes, which are all those of their sources."""
         for vote in votes:
             item.count(vote, self._settings, sign=-1)
-        self._rows.delete_votes_of(source)
-        if change.voter in item.voters:
+        for source in {vote.source() for vote in votes}:
+            self._rows.delete_votes_of(source)
+        if voter in item.voters:
             # Only the latest voters are remembered, and an earlier one may now be among them.
-            self.recount([item.name])
+            most = self._settings.min_voters
+            item.voters = self._rows.latest_voters(item.name, item.counted_after, most)
+
+    def _forget(self, change: ForgetVoter) -> Outcome:
+        self._rows.prefetch_items(change.items)
+        for name in change.items:
+            if item := self._item_to_change(self._follow_merges(name)):
+                self._forget_on(item, change.voter)
+        return Outcome.DONE
+
+    def _forget_on(self, item: CountedItem, voter: str) -> None:
+        votes = self._rows.votes_by(item.name, voter)
+        self._erase(item, voter, votes)
+        times = [vote.at for vote in votes if vote.at > self._expired_until]
+        voted_at_birth = item.created in times and item.created != item.added
+        gave_birth = item.founder == voter if item.founder else voted_at_birth
+        if gave_birth:
+            item.founder = ""
+        if gave_birth and (item.created or 0.0) > self._expired_until:
+            first_vote = self._rows.first_vote_after(item.name, self._expired_until)
+            if item.added and item.added <= first_vote:
+                item.created = item.added
+                item.created_given = True
+            else:
+                item.created = first_vote if first_vote < NEVER else None
+        elif not times:
+            return
+        last_vote = self._rows.last_vote_after(item.name, self._expired_until)
+        item.last_active = max(item.edited, last_vote, item.created or 0.0)
+        self._item_to_change(item.name)  # deletes it, if only those votes kept it from expiring
+
+    def _block_words(self, change: BlockWords) -> Outcome:
+        before = self.state().blocked_words
+        words = before.union(change.words) if change.blocked else before.difference(change.words)
+        self._word_lines = "\n".join(sorted(words))
         return Outcome.DONE
 
     def _add(self, change: AddItem) -> Outcome:
@@ -173,7 +228,13 @@ class ChangeApplier:
         if change.created or not item.created:
             item.created = change.created or change.clock
             item.created_given = True
+            item.added = item.created
+            item.founder = ""
             self._advance_time(item.created)
+        item.added = item.added or change.clock
+        if change.tags is not None and tuple(change.tags) != item.tags:
+            self._rows.delete_tags(item)
+            item.tags = tuple(change.tags)
         if change.base_points is not None:
             item.base_points = change.base_points
         if change.penalty is not None:
@@ -185,10 +246,12 @@ class ChangeApplier:
         target = self._touch(change.into, change.clock)
         if merged is target:
             return Outcome.NO_EFFECT
-        births = [item.created for item in (merged, target) if item.created]
-        if births:
-            target.created = min(births)
-            target.created_given = target.created_given or merged.created_given
+        if merged.created and merged.created < (target.created or NEVER):
+            target.created = merged.created
+            target.founder = merged.founder
+        if merged.added and merged.added < (target.added or NEVER):
+            target.added = merged.added
+        target.created_given = target.created_given or merged.created_given
         target.base_points += merged.base_points
         votes = self._rows.votes_between(merged.name, self._expired_until)
         self._rows.prefetch_votes(
@@ -242,8 +305,8 @@ class ChangeApplier:
     def _touch(self, name: str, clock: float) -> CountedItem:
         """As `_find_or_make`, and count the change as activity, which puts off the item's expiry."""
         item = self._find_or_make(name)
-        if clock:
-            item.last_active = max(item.last_active, clock, self._latest)
+        item.edited = max(item.edited, clock, self._latest)
+        item.last_active = max(item.last_active, item.edited)
         return item
 
     def _put(self, item: CountedItem) -> CountedItem:

@@ -8,8 +8,8 @@ import sqlalchemy as sa
 
 from storyfold.db.bulk import insert_rows
 from storyfold.db.database import statement_batches
-from storyfold.rank.items import NEVER, CountedItem, StoredVote, VoteSource
-from storyfold.rank.stores.sql.tables import items, votes
+from storyfold.rank.items import NEVER, CountedItem, StoredItem, StoredVote, VoteSource
+from storyfold.rank.stores.sql.tables import IS_NAMED, items, tags, votes
 
 # In the order of the fields of CountedItem and of StoredVote.
 ITEM_COLUMNS = [
@@ -18,6 +18,7 @@ ITEM_COLUMNS = [
 VOTE_COLUMNS = [column for column in votes.c if column.name != "board_id"]
 _SOURCE_COLUMNS = ("item", "action", "voter", "vote_key")
 _SOURCES_A_STATEMENT = 200
+_TAGS_COLUMN = StoredItem._fields.index("tags")
 
 _NAMED_ITEMS = sa.select(*ITEM_COLUMNS).where(
     items.c.board_id == sa.bindparam("board"), items.c.name.in_(sa.bindparam("names"))
@@ -27,6 +28,19 @@ _AFTER = votes.c.cast_at > sa.bindparam("after")
 _UNTIL = votes.c.cast_at <= sa.bindparam("until")
 _VOTES_BETWEEN = sa.select(*VOTE_COLUMNS).where(_OF_ITEM, _AFTER, _UNTIL)
 _FIRST_VOTE = sa.select(votes.c.cast_at).where(_OF_ITEM, _AFTER).order_by(votes.c.cast_at).limit(1)
+_LAST_VOTE = _FIRST_VOTE.order_by(None).order_by(votes.c.cast_at.desc())
+_LATEST_VOTERS = (
+    sa.select(votes.c.voter, votes.c.cast_at)
+    .where(_OF_ITEM, IS_NAMED, votes.c.vote_key == "", _AFTER)
+    .order_by(votes.c.cast_at.desc())
+    .limit(sa.bindparam("size"))
+)
+_VOTES_BY = sa.select(*VOTE_COLUMNS).where(
+    _OF_ITEM, IS_NAMED, votes.c.voter == sa.bindparam("its_voter")
+)
+_DELETE_TAGS = tags.delete().where(
+    tags.c.board_id == sa.bindparam("board"), tags.c.item == sa.bindparam("name")
+)
 _DELETE_VOTES_UNTIL = votes.delete().where(_OF_ITEM, _UNTIL)
 _DELETE_VOTES_OF_SOURCE = votes.delete().where(
     _OF_ITEM,
@@ -72,12 +86,19 @@ class BoardRows:
             self.prefetch_items([name])
         return self._items[name]
 
+    def items_among(self, names: Sequence[str]) -> list[CountedItem]:
+        """Those of these items that there are, in this order."""
+        self.prefetch_items(names)
+        return [item for item in map(self.item, names) if item]
+
     def put_item(self, item: CountedItem) -> None:
         self._items[item.name] = item
 
     def delete_item(self, name: str) -> None:
         """Delete an item with all its votes."""
         self.delete_votes_until(name, NEVER)
+        if item := self._items[name]:
+            self.delete_tags(item)
         self._connection.execute(
             items.delete().where(items.c.board_id == self._board_id, items.c.name == name)
         )
@@ -85,6 +106,10 @@ class BoardRows:
         for source in self._votes:
             if source.item == name:
                 self._votes[source] = []
+
+    def delete_tags(self, item: CountedItem) -> None:
+        if item.tags:
+            self._connection.execute(_DELETE_TAGS, {"board": self._board_id, "name": item.name})
 
     def votes_of(self, source: VoteSource) -> list[StoredVote]:
         if source not in self._votes:
@@ -105,6 +130,26 @@ class BoardRows:
         """The time of an item's first later vote, or NEVER."""
         return float(self._execute_on_votes(name, _FIRST_VOTE, after=after).scalar() or NEVER)
 
+    def last_vote_after(self, name: str, after: float) -> float:
+        """The time of an item's last vote if that is later, or 0."""
+        return float(self._execute_on_votes(name, _LAST_VOTE, after=after).scalar() or 0)
+
+    def votes_by(self, name: str, voter: str) -> list[StoredVote]:
+        return list(map(StoredVote._make, self._execute_on_votes(name, _VOTES_BY, its_voter=voter)))
+
+    def latest_voters(self, name: str, after: float, count: int) -> dict[str, float]:
+        """So many of those who voted for an item after a time, each with their latest vote's."""
+        size = 2 * count
+        while True:
+            rows = self._execute_on_votes(name, _LATEST_VOTERS, after=after, size=size).all()
+            voters: dict[str, float] = {}
+            for row in rows:
+                if len(voters) < count:
+                    voters.setdefault(row.voter, row.cast_at)
+            if len(voters) == count or len(rows) < size:
+                return voters
+            size *= 8
+
     def delete_votes_of(self, source: VoteSource) -> None:
         self._execute_on_votes(
             source.item,
@@ -122,8 +167,14 @@ class BoardRows:
     def write(self, changed: Iterable[CountedItem], bounds: Mapping[str, float]) -> None:
         """Write the new votes, and these items. Those that are listed have a bound."""
         self._write_votes()
-        rows = [(self._board_id, *_row_of_item(item, bounds.get(item.name))) for item in changed]
-        insert_rows(self._connection, items, rows, replace=True)
+        item_rows = []
+        tag_rows = []
+        for item in changed:
+            order = _order_of(item, bounds.get(item.name))
+            item_rows.append((self._board_id, *_row_of_item(item), *order))
+            tag_rows += [(self._board_id, item.name, tag, *order) for tag in item.tags]
+        insert_rows(self._connection, items, item_rows, replace=True)
+        insert_rows(self._connection, tags, tag_rows, replace=True)
 
     def _write_votes(self) -> None:
         rows = [(self._board_id, *vote) for vote in self._unwritten]
@@ -170,19 +221,20 @@ def _votes_of_sources(dialect: str, board_id: int, sources: int) -> str:
 def item_of_row(row: Sequence[Any]) -> CountedItem:
     """From the values of ITEM_COLUMNS."""
     *fields, details = row
+    fields[_TAGS_COLUMN] = tuple(json.loads(fields[_TAGS_COLUMN])) if fields[_TAGS_COLUMN] else ()
     item = CountedItem(*fields)
-    if details:
-        item.spellings, item.voters = json.loads(details)
+    item.founder = item.founder or ""
+    item.spellings, item.voters, item.actions = json.loads(details)
     return item
 
 
-def _row_of_item(item: CountedItem, bound: float | None) -> tuple[object, ...]:
-    """The values of all columns after `board_id`."""
-    details = json.dumps([item.spellings, item.voters]) if item.spellings or item.voters else None
-    minus_bound = minus_created = None
-    if bound is not None:
-        minus_bound = 0.0 - bound  # never -0.0
-        minus_created = -(item.created or 0)
+def _order_of(item: CountedItem, bound: float | None) -> tuple[float | None, float | None]:
+    """`minus_bound`, which is never -0.0, and `minus_created`."""
+    return (None, None) if bound is None else (0.0 - bound, -(item.created or 0))
+
+
+def _row_of_item(item: CountedItem) -> tuple[object, ...]:
+    """The values of ITEM_COLUMNS."""
     return (
         item.name,
         item.created,
@@ -192,13 +244,16 @@ def _row_of_item(item: CountedItem, bound: float | None) -> tuple[object, ...]:
         item.blocked,
         item.last_active,
         item.merged_into,
+        item.founder or None,
+        item.added,
+        item.edited,
+        json.dumps(item.tags) if item.tags else None,
         item.total,
         item.faded_total,
+        item.long_total,
         item.newest,
         item.counted_after,
         item.oldest,
         item.cleanup_due,
-        details,
-        minus_bound,
-        minus_created,
+        json.dumps([item.spellings, item.voters, item.actions]),
     )

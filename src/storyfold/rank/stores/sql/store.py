@@ -11,7 +11,7 @@ from storyfold.db.database import Database, without_waiting
 from storyfold.db.migrations import migrate
 from storyfold.errors import StoreError
 from storyfold.rank.changes import Change, Outcome
-from storyfold.rank.items import StoredItem, StoredVote
+from storyfold.rank.items import CountedItem, StoredItem, StoredVote
 from storyfold.rank.settings import BoardSettings, settings_from_json
 from storyfold.rank.stores.contract import (
     BoardState,
@@ -23,7 +23,7 @@ from storyfold.rank.stores.contract import (
 )
 from storyfold.rank.stores.sql.apply_changes import ChangeApplier
 from storyfold.rank.stores.sql.rows import ITEM_COLUMNS, VOTE_COLUMNS, BoardRows, item_of_row
-from storyfold.rank.stores.sql.tables import CHAIN, boards, items, votes
+from storyfold.rank.stores.sql.tables import CHAIN, IS_NAMED, boards, items, tags, votes
 from storyfold.rank.stores.sql.transaction import BoardRecord, BoardTransaction
 
 _SCAN_ROWS = 5000
@@ -37,7 +37,21 @@ _FIRST_PAGE = (
     .order_by(*_ORDER)
     .limit(sa.bindparam("size"))
 )
-_LIVE_ITEMS = sa.select(*ITEM_COLUMNS[: len(StoredItem._fields)]).where(
+_TAG_ORDER = (tags.c.minus_bound, tags.c.minus_created, tags.c.item)
+_FIRST_TAG_PAGE = (
+    sa.select(tags.c.item, tags.c.minus_bound)
+    .where(tags.c.board_id == sa.bindparam("board"), tags.c.tag == sa.bindparam("tag"))
+    .where(tags.c.minus_bound.is_not(None))
+    .order_by(*_TAG_ORDER)
+    .limit(sa.bindparam("size"))
+)
+_VOTED_FOR = sa.select(votes.c.item, votes.c.cast_at).where(
+    votes.c.board_id == sa.bindparam("board"), IS_NAMED, votes.c.voter == sa.bindparam("voter")
+)
+_FOUNDED = sa.select(items.c.name).where(
+    items.c.board_id == sa.bindparam("board"), items.c.founder == sa.bindparam("voter")
+)
+_LIVE_ITEMS = sa.select(*ITEM_COLUMNS).where(
     sa.or_(items.c.touched > sa.bindparam("expired_until"), items.c.blocked)
 )
 _LIVE_VOTES = sa.select(*VOTE_COLUMNS).where(votes.c.cast_at > sa.bindparam("expired_until"))
@@ -60,7 +74,7 @@ class SqlStore:
                     name=self._name,
                     settings=settings.to_json(),
                     latest=0.0,
-                    mark=0.0,
+                    bounds_time=0.0,
                     diverged=False,
                 )
             )
@@ -87,23 +101,22 @@ class SqlStore:
             transaction.note_direct_write()
             return transaction.apply(changes)
 
-    def page(self, now: float, size: int, after: Cursor | None) -> ItemPage:
-        query = _FIRST_PAGE
+    def page(self, now: float, size: int, after: Cursor | None, tag: str | None) -> ItemPage:
+        query, order = (_FIRST_PAGE, _ORDER) if tag is None else (_FIRST_TAG_PAGE, _TAG_ORDER)
         if isinstance(after, SqlCursor):
-            query = query.where(*_rows_after(_ORDER, after))
-        found = []
-        bounds = []
+            query = query.where(*_rows_after(order, after))
         with self.database.reading() as connection:
             record = self._existing_record(connection)
             state = record.state()
             now = max(now, state.bounds_time)
-            rows = connection.execute(query, {"board": record.id, "size": size}).all()
-            applier = ChangeApplier(BoardRows(connection, record.id), state)
-            for *item_row, minus_bound in rows:
-                item = item_of_row(item_row)
-                applier.uncount_old_votes(item, now)  # in memory only
-                found.append(item)
-                bounds.append(-minus_bound)
+            board_rows = BoardRows(connection, record.id)
+            rows = connection.execute(query, {"board": record.id, "tag": tag, "size": size}).all()
+            if tag is None:
+                found = [item_of_row(row[:-1]) for row in rows]
+            else:
+                found = board_rows.items_among([row.item for row in rows])
+            _bring_sums_to(now, found, ChangeApplier(board_rows, state))
+        bounds = [-row[-1] for row in rows]
         cursor = None
         if len(found) == size:
             last = found[-1]
@@ -116,12 +129,22 @@ class SqlStore:
             state = record.state()
             now = max(now, state.bounds_time)
             rows = BoardRows(connection, record.id)
-            rows.prefetch_items(names)
-            found = [item for item in map(rows.item, names) if item]
-            applier = ChangeApplier(rows, state)
-            for item in found:
-                applier.uncount_old_votes(item, now)  # in memory only
+            found = rows.items_among(names)
+            _bring_sums_to(now, found, ChangeApplier(rows, state))
         return NamedItems(state, now, found)
+
+    def traces_of(self, voter: str) -> dict[str, int]:
+        with self.database.reading() as connection:
+            record = self._existing_record(connection)
+            expired_until = record.state().expired_until
+            parameters = {"board": record.id, "voter": voter}
+            traces = dict.fromkeys(connection.scalars(_FOUNDED, parameters), 0)
+            for item, at in connection.execute(_VOTED_FOR, parameters):
+                traces[item] = traces.get(item, 0) + (at > expired_until)
+        return traces
+
+    def drop_history(self) -> None:
+        self.database.empty_log()
 
     def renew_bounds(self, names: Sequence[str], time: float) -> None:
         with without_waiting(), self.transaction() as transaction:
@@ -145,7 +168,7 @@ class SqlStore:
         return True
 
     def read_items(self, name: str | None = None) -> Iterator[StoredItem]:
-        return map(StoredItem._make, self._scan(items, _LIVE_ITEMS, name))
+        return (item_of_row(row).without_sums() for row in self._scan(items, _LIVE_ITEMS, name))
 
     def read_votes(self, name: str | None = None) -> Iterator[StoredVote]:
         return map(StoredVote._make, self._scan(votes, _LIVE_VOTES, name))
@@ -192,6 +215,12 @@ class SqlStore:
                 return
             last_key = rows[-1][: len(key)]
             next_slice = query.where(*_rows_after(key, last_key))
+
+
+def _bring_sums_to(now: float, found: Sequence[CountedItem], applier: ChangeApplier) -> None:
+    """In memory only."""
+    for item in found:
+        applier.uncount_old_votes(item, now)
 
 
 def _rows_after(

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from storyfold.db.database import statement_batches
-from storyfold.rank.changes import Change, ChangeSettings, LoggedChange, Outcome
+from storyfold.rank.changes import Change, ChangeSettings, ForgetVoter, LoggedChange, Outcome
 from storyfold.rank.settings import BoardSettings, settings_from_json
 from storyfold.rank.stores.contract import BoardState
 from storyfold.rank.stores.sql.apply_changes import ChangeApplier
 from storyfold.rank.stores.sql.rows import BoardRows
-from storyfold.rank.stores.sql.tables import boards, items, votes
+from storyfold.rank.stores.sql.tables import boards, items, tags, votes
 
 _REPLAY_BATCH = 5000  # changes
 _CLEANUP_BATCH = 500  # items
@@ -33,12 +33,14 @@ class BoardRecord(NamedTuple):
     name: str
     settings: str
     latest: float
-    mark: float
+    bounds_time: float
     position: str | None
     diverged: bool
+    blocked_words: str | None
 
     def state(self) -> BoardState:
-        return BoardState(settings_from_json(self.settings), self.latest, bounds_time=self.mark)
+        settings = settings_from_json(self.settings)
+        return BoardState(settings, self.latest, self.bounds_time, self.blocked_words or "")
 
 
 class BoardTransaction:
@@ -59,6 +61,8 @@ class BoardTransaction:
             outcomes = applier.apply(changes)
         # More items than the changes can have made, so that deleting keeps ahead.
         self._delete_expired(16 + 2 * len(changes))
+        if ForgetVoter in map(type, changes):
+            self._delete_all_expired()  # which may still hold the voter's name
         return outcomes
 
     def replay(self, changes: Iterable[LoggedChange]) -> None:
@@ -99,9 +103,9 @@ class BoardTransaction:
         self.configure(self._state.settings)
 
     def clear(self) -> None:
-        for table in (votes, items):
+        for table in (votes, tags, items):
             self._connection.execute(table.delete().where(table.c.board_id == self.record.id))
-        self._state = self._state._replace(latest=0.0, bounds_time=0.0)
+        self._state = self._state._replace(latest=0.0, bounds_time=0.0, word_lines="")
 
     def note_direct_write(self) -> None:
         """If the board is a backup, it now has what Redis lacks, and Redis is to be refilled."""
@@ -115,7 +119,11 @@ class BoardTransaction:
 
     def save_record(self) -> None:
         """Write what has changed of the board's row."""
-        new = self._new_record._replace(latest=self._state.latest, mark=self._state.bounds_time)
+        new = self._new_record._replace(
+            latest=self._state.latest,
+            bounds_time=self._state.bounds_time,
+            blocked_words=self._state.word_lines or None,
+        )
         if new != self.record:
             columns = zip(BoardRecord._fields, self.record, new, strict=True)
             changed = {column: value for column, old, value in columns if value != old}

@@ -1,6 +1,7 @@
 -- The formulas: the twin of rank/formulas.py, which says what each part means.
 -- An entry takes the board's settings and gives `score`, and any of `vote_lifetime`,
--- `vote_half_life` and `repeat_after`. It is a function, so that a call builds only the one in use.
+-- `vote_half_life`, `long_vote_half_life`, `spent_after` and `repeat_after`. It is a function, so that
+-- a call builds only the one in use.
 
 local max, min = math.max, math.min
 
@@ -41,6 +42,21 @@ local formulas = {
     return {
       score = function(points, age, created, penalty)
         return math.log10(max(penalty * points, 1)) + created / TENFOLD
+      end,
+    }
+  end,
+
+  rising = function(settings)
+    local short, long = settings.short_half_life, settings.long_half_life
+    return {
+      vote_half_life = short,
+      long_vote_half_life = long,
+      spent_after = math.log(long / short) / math.log(2) / (1 / short - 1 / long),
+      repeat_after = settings.period,
+      score = function(points, age, created, penalty, long_points)
+        local usual = long_points * (short / long)
+        local excess = max(points - usual, 0)
+        return penalty * excess * excess / (usual + 1)
       end,
     }
   end,

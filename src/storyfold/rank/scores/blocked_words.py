@@ -1,0 +1,46 @@
+"""Whether a search term has one of a board's blocked words.
+
+Readers ask this, and no store does, so a block applies at once and to terms that are yet to come.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from storyfold.rank.inputs import WORD_BYTES, normalized
+from storyfold.rank.items import CountedItem
+from storyfold.rank.stores.contract import BoardState
+
+# Thai to Myanmar, Khmer, kana, Han and Hangul: a word may begin or end anywhere among these.
+_RUN_TOGETHER = re.compile(
+    "[\u0e00-\u109f\u1100-\u11ff\u1780-\u17ff\u3040-\u9fff\uac00-\ud7ff\U00020000-\U0003ffff]"
+)
+
+
+def has_blocked_word(item: CountedItem, state: BoardState) -> bool:
+    """In its name or the spelling that is shown. A rare spelling cannot hide a harmless term."""
+    if not state.word_lines:
+        return False
+    words = state.blocked_words
+    for text in {item.name, normalized(item.label).name}:
+        for phrase in _phrases(text):
+            if (phrase.replace(" ", "") if state.settings.ignore_spaces else phrase) in words:
+                return True
+    return False
+
+
+def _phrases(text: str) -> Iterator[str]:
+    """Every run of whole words that is short enough to be blocked."""
+    kinds = [None, *map(_kind, text), None]
+    edges = [at for at in range(len(text) + 1) if kinds[at] is None or kinds[at] != kinds[at + 1]]
+    for number, start in enumerate(edges, 1):
+        for end in edges[number : number + WORD_BYTES]:
+            yield text[start:end]
+
+
+def _kind(character: str) -> str | None:
+    """Neighbours of one kind belong to one word. A character of no kind stands alone."""
+    if character.isdigit():
+        return "digit"
+    is_letter = unicodedata.category(character).startswith(("L", "M"))
+    return "letter" if is_letter and not _RUN_TOGETHER.match(character) else None
