@@ -56,6 +56,8 @@ def missing_file(url: str) -> str | None:
     address = parsed_url(url)
     if address.get_backend_name() != "sqlite" or not address.database:
         return None
+    if "uri" in address.query:  # the name is then no path, and SQLite's own mode decides
+        return None
     return None if Path(address.database).exists() else address.database
 
 

@@ -4,13 +4,15 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from storyfold.cli.options import TableReadingOptions, duration_option, reading_option, weights_of
 from storyfold.rank.formulas import DEFAULT_FORMULA, FORMULAS, formulas_with
 
 if TYPE_CHECKING:
     from storyfold.rank.vote_logs import VoteLog
+
+Name = Annotated[str, Argument(help="The board's name.", metavar="BOARD")]
 
 
 def _heat_option(help_: str, default: str, *names: str, metavar: str | None = None) -> Any:
@@ -60,6 +62,8 @@ _POINTS_OFFSET = _formula_number("points_offset", "taken off the points.", "1")
 _TIME_OFFSET = _formula_span("time_offset", "added to the age.", "2h")
 _TIME_UNIT = _formula_span("time_unit", "what age is measured in.", "1h")
 _HALF_LIFE = _formula_span("half_life", "a vote halves in this time.", "6h")
+_SHORT_HALF_LIFE = _formula_span("short_half_life", "of the votes that show a rise.", "1h")
+_LONG_HALF_LIFE = _formula_span("long_half_life", "of the votes that show what is usual.", "24h")
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,8 @@ class FormulaOptions:
     time_offset: Annotated[Any, _TIME_OFFSET] = None
     time_unit: Annotated[Any, _TIME_UNIT] = None
     half_life: Annotated[Any, _HALF_LIFE] = None
+    short_half_life: Annotated[Any, _SHORT_HALF_LIFE] = None
+    long_half_life: Annotated[Any, _LONG_HALF_LIFE] = None
 
     def options(self) -> dict[str, Any]:
         """By the names that Board takes them under. None for those that were not given."""
@@ -97,6 +103,12 @@ class CountingOptions:
     normalize: Annotated[
         bool | None,
         _heat_option("Fold case, width and spacing, as for search terms.", "no", "--normalize"),
+    ] = None
+    ignore_spaces: Annotated[
+        bool | None,
+        _heat_option(
+            "With --normalize, terms that differ only in spaces are one.", "no", "--ignore-spaces"
+        ),
     ] = None
     min_voters: Annotated[
         int | None, _heat_option("List only items with this many voters.", "0")

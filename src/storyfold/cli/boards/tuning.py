@@ -1,59 +1,65 @@
-"""How the result of tuning is shown."""
+"""The command that suggests a board's settings."""
 
-from typing import NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-from storyfold.cli import options, terminal
-from storyfold.rank.settings import BoardSettings
-from storyfold.rank.tuning.search import PeriodQuality, TuningResult
+from typer import Argument, Option
 
+from storyfold.cli import terminal
+from storyfold.cli.boards.opening import existing_board
+from storyfold.cli.boards.options import CountingOptions, FormulaOptions, LogReading, StoreOptions
+from storyfold.cli.options import bundled
+from storyfold.errors import NotFoundError
 
-class _Suggestion(NamedTuple):
-    """A setting with its values as they would be typed."""
-
-    name: str  # such as "half-life" or "weight click"
-    now: str
-    suggested: str
-
-    def flag(self) -> str:
-        separator = "=" if " " in self.name else " "
-        return f"--{self.name}{separator}{self.suggested}"
+if TYPE_CHECKING:
+    from storyfold.rank.internal import InternalBoard
 
 
-def show_tuning(start: BoardSettings, result: TuningResult, count: int) -> None:
-    retention = _setting("retention", start, result.settings)
-    suggestions = [
-        retention,
-        *(_setting(name, start, result.settings) for name in start.scoring.tuning_grid),
-        *(_weight(action, start, result.settings) for action in result.settings.weights),
-    ]
-    terminal.show_table(("setting", "now", "suggested"), suggestions)
-    terminal.say()
-    terminal.say(f"How well the top {count} predicts the next hour's votes (NDCG; 1 is perfect):")
-    terminal.show_table(
-        ("period", "lists", "now", "suggested", "gain"),
-        [_period_row("fitted", result.fitted), _period_row("later, not fitted", result.held_out)],
-    )
-    terminal.say()
-    if result.held_out.after <= result.held_out.before:
-        terminal.say("The later period shows no gain: keep the formula's settings as they are.")
-        suggestions = [retention]
-    flags = " ".join(suggestion.flag() for suggestion in suggestions)
-    terminal.say(
-        f"To apply: storyfold board top BOARD --change-settings --formula {start.formula} {flags}"
-    )
+@bundled(
+    location=StoreOptions, formula=FormulaOptions, counting=CountingOptions, reading=LogReading
+)
+def tune(
+    sources: Annotated[
+        list[str], Argument(help="Logs of votes, or a board's name.", metavar="FILE...|BOARD")
+    ],
+    location: StoreOptions,
+    formula: FormulaOptions,
+    counting: CountingOptions,
+    reading: LogReading,
+    count: Annotated[
+        int, Option("--count", "-n", min=1, max=100, help="The length of the list to tune.")
+    ] = 10,
+) -> None:
+    """Suggest the settings whose top list best predicts the following hour's votes. Changes nothing."""
+    from storyfold.cli.boards.suggestions import show_tuning
+    from storyfold.rank.settings import BoardSettings
+    from storyfold.rank.tuning.search import tune_settings
+    from storyfold.rank.vote_logs import with_known_actions
+
+    given = formula.options() | counting.options()
+    start = BoardSettings()
+    with terminal.working():
+        if _are_files(sources):
+            log = reading.log([Path(source) for source in sources])
+            votes = with_known_actions(log.votes, start.changed(given).weights)
+            births = log.births
+        else:
+            with _board_to_tune(sources[0], location) as board:
+                votes = list(board.votes())
+                births = board.births()
+                start = start.changed(board.settings)
+        start = start.changed(given)
+        result = tune_settings(votes, births, start, count)
+    show_tuning(start, result, count)
 
 
-def _setting(name: str, start: BoardSettings, best: BoardSettings) -> _Suggestion:
-    now = options.as_typed(start.options()[name])
-    suggested = options.as_typed(best.options()[name])
-    return _Suggestion(name.replace("_", "-"), now, suggested)
+def _are_files(sources: list[str]) -> bool:
+    """Whether `tune` was given logs, rather than the name of a board."""
+    return len(sources) > 1 or sources == ["-"] or Path(sources[0]).exists()
 
 
-def _weight(action: str, start: BoardSettings, best: BoardSettings) -> _Suggestion:
-    now = f"{start.weights[action]:g}" if action in start.weights else "none"
-    return _Suggestion(f"weight {action}", now, f"{best.weights[action]:g}")
-
-
-def _period_row(name: str, period: PeriodQuality) -> list[object]:
-    gain = period.after / max(period.before, 1e-9) - 1
-    return [name, period.lists, round(period.before, 3), round(period.after, 3), f"{gain:+.1%}"]
+def _board_to_tune(name: str, location: StoreOptions) -> "InternalBoard":
+    try:
+        return existing_board(name, location)
+    except NotFoundError as error:
+        raise NotFoundError(f"{name}: no such file. {error}") from None

@@ -1,0 +1,61 @@
+"""The commands on the words that keep search terms off a board's list."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument
+
+from storyfold.cli import options, terminal
+from storyfold.cli.boards.opening import board_accepting, existing_board
+from storyfold.cli.boards.options import (
+    CountingOptions,
+    FormulaOptions,
+    Name,
+    StoredCountingOptions,
+    StoreOptions,
+)
+from storyfold.cli.options import bundled
+
+if TYPE_CHECKING:
+    from storyfold.rank.internal import InternalBoard
+
+Words = Annotated[list[str], Argument(help="Put a phrase in quotes.", metavar="WORD...")]
+
+
+@bundled(location=StoreOptions, formula=FormulaOptions, counting=StoredCountingOptions)
+def block_words(
+    name: Name,
+    words: Words,
+    location: StoreOptions,
+    formula: FormulaOptions,
+    counting: CountingOptions,
+) -> None:
+    """Keep terms with these words off the list. The board is made if it is new, and needs --normalize."""
+
+    def check(trial: "InternalBoard") -> None:
+        trial.unblock_words(words)  # the same checks as for blocking, with no need of a store
+
+    with board_accepting(name, location, formula, counting, check) as board:
+        board.block_words(words)
+    terminal.note("Blocked.")
+
+
+@bundled(location=StoreOptions)
+def unblock_words(name: Name, words: Words, location: StoreOptions) -> None:
+    """Let terms with these words back on the list."""
+    with existing_board(name, location) as board:
+        board.unblock_words(words)
+    terminal.note("Unblocked.")
+
+
+@bundled(location=StoreOptions)
+def blocked_words(name: Name, location: StoreOptions, as_json: options.Json = False) -> None:
+    """Show the blocked words, one a line."""
+    with existing_board(name, location) as board:
+        words = board.blocked_words()
+    if as_json:
+        terminal.say_json(words)
+    elif words:
+        for word in words:
+            terminal.say(word)
+    else:
+        terminal.note("No word is blocked.")
