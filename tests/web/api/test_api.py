@@ -134,7 +134,7 @@ def test_grouping_gives_storylines_only_when_asked(server):
 
 def test_every_route_that_writes_needs_the_token(server):
     paths = server.client().get("/openapi.json").json()["paths"]
-    stateless = ("/api/v1/group", "/api/v1/dedupe")
+    stateless = ("/api/v1/group", "/api/v1/dedupe", "/api/v1/boards/{name}/scores")
     writes = [
         (method, re.sub("{.*?}", "1", path))
         for path in paths

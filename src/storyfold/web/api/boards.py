@@ -1,49 +1,47 @@
-"""Boards, for a service in any language to use as its ranking back end.
-
-The classes' names are public, as OpenAPI schemas.
-"""
+"""Boards, for a service in any language to use as its ranking back end."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from itertools import islice
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Path, Query, Request
-from pydantic import AwareDatetime, BaseModel, Field, Strict
+from pydantic import BaseModel, Field
 
 from storyfold.errors import NotFoundError, collected_warnings
 from storyfold.rank import inputs
 from storyfold.rank.board import Board
-from storyfold.rank.formulas import FORMULAS
 from storyfold.rank.scores.explanation import Explanation
 from storyfold.rank.settings import DURATIONS
-from storyfold.web.api.conventions import (
-    NEEDS_TOKEN,
-    Count,
-    Notes,
-    Now,
-    Offset,
-    RequestBody,
-    example_answer,
+from storyfold.web.api.board_schemas import (
+    Counted,
+    Erased,
+    Item,
+    ItemNames,
+    Place,
+    Ranked,
+    Scored,
+    Settings,
+    Vote,
+    Withdrawal,
+    Words,
 )
+from storyfold.web.api.conventions import NEEDS_TOKEN, Count, Now, Offset, example_answer
 from storyfold.web.rate_limits import COST_OF_SEARCH, cost_of_offset
 from storyfold.web.site import MOST_ROWS, CurrentSite
 
 router = APIRouter(prefix="/boards/{name}", tags=["boards"])
-Seconds = Annotated[float | None, Field(ge=0, le=3e9)]
 BoardName = Annotated[
     str, Path(description="The board's name, of up to 100 bytes.", examples=["posts"])
 ]
-ItemName = Annotated[
-    str, Field(description="What is ranked: any text of up to 1,000 bytes.", examples=["post-1"])
+# The same, with another example: only a board of search terms has blocked words.
+TermBoardName = Annotated[
+    str, Path(description="The board's name, of up to 100 bytes.", examples=["searches"])
+]
+Tag = Annotated[
+    str | None, Query(description="Rank only the items with this tag.", examples=["sport"])
 ]
 ItemInQuery = Annotated[str, Query(description="The item's name.", examples=["post-1"])]
-if TYPE_CHECKING:
-    FormulaName = str
-else:
-    FormulaName = Literal[tuple(FORMULAS)]
-
-
 _EXAMPLE_SETTINGS = example_answer(
     {
         "formula": "gravity",
@@ -54,130 +52,24 @@ _EXAMPLE_SETTINGS = example_answer(
         "time_offset": 7200.0,
         "time_unit": 3600.0,
         "retention": 7776000.0,
-        "normalize": False,
+        "normalize": True,
+        "ignore_spaces": False,
         "min_voters": 0,
     }
 )
 
 
-class Settings(RequestBody):
-    formula: FormulaName | None = Field(
-        None, description="How items are scored. At first `gravity`.", examples=["gravity"]
-    )
-    weights: dict[str, float] | None = Field(
-        None,
-        description="The actions, and each one's points. At first click 1, list 2, collect 10.",
-        examples=[{"click": 1, "collect": 10}],
-    )
-    gravity: float | None = Field(
-        None,
-        description="For `gravity`, the power of the age, from 0 to 10. At first 1.8.",
-        examples=[1.5],
-    )
-    exponent: float | None = Field(
-        None, description="For `gravity`, the power of the points, from 0.01 to 10. At first 1."
-    )
-    points_offset: float | None = Field(
-        None, description="For `gravity`, what is taken off the points. At first 1."
-    )
-    time_offset: Seconds = Field(
-        None, description="For `gravity`, the seconds added to the age. At first 2 hours."
-    )
-    time_unit: Seconds = Field(
-        None, description="For `gravity`, the seconds in a unit of age. At first 1 hour."
-    )
-    window: Seconds = Field(
-        None, description="For `window`, the seconds for which a vote counts. At first 24 hours."
-    )
-    half_life: Seconds = Field(
-        None,
-        description="For `decay`, the seconds in which a vote loses half its points. "
-        "At first 6 hours.",
-    )
-    period: Seconds = Field(
-        None,
-        description="For `window` and `decay`, the seconds until a voter counts again. "
-        "At first 1 hour.",
-    )
-    retention: Seconds = Field(
-        None,
-        description="The seconds until a vote, or an item with no activity, expires. "
-        "At first 90 days.",
-    )
-    normalize: bool | None = Field(
-        None,
-        description="Fold the case, width and spacing of items, as for search terms. "
-        "Off unless the board is made with it; it cannot change.",
-    )
-    min_voters: int | None = Field(
-        None, description="List only items with so many named voters. At first 0."
-    )
-
-
-class Withdrawal(RequestBody):
-    item: ItemName
-    voter: str | None = Field(
-        None,
-        description="Who votes, in up to 255 bytes. A voter counts once for each item and action; "
-        "on `window` and `decay` boards, once a `period`.",
-        examples=["u1"],
-    )
-    action: str = Field(
-        "click", description="One of the actions in the board's `weights`.", examples=["collect"]
-    )
-    key: str | None = Field(None, description="Makes an anonymous vote safe to send again.")
-
-
-class Vote(Withdrawal):
-    at: AwareDatetime | None = Field(
-        None, description="When it was cast; by default now. A future time is taken as now."
-    )
-    count: Annotated[int, Strict()] = Field(
-        1, description="How many anonymous votes this one stands for."
-    )
-
-
-class Item(RequestBody):
-    item: ItemName
-    created: AwareDatetime | None = Field(
-        None, description="When it was born. Without it, that is when the board first hears of it."
-    )
-    base_points: float | None = Field(
-        None, description="Points apart from its votes, from 0 to 1,000,000,000.", examples=[20]
-    )
-    penalty: float | None = Field(
-        None,
-        description="Multiplies the score, or on a `reddit` board the points. From 0 to 1,000.",
-    )
-
-
-class Counted(BaseModel):
-    counted: int = Field(
-        description="How many votes were counted, or taken back. Repeats are left out.",
-        examples=[1],
-    )
-    notes: Notes = []
-
-
-class Ranked(BaseModel):
-    item: ItemName
-    score: float = Field(description="What the formula gives.", examples=[3.182])
-    points: float = Field(
-        description="The weights of its votes, and its base points.", examples=[10.0]
-    )
-
-
 @router.put(
     "", dependencies=NEEDS_TOKEN, response_model_exclude_none=True, responses=_EXAMPLE_SETTINGS
 )
-def put_board(site: CurrentSite, name: BoardName, settings: Settings) -> Settings:
+def put_board(site: CurrentSite, name: TermBoardName, settings: Settings) -> Settings:
     """Create a board, or change its settings. Those left out keep their values."""
     board = site.boards.get(name, create=True, **_as_arguments(settings))
     return _settings_of(board)
 
 
 @router.get("", response_model_exclude_none=True, responses=_EXAMPLE_SETTINGS)
-def get_board(site: CurrentSite, name: BoardName) -> Settings:
+def get_board(site: CurrentSite, name: TermBoardName) -> Settings:
     """A board's settings. Those of other formulas are left out."""
     return _settings_of(site.boards.get(name))
 
@@ -216,6 +108,16 @@ def withdraw(site: CurrentSite, name: BoardName, vote: Withdrawal) -> Counted:
     return Counted(counted=site.boards.get(name).withdraw(**dict(vote)))
 
 
+@router.delete("/voters", dependencies=NEEDS_TOKEN)
+def forget(
+    site: CurrentSite,
+    name: BoardName,
+    voter: Annotated[str, Query(description="Who is to be erased.", examples=["u1"])],
+) -> Erased:
+    """Erase all of a voter's votes, from the backup too."""
+    return Erased(erased=site.boards.get(name).forget(voter))
+
+
 @router.get("/top")
 def top(
     site: CurrentSite,
@@ -223,13 +125,41 @@ def top(
     name: BoardName,
     count: Count = 10,
     offset: Offset = 0,
+    tag: Tag = None,
     now: Now = None,
 ) -> list[Ranked]:
     """The ranked list of items, the highest score first."""
-    cost_of_time = COST_OF_SEARCH if isinstance(now, datetime) else 0
-    site.charge(request, cost_of_offset(offset) + cost_of_time)
-    listed = site.boards.get(name).top(count, offset=offset, now=now)
+    site.charge(request, cost_of_offset(offset) + _cost_of_time(now))
+    listed = site.boards.get(name).top(count, offset=offset, tag=tag, now=now)
     return [Ranked(item=each.item, score=each.score, points=each.points) for each in listed]
+
+
+@router.get("/rank")
+def rank(
+    site: CurrentSite,
+    request: Request,
+    name: BoardName,
+    item: ItemInQuery,
+    tag: Tag = None,
+    now: Now = None,
+) -> Place:
+    """An item's place on the list."""
+    # All items above it have to be ranked too, and how many they are is not known beforehand.
+    site.charge(request, COST_OF_SEARCH + _cost_of_time(now))
+    return Place(rank=site.boards.get(name).rank(item, tag=tag, now=now))
+
+
+@router.post("/scores")
+def scores(
+    site: CurrentSite, request: Request, name: BoardName, asked: ItemNames, now: Now = None
+) -> list[Scored]:
+    """The scores of some items, in the order given. Those that are not listed are left out.
+
+    It changes nothing, and is a POST only because an address has no room for so many names.
+    """
+    site.charge(request, cost_of_offset(len(asked.items)) + _cost_of_time(now))
+    found = site.boards.get(name).scores(asked.items, now=now)
+    return [Scored(item=item, score=score) for item, score in found.items()]
 
 
 @router.post("/items", dependencies=NEEDS_TOKEN, status_code=204)
@@ -241,7 +171,7 @@ def add_items(
         Body(description="One item, or a list of them."),
     ],
 ) -> None:
-    """Add an item or a list of them, or change their birth times, base points or penalties."""
+    """Add an item or a list of them, or change their birth times, base points, penalties or tags."""
     given = _as_dicts(items)
     board = site.boards.get_for(name, lambda trial: trial.add_many(given))
     board.add_many(given)
@@ -282,6 +212,37 @@ def block(site: CurrentSite, name: BoardName, item: ItemInQuery) -> None:
 def unblock(site: CurrentSite, name: BoardName, item: ItemInQuery) -> None:
     """Let a blocked item back on the list."""
     site.boards.get(name).unblock(item)
+
+
+@router.post("/blocked-words", dependencies=NEEDS_TOKEN, status_code=204)
+def block_words(site: CurrentSite, name: TermBoardName, blocked: Words) -> None:
+    """Keep every term that has one of these words off the list. The board must have `normalize`."""
+    site.boards.get(name).block_words(blocked.words)
+
+
+@router.get(
+    "/blocked-words", dependencies=NEEDS_TOKEN, responses=example_answer(["casino", "free money"])
+)
+def blocked_words(site: CurrentSite, name: TermBoardName) -> list[str]:
+    """The blocked words, folded as the board's terms are."""
+    return site.boards.get(name).blocked_words()
+
+
+@router.delete("/blocked-words", dependencies=NEEDS_TOKEN, status_code=204)
+def unblock_words(
+    site: CurrentSite,
+    name: TermBoardName,
+    word: Annotated[
+        list[str], Query(description="A blocked word. It may be repeated.", examples=[["casino"]])
+    ],
+) -> None:
+    """Let the terms that have these words back on the list."""
+    site.boards.get(name).unblock_words(word)
+
+
+def _cost_of_time(now: datetime | None) -> int:
+    """In credits: a time in the past has the whole board read."""
+    return 0 if now is None else COST_OF_SEARCH
 
 
 def _as_dicts(one_or_many: BaseModel | Sequence[BaseModel]) -> list[dict[str, Any]]:

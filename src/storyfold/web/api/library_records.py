@@ -64,6 +64,7 @@ _RECORDS = {
             "penalty": 1.0,
             "created": EXAMPLE_TIME,
             "listed": True,
+            "tags": ["sport"],
             "formula": "(20 − 1) / (0 + 2)^1.5",
         },
     ),

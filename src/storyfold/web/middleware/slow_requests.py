@@ -16,6 +16,8 @@ _COMPUTING_PATHS = ("/api/v1/group", "/api/v1/dedupe")
 _SEARCHING_PATH = re.compile(
     r"(?s)(/api/v1)?/search|/watches(/.*)?|/api/v1/(watches/.+/.+|coverage)"
 )
+# A POST that only reads, and so must not wait behind those that write.
+_SCORES_PATH = re.compile(r"/api/v1/boards/[^/]+/scores")
 _FEED_PATHS = ("/feed.atom", "/feed.json")
 # Threads for each kind of request.
 _READING = 40
@@ -49,6 +51,8 @@ class SlowRequestQueues:
             yield
 
     def _queues_for(self, request: Request) -> list[asyncio.Semaphore]:
+        if _SCORES_PATH.fullmatch(request.scope["path"]):
+            return []
         if request.method != "GET":
             return [self._computing if request.scope["path"] in _COMPUTING_PATHS else self._writing]
         if not _is_search(request):
