@@ -9,8 +9,9 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from storyfold.errors import InputError, warn
-from storyfold.rank.inputs import Vote
+from storyfold.rank.inputs import Vote, normalized
 from storyfold.rank.internal import InternalBoard
+from storyfold.rank.settings import BoardSettings
 from storyfold.rank.total_rows import LogRow, total_rows
 from storyfold.tables.columns import quoted_names
 from storyfold.tables.contents import are_counts
@@ -92,12 +93,23 @@ def with_known_actions(votes: Iterable[Vote], actions: Collection[str]) -> list[
     return respelt
 
 
-def vote_log_table(votes: Iterable[Vote], births: dict[str, datetime]) -> Table:
-    """A log that `read_vote_log` reads back, in order of time."""
+def folded_name(item: str, settings: BoardSettings) -> str:
+    """The name that a board with these settings counts a log's item under."""
+    if not settings.normalize:
+        return item
+    return normalized(item, ignore_spaces=settings.ignore_spaces).name
+
+
+def vote_log_table(board: InternalBoard) -> Table:
+    """The board's votes as a log that `read_vote_log` reads back, in order of time."""
+    settings = board.stored_settings()
+    births = board.births()
+    votes = board.votes()
     rows: list[Row] = []
     for vote in sorted(votes, key=lambda v: (v.at, v.item, v.action, v.voter or "", v.key or "")):
         fields = {name: getattr(vote, name) for name in _VOTE_FIELDS}
-        rows.append({**fields, "created": births.get(vote.item)})
+        # A vote has its own spelling of a term, and a birth the term's name.
+        rows.append({**fields, "created": births.get(folded_name(vote.item, settings))})
     return Table("votes", [*_VOTE_FIELDS, "created"], rows)
 
 

@@ -4,10 +4,17 @@ import os
 import re
 import subprocess
 import sys
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from planted_votes import planted_log
 from samples import read_csv
+
+from storyfold import Board
+from storyfold.cli.boards.suggestions import show_tuning
+from storyfold.rank.settings import BoardSettings
+from storyfold.rank.tuning.search import PeriodQuality, TuningResult
 
 
 @pytest.fixture
@@ -85,6 +92,34 @@ def test_tuning_finds_planted_weights(board, tmp_path):
         board(*out.split("To apply: storyfold board ")[1].replace("BOARD", "posts").split()).code
         == 0
     )
+
+
+def test_the_flags_that_tuning_prints_for_rising_can_be_applied(board, tmp_path):
+    with Board("posts", store="storyfold.db") as stored:
+        stored.vote_many(planted_log(60))
+    out = board("tune", "posts", "--formula", "rising").out
+    line = out.split("To apply: storyfold board ")[1]
+    assert re.search(r"--retention \w+ --short-half-life \w+ --long-half-life \w+", line)
+    assert board(*line.replace("BOARD", "posts").split()).code == 0
+    with Board("posts", store="storyfold.db") as stored:
+        assert stored.settings["formula"] == "rising"
+
+
+def test_with_no_gain_the_retention_is_for_the_settings_that_stay(capsys):
+    start = BoardSettings("rising")
+    best = replace(start, long_half_life=7200.0, retention=2 * 86400.0)
+    no_gain = PeriodQuality(lists=10, before=0.5, after=0.4)
+    show_tuning(start, TuningResult(best, 14 * 86400.0, no_gain, no_gain), 10)
+    assert capsys.readouterr().out.endswith("--formula rising --retention 14d\n")
+
+
+@pytest.mark.parametrize("flags", [["--normalize"], ["--normalize", "--ignore-spaces"]])
+def test_a_terms_birth_is_exported_with_any_spelling(board, flags):
+    board("add", "searches", "iPhone 17", "--created", "2026-03-01T00:00Z", *flags)
+    board("vote", "searches", "IPHONE 17", "--at", "2026-03-02T00:00Z")
+    board("export", "searches", "-o", "log.json")
+    (row,) = json.loads(Path("log.json").read_text())
+    assert (row["item"], row["created"][:10]) == ("IPHONE 17", "2026-03-01")
 
 
 def test_too_few_votes_to_tune(board):

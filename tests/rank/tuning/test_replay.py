@@ -1,6 +1,8 @@
+from dataclasses import replace
+
 import pytest
 from planted_votes import planted_log
-from samples import HOUR, NOON
+from samples import DAY, HOUR, NOON
 
 from storyfold import Board, Vote
 from storyfold.rank.formulas import FORMULAS
@@ -22,3 +24,53 @@ def test_the_replay_draws_up_the_lists_that_a_board_would(formula):
     )[::6]:
         top = board.top(5, now=NOON.fromtimestamp(moment, NOON.tzinfo))
         assert [replay.items[place] for place in places] == [ranked.item for ranked in top]
+
+
+def assert_scores_as(board, replay, settings):
+    for moment, scores in list(zip(replay.moments, replay.scores(settings), strict=True))[::6]:
+        on_board = board.scores(replay.items, now=NOON.fromtimestamp(moment, NOON.tzinfo))
+        assert any(on_board.values())
+        assert dict(zip(replay.items, scores, strict=True)) == pytest.approx(on_board)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"short_half_life": HOUR / 4, "long_half_life": 3 * HOUR},
+        {"retention": 2 * DAY, "weights": {"click": 1, "list": 0, "collect": 3}},
+    ],
+)
+def test_the_replay_scores_a_rise_as_a_board_does(options):
+    votes = planted_log(40)
+    start = BoardSettings("rising")
+    replay = Replay(votes, {}, start, 5)
+    replay.scores(start)  # whose sums are kept for the next trial
+    board = Board("posts", store="sqlite://", formula="rising", **options)
+    board.vote_many(votes)
+    assert_scores_as(board, replay, start.changed(options))
+
+
+@pytest.mark.parametrize("formula", ["gravity", "rising"])
+@pytest.mark.parametrize(("ignore_spaces", "terms"), [(False, 80), (True, 40)])
+def test_the_replay_folds_terms_and_their_births_as_a_board_does(formula, ignore_spaces, terms):
+    spellings = {"click": "Phone {}", "list": "phone{}", "collect": "PHONE  {}"}
+    votes = [replace(v, item=spellings[v.action].format(v.item)) for v in planted_log(40)]
+    births = {"Phone 7": NOON - DAY}
+    options = {"formula": formula, "normalize": True, "ignore_spaces": ignore_spaces}
+    settings = BoardSettings().changed(options)
+    replay = Replay(votes, births, settings, 5)
+    assert len(replay.items) == terms
+    board = Board("searches", store="sqlite://", **options)
+    board.vote_many(votes)
+    board.add("Phone 7", created=births["Phone 7"])
+    last = NOON.fromtimestamp(replay.moments[-1], NOON.tzinfo)
+    expected = board.scores(replay.items, now=last)
+    assert list(replay.scores(settings)[-1]) == pytest.approx(list(expected.values()))
+
+
+@pytest.mark.parametrize("days", [1, 3, 7, 100])
+def test_the_retention_outlasts_a_long_half_life_though_the_log_is_short(days):
+    settings = BoardSettings().changed({"formula": "rising", "long_half_life": days * DAY})
+    retention = Replay(planted_log(20), {}, settings, 5).safe_retention(settings)
+    assert 0.5 ** (retention / settings.long_half_life) < 0.001

@@ -59,6 +59,6 @@ def export(
     targets = output or [Path("-")]
     check_targets(targets, [])
     with existing_board(name, location) as board:
-        table = vote_log_table(board.votes(), board.births())
+        table = vote_log_table(board)
     write_all(targets, Output(table, verbatim=verbatim, title="votes"))
     terminal.note(f"Wrote {len(table.rows):,} rows of votes.")

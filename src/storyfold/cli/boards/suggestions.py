@@ -1,5 +1,6 @@
 """How the result of tuning is shown."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from storyfold.cli import options, terminal
@@ -20,9 +21,8 @@ class _Suggestion(NamedTuple):
 
 
 def show_tuning(start: BoardSettings, result: TuningResult, count: int) -> None:
-    retention = _setting("retention", start, result.settings)
     suggestions = [
-        retention,
+        _setting("retention", start, result.settings),
         *(_setting(name, start, result.settings) for name in start.scoring.tuning_grid),
         *(_weight(action, start, result.settings) for action in result.settings.weights),
     ]
@@ -36,7 +36,8 @@ def show_tuning(start: BoardSettings, result: TuningResult, count: int) -> None:
     terminal.say()
     if result.held_out.after <= result.held_out.before:
         terminal.say("The later period shows no gain: keep the formula's settings as they are.")
-        suggestions = [retention]
+        kept = replace(start, retention=result.retention_if_kept)
+        suggestions = [_setting("retention", start, kept)]
     flags = " ".join(suggestion.flag() for suggestion in suggestions)
     terminal.say(
         f"To apply: storyfold board top BOARD --change-settings --formula {start.formula} {flags}"

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from storyfold.errors import InputError
-from storyfold.rank.formulas import HOUR, Maths
-from storyfold.rank.inputs import Vote, normalized
+from storyfold.rank.formulas import HOUR, Maths, Tally
+from storyfold.rank.inputs import Vote
 from storyfold.rank.settings import BoardSettings
+from storyfold.rank.vote_logs import folded_name
 
 Floats = NDArray[np.float64]
 Indexes = NDArray[np.intp]
@@ -30,6 +31,9 @@ _TOO_FEW = (
 _SHARE_OF_PLACES = 0.995
 _SHARE_OF_GAPS = 0.9999
 _RETENTIONS = [days * 24 * HOUR for days in (1, 2, 3, 7, 14, 30, 90, 365)]
+# A vote that expires leaves the long sum short, and a steady item then seems to rise. After so many
+# long half-lives, a thousandth is missing.
+_LONG_HALF_LIVES_KEPT = 10
 
 
 class _CountedVote(NamedTuple):
@@ -92,7 +96,8 @@ class Replay:
         # One value for each item.
         self._first_votes = np.full(len(self.items), np.inf)
         np.minimum.at(self._first_votes, self._vote_items, self._vote_times)
-        given = [births[name].timestamp() if name in births else np.nan for name in self.items]
+        born = {folded_name(item, settings): birth.timestamp() for item, birth in births.items()}
+        given = [born.get(name, np.nan) for name in self.items]
         self._births: Floats = np.fmin(given, self._first_votes)
 
         self._places = min(places, len(self.items))
@@ -110,14 +115,20 @@ class Replay:
         gains = np.take_along_axis(self._moments.coming_votes, self.lists(settings), axis=1)
         return gains @ self._discounts / self._moments.best_gains
 
-    def lists(self, settings: BoardSettings) -> Indexes:
-        """Each moment's top items, in the shape (moments, places)."""
+    def scores(self, settings: BoardSettings) -> Floats:
+        """In the shape (moments, items). An item that has had no vote yet has -1."""
         weights = np.array([settings.weights[action] for action in self.actions])
-        points = self._sums(settings) @ weights
+        sums, long_sums = self._sums(settings)
+        points = sums @ weights
+        long_points = points if long_sums is sums else long_sums @ weights
         now = self.moments[:, None]
         ages = np.maximum(now - self._births, 0)
-        scores = settings.scoring.score(points, ages, self._births, 1.0, _ARRAY_MATHS)
-        scores = np.where(self._first_votes <= now, scores, -1)
+        tally = Tally(points, long_points, ages, self._births, 1.0)
+        return np.where(self._first_votes <= now, settings.scoring.score(tally, _ARRAY_MATHS), -1)
+
+    def lists(self, settings: BoardSettings) -> Indexes:
+        """Each moment's top items, in the shape (moments, places)."""
+        scores = self.scores(settings)
         # Ties go to the newer item, as on a board.
         newest_first = np.argsort(-self._births, kind="stable")
         order = np.argsort(-scores[:, newest_first], axis=1, kind="stable")
@@ -125,7 +136,7 @@ class Replay:
 
     def safe_retention(self, settings: BoardSettings) -> float:
         """At least twice the shortest retention that leaves the lists all but unchanged."""
-        shortest = settings.scoring.vote_lifetime() or 0.0
+        shortest = max(settings.scoring.vote_lifetime() or 0.0, least_retention(settings) / 2)
         if settings.scoring.favours_new_items:
             # Hardly any item may fall silent for so long, and then come back as if newly born.
             shortest = max(shortest, self._long_silence())
@@ -169,12 +180,19 @@ class Replay:
             raise InputError(_TOO_FEW)
         return _Moments(times[has_votes], coming[has_votes], best_gains[has_votes])
 
-    def _sums(self, settings: BoardSettings) -> Floats:
-        """The votes that count, as (moments, items, actions). Most trials reuse the last result."""
-        summing = _Summing(settings.vote_lifetime, settings.vote_half_life or np.inf)
-        if summing not in self._latest_sums:
-            self._latest_sums = {summing: self._summed(summing)}
-        return self._latest_sums[summing]
+    def _sums(self, settings: BoardSettings) -> tuple[Floats, Floats]:
+        """The votes that count, as (moments, items, actions), by the half-life and by the long one.
+
+        Most trials reuse one or both from the trial before.
+        """
+        short = _Summing(settings.vote_lifetime, settings.vote_half_life or np.inf)
+        long = _Summing(settings.vote_lifetime, settings.long_vote_half_life or short.half_life)
+        latest = self._latest_sums
+        self._latest_sums = {
+            summing: latest[summing] if summing in latest else self._summed(summing)
+            for summing in {short, long}
+        }
+        return self._latest_sums[short], self._latest_sums[long]
 
     def _summed(self, summing: _Summing) -> Floats:
         cells = self._vote_items * len(self.actions) + self._vote_actions
@@ -201,6 +219,11 @@ class Replay:
         return slice(*np.searchsorted(self._vote_times, (after, until), "right"))
 
 
+def least_retention(settings: BoardSettings) -> float:
+    """What the formula's long half-life needs; 0 if it has none."""
+    return _LONG_HALF_LIVES_KEPT * (settings.long_vote_half_life or 0.0)
+
+
 def _counted_votes(votes: Sequence[Vote], settings: BoardSettings) -> list[_CountedVote]:
     """The dated votes that a board would count, earliest first."""
     dated = [(vote.at.timestamp(), vote) for vote in votes if vote.at]
@@ -208,7 +231,7 @@ def _counted_votes(votes: Sequence[Vote], settings: BoardSettings) -> list[_Coun
     last_counted: dict[tuple[str, str, str], float] = {}
     counted = []
     for at, vote in sorted(dated, key=itemgetter(0)):
-        item = normalized(vote.item).name if settings.normalize else vote.item
+        item = folded_name(vote.item, settings)
         if vote.voter:
             source = (item, vote.action, vote.voter)
             if source in last_counted and at - last_counted[source] < repeat_after:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from storyfold import progress
 from storyfold.rank.inputs import Vote
 from storyfold.rank.settings import BoardSettings
-from storyfold.rank.tuning.replay import Floats, Replay
+from storyfold.rank.tuning.replay import Floats, Replay, least_retention
 
 _FITTED_SHARE = 0.7
 _MOST_ROUNDS = 6
@@ -30,6 +30,7 @@ class PeriodQuality(NamedTuple):
 
 class TuningResult(NamedTuple):
     settings: BoardSettings
+    retention_if_kept: float  # safe for the settings that tuning began with
     fitted: PeriodQuality
     held_out: PeriodQuality
 
@@ -46,6 +47,7 @@ def tune_settings(
     after = replay.quality(best)
     return TuningResult(
         settings=replace(best, retention=replay.safe_retention(best)),
+        retention_if_kept=replay.safe_retention(start),
         fitted=_period_quality(before[:fitted], after[:fitted]),
         held_out=_period_quality(before[fitted:], after[fitted:]),
     )
@@ -77,7 +79,10 @@ def _trials(settings: BoardSettings, name: str, unit_weight: float) -> Iterator[
     if name in grid:
         for value in grid[name]:
             change: dict[str, Any] = {name: value}
-            yield replace(settings, **change)
+            trial = replace(settings, **change)
+            if trial.short_half_life < trial.long_half_life:
+                # A long half-life is judged with a retention that it could be suggested with.
+                yield replace(trial, retention=max(trial.retention, least_retention(trial)))
     else:
         for ratio in _WEIGHT_RATIOS:
             yield replace(settings, weights={**settings.weights, name: unit_weight * ratio})
