@@ -9,7 +9,8 @@ from samples import INVENTED
 
 
 def run(*arguments, **options):
-    command = [sys.executable, "-m", "storyfold", *map(str, arguments)]
+    # With -B, or a small disk would leave truncated bytecode that breaks every later command.
+    command = [sys.executable, "-B", "-m", "storyfold", *map(str, arguments)]
     return subprocess.run(command, stderr=subprocess.PIPE, text=True, **options)
 
 
