@@ -125,11 +125,22 @@ def test_a_term_that_has_faded_is_trending_neither_here_nor_on_the_page(tmp_path
         for query in ("bridge", "금리"):
             for voter in "uv":
                 room.search(query, voter=voter)
-            clock.now += 8 * HOUR
-        # Two votes, halved every six hours, pass 0.25 after 18 hours.
+            clock.now += HOUR / 2
+        # Two votes score (2 / 2^t − 2 / 24)² / (2 / 24 + 1), which passes 0.25 after 1.7 hours.
         assert trending_terms() == ["금리", "bridge"]
-        clock.now += 3 * HOUR
+        clock.now += HOUR
         assert trending_terms() == ["금리"]
+
+
+def test_a_sudden_term_trends_above_one_that_is_searched_all_day(room, clock):
+    room.add(ROWS)
+    board = room._search_board.board
+    board.vote_many(
+        {"item": "bridge", "voter": f"u{n}", "at": clock.now - n * HOUR / 20} for n in range(2000)
+    )
+    for voter in "uvw":
+        room.search("금리", voter=voter)
+    assert [ranked.item for ranked in room.trending()] == ["금리"]
 
 
 def test_orders_filters_and_an_archives_own_time(room, clock):

@@ -1,6 +1,5 @@
 """The newsroom of format 1, on each database, with what a guessed time had done to it."""
 
-import gzip
 import json
 import signal
 import sys
@@ -12,37 +11,13 @@ from launching import Forked
 from samples import DAY, NOON, Clock, about, five_articles, invented
 
 from storyfold import Newsroom
-from storyfold.db.database import Database
-from storyfold.db.migrations import migrate
 from storyfold.newsroom import InternalNewsroom, StoryFilter
 from storyfold.newsroom.storage import schema as tables
-from storyfold.rank.stores.sql import tables as board_tables
 
 FOLDER = Path(__file__).with_name("format_1")
 STORIES = json.loads((FOLDER / "expected.json").read_text("utf-8"))["stories"]
 LATER = NOON + 400 * DAY
 CLOCKS_GUESS = LATER.timestamp() + 0.123456
-
-
-@pytest.fixture
-def old(sql_url, tmp_path):
-    """A database with the sample's rows in the tables of format 1."""
-    (sample := tmp_path / "sample.db").write_bytes(
-        gzip.decompress((FOLDER / "storyfold.db.gz").read_bytes())
-    )
-    source, target = Database(sample), Database(sql_url)
-    migrate(target, tables.CHAIN._replace(latest=1))
-    migrate(target, board_tables.CHAIN._replace(latest=1))
-    with source.reading() as reading, target.writing() as writing:
-        for name in sa.inspect(reading).get_table_names():
-            table = sa.Table(name, sa.MetaData(), autoload_with=reading)
-            rows = [tuple(row) for row in reading.execute(table.select())]
-            if rows and not name.endswith("_version"):
-                marks = ", ".join(["?" if target.dialect == "sqlite" else "%s"] * len(rows[0]))
-                writing.exec_driver_sql(f"INSERT INTO {name} VALUES ({marks})", rows)
-    source.close()
-    yield target
-    target.close()
 
 
 def add_as_format_1_did(database, number, time, cells):

@@ -263,7 +263,8 @@ class Newsroom:
             count: The most to give.
 
         Returns:
-            The terms, hottest first. One whose score has faded to 0.25 is left out.
+            The terms, the furthest above its own usual level first. One whose score has faded to
+            0.25 is left out.
 
         Raises:
             InputError: `count` is not a whole number from 0.

@@ -3,11 +3,12 @@
 import time
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple, Self, TypeVar
 
 from storyfold import progress
-from storyfold.errors import InputError, warn, whole_number
+from storyfold.errors import InputError, StoreError, warn, whole_number
 from storyfold.model import utc_time
 from storyfold.rank.changes import BlockItem, Change, MergeItem, Outcome, RemoveItem
 from storyfold.rank.inputs import (
@@ -149,7 +150,12 @@ class Board:
         self._batch_size = _REDIS_BATCH if is_redis(store) else _SQL_BATCH
         # Also at exit, so that a backup has the last votes of a program that forgot to close.
         self._close = weakref.finalize(self, connected.close)
-        settings = open_board(connected, name, options, change=change_settings, create=create)
+        try:
+            settings = open_board(connected, name, options, change=change_settings, create=create)
+        except BaseException:
+            with suppress(StoreError):
+                self._close()
+            raise
         # Not through `self`: a cycle would keep a board open after its last use.
         self._builder = ChangeBuilder(name, settings, lambda: connected.state().settings)
 

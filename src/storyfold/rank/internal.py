@@ -36,6 +36,11 @@ class InternalBoard(Board):
     def stored_settings(self) -> BoardSettings:
         return self._store.state().settings
 
+    def configure(self, settings: BoardSettings) -> None:
+        """Store other settings, and count all votes again."""
+        self._store.configure(settings)
+        self._builder.settings = settings
+
     def hottest_among(self, items: Sequence[str], now: datetime) -> dict[str, float]:
         """The scores of those of these items that are listed themselves, in the order of `top`."""
         found = self._moment(now).items(items).values()

@@ -80,7 +80,9 @@ class CountedItem:
     spellings: dict[str, int] = field(default_factory=dict)  # how many votes used each
     voters: dict[str, float] = field(default_factory=dict)  # the latest `min_voters`, with times
     actions: dict[str, int] = field(default_factory=dict)  # how many votes there are of each
-    lagging_from: float = NEVER  # not stored: the earliest vote that a reader had to take out
+    # Not stored: how many votes a reader had to take out of the sums, and the time of the earliest.
+    lagging_votes: int = 0
+    lagging_from: float = NEVER
 
     @property
     def points(self) -> float:

@@ -53,6 +53,8 @@ class BoardSettings:
     short_half_life: float = HOUR
     long_half_life: float = 24 * HOUR
     ignore_spaces: bool = False
+    # No setting: whether these were chosen in format 1, which had no rising formula.
+    predates_rising: bool = field(default=False, compare=False)
 
     @cached_property
     def scoring(self) -> Formula:
@@ -84,7 +86,7 @@ class BoardSettings:
         given = {
             name: _checked(name, value) for name, value in options.items() if value is not None
         }
-        new = replace(self, **given)
+        new = replace(self, predates_rising=False, **given)
         for name in given:
             if name not in new._names_that_apply():
                 raise InputError(
@@ -121,12 +123,14 @@ class BoardSettings:
 
 @lru_cache(maxsize=256)
 def settings_from_json(text: str | bytes) -> BoardSettings:
-    return BoardSettings(**json.loads(text))
+    stored = json.loads(text)
+    stored.setdefault("predates_rising", True)
+    return BoardSettings(**stored)
 
 
 def _checked(name: str, value: object) -> Any:
     """A caller's value for a setting, in the form that is stored."""
-    one_of("A setting's name", name, [each.name for each in fields(BoardSettings)])
+    one_of("A setting's name", name, [each.name for each in fields(BoardSettings) if each.compare])
     if name == "formula":
         return one_of(name, value, FORMULAS)
     if name in _RANGES:

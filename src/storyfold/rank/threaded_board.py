@@ -5,7 +5,6 @@ It knows nothing of event loops, and so can serve any number of them.
 
 import os
 import threading
-import traceback
 import weakref
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -78,10 +77,7 @@ class ThreadedBoard:
         try:
             if self._board is None:
                 self._board = self._open_board()
-        except BaseException as error:
-            # The traceback holds the half-made Board, which closes its store wherever it is
-            # dropped. That must be here, and not on the event loop.
-            traceback.clear_frames(error.__traceback__)
+        except BaseException:
             with self._lock:
                 self._opening = None
             raise

@@ -10,24 +10,6 @@ from samples import DAY, HOUR, NOON
 from storyfold import Board, InputError, StoryfoldWarning, UnknownError, Vote
 
 
-@pytest.fixture
-def board_with(store_url, clock):
-    boards = []
-
-    def make(name="posts", **settings):
-        boards.append(Board(name, store=store_url, clock=clock, **settings))
-        return boards[-1]
-
-    yield make
-    for board in boards:
-        board.close()
-
-
-@pytest.fixture
-def board(board_with):
-    return board_with()
-
-
 def names(board, *arguments, **options):
     return [ranked.item for ranked in board.top(*arguments, **options)]
 

@@ -8,13 +8,14 @@ from storyfold.db.database import statement_batches
 from storyfold.errors import StoreError
 from storyfold.rank.items import CountedItem, counted_items
 from storyfold.rank.scores.blocked_words import has_blocked_word
-from storyfold.rank.stores.contract import BoardState, BoardStore
+from storyfold.rank.stores.contract import BoardState, BoardStore, RenewalTimes
 
 # Clocks differ, and votes arrive while a caller's `now` is on its way. So a `now` that is up to
 # this many seconds before the board's latest vote is taken as that vote's time.
 _CLOCK_SKEW = 60.0
-# Sums that are so far behind are brought up to date. So a reader writes at most this often.
-_LAG_TOLERATED = 60.0
+# A reader stores an item's sums once they are behind by so many seconds, or so many votes.
+_LAG_SECONDS = 60.0
+_LAG_VOTES = 50
 ITEMS_A_CALL = 500  # keeps each Redis call to a few milliseconds
 
 
@@ -89,15 +90,22 @@ class Moment(NamedTuple):
 
     def lagging(self, items: Iterable[CountedItem], state: BoardState) -> list[str]:
         """Those whose ended votes every reader has to take out, until they are renewed."""
-        edge = max(state.bounds_time, self._renewal_time()) - state.settings.vote_lifetime
-        return [item.name for item in items if item.lagging_from <= edge - _LAG_TOLERATED]
+        edge = max(state.bounds_time, self._renewal_times().sums) - state.settings.vote_lifetime
+        return [
+            item.name
+            for item in items
+            if item.lagging_from
+            <= (edge if item.lagging_votes > _LAG_VOTES else edge - _LAG_SECONDS)
+        ]
 
     def renew(self, names: Sequence[str]) -> None:
         """Store these items' sums and bounds afresh."""
         # What is read is right without it: a store that is full or locked can still be read.
         with suppress(StoreError):
             for some in statement_batches(names, ITEMS_A_CALL):
-                self.store.renew_bounds(some, self._renewal_time())
+                self.store.renew(some, self._renewal_times())
 
-    def _renewal_time(self) -> float:
-        return 0.0 if self.is_given else self.now - _CLOCK_SKEW
+    def _renewal_times(self) -> RenewalTimes:
+        if self.is_given:
+            return RenewalTimes(bounds=0.0, sums=0.0)
+        return RenewalTimes(bounds=self.now - _CLOCK_SKEW, sums=self.now)

@@ -65,6 +65,13 @@ class NamedItems(NamedTuple):
     items: list[CountedItem]
 
 
+class RenewalTimes(NamedTuple):
+    """Sums can be taken back to an earlier time, and bounds cannot. So the sums' may be the later."""
+
+    bounds: float
+    sums: float
+
+
 class History(NamedTuple):
     """Names a stretch of time in which a Redis with a backup has lost nothing."""
 
@@ -108,8 +115,8 @@ class BoardStore(ReadableBoard, Protocol):
     def drop_history(self) -> None:
         """Bring the backup up to date, and empty the logs that still have what was erased."""
 
-    def renew_bounds(self, names: Sequence[str], time: float) -> None:
-        """Make these items' bounds afresh, for `time` or `bounds_time`, whichever is later.
+    def renew(self, names: Sequence[str], times: RenewalTimes) -> None:
+        """Make these items' bounds and sums afresh, for no earlier a time than `bounds_time`.
 
         Readers call this, so it raises StoreError rather than wait for a writer.
         """

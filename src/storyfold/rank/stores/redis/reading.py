@@ -13,7 +13,7 @@ from storyfold.rank.stores.redis.connection import Argument
 SCAN_START = SCAN_END = b"0"  # Redis' cursor at both ends of a scan
 _ITEMS_A_CALL = 200
 # As script/reading_calls.lua packs them.
-_BRIEF_NUMBERS = struct.Struct("<d?dd?ddddddd")
+_BRIEF_NUMBERS = struct.Struct("<d?dd?ddddddId")
 _OTHER_NUMBERS = struct.Struct("<dd")
 
 
@@ -128,6 +128,7 @@ def _brief_item(reply: list[Any]) -> CountedItem:
         item.long_total,
         item.newest,
         item.oldest,
+        item.lagging_votes,
         item.lagging_from,
     ) = _BRIEF_NUMBERS.unpack(numbers)
     item.created = created or None

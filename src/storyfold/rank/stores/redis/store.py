@@ -10,7 +10,7 @@ from urllib.parse import quote
 from storyfold.errors import StoreError, warn
 from storyfold.rank.changes import Change, ChangeSettings, MergeItem, Outcome, changes_to_json
 from storyfold.rank.settings import BoardSettings
-from storyfold.rank.stores.contract import History
+from storyfold.rank.stores.contract import History, RenewalTimes
 from storyfold.rank.stores.redis.connection import Argument, BoardNotReadyError, RedisConnection
 from storyfold.rank.stores.redis.reading import SCAN_END, SCAN_START, RedisReader, RunCall
 from storyfold.rank.stores.redis.status import BoardStatus, LogPosition, Phase, status_of_reply
@@ -83,8 +83,8 @@ class RedisStore(RedisReader):
     def drop_history(self) -> None:
         pass
 
-    def renew_bounds(self, names: Sequence[str], time: float) -> None:
-        self._run_reading("renew_bounds", time, *names)
+    def renew(self, names: Sequence[str], times: RenewalTimes) -> None:
+        self._run_reading("renew", times.bounds, times.sums, *names)
 
     def sync(self) -> None:
         pass

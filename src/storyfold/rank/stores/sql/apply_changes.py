@@ -19,7 +19,7 @@ from storyfold.rank.changes import (
     WithdrawVote,
 )
 from storyfold.rank.items import NEVER, CountedItem, StoredVote, VoteSource
-from storyfold.rank.stores.contract import BoardState
+from storyfold.rank.stores.contract import BoardState, RenewalTimes
 from storyfold.rank.stores.sql.rows import BoardRows
 
 
@@ -32,6 +32,7 @@ class ChangeApplier:
         self._latest = state.latest
         self._bounds_time = state.bounds_time
         self._expired_until = state.expired_until
+        self._sums_time = 0.0
         self._word_lines = state.word_lines
         self._repeat_after = state.settings.scoring.repeat_after()
         self._changed: dict[str, CountedItem] = {}
@@ -54,7 +55,7 @@ class ChangeApplier:
         """Write each changed item with a fresh bound."""
         bounds = {}
         for item in self._changed.values():
-            self.uncount_old_votes(item, self._bounds_time)
+            self.bring_sums_to(item, self._bounds_time)
             if not item.blocked:
                 item.cleanup_due = min(item.cleanup_due, item.last_active)
             if item.founder:  # a voter's name expires with the vote
@@ -64,32 +65,33 @@ class ChangeApplier:
                     item.founder = ""
             if item.is_listed(self._settings, self._bounds_time):
                 bounds[item.name] = item.bound(self._settings, self._bounds_time)
+            if item.oldest <= self._sums_time - self._settings.vote_lifetime:
+                self.bring_sums_to(item, self._sums_time)
         self._rows.write(self._changed.values(), bounds)
         self._changed = {}
 
-    def uncount_old_votes(self, item: CountedItem, now: float) -> None:
-        """Take out of the sums the votes that have stopped counting by `now`."""
+    def bring_sums_to(self, item: CountedItem, now: float) -> None:
+        """Have the sums hold just the votes that still count at `now`."""
         edge = now - self._settings.vote_lifetime
-        if item.oldest <= edge:
-            if item.last_active <= edge:
-                item.clear_sums()
-            else:
-                item.lagging_from = item.oldest
-                for vote in self._rows.votes_between(item.name, item.counted_after, edge):
-                    item.count(vote, self._settings, sign=-1)
-                item.oldest = self._rows.first_vote_after(item.name, edge)
-            item.voters = {voter: at for voter, at in item.voters.items() if at > edge}
-        item.counted_after = max(item.counted_after, edge)
+        before = item.counted_after
+        if edge < before:  # a reader has stored them for a later time
+            item.counted_after = edge
+            for vote in self._rows.votes_between(item.name, edge, before):
+                item.count(vote, self._settings)
+        elif item.oldest <= edge:
+            self._uncount_until(item, edge)
+        item.counted_after = edge
 
-    def renew_bounds(self, names: Sequence[str], time: float) -> None:
-        """Have `write` make these items' bounds afresh, for no earlier a time than this."""
-        self._bounds_time = max(self._bounds_time, time)
+    def renew(self, names: Sequence[str], times: RenewalTimes) -> None:
+        """Have `write` make these items' bounds and sums afresh."""
+        self._bounds_time = max(self._bounds_time, times.bounds)
+        self._sums_time = times.sums
         self._items_to_change(names)
 
     def delete_expired(self, names: Sequence[str]) -> None:
         """Delete what has expired of these items."""
         for item in self._items_to_change(names):
-            self.uncount_old_votes(item, self._bounds_time)
+            self.bring_sums_to(item, self._bounds_time)
             self._rows.delete_votes_until(item.name, self._expired_until)
             item.cleanup_due = self._rows.first_vote_after(item.name, self._expired_until)
 
@@ -103,6 +105,18 @@ class ChangeApplier:
             self._put(item)
             for vote in self._rows.votes_between(item.name, counted_after):
                 item.count(vote, self._settings)
+
+    def _uncount_until(self, item: CountedItem, edge: float) -> None:
+        item.voters = {voter: at for voter, at in item.voters.items() if at > edge}
+        if item.last_active <= edge:
+            item.clear_sums()
+            return
+        ended = self._rows.votes_between(item.name, item.counted_after, edge)
+        for vote in ended:
+            item.count(vote, self._settings, sign=-1)
+        item.lagging_votes = len(ended)
+        item.lagging_from = item.oldest
+        item.oldest = self._rows.first_vote_after(item.name, edge)
 
     def _apply_one(self, change: Change) -> Outcome:
         match change:

@@ -20,22 +20,30 @@ _SOURCE_COLUMNS = ("item", "action", "voter", "vote_key")
 _SOURCES_A_STATEMENT = 200
 _TAGS_COLUMN = StoredItem._fields.index("tags")
 
+
+def _from_votes(index: str, *columns: sa.Column[Any]) -> sa.Select[Any]:
+    """Left to itself, MariaDB often picks another index, and reads all of an item's votes."""
+    return sa.select(*columns).with_hint(votes, f"FORCE INDEX (storyfold_votes_{index})", "mysql")
+
+
 _NAMED_ITEMS = sa.select(*ITEM_COLUMNS).where(
     items.c.board_id == sa.bindparam("board"), items.c.name.in_(sa.bindparam("names"))
 )
 _OF_ITEM = sa.and_(votes.c.board_id == sa.bindparam("board"), votes.c.item == sa.bindparam("name"))
 _AFTER = votes.c.cast_at > sa.bindparam("after")
 _UNTIL = votes.c.cast_at <= sa.bindparam("until")
-_VOTES_BETWEEN = sa.select(*VOTE_COLUMNS).where(_OF_ITEM, _AFTER, _UNTIL)
-_FIRST_VOTE = sa.select(votes.c.cast_at).where(_OF_ITEM, _AFTER).order_by(votes.c.cast_at).limit(1)
+_VOTES_BETWEEN = _from_votes("time", *VOTE_COLUMNS).where(_OF_ITEM, _AFTER, _UNTIL)
+_FIRST_VOTE = (
+    _from_votes("time", votes.c.cast_at).where(_OF_ITEM, _AFTER).order_by(votes.c.cast_at).limit(1)
+)
 _LAST_VOTE = _FIRST_VOTE.order_by(None).order_by(votes.c.cast_at.desc())
 _LATEST_VOTERS = (
-    sa.select(votes.c.voter, votes.c.cast_at)
+    _from_votes("named", votes.c.voter, votes.c.cast_at)
     .where(_OF_ITEM, IS_NAMED, votes.c.vote_key == "", _AFTER)
     .order_by(votes.c.cast_at.desc())
     .limit(sa.bindparam("size"))
 )
-_VOTES_BY = sa.select(*VOTE_COLUMNS).where(
+_VOTES_BY = _from_votes("voter", *VOTE_COLUMNS).where(
     _OF_ITEM, IS_NAMED, votes.c.voter == sa.bindparam("its_voter")
 )
 _DELETE_TAGS = tags.delete().where(
@@ -202,14 +210,16 @@ class BoardRows:
 
 def _votes_of_sources(dialect: str, board_id: int, sources: int) -> str:
     """The SQL that selects the votes of so many sources, with a placeholder for each one's fields."""
-    placeholder = "?" if dialect == "sqlite" else "%s"
-    one_source = ", ".join([placeholder] * len(_SOURCE_COLUMNS))
-    wanted = ", ".join([f"({one_source})"] * sources)
     if dialect == "mysql":
-        tables = f"{votes.name} v"
-        match = f"({', '.join(_SOURCE_COLUMNS)}) IN ({wanted})"
+        # Spelt out, since MariaDB reads a whole board for `(a, b) IN (...)`.
+        tables = f"{votes.name} v FORCE INDEX (PRIMARY)"
+        one_match = " AND ".join(f"{name} = %s" for name in _SOURCE_COLUMNS)
+        match = f"({' OR '.join([one_match] * sources)})"
     else:
-        # A join, since SQLite reads a whole board for `(a, b) IN (VALUES ...)`.
+        # A join, since SQLite does the same for `(a, b) IN (VALUES ...)`.
+        placeholder = "?" if dialect == "sqlite" else "%s"
+        one_source = ", ".join([placeholder] * len(_SOURCE_COLUMNS))
+        wanted = ", ".join([f"({one_source})"] * sources)
         tables = f"(VALUES {wanted}) w CROSS JOIN {votes.name} v"
         match = " AND ".join(
             f"v.{name} = w.column{number}" for number, name in enumerate(_SOURCE_COLUMNS, 1)

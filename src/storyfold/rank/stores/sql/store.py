@@ -19,6 +19,7 @@ from storyfold.rank.stores.contract import (
     History,
     ItemPage,
     NamedItems,
+    RenewalTimes,
     SqlCursor,
 )
 from storyfold.rank.stores.sql.apply_changes import ChangeApplier
@@ -146,9 +147,9 @@ class SqlStore:
     def drop_history(self) -> None:
         self.database.empty_log()
 
-    def renew_bounds(self, names: Sequence[str], time: float) -> None:
+    def renew(self, names: Sequence[str], times: RenewalTimes) -> None:
         with without_waiting(), self.transaction() as transaction:
-            transaction.renew_bounds(names, time)
+            transaction.renew(names, times)
 
     def sync(self) -> None:
         pass
@@ -220,7 +221,7 @@ class SqlStore:
 def _bring_sums_to(now: float, found: Sequence[CountedItem], applier: ChangeApplier) -> None:
     """In memory only."""
     for item in found:
-        applier.uncount_old_votes(item, now)
+        applier.bring_sums_to(item, now)
 
 
 def _rows_after(

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from storyfold.db.database import statement_batches
 from storyfold.rank.changes import Change, ChangeSettings, ForgetVoter, LoggedChange, Outcome
 from storyfold.rank.settings import BoardSettings, settings_from_json
-from storyfold.rank.stores.contract import BoardState
+from storyfold.rank.stores.contract import BoardState, RenewalTimes
 from storyfold.rank.stores.sql.apply_changes import ChangeApplier
 from storyfold.rank.stores.sql.rows import BoardRows
 from storyfold.rank.stores.sql.tables import boards, items, tags, votes
@@ -88,9 +88,9 @@ class BoardTransaction:
             with self._applier() as applier:
                 applier.recount(some)
 
-    def renew_bounds(self, names: Sequence[str], time: float) -> None:
+    def renew(self, names: Sequence[str], times: RenewalTimes) -> None:
         with self._applier() as applier:
-            applier.renew_bounds(names, time)
+            applier.renew(names, times)
 
     def rewind(self, time: float) -> None:
         self._delete_all_expired()

@@ -138,9 +138,10 @@ elseif call_name == 'merge_step' then -- says whether there is more to do
   save()
   return state.merging and 1 or 0
 
-elseif call_name == 'renew_bounds' then -- takes a time, and then names
+elseif call_name == 'renew' then -- takes a time for the bounds and one for the sums, and then names
   state.bounds_time = max(state.bounds_time, tonumber(ARGV[FIRST_ARGUMENT]))
-  for index = FIRST_ARGUMENT + 1, #ARGV do item_to_change(ARGV[index]) end
+  for index = FIRST_ARGUMENT + 2, #ARGV do item_to_change(ARGV[index]) end
+  write(tonumber(ARGV[FIRST_ARGUMENT + 1]))
   return save()
 
 elseif call_name == 'trim' then

@@ -153,26 +153,34 @@ local function first_vote_after(name, after)
   return found[1] and from_msgpack(found[1])[AT] or NEVER
 end
 
--- Take out of the sums the votes that have stopped counting by `now`.
-local function uncount_old_votes(item, now)
-  local edge = now - vote_lifetime
-  if item.oldest <= edge then
-    if item.last_active <= edge then
-      clear_sums(item)
-    else
-      item.lagging_from = item.oldest
-      local after = '(' .. exact_text(item.counted_after)
-      for _, packed in ipairs(call('ZRANGEBYSCORE', VOTES .. item.name, after, edge)) do
-        local vote = from_msgpack(packed)
-        count(item, vote, -1, action_and_voter(vote))
-      end
-      item.oldest = first_vote_after(item.name, edge)
-    end
+-- Add the votes between two times to the sums, or take them out. Gives how many there are.
+local function count_between(item, after, last, sign)
+  local votes = call('ZRANGEBYSCORE', VOTES .. item.name, '(' .. exact_text(after), last)
+  for _, packed in ipairs(votes) do
+    local vote = from_msgpack(packed)
+    count(item, vote, sign, action_and_voter(vote))
+  end
+  return #votes
+end
+
+-- Have the sums hold just the votes that still count at `now`.
+local function bring_sums_to(item, now)
+  local edge, before = now - vote_lifetime, item.counted_after
+  if edge < before then -- a reader has stored them for a later time
+    item.counted_after = edge
+    count_between(item, edge, before, 1)
+  elseif item.oldest <= edge then
     for voter, at in pairs(item.voters or {}) do
       if at <= edge then item.voters[voter] = nil end
     end
+    if item.last_active <= edge then
+      clear_sums(item)
+    else
+      item.lagging_votes, item.lagging_from = count_between(item, before, edge, -1), item.oldest
+      item.oldest = first_vote_after(item.name, edge)
+    end
   end
-  item.counted_after = max(item.counted_after, edge)
+  item.counted_after = edge
 end
 
 -- Stored as an array, which packs several times faster than a map.

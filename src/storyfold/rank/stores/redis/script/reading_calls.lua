@@ -23,9 +23,9 @@ end
 -- What a list needs of an item.
 local function brief_reply(item)
   local numbers = struct.pack(
-    '<dBddBddddddd', item.created or 0, item.created_given and 1 or 0, item.base_points, item.penalty,
+    '<dBddBddddddI4d', item.created or 0, item.created_given and 1 or 0, item.base_points, item.penalty,
     item.blocked and 1 or 0, item.last_active, item.total, item.faded_total, item.long_total,
-    item.newest, item.oldest, item.lagging_from or NEVER
+    item.newest, item.oldest, item.lagging_votes or 0, item.lagging_from or NEVER
   )
   return {item.name, numbers, keys_and_values(item.spellings), keys_and_values(item.voters)}
 end
@@ -67,7 +67,7 @@ elseif call_name == 'page' then
   local items = {}
   for index = 1, #members_and_scores, 2 do
     local item = stored_item(string.sub(members_and_scores[index], ORDER_PREFIX_BYTES + 1))
-    uncount_old_votes(item, now)
+    bring_sums_to(item, now)
     items[#items + 1] = brief_reply(item)
   end
   return {state_reply(), members_and_scores, items}
@@ -78,7 +78,7 @@ elseif call_name == 'named' then -- takes a time, and then names
   for index = FIRST_ARGUMENT + 1, #ARGV do
     local item = stored_item(ARGV[index])
     if item then
-      uncount_old_votes(item, now)
+      bring_sums_to(item, now)
       items[#items + 1] = full_reply(item)
     end
   end

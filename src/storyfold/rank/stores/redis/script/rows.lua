@@ -52,12 +52,12 @@ local function item_to_change(name)
   delete_item(item)
 end
 
--- Write each changed item with a fresh bound.
-local function write()
+-- Write each changed item with a fresh bound, and with its sums as of any later time that is given.
+local function write(sums_time)
   if not next(changed) then return end
   local now = state.bounds_time
   for name, item in pairs(changed) do
-    uncount_old_votes(item, now)
+    bring_sums_to(item, now)
     if not item.blocked and item.last_active < item.cleanup_due then item.cleanup_due = item.last_active end
     if item.founder ~= '' then -- a voter's name expires with the vote
       if item.created <= expired_until() then
@@ -78,6 +78,7 @@ local function write()
       end
     end
     item.order_prefix = prefix
+    if sums_time and item.oldest <= sums_time - vote_lifetime then bring_sums_to(item, sums_time) end
     call('HSET', ITEMS, name, packed_item(item))
   end
   changed = {}
@@ -129,7 +130,7 @@ local function delete_expired(most_items)
   for _, name in ipairs(names) do
     local item = votes_left > 0 and item_to_change(name)
     if item then
-      uncount_old_votes(item, state.bounds_time)
+      bring_sums_to(item, state.bounds_time)
       local expired = call('ZRANGEBYSCORE', VOTES .. name, '-inf', expired_until(), 'LIMIT', 0, votes_left)
       for _, packed in ipairs(expired) do
         if votes_left > 0 and call('ZSCORE', VOTES .. name, packed) then
