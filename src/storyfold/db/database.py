@@ -87,6 +87,26 @@ def without_waiting() -> Iterator[None]:
         _in_a_hurry.reset(token)
 
 
+class _OpenTransactions(threading.local):
+    """Counts a thread's transactions, with the waits for their turns and connections."""
+
+    count = 0
+
+    def __enter__(self) -> None:
+        self.count += 1
+
+    def __exit__(self, *_: object) -> None:
+        self.count -= 1
+
+
+_open_transactions = _OpenTransactions()
+
+
+def is_in_transaction() -> bool:
+    """Whether this thread is within a transaction of any database, as a finalizer's may be."""
+    return _open_transactions.count > 0
+
+
 class Database:
     """An SQL database. It is safe to share between threads, and to use after a fork.
 
@@ -118,25 +138,23 @@ class Database:
     def writing(self) -> Iterator[sa.Connection]:
         """A transaction that is on disk when the block ends."""
         hurried = _in_a_hurry.get()
-        writers = self._writers  # the one to release, though a fork may replace it meanwhile
-        has_turn = writers.acquire(timeout=_HURRIED_SECONDS) if hurried else writers.acquire()
-        if not has_turn:
-            raise StoreError(f"{self.shown}: another thread is writing. Try again.")
-        try:
-            with self._connected() as connection, _limited_lock_wait(connection, hurried):
-                if self.dialect == "sqlite":
-                    connection.exec_driver_sql("BEGIN IMMEDIATE")
-                yield connection
-                connection.commit()
-        finally:
-            writers.release()
+        with (
+            _open_transactions,
+            self._turn_to_write(hurried),
+            self._connected() as connection,
+            _limited_lock_wait(connection, hurried),
+        ):
+            if self.dialect == "sqlite":
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+            connection.commit()
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
         """A transaction that sees one moment, and waits for no writer unless it is in memory."""
         # A database in memory has only one connection, for which readers must queue too.
         turn: AbstractContextManager[object] = self._writers if self._in_memory else nullcontext()
-        with turn, self._connected() as connection:
+        with _open_transactions, turn, self._connected() as connection:
             connection.exec_driver_sql(_BEGIN_READING[self.dialect])
             yield connection
 
@@ -153,6 +171,7 @@ class Database:
         """Empty SQLite's write-ahead log, which still has what was deleted, unless it is in use."""
         if self.dialect == "sqlite":
             with (
+                _open_transactions,
                 self._writers,
                 self._connected() as connection,
                 _limited_lock_wait(connection, True),
@@ -166,6 +185,17 @@ class Database:
     def _queue_of_writers(self) -> "threading.RLock | threading.Semaphore":
         # SQLite's own wait polls, and may starve a thread; a lock queues them.
         return threading.RLock() if self.dialect == "sqlite" else threading.Semaphore(_MOST_WRITERS)
+
+    @contextmanager
+    def _turn_to_write(self, hurried: bool) -> Iterator[None]:
+        writers = self._writers  # the one to release, though a fork may replace it meanwhile
+        has_turn = writers.acquire(timeout=_HURRIED_SECONDS) if hurried else writers.acquire()
+        if not has_turn:
+            raise StoreError(f"{self.shown}: another thread is writing. Try again.")
+        try:
+            yield
+        finally:
+            writers.release()
 
     @contextmanager
     def _connected(self) -> Iterator[sa.Connection]:

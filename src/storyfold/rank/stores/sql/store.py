@@ -9,6 +9,8 @@ import sqlalchemy as sa
 
 from storyfold.db.database import Database, without_waiting
 from storyfold.db.migrations import migrate
+from storyfold.db.shared_databases import shared_database
+from storyfold.db.sharing import Share
 from storyfold.errors import StoreError
 from storyfold.rank.changes import Change, Outcome
 from storyfold.rank.items import StoredItem, StoredVote
@@ -44,12 +46,16 @@ _LIVE_VOTES = sa.select(*VOTE_COLUMNS).where(votes.c.cast_at > sa.bindparam("exp
 
 
 class SqlStore:
-    """A BoardStore. It closes the database only if it was the one to open it."""
+    """A BoardStore. Boards with one URL share a database. One that is given open is never closed."""
 
     def __init__(self, name: str, url: str | os.PathLike[str] | Database, timeout: float) -> None:
         self._name = name
-        self._owns_database = not isinstance(url, Database)
-        self.database = url if isinstance(url, Database) else Database(url, timeout)
+        self._share: Share[Database] | None = None
+        if isinstance(url, Database):
+            self.database = url
+        else:
+            self._share = shared_database(url, timeout)
+            self.database = self._share.resource
         migrate(self.database, CHAIN)
 
     def open(self, settings: BoardSettings | None) -> BoardSettings | None:
@@ -151,8 +157,8 @@ class SqlStore:
         return map(StoredVote._make, self._scan(votes, _LIVE_VOTES, name))
 
     def close(self) -> None:
-        if self._owns_database:
-            self.database.close()
+        if self._share:
+            self._share.release()
 
     @contextmanager
     def transaction(self) -> Iterator[BoardTransaction]:
