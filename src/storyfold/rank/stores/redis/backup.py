@@ -1,13 +1,12 @@
 """A Redis board whose every change is copied to SQL, and that is refilled from there when lost."""
 
-import logging
 import os
-import threading
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext, suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from storyfold.db.database import Database, without_waiting
+from storyfold.db.sharing import Share
 from storyfold.errors import StoreError
 from storyfold.rank.changes import Change, Outcome
 from storyfold.rank.items import StoredItem, StoredVote
@@ -22,21 +21,34 @@ from storyfold.rank.stores.contract import (
     SqlCursor,
 )
 from storyfold.rank.stores.redis.connection import Argument, BoardNotReadyError
+from storyfold.rank.stores.redis.copier_thread import (
+    CopiedBoard,
+    CopierThread,
+    may_copy_here,
+    shared_copier_thread,
+)
 from storyfold.rank.stores.redis.copying import BackupCopier
 from storyfold.rank.stores.redis.reading import RedisReader
 from storyfold.rank.stores.redis.store import ANY_POSITION, RedisStore
 from storyfold.rank.stores.sql.store import SqlStore
 
-_log = logging.getLogger("storyfold")
 _PAUSE = 0.5  # seconds between copies
+_MOST_COMPARISONS = 20  # in one recovery
 
 
 class _RefillBlockedError(StoreError):
     """Redis has to be refilled, and another writer holds the backup. Reads then go to the backup."""
 
 
+class _Copying(NamedTuple):
+    """A board's place in the thread that copies it."""
+
+    thread: Share[CopierThread]
+    board: CopiedBoard
+
+
 class BackedUpStore(RedisStore):
-    """A BoardStore with a thread that keeps the backup up to date."""
+    """A BoardStore whose backup is kept up to date by a thread that it shares with others."""
 
     def __init__(
         self,
@@ -47,10 +59,15 @@ class BackedUpStore(RedisStore):
         backup: str | os.PathLike[str] | Database,
     ) -> None:
         super().__init__(name, url, timeout, prefix)
-        self._sql = SqlStore(name, backup, timeout)
+        try:
+            self._sql = SqlStore(name, backup, timeout)
+        except BaseException:
+            super().close()
+            raise
+        self._name = name
         self._copier = BackupCopier(self, self._sql)
-        self._closed = threading.Event()
-        self._thread: threading.Thread | None = None
+        self._is_closed = False
+        self._copying: dict[int, _Copying] = {}  # by process, since a fork copies no threads
         self._recoveries = 0
         self._checked_run_id = ""  # so that the first call compares Redis with the backup
         self._has_written = False
@@ -114,15 +131,30 @@ class BackedUpStore(RedisStore):
         self._copier.restore()
 
     def close(self) -> None:
-        self._closed.set()
+        """A finalizer may call this anywhere. Where a copy could deadlock, it is left to the thread."""
+        self._is_closed = True
+        if may_copy_here():
+            self._copy_and_let_go()
+        elif copying := self._copying.get(os.getpid()):
+            copying.thread.resource.close_later(self._copy_and_let_go)
+        else:
+            self._let_go()
+
+    def _copy_and_let_go(self) -> None:
         try:
-            if self._thread:
-                self._thread.join()
+            if copying := self._copying.get(os.getpid()):
+                copying.thread.resource.remove(copying.board)
+            if self._copying:
                 with nullcontext() if self._has_written else suppress(StoreError):
                     self._copy_now()
         finally:
-            self._sql.close()
-            super().close()
+            self._let_go()
+
+    def _let_go(self) -> None:
+        for copying in list(self._copying.values()):
+            copying.thread.release()
+        self._sql.close()
+        super().close()
 
     def _readable(self) -> ReadableBoard:
         with suppress(_RefillBlockedError):
@@ -147,37 +179,40 @@ class BackedUpStore(RedisStore):
 
     def _recover(self) -> None:
         self._recoveries += 1
-        # The run id is taken before the comparison, so that a restart during it is noticed.
-        self.connection.command("PING")
-        run_id = self.connection.run_id
-        if not self._copier.redis_is_current():
-            self.sync()
+        # Where INFO is not permitted, each socket that another board opens counts as a restart.
+        for _ in range(_MOST_COMPARISONS):
+            # The run id is taken before the comparison, so that a restart during it is noticed.
+            self.connection.command("PING")
+            run_id = self.connection.run_id
+            if not self._copier.redis_is_current():
+                self.sync()
+            if run_id == self.connection.run_id:
+                break
         self._checked_run_id = run_id
         self._least_position = ANY_POSITION
 
     def _start_copying(self) -> None:
-        # A forked child has no threads but its own.
-        is_copying = self._thread is not None and self._thread.is_alive()
-        if not is_copying and not self._closed.is_set():
-            self._thread = threading.Thread(
-                target=self._copy_until_closed, name="storyfold-backup", daemon=True
-            )
-            self._thread.start()
+        process = os.getpid()
+        if process in self._copying or self._is_closed:
+            return
+        thread = shared_copier_thread(self.connection, self._sql.database, _PAUSE)
+        copying = _Copying(thread, CopiedBoard(self._name, self.connection, self._try_sync))
+        # Another thread may have been quicker, or may have closed the board meanwhile.
+        is_first = self._copying.setdefault(process, copying) is copying
+        thread.resource.add(copying.board)
+        if not is_first or self._is_closed:
+            thread.resource.remove(copying.board)
+            thread.release()
 
-    def _copy_until_closed(self) -> None:
-        failing = False
-        while not self._closed.wait(_PAUSE):
-            try:
-                self._copy_now()
-                failing = False
-            except StoreError as error:
-                if not self._has_written and self._sql.is_locked():
-                    continue
-                if not failing:
-                    _log.warning(
-                        "The backup is falling behind, and will catch up when it can. %s", error
-                    )
-                failing = True
+    def _try_sync(self) -> bool:
+        """False if this process only reads, and another writer holds the backup."""
+        try:
+            self._copy_now()
+        except StoreError:
+            if self._has_written or not self._sql.is_locked():
+                raise
+            return False
+        return True
 
     def _copy_now(self) -> None:
         """A process that only reads helps with copying, but does not wait to."""

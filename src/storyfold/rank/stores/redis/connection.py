@@ -1,20 +1,20 @@
 """Connections to Redis, and the board's one script.
 
-Connections are kept here rather than in redis-py's pool, whose checks cost as much as a vote, and
+Sockets are kept in our own pool rather than in redis-py's, whose checks cost as much as a vote, and
 so that a restart of the server is seen before anything is written to it. That also rules out
 `register_script`, which would reconnect and run the script on a server that nobody has checked.
 """
 
 import hashlib
-import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import redis
 
-from storyfold.errors import InputError, StoreError, without_secrets
-from storyfold.rank.stores.redis.urls import connection_recipe
+from storyfold.errors import StoreError, without_secrets
+from storyfold.rank.stores.redis.sockets import shared_sockets
 
 Argument: TypeAlias = str | bytes | float
 
@@ -24,7 +24,6 @@ _SCRIPT = b"\n".join(
     (Path(__file__).with_name("script") / part).read_bytes() for part in _SCRIPT_PARTS
 )
 _SCRIPT_SHA = hashlib.sha1(_SCRIPT).hexdigest()
-_RUN_ID_LENGTH = 40
 
 
 class BoardNotReadyError(Exception):
@@ -32,24 +31,27 @@ class BoardNotReadyError(Exception):
 
 
 class RedisConnection:
-    """Sends one board's requests to Redis, on as many sockets as threads use at once.
+    """Sends one board's requests to Redis, on sockets that it shares with the other boards there.
 
     Attributes:
         shown: The URL without its secrets.
         key: The board's own key, which its others start with.
-        run_id: Of the server that was last connected to. It changes whenever that restarts.
+        sockets: The same for all boards with this URL and timeout.
     """
 
     def __init__(self, url: str, key: str, timeout: float) -> None:
         self.shown = without_secrets(url)
         self.key = key
-        self.run_id: str | None = None
         script_start: list[Argument] = ["EVALSHA", _SCRIPT_SHA, 1, key]
         self._script_start = _bulk_strings(script_start)
         self._script_start_length = len(script_start)
-        self._idle: list[Any] = []  # redis-py's connections, whose methods are untyped
-        self._process = os.getpid()
-        self._recipe = connection_recipe(url, timeout)
+        self._share = shared_sockets(url, timeout)
+        self.sockets = self._share.resource
+
+    @property
+    def run_id(self) -> str | None:
+        """Of the server that was last connected to. It changes whenever that restarts."""
+        return self.sockets.run_id
 
     def script(self, call: str, *arguments: Argument, only_on: str | None = None) -> Any:
         """Run one of the script's calls; with `only_on`, only on the server of that run id."""
@@ -62,24 +64,37 @@ class RedisConnection:
         request = b"*%d\r\n%b" % (len(arguments), _bulk_strings(arguments))
         return self._send(request, only_on=None, retry=True)
 
-    def close(self) -> None:
-        idle, self._idle = self._idle, []
-        # A forked child must not shut down the sockets that it shares with its parent.
-        if self._process == os.getpid():
-            for socket in idle:
-                socket.disconnect()
+    def field_of_each(self, keys: Sequence[str], field: str) -> list[object]:
+        """One field of many hashes, in one round trip. A key that is refused gives the error."""
+        start, end = b"*3\r\n" + _bulk_strings(["HGET"]), _bulk_strings([field])
+        request = b"".join(start + _bulk_strings([key]) + end for key in keys)
+        exchange = partial(_exchange_many, commands=len(keys))
+        replies: list[object] = self._send(request, only_on=None, retry=True, exchange=exchange)
+        return replies
 
-    def _send(self, request: bytes, only_on: str | None, *, retry: bool) -> Any:
+    def close(self) -> None:
+        self._share.release()
+
+    def _send(
+        self,
+        request: bytes,
+        only_on: str | None,
+        *,
+        retry: bool,
+        exchange: Callable[[Any, bytes], Any] | None = None,
+        on_new_socket: bool = False,
+    ) -> Any:
         """With `retry`, a request that meets a dead connection is sent once more."""
+        exchange = exchange or _exchange
         try:
-            socket = self._free_socket()
-            if only_on is not None and only_on != self.run_id:
-                self._idle.append(socket)
+            socket = self.sockets.take_new() if on_new_socket else self.sockets.take()
+            if only_on is not None and only_on != self.sockets.run_id_behind(socket):
+                self.sockets.give_back(socket)
                 raise BoardNotReadyError
-            reply = _exchange(socket, request)
+            reply = exchange(socket.wire, request)
         except redis.ResponseError as error:
             if str(error).startswith(("UNREADY", "UNLEASED")):
-                self._idle.append(socket)
+                self.sockets.give_back(socket)
                 raise BoardNotReadyError from None
             if str(error).startswith("NEWER"):
                 raise StoreError(
@@ -90,44 +105,22 @@ class RedisConnection:
                 "writable Redis 6.2 or later."
             ) from error
         except (redis.RedisError, OSError) as error:
-            self.close()
+            self.sockets.close()
             if retry and not isinstance(error, redis.TimeoutError):
-                return self._send(request, only_on, retry=False)
+                # Another thread may have given back a socket that is just as dead.
+                return self._send(
+                    request, only_on, retry=False, exchange=exchange, on_new_socket=True
+                )
             raise self._unreachable(error) from error
-        self._idle.append(socket)
+        self.sockets.give_back(socket)
         return reply
 
     def _unreachable(self, error: Exception) -> StoreError:
         checks = "Check that Redis runs"
-        if self._recipe.connection_class is redis.SSLConnection:
+        if self.sockets.recipe.connection_class is redis.SSLConnection:
             checks += ", that it offers TLS, that its certificate fits ssl_ca_certs and the host,"
         cause = str(error).rstrip(".")
         return StoreError(f"{self.shown}: {cause}. {checks} and that the URL is right.")
-
-    def _free_socket(self) -> Any:
-        if self._process != os.getpid():
-            self._idle = []
-            self._process = os.getpid()
-        try:
-            return self._idle.pop()
-        except IndexError:
-            return self._new_socket()
-
-    def _new_socket(self) -> Any:
-        try:
-            socket = self._recipe.connection_class(**self._recipe.arguments)
-            socket.send_command("INFO", "server")
-            _, _, from_run_id = socket.read_response().partition(b"run_id:")
-            self.run_id = from_run_id[:_RUN_ID_LENGTH].decode()
-        except redis.exceptions.NoPermissionError:
-            # Without INFO, any new connection may be to a server that has restarted.
-            self.run_id = os.urandom(8).hex()
-        except (TypeError, ValueError, OverflowError):
-            raise InputError(
-                f"{self.shown}: an option in the URL cannot be used, or needs another. Correct it "
-                "or take it out."
-            ) from None
-        return socket
 
 
 def _exchange(socket: Any, request: bytes) -> Any:
@@ -140,6 +133,17 @@ def _exchange(socket: Any, request: bytes) -> Any:
         socket.read_response()
         socket.send_packed_command([request], check_health=False)
         return socket.read_response()
+
+
+def _exchange_many(socket: Any, request: bytes, commands: int) -> list[object]:
+    socket.send_packed_command([request], check_health=False)
+    replies: list[object] = []
+    for _ in range(commands):
+        try:
+            replies.append(socket.read_response())
+        except redis.ResponseError as error:
+            replies.append(error.with_traceback(None))
+    return replies
 
 
 def _bulk_strings(arguments: Iterable[Argument]) -> bytes:
