@@ -149,6 +149,29 @@ def test_idle_boards_notice_what_others_do(redis_server, sql_url, stack):
     assert listed("b1", url) == ["in Redis"]
 
 
+def test_a_board_that_is_frozen_again_at_once_is_thawed_again(url_of, stack, monkeypatch):
+    board = stack.enter_context(opened("a", url_of("redis"), url_of("sqlite")))
+    settle([board])
+    store = board._store
+    sync, thaws = BackedUpStore.sync, []
+
+    def freeze():
+        with store.lease() as run:
+            run("freeze")
+
+    def sync_and_freeze(store):
+        was_frozen = store.status().phase.name == "FROZEN"
+        sync(store)
+        if was_frozen:
+            thaws.append(store)
+            if len(thaws) == 1:
+                freeze()
+
+    monkeypatch.setattr(BackedUpStore, "sync", sync_and_freeze)
+    freeze()
+    eventually(lambda: len(thaws) == 2)
+
+
 @pytest.mark.parametrize("info", ["+info", "-info"])
 def test_every_board_sees_a_restart_before_it_writes(info, redis_server, url_of, monkeypatch):
     monkeypatch.setattr(backup_module, "_PAUSE", 3600)  # or the thread might see it first

@@ -196,12 +196,15 @@ class BackedUpStore(RedisStore):
         if process in self._copying or self._is_closed:
             return
         thread = shared_copier_thread(self.connection, self._sql.database, _PAUSE)
-        copying = _Copying(thread, CopiedBoard(self._name, self.connection, self._try_sync))
+        board = CopiedBoard(
+            self._name, self.connection, self._try_sync, self._copier.redis_is_current
+        )
+        copying = _Copying(thread, board)
         # Another thread may have been quicker, or may have closed the board meanwhile.
         is_first = self._copying.setdefault(process, copying) is copying
-        thread.resource.add(copying.board)
+        thread.resource.add(board)
         if not is_first or self._is_closed:
-            thread.resource.remove(copying.board)
+            thread.resource.remove(board)
             thread.release()
 
     def _try_sync(self) -> bool:

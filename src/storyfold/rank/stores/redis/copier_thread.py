@@ -42,6 +42,7 @@ class CopiedBoard:
     name: str
     connection: RedisConnection
     try_sync: Callable[[], bool]  # False if it gave way to another writer
+    is_current: Callable[[], bool]  # whether Redis is open and has all that the backup has
     settled_at: _Reading | None = None  # a reading at which there was nothing to do
     syncing: threading.Lock = field(default_factory=threading.Lock)
 
@@ -107,11 +108,16 @@ class CopierThread(threading.Thread):
 
     def _sync_changed_boards(self) -> None:
         before = self._readings(list(self._boards.copy()))
-        changed = [board for board, reading in before.items() if reading != board.settled_at]
-        synced = [board for board in changed if self._sync(board)]
-        # A reading that has not outlasted the sync may be one of trouble, which could come again.
+        synced = []
+        for board, reading in before.items():
+            if reading != board.settled_at:
+                board.settled_at = None
+                if self._attempt(board, board.try_sync):
+                    synced.append(board)
+        # Trouble may come again with the very same reading, such as a second freeze after a thaw.
+        # So a board settles only at a reading that has outlasted a sync, and is found sound after.
         for board, reading in self._readings(synced).items():
-            if reading == before[board]:
+            if reading == before[board] and self._attempt(board, board.is_current):
                 board.settled_at = reading
 
     def _readings(self, boards: Sequence[CopiedBoard]) -> dict[CopiedBoard, _Reading]:
@@ -126,11 +132,11 @@ class CopierThread(threading.Thread):
             for board, state in zip(boards, states, strict=True)
         }
 
-    def _sync(self, board: CopiedBoard) -> bool:
-        board.settled_at = None
+    def _attempt(self, board: CopiedBoard, work: Callable[[], bool]) -> bool:
+        """False if the work fails, or if the board has been closed meanwhile."""
         try:
             with board.syncing:
-                return board in self._boards and board.try_sync()
+                return board in self._boards and work()
         except Exception as error:
             self._report(error)
             return False
