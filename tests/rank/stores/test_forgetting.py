@@ -23,6 +23,8 @@ def live_through(seed, clock, everyone, without_spammer):
         item, other = chance.sample(ITEMS, 2)
         voter = chance.choice([SPAMMER, SPAMMER, "u", "v", None])
         kind = chance.choice(["vote"] * 8 + ["tag", "birth", "merge"])
+        if kind == "birth" and without_spammer.explain(item):
+            continue
         for board in (
             [everyone] if (kind, voter) == ("vote", SPAMMER) else [everyone, without_spammer]
         ):

@@ -165,8 +165,9 @@ class Boards(RuleBasedStateMachine):
             is_founder = thing.founder == voter if thing.founder else voted_at_birth
             is_reborn = is_founder and thing.created > self.latest - RETENTION
             if is_reborn:
-                thing.created = min(filter(None, [thing.added, *others]), default=None)
-                thing.fixed |= bool(thing.added) and thing.created == thing.added
+                first = min(filter(None, [thing.added, *others]), default=None)
+                thing.fixed |= bool(first) and first == thing.added
+                thing.created = first and max(first, thing.created)
                 thing.founder = None
             if is_reborn or times:
                 thing.touched = max([thing.edited, thing.created or LONG_AGO, *others])

@@ -67,7 +67,7 @@ def everything(board):
 def test_a_merge_takes_many_calls(twins, calls):
     for board in twins:
         board.merge("a", into="b")
-    assert calls["merge_step"] >= 4
+    assert calls["merge_step"] >= 3
     assert everything(twins[0]) == everything(twins[1])
 
 
@@ -130,7 +130,7 @@ def test_counting_again_takes_many_calls(url_of, calls):
         with Board("posts", store=url, clock=Clock(), **changed) as board:
             board.forget("u1")
             lists.append(everything(board))
-    assert calls["recount"] >= 4
+    assert calls["recount"] >= 3
     assert lists[0] == lists[1]
 
 

@@ -117,7 +117,8 @@ class BackedUpStore(RedisStore):
                 return traces
 
     def drop_history(self) -> None:
-        self.sync()  # which trims the log
+        self.sync()
+        self._copier.trim_log()
         self._sql.drop_history()
 
     def read_items(self, name: str | None = None) -> Iterator[StoredItem]:

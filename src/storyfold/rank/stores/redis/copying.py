@@ -63,6 +63,11 @@ class BackupCopier:
         with self._redis.lease() as run:
             self._repair(run)
 
+    def trim_log(self) -> None:
+        """Take what the backup has out of the log, which the copier that copied it may not have yet."""
+        if copied := _position_of(self._sql.record()):
+            self._trim_through(copied)
+
     def restore(self) -> None:
         """Replace whatever Redis has with the backup."""
         if self._sql.record() is None:
@@ -111,9 +116,12 @@ class BackupCopier:
                 change for entry in entries for change in changes_from_json(entry.changes_json)
             )
             transaction.set_position(reached.to_json())
+        self._trim_through(reached)
+
+    def _trim_through(self, copied: LogPosition) -> None:
         with suppress(BoardNotReadyError):
             self._redis.connection.script(
-                "trim", ANY_POSITION, reached.identity, reached.next_entry_id()
+                "trim", ANY_POSITION, copied.identity, copied.next_entry_id()
             )
 
     def _repair(self, run: RunCall) -> None:

@@ -217,18 +217,24 @@ class ChangeApplier:
         gave_birth = item.founder == voter if item.founder else voted_at_birth
         if gave_birth:
             item.founder = ""
-        if gave_birth and (item.created or 0.0) > self._expired_until:
-            first_vote = self._rows.first_vote_after(item.name, self._expired_until)
-            if item.added and item.added <= first_vote:
-                item.created = item.added
-                item.created_given = True
-            else:
-                item.created = first_vote if first_vote < NEVER else None
+        if gave_birth and item.created and item.created > self._expired_until:
+            self._take_next_birth(item, item.created)
         elif not times:
             return
         last_vote = self._rows.last_vote_after(item.name, self._expired_until)
         item.last_active = max(item.edited, last_vote, item.created or 0.0)
         self._item_to_change(item.name)  # deletes it, if only those votes kept it from expiring
+
+    def _take_next_birth(self, item: CountedItem, former: float) -> None:
+        first_vote = self._rows.first_vote_after(item.name, self._expired_until)
+        if item.added and item.added <= first_vote:
+            item.created = item.added
+            item.created_given = True
+        elif first_vote < NEVER:
+            # A merged item may have been given a birth that is later than its own votes.
+            item.created = max(first_vote, former)
+        else:
+            item.created = None
 
     def _block_words(self, change: BlockWords) -> Outcome:
         before = self.state().blocked_words

@@ -118,7 +118,7 @@ local function forget_on(item, voter)
     if item.added and item.added <= first_vote then
       item.created, item.created_given = item.added, true
     else
-      item.created = first_vote < NEVER and first_vote
+      item.created = first_vote < NEVER and max(first_vote, item.created)
     end
   elseif not had_votes then
     return
