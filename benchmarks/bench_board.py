@@ -11,7 +11,7 @@ from collections import Counter
 from datetime import UTC, datetime, timedelta
 from itertools import count, groupby
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 
 from harness import data_folder, row, table, timed
 
@@ -39,18 +39,24 @@ def traffic(votes):
     return [Vote(item=f"item {item}", voter=f"user {next(_voters)}") for item in items]
 
 
-def rate(work, votes):
-    batches = [traffic(votes) for _ in range(3)]
-    return votes / timed(lambda: work(batches.pop()))[0]
+def rate(work, votes, repeats=3):
+    batches = [traffic(votes) for _ in range(repeats)]
+    return votes / timed(lambda: work(batches.pop()), repeats)[0]
 
 
 def compare_votes(server, folder):
     client = server.client()
     with Board("votes", store=server.fresh_url()) as board:
         client.mset({f"created:item {n}": time.time() for n in range(1000)})
-        peer = rate(lambda votes: [recipe_vote(client, v.item, time.time()) for v in votes], 5000)
-        single = rate(lambda votes: [board.vote(v.item, voter=v.voter) for v in votes], 5000)
-        for name, ours in {"single": single, "batches": rate(board.vote_many, 20_000)}.items():
+        works = [
+            (lambda votes: [recipe_vote(client, v.item, time.time()) for v in votes], 500),
+            (lambda votes: [board.vote(v.item, voter=v.voter) for v in votes], 1000),
+            (board.vote_many, 5000),
+        ]
+        # In turns, since a machine's speed drifts.
+        turns = [[rate(work, votes, repeats=1) for work, votes in works] for _ in range(15)]
+        peer, single, batches = map(median, zip(*turns, strict=True))
+        for name, ours in {"single": single, "batches": batches}.items():
             row(
                 f"Redis, {name}",
                 f"{ours:,.0f}",

@@ -122,7 +122,7 @@ Change: TypeAlias = (
 )
 LoggedChange: TypeAlias = Change | ChangeSettings
 
-# By their names in the log, and in stores/redis/script/apply_changes.lua.
+# By their names in the log, and in the script of stores/redis.
 _CLASSES: dict[str, type[LoggedChange]] = {
     "vote": CastVote,
     "withdraw": WithdrawVote,

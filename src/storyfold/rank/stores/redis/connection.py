@@ -1,4 +1,4 @@
-"""Connections to Redis, and the board's one script.
+"""Connections to Redis, and the board's script.
 
 Sockets are kept in our own pool rather than in redis-py's, whose checks cost as much as a vote, and
 so that a restart of the server is seen before anything is written to it. That also rules out
@@ -9,7 +9,7 @@ import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import redis
 
@@ -18,21 +18,24 @@ from storyfold.rank.stores.redis.sockets import shared_sockets
 
 Argument: TypeAlias = str | bytes | float
 
-# Each part uses the locals of those before it.
-_SCRIPT_PARTS = (
-    "formulas.lua",
-    "items.lua",
-    "rows.lua",
-    "merging.lua",
-    "apply_changes.lua",
-    "calls.lua",
-    "reading_calls.lua",
-    "leased_calls.lua",
-)
-_SCRIPT = b"\n".join(
-    (Path(__file__).with_name("script") / part).read_bytes() for part in _SCRIPT_PARTS
-)
-_SCRIPT_SHA = hashlib.sha1(_SCRIPT).hexdigest()
+
+class _Script(NamedTuple):
+    source: bytes
+    sha: str
+
+
+def _script_of(*parts: str) -> _Script:
+    """Each part uses the locals of those before it."""
+    folder = Path(__file__).with_name("script")
+    source = b"\n".join((folder / f"{part}.lua").read_bytes() for part in parts)
+    return _Script(source, hashlib.sha1(source).hexdigest())
+
+
+_START_LENGTH = 4  # of a request: the command, the script, the number of keys and the key
+_FOR_VOTING = ("formulas", "items", "rows", "merging", "voting")
+_WHOLE_SCRIPT = _script_of(*_FOR_VOTING, "other_changes", "calls", "reading_calls", "leased_calls")
+# Redis makes all of a script's functions anew on each run, which is a third of a vote's time there.
+_VOTING_SCRIPT = _script_of(*_FOR_VOTING, "calls")
 
 
 class BoardNotReadyError(Exception):
@@ -51,9 +54,8 @@ class RedisConnection:
     def __init__(self, url: str, key: str, timeout: float) -> None:
         self.shown = without_secrets(url)
         self.key = key
-        script_start: list[Argument] = ["EVALSHA", _SCRIPT_SHA, 1, key]
-        self._script_start = _bulk_strings(script_start)
-        self._script_start_length = len(script_start)
+        self._whole_start = _bulk_strings(["EVALSHA", _WHOLE_SCRIPT.sha, 1, key])
+        self._voting_start = _bulk_strings(["EVALSHA", _VOTING_SCRIPT.sha, 1, key])
         self._share = shared_sockets(url, timeout)
         self.sockets = self._share.resource
 
@@ -64,8 +66,9 @@ class RedisConnection:
 
     def script(self, call: str, *arguments: Argument, only_on: str | None = None) -> Any:
         """Run one of the script's calls; with `only_on`, only on the server of that run id."""
-        length = self._script_start_length + 1 + len(arguments)
-        request = b"*%d\r\n%b%b" % (length, self._script_start, _bulk_strings((call, *arguments)))
+        start = self._voting_start if call == "vote" else self._whole_start
+        length = _START_LENGTH + 1 + len(arguments)
+        request = b"*%d\r\n%b%b" % (length, start, _bulk_strings((call, *arguments)))
         # All calls but this one are safe to repeat.
         return self._send(request, only_on, retry=call != "fill")
 
@@ -138,8 +141,9 @@ def _exchange(socket: Any, request: bytes) -> Any:
     try:
         return socket.read_response()
     except redis.exceptions.NoScriptError:
-        socket.send_command("SCRIPT", "LOAD", _SCRIPT)
-        socket.read_response()
+        for script in (_WHOLE_SCRIPT, _VOTING_SCRIPT):
+            socket.send_command("SCRIPT", "LOAD", script.source)
+            socket.read_response()
         socket.send_packed_command([request], check_health=False)
         return socket.read_response()
 

@@ -1,4 +1,4 @@
-"""What each change does to a board in SQL. ../redis/script/apply_changes.lua is its twin."""
+"""What each change does to a board in SQL. Its twin is in ../redis/script."""
 
 from collections.abc import Sequence
 from operator import attrgetter

@@ -112,7 +112,8 @@ elseif not state or state.busy or position() < tonumber(pass) then
   return redis.error_reply('UNREADY board')
 end
 
-if call_name == 'apply' then -- gives the outcomes, and then the new position. Any merge comes last.
+-- Both give the outcomes, and then the new position. `vote` has only votes; in `apply`, a merge is last.
+if call_name == 'vote' or call_name == 'apply' then
   local changes_json = ARGV[FIRST_ARGUMENT]
   local batch = cjson.decode(changes_json)
   if state.merging then

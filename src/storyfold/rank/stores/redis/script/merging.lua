@@ -4,8 +4,7 @@
 -- in :merging:votes and :merging:voters, and move a source at a time. Sources do not affect each
 -- other, so a vote or a withdrawal meanwhile just moves its own first. Any process may take the next
 -- step, and readers do once :merging:pulse has lapsed. A board has one such merge at a time.
-
-local PULSE_MILLISECONDS = 250
+-- The steps are in other_changes.lua.
 
 -- How long until a source counts again. A named voter has no key, and so a source that ends in NUL.
 local function repeat_after(source)
@@ -40,34 +39,10 @@ local function move_source(item, source)
       -- Among search terms, the merged name is one more spelling.
       if settings.normalize and vote[SPELLING] == '' then vote[SPELLING] = merging.from end
       held[#held + 1] = vote
-      record(item, vote, action_and_voter(vote))
+      record(item, vote, to_msgpack(vote), action_and_voter(vote))
       before = at
     end
   end
   if #held > 0 then call('HSET', VOTERS .. item.name, source, to_msgpack(held)) end
   return #waiting
-end
-
--- Move the earliest of the votes that wait.
-local function merge_step()
-  local item = item_to_change(state.merging.into)
-  if not item then return end
-  local waiting = BOARD .. ':merging:votes'
-  local seen, moved = 0, 0
-  for _, packed in ipairs(call('ZRANGE', waiting, 0, VOTES_A_CALL - 1)) do
-    if moved >= VOTES_A_CALL then break end
-    moved = moved + move_source(item, from_msgpack(packed)[SOURCE])
-    seen = seen + 1
-  end
-  if call('ZCARD', waiting) == seen then return end_merge() end
-  call('ZREMRANGEBYRANK', waiting, 0, seen - 1)
-  call('SET', BOARD .. ':merging:pulse', 1, 'PX', PULSE_MILLISECONDS)
-end
-
-local function begin_merge(from, into)
-  if call('EXISTS', VOTES .. from) == 0 then return end
-  call('RENAME', VOTES .. from, BOARD .. ':merging:votes')
-  call('RENAME', VOTERS .. from, BOARD .. ':merging:voters')
-  state.merging = {from = from, into = into, expired_until = expired_until()}
-  merge_step()
 end

@@ -1,4 +1,4 @@
--- The ordinary calls that only read. They stand after the others, to spare a vote their functions.
+-- The ordinary calls that only read.
 
 local ORDER_PREFIX_BYTES = 8
 

@@ -91,8 +91,8 @@ local function votes_in(key, source)
 end
 
 -- Count a vote, and put it among the item's by time. The caller puts it among its source's.
-local function record(item, vote, action, voter)
-  local at, packed = vote[AT], to_msgpack(vote)
+local function record(item, vote, packed, action, voter)
+  local at = vote[AT]
   call('ZADD', VOTES .. item.name, at, packed)
   if voter ~= '' and settings.min_voters > 0 then call('ZADD', NAMED .. item.name, at, packed) end
   count(item, vote, 1, action, voter)

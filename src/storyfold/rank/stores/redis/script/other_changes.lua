@@ -1,68 +1,11 @@
--- What each change does to a board in Redis: the twin of rank/stores/sql/apply_changes.py.
+-- What each change but a vote does to a board in Redis.
 
-local DONE, NO_EFFECT, TOO_OLD = 1, 0, -1
-local BEGUN = 2 -- of a merge, whose sender is to take its other steps
+local BEGUN = 2 -- the outcome of a merge whose sender is to take its other steps
+local PULSE_MILLISECONDS = 250
 
 -- False for JSON's null, which in Lua would be true.
 local function given(value)
   return value ~= cjson.null and value
-end
-
--- The name that has this one's votes, and its item if there is one.
-local function follow_merges(name)
-  local item = item_to_change(name)
-  while item and item.merged_into do
-    item.last_active = max(item.last_active, state.latest)
-    name = item.merged_into
-    item = item_to_change(name)
-  end
-  return name, item
-end
-
--- The item that has this name's votes, made if need be. With a clock, that counts as activity.
-local function find_or_make(name, clock)
-  local own_name, item = follow_merges(name)
-  item = item or new_item(own_name)
-  if clock then
-    item.edited = max(item.edited, clock, state.latest)
-    item.last_active = max(item.last_active, item.edited)
-  end
-  return item
-end
-
-local function advance_time(time)
-  if time > state.latest then
-    state.latest = time
-    state.bounds_time = max(state.bounds_time, time)
-  end
-  return DONE
-end
-
--- The changes of rank/changes.py, by their names in the log. Each takes its record's fields.
-local changes = {reach = advance_time}
-
-function changes.vote(name, action, voter, key, at, times, spelling)
-  if at <= expired_until() then return TOO_OLD end
-  if at > state.latest then advance_time(at) end
-  local item = find_or_make(name)
-  -- Among search terms, a merged name is one more spelling.
-  if name ~= item.name and settings.normalize and spelling == '' then spelling = name end
-  local source = action .. '\0' .. voter .. '\0' .. key
-  if state.merging then move_source(item, source) end
-  local vote, voters = {source, at, times, spelling}, VOTERS .. item.name
-  if call('HSETNX', voters, source, to_msgpack({vote})) == 0 then
-    local of_source, apart = votes_in(voters, source), repeat_after(source)
-    for _, earlier in ipairs(of_source) do
-      if earlier[AT] > expired_until() and math.abs(earlier[AT] - at) < apart then return NO_EFFECT end
-    end
-    of_source[#of_source + 1] = vote
-    call('HSET', voters, source, to_msgpack(of_source))
-  end
-  if not item.created_given and at < (item.created or NEVER) then
-    item.created, item.founder = at, voter
-  end
-  record(item, vote, action, voter)
-  return DONE
 end
 
 -- The latest `min_voters` among the votes that count, with their times.
@@ -169,6 +112,30 @@ function changes.words(words, blocked)
   return DONE
 end
 
+-- Move the earliest of the votes that wait for a merge.
+local function merge_step()
+  local item = item_to_change(state.merging.into)
+  if not item then return end
+  local waiting = BOARD .. ':merging:votes'
+  local seen, moved = 0, 0
+  for _, packed in ipairs(call('ZRANGE', waiting, 0, VOTES_A_CALL - 1)) do
+    if moved >= VOTES_A_CALL then break end
+    moved = moved + move_source(item, from_msgpack(packed)[SOURCE])
+    seen = seen + 1
+  end
+  if call('ZCARD', waiting) == seen then return end_merge() end
+  call('ZREMRANGEBYRANK', waiting, 0, seen - 1)
+  call('SET', BOARD .. ':merging:pulse', 1, 'PX', PULSE_MILLISECONDS)
+end
+
+local function begin_merge(from, into)
+  if call('EXISTS', VOTES .. from) == 0 then return end
+  call('RENAME', VOTES .. from, BOARD .. ':merging:votes')
+  call('RENAME', VOTERS .. from, BOARD .. ':merging:voters')
+  state.merging = {from = from, into = into, expired_until = expired_until()}
+  merge_step()
+end
+
 function changes.merge(name, clock, into)
   local merged = find_or_make(name, clock)
   local target = find_or_make(into, clock)
@@ -219,6 +186,6 @@ function changes.keep(name, action, voter, key, at, times, spelling)
   local vote, of_source = {source, at, times, spelling}, votes_in(VOTERS .. name, source)
   of_source[#of_source + 1] = vote
   call('HSET', VOTERS .. name, source, to_msgpack(of_source))
-  record(item, vote, action, voter)
+  record(item, vote, to_msgpack(vote), action, voter)
   return DONE
 end
