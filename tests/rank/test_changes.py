@@ -32,6 +32,11 @@ def test_every_kind_of_change_is_written_as_format_2_has_it():
     assert changes.changes_to_json(LOGGED) == TEXT
 
 
+def test_one_vote_is_written_as_it_is_among_others():
+    vote = changes.CastVote('"날씨"\\\n\x01', "😀", "u\x7f", "k", 1772452800.123456, 2, "\u2028")
+    assert changes.vote_to_json(vote) == changes.changes_to_json([vote])
+
+
 def test_an_addition_that_format_1_logged_leaves_the_tags_alone():
     (read,) = changes.changes_from_json('[["add","a",2.0,null,3.0,null]]')
     assert read == changes.AddItem("a", 2.0, None, 3.0, None, tags=None)

@@ -11,6 +11,7 @@ their types.
 import json
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
+from json.encoder import encode_basestring as _quoted
 from typing import NamedTuple, TypeAlias
 
 from storyfold.rank.items import StoredItem, StoredVote, VoteSource
@@ -144,6 +145,13 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_cir
 def changes_to_json(changes: Iterable[LoggedChange]) -> str:
     """The text that Redis is sent, logs and digests: [["remove","post-1"], ...]."""
     return _ENCODER.encode([_LEADING_NAMES[type(change)] + change for change in changes])
+
+
+def vote_to_json(vote: CastVote) -> str:
+    """`changes_to_json` of one vote. Setting up the encoder takes a noticeable part of its time."""
+    item, action, voter, key, at, times, spelling = vote
+    source = f"{_quoted(item)},{_quoted(action)},{_quoted(voter)},{_quoted(key)}"
+    return f'[["vote",{source},{at!r},{times},{_quoted(spelling)}]]'
 
 
 def changes_from_json(text: str | bytes) -> list[LoggedChange]:

@@ -15,6 +15,7 @@ from storyfold.rank.changes import (
     MergeItem,
     Outcome,
     changes_to_json,
+    vote_to_json,
 )
 from storyfold.rank.settings import BoardSettings
 from storyfold.rank.stores.contract import History, RenewalTimes
@@ -29,7 +30,6 @@ _LEASE_PATIENCE = 60  # seconds to wait for another process to finish refilling 
 _LEASE_PAUSE = 0.02  # seconds between tries
 _MOST_TRIES = 5  # of a call, with a recovery after each
 _OUTCOMES = {outcome.value: outcome for outcome in Outcome}  # quicker than Outcome(value)
-_ONLY_VOTES = {CastVote}
 _MERGE_BEGUN = 2  # in place of a merge's outcome, if it has more steps
 _MERGING = b"MERGING"  # the reply to a call that has to wait until a merge is finished
 
@@ -79,13 +79,16 @@ class RedisStore(RedisReader):
         self.known_status = self.status()
 
     def apply(self, changes: Sequence[Change]) -> list[Outcome]:
-        if set(map(type, changes)) == _ONLY_VOTES:
-            return self._apply_in_one_call("vote", changes)
+        if len(changes) == 1 and type(changes[0]) is CastVote:
+            outcome, self._least_position = self._run_recovering("vote", vote_to_json(changes[0]))
+            return [_OUTCOMES[outcome]]
+        if MergeItem not in map(type, changes):
+            return self._apply_in_one_call(changes)
         # A merge may take more calls, and so is the last change of its own.
         outcomes: list[Outcome] = []
         for end, change in enumerate(changes, 1):
             if isinstance(change, MergeItem) or end == len(changes):
-                outcomes += self._apply_in_one_call("apply", changes[len(outcomes) : end])
+                outcomes += self._apply_in_one_call(changes[len(outcomes) : end])
         return outcomes
 
     def drop_history(self) -> None:
@@ -121,8 +124,8 @@ class RedisStore(RedisReader):
     def _create(self, settings: BoardSettings) -> None:
         self.connection.script("create", ANY_POSITION, settings.to_json(), new_identity())
 
-    def _apply_in_one_call(self, call: str, changes: Sequence[Change]) -> list[Outcome]:
-        *outcomes, self._least_position = self._run_recovering(call, changes_to_json(changes))
+    def _apply_in_one_call(self, changes: Sequence[Change]) -> list[Outcome]:
+        *outcomes, self._least_position = self._run_recovering("apply", changes_to_json(changes))
         if outcomes[-1:] == [_MERGE_BEGUN]:
             finish_merge(self._run_recovering)
             outcomes[-1] = Outcome.DONE

@@ -112,7 +112,7 @@ elseif not state or state.busy or position() < tonumber(pass) then
   return redis.error_reply('UNREADY board')
 end
 
--- Both give the outcomes, and then the new position. `vote` has only votes; in `apply`, a merge is last.
+-- Both give the outcomes, and then the new position. `vote` has one vote; in `apply`, a merge is last.
 if call_name == 'vote' or call_name == 'apply' then
   local changes_json = ARGV[FIRST_ARGUMENT]
   local batch = cjson.decode(changes_json)
