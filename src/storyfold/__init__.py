@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from storyfold.newsroom.records import Added as Added
     from storyfold.newsroom.records import Edit as Edit
     from storyfold.newsroom.records import Watch as Watch
-    from storyfold.rank.async_board import AsyncBoard as AsyncBoard
+    from storyfold.rank.asynchronous.async_board import AsyncBoard as AsyncBoard
     from storyfold.rank.board import Board as Board
     from storyfold.rank.board import Ranked as Ranked
     from storyfold.rank.inputs import Vote as Vote
@@ -44,7 +44,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Added": "newsroom.records",
     "Article": "model",
-    "AsyncBoard": "rank.async_board",
+    "AsyncBoard": "rank.asynchronous.async_board",
     "Board": "rank.board",
     "Copies": "copies.originals",
     "Edit": "newsroom.records",

@@ -16,8 +16,8 @@ from samples import DAY, NOON
 from servers import eventually, write_locked
 
 from storyfold import AsyncBoard, Board, InputError, NotFoundError, StoryfoldWarning
+from storyfold.rank.asynchronous.threaded_board import MOST_THREADS
 from storyfold.rank.stores.sql.store import SqlStore
-from storyfold.rank.threaded_board import MOST_THREADS
 
 PATIENCE = 20  # seconds; only a test that fails waits so long
 

@@ -19,26 +19,15 @@ from storyfold.rank.changes import (
     WithdrawVote,
 )
 from storyfold.rank.items import NEVER, CountedItem, StoredVote, VoteSource
-from storyfold.rank.stores.contract import BoardState, RenewalTimes
-from storyfold.rank.stores.sql.rows import BoardRows
+from storyfold.rank.stores.sql.changed_items import ChangedItems
 
 
 class ChangeApplier:
-    """Changes items in memory until `write`. Lives for one transaction, or one slice of a long one."""
-
-    def __init__(self, rows: BoardRows, state: BoardState) -> None:
-        self._rows = rows
-        self._settings = state.settings
-        self._latest = state.latest
-        self._bounds_time = state.bounds_time
-        self._expired_until = state.expired_until
-        self._sums_time = 0.0
-        self._word_lines = state.word_lines
-        self._repeat_after = state.settings.scoring.repeat_after()
-        self._changed: dict[str, CountedItem] = {}
-
-    def state(self) -> BoardState:
-        return BoardState(self._settings, self._latest, self._bounds_time, self._word_lines)
+    def __init__(self, items: ChangedItems) -> None:
+        self._items = items
+        self._rows = items.rows
+        self._settings = items.state().settings
+        self._repeat_after = self._settings.scoring.repeat_after()
 
     def apply(self, changes: Sequence[Change]) -> list[Outcome]:
         self._rows.prefetch_items(
@@ -50,73 +39,6 @@ class ChangeApplier:
             change.source() for change in changes if isinstance(change, CastVote)
         )
         return [self._apply_one(change) for change in changes]
-
-    def write(self) -> None:
-        """Write each changed item with a fresh bound."""
-        bounds = {}
-        for item in self._changed.values():
-            self.bring_sums_to(item, self._bounds_time)
-            if not item.blocked:
-                item.cleanup_due = min(item.cleanup_due, item.last_active)
-            if item.founder:  # a voter's name expires with the vote
-                if item.created and item.created > self._expired_until:
-                    item.cleanup_due = min(item.cleanup_due, item.created)
-                else:
-                    item.founder = ""
-            if item.is_listed(self._settings, self._bounds_time):
-                bounds[item.name] = item.bound(self._settings, self._bounds_time)
-            if item.oldest <= self._sums_time - self._settings.vote_lifetime:
-                self.bring_sums_to(item, self._sums_time)
-        self._rows.write(self._changed.values(), bounds)
-        self._changed = {}
-
-    def bring_sums_to(self, item: CountedItem, now: float) -> None:
-        """Have the sums hold just the votes that still count at `now`."""
-        edge = now - self._settings.vote_lifetime
-        before = item.counted_after
-        if edge < before:  # a reader has stored them for a later time
-            item.counted_after = edge
-            for vote in self._rows.votes_between(item.name, edge, before):
-                item.count(vote, self._settings)
-        elif item.oldest <= edge:
-            self._uncount_until(item, edge)
-        item.counted_after = edge
-
-    def renew(self, names: Sequence[str], times: RenewalTimes) -> None:
-        """Have `write` make these items' bounds and sums afresh."""
-        self._bounds_time = max(self._bounds_time, times.bounds)
-        self._sums_time = times.sums
-        self._items_to_change(names)
-
-    def delete_expired(self, names: Sequence[str]) -> None:
-        """Delete what has expired of these items."""
-        for item in self._items_to_change(names):
-            self.bring_sums_to(item, self._bounds_time)
-            self._rows.delete_votes_until(item.name, self._expired_until)
-            item.cleanup_due = self._rows.first_vote_after(item.name, self._expired_until)
-
-    def recount(self, names: Sequence[str]) -> None:
-        """Make these items' sums afresh from their votes."""
-        counted_after = self._bounds_time - self._settings.vote_lifetime
-        for old in self._items_to_change(names):
-            item = CountedItem(
-                *old.without_sums(), counted_after=counted_after, cleanup_due=old.cleanup_due
-            )
-            self._put(item)
-            for vote in self._rows.votes_between(item.name, counted_after):
-                item.count(vote, self._settings)
-
-    def _uncount_until(self, item: CountedItem, edge: float) -> None:
-        item.voters = {voter: at for voter, at in item.voters.items() if at > edge}
-        if item.last_active <= edge:
-            item.clear_sums()
-            return
-        ended = self._rows.votes_between(item.name, item.counted_after, edge)
-        for vote in ended:
-            item.count(vote, self._settings, sign=-1)
-        item.lagging_votes = len(ended)
-        item.lagging_from = item.oldest
-        item.oldest = self._rows.first_vote_after(item.name, edge)
 
     def _apply_one(self, change: Change) -> Outcome:
         match change:
@@ -138,20 +60,20 @@ class ChangeApplier:
             case BlockWords():
                 return self._block_words(change)
             case CopyItem():
-                self._put(CountedItem(*change))
+                self._items.put(CountedItem(*change))
                 return Outcome.DONE
             case CopyVote():
-                item = self._item_to_change(change.item) or self._put(CountedItem(change.item))
+                item = self._items.find(change.item) or self._items.put(CountedItem(change.item))
                 self._record(item, change.source(), change)
                 return Outcome.DONE
             case AdvanceTime():
-                self._advance_time(change.latest)
+                self._items.advance_time(change.latest)
                 return Outcome.DONE
 
     def _vote(self, vote: CastVote) -> Outcome:
-        if vote.at <= self._expired_until:
+        if vote.at <= self._items.expired_until:
             return Outcome.TOO_OLD
-        self._advance_time(vote.at)
+        self._items.advance_time(vote.at)
         return self._record_unless_repeated(self._find_or_make(vote.item), vote)
 
     def _record_unless_repeated(self, item: CountedItem, vote: StoredVote) -> Outcome:
@@ -163,7 +85,7 @@ class ChangeApplier:
         source = vote.source()
         repeat_after = self._repeat_after if vote.voter else NEVER
         for earlier in self._rows.votes_of(source):
-            if earlier.at > self._expired_until and abs(earlier.at - vote.at) < repeat_after:
+            if earlier.at > self._items.expired_until and abs(earlier.at - vote.at) < repeat_after:
                 return Outcome.NO_EFFECT
         if not item.created_given and vote.at < (item.created or NEVER):
             item.created = vote.at
@@ -181,12 +103,12 @@ class ChangeApplier:
             item.cleanup_due = vote.at
 
     def _withdraw(self, change: WithdrawVote) -> Outcome:
-        item = self._item_to_change(self._follow_merges(change.item))
+        _, item = self._follow_merges(change.item)
         if not item:
             return Outcome.NO_EFFECT
         source = change._replace(item=item.name)
         votes = self._rows.votes_of(source)
-        if not any(vote.at > self._expired_until for vote in votes):
+        if not any(vote.at > self._items.expired_until for vote in votes):
             return Outcome.NO_EFFECT
         self._erase(item, change.voter, votes)
         return Outcome.DONE
@@ -205,28 +127,29 @@ class ChangeApplier:
     def _forget(self, change: ForgetVoter) -> Outcome:
         self._rows.prefetch_items(change.items)
         for name in change.items:
-            if item := self._item_to_change(self._follow_merges(name)):
+            _, item = self._follow_merges(name)
+            if item:
                 self._forget_on(item, change.voter)
         return Outcome.DONE
 
     def _forget_on(self, item: CountedItem, voter: str) -> None:
         votes = self._rows.votes_by(item.name, voter)
         self._erase(item, voter, votes)
-        times = [vote.at for vote in votes if vote.at > self._expired_until]
+        times = [vote.at for vote in votes if vote.at > self._items.expired_until]
         voted_at_birth = item.created in times and item.created != item.added
         gave_birth = item.founder == voter if item.founder else voted_at_birth
         if gave_birth:
             item.founder = ""
-        if gave_birth and item.created and item.created > self._expired_until:
+        if gave_birth and item.created and item.created > self._items.expired_until:
             self._take_next_birth(item, item.created)
         elif not times:
             return
-        last_vote = self._rows.last_vote_after(item.name, self._expired_until)
+        last_vote = self._rows.last_vote_after(item.name, self._items.expired_until)
         item.last_active = max(item.edited, last_vote, item.created or 0.0)
-        self._item_to_change(item.name)  # deletes it, if only those votes kept it from expiring
+        self._items.find(item.name)  # deletes it, if only those votes kept it from expiring
 
     def _take_next_birth(self, item: CountedItem, former: float) -> None:
-        first_vote = self._rows.first_vote_after(item.name, self._expired_until)
+        first_vote = self._rows.first_vote_after(item.name, self._items.expired_until)
         if item.added and item.added <= first_vote:
             item.created = item.added
             item.created_given = True
@@ -237,20 +160,20 @@ class ChangeApplier:
             item.created = None
 
     def _block_words(self, change: BlockWords) -> Outcome:
-        before = self.state().blocked_words
+        before = self._items.state().blocked_words
         words = before.union(change.words) if change.blocked else before.difference(change.words)
-        self._word_lines = "\n".join(sorted(words))
+        self._items.word_lines = "\n".join(sorted(words))
         return Outcome.DONE
 
     def _add(self, change: AddItem) -> Outcome:
-        self._advance_time(change.created or 0.0)
+        self._items.advance_time(change.created or 0.0)
         item = self._touch(change.item, change.clock)
         if change.created or not item.created:
             item.created = change.created or change.clock
             item.created_given = True
             item.added = item.created
             item.founder = ""
-            self._advance_time(item.created)
+            self._items.advance_time(item.created)
         item.added = item.added or change.clock
         if change.tags is not None and tuple(change.tags) != item.tags:
             self._rows.delete_tags(item)
@@ -273,67 +196,41 @@ class ChangeApplier:
             target.added = merged.added
         target.created_given = target.created_given or merged.created_given
         target.base_points += merged.base_points
-        votes = self._rows.votes_between(merged.name, self._expired_until)
+        votes = self._rows.votes_between(merged.name, self._items.expired_until)
         self._rows.prefetch_votes(
             VoteSource(target.name, vote.action, vote.voter, vote.key) for vote in votes
         )
         for vote in sorted(votes, key=attrgetter("at")):
             self._record_unless_repeated(target, vote)
-        self._delete(merged.name)
-        self._put(CountedItem(merged.name, last_active=merged.last_active, merged_into=target.name))
+        self._items.delete(merged.name)
+        self._items.put(
+            CountedItem(merged.name, last_active=merged.last_active, merged_into=target.name)
+        )
         return Outcome.DONE
 
     def _remove(self, change: RemoveItem) -> Outcome:
-        if not self._item_to_change(change.item):
+        if not self._items.find(change.item):
             return Outcome.NO_EFFECT
-        self._delete(change.item)
+        self._items.delete(change.item)
         return Outcome.DONE
 
-    def _advance_time(self, time: float) -> None:
-        if time > self._latest:
-            self._latest = time
-            self._bounds_time = max(self._bounds_time, time)
-            self._expired_until = time - self._settings.retention
-
-    def _item_to_change(self, name: str) -> CountedItem | None:
-        """The item, which `write` will then write. One that has expired is deleted instead."""
-        if item := self._rows.item(name):
-            if item.last_active > self._expired_until or item.blocked:
-                self._changed[name] = item
-                return item
-            self._delete(name)
-        return None
-
-    def _items_to_change(self, names: Sequence[str]) -> list[CountedItem]:
-        self._rows.prefetch_items(names)
-        return [item for item in map(self._item_to_change, names) if item]
-
-    def _follow_merges(self, name: str) -> str:
-        """The name that has this one's votes. Using a merged name keeps it from expiring."""
-        item = self._item_to_change(name)
+    def _follow_merges(self, name: str) -> tuple[str, CountedItem | None]:
+        """The name that has this one's votes, and its item. Using a merged name keeps it alive."""
+        item = self._items.find(name)
         while item and item.merged_into is not None:
-            item.last_active = max(item.last_active, self._latest)
+            item.last_active = max(item.last_active, self._items.latest)
             name = item.merged_into
-            item = self._item_to_change(name)
-        return name
+            item = self._items.find(name)
+        return name, item
 
     def _find_or_make(self, name: str) -> CountedItem:
         """The item that has this name's votes, made if need be."""
-        name = self._follow_merges(name)
-        return self._changed.get(name) or self._put(CountedItem(name))
+        name, item = self._follow_merges(name)
+        return item or self._items.put(CountedItem(name))
 
     def _touch(self, name: str, clock: float) -> CountedItem:
         """As `_find_or_make`, and count the change as activity, which puts off the item's expiry."""
         item = self._find_or_make(name)
-        item.edited = max(item.edited, clock, self._latest)
+        item.edited = max(item.edited, clock, self._items.latest)
         item.last_active = max(item.last_active, item.edited)
         return item
-
-    def _put(self, item: CountedItem) -> CountedItem:
-        self._changed[item.name] = item
-        self._rows.put_item(item)
-        return item
-
-    def _delete(self, name: str) -> None:
-        self._rows.delete_item(name)
-        self._changed.pop(name, None)

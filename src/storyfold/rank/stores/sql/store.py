@@ -24,7 +24,7 @@ from storyfold.rank.stores.contract import (
     RenewalTimes,
     SqlCursor,
 )
-from storyfold.rank.stores.sql.apply_changes import ChangeApplier
+from storyfold.rank.stores.sql.changed_items import ChangedItems
 from storyfold.rank.stores.sql.rows import ITEM_COLUMNS, VOTE_COLUMNS, BoardRows, item_of_row
 from storyfold.rank.stores.sql.tables import CHAIN, IS_NAMED, boards, items, tags, votes
 from storyfold.rank.stores.sql.transaction import BoardRecord, BoardTransaction
@@ -122,7 +122,7 @@ class SqlStore:
                 found = [item_of_row(row[:-1]) for row in rows]
             else:
                 found = board_rows.items_among([row.item for row in rows])
-            _bring_sums_to(now, found, ChangeApplier(board_rows, state))
+            _bring_sums_to(now, found, ChangedItems(board_rows, state))
         bounds = [-row[-1] for row in rows]
         cursor = None
         if len(found) == size:
@@ -137,7 +137,7 @@ class SqlStore:
             now = max(now, state.bounds_time)
             rows = BoardRows(connection, record.id)
             found = rows.items_among(names)
-            _bring_sums_to(now, found, ChangeApplier(rows, state))
+            _bring_sums_to(now, found, ChangedItems(rows, state))
         return NamedItems(state, now, found)
 
     def traces_of(self, voter: str) -> dict[str, int]:
@@ -224,10 +224,10 @@ class SqlStore:
             next_slice = query.where(*_rows_after(key, last_key))
 
 
-def _bring_sums_to(now: float, found: Sequence[CountedItem], applier: ChangeApplier) -> None:
+def _bring_sums_to(now: float, found: Sequence[CountedItem], changed: ChangedItems) -> None:
     """In memory only."""
     for item in found:
-        applier.bring_sums_to(item, now)
+        changed.bring_sums_to(item, now)
 
 
 def _rows_after(

@@ -11,6 +11,7 @@ from storyfold.rank.changes import Change, ChangeSettings, ForgetVoter, LoggedCh
 from storyfold.rank.settings import BoardSettings, settings_from_json
 from storyfold.rank.stores.contract import BoardState, RenewalTimes
 from storyfold.rank.stores.sql.apply_changes import ChangeApplier
+from storyfold.rank.stores.sql.changed_items import ChangedItems
 from storyfold.rank.stores.sql.rows import BoardRows
 from storyfold.rank.stores.sql.tables import boards, items, tags, votes
 
@@ -57,8 +58,8 @@ class BoardTransaction:
         self._new_record = record
 
     def apply(self, changes: Sequence[Change]) -> list[Outcome]:
-        with self._applier() as applier:
-            outcomes = applier.apply(changes)
+        with self._changing() as changed:
+            outcomes = ChangeApplier(changed).apply(changes)
         # More items than the changes can have made, so that deleting keeps ahead.
         self._delete_expired(16 + 2 * len(changes))
         if ForgetVoter in map(type, changes):
@@ -85,12 +86,12 @@ class BoardTransaction:
         self._new_record = self._new_record._replace(settings=settings.to_json())
         names = self._connection.scalars(_ITEM_NAMES, {"board": self.record.id}).all()
         for some in statement_batches(names):
-            with self._applier() as applier:
-                applier.recount(some)
+            with self._changing() as changed:
+                changed.recount(some)
 
     def renew(self, names: Sequence[str], times: RenewalTimes) -> None:
-        with self._applier() as applier:
-            applier.renew(names, times)
+        with self._changing() as changed:
+            changed.renew(names, times)
 
     def rewind(self, time: float) -> None:
         self._delete_all_expired()
@@ -133,11 +134,11 @@ class BoardTransaction:
         self._new_record = self._new_record._replace(diverged=diverged)
 
     @contextmanager
-    def _applier(self) -> Iterator[ChangeApplier]:
-        applier = ChangeApplier(BoardRows(self._connection, self.record.id), self._state)
-        yield applier
-        applier.write()
-        self._state = applier.state()
+    def _changing(self) -> Iterator[ChangedItems]:
+        changed = ChangedItems(BoardRows(self._connection, self.record.id), self._state)
+        yield changed
+        changed.write()
+        self._state = changed.state()
 
     def _highest(self, column: sa.ColumnElement[float]) -> float:
         query = sa.select(sa.func.max(column)).where(column.table.c.board_id == self.record.id)
@@ -157,6 +158,6 @@ class BoardTransaction:
         }
         names = self._connection.scalars(_DUE_FOR_CLEANUP, parameters).all()
         if names:
-            with self._applier() as applier:
-                applier.delete_expired(names)
+            with self._changing() as changed:
+                changed.delete_expired(names)
         return bool(names)

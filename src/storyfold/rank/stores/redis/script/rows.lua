@@ -1,4 +1,4 @@
--- Reading, writing and deleting items and votes: what rank/stores/sql/rows.py does in SQL.
+-- Reading, writing and deleting items and votes: the twin of rows.py and changed_items.py in rank/stores/sql.
 
 local LATEST_MICROSECOND = 9e15 -- later than any birth, and still exact as a double
 -- Work that grows with an item's votes is done for so many in one call, which blocks Redis.

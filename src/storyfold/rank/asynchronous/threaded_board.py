@@ -12,8 +12,8 @@ from contextlib import suppress
 from typing import TypeVar
 
 from storyfold.errors import InputError
+from storyfold.rank.asynchronous.thread_pool import ThreadPool, run_to_the_end
 from storyfold.rank.board import Board
-from storyfold.rank.thread_pool import ThreadPool, run_to_the_end
 
 Result = TypeVar("Result")
 

@@ -9,9 +9,9 @@ from itertools import islice
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from storyfold.errors import collected_warnings, warn
+from storyfold.rank.asynchronous.threaded_board import ThreadedBoard
 from storyfold.rank.board import Board
 from storyfold.rank.inputs import Vote
-from storyfold.rank.threaded_board import ThreadedBoard
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

@@ -1,0 +1,1 @@
+"""AsyncBoard, and the threads on which it runs a Board."""
