@@ -1,5 +1,6 @@
 """A trending list of anything: the public face of the stores."""
 
+import logging
 import time
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -15,7 +16,6 @@ from storyfold.rank.inputs import (
     BOARD_BYTES,
     MOST_COUNT,
     MOST_WORDS,
-    TAG_BYTES,
     VOTER_BYTES,
     ChangeBuilder,
     Name,
@@ -23,14 +23,17 @@ from storyfold.rank.inputs import (
     epoch_seconds,
     from_stored,
     several,
+    stored_tag,
     to_stored,
 )
 from storyfold.rank.scores.explanation import Explanation, explain_item
 from storyfold.rank.scores.moment import Moment
 from storyfold.rank.scores.top_list import place_of, top_standings
+from storyfold.rank.stores.contract import BoardStore
 from storyfold.rank.stores.forgetting import forget_voter
 from storyfold.rank.stores.opening import DEFAULT_STORE, Address, is_redis, open_board, store_at
 
+_log = logging.getLogger("storyfold")
 _Given = TypeVar("_Given")
 _GivenName = TypeVar("_GivenName", bound=Name)
 
@@ -149,12 +152,12 @@ class Board:
         self._store = connected = store_at(stored_name, store, backup, timeout, prefix)
         self._batch_size = _REDIS_BATCH if is_redis(store) else _SQL_BATCH
         # Also at exit, so that a backup has the last votes of a program that forgot to close.
-        self._close = weakref.finalize(self, connected.close)
+        self._finalizer = weakref.finalize(self, _close_unattended, connected)
         try:
             settings = open_board(connected, name, options, change=change_settings, create=create)
         except BaseException:
             with suppress(StoreError):
-                self._close()
+                self.close()
             raise
         # Not through `self`: a cycle would keep a board open after its last use.
         self._builder = ChangeBuilder(name, settings, lambda: connected.state().settings)
@@ -440,10 +443,10 @@ class Board:
         count = whole_number("count", count, 0, MOST_COUNT)
         offset = whole_number("offset", offset, 0, MOST_COUNT)
         moment = self._moment(now)
-        stored_tag = _stored_tag(tag)
+        wanted_tag = _stored_tag(tag)
         if not count:
             return []
-        best = top_standings(moment, offset + count, stored_tag)
+        best = top_standings(moment, offset + count, wanted_tag)
         return [
             Ranked(from_stored(standing.item.label), -standing.minus_score, standing.item.points)
             for standing in best[offset:]
@@ -535,7 +538,8 @@ class Board:
         Raises:
             StoreError: This board has made changes, and its backup cannot be brought up to date.
         """
-        self._close()
+        if self._finalizer.detach():
+            self._store.close()
 
     def __enter__(self) -> Self:
         return self
@@ -571,8 +575,16 @@ class Board:
         return outcomes.count(Outcome.DONE)
 
 
+def _close_unattended(store: BoardStore) -> None:
+    """There is no caller to raise an error to."""
+    try:
+        store.close()
+    except StoreError as error:
+        _log.warning("A board was closed before its backup was up to date. %s", error)
+
+
 def _stored_tag(tag: Name | None) -> str | None:
-    return None if tag is None else to_stored("tag", tag, TAG_BYTES)
+    return None if tag is None else stored_tag(tag)
 
 
 def _changes_of(

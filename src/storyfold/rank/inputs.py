@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from enum import Enum
 from numbers import Integral
 from typing import NamedTuple, TypeAlias, TypeVar
 from uuid import UUID
@@ -147,7 +148,7 @@ class ChangeBuilder:
         stored = set()
         for position, word in enumerate(several("words", words)):
             what = f"words[{position}]"
-            to_stored(what, word)
+            to_stored(what, word, WORD_BYTES)
             stored.add(to_stored(what, self.term(str(word)).name, WORD_BYTES))
         return BlockWords(sorted(stored), blocked)
 
@@ -192,9 +193,11 @@ def to_stored(what: str, text: object, most_bytes: int = ITEM_BYTES) -> str:
         raise InputError(
             f"{what} {text!a:.40} holds half a surrogate pair. Give whole characters."
         ) from None
-    if not 0 < size <= most_bytes:
+    if not size:
+        raise InputError(f"{what} is empty (0 bytes). Give at least one character.")
+    if size > most_bytes:
         raise InputError(
-            f"{what} has {size:,} bytes. Give 1 to {most_bytes:,}; hash it if it is longer."
+            f"{what} has {size:,} bytes. Give at most {most_bytes:,}; hash it if it is longer."
         )
     return text
 
@@ -232,8 +235,13 @@ def epoch_seconds(what: str, time: object) -> float:
     return timestamp
 
 
+def stored_tag(tag: Name) -> str:
+    """Categories are often an Enum, whose members' own text is not their value."""
+    return to_stored("A tag", tag.value if isinstance(tag, Enum) else tag, TAG_BYTES)
+
+
 def _stored_tags(tags: Iterable[Name]) -> list[str]:
-    stored = sorted({to_stored("A tag", tag, TAG_BYTES) for tag in several("tags", tags)})
+    stored = sorted({stored_tag(tag) for tag in several("tags", tags)})
     if len(stored) > MOST_TAGS:
         raise InputError(f"There are {len(stored):,} tags. Give an item at most {MOST_TAGS}.")
     return stored

@@ -77,6 +77,20 @@ def test_words_can_be_blocked_before_the_first_vote(board):
     assert sorted(listed(board, "searches")) == ["best casino", "weather"]
 
 
+def test_items_are_merged_blocked_and_removed(board):
+    for item, count in {"a": 2, "b": 3, "c": 4}.items():
+        board(f"vote posts {item} --count {count}")
+    refused = board("merge posts a --into typo")
+    assert (refused.code, "no item 'typo'" in refused.err) == (1, True)
+    board("merge posts a --into b")
+    assert listed(board, "posts") == ["b", "c"]
+    board("block posts b")
+    assert listed(board, "posts") == ["c"]
+    board("unblock posts b")
+    assert [board("remove posts c").err for _ in "12"] == ["Removed.\n", "There is no such item.\n"]
+    assert listed(board, "posts") == ["b"]
+
+
 def test_the_flags_of_a_rising_board_that_ignores_spaces(board):
     flags = "--formula rising --short-half-life 10m --long-half-life 2h --normalize --ignore-spaces"
     for term in ("아이폰 17", "아이폰17", "아이폰 17"):

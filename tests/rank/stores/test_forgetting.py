@@ -7,7 +7,7 @@ import pytest
 import sqlalchemy as sa
 from samples import DAY, HOUR, NOON, Clock
 
-from storyfold import Board, Vote
+from storyfold import Board, StoryfoldWarning, Vote
 from storyfold.db.database import Database
 from storyfold.rank.formulas import FORMULAS
 from storyfold.rank.stores.sql.tables import metadata
@@ -18,10 +18,10 @@ SPAMMER = "the spammer"
 
 def live_through(seed, clock, everyone, without_spammer):
     chance = random.Random(seed)
-    for _ in range(40):
+    for step in range(40):
         clock.now += chance.randrange(1, 90) * HOUR / 60
         item, other = chance.sample(ITEMS, 2)
-        voter = chance.choice([SPAMMER, SPAMMER, "u", "v", None])
+        voter = chance.choice([SPAMMER, SPAMMER, f"u{step}", f"u{step}", None])
         kind = chance.choice(["vote"] * 8 + ["tag", "birth", "merge"])
         if kind == "birth" and without_spammer.explain(item):
             continue
@@ -103,7 +103,14 @@ def test_the_name_is_nowhere_once_the_call_returns(redis_server, sql_url, in_red
         assert board.top() == [("a", 2, 2)]
 
 
-def test_nor_is_it_in_the_files_of_sqlite(tmp_path):
+def test_without_the_backup_it_is_said_that_the_name_stays_there(url_of):
+    url = url_of("redis")
+    Board("posts", store=url, backup=url_of("sqlite")).close()
+    with Board("posts", store=url) as board, pytest.warns(StoryfoldWarning, match="stays there"):
+        board.forget(SPAMMER)
+
+
+def test_the_name_is_not_in_the_files_of_sqlite(tmp_path):
     with Board("posts", store=tmp_path / "votes.db", clock=(clock := Clock())) as board:
         leave_traces(board, clock)
         board.forget(SPAMMER)

@@ -1,5 +1,6 @@
 """Tags, places, the scores of a page, rising items and blocked words, in every store."""
 
+from enum import Enum
 from uuid import UUID
 
 import pytest
@@ -53,6 +54,20 @@ def test_places_and_a_tags_pages_follow_one_order_through_ties_and_stale_bounds(
         assert names(board, 30, offset=place, tag=4) == tagged[place : place + 30]
     assert board.rank(tagged[0], tag=3) is None
     assert board.scores([*births, "unknown"]) == pytest.approx(score)
+
+
+def test_a_tag_from_an_enum_is_its_value():
+    category = Enum("Category", {"NEWS": "news"}, type=str)
+    board = Board("posts", store="sqlite://")
+    board.add("a", tags=[category.NEWS])
+    assert names(board, tag="news") == names(board, tag=category.NEWS) == ["a"]
+
+
+def test_spaces_do_not_get_a_word_past_its_block_where_they_are_ignored():
+    board = Board("terms", store="sqlite://", normalize=True, ignore_spaces=True)
+    board.block_words(["casino", "카지노"])
+    board.vote_many({"item": term} for term in ("best cas ino", "온라인 카 지 노에서"))
+    assert names(board) == []
 
 
 def test_a_uuid_is_its_text(board):
@@ -132,6 +147,7 @@ def test_a_blocked_word_hides_terms_past_and_to_come_until_it_is_unblocked(board
     [
         ("ass", ["kick ass!", "ASS-hat", "ass777", "ａｓｓ"], ["class", "assé", "passport"]),
         ("카지노", ["온라인카지노", "카지노에서", "top카지노"], ["카지 말고 노래"]),
+        ("시발", ["시발"], ["도시 발전"]),
         ("赌场", ["澳门赌场排名"], ["赌气 广场"]),
         ("free money", ["get free money"], ["carefree money", "free", "money free"]),
         ("कल", ["कल का मौसम"], ["कला"]),
@@ -149,13 +165,13 @@ def test_a_word_matches_whole_except_where_words_run_together(word, blocked, lis
     [
         (lambda board: board.add("a", tags="sport"), "tags is 'sport'. Give a list"),
         (lambda board: board.add("a", tags=range(33)), "33 tags"),
-        (lambda board: board.add("a", tags=[""]), "A tag has 0 bytes"),
+        (lambda board: board.add("a", tags=[""]), "A tag is empty"),
         (lambda board: board.top(tag=["a"]), r"tag is \['a'\]"),
         (lambda board: board.scores("item"), "items is 'item'. Give a list"),
         (lambda board: board.scores([["a"]]), r"item is \['a'\]"),
         (lambda board: board.forget(None), "voter is None"),
         (lambda board: board.block_words("casino"), "words is 'casino'"),
-        (lambda board: board.block_words(["a", " "]), r"words\[1\] has 0 bytes"),
+        (lambda board: board.block_words(["a", " "]), r"words\[1\] is empty"),
         (lambda board: board.block_words(map(str, range(10_001))), "10,001 blocked words"),
         (lambda _: Board("b", store="sqlite://").block_words(["a"]), "no board of search terms"),
         (lambda _: Board("b", store="sqlite://", ignore_spaces=True), "normalize=True"),

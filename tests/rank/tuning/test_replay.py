@@ -26,6 +26,20 @@ def test_the_replay_draws_up_the_lists_that_a_board_would(formula):
         assert [replay.items[place] for place in places] == [ranked.item for ranked in top]
 
 
+def test_rising_is_judged_by_surges_and_decay_by_all_votes():
+    """A list that has the steady item first is perfect for the one and worthless for the other."""
+    votes = [Vote(item="steady", at=NOON + n * HOUR / 2, count=500) for n in range(2 * 72)]
+    for hour in range(30, 70, 2):
+        start = NOON + (hour - 0.1) * HOUR
+        votes += [Vote(item=f"surge {hour}", at=start + n * HOUR / 2, count=40) for n in range(3)]
+    for formula, lists in {"rising": 20, "decay": 40}.items():
+        settings = BoardSettings(formula, long_half_life=6 * 3600.0)
+        replay = Replay(votes, {}, settings, 1)
+        assert list(replay.quality(settings)[-lists:]) == [1] * lists
+        firsts = {replay.items[place] for (place,) in replay.lists(settings)[-lists:]}
+        assert ("steady" in firsts) == (formula == "decay")
+
+
 def assert_scores_as(board, replay, settings):
     for moment, scores in list(zip(replay.moments, replay.scores(settings), strict=True))[::6]:
         on_board = board.scores(replay.items, now=NOON.fromtimestamp(moment, NOON.tzinfo))

@@ -6,7 +6,8 @@ from storyfold.cli.boards import backups, logs, reading, tuning, words, writing
 from storyfold.cli.options import Command
 
 _PANELS: dict[str, list[Command]] = {
-    "Votes and items": [writing.vote, writing.add, writing.forget],
+    "Votes and items": [writing.vote, writing.add, writing.merge],
+    "Taking things off the list": [writing.block, writing.unblock, writing.remove, writing.forget],
     "The list": [reading.top, reading.rank, reading.scores],
     "Blocked words": [words.block_words, words.unblock_words, words.blocked_words],
     "Logs": [logs.import_, logs.export, tuning.tune],

@@ -12,6 +12,7 @@ from storyfold.rank.formulas import DEFAULT_FORMULA, FORMULAS, formulas_with
 if TYPE_CHECKING:
     from storyfold.rank.vote_logs import VoteLog
 
+Item = Annotated[str, Argument(help="The item's name.")]
 Name = Annotated[str, Argument(help="The board's name.", metavar="BOARD")]
 
 

@@ -10,6 +10,7 @@ from storyfold.cli.boards.opening import existing_board
 from storyfold.cli.boards.options import (
     CountingOptions,
     FormulaOptions,
+    Item,
     Name,
     StoredCountingOptions,
     StoreOptions,
@@ -57,7 +58,7 @@ def top(
 @bundled(location=StoreOptions)
 def rank(
     name: Name,
-    item: Annotated[str, Argument(help="The item's name.")],
+    item: Item,
     location: StoreOptions,
     tag: Tag = None,
     now: options.Now = None,

@@ -28,7 +28,10 @@ def show_tuning(start: BoardSettings, result: TuningResult, count: int) -> None:
     ]
     terminal.show_table(("setting", "now", "suggested"), suggestions)
     terminal.say()
-    terminal.say(f"How well the top {count} predicts the next hour's votes (NDCG; 1 is perfect):")
+    coming = "surges" if start.long_vote_half_life else "votes"
+    terminal.say(
+        f"How well the top {count} predicts the next hour's {coming} (NDCG; 1 is perfect):"
+    )
     terminal.show_table(
         ("period", "lists", "now", "suggested", "gain"),
         [_period_row("fitted", result.fitted), _period_row("later, not fitted", result.held_out)],

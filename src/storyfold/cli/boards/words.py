@@ -36,15 +36,17 @@ def block_words(
 
     with board_accepting(name, location, formula, counting, check) as board:
         board.block_words(words)
-    terminal.note("Blocked.")
+    terminal.note(f"Blocked: {', '.join(words)}.")
 
 
 @bundled(location=StoreOptions)
 def unblock_words(name: Name, words: Words, location: StoreOptions) -> None:
     """Let terms with these words back on the list."""
     with existing_board(name, location) as board:
+        before = set(board.blocked_words())
         board.unblock_words(words)
-    terminal.note("Unblocked.")
+        freed = sorted(before.difference(board.blocked_words()))
+    terminal.note(f"Unblocked: {', '.join(freed)}." if freed else "None of them was blocked.")
 
 
 @bundled(location=StoreOptions)

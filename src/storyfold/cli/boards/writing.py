@@ -10,12 +10,13 @@ from storyfold.cli.boards.opening import dry_run_then_run, existing_board
 from storyfold.cli.boards.options import (
     CountingOptions,
     FormulaOptions,
+    Item,
     Name,
     StoredCountingOptions,
     StoreOptions,
 )
 from storyfold.cli.options import bundled
-from storyfold.errors import InputError
+from storyfold.errors import InputError, NotFoundError
 
 if TYPE_CHECKING:
     from storyfold.rank.internal import InternalBoard
@@ -52,7 +53,7 @@ def vote(
 @bundled(location=StoreOptions, formula=FormulaOptions, counting=StoredCountingOptions)
 def add(
     name: Name,
-    item: Annotated[str, Argument(help="The item's name.")],
+    item: Item,
     location: StoreOptions,
     formula: FormulaOptions,
     counting: CountingOptions,
@@ -74,6 +75,48 @@ def add(
 
     dry_run_then_run(name, location, formula, counting, store)
     terminal.note("Stored.")
+
+
+@bundled(location=StoreOptions)
+def merge(
+    name: Name,
+    item: Item,
+    into: Annotated[str, Option(help="The item that takes its votes.")],
+    location: StoreOptions,
+) -> None:
+    """Give an item's votes, present and future, to another. It cannot be undone."""
+    with existing_board(name, location) as board:
+        if board.explain(into) is None:
+            raise NotFoundError(
+                f'Board "{name}" has no item {into!r:.60}. Check --into, or make the item with '
+                "`storyfold board add`."
+            )
+        board.merge(item, into=into)
+    terminal.note("Merged.")
+
+
+@bundled(location=StoreOptions)
+def block(name: Name, item: Item, location: StoreOptions) -> None:
+    """Keep an item off the list. Its votes are still recorded."""
+    with existing_board(name, location) as board:
+        board.block(item)
+    terminal.note("Blocked.")
+
+
+@bundled(location=StoreOptions)
+def unblock(name: Name, item: Item, location: StoreOptions) -> None:
+    """Let a blocked item back on the list."""
+    with existing_board(name, location) as board:
+        board.unblock(item)
+    terminal.note("Unblocked.")
+
+
+@bundled(location=StoreOptions)
+def remove(name: Name, item: Item, location: StoreOptions) -> None:
+    """Delete an item with its votes."""
+    with existing_board(name, location) as board:
+        removed = board.remove(item)
+    terminal.note("Removed." if removed else "There is no such item.")
 
 
 @bundled(location=StoreOptions)

@@ -21,21 +21,24 @@ def has_blocked_word(item: CountedItem, state: BoardState) -> bool:
     """In its name or the spelling that is shown. A rare spelling cannot hide a harmless term."""
     if not state.word_lines:
         return False
-    words = state.blocked_words
-    for text in {item.name, normalized(item.label).name}:
-        for phrase in _phrases(text):
-            if (phrase.replace(" ", "") if state.settings.ignore_spaces else phrase) in words:
-                return True
-    return False
+    shown = normalized(item.label).name
+    ignore_spaces = state.settings.ignore_spaces
+    texts = [shown]
+    if item.name != (shown.replace(" ", "") if ignore_spaces else shown):  # as after a merge
+        texts.append(item.name)
+    phrases = (phrase for text in texts for phrase in _phrases(text, ignore_spaces))
+    return not state.blocked_words.isdisjoint(phrases)
 
 
-def _phrases(text: str) -> Iterator[str]:
+def _phrases(text: str, ignore_spaces: bool) -> Iterator[str]:
     """Every run of whole words that is short enough to be blocked."""
     kinds = [None, *map(_kind, text), None]
     edges = [at for at in range(len(text) + 1) if kinds[at] is None or kinds[at] != kinds[at + 1]]
     for number, start in enumerate(edges, 1):
+        # Or the end of one Korean word and the start of the next would pass for a third.
+        may_join = ignore_spaces and not text[start - 1 : start].isalpha()
         for end in edges[number : number + WORD_BYTES]:
-            yield text[start:end]
+            yield text[start:end].replace(" ", "") if may_join else text[start:end]
 
 
 def _kind(character: str) -> str | None:

@@ -52,7 +52,7 @@ class _Moments(NamedTuple):
     """The times at which a list is drawn up, and what each list is judged by."""
 
     times: Floats  # (moments,)
-    coming_votes: Floats  # (moments, items): those of the following hour
+    coming_votes: Floats  # (moments, items): those of the following hour, or only its surges
     best_gains: Floats  # (moments,): of the best list possible
 
 
@@ -102,7 +102,7 @@ class Replay:
 
         self._places = min(places, len(self.items))
         self._discounts: Floats = 1 / np.log2(np.arange(self._places) + 2)
-        self._moments = self._chosen_moments()
+        self._moments = self._chosen_moments(only_surges=bool(settings.long_vote_half_life))
         self._latest_sums: dict[_Summing, Floats] = {}
 
     @property
@@ -158,7 +158,7 @@ class Replay:
         gaps = np.diff(self._vote_times[by_item])[same_item]
         return float(np.quantile(gaps, _SHARE_OF_GAPS)) if len(gaps) else 0.0
 
-    def _chosen_moments(self) -> _Moments:
+    def _chosen_moments(self, *, only_surges: bool) -> _Moments:
         """Whole hours from the log's start that are followed by votes for items already known."""
         start = self._vote_times[0]
         hours = np.unique(np.ceil((self._vote_times - start) / HOUR) - 1)
@@ -169,8 +169,9 @@ class Replay:
 
         coming = np.zeros((len(times), len(self.items)))
         for row, time in enumerate(times):
-            hour = self._votes_between(time, time + HOUR)
-            votes = np.bincount(self._vote_items[hour], self._vote_counts[hour], len(self.items))
+            votes = self._counts_between(time, time + HOUR)
+            if only_surges:
+                votes = np.maximum(votes - self._unsurprising_votes(time), 0)
             coming[row] = np.where(self._first_votes <= time, votes, 0)
 
         most_first = -np.sort(-coming, axis=1)[:, : self._places]
@@ -179,6 +180,21 @@ class Replay:
         if np.count_nonzero(has_votes) < _FEWEST_MOMENTS:
             raise InputError(_TOO_FEW)
         return _Moments(times[has_votes], coming[has_votes], best_gains[has_votes])
+
+    def _unsurprising_votes(self, time: float) -> Floats:
+        """The most that each item could get in the next hour by its usual level and by chance.
+
+        It does not depend on the settings, so that all are judged alike.
+        """
+        day_ago = time - 24 * HOUR
+        mean_hour = self._counts_between(day_ago, time) / 24
+        usual = np.maximum(mean_hour, self._counts_between(day_ago, day_ago + HOUR))
+        return usual + np.sqrt(usual)
+
+    def _counts_between(self, after: float, until: float) -> Floats:
+        votes = self._votes_between(after, until)
+        counts = np.bincount(self._vote_items[votes], self._vote_counts[votes], len(self.items))
+        return counts.astype(float)
 
     def _sums(self, settings: BoardSettings) -> tuple[Floats, Floats]:
         """The votes that count, as (moments, items, actions), by the half-life and by the long one.

@@ -1,7 +1,8 @@
 """Replay votes, and find the settings whose top list best predicts the following hour's votes.
 
 A list is scored by NDCG: the next hour's votes for its items, discounted by place, over those of
-the best possible list. Settings are fitted on the first 70% of the time and judged on the rest.
+the best possible list. A formula that lists what is unusual is scored only by the votes beyond an
+item's usual ones. Settings are fitted on the first 70% of the time and judged on the rest.
 """
 
 from collections.abc import Iterator, Mapping, Sequence

@@ -171,6 +171,14 @@ def test_without_a_backup_the_loss_is_said(redis_server):
             assert board.vote("a")
 
 
+def test_a_board_that_is_dropped_while_redis_is_away_logs_one_line(own_redis, url_of, caplog):
+    board = opened(own_redis.fresh_url(), url_of("sqlite"))
+    board.vote("a")
+    own_redis.stop()
+    del board
+    eventually(lambda: "closed before its backup was up to date" in caplog.text)
+
+
 def test_a_frozen_redis_gives_an_error_in_time(own_redis):
     with opened(own_redis.fresh_url(), timeout=0.3) as board:
         os.kill(own_redis.process.pid, signal.SIGSTOP)

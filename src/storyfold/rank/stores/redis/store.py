@@ -92,7 +92,11 @@ class RedisStore(RedisReader):
         return outcomes
 
     def drop_history(self) -> None:
-        pass
+        if (status := self.status()) and status.logged:
+            warn(
+                f"{self.shown}: it has a backup, which was not given. What was erased stays there "
+                "until the next copy. To erase it at once, give backup= (--backup)."
+            )
 
     def renew(self, names: Sequence[str], times: RenewalTimes) -> None:
         self._run_reading("renew", times.bounds, times.sums, *names)
