@@ -17,13 +17,14 @@ LOGGED = [
     changes.CopyVote("날씨", "click", "u", "", 1.5, 2, ""),
     changes.AdvanceTime(2.0),
     changes.ChangeSettings('{"gravity": 1.8}'),
+    changes.LeaveFormat1(),
 ]
 TEXT = (
     '[["vote","날씨","click","u","",1.5,2,""],["withdraw","a","click","","k"],'
     '["add","a",2.0,null,3.0,null,["t"]],["block","a",2.0,true],["merge","a",2.0,"b"],["remove","a"],'
     '["forget","u",["a"]],["words",["w"],true],'
     '["put","a",1.0,false,0.0,1.0,false,2.0,null,"u",null,0.0,[]],["keep","날씨","click","u","",1.5,2,""],'
-    '["reach",2.0],["configure","{\\"gravity\\": 1.8}"]]'
+    '["reach",2.0],["configure","{\\"gravity\\": 1.8}"],["migrated"]]'
 )
 
 

@@ -94,7 +94,7 @@ def test_sql_of_format_1_survives_a_kill_at_each_step(old, sql_url):
     check_searches(sql_url)
 
 
-def test_the_release_of_format_1_can_neither_open_nor_go_on_writing(old, sql_url):
+def test_what_format_1_checks_and_reads_fails_after_the_migration(old, sql_url):
     Board("searches", store=sql_url).close()
     with pytest.raises(StoreError, match=r"newer Storyfold \(format 2\)"):
         migrate(old, tables.CHAIN._replace(latest=1))
@@ -138,9 +138,11 @@ def test_a_log_of_format_1_reaches_the_backup(redis_server, tmp_path):
             assert board.forget("first") == 1
             assert board.withdraw("a", voter="reader 2")
             explained = [board.explain(item) for item in "ac"]
+            in_redis = sorted(board._store.read_items())
         assert (explained[0].created, explained[0].listed) == (NOON - 4.5 * HOUR, True)
     with Board("posts", store=backup, clock=Clock()) as board:
         assert [board.explain(item) for item in "ac"] == explained
+        assert sorted(board._store.read_items()) == in_redis
 
 
 def check_format_2(board):

@@ -167,16 +167,13 @@ class Database:
             if not isinstance(error.__cause__, sa.exc.IntegrityError):
                 raise
 
-    def empty_log(self) -> None:
-        """Empty SQLite's write-ahead log, which still has what was deleted, unless it is in use."""
-        if self.dialect == "sqlite":
-            with (
-                _open_transactions,
-                self._writers,
-                self._connected() as connection,
-                _limited_lock_wait(connection, True),
-            ):
-                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    def empty_log(self) -> bool:
+        """Empty SQLite's write-ahead log, which still has what was deleted. False if it is in use."""
+        if self.dialect != "sqlite":
+            return True
+        with self._writers, self._connected() as connection, _limited_lock_wait(connection, True):
+            is_busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+        return not is_busy
 
     def close(self) -> None:
         """Close the connections that are not in use."""

@@ -556,9 +556,9 @@ class Board:
         return round(time.time(), 6)  # to the microsecond, as a datetime is
 
     def _moment(self, now: datetime | None) -> Moment:
-        if now is None:
-            return Moment(self._store, self._now(), is_given=False)
-        return Moment(self._store, epoch_seconds("now", now), is_given=True)
+        present = self._now()
+        time = present if now is None else epoch_seconds("now", now)
+        return Moment(self._store, time, is_given=now is not None, is_future=time > present)
 
     def _apply(self, changes: Sequence[Change]) -> int:
         """Make the changes in order and in batches. Gives how many had an effect."""

@@ -108,6 +108,10 @@ class ChangeSettings(NamedTuple):
     settings_json: str
 
 
+class LeaveFormat1(NamedTuple):
+    """Found only in Redis' log, after any entries that format 1 left there."""
+
+
 Change: TypeAlias = (
     CastVote
     | WithdrawVote
@@ -121,7 +125,7 @@ Change: TypeAlias = (
     | CopyVote
     | AdvanceTime
 )
-LoggedChange: TypeAlias = Change | ChangeSettings
+LoggedChange: TypeAlias = Change | ChangeSettings | LeaveFormat1
 
 # By their names in the log, and in the script of stores/redis.
 _CLASSES: dict[str, type[LoggedChange]] = {
@@ -137,6 +141,7 @@ _CLASSES: dict[str, type[LoggedChange]] = {
     "keep": CopyVote,
     "reach": AdvanceTime,
     "configure": ChangeSettings,
+    "migrated": LeaveFormat1,
 }
 _LEADING_NAMES = {kind: (name,) for name, kind in _CLASSES.items()}  # adding tuples is quickest
 _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False)

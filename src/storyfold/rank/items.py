@@ -47,7 +47,8 @@ class StoredItem(NamedTuple):
     blocked: bool
     last_active: float  # the item expires a retention after this
     merged_into: str | None
-    # These three say what the birth and the activity would be without one voter's votes.
+    # These three let `forget` find the birth and the activity without one voter's votes. `created`
+    # is `added` or a vote's time; only in the second case can there be a founder.
     founder: str  # the voter whose vote gave the birth, if that is known
     added: float | None  # the birth that the item has apart from any vote
     edited: float  # its latest activity other than a vote
@@ -80,7 +81,7 @@ class CountedItem:
     spellings: dict[str, int] = field(default_factory=dict)  # how many votes used each
     voters: dict[str, float] = field(default_factory=dict)  # the latest `min_voters`, with times
     actions: dict[str, int] = field(default_factory=dict)  # how many votes there are of each
-    # Not stored: how many votes a reader had to take out of the sums, and the time of the earliest.
+    # Not stored: how many votes a reader had to move in or out of the sums, and the earliest taken out.
     lagging_votes: int = 0
     lagging_from: float = NEVER
 

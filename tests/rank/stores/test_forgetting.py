@@ -103,6 +103,15 @@ def test_the_name_is_nowhere_once_the_call_returns(redis_server, sql_url, in_red
         assert board.top() == [("a", 2, 2)]
 
 
+def test_a_reader_that_keeps_the_name_in_sqlites_log_is_named(tmp_path):
+    with Board("posts", store=tmp_path / "votes.db") as board:
+        board.vote("a", voter=SPAMMER)
+        with board._store.database.reading() as reader:
+            reader.exec_driver_sql("SELECT * FROM storyfold_votes").all()
+            with pytest.warns(StoryfoldWarning, match="another connection is reading"):
+                board.forget(SPAMMER)
+
+
 def test_without_the_backup_it_is_said_that_the_name_stays_there(url_of):
     url = url_of("redis")
     Board("posts", store=url, backup=url_of("sqlite")).close()

@@ -111,8 +111,10 @@ def test_after_quiet_hours_ended_votes_are_read_once(board_with, clock):
         read()
         assert votes_to_read() == 0
     assert board.top() == [("a", 360, 360)]
-    clock.now -= HOUR / 120  # as another machine's may be
-    assert board.top() == [("a", 361, 361)]
+    clock.now -= 9 * HOUR  # so those reads came from a machine whose clock is wrong
+    assert board.top() == [("a", 600, 600)]
+    assert board.top(now=clock.now + 9 * HOUR) == [("a", 360, 360)]
+    assert votes_to_read() == 0
 
 
 def test_terms_are_one_without_their_spaces_only_on_request(board_with):

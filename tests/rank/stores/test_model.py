@@ -23,7 +23,12 @@ from samples import DAY, HOUR, NOON, Clock
 from storyfold import Board
 from storyfold.rank.formulas import FORMULAS
 
-WEIGHTS, RETENTION, WINDOW, PERIOD = {"click": 1, "list": 2.5}, 30 * HOUR, 6 * HOUR, 2 * HOUR
+WEIGHTS, RETENTION, WINDOW, PERIOD = (
+    {"click": 1, "list": 2.5, "flood": 400},
+    30 * HOUR,
+    6 * HOUR,
+    2 * HOUR,
+)
 LONG_AGO = NOON - 999 * DAY
 # Each formula needs an entry here, and its score in `Boards.rescored`.
 OPTIONS = {
@@ -36,7 +41,7 @@ OPTIONS = {
 }
 items, voters = st.sampled_from("aAbcd"), st.sampled_from([None, "u", "v", "w"])
 actions, formulas = st.sampled_from(list(WEIGHTS)), st.sampled_from(list(FORMULAS))
-hours = st.sampled_from([0, 0, 1, 2, 5, 13, 29]).map(lambda n: n * HOUR)
+hours = st.sampled_from([0, 0, 1, 2, 5, 13, 28, 29]).map(lambda n: n * HOUR)
 TAGS = ["x", "y"]
 FADING = ("decay", "rising")  # where rounding may break a tie
 _boards = count()
@@ -224,6 +229,17 @@ class Boards(RuleBasedStateMachine):
                 self.cast(target, vote)
             self.things[self.follow(item)] = Thing(source.touched, into=self.follow(into))
 
+    @rule(ahead=hours)
+    def store_sums_as_a_reader_with_a_fast_clock_does(self, ahead):
+        self.board._store.store_sums(list("aAbcd"), (self.clock.now + ahead).timestamp())
+
+    @precondition(lambda self: self.formula == "rising")
+    @rule(item=items, other=items)
+    def let_an_expiry_lift_an_item(self, item, other):
+        self.vote([(item, None, "flood", 29 * HOUR)] * 3 + [(item, None, "flood", 0 * HOUR)])
+        self.vote([(other, None, "flood", 0 * HOUR), (other, None, "flood", 20 * HOUR)])
+        self.wait(2 * HOUR)
+
     @rule(shift=st.sampled_from([-7, -1, 1, 7, 40]))
     def look_at_another_time(self, shift):
         self.agrees(self.clock.now + shift * HOUR)
@@ -234,7 +250,8 @@ class Boards(RuleBasedStateMachine):
         self.turn += 1
         tag = [None, *TAGS][self.turn % 3]
         tagged = [row for row in expected if tag is None or tag in self.things[row.name].tags]
-        self.same_list(self.board.top(3, now=now), expected[:3])
+        length = 1 + self.turn % 2 * 2
+        self.same_list(self.board.top(length, now=now), expected[:length])
         if tag:
             self.same_list(self.board.top(2, tag=tag, now=now), tagged[:2])
         scores = {row.name: -row.minus_score for row in expected}

@@ -6,8 +6,9 @@ Readers ask this, and no store does, so a block applies at once and to terms tha
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 
-from storyfold.rank.inputs import WORD_BYTES, normalized
+from storyfold.rank.inputs import normalized
 from storyfold.rank.items import CountedItem
 from storyfold.rank.stores.contract import BoardState
 
@@ -26,18 +27,24 @@ def has_blocked_word(item: CountedItem, state: BoardState) -> bool:
     texts = [shown]
     if item.name != (shown.replace(" ", "") if ignore_spaces else shown):  # as after a merge
         texts.append(item.name)
-    phrases = (phrase for text in texts for phrase in _phrases(text, ignore_spaces))
+    longest = _longest_of(state.blocked_words)
+    phrases = (phrase for text in texts for phrase in _phrases(text, longest, ignore_spaces))
     return not state.blocked_words.isdisjoint(phrases)
 
 
-def _phrases(text: str, ignore_spaces: bool) -> Iterator[str]:
+@lru_cache(maxsize=32)
+def _longest_of(words: frozenset[str]) -> int:
+    return max(map(len, words))
+
+
+def _phrases(text: str, longest: int, ignore_spaces: bool) -> Iterator[str]:
     """Every run of whole words that is short enough to be blocked."""
     kinds = [None, *map(_kind, text), None]
     edges = [at for at in range(len(text) + 1) if kinds[at] is None or kinds[at] != kinds[at + 1]]
     for number, start in enumerate(edges, 1):
         # Or the end of one Korean word and the start of the next would pass for a third.
         may_join = ignore_spaces and not text[start - 1 : start].isalpha()
-        for end in edges[number : number + WORD_BYTES]:
+        for end in edges[number : number + 2 * longest]:  # with a space after each character
             yield text[start:end].replace(" ", "") if may_join else text[start:end]
 
 

@@ -1,6 +1,6 @@
 """A board as it stands at the time that a reader asks about."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from storyfold.db.database import statement_batches
 from storyfold.errors import StoreError
 from storyfold.rank.items import CountedItem, counted_items
 from storyfold.rank.scores.blocked_words import has_blocked_word
-from storyfold.rank.stores.contract import BoardState, BoardStore, RenewalTimes
+from storyfold.rank.stores.contract import BoardState, BoardStore
 
 # Clocks differ, and votes arrive while a caller's `now` is on its way. So a `now` that is up to
 # this many seconds before the board's latest vote is taken as that vote's time.
@@ -51,6 +51,7 @@ class Moment(NamedTuple):
     store: BoardStore
     now: float
     is_given: bool  # by a caller and not by the clock, so that it must not date any bound
+    is_future: bool  # so that sums stored for it would slow the votes that come before
 
     def time_in_past(self, state: BoardState) -> float | None:
         """The time, if it is from before the stored sums and bounds, which then do not hold."""
@@ -72,7 +73,7 @@ class Moment(NamedTuple):
                 items = counted_items(
                     map(CountedItem.without_sums, items), votes, state.settings, now
                 )
-            self.renew(self.lagging(items, state))
+            self.store_sums(lagging(items, state, now))
             found |= {item.name: ItemAt(item, state, now) for item in items}
         return found
 
@@ -88,24 +89,35 @@ class Moment(NamedTuple):
                     del found[name]
         return found
 
-    def lagging(self, items: Iterable[CountedItem], state: BoardState) -> list[str]:
-        """Those whose ended votes every reader has to take out, until they are renewed."""
-        edge = max(state.bounds_time, self._renewal_times().sums) - state.settings.vote_lifetime
-        return [
-            item.name
-            for item in items
-            if item.lagging_from
-            <= (edge if item.lagging_votes > _LAG_VOTES else edge - _LAG_SECONDS)
-        ]
+    def renewal_time(self, state: BoardState) -> float:
+        """What bounds are for once this reader has renewed them."""
+        return max(state.bounds_time, self._own_renewal_time())
 
-    def renew(self, names: Sequence[str]) -> None:
-        """Store these items' sums and bounds afresh."""
-        # What is read is right without it: a store that is full or locked can still be read.
-        with suppress(StoreError):
-            for some in statement_batches(names, ITEMS_A_CALL):
-                self.store.renew(some, self._renewal_times())
+    def renew_bounds(self, names: Sequence[str]) -> None:
+        _try_to_write(self.store.renew_bounds, names, self._own_renewal_time())
 
-    def _renewal_times(self) -> RenewalTimes:
-        if self.is_given:
-            return RenewalTimes(bounds=0.0, sums=0.0)
-        return RenewalTimes(bounds=self.now - _CLOCK_SKEW, sums=self.now)
+    def store_sums(self, names: Sequence[str]) -> None:
+        if not self.is_future:
+            _try_to_write(self.store.store_sums, names, self.now)
+
+    def _own_renewal_time(self) -> float:
+        return 0.0 if self.is_given else self.now - _CLOCK_SKEW
+
+
+def lagging(items: Iterable[CountedItem], state: BoardState, now: float) -> list[str]:
+    """Those whose stored sums are so far from `now` that they slow every reader."""
+    long_ended = now - state.settings.vote_lifetime - _LAG_SECONDS
+    return [
+        item.name
+        for item in items
+        if item.lagging_votes > _LAG_VOTES or item.lagging_from <= long_ended
+    ]
+
+
+def _try_to_write(
+    write: Callable[[Sequence[str], float], None], names: Sequence[str], time: float
+) -> None:
+    # What is read is right without it: a store that is full or locked can still be read.
+    with suppress(StoreError):
+        for some in statement_batches(names, ITEMS_A_CALL):
+            write(some, time)

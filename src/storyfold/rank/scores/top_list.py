@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from storyfold.rank.items import CountedItem, StoredItem, counted_items
-from storyfold.rank.scores.moment import ITEMS_A_CALL, ItemAt, Moment, Standing
+from storyfold.rank.scores.moment import ITEMS_A_CALL, ItemAt, Moment, Standing, lagging
 from storyfold.rank.stores.contract import BoardState, ItemPage
 
 # A bound is stale once a fresh one would be under this share of it. Bounds are renewed when a walk
@@ -78,12 +78,12 @@ class _Walk:
             if number == 0 and (then := self._moment.time_in_past(page.state)):
                 yield from self._recounted(page.state, then)
                 return
-            self._lagging += self._moment.lagging(page.items, page.state)
+            self._lagging += lagging(page.items, page.state, page.now)
             for item, bound in zip(page.items, page.bounds, strict=True):
                 if is_out_of_reach(_Ceiling(-bound, -(item.created or 0), item.name)):
                     return
                 standing = ItemAt(item, page.state, page.now).standing()
-                if _is_stale(item, standing, bound, page):
+                if self._is_stale(item, standing, bound, page):
                     self._stale.append(item.name)
                 if standing and item.name not in seen:
                     seen.add(item.name)
@@ -92,9 +92,20 @@ class _Walk:
     def renew(self, wanted: int) -> bool:
         """Spare later walks for so many items this one's trouble. Says whether it was too long."""
         was_long = len(self._stale) > wanted + _STALE_TOLERATED
-        names = {*self._lagging, *self._stale} if was_long else set(self._lagging)
-        self._moment.renew(sorted(names))
+        if was_long:
+            self._moment.renew_bounds(self._stale)
+        self._moment.store_sums(self._lagging)
         return was_long
+
+    def _is_stale(
+        self, item: CountedItem, standing: Standing | None, bound: float, page: ItemPage
+    ) -> bool:
+        if standing and -standing.minus_score >= _STALE_SHARE * bound:
+            return False
+        settings = page.state.settings
+        if not item.is_listed(settings, page.now):
+            return True
+        return item.bound(settings, self._moment.renewal_time(page.state)) < _STALE_SHARE * bound
 
     def _pages(self) -> Iterator[ItemPage]:
         store = self._moment.store
@@ -111,15 +122,6 @@ class _Walk:
         items = (item for item in store.read_items() if _has_tag(item, self._tag))
         counted = counted_items(items, store.read_votes(), state.settings, then)
         return sorted(filter(None, (ItemAt(item, state, then).standing() for item in counted)))
-
-
-def _is_stale(item: CountedItem, standing: Standing | None, bound: float, page: ItemPage) -> bool:
-    settings = page.state.settings
-    if standing and -standing.minus_score >= _STALE_SHARE * bound:
-        return False
-    if not item.is_listed(settings, page.now):
-        return True
-    return item.bound(settings, page.now) < _STALE_SHARE * bound
 
 
 def _has_tag(item: CountedItem | StoredItem, tag: str | None) -> bool:

@@ -55,7 +55,7 @@ class ItemPage(NamedTuple):
     state: BoardState
     now: float  # the time asked for, or `bounds_time` if that is later
     bounds: list[float]
-    items: list[CountedItem]  # with their sums as of `now`
+    items: list[CountedItem]  # with their sums as of `now`, but perhaps only what a list needs
     next_cursor: Cursor | None  # None on the last page
 
 
@@ -63,13 +63,6 @@ class NamedItems(NamedTuple):
     state: BoardState
     now: float  # these two are as in `ItemPage`
     items: list[CountedItem]
-
-
-class RenewalTimes(NamedTuple):
-    """Sums can be taken back to an earlier time, and bounds cannot. So the sums' may be the later."""
-
-    bounds: float
-    sums: float
 
 
 class History(NamedTuple):
@@ -115,11 +108,14 @@ class BoardStore(ReadableBoard, Protocol):
     def drop_history(self) -> None:
         """Bring the backup up to date, and empty the logs that still have what was erased."""
 
-    def renew(self, names: Sequence[str], times: RenewalTimes) -> None:
-        """Make these items' bounds and sums afresh, for no earlier a time than `bounds_time`.
+    def renew_bounds(self, names: Sequence[str], time: float) -> None:
+        """Make these items' bounds afresh, for `time` or `bounds_time`, whichever is later.
 
         Readers call this, so it raises StoreError rather than wait for a writer.
         """
+
+    def store_sums(self, names: Sequence[str], time: float) -> None:
+        """The same for their sums alone. That changes no result: sums can be taken back in time."""
 
     def sync(self) -> None:
         """Bring the backup, if there is one, up to date."""

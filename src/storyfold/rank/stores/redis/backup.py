@@ -180,7 +180,7 @@ class BackedUpStore(RedisStore):
     def _run_reading(self, call: str, *arguments: Argument) -> Any:
         """Never waits for a writer of the backup."""
         with suppress(BoardNotReadyError):
-            return self._run_if_ready(call, arguments)
+            return self._run_if_ready(call, *arguments)
         if self._refill_is_blocked():
             raise _RefillBlockedError(f"{self.shown}: it waits to be refilled. Try again soon.")
         self._recover()

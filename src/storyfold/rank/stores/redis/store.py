@@ -18,7 +18,7 @@ from storyfold.rank.changes import (
     vote_to_json,
 )
 from storyfold.rank.settings import BoardSettings
-from storyfold.rank.stores.contract import History, RenewalTimes
+from storyfold.rank.stores.contract import History
 from storyfold.rank.stores.redis.connection import Argument, BoardNotReadyError, RedisConnection
 from storyfold.rank.stores.redis.reading import SCAN_END, SCAN_START, RedisReader, RunCall
 from storyfold.rank.stores.redis.status import BoardStatus, LogPosition, Phase, status_of_reply
@@ -98,8 +98,13 @@ class RedisStore(RedisReader):
                 "until the next copy. To erase it at once, give backup= (--backup)."
             )
 
-    def renew(self, names: Sequence[str], times: RenewalTimes) -> None:
-        self._run_reading("renew", times.bounds, times.sums, *names)
+    def renew_bounds(self, names: Sequence[str], time: float) -> None:
+        while names:
+            names = names[self._run_reading("renew_bounds", time, *names) :]
+
+    def store_sums(self, names: Sequence[str], time: float) -> None:
+        while names:
+            names = names[self._run_reading("store_sums", time, *names) :]
 
     def sync(self) -> None:
         pass
@@ -152,19 +157,19 @@ class RedisStore(RedisReader):
     def _run_recovering(self, call: str, *arguments: Argument) -> Any:
         for _ in range(_MOST_TRIES):
             try:
-                return self._run_if_ready(call, arguments)
+                return self._run_if_ready(call, *arguments)
             except BoardNotReadyError:
                 self._recover()
         raise StoreError(f"{self.shown}: it keeps vanishing. Set maxmemory-policy to noeviction.")
 
-    def _run_if_ready(self, call: str, arguments: Sequence[Argument]) -> Any:
+    def _run_if_ready(self, call: str, *arguments: Argument) -> Any:
         while True:
             reply = self.connection.script(
                 call, self._least_position, *arguments, only_on=self._checked_run_id
             )
             if reply != _MERGING:
                 return reply
-            finish_merge(lambda call, *arguments: self._run_if_ready(call, arguments))
+            finish_merge(self._run_if_ready)
 
     def _recover(self) -> None:
         """Wait for a busy board, finish a recount whose process died, or start an emptied one again."""

@@ -126,14 +126,13 @@ class ChangeApplier:
 
     def _forget(self, change: ForgetVoter) -> Outcome:
         self._rows.prefetch_items(change.items)
-        for name in change.items:
-            _, item = self._follow_merges(name)
-            if item:
-                self._forget_on(item, change.voter)
+        followed = (self._follow_merges(name) for name in change.items)
+        items = {name: item for name, item in followed if item}
+        for name, votes in self._rows.votes_by(change.voter, list(items)).items():
+            self._forget_on(items[name], change.voter, votes)
         return Outcome.DONE
 
-    def _forget_on(self, item: CountedItem, voter: str) -> None:
-        votes = self._rows.votes_by(item.name, voter)
+    def _forget_on(self, item: CountedItem, voter: str, votes: Sequence[StoredVote]) -> None:
         self._erase(item, voter, votes)
         times = [vote.at for vote in votes if vote.at > self._items.expired_until]
         voted_at_birth = item.created in times and item.created != item.added

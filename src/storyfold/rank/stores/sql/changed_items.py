@@ -6,7 +6,7 @@
 from collections.abc import Sequence
 
 from storyfold.rank.items import CountedItem
-from storyfold.rank.stores.contract import BoardState, RenewalTimes
+from storyfold.rank.stores.contract import BoardState
 from storyfold.rank.stores.sql.rows import BoardRows
 
 
@@ -24,7 +24,6 @@ class ChangedItems:
         self.latest = state.latest
         self._bounds_time = state.bounds_time
         self.expired_until = state.expired_until
-        self._sums_time = 0.0
         self.word_lines = state.word_lines
         self._changed: dict[str, CountedItem] = {}
 
@@ -73,8 +72,6 @@ class ChangedItems:
                     item.founder = ""
             if item.is_listed(self._settings, self._bounds_time):
                 bounds[item.name] = item.bound(self._settings, self._bounds_time)
-            if item.oldest <= self._sums_time - self._settings.vote_lifetime:
-                self.bring_sums_to(item, self._sums_time)
         self.rows.write(self._changed.values(), bounds)
         self._changed = {}
 
@@ -84,17 +81,25 @@ class ChangedItems:
         before = item.counted_after
         if edge < before:  # a reader has stored them for a later time
             item.counted_after = edge
-            for vote in self.rows.votes_between(item.name, edge, before):
+            not_yet_ended = self.rows.votes_between(item.name, edge, before)
+            for vote in not_yet_ended:
                 item.count(vote, self._settings)
+            item.lagging_votes = len(not_yet_ended)
         elif item.oldest <= edge:
             self._uncount_until(item, edge)
         item.counted_after = edge
 
-    def renew(self, names: Sequence[str], times: RenewalTimes) -> None:
-        """Have `write` make these items' bounds and sums afresh."""
-        self._bounds_time = max(self._bounds_time, times.bounds)
-        self._sums_time = times.sums
+    def renew_bounds(self, names: Sequence[str], time: float) -> None:
+        """Have `write` make these items' bounds afresh, for no earlier a time than this."""
+        self._bounds_time = max(self._bounds_time, time)
         self.find_many(names)
+
+    def store_sums(self, names: Sequence[str], time: float) -> None:
+        """At once, leaving their bounds as they are."""
+        items = self.rows.items_among(names)
+        for item in items:
+            self.bring_sums_to(item, max(self._bounds_time, time))
+        self.rows.write_sums(items)
 
     def delete_expired(self, names: Sequence[str]) -> None:
         """Delete what has expired of these items."""

@@ -43,8 +43,15 @@ _LATEST_VOTERS = (
     .order_by(votes.c.cast_at.desc())
     .limit(sa.bindparam("size"))
 )
-_VOTES_BY = _from_votes("voter", *VOTE_COLUMNS).where(
-    _OF_ITEM, IS_NAMED, votes.c.voter == sa.bindparam("its_voter")
+# Only columns that the index has, or SQLite prefers the primary key, and reads the items' every vote.
+_SOURCES_OF_VOTER = _from_votes("voter", votes.c.item, votes.c.action).where(
+    votes.c.board_id == sa.bindparam("board"),
+    IS_NAMED,
+    votes.c.voter == sa.bindparam("its_voter"),
+    votes.c.item.in_(sa.bindparam("names")),
+)
+_UPDATE_ITEM = items.update().where(
+    items.c.board_id == sa.bindparam("board"), items.c.name == sa.bindparam("its_name")
 )
 _DELETE_TAGS = tags.delete().where(
     tags.c.board_id == sa.bindparam("board"), tags.c.item == sa.bindparam("name")
@@ -142,8 +149,17 @@ class BoardRows:
         """The time of an item's last vote if that is later, or 0."""
         return float(self._execute_on_votes(name, _LAST_VOTE, after=after).scalar() or 0)
 
-    def votes_by(self, name: str, voter: str) -> list[StoredVote]:
-        return list(map(StoredVote._make, self._execute_on_votes(name, _VOTES_BY, its_voter=voter)))
+    def votes_by(self, voter: str, names: Sequence[str]) -> dict[str, list[StoredVote]]:
+        """A voter's votes for each of a few hundred items, which must have been fetched."""
+        self._write_votes()
+        parameters = {"board": self._board_id, "its_voter": voter, "names": names}
+        rows = self._connection.execute(_SOURCES_OF_VOTER, parameters)
+        sources = {VoteSource(row.item, row.action, voter, key="") for row in rows}
+        self.prefetch_votes(sources)
+        found: dict[str, list[StoredVote]] = {name: [] for name in names}
+        for source in sources:
+            found[source.item] += self.votes_of(source)
+        return found
 
     def latest_voters(self, name: str, after: float, count: int) -> dict[str, float]:
         """So many of those who voted for an item after a time, each with their latest vote's."""
@@ -183,6 +199,16 @@ class BoardRows:
             tag_rows += [(self._board_id, item.name, tag, *order) for tag in item.tags]
         insert_rows(self._connection, items, item_rows, replace=True)
         insert_rows(self._connection, tags, tag_rows, replace=True)
+
+    def write_sums(self, changed: Iterable[CountedItem]) -> None:
+        """Write these items but not their bounds."""
+        sum_columns = [column.name for column in ITEM_COLUMNS[_TAGS_COLUMN + 1 :]]
+        rows = []
+        for item in changed:
+            sums = zip(sum_columns, _row_of_item(item)[_TAGS_COLUMN + 1 :], strict=True)
+            rows.append({"board": self._board_id, "its_name": item.name, **dict(sums)})
+        if rows:
+            self._connection.execute(_UPDATE_ITEM, rows)
 
     def _write_votes(self) -> None:
         rows = [(self._board_id, *vote) for vote in self._unwritten]

@@ -11,7 +11,7 @@ from storyfold.db.database import Database, without_waiting
 from storyfold.db.migrations import migrate
 from storyfold.db.shared_databases import shared_database
 from storyfold.db.sharing import Share
-from storyfold.errors import StoreError
+from storyfold.errors import StoreError, warn
 from storyfold.rank.changes import Change, Outcome
 from storyfold.rank.items import CountedItem, StoredItem, StoredVote
 from storyfold.rank.settings import BoardSettings, settings_from_json
@@ -21,7 +21,6 @@ from storyfold.rank.stores.contract import (
     History,
     ItemPage,
     NamedItems,
-    RenewalTimes,
     SqlCursor,
 )
 from storyfold.rank.stores.sql.changed_items import ChangedItems
@@ -30,6 +29,7 @@ from storyfold.rank.stores.sql.tables import CHAIN, IS_NAMED, boards, items, tag
 from storyfold.rank.stores.sql.transaction import BoardRecord, BoardTransaction
 
 _SCAN_ROWS = 5000
+_TRIES_TO_EMPTY_LOG = 20  # each waits a moment for readers
 
 _BOARD = sa.select(boards).where(boards.c.name == sa.bindparam("board"))
 _LOCKED_BOARD = _BOARD.with_for_update()
@@ -151,11 +151,19 @@ class SqlStore:
         return traces
 
     def drop_history(self) -> None:
-        self.database.empty_log()
+        if not any(self.database.empty_log() for _ in range(_TRIES_TO_EMPTY_LOG)):
+            warn(
+                f"{self.database.shown}: another connection is reading it, so its -wal file still "
+                "has what was erased. Erase it again once that has finished."
+            )
 
-    def renew(self, names: Sequence[str], times: RenewalTimes) -> None:
+    def renew_bounds(self, names: Sequence[str], time: float) -> None:
         with without_waiting(), self.transaction() as transaction:
-            transaction.renew(names, times)
+            transaction.renew_bounds(names, time)
+
+    def store_sums(self, names: Sequence[str], time: float) -> None:
+        with without_waiting(), self.transaction() as transaction:
+            transaction.store_sums(names, time)
 
     def sync(self) -> None:
         pass

@@ -7,9 +7,16 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from storyfold.db.database import statement_batches
-from storyfold.rank.changes import Change, ChangeSettings, ForgetVoter, LoggedChange, Outcome
+from storyfold.rank.changes import (
+    Change,
+    ChangeSettings,
+    ForgetVoter,
+    LeaveFormat1,
+    LoggedChange,
+    Outcome,
+)
 from storyfold.rank.settings import BoardSettings, settings_from_json
-from storyfold.rank.stores.contract import BoardState, RenewalTimes
+from storyfold.rank.stores.contract import BoardState
 from storyfold.rank.stores.sql.apply_changes import ChangeApplier
 from storyfold.rank.stores.sql.changed_items import ChangedItems
 from storyfold.rank.stores.sql.rows import BoardRows
@@ -70,11 +77,13 @@ class BoardTransaction:
         """Make any number of changes, those of the settings too."""
         batch: list[Change] = []
         for change in changes:
-            if batch and (isinstance(change, ChangeSettings) or len(batch) == _REPLAY_BATCH):
+            if batch and (not isinstance(change, Change) or len(batch) == _REPLAY_BATCH):
                 self.apply(batch)
                 batch = []
             if isinstance(change, ChangeSettings):
                 self.configure(settings_from_json(change.settings_json))
+            elif isinstance(change, LeaveFormat1):
+                self._know_only_what_format_1_did()
             else:
                 batch.append(change)
         if batch:
@@ -89,9 +98,13 @@ class BoardTransaction:
             with self._changing() as changed:
                 changed.recount(some)
 
-    def renew(self, names: Sequence[str], times: RenewalTimes) -> None:
+    def renew_bounds(self, names: Sequence[str], time: float) -> None:
         with self._changing() as changed:
-            changed.renew(names, times)
+            changed.renew_bounds(names, time)
+
+    def store_sums(self, names: Sequence[str], time: float) -> None:
+        with self._changing() as changed:
+            changed.store_sums(names, time)
 
     def rewind(self, time: float) -> None:
         self._delete_all_expired()
@@ -129,6 +142,16 @@ class BoardTransaction:
             columns = zip(BoardRecord._fields, self.record, new, strict=True)
             changed = {column: value for column, old, value in columns if value != old}
             self._connection.execute(_UPDATE_BOARD, {"board": self.record.id, **changed})
+
+    def _know_only_what_format_1_did(self) -> None:
+        """Replaying its log has told the backup more than Redis knows. They must forget alike."""
+        was_edited = sa.or_(items.c.fixed, items.c.blocked, items.c.base != 0, items.c.penalty != 1)
+        guesses = items.update().values(
+            founder=None,
+            added=sa.case((was_edited, items.c.created)),
+            edited=sa.case((was_edited, items.c.touched), else_=0.0),
+        )
+        self._connection.execute(guesses.where(items.c.board_id == self.record.id))
 
     def _set_diverged(self, diverged: bool) -> None:
         self._new_record = self._new_record._replace(diverged=diverged)

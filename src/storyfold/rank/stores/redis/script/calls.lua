@@ -36,13 +36,6 @@ local function save()
   }))
 end
 
--- Format 2 has all that format 1 has, and more sums. A frozen board is recounted before its next use.
-if format == '1' then
-  call('HSET', BOARD, 'format', FORMAT)
-  state.busy = state.busy or 'frozen'
-  save()
-end
-
 -- The epoch and the sequence as one number, which rises with each change and each refill.
 local function position()
   return state.epoch * 1e12 + state.sequence
@@ -57,6 +50,14 @@ local function log(changes_json)
     local id = string.format('%d-%d', state.epoch, state.sequence)
     call('XADD', LOG, id, 'after', before, 'digest', state.digest, 'changes', changes_json)
   end
+end
+
+-- Format 2 has all that format 1 has, and more sums. A frozen board is recounted before its next use.
+if format == '1' then
+  call('HSET', BOARD, 'format', FORMAT)
+  state.busy = state.busy or 'frozen'
+  if call('XLEN', LOG) > 0 then log('[["migrated"]]') end
+  save()
 end
 
 -- Gives each change's outcome.
@@ -139,11 +140,25 @@ elseif call_name == 'merge_step' then -- says whether there is more to do
   save()
   return state.merging and 1 or 0
 
-elseif call_name == 'renew' then -- takes a time for the bounds and one for the sums, and then names
-  state.bounds_time = max(state.bounds_time, tonumber(ARGV[FIRST_ARGUMENT]))
-  for index = FIRST_ARGUMENT + 2, #ARGV do item_to_change(ARGV[index]) end
-  write(tonumber(ARGV[FIRST_ARGUMENT + 1]))
-  return save()
+elseif call_name == 'renew_bounds' or call_name == 'store_sums' then
+  -- Both take a time, and then names, and give how many of those they have got through.
+  local time = max(state.bounds_time, tonumber(ARGV[FIRST_ARGUMENT]))
+  if call_name == 'renew_bounds' then state.bounds_time = time end
+  local done, work = 0, 0
+  while FIRST_ARGUMENT + done < #ARGV and work < 6 * VOTES_A_CALL do
+    done = done + 1
+    local item = item_to_change(ARGV[FIRST_ARGUMENT + done])
+    if item then
+      bring_sums_to(item, time)
+      work = work + 6 + (item.lagging_votes or 0) + 3 * #(item.tags or {}) -- by a vote's cost
+      if call_name == 'store_sums' then
+        call('HSET', ITEMS, item.name, packed_item(item))
+        changed[item.name] = nil
+      end
+    end
+  end
+  save()
+  return done
 
 elseif call_name == 'trim' then
   local identity, first_kept_id = unpack(ARGV, FIRST_ARGUMENT)

@@ -168,7 +168,7 @@ local function bring_sums_to(item, now)
   local edge, before = now - vote_lifetime, item.counted_after
   if edge < before then -- a reader has stored them for a later time
     item.counted_after = edge
-    count_between(item, edge, before, 1)
+    item.lagging_votes = count_between(item, edge, before, 1)
   elseif item.oldest <= edge then
     for voter, at in pairs(item.voters or {}) do
       if at <= edge then item.voters[voter] = nil end

@@ -125,7 +125,7 @@ elseif call_name == 'traces' then -- of a voter, in a slice of the items: names 
   -- An index by voter would spare this scan, but cost every vote its time and memory.
   local cursor, voter = unpack(ARGV, FIRST_ARGUMENT)
   local names_and_items
-  cursor, names_and_items = unpack(call('HSCAN', ITEMS, cursor, 'COUNT', 500))
+  cursor, names_and_items = unpack(call('HSCAN', ITEMS, cursor, 'COUNT', 120))
   local traces = {}
   for index = 1, #names_and_items, 2 do
     local item = unpacked_item(names_and_items[index], names_and_items[index + 1])

@@ -52,8 +52,8 @@ local function item_to_change(name)
   delete_item(item)
 end
 
--- Write each changed item with a fresh bound, and with its sums as of any later time that is given.
-local function write(sums_time)
+-- Write each changed item with a fresh bound.
+local function write()
   if not next(changed) then return end
   local now = state.bounds_time
   for name, item in pairs(changed) do
@@ -78,7 +78,6 @@ local function write(sums_time)
       end
     end
     item.order_prefix = prefix
-    if sums_time and item.oldest <= sums_time - vote_lifetime then bring_sums_to(item, sums_time) end
     call('HSET', ITEMS, name, packed_item(item))
   end
   changed = {}
