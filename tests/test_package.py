@@ -33,6 +33,12 @@ def test_boards_and_reading_a_newsroom_load_no_numba():
     assert "numba" not in loaded_by("import storyfold.web.app")
 
 
+def test_a_board_in_redis_alone_loads_no_sql():
+    assert "sqlalchemy" not in loaded_by(
+        "import storyfold.rank.board, storyfold.rank.stores.redis.store"
+    )
+
+
 def undocumented(value):
     """Read from the source, since dataclasses and named tuples make up a __doc__ of their own."""
     (node,) = ast.parse(textwrap.dedent(inspect.getsource(value))).body

@@ -57,7 +57,13 @@ def say_json(value: object) -> None:
 
     text = to_json(value, indent=2)
     is_utf8 = codecs.lookup(sys.stdout.encoding or "utf-8").name == "utf-8"
+    # JSON lets some characters that command a terminal stand as they are. Its line breaks are its own.
+    text = "\n".join(_UNSAFE.sub(_as_json_escapes, line) for line in text.split("\n"))
     print(text if is_utf8 else json.dumps(json.loads(text), indent=2))
+
+
+def _as_json_escapes(unsafe: re.Match[str]) -> str:
+    return "".join(f"\\u{ord(character):04x}" for character in unsafe[0])
 
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

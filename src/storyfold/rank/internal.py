@@ -111,7 +111,7 @@ class DryRunBoard(InternalBoard):
     """Refuses the votes and items that a board with these settings would, and stores nothing.
 
     Calls are tried on it before a board is made or changed, so that a refusal leaves nothing behind.
-    It has no store, so only the methods that add votes or items may be called.
+    It has no store, so only the methods that add votes, items or words may be called.
     """
 
     def __init__(self, name: str, settings: BoardSettings) -> None:
@@ -121,6 +121,9 @@ class DryRunBoard(InternalBoard):
 
     def stored_settings(self) -> BoardSettings:
         return self._builder.settings
+
+    def block_words(self, words: Iterable[str]) -> None:
+        self._builder.word_block(words, blocked=True)
 
     def _apply(self, changes: Sequence[Change]) -> int:
         return 0

@@ -77,6 +77,13 @@ def test_words_can_be_blocked_before_the_first_vote(board):
     assert sorted(listed(board, "searches")) == ["best casino", "weather"]
 
 
+def test_json_escapes_what_could_command_a_terminal(board):
+    item = "a\x9b2J\u202e한"
+    board(f"vote posts {item}")
+    out = board(f"rank posts {item} --json").out
+    assert (json.loads(out)["item"], out.replace("\n", "").isprintable()) == (item, True)
+
+
 def test_items_are_merged_blocked_and_removed(board):
     for item, count in {"a": 2, "b": 3, "c": 4}.items():
         board(f"vote posts {item} --count {count}")

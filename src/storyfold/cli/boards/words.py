@@ -1,11 +1,11 @@
 """The commands on the words that keep search terms off a board's list."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument
 
 from storyfold.cli import options, terminal
-from storyfold.cli.boards.opening import board_accepting, existing_board
+from storyfold.cli.boards.opening import dry_run_then_run, existing_board
 from storyfold.cli.boards.options import (
     CountingOptions,
     FormulaOptions,
@@ -14,9 +14,6 @@ from storyfold.cli.boards.options import (
     StoreOptions,
 )
 from storyfold.cli.options import bundled
-
-if TYPE_CHECKING:
-    from storyfold.rank.internal import InternalBoard
 
 Words = Annotated[list[str], Argument(help="Put a phrase in quotes.", metavar="WORD...")]
 
@@ -30,12 +27,7 @@ def block_words(
     counting: CountingOptions,
 ) -> None:
     """Keep terms with these words off the list. The board is made if it is new, and needs --normalize."""
-
-    def check(trial: "InternalBoard") -> None:
-        trial.unblock_words(words)  # the same checks as for blocking, with no need of a store
-
-    with board_accepting(name, location, formula, counting, check) as board:
-        board.block_words(words)
+    dry_run_then_run(name, location, formula, counting, lambda board: board.block_words(words))
     terminal.note(f"Blocked: {', '.join(words)}.")
 
 

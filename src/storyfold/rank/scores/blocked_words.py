@@ -5,8 +5,8 @@ Readers ask this, and no store does, so a block applies at once and to terms tha
 
 import re
 import unicodedata
-from collections.abc import Iterator
 from functools import lru_cache
+from itertools import compress, pairwise
 
 from storyfold.rank.inputs import normalized
 from storyfold.rank.items import CountedItem
@@ -27,25 +27,32 @@ def has_blocked_word(item: CountedItem, state: BoardState) -> bool:
     texts = [shown]
     if item.name != (shown.replace(" ", "") if ignore_spaces else shown):  # as after a merge
         texts.append(item.name)
-    longest = _longest_of(state.blocked_words)
-    phrases = (phrase for text in texts for phrase in _phrases(text, longest, ignore_spaces))
-    return not state.blocked_words.isdisjoint(phrases)
+    return any(_has_any(text, state.blocked_words, ignore_spaces) for text in texts)
+
+
+@lru_cache(maxsize=10_000)  # a list is read far more often than its terms change
+def _has_any(text: str, words: frozenset[str], ignore_spaces: bool) -> bool:
+    beginnings = _beginnings_of(words)
+    kinds = [None, *map(_kind, text), None]
+    is_edge = [before is None or before != after for before, after in pairwise(kinds)]
+    for start in compress(range(len(text)), is_edge):
+        # Or the end of one Korean word and the start of the next would pass for a third.
+        may_join = ignore_spaces and not text[start - 1 : start].isalpha()
+        phrase = ""
+        for at in range(start, len(text)):
+            if may_join and text[at] == " ":
+                continue
+            phrase += text[at]
+            if phrase not in beginnings:
+                break
+            if phrase in words and is_edge[at + 1]:
+                return True
+    return False
 
 
 @lru_cache(maxsize=32)
-def _longest_of(words: frozenset[str]) -> int:
-    return max(map(len, words))
-
-
-def _phrases(text: str, longest: int, ignore_spaces: bool) -> Iterator[str]:
-    """Every run of whole words that is short enough to be blocked."""
-    kinds = [None, *map(_kind, text), None]
-    edges = [at for at in range(len(text) + 1) if kinds[at] is None or kinds[at] != kinds[at + 1]]
-    for number, start in enumerate(edges, 1):
-        # Or the end of one Korean word and the start of the next would pass for a third.
-        may_join = ignore_spaces and not text[start - 1 : start].isalpha()
-        for end in edges[number : number + 2 * longest]:  # with a space after each character
-            yield text[start:end].replace(" ", "") if may_join else text[start:end]
+def _beginnings_of(words: frozenset[str]) -> set[str]:
+    return {word[:length] for word in words for length in range(1, len(word) + 1)}
 
 
 def _kind(character: str) -> str | None:

@@ -34,6 +34,7 @@ _RETENTIONS = [days * 24 * HOUR for days in (1, 2, 3, 7, 14, 30, 90, 365)]
 # A vote that expires leaves the long sum short, and a steady item then seems to rise. After so many
 # long half-lives, a thousandth is missing.
 _LONG_HALF_LIVES_KEPT = 10
+_DEVIATIONS_BY_CHANCE = 3
 
 
 class _CountedVote(NamedTuple):
@@ -109,6 +110,10 @@ class Replay:
     def moments(self) -> Floats:
         """The times at which a list is drawn up."""
         return self._moments.times
+
+    def can_judge(self, settings: BoardSettings) -> bool:
+        """Not if the long sum never fills within the log, so that all popular items seem to rise."""
+        return bool(least_retention(settings) <= self._vote_times[-1] - self._vote_times[0])
 
     def quality(self, settings: BoardSettings) -> Floats:
         """The NDCG of the list at each moment."""
@@ -187,9 +192,11 @@ class Replay:
         It does not depend on the settings, so that all are judged alike.
         """
         day_ago = time - 24 * HOUR
-        mean_hour = self._counts_between(day_ago, time) / 24
+        hours_known = min((time - self._vote_times[0]) / HOUR, 24)
+        mean_hour = self._counts_between(day_ago, time) / hours_known
         usual = np.maximum(mean_hour, self._counts_between(day_ago, day_ago + HOUR))
-        return usual + np.sqrt(usual)
+        most: Floats = usual + _DEVIATIONS_BY_CHANCE * np.sqrt(usual)
+        return most
 
     def _counts_between(self, after: float, until: float) -> Floats:
         votes = self._votes_between(after, until)

@@ -65,6 +65,8 @@ def _best_settings(replay: Replay, start: BoardSettings, fitted: int) -> BoardSe
         round_start = best
         for name in (*start.scoring.tuning_grid, *other_actions):
             for trial in _trials(best, name, unit_weight=best.weights[commonest] or 1):
+                if name == "long_half_life" and not replay.can_judge(trial):
+                    continue
                 quality = replay.quality(trial)[:fitted].mean()
                 if quality > best_quality + _WORTH_CHANGING:
                     best = trial

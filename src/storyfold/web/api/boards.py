@@ -1,5 +1,6 @@
 """Boards, for a service in any language to use as its ranking back end."""
 
+import time
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from itertools import islice
@@ -29,6 +30,8 @@ from storyfold.web.api.board_schemas import (
 from storyfold.web.api.conventions import NEEDS_TOKEN, Count, Now, Offset, example_answer
 from storyfold.web.rate_limits import COST_OF_SEARCH, cost_of_offset
 from storyfold.web.site import MOST_ROWS, CurrentSite
+
+_STILL_PRESENT = 60  # seconds before the clock's time
 
 router = APIRouter(prefix="/boards/{name}", tags=["boards"])
 BoardName = Annotated[
@@ -178,8 +181,11 @@ def add_items(
 
 
 @router.get("/items")
-def explain(site: CurrentSite, name: BoardName, item: ItemInQuery, now: Now = None) -> Explanation:
+def explain(
+    site: CurrentSite, request: Request, name: BoardName, item: ItemInQuery, now: Now = None
+) -> Explanation:
     """How an item comes by its score."""
+    site.charge(request, _cost_of_time(now))
     if explanation := site.boards.get(name).explain(item, now=now):
         return explanation
     raise NotFoundError(f"The board has no item {item!r:.40}. It may have expired.")
@@ -242,7 +248,7 @@ def unblock_words(
 
 def _cost_of_time(now: datetime | None) -> int:
     """In credits: a time in the past has the whole board read."""
-    return 0 if now is None else COST_OF_SEARCH
+    return COST_OF_SEARCH if now and now.timestamp() < time.time() - _STILL_PRESENT else 0
 
 
 def _as_dicts(one_or_many: BaseModel | Sequence[BaseModel]) -> list[dict[str, Any]]:

@@ -14,7 +14,7 @@ from storyfold.web.rate_limits import address_of
 # These need no token and keep a processor busy. More at once would only slow every page.
 _COMPUTING_PATHS = ("/api/v1/group", "/api/v1/dedupe")
 _SEARCHING_PATH = re.compile(
-    r"(?s)(/api/v1)?/search|/watches(/.*)?|/api/v1/(watches/.+/.+|coverage)"
+    r"(?s)(/api/v1)?/search|/watches(/.*)?|/api/v1/(watches/.+/.+|coverage|boards/[^/]+/rank)"
 )
 # A POST that only reads, and so must not wait behind those that write.
 _SCORES_PATH = re.compile(r"/api/v1/boards/[^/]+/scores")
@@ -51,9 +51,7 @@ class SlowRequestQueues:
             yield
 
     def _queues_for(self, request: Request) -> list[asyncio.Semaphore]:
-        if _SCORES_PATH.fullmatch(request.scope["path"]):
-            return []
-        if request.method != "GET":
+        if request.method != "GET" and not _SCORES_PATH.fullmatch(request.scope["path"]):
             return [self._computing if request.scope["path"] in _COMPUTING_PATHS else self._writing]
         if not _is_search(request):
             return []
@@ -66,4 +64,6 @@ def _is_search(request: Request) -> bool:
     path = request.scope["path"]
     if path in _FEED_PATHS:
         return bool(request.query_params.get("q"))
+    if path.startswith("/api/v1/boards/") and request.query_params.get("now"):
+        return True  # a past time has to read the votes
     return _SEARCHING_PATH.fullmatch(path) is not None

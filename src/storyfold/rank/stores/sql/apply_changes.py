@@ -84,7 +84,7 @@ class ChangeApplier:
             vote = vote._replace(item=item.name)
         source = vote.source()
         repeat_after = self._repeat_after if vote.voter else NEVER
-        for earlier in self._rows.votes_of(source):
+        for earlier in self._rows.votes_around(source, vote.at):
             if earlier.at > self._items.expired_until and abs(earlier.at - vote.at) < repeat_after:
                 return Outcome.NO_EFFECT
         if not item.created_given and vote.at < (item.created or NEVER):

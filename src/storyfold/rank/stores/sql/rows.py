@@ -1,7 +1,9 @@
 """One board's items and votes within a transaction: read when needed, and written together."""
 
 import json
+from bisect import bisect, insort
 from collections.abc import Iterable, Mapping, Sequence
+from operator import attrgetter
 from typing import Any
 
 import sqlalchemy as sa
@@ -18,6 +20,7 @@ ITEM_COLUMNS = [
 VOTE_COLUMNS = [column for column in votes.c if column.name != "board_id"]
 _SOURCE_COLUMNS = ("item", "action", "voter", "vote_key")
 _SOURCES_A_STATEMENT = 200
+_TIME = attrgetter("at")
 _TAGS_COLUMN = StoredItem._fields.index("tags")
 
 
@@ -72,7 +75,7 @@ class BoardRows:
         self._connection = connection
         self._board_id = board_id
         self._items: dict[str, CountedItem | None] = {}  # None if there is no such item
-        self._votes: dict[VoteSource, list[StoredVote]] = {}
+        self._votes: dict[VoteSource, list[StoredVote]] = {}  # earliest first
         self._unwritten: list[StoredVote] = []
 
     def prefetch_items(self, names: Iterable[str]) -> None:
@@ -94,7 +97,7 @@ class BoardRows:
                     of_known_items.append(source)
         for some in statement_batches(of_known_items, _SOURCES_A_STATEMENT):
             for vote in self._select_votes(some):
-                self._votes[vote.source()].append(vote)
+                insort(self._votes[vote.source()], vote, key=_TIME)
 
     def item(self, name: str) -> CountedItem | None:
         if name not in self._items:
@@ -132,9 +135,17 @@ class BoardRows:
             self.prefetch_votes([source])
         return self._votes[source]
 
+    def votes_around(self, source: VoteSource, time: float) -> list[StoredVote]:
+        """A source's last vote up to a time and its first after that, where it has them."""
+        of_source = self.votes_of(source)
+        if len(of_source) <= 1:
+            return of_source
+        place = bisect(of_source, time, key=_TIME)
+        return of_source[max(place - 1, 0) : place + 1]
+
     def add_vote(self, source: VoteSource, vote: StoredVote) -> None:
         """`votes_of` its source must have been asked first, or never be asked in this transaction."""
-        self._votes.setdefault(source, []).append(vote)
+        insort(self._votes.setdefault(source, []), vote, key=_TIME)
         self._unwritten.append(vote)
 
     def votes_between(self, name: str, after: float, until: float = NEVER) -> list[StoredVote]:
