@@ -5,8 +5,9 @@ import os
 import re
 import sqlite3
 import threading
+import time
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from typing import NamedTuple, TypeVar
@@ -19,6 +20,7 @@ from storyfold.db.engines import (
     engine_for,
     is_in_memory,
     parsed_url,
+    place_of,
 )
 from storyfold.errors import InputError, StoreError, without_secrets
 
@@ -28,11 +30,11 @@ _HURRIED_SECONDS = 0.05  # enough for another short transaction to end
 # At once, so that those who wait for a lock leave readers a connection.
 _MOST_WRITERS = MOST_CONNECTIONS // 2
 _VALUES_PER_STATEMENT = 500
+_LOCKED = r"database is locked|lock (wait )?timeout"
+_LOCK_NOT_AVAILABLE = "55P03"  # PostgreSQL's code for that, whatever language it speaks
 # By what the driver says, the remedy.
 _REMEDIES = {
-    r"database is locked|lock (wait )?timeout": (
-        "Another process has been writing for long. Try again once it is done"
-    ),
+    _LOCKED: "Another process has been writing for long. Try again once it is done",
     r"max_allowed_packet": "Raise the server's max_allowed_packet",
     r"certificate|ssl (is|was) required|tls": (
         "Check that the server offers TLS, and that its certificate is for this host and from "
@@ -60,20 +62,22 @@ _in_a_hurry = ContextVar("in_a_hurry", default=False)
 _open_databases: "weakref.WeakSet[Database]" = weakref.WeakSet()
 
 
+class LockedError(StoreError):
+    """A write gave up waiting for another writer."""
+
+
 class _LockWaitSetting(NamedTuple):
     """A connection's setting for how long it waits for a lock, in the database's own unit."""
 
     command: str
-    hurried: int
+    per_second: int
     usual: int
 
 
 _LOCK_WAIT_SETTINGS = {
-    "sqlite": _LockWaitSetting(
-        "PRAGMA busy_timeout", hurried=int(1000 * _HURRIED_SECONDS), usual=1000 * LOCK_SECONDS
-    ),
-    # In whole seconds; MySQL makes 1 of 0. The wait must end before the driver's for an answer.
-    "mysql": _LockWaitSetting("SET innodb_lock_wait_timeout", hurried=0, usual=LOCK_SECONDS - 2),
+    "sqlite": _LockWaitSetting("PRAGMA busy_timeout", per_second=1000, usual=1000 * LOCK_SECONDS),
+    # MySQL makes 1 of 0. The wait must end before the driver's for an answer.
+    "mysql": _LockWaitSetting("SET innodb_lock_wait_timeout", per_second=1, usual=LOCK_SECONDS - 2),
 }
 
 
@@ -88,23 +92,21 @@ def without_waiting() -> Iterator[None]:
 
 
 class _OpenTransactions(threading.local):
-    """Counts a thread's transactions, with the waits for their turns and connections."""
+    """A thread's transactions, with the waits for their turns and connections."""
 
-    count = 0
+    def __init__(self) -> None:
+        self.places: list[Hashable] = []
 
-    def __enter__(self) -> None:
-        self.count += 1
-
-    def __exit__(self, *_: object) -> None:
-        self.count -= 1
+    @contextmanager
+    def at(self, place: Hashable) -> Iterator[None]:
+        self.places.append(place)
+        try:
+            yield
+        finally:
+            self.places.remove(place)
 
 
 _open_transactions = _OpenTransactions()
-
-
-def is_in_transaction() -> bool:
-    """Whether this thread is within a transaction of any database, as a finalizer's may be."""
-    return _open_transactions.count > 0
 
 
 class Database:
@@ -131,18 +133,29 @@ class Database:
         self.dialect = address.get_backend_name()
         self._in_memory = is_in_memory(address)
         self._engine = engine_for(self.shown, address, math.ceil(timeout))
-        self._writers = self._queue_of_writers()
+        self._place = place_of(address)
+        self._start_without_writers()
         _open_databases.add(self)
 
+    def is_in_transaction(self) -> bool:
+        """Whether this thread is, as a finalizer's may be, also through another such object."""
+        return self._place in _open_transactions.places
+
     @contextmanager
-    def writing(self) -> Iterator[sa.Connection]:
-        """A transaction that is on disk when the block ends."""
+    def writing(self, row: Hashable = None) -> Iterator[sa.Connection]:
+        """A transaction that is on disk when the block ends.
+
+        Args:
+            row: Any name for a row that it will lock. Those who name the same one queue before
+                they take a connection, so that they leave the rest to writers of other rows.
+        """
         hurried = _in_a_hurry.get()
         with (
-            _open_transactions,
-            self._turn_to_write(hurried),
+            _open_transactions.at(self._place),
+            self._turn_at_row(row, _HURRIED_SECONDS if hurried else LOCK_SECONDS) as seconds_left,
+            self._turn(self._writers, _HURRIED_SECONDS if hurried else None),
             self._connected() as connection,
-            _limited_lock_wait(connection, hurried),
+            _limited_lock_wait(connection, seconds_left),
         ):
             if self.dialect == "sqlite":
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
@@ -154,7 +167,7 @@ class Database:
         """A transaction that sees one moment, and waits for no writer unless it is in memory."""
         # A database in memory has only one connection, for which readers must queue too.
         turn: AbstractContextManager[object] = self._writers if self._in_memory else nullcontext()
-        with _open_transactions, turn, self._connected() as connection:
+        with _open_transactions.at(self._place), turn, self._connected() as connection:
             connection.exec_driver_sql(_BEGIN_READING[self.dialect])
             yield connection
 
@@ -171,7 +184,11 @@ class Database:
         """Empty SQLite's write-ahead log, which still has what was deleted. False if it is in use."""
         if self.dialect != "sqlite":
             return True
-        with self._writers, self._connected() as connection, _limited_lock_wait(connection, True):
+        with (
+            self._writers,
+            self._connected() as connection,
+            _limited_lock_wait(connection, _HURRIED_SECONDS),
+        ):
             is_busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
         return not is_busy
 
@@ -179,16 +196,36 @@ class Database:
         """Close the connections that are not in use."""
         self._engine.dispose()
 
-    def _queue_of_writers(self) -> "threading.RLock | threading.Semaphore":
+    def _start_without_writers(self) -> None:
         # SQLite's own wait polls, and may starve a thread; a lock queues them.
-        return threading.RLock() if self.dialect == "sqlite" else threading.Semaphore(_MOST_WRITERS)
+        self._writers: threading.RLock | threading.Semaphore = (
+            threading.RLock() if self.dialect == "sqlite" else threading.Semaphore(_MOST_WRITERS)
+        )
+        self._writers_by_row: weakref.WeakValueDictionary[Hashable, threading.RLock]
+        self._writers_by_row = weakref.WeakValueDictionary()
 
     @contextmanager
-    def _turn_to_write(self, hurried: bool) -> Iterator[None]:
-        writers = self._writers  # the one to release, though a fork may replace it meanwhile
-        has_turn = writers.acquire(timeout=_HURRIED_SECONDS) if hurried else writers.acquire()
+    def _turn_at_row(self, row: Hashable, seconds: float) -> Iterator[float]:
+        """Gives what is left of the seconds, for the wait at the row itself."""
+        if row is None or self.dialect == "sqlite":  # which has one writer, whatever the row
+            yield seconds
+            return
+        started = time.monotonic()
+        with self._turn(self._writers_by_row.setdefault(row, threading.RLock()), seconds):
+            # In whole seconds, so that a short wait costs no statement to change the limit.
+            waited = int(time.monotonic() - started)
+            yield max(seconds - waited, _HURRIED_SECONDS)
+
+    @contextmanager
+    def _turn(
+        self, writers: "threading.RLock | threading.Semaphore", seconds: float | None
+    ) -> Iterator[None]:
+        has_turn = writers.acquire() if seconds is None else writers.acquire(timeout=seconds)
         if not has_turn:
-            raise StoreError(f"{self.shown}: another thread is writing. Try again.")
+            raise LockedError(
+                f"{self.shown}: another thread is writing, or waits for a process that is. "
+                "Try again."
+            )
         try:
             yield
         finally:
@@ -202,7 +239,10 @@ class Database:
         except (sa.exc.DBAPIError, sa.exc.TimeoutError, sqlite3.Error) as error:
             drivers_error = getattr(error, "orig", error)
             cause, _, _ = str(drivers_error).partition("\n")
-            raise StoreError(f"{self.shown}: {cause}. {self._remedy(cause)}.") from error
+            code = getattr(drivers_error, "sqlstate", None)
+            is_locked = code == _LOCK_NOT_AVAILABLE or re.search(_LOCKED, cause, re.I)
+            kind = LockedError if is_locked else StoreError
+            raise kind(f"{self.shown}: {cause}. {self._remedy(cause)}.") from error
 
     def _remedy(self, cause: str) -> str:
         for sign, remedy in _REMEDIES.items():
@@ -232,17 +272,17 @@ class Database:
 
 
 @contextmanager
-def _limited_lock_wait(connection: sa.Connection, hurried: bool) -> Iterator[None]:
+def _limited_lock_wait(connection: sa.Connection, seconds: float) -> Iterator[None]:
     """Limit the time for which this transaction waits for a lock."""
     if connection.dialect.name == "postgresql":  # each time, since poolers refuse it as an option
-        seconds = _HURRIED_SECONDS if hurried else LOCK_SECONDS
         connection.exec_driver_sql(
             f"SET LOCAL lock_timeout = '{seconds * 1000:.0f}ms'; {_BY_INDEXES}"
         )
         yield
-    elif hurried:
+    elif seconds < LOCK_SECONDS:
         setting = _LOCK_WAIT_SETTINGS[connection.dialect.name]
-        connection.exec_driver_sql(f"{setting.command} = {setting.hurried}")
+        limit = min(int(seconds * setting.per_second), setting.usual)
+        connection.exec_driver_sql(f"{setting.command} = {limit}")
         try:
             yield
         finally:
@@ -262,7 +302,7 @@ def statement_batches(
 def _forget_connections() -> None:
     """A forked child must not use its parent's connections, nor wait for its parent's threads."""
     for database in _open_databases:
-        database._writers = database._queue_of_writers()
+        database._start_without_writers()
         if not database._in_memory:
             database._engine.dispose(close=False)
 

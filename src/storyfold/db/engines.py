@@ -4,6 +4,7 @@ import os
 import re
 import sqlite3
 import time
+from collections.abc import Hashable
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -49,6 +50,15 @@ def parsed_url(url: str | os.PathLike[str]) -> sa.URL:
 
 def is_in_memory(address: sa.URL) -> bool:
     return address.get_backend_name() == "sqlite" and address.database in (None, "", ":memory:")
+
+
+def place_of(address: sa.URL) -> Hashable:
+    """The same for addresses of one database that differ in their user, options or way to a file."""
+    if is_in_memory(address):
+        return object()
+    if address.get_backend_name() == "sqlite":
+        return os.path.realpath(str(address.database).removeprefix("file:"))
+    return (address.host, address.port, address.database)
 
 
 def missing_file(url: str) -> str | None:

@@ -7,21 +7,25 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 import servers
 import sqlalchemy as sa
 from samples import Clock
-from servers import eventually
+from servers import eventually, write_locked
 
-from storyfold import Board
-from storyfold.db.database import Database
+from storyfold import Board, StoreError
+from storyfold.db import database as database_module
+from storyfold.db.database import Database, without_waiting
 from storyfold.rank.stores.redis import backup as backup_module
-from storyfold.rank.stores.redis.backup import BackedUpStore
 from storyfold.rank.stores.redis.copier_thread import CopierThread
+from storyfold.rank.stores.redis.copying import BackupCopier
+from storyfold.rank.stores.redis.failure_log import FailureLog
+from storyfold.rank.stores.sql.store import SqlStore
 
 MANY = 20
 
@@ -83,6 +87,20 @@ def postgresql_connections(url):
 
 def warnings_in(caplog):
     return [record for record in caplog.records if "falling behind" in record.getMessage()]
+
+
+@contextmanager
+def row_locked(name, url):
+    """As by another process."""
+    with closing(Database(url)) as database, SqlStore(name, database, 5).transaction():
+        yield
+
+
+@contextmanager
+def recounting(board):
+    with board._store.lease() as run:
+        run("freeze")
+        yield run
 
 
 def test_one_thread_and_a_few_connections_last_until_the_last_board_closes(
@@ -153,21 +171,22 @@ def test_a_board_that_is_frozen_again_at_once_is_thawed_again(url_of, stack, mon
     board = stack.enter_context(opened("a", url_of("redis"), url_of("sqlite")))
     settle([board])
     store = board._store
-    sync, thaws = BackedUpStore.sync, []
+    sync, thaws = BackupCopier.sync_some, []
 
     def freeze():
         with store.lease() as run:
             run("freeze")
 
-    def sync_and_freeze(store):
+    def sync_and_freeze(copier):
         was_frozen = store.status().phase.name == "FROZEN"
-        sync(store)
-        if was_frozen:
+        is_done = sync(copier)
+        if was_frozen and store.status().phase.name == "OPEN":
             thaws.append(store)
             if len(thaws) == 1:
                 freeze()
+        return is_done
 
-    monkeypatch.setattr(BackedUpStore, "sync", sync_and_freeze)
+    monkeypatch.setattr(BackupCopier, "sync_some", sync_and_freeze)
     freeze()
     eventually(lambda: len(thaws) == 2)
 
@@ -212,25 +231,200 @@ def test_a_frozen_redis_holds_up_no_other(redis_server, own_redis, url_of, stack
         eventually(lambda items=items: listed("free", backup) == items)
 
 
-def test_failing_boards_are_reported_once_and_stop_no_other(url_of, stack, caplog, monkeypatch):
+def test_failing_boards_are_reported_together_and_stop_no_other(url_of, stack, caplog, monkeypatch):
     backup = url_of("sqlite")
     *failing, sound = many(stack, url_of("redis"), backup)
-    sync, tries = BackedUpStore.sync, Counter()
+    settle([*failing, sound])
+    sync, tries = BackupCopier.sync_some, Counter()
+    have_voted = threading.Event()
 
-    def faulty_sync(store):
-        if store is not sound._store:
-            tries[store] += 1
+    def faulty_sync(copier):
+        have_voted.wait()
+        if copier is not sound._store._copier:
+            tries[copier] += 1
             raise ZeroDivisionError
-        sync(store)
+        return sync(copier)
 
     with monkeypatch.context() as patch:
-        patch.setattr(BackedUpStore, "sync", faulty_sync)
+        patch.setattr(BackupCopier, "sync_some", faulty_sync)
         for board in (*failing, sound):
             board.vote("a")
-        eventually(lambda: all(tries[board._store] > 1 for board in failing))
+        have_voted.set()
+        eventually(lambda: all(tries[board._store._copier] > 5 for board in failing))
         eventually(lambda: listed(sound.name, backup) == ["a"])
     eventually(lambda: all(listed(board.name, backup) == ["a"] for board in failing))
+    assert len(warnings_in(caplog)) in (1, 2)  # a round may have begun among the votes
+
+
+def test_a_board_that_keeps_failing_hides_no_other(redis_server, url_of, stack, caplog):
+    first, second, *_ = many(stack, redis_server.fresh_url(), url_of("sqlite"))
+    for board in (first, second):
+        redis_server.ask(f"SET {board._store.connection.key} text")
+        eventually(lambda board=board: f'board "{board.name}" is falling behind' in caplog.text)
+    assert len(warnings_in(caplog)) == 2
+
+
+def test_a_database_that_is_down_is_one_warning(url_of, postgresql_server, stack, caplog):
+    settle(many(stack, url_of("redis"), url_of("postgresql")))
+    postgresql_server.stop()
+    stack.callback(postgresql_server.start)
+    [warning] = eventually(lambda: warnings_in(caplog))
+    assert f"and {MANY - 5} more" in warning.getMessage()
+
+
+def test_boards_that_fail_one_after_another_take_few_lines(caplog, monkeypatch):
+    failures = FailureLog(shortest_gap=0.5)
+    for rounds in range(1, 600):
+        monkeypatch.setattr(time, "monotonic", lambda rounds=rounds: rounds / 2)
+        for board in range(min(rounds, 300)):
+            failures.note(f"b{board}", StoreError("The disk is full."))
+        failures.end_round()
+    assert len(warnings_in(caplog)) == 10
+    assert '"b256"' in warnings_in(caplog)[-1].getMessage()
+
+
+def test_a_backlog_is_copied_in_turn_with_other_boards_and_without_a_pause(
+    url_of, stack, monkeypatch
+):
+    monkeypatch.setattr(backup_module, "_PAUSE", 3600)
+    store, backup = url_of("redis"), url_of("sqlite")
+    behind, other = (stack.enter_context(opened(name, store, backup)) for name in "ab")
+    behind.vote_many({"item": "a", "voter": f"voter {n}"} for n in range(6000))
+    other.vote("b")
+    thread = behind._store._copying[os.getpid()].thread.resource
+
+    assert thread._sync_changed_boards()
+    assert listed("b", backup) == ["b"]
+    copy = stack.enter_context(opened("a", backup))
+    assert 0 < copy.top()[0].points < 3000
+
+    pauses = []
+
+    def end_at_the_second_pause(seconds):
+        pauses.append(seconds)
+        return pauses.count(3600) == 2
+
+    with monkeypatch.context() as patch:
+        patch.setattr(thread._closed, "wait", end_at_the_second_pause)
+        thread.run()
+    assert copy.top()[0].points == 6000
+    assert set(pauses[1:-1]) == {0}
+
+
+@pytest.mark.parametrize("kind", ["postgresql", "mariadb"])
+@pytest.mark.parametrize("is_dropped", [False, True], ids=["open", "closing"])
+def test_a_locked_row_holds_up_no_other_backup(kind, is_dropped, url_of, stack, caplog):
+    store, backup = url_of("redis"), url_of(kind)
+    locked, free = (stack.enter_context(opened(name, store, backup)) for name in "ab")
+    with row_locked("a", backup):
+        locked.vote("a")
+        if is_dropped:
+            locked.close()  # within a transaction, and so left to the thread
+        for items in (["a"], ["a", "b"]):
+            free.vote(items[-1])
+            eventually(lambda items=items: listed("b", backup) == items)
+    eventually(lambda: listed("a", backup) == ["a"])
+    assert not warnings_in(caplog)
+
+
+def test_a_lease_holds_up_no_other_backup(url_of, stack, caplog, monkeypatch):
+    store, backup = url_of("redis"), url_of("sqlite")
+    leased, free = (stack.enter_context(opened(name, store, backup)) for name in "ab")
+    with recounting(leased) as run:
+        for items in (["a"], ["a", "b"]):
+            free.vote(items[-1])
+            # Each call renews the lease.
+            eventually(lambda items=items: run("state") and listed("b", backup) == items)
+        assert not warnings_in(caplog)
+        monkeypatch.setattr(backup_module, "LEASE_PATIENCE", 0.1)
+        eventually(lambda: 'board "a" is falling behind' in caplog.text)
+
+
+def test_a_lock_that_lasts_is_one_warning(sql_url, url_of, stack, caplog, monkeypatch):
+    board = stack.enter_context(opened("a", url_of("redis"), sql_url))
+    for module in (backup_module, database_module):
+        monkeypatch.setattr(module, "LOCK_SECONDS", 0.1)
+    if sql_url.startswith("sqlite"):
+        engine = board._store._sql.database._engine
+        sa.event.listen(
+            engine, "checkout", lambda sqlite, *_: sqlite.execute("PRAGMA busy_timeout=100")
+        )
+    with write_locked(sql_url):
+        board.vote("a")
+        eventually(lambda: warnings_in(caplog))
+    eventually(lambda: listed("a", sql_url) == ["a"])
     assert len(warnings_in(caplog)) == 1
+
+
+def test_a_file_that_is_written_all_the_time_gets_its_copies(url_of, stack):
+    backup = url_of("sqlite")
+    board = stack.enter_context(opened("a", url_of("redis"), backup))
+    ended = threading.Event()
+
+    def write():
+        while not ended.is_set():
+            with board._store._sql.database.writing():
+                ended.wait(0.2)
+
+    threads = stack.enter_context(ThreadPoolExecutor(3))
+    stack.callback(ended.set)
+    for _ in range(3):
+        threads.submit(write)
+    board.vote("a")
+    eventually(lambda: listed("a", backup) == ["a"])
+
+
+@pytest.mark.parametrize("kind", ["postgresql", "mariadb"])
+def test_the_writers_of_a_locked_board_hold_up_no_other(kind, url_of, stack):
+    url = url_of(kind)
+    locked, free = (stack.enter_context(opened(name, url)) for name in "ab")
+    with ThreadPoolExecutor(MANY) as threads, row_locked("a", url):
+        votes = [threads.submit(locked.vote, "a") for _ in range(MANY)]
+        eventually(lambda: all(vote.running() for vote in votes))
+        assert all(free.vote("b") for _ in range(MANY))
+        with without_waiting(), pytest.raises(StoreError, match="Try again"):
+            locked.vote("a")
+        assert not any(vote.done() for vote in votes)
+    assert all(vote.result() for vote in votes)
+
+
+@pytest.mark.parametrize("kind", ["postgresql", "mariadb"])
+def test_a_writer_in_the_queue_gives_up_too(kind, url_of, stack, monkeypatch):
+    board = stack.enter_context(opened("a", url_of(kind)))
+    monkeypatch.setattr(database_module, "LOCK_SECONDS", 0.1)
+    with ThreadPoolExecutor(1) as threads, board._store.transaction():
+        assert "another thread is writing" in str(threads.submit(board.vote, "a").exception())
+
+
+def test_a_forked_child_does_not_queue_behind_its_parents_writers(url_of, stack):
+    board = stack.enter_context(opened("a", url_of("postgresql")))
+    process = multiprocessing.get_context("fork").Process(target=board.vote, args=("a",))
+    forking = threading.Thread(target=process.start)  # the lock would let its own holder in again
+    with board._store.transaction():
+        forking.start()
+        forking.join()
+    process.join()
+    assert process.exitcode == 0
+
+
+def test_closing_copies_at_once_within_a_transaction_elsewhere(url_of, monkeypatch, tmp_path):
+    monkeypatch.setattr(backup_module, "_PAUSE", 3600)
+    backup = url_of("sqlite")
+    board = opened("a", url_of("redis"), backup)
+    board.vote("a")
+    with closing(Database(tmp_path / "other.db")) as other, other.writing():
+        board.close()
+        assert listed("a", backup) == ["a"]
+
+
+def test_closing_does_not_wait_for_its_own_threads_lock_by_another_url(url_of, tmp_path, copiers):
+    path = tmp_path / "backup.db"
+    board = opened("a", url_of("redis"), path)
+    with closing(Database(f"sqlite:///{path}")) as same, same.writing():
+        board.vote("a")
+        board.close()
+    eventually(lambda: not copiers())
+    assert listed("a", path) == ["a"]
 
 
 def test_a_key_that_redis_refuses_stops_no_other_board(redis_server, url_of, stack):
@@ -256,14 +450,14 @@ def test_a_board_collected_within_a_transaction_is_still_copied(url_of, copiers)
 def test_a_board_collected_in_the_middle_of_its_own_copy(url_of, copiers, monkeypatch):
     backup = url_of("sqlite")
     boards = [opened("a", url_of("redis"), backup)]
-    sync, may_collect = BackedUpStore.sync, threading.Event()
+    sync, may_collect = BackupCopier.sync_some, threading.Event()
 
-    def collecting_sync(store):
+    def collecting_sync(copier):
         may_collect.wait()
         boards.clear()
-        sync(store)
+        return sync(copier)
 
-    monkeypatch.setattr(BackedUpStore, "sync", collecting_sync)
+    monkeypatch.setattr(BackupCopier, "sync_some", collecting_sync)
     boards[0].vote("a")
     may_collect.set()
     eventually(lambda: not copiers())

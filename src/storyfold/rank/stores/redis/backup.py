@@ -1,11 +1,14 @@
 """A Redis board whose every change is copied to SQL, and that is refilled from there when lost."""
 
+import math
 import os
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext, suppress
 from typing import Any, NamedTuple
 
-from storyfold.db.database import Database, without_waiting
+from storyfold.db.database import Database, LockedError, without_waiting
+from storyfold.db.engines import LOCK_SECONDS
 from storyfold.db.sharing import Share
 from storyfold.errors import StoreError
 from storyfold.rank.changes import Change, Outcome
@@ -24,13 +27,21 @@ from storyfold.rank.stores.redis.connection import Argument, BoardNotReadyError
 from storyfold.rank.stores.redis.copier_thread import (
     CopiedBoard,
     CopierThread,
+    Progress,
     may_copy_here,
     shared_copier_thread,
 )
 from storyfold.rank.stores.redis.copying import BackupCopier
 from storyfold.rank.stores.redis.reading import RedisReader
-from storyfold.rank.stores.redis.store import ANY_POSITION, RedisStore, finish_merge
+from storyfold.rank.stores.redis.store import (
+    ANY_POSITION,
+    LEASE_PATIENCE,
+    LeaseHeldError,
+    RedisStore,
+    finish_merge,
+)
 from storyfold.rank.stores.sql.store import SqlStore
+from storyfold.rank.stores.sql.transaction import BoardRecord
 
 _PAUSE = 0.5  # seconds between copies
 _MOST_COMPARISONS = 20  # in one recovery
@@ -45,6 +56,13 @@ class _Copying(NamedTuple):
 
     thread: Share[CopierThread]
     board: CopiedBoard
+
+
+class _HoldUp(NamedTuple):
+    """Since when the thread has given way to others, who have left the backup as it was."""
+
+    since: float
+    backup: BoardRecord | None
 
 
 class BackedUpStore(RedisStore):
@@ -71,6 +89,7 @@ class BackedUpStore(RedisStore):
         self._recoveries = 0
         self._checked_run_id = ""  # so that the first call compares Redis with the backup
         self._has_written = False
+        self._hold_up: _HoldUp | None = None
 
     def open(self, settings: BoardSettings | None) -> BoardSettings | None:
         if self.status() is None and self._sql.open(settings) is None:
@@ -148,7 +167,7 @@ class BackedUpStore(RedisStore):
     def close(self) -> None:
         """A finalizer may call this anywhere. Where a copy could deadlock, it is left to the thread."""
         self._is_closed = True
-        if may_copy_here():
+        if may_copy_here(self._sql.database):
             self._copy_and_let_go()
         elif copying := self._copying.get(os.getpid()):
             copying.thread.resource.close_later(self._copy_and_let_go)
@@ -212,7 +231,7 @@ class BackedUpStore(RedisStore):
             return
         thread = shared_copier_thread(self.connection, self._sql.database, _PAUSE)
         board = CopiedBoard(
-            self._name, self.connection, self._try_sync, self._copier.redis_is_current
+            self._name, self.connection, self._take_turn, self._copier.redis_is_current
         )
         copying = _Copying(thread, board)
         # Another thread may have been quicker, or may have closed the board meanwhile.
@@ -222,15 +241,31 @@ class BackedUpStore(RedisStore):
             thread.resource.remove(board)
             thread.release()
 
-    def _try_sync(self) -> bool:
-        """False if this process only reads, and another writer holds the backup."""
+    def _take_turn(self) -> Progress:
+        """In the shared thread, which must wait for nothing that holds up only this board."""
+        # SQLite's lock holds up all boards, and a busy file is free only for those who queue.
+        waits = self._has_written and self._sql.database.dialect == "sqlite"
         try:
-            self._copy_now()
-        except StoreError:
-            if self._has_written or not self._sql.is_locked():
+            with nullcontext() if waits else without_waiting():
+                is_done = self._copier.sync_some()
+        except (LeaseHeldError, LockedError) as error:
+            if isinstance(error, LeaseHeldError):
+                patience: float = LEASE_PATIENCE
+            elif waits:
                 raise
-            return False
-        return True
+            else:
+                patience = LOCK_SECONDS if self._has_written else math.inf
+            if self._seconds_held_up() >= patience:
+                raise
+            return Progress.GAVE_WAY
+        self._hold_up = None
+        return Progress.DONE if is_done else Progress.BEHIND
+
+    def _seconds_held_up(self) -> float:
+        backup = self._sql.record()
+        if self._hold_up is None or self._hold_up.backup != backup:
+            self._hold_up = _HoldUp(time.monotonic(), backup)
+        return time.monotonic() - self._hold_up.since
 
     def _copy_now(self) -> None:
         """A process that only reads helps with copying, but does not wait to."""

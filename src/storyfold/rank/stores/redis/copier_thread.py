@@ -1,21 +1,25 @@
 """One thread that keeps up the backups of all boards with the same Redis and the same database.
 
-Each round it takes a reading of every board, in one request to each server, and syncs only those
-whose reading has changed. Boards on other servers have another thread, and so are not held up.
+Each round it takes a reading of every board, in one request to each server, and gives a short turn
+to each whose reading has changed. Boards on other servers have another thread.
 """
 
 import logging
 import os
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from enum import Enum, auto
+from typing import NamedTuple, TypeVar
 
-from storyfold.db.database import Database, is_in_transaction
+from storyfold.db.database import Database, LockedError
 from storyfold.db.sharing import Share, SharedResources
-from storyfold.errors import StoreError
 from storyfold.rank.stores.redis.connection import RedisConnection
+from storyfold.rank.stores.redis.failure_log import FailureLog
 from storyfold.rank.stores.sql.positions import BackupPosition, backup_positions
+
+Result = TypeVar("Result")
 
 _log = logging.getLogger("storyfold")
 # Seconds that closing waits for the thread. It has a limit, since a finalizer may have interrupted
@@ -30,9 +34,12 @@ class _Reading(NamedTuple):
     backup: BackupPosition | None
 
 
-class _FailureKind(NamedTuple):
-    error: type
-    cause: type
+class Progress(Enum):
+    """How a board's turn ended."""
+
+    DONE = auto()
+    BEHIND = auto()  # it has more to copy
+    GAVE_WAY = auto()  # to the holder of its lease or its row
 
 
 @dataclass(eq=False, slots=True)
@@ -41,7 +48,7 @@ class CopiedBoard:
 
     name: str
     connection: RedisConnection
-    try_sync: Callable[[], bool]  # False if it gave way to another writer
+    take_turn: Callable[[], Progress]
     is_current: Callable[[], bool]  # whether Redis is open and has all that the backup has
     settled_at: _Reading | None = None  # a reading at which there was nothing to do
     syncing: threading.Lock = field(default_factory=threading.Lock)
@@ -59,8 +66,8 @@ class CopierThread(threading.Thread):
         # Other threads and finalizers change these two at any time, so loops go over copies.
         self._boards: set[CopiedBoard] = set()
         self._closings: list[Callable[[], None]] = []
-        self._failures: set[_FailureKind] = set()  # of this round
-        self._reported: set[_FailureKind] = set()  # since the last round that had none
+        self._closer: threading.Thread | None = None
+        self._failures = FailureLog(shortest_gap=pause)
         self.start()
 
     def add(self, board: CopiedBoard) -> None:
@@ -81,20 +88,28 @@ class CopierThread(threading.Thread):
         if self._process != os.getpid():
             return
         self._closed.set()
-        if threading.current_thread() is not self:
+        if threading.current_thread() not in (self, self._closer):
             self.join(_PATIENCE)
             self._close_boards()
 
     def run(self) -> None:
-        while not self._closed.wait(self._pause):
-            self._failures.clear()
-            self._close_boards()
+        is_behind = False
+        while not self._closed.wait(0 if is_behind else self._pause):
+            self._start_closing()
             try:
-                self._sync_changed_boards()
+                is_behind = self._sync_changed_boards()
             except Exception as error:
-                self._report(error)
-            if not self._failures:
-                self._reported.clear()
+                is_behind = False
+                for board in self._boards.copy():
+                    self._failures.note(board.name, error)
+            self._failures.end_round()
+
+    def _start_closing(self) -> None:
+        """On another thread, since a board's last copy waits for locks and goes on to its end."""
+        if self._closings and not (self._closer and self._closer.is_alive()):
+            self._closer = threading.Thread(target=self._close_boards, name=self.name, daemon=True)
+            with suppress(RuntimeError):  # Python is exiting, and `close` will see to them
+                self._closer.start()
 
     def _close_boards(self) -> None:
         for closing in self._closings.copy():
@@ -106,19 +121,21 @@ class CopierThread(threading.Thread):
             if closing in self._closings:
                 self._closings.remove(closing)
 
-    def _sync_changed_boards(self) -> None:
+    def _sync_changed_boards(self) -> bool:
+        """Whether any is still behind."""
         before = self._readings(list(self._boards.copy()))
-        synced = []
+        turns = {}
         for board, reading in before.items():
             if reading != board.settled_at:
                 board.settled_at = None
-                if self._attempt(board, board.try_sync):
-                    synced.append(board)
+                turns[board] = self._attempt(board, board.take_turn)
+        synced = [board for board, progress in turns.items() if progress is Progress.DONE]
         # Trouble may come again with the very same reading, such as a second freeze after a thaw.
         # So a board settles only at a reading that has outlasted a sync, and is found sound after.
         for board, reading in self._readings(synced).items():
             if reading == before[board] and self._attempt(board, board.is_current):
                 board.settled_at = reading
+        return Progress.BEHIND in turns.values()
 
     def _readings(self, boards: Sequence[CopiedBoard]) -> dict[CopiedBoard, _Reading]:
         boards = [board for board in boards if board in self._boards]
@@ -132,26 +149,16 @@ class CopierThread(threading.Thread):
             for board, state in zip(boards, states, strict=True)
         }
 
-    def _attempt(self, board: CopiedBoard, work: Callable[[], bool]) -> bool:
-        """False if the work fails, or if the board has been closed meanwhile."""
+    def _attempt(self, board: CopiedBoard, work: Callable[[], Result]) -> Result | None:
+        """None if the work fails, or if the board has been closed meanwhile."""
         try:
             with board.syncing:
-                return board in self._boards and work()
+                return work() if board in self._boards else None
         except Exception as error:
-            self._report(error)
-            return False
-
-    def _report(self, error: Exception) -> None:
-        """Once for each kind of failure, however many boards it strikes and however long it lasts."""
-        kind = _FailureKind(type(error), type(error.__cause__))
-        self._failures.add(kind)
-        if kind not in self._reported:
-            self._reported.add(kind)
-            _log.warning(
-                "The backup is falling behind, and will catch up when it can. %s",
-                str(error),
-                exc_info=not isinstance(error, StoreError),
-            )
+            if isinstance(error, LockedError) and self._database.dialect == "sqlite":
+                raise  # the whole file is locked, and each board would wait as long
+            self._failures.note(board.name, error)
+            return None
 
 
 _threads: SharedResources[CopierThread] = SharedResources()
@@ -164,6 +171,7 @@ def shared_copier_thread(
     return _threads.share(key, lambda: CopierThread(database, pause))
 
 
-def may_copy_here() -> bool:
-    """False where a finalizer has interrupted work that a copy could have to wait for."""
-    return not is_in_transaction() and not isinstance(threading.current_thread(), CopierThread)
+def may_copy_here(database: Database) -> bool:
+    """False where a finalizer or a signal has interrupted work that a copy could have to wait for."""
+    is_copier = isinstance(threading.current_thread(), CopierThread)
+    return not is_copier and not database.is_in_transaction()

@@ -18,6 +18,7 @@ from storyfold.rank.stores.redis.reading import RedisReader, RunCall
 from storyfold.rank.stores.redis.status import BoardStatus, LogPosition, Phase
 from storyfold.rank.stores.redis.store import (
     ANY_POSITION,
+    LEASE_PATIENCE,
     RedisStore,
     finish_merge,
     new_identity,
@@ -54,14 +55,23 @@ class BackupCopier:
 
     def sync(self) -> None:
         """Bring the backup up to date, or Redis if it is the one that is behind."""
-        if self._catch_up(may_be_frozen=False):
-            return
-        if self._sql.record():
-            # Wait for other writers now, and not while holding the lease.
-            with self._sql.transaction():
-                pass
-        with self._redis.lease() as run:
-            self._repair(run)
+        if not self._catch_up(may_be_frozen=False):
+            self._lease_and_repair(LEASE_PATIENCE)
+
+    def sync_some(self) -> bool:
+        """As `sync`, but copy one page of the log at most. False if there are more.
+
+        Raises:
+            LeaseHeldError: It needs the lease, for which it does not wait.
+        """
+        backlog = self._backlog(may_be_frozen=False)
+        if backlog and backlog.status.entries:
+            self._copy_entries(backlog)
+            if backlog.status.entries[-1].digest != backlog.status.position.digest:
+                return False
+        if backlog is None or backlog.backup.diverged:
+            self._lease_and_repair(patience=0)
+        return True
 
     def trim_log(self) -> None:
         """Take what the backup has out of the log, which the copier that copied it may not have yet."""
@@ -123,6 +133,14 @@ class BackupCopier:
             self._redis.connection.script(
                 "trim", ANY_POSITION, copied.identity, copied.next_entry_id()
             )
+
+    def _lease_and_repair(self, patience: float) -> None:
+        if self._sql.record():
+            # Wait for other writers now, and not while holding the lease.
+            with self._sql.transaction():
+                pass
+        with self._redis.lease(patience) as run:
+            self._repair(run)
 
     def _repair(self, run: RunCall) -> None:
         """Under the lease, find which side is to be filled from the other, and fill it."""

@@ -26,12 +26,16 @@ from storyfold.rank.stores.redis.status import BoardStatus, LogPosition, Phase, 
 # What a call is sent with in place of a lease, if it works on a board at any position.
 ANY_POSITION = 0
 _LEASE_MILLISECONDS = 10_000  # script/calls.lua renews it for as long
-_LEASE_PATIENCE = 60  # seconds to wait for another process to finish refilling or recounting
+LEASE_PATIENCE = 60  # seconds to wait for another process to finish refilling or recounting
 _LEASE_PAUSE = 0.02  # seconds between tries
 _MOST_TRIES = 5  # of a call, with a recovery after each
 _OUTCOMES = {outcome.value: outcome for outcome in Outcome}  # quicker than Outcome(value)
 _MERGE_BEGUN = 2  # in place of a merge's outcome, if it has more steps
 _MERGING = b"MERGING"  # the reply to a call that has to wait until a merge is finished
+
+
+class LeaseHeldError(StoreError):
+    """Another process or thread is refilling or recounting the board."""
 
 
 class RedisStore(RedisReader):
@@ -119,9 +123,9 @@ class RedisStore(RedisReader):
         self.connection.close()
 
     @contextmanager
-    def lease(self) -> Iterator[RunCall]:
+    def lease(self, patience: float = LEASE_PATIENCE) -> Iterator[RunCall]:
         """The sole right to refill or recount. It lapses ten seconds after its holder's last call."""
-        token = self._wait_for_lease()
+        token = self._wait_for_lease(patience)
         try:
             yield lambda call, *arguments: self.connection.script(call, token, *arguments)
         except BoardNotReadyError:
@@ -140,13 +144,15 @@ class RedisStore(RedisReader):
             outcomes[-1] = Outcome.DONE
         return list(map(_OUTCOMES.__getitem__, outcomes))
 
-    def _wait_for_lease(self) -> str:
+    def _wait_for_lease(self, patience: float) -> str:
         key = f"{self.connection.key}:lease"
         token = f"L{secrets.token_hex(8)}"  # the script tells it from a position by the L
-        deadline = time.monotonic() + _LEASE_PATIENCE
+        deadline = time.monotonic() + patience
         while not self.connection.command("SET", key, token, "NX", "PX", _LEASE_MILLISECONDS):
-            if time.monotonic() > deadline:
-                raise StoreError(f"{self.shown}: another process is rebuilding it. Try again soon.")
+            if time.monotonic() >= deadline:
+                raise LeaseHeldError(
+                    f"{self.shown}: another process is rebuilding it. Try again soon."
+                )
             time.sleep(_LEASE_PAUSE)
         return token
 

@@ -194,7 +194,7 @@ class SqlStore:
 
     @contextmanager
     def transaction(self) -> Iterator[BoardTransaction]:
-        with self.database.writing() as connection:
+        with self.database.writing(row=(boards.name, self._name)) as connection:
             record = self._existing_record(connection, _LOCKED_BOARD)
             transaction = BoardTransaction(connection, record)
             yield transaction

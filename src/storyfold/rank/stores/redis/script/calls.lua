@@ -87,8 +87,19 @@ end
 
 if call_name == 'status' then
   if not state then return nil end
-  local first_entry_id = unpack(ARGV, FIRST_ARGUMENT)
-  local entries = first_entry_id and call('XRANGE', LOG, first_entry_id, '+', 'COUNT', 200) or {}
+  -- A page of the log is bounded by its bytes too, since one entry may hold hundreds of changes.
+  local most_entries, most_bytes = 200, 65536
+  local start = unpack(ARGV, FIRST_ARGUMENT)
+  local entries, bytes = {}, 0
+  while start and #entries < most_entries and bytes < most_bytes do
+    local entry = call('XRANGE', LOG, start, '+', 'COUNT', 1)[1]
+    if not entry then break end
+    local id, fields = unpack(entry)
+    local changes_json = fields[#fields]
+    entries[#entries + 1] = entry
+    bytes = bytes + #changes_json
+    start = '(' .. id
+  end
   return {
     settings_json, state.identity, state.epoch, state.sequence, state.digest,
     state.logged and 1 or 0, state.busy or '', call('EXISTS', ITEMS), entries,
