@@ -16,6 +16,8 @@ from samples import DAY, NOON
 from servers import eventually, write_locked
 
 from storyfold import AsyncBoard, Board, InputError, NotFoundError, StoryfoldWarning
+from storyfold.rank.asynchronous import thread_pool, threaded_board
+from storyfold.rank.asynchronous.thread_pool import MOST_OF_A_GROUP, ThreadPool
 from storyfold.rank.asynchronous.threaded_board import MOST_THREADS
 from storyfold.rank.stores.sql.store import SqlStore
 
@@ -74,6 +76,21 @@ def store(tmp_path):
     return tmp_path / "votes.db"
 
 
+@pytest.fixture
+def started_by(monkeypatch):
+    """For each thread that a new pool starts, the thread that started it."""
+    gc.collect()  # the boards of earlier tests
+    monkeypatch.setattr(threaded_board, "_pool", ThreadPool())
+    starters, start = {}, threading.Thread.start
+
+    def noted_start(thread):
+        starters[thread] = threading.current_thread()
+        start(thread)
+
+    monkeypatch.setattr(threading.Thread, "start", noted_start)
+    return starters
+
+
 def points_in(store):
     with Board("posts", store=store, create=False) as board:
         return {ranked.item: ranked.points for ranked in board.top(100, now=NOON)}
@@ -81,10 +98,6 @@ def points_in(store):
 
 def public_names(value):
     return {name for name in dir(value) if not name.startswith("_")}
-
-
-def board_threads():
-    return [thread for thread in threading.enumerate() if thread.name == "storyfold-board"]
 
 
 def test_it_has_all_that_a_board_has():
@@ -262,14 +275,48 @@ def test_reading_goes_on_while_writers_wait_for_a_lock(url_of):
     asyncio.run(use())
 
 
-def test_idle_boards_hold_no_threads():
+def test_many_boards_share_threads_of_which_the_loop_starts_one(store, gate, started_by):
+    boards = [AsyncBoard(f"b{n}", store=store, clock=gate.clock) for n in range(100)]
+
+    async def use():
+        reads = asyncio.gather(*(board.top() for board in boards for _ in range(4)))
+        await gate.reached(MOST_OF_A_GROUP)
+        async with AsyncBoard("elsewhere", store="sqlite://") as other:
+            assert await other.top() == []
+        assert len(gate.arrivals) == MOST_OF_A_GROUP
+        gate.open()
+        await reads
+        await asyncio.gather(*(board.close() for board in boards))
+
+    asyncio.run(use())
+    assert list(started_by.values()).count(threading.main_thread()) == 1
+    assert len(started_by) < len(boards)
+
+
+def test_boards_that_hang_leave_threads_to_the_others_of_their_store(store, gate):
+    hanging = [AsyncBoard(f"b{n}", store=store, clock=gate.clock) for n in range(10)]
+
+    async def use():
+        votes = asyncio.gather(*(board.vote("a") for board in hanging for _ in range(10)))
+        await gate.reached(MOST_OF_A_GROUP // 2)
+        async with AsyncBoard("posts", store=store) as other:
+            assert await other.vote("a")
+        gate.open()
+        assert all(await votes)
+        await asyncio.gather(*(board.close() for board in hanging))
+
+    asyncio.run(use())
+
+
+def test_idle_boards_hold_no_threads(started_by, monkeypatch):
+    monkeypatch.setattr(thread_pool, "_IDLE_SECONDS", 0.05)
     boards = [AsyncBoard("posts", store="sqlite://") for _ in range(10)]
 
     async def use():
         await asyncio.gather(*(board.vote("a") for board in boards for _ in range(10)))
 
     asyncio.run(use())
-    eventually(lambda: not board_threads())
+    eventually(lambda: not any(thread.is_alive() for thread in started_by.copy()))
     assert asyncio.run(boards[0].top())[0].points == 10
 
 
@@ -399,11 +446,44 @@ assert asyncio.run(board.top())[0].points == 2
     run_program(code, url_of("redis"))
 
 
+CANCELLING_PROGRAM = """
+import asyncio, sys, threading, time, storyfold
+from storyfold.rank.stores.redis import backup
+
+backup._PAUSE = 3600
+board = storyfold.AsyncBoard("posts", store=sys.argv[1], backup=sys.argv[2])
+has_begun = threading.Event()
+
+def votes():
+    has_begun.set()
+    threading.main_thread().join()
+    time.sleep(0.3)  # in which an exit that did not wait would close the board
+    yield {"item": "a"}
+
+async def main():
+    voting = asyncio.create_task(board.vote_many(votes()))
+    await asyncio.to_thread(has_begun.wait)
+    voting.cancel()
+
+asyncio.run(main())
+"""
+
+
+def test_the_exit_waits_for_a_call_that_has_begun_and_then_copies_it(url_of):
+    backup = url_of("sqlite")
+    run_program(CANCELLING_PROGRAM, url_of("redis"), backup)
+    with Board("posts", store=backup) as board:
+        assert [vote.item for vote in board.votes()] == ["a"]
+
+
 @pytest.mark.parametrize("ending", ["", "del board"])
 def test_the_backup_has_the_last_vote_of_a_program_that_forgot_to_close(url_of, ending):
     backup = url_of("sqlite")
     code = f"""
 import asyncio, sys, storyfold
+from storyfold.rank.stores.redis import backup
+
+backup._PAUSE = 3600
 board = storyfold.AsyncBoard("posts", store=sys.argv[1], backup=sys.argv[2])
 asyncio.run(board.vote("a"))
 {ending}

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from storyfold.errors import collected_warnings, warn
-from storyfold.rank.asynchronous.threaded_board import ThreadedBoard
+from storyfold.rank.asynchronous.threaded_board import ThreadedBoard, finish_calls_at_exit
 from storyfold.rank.board import Board
 from storyfold.rank.inputs import Vote
 
@@ -58,9 +58,10 @@ class AsyncBoard:
     first call, which raises what `Board(...)` would; after a failure, the next call tries again.
     It may be used from several loops, and after a fork.
 
-    Calls run on the board's own threads, up to 8 that read and 8 that write, which end after an
-    idle second. So `clock` is called there, and an iterable argument is read there. A call that is
-    cancelled while it waits for a thread is never made; one that has begun goes on to its end.
+    Calls run on threads that all boards share: up to 8 reads and 8 writes of one board at once, and
+    32 of each for one store. So `clock` is called there, and an iterable argument is read there. A
+    call that is cancelled while it waits for a thread is never made; one that has begun goes on to
+    its end, and the program's exit waits for it.
 
     """
 
@@ -71,6 +72,7 @@ class AsyncBoard:
         _BOARD_SIGNATURE.bind(name, **options)  # a misspelt argument fails on its own line
         self.name = name
         self._open_board = partial(Board, name, **options)
+        self._store = (str(options.get("store")), str(options.get("backup")))
         self._threaded = self._new_threaded_board()
 
     vote = _awaitable(Board.vote, writes=True)
@@ -131,7 +133,7 @@ class AsyncBoard:
         Raises:
             StoreError: This board has made changes, and its backup cannot be brought up to date.
         """
-        await asyncio.wrap_future(self._threaded.close())
+        await asyncio.shield(asyncio.wrap_future(self._threaded.close()))
 
     async def __aenter__(self) -> Self:
         if self._threaded.is_closed:
@@ -147,10 +149,11 @@ class AsyncBoard:
         return f"<AsyncBoard {self.name!r}>"
 
     def _new_threaded_board(self) -> ThreadedBoard:
-        threaded = ThreadedBoard(self.name, self._open_board)
+        threaded = ThreadedBoard(self.name, self._store, self._open_board)
         # This also keeps the Board from being collected, and so closed, on the event loop.
         self._when_collected = weakref.finalize(self, threaded.abandon)
         self._when_collected.atexit = False  # at exit the Board closes itself
+        finish_calls_at_exit()
         return threaded
 
 
