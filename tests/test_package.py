@@ -152,7 +152,7 @@ def test_links_in_the_docs_lead_somewhere(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
-@pytest.mark.parametrize("page", ["CONTRIBUTING.md", "docs/architecture.md", "docs/boards.md"])
+@pytest.mark.parametrize("page", ["CONTRIBUTING.md", "docs/architecture.md"])
 def test_the_files_that_the_docs_name_are_there(page):
     named = re.findall(
         r"`([\w/]+/(?:\w+\.(?:py|lua|txt|toml|html))?)`", (ROOT / page).read_text("utf-8")

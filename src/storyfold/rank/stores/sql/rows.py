@@ -247,22 +247,24 @@ class BoardRows:
 
 def _votes_of_sources(dialect: str, board_id: int, sources: int) -> str:
     """The SQL that selects the votes of so many sources, with a placeholder for each one's fields."""
-    if dialect == "mysql":
-        # Spelt out, since MariaDB reads a whole board for `(a, b) IN (...)`.
-        tables = f"{votes.name} v FORCE INDEX (PRIMARY)"
-        one_match = " AND ".join(f"{name} = %s" for name in _SOURCE_COLUMNS)
-        match = f"({' OR '.join([one_match] * sources)})"
-    else:
-        # A join, since SQLite does the same for `(a, b) IN (VALUES ...)`.
-        placeholder = "?" if dialect == "sqlite" else "%s"
-        one_source = ", ".join([placeholder] * len(_SOURCE_COLUMNS))
-        wanted = ", ".join([f"({one_source})"] * sources)
-        tables = f"(VALUES {wanted}) w CROSS JOIN {votes.name} v"
-        match = " AND ".join(
-            f"v.{name} = w.column{number}" for number, name in enumerate(_SOURCE_COLUMNS, 1)
-        )
     columns = ", ".join(f"v.{column.name}" for column in VOTE_COLUMNS)
-    return f"SELECT {columns} FROM {tables} WHERE v.board_id = {board_id:d} AND {match}"
+    of_board = f"v.board_id = {board_id:d}"
+    # Each of the three would read a whole board for `(a, b) IN (...)`, and has its own remedy.
+    if dialect == "mysql":
+        one_match = " AND ".join(f"{name} = %s" for name in _SOURCE_COLUMNS)
+        match = " OR ".join([one_match] * sources)
+        table = f"{votes.name} v FORCE INDEX (PRIMARY)"
+        return f"SELECT {columns} FROM {table} WHERE {of_board} AND ({match})"
+    one_source = ", ".join(["?" if dialect == "sqlite" else "%s"] * len(_SOURCE_COLUMNS))
+    wanted = f"(VALUES {', '.join([f'({one_source})'] * sources)}) w"
+    match = f"{of_board} AND v.item = w.column1 AND v.action = w.column2 AND v.voter = w.column3"
+    if dialect == "sqlite":
+        found = f"{votes.name} v WHERE {match} AND v.vote_key = w.column4"
+    else:
+        # Until PostgreSQL has statistics, it uses the whole primary key only if asked for its order.
+        in_order = "v.vote_key BETWEEN w.column4 AND w.column4 ORDER BY v.vote_key"
+        found = f"LATERAL (SELECT * FROM {votes.name} v WHERE {match} AND {in_order}) v"
+    return f"SELECT {columns} FROM {wanted} CROSS JOIN {found}"
 
 
 def item_of_row(row: Sequence[Any]) -> CountedItem:
