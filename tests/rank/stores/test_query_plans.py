@@ -1,5 +1,7 @@
 """The database servers must find a batch's earlier votes by the primary key, on a new board too."""
 
+import re
+
 import pytest
 import sqlalchemy as sa
 
@@ -26,6 +28,23 @@ def rows_read(connection, query, values):
     return sum(
         int(row[1]) for row in connection.execute(sa.text("SHOW STATUS LIKE 'Handler_read%'"))
     )
+
+
+def test_postgresql_withdraws_without_the_index_of_times(url_of):
+    """Which would read all of the item's votes."""
+    plans = []
+
+    def explain(connection, cursor, statement, values, *_):
+        if "FROM storyfold_votes" in statement:
+            plans.append(str(cursor.execute(f"EXPLAIN {statement}", values).fetchall()))
+
+    with Board("posts", store=url_of("postgresql"), min_voters=2) as board:
+        board.vote_many({"item": "a", "voter": f"u{n}"} for n in range(3000))
+        board.vote("a", voter="latest")
+        sa.event.listen(board._store.database._engine, "before_cursor_execute", explain)
+        board.withdraw("a", voter="latest")
+    used = [re.findall(r"using storyfold_votes_(\w+)", plan) for plan in plans]
+    assert used == [["pkey"], ["pkey"], ["named"]]
 
 
 @pytest.mark.parametrize("kind", ["mariadb", "postgresql"])

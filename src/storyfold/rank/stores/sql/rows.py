@@ -42,7 +42,7 @@ _FIRST_VOTE = (
 _LAST_VOTE = _FIRST_VOTE.order_by(None).order_by(votes.c.cast_at.desc())
 _LATEST_VOTERS = (
     _from_votes("named", votes.c.voter, votes.c.cast_at)
-    .where(_OF_ITEM, IS_NAMED, votes.c.vote_key == "", _AFTER)
+    .where(_OF_ITEM, IS_NAMED, votes.c.vote_key == "")
     .order_by(votes.c.cast_at.desc())
     .limit(sa.bindparam("size"))
 )
@@ -176,7 +176,8 @@ class BoardRows:
         """So many of those who voted for an item after a time, each with their latest vote's."""
         size = 2 * count
         while True:
-            rows = self._execute_on_votes(name, _LATEST_VOTERS, after=after, size=size).all()
+            latest = self._execute_on_votes(name, _LATEST_VOTERS, size=size)
+            rows = [row for row in latest if row.cast_at > after]
             voters: dict[str, float] = {}
             for row in rows:
                 if len(voters) < count:
@@ -257,13 +258,12 @@ def _votes_of_sources(dialect: str, board_id: int, sources: int) -> str:
         return f"SELECT {columns} FROM {table} WHERE {of_board} AND ({match})"
     one_source = ", ".join(["?" if dialect == "sqlite" else "%s"] * len(_SOURCE_COLUMNS))
     wanted = f"(VALUES {', '.join([f'({one_source})'] * sources)}) w"
-    match = f"{of_board} AND v.item = w.column1 AND v.action = w.column2 AND v.voter = w.column3"
-    if dialect == "sqlite":
-        found = f"{votes.name} v WHERE {match} AND v.vote_key = w.column4"
-    else:
-        # Until PostgreSQL has statistics, it uses the whole primary key only if asked for its order.
-        in_order = "v.vote_key BETWEEN w.column4 AND w.column4 ORDER BY v.vote_key"
-        found = f"LATERAL (SELECT * FROM {votes.name} v WHERE {match} AND {in_order}) v"
+    match = " AND ".join(
+        f"v.{name} = w.column{number}" for number, name in enumerate(_SOURCE_COLUMNS, 1)
+    )
+    found = f"{votes.name} v WHERE {of_board} AND {match}"
+    if dialect == "postgresql":  # OFFSET keeps it from turning the join around on a new board
+        found = f"LATERAL (SELECT * FROM {found} OFFSET 0) v"
     return f"SELECT {columns} FROM {wanted} CROSS JOIN {found}"
 
 

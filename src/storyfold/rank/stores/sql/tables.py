@@ -18,6 +18,9 @@ metadata = sa.MetaData()
 # not pay for them, and PostgreSQL cannot prefer them to the primary key. MariaDB indexes all rows.
 IS_NAMED = sa.text("length(voter) > 0")
 _OF_NAMED_VOTES: dict[str, Any] = {"sqlite_where": IS_NAMED, "postgresql_where": IS_NAMED}
+# All votes have. But so only a query on their times can use that index, which PostgreSQL takes for
+# as good as the primary key until it has statistics.
+_HAS_TIME = sa.text("cast_at IS NOT NULL")
 
 boards = sa.Table(
     "storyfold_boards",
@@ -78,7 +81,7 @@ votes = sa.Table(
     sa.Column("cast_at", sa.Double, primary_key=True),
     sa.Column("times", sa.Integer, nullable=False),
     sa.Column("spelling", exact(1000), nullable=False),
-    sa.Index("storyfold_votes_time", "board_id", "item", "cast_at"),
+    sa.Index("storyfold_votes_time", "board_id", "item", "cast_at", postgresql_where=_HAS_TIME),
     sa.Index("storyfold_votes_voter", "board_id", "voter", "item", **_OF_NAMED_VOTES),
     sa.Index("storyfold_votes_named", "board_id", "item", "vote_key", "cast_at", **_OF_NAMED_VOTES),
     sqlite_with_rowid=False,

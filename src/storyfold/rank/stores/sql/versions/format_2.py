@@ -57,6 +57,14 @@ def upgrade() -> None:
     _add_tags()
     _index_named_votes("storyfold_votes_voter", "board_id", "voter", "item")
     _index_named_votes("storyfold_votes_named", "board_id", "item", "vote_key", "cast_at")
+    if op.get_bind().dialect.name == "postgresql":  # tables.py says why
+        op.drop_index("storyfold_votes_time")
+        op.create_index(
+            "storyfold_votes_time",
+            "storyfold_votes",
+            ["board_id", "item", "cast_at"],
+            postgresql_where=sa.text("cast_at IS NOT NULL"),
+        )
     # Format 1 does not say when an item was edited, so its latest activity stands in.
     op.execute(
         "UPDATE storyfold_items SET added = created, edited = touched "
