@@ -94,10 +94,10 @@ class CountedItem:
         """The commonest spelling; of equals, the first in order."""
         if not self.spellings:
             return self.name
-        most = max(self.spellings.values())
-        return min(
-            spelling or self.name for spelling, uses in self.spellings.items() if uses == most
-        )
+        uses = dict(self.spellings)
+        if "" in uses:  # which is the name; after a merge back, that may be spelt out too
+            uses[self.name] = uses.pop("") + uses.get(self.name, 0)
+        return min(uses, key=lambda spelling: (-uses[spelling], spelling))
 
     def count(self, vote: StoredVote, settings: BoardSettings, sign: int = 1) -> None:
         """Add a vote to the sums, or with a sign of -1 take it out."""

@@ -131,6 +131,17 @@ def test_terms_are_one_without_their_spaces_only_on_request(board_with):
         board_with("one", ignore_spaces=True, change_settings=True)
 
 
+def test_a_term_that_is_merged_back_has_its_spelling_counted_as_one(board_with):
+    board = board_with(normalize=True)
+    board.vote("b", count=2)
+    board.vote("a", count=3)
+    board.merge("b", into="a")
+    board.remove("b")
+    board.vote("b", count=2)
+    board.merge("a", into="b")
+    assert names(board) == ["b"]
+
+
 def test_a_blocked_word_hides_terms_past_and_to_come_until_it_is_unblocked(board_with):
     board = board_with(normalize=True)
     board.vote("Online Casino", count=9)
