@@ -1,6 +1,5 @@
 """Boards, for a service in any language to use as its ranking back end."""
 
-import time
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from itertools import islice
@@ -30,8 +29,6 @@ from storyfold.web.api.board_schemas import (
 from storyfold.web.api.conventions import NEEDS_TOKEN, Count, Now, Offset, example_answer
 from storyfold.web.rate_limits import COST_OF_SEARCH, cost_of_offset
 from storyfold.web.site import MOST_ROWS, CurrentSite
-
-_STILL_PRESENT = 60  # seconds before the clock's time
 
 router = APIRouter(prefix="/boards/{name}", tags=["boards"])
 BoardName = Annotated[
@@ -247,8 +244,8 @@ def unblock_words(
 
 
 def _cost_of_time(now: datetime | None) -> int:
-    """In credits: a time in the past has the whole board read."""
-    return COST_OF_SEARCH if now and now.timestamp() < time.time() - _STILL_PRESENT else 0
+    """In credits: another time than the present may have the whole board read."""
+    return 0 if now is None else COST_OF_SEARCH
 
 
 def _as_dicts(one_or_many: BaseModel | Sequence[BaseModel]) -> list[dict[str, Any]]:
