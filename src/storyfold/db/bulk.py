@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from storyfold.db.database import statement_batches
+from storyfold.db.batches import statement_batches
 from storyfold.errors import RowTooLargeError
 
 _STATEMENT_BYTES = 2000  # around a row's texts

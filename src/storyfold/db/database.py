@@ -7,10 +7,10 @@ import sqlite3
 import threading
 import time
 import weakref
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -24,12 +24,9 @@ from storyfold.db.engines import (
 )
 from storyfold.errors import InputError, StoreError, without_secrets
 
-Value = TypeVar("Value")
-
 _HURRIED_SECONDS = 0.05  # enough for another short transaction to end
 # At once, so that those who wait for a lock leave readers a connection.
 _MOST_WRITERS = MOST_CONNECTIONS // 2
-_VALUES_PER_STATEMENT = 500
 _LOCKED = r"database is locked|lock (wait )?timeout"
 _LOCK_NOT_AVAILABLE = "55P03"  # PostgreSQL's code for that, whatever language it speaks
 # By what the driver says, the remedy.
@@ -290,13 +287,6 @@ def _limited_lock_wait(connection: sa.Connection, seconds: float) -> Iterator[No
                 connection.exec_driver_sql(f"{setting.command} = {setting.usual}")
     else:
         yield
-
-
-def statement_batches(
-    values: Sequence[Value], size: int = _VALUES_PER_STATEMENT
-) -> Iterator[Sequence[Value]]:
-    """Parts that are small enough for one statement."""
-    return (values[start : start + size] for start in range(0, len(values), size))
 
 
 def _forget_connections() -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from storyfold.db.database import statement_batches
+from storyfold.db.batches import statement_batches
 from storyfold.model import utc_time
 from storyfold.rank.board import Board
 from storyfold.rank.changes import CastVote, Change, WithdrawVote

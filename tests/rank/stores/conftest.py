@@ -1,4 +1,5 @@
 import pytest
+import servers
 
 from storyfold import Board
 
@@ -19,3 +20,9 @@ def board_with(store_url, clock):
 @pytest.fixture
 def board(board_with):
     return board_with()
+
+
+@pytest.fixture
+def own_redis(redis_server):
+    with servers.Redis() as server:
+        yield server

@@ -48,14 +48,14 @@ def existing_board(
     return board
 
 
-def board_accepting(
+def dry_run_then_run(
     name: str,
     location: StoreOptions,
     formula: FormulaOptions,
     counting: CountingOptions,
-    work: Callable[["InternalBoard"], object],
-) -> "InternalBoard":
-    """The board, which is made or changed only if it would accept all of the work."""
+    work: Callable[["InternalBoard"], Result],
+) -> Result:
+    """Do the work on the board, which is made or changed only if all of the work is accepted."""
     from storyfold.rank.internal import DryRunBoard
     from storyfold.rank.settings import BoardSettings
 
@@ -65,17 +65,7 @@ def board_accepting(
     with suppress(NotFoundError), opened_board(name, without_missing_backup(location)) as board:
         stored = board.stored_settings()
     work(DryRunBoard(name, stored.changed(given)))
-    return opened_board(name, location, formula, counting, create=True)
-
-
-def dry_run_then_run(
-    name: str,
-    location: StoreOptions,
-    formula: FormulaOptions,
-    counting: CountingOptions,
-    work: Callable[["InternalBoard"], Result],
-) -> Result:
-    with board_accepting(name, location, formula, counting, work) as board:
+    with opened_board(name, location, formula, counting, create=True) as board:
         return work(board)
 
 

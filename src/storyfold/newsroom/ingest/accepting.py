@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 
 from storyfold import progress
-from storyfold.db.database import statement_batches
+from storyfold.db.batches import statement_batches
 from storyfold.db.storable import storable
 from storyfold.errors import InputError, RowTooLargeError
 from storyfold.feeds.opml import LONGEST_SECTION

@@ -6,7 +6,7 @@ from datetime import tzinfo
 from itertools import islice
 from typing import NamedTuple
 
-from storyfold.db.database import statement_batches
+from storyfold.db.batches import statement_batches
 from storyfold.model import is_date_only, utc_time
 from storyfold.newsroom.records import ANY_STORY, StoryFilter
 from storyfold.newsroom.search.candidates import Span

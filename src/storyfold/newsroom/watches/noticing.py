@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from storyfold.db.database import statement_batches
+from storyfold.db.batches import statement_batches
 from storyfold.newsroom.search.reading import ReadArticle, read_articles, read_stories
 from storyfold.newsroom.storage.database import Storage, Transaction
 from storyfold.newsroom.storage.search.candidates import Sieve

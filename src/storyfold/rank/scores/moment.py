@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from storyfold.db.batches import statement_batches
 from storyfold.errors import StoreError
 from storyfold.rank.items import CountedItem, counted_items
 from storyfold.rank.scores.blocked_words import has_blocked_word
@@ -61,7 +62,7 @@ class Moment(NamedTuple):
     def items(self, names: Iterable[str]) -> dict[str, ItemAt]:
         """Those of these items that have not expired."""
         found: dict[str, ItemAt] = {}
-        for some in _in_calls(list(dict.fromkeys(names))):
+        for some in statement_batches(list(dict.fromkeys(names)), ITEMS_A_CALL):
             state, now, items = self.store.named(self.now, some)
             items = [
                 item for item in items if item.last_active > state.expired_until or item.blocked
@@ -113,14 +114,10 @@ def lagging(items: Iterable[CountedItem], state: BoardState, now: float) -> list
     ]
 
 
-def _in_calls(names: Sequence[str]) -> list[Sequence[str]]:
-    return [names[start : start + ITEMS_A_CALL] for start in range(0, len(names), ITEMS_A_CALL)]
-
-
 def _try_to_write(
     write: Callable[[Sequence[str], float], None], names: Sequence[str], time: float
 ) -> None:
     # What is read is right without it: a store that is full or locked can still be read.
     with suppress(StoreError):
-        for some in _in_calls(names):
+        for some in statement_batches(names, ITEMS_A_CALL):
             write(some, time)

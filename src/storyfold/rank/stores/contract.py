@@ -77,8 +77,8 @@ class ReadableBoard(Protocol):
 
     def state(self) -> BoardState: ...
 
-    def read_items(self, name: str | None = None) -> Iterator[StoredItem]:
-        """All items that have not expired, or the one with a name."""
+    def read_items(self) -> Iterator[StoredItem]:
+        """All items that have not expired."""
 
     def read_votes(self, name: str | None = None) -> Iterator[StoredVote]:
         """All votes that have not expired, or one item's."""

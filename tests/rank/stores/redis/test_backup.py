@@ -7,7 +7,6 @@ import signal
 import time
 
 import pytest
-import servers
 from samples import HOUR, NOON, Clock
 from servers import eventually
 
@@ -34,12 +33,6 @@ def copied(board, backup):
     with opened(backup) as copy:
         eventually(lambda: copy.top(99) == board.top(99), 5)
     return board.top(99)
-
-
-@pytest.fixture
-def own_redis(redis_server):
-    with servers.Redis() as server:
-        yield server
 
 
 def test_an_emptied_redis_gives_the_same_list(redis_server, sql_url):

@@ -36,12 +36,6 @@ def _quick_rounds(monkeypatch):
 
 
 @pytest.fixture
-def own_redis(redis_server):
-    with servers.Redis() as server:
-        yield server
-
-
-@pytest.fixture
 def stack():
     with ExitStack() as stack:
         yield stack

@@ -9,8 +9,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from storyfold.db.batches import statement_batches
 from storyfold.db.bulk import change_where, insert_rows
-from storyfold.db.database import statement_batches
 from storyfold.model import Article
 from storyfold.newsroom.storage.rows import Rows
 from storyfold.newsroom.storage.schema import articles, search_tokens, texts

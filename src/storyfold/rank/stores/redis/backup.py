@@ -140,8 +140,8 @@ class BackedUpStore(RedisStore):
         self._copier.trim_log()
         self._sql.drop_history()
 
-    def read_items(self, name: str | None = None) -> Iterator[StoredItem]:
-        return self._readable().read_items(name)
+    def read_items(self) -> Iterator[StoredItem]:
+        return self._readable().read_items()
 
     def read_votes(self, name: str | None = None) -> Iterator[StoredVote]:
         return self._readable().read_votes(name)

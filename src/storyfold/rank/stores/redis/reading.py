@@ -60,12 +60,11 @@ class RedisReader:
             if cursor == SCAN_END:
                 return traces
 
-    def read_items(self, name: str | None = None) -> Iterator[StoredItem]:
-        only = [] if name is None else [name]
+    def read_items(self) -> Iterator[StoredItem]:
         seen = set()  # a scan may give an entry twice
         cursor = SCAN_START
         while True:
-            cursor, replies = self._run("items", cursor, *only)
+            cursor, replies = self._run("items", cursor)
             for item in map(_item, replies):
                 if item.name not in seen:
                     seen.add(item.name)
@@ -74,7 +73,7 @@ class RedisReader:
                 return
 
     def read_votes(self, name: str | None = None) -> Iterator[StoredVote]:
-        all_names = (item.name for item in self.read_items(name))
+        all_names = (item.name for item in self.read_items()) if name is None else iter([name])
         while names := list(islice(all_names, _ITEMS_A_CALL)):
             yield from self._votes_of(names)
 

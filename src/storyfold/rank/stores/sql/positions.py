@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from storyfold.db.database import Database, statement_batches
+from storyfold.db.batches import statement_batches
+from storyfold.db.database import Database
 from storyfold.rank.stores.sql.tables import boards
 
 _POSITIONS = sa.select(boards.c.name, boards.c.position, boards.c.diverged).where(

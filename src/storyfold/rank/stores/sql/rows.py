@@ -8,8 +8,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from storyfold.db.batches import statement_batches
 from storyfold.db.bulk import insert_rows
-from storyfold.db.database import statement_batches
 from storyfold.rank.items import NEVER, CountedItem, StoredItem, StoredVote, VoteSource
 from storyfold.rank.stores.sql.tables import IS_NAMED, items, tags, votes
 
@@ -21,6 +21,7 @@ VOTE_COLUMNS = [column for column in votes.c if column.name != "board_id"]
 _SOURCE_COLUMNS = ("item", "action", "voter", "vote_key")
 _SOURCES_A_STATEMENT = 200
 _TIME = attrgetter("at")
+_FOUNDER_COLUMN = StoredItem._fields.index("founder")
 _TAGS_COLUMN = StoredItem._fields.index("tags")
 
 
@@ -270,11 +271,20 @@ def _votes_of_sources(dialect: str, board_id: int, sources: int) -> str:
 def item_of_row(row: Sequence[Any]) -> CountedItem:
     """From the values of ITEM_COLUMNS."""
     *fields, details = row
-    fields[_TAGS_COLUMN] = tuple(json.loads(fields[_TAGS_COLUMN])) if fields[_TAGS_COLUMN] else ()
-    item = CountedItem(*fields)
-    item.founder = item.founder or ""
+    item = CountedItem(*_decoded(fields))
     item.spellings, item.voters, item.actions = json.loads(details)
     return item
+
+
+def stored_item_of_row(row: Sequence[Any]) -> StoredItem:
+    """From the values of those of ITEM_COLUMNS that hold no sums."""
+    return StoredItem._make(_decoded(list(row)))
+
+
+def _decoded(fields: list[Any]) -> list[Any]:
+    fields[_FOUNDER_COLUMN] = fields[_FOUNDER_COLUMN] or ""
+    fields[_TAGS_COLUMN] = tuple(json.loads(fields[_TAGS_COLUMN])) if fields[_TAGS_COLUMN] else ()
+    return fields
 
 
 def _order_of(item: CountedItem, bound: float | None) -> tuple[float | None, float | None]:

@@ -24,7 +24,13 @@ from storyfold.rank.stores.contract import (
     SqlCursor,
 )
 from storyfold.rank.stores.sql.changed_items import ChangedItems
-from storyfold.rank.stores.sql.rows import ITEM_COLUMNS, VOTE_COLUMNS, BoardRows, item_of_row
+from storyfold.rank.stores.sql.rows import (
+    ITEM_COLUMNS,
+    VOTE_COLUMNS,
+    BoardRows,
+    item_of_row,
+    stored_item_of_row,
+)
 from storyfold.rank.stores.sql.tables import CHAIN, IS_NAMED, boards, items, tags, votes
 from storyfold.rank.stores.sql.transaction import BoardRecord, BoardTransaction
 
@@ -54,7 +60,7 @@ _VOTED_FOR = sa.select(votes.c.item, votes.c.cast_at).where(
 _FOUNDED = sa.select(items.c.name).where(
     items.c.board_id == sa.bindparam("board"), items.c.founder == sa.bindparam("voter")
 )
-_LIVE_ITEMS = sa.select(*ITEM_COLUMNS).where(
+_LIVE_ITEMS = sa.select(*ITEM_COLUMNS[: len(StoredItem._fields)]).where(
     sa.or_(items.c.touched > sa.bindparam("expired_until"), items.c.blocked)
 )
 _LIVE_VOTES = sa.select(*VOTE_COLUMNS).where(votes.c.cast_at > sa.bindparam("expired_until"))
@@ -182,8 +188,8 @@ class SqlStore:
             return False
         return True
 
-    def read_items(self, name: str | None = None) -> Iterator[StoredItem]:
-        return (item_of_row(row).without_sums() for row in self._scan(items, _LIVE_ITEMS, name))
+    def read_items(self) -> Iterator[StoredItem]:
+        return map(stored_item_of_row, self._scan(items, _LIVE_ITEMS, None))
 
     def read_votes(self, name: str | None = None) -> Iterator[StoredVote]:
         return map(StoredVote._make, self._scan(votes, _LIVE_VOTES, name))

@@ -18,8 +18,8 @@ metadata = sa.MetaData()
 # not pay for them, and PostgreSQL cannot prefer them to the primary key. MariaDB indexes all rows.
 IS_NAMED = sa.text("length(voter) > 0")
 _OF_NAMED_VOTES: dict[str, Any] = {"sqlite_where": IS_NAMED, "postgresql_where": IS_NAMED}
-# All votes have. But so only a query on their times can use that index, which PostgreSQL takes for
-# as good as the primary key until it has statistics.
+# True of every vote. As an index's condition, it keeps queries that name no time off that index,
+# which PostgreSQL takes for as good as the primary key until it has statistics.
 _HAS_TIME = sa.text("cast_at IS NOT NULL")
 
 boards = sa.Table(

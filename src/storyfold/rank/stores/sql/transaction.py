@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from storyfold.db.database import statement_batches
+from storyfold.db.batches import statement_batches
 from storyfold.rank.changes import (
     Change,
     ChangeSettings,

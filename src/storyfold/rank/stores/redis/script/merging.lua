@@ -8,7 +8,7 @@
 
 -- How long until a source counts again. A named voter has no key, and so a source that ends in NUL.
 local function repeat_after(source)
-  return formula.repeat_after and string.byte(source, -1) == 0 and formula.repeat_after or NEVER
+  return string.byte(source, -1) == 0 and formula.repeat_after or NEVER
 end
 
 -- If a source has votes that wait for this item, move them. Gives how many there were.

@@ -84,19 +84,12 @@ elseif call_name == 'named' then -- takes a time, and then names
   end
   return {state_reply(), items}
 
-elseif call_name == 'items' then -- a slice of all by a cursor, or one by its name
-  local cursor, only_name = unpack(ARGV, FIRST_ARGUMENT)
-  local names_and_items
-  if only_name then
-    cursor, names_and_items = SCAN_END, {only_name, call('HGET', ITEMS, only_name)}
-  else
-    cursor, names_and_items = unpack(call('HSCAN', ITEMS, cursor, 'COUNT', 500))
-  end
+elseif call_name == 'items' then -- a slice of them, by a cursor
+  local cursor, names_and_items = unpack(call('HSCAN', ITEMS, ARGV[FIRST_ARGUMENT], 'COUNT', 500))
   local items = {}
   for index = 1, #names_and_items, 2 do
-    local name, packed = names_and_items[index], names_and_items[index + 1]
-    local item = packed and unpacked_item(name, packed)
-    if item and (item.last_active > expired_until() or item.blocked) then
+    local item = unpacked_item(names_and_items[index], names_and_items[index + 1])
+    if item.last_active > expired_until() or item.blocked then
       items[#items + 1] = full_reply(item)
     end
   end
