@@ -1,12 +1,15 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
+INSTALL := $(BIN)/python $(PIP_INSTALL)
+# Apart, so that no other test can come to need PyTorch.
+MODELS_VENV := .venv-models
 
 # Or every process of pytest would compile the tests and its plugins again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test servers lint pytest benchmarks lock
+.PHONY: demo test test-models servers lint pytest benchmarks lock
 
 demo: $(VENV)/.product
 	@mkdir -p build
@@ -27,14 +30,19 @@ lint: $(VENV)/.test
 pytest: $(VENV)/.test servers
 	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
 
-benchmarks: $(VENV)/.test
+# Its first run downloads the model, about 500 MB.
+test-models: $(MODELS_VENV)/.installed
+	NUMBA_CACHE_DIR=.numba_cache $(MODELS_VENV)/bin/pytest -q --confcutdir tests/models tests/models
+
+benchmarks: $(VENV)/.test $(MODELS_VENV)/.installed
 	$(INSTALL) -r requirements/benchmarks.lock
 	for script in benchmarks/bench_*.py; do $(BIN)/python $$script || exit; done
+	$(MODELS_VENV)/bin/python benchmarks/with_model.py
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
 lock:
 	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate \
-		pyproject.toml --all-extras --group test -o requirements/test.lock
+		pyproject.toml --extra dask --extra fulltext --extra parquet --group test -o requirements/test.lock
 	uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate \
 		--group benchmarks -c requirements/test.lock -o requirements/benchmarks.lock
 
@@ -45,4 +53,9 @@ $(VENV)/.product: pyproject.toml requirements/test.lock
 
 $(VENV)/.test: $(VENV)/.product
 	$(INSTALL) -r requirements/test.lock
+	@touch $@
+
+$(MODELS_VENV)/.installed: pyproject.toml requirements/test.lock requirements/models.txt
+	$(PYTHON) -m venv $(MODELS_VENV)
+	$(MODELS_VENV)/bin/python $(PIP_INSTALL) -c requirements/test.lock -r requirements/models.txt -e '.[models]'
 	@touch $@

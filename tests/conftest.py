@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import blanks
+import encoders
 import launching
 import pytest
 import samples
@@ -38,6 +39,9 @@ LONG_FILES = [
 os.environ["NUMBA_CACHE_DIR"] = str(ROOT / ".numba_cache")
 # Or every process that the tests start would compile the sources again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# Or the commands would load, or send to, a model of whoever runs the tests.
+for variable in ("STORYFOLD_MODEL", "STORYFOLD_MODEL_URL", "STORYFOLD_MODEL_KEY"):
+    os.environ.pop(variable, None)
 # Or NumPy would start threads in each, which spin while they wait for work that hardly comes.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
@@ -218,3 +222,12 @@ def clock():
 def website():
     with serving.Website() as site:
         yield site
+
+
+@pytest.fixture
+def endpoint(tmp_path_factory, monkeypatch):
+    """With an empty cache of vectors, and no pause before another try."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setattr("storyfold.meaning.encoders.endpoint._FIRST_PAUSE", 0)
+    with encoders.Endpoint() as server:
+        yield server

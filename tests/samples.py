@@ -6,6 +6,7 @@ import json
 import random
 from collections import Counter
 from datetime import UTC, datetime, timedelta
+from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -155,3 +156,28 @@ def edited_families(seed, length):
             texts.append(" ".join(words))
     chance.shuffle(texts)
     return texts
+
+
+def scores_on_counterparts(path, stories):
+    """Over links between stories of two or more labelled rows, each taken as its commonest event.
+
+    The gold file has an id, an event and a language in each line. Recall is over every event and
+    two languages that each have two or more of its rows. `stories` are as in a JSON result.
+    """
+    lines = map(str.split, Path(path).read_text().splitlines())
+    gold = {id_: (event, language) for id_, event, language in lines if event != "?"}
+    covered = sorted(label for label, count in Counter(gold.values()).items() if count > 1)
+    wanted = {(one, other) for one, other in combinations(covered, 2) if one[0] == other[0]}
+    labels = {}
+    for story in stories:
+        own = Counter(gold[each["id"]] for each in story["members"] if each["id"] in gold)
+        if own.total() > 1:
+            labels[story["id"]] = own.most_common(1)[0][0]
+    links = [
+        (labels[story["id"]], labels[other])
+        for story in stories
+        for other in story["counterparts"]
+        if {story["id"], other} <= labels.keys() and labels[story["id"]][1] < labels[other][1]
+    ]
+    right = [(one, other) for one, other in links if one[0] == other[0]]
+    return Scores(len(right) / len(links), len(wanted & set(right)) / len(wanted))

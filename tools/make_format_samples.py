@@ -18,6 +18,7 @@ from storyfold.newsroom import InternalNewsroom
 from storyfold.newsroom.feeds.subscriptions import Subscriptions
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
+from encoders import SmallEncoder, three_languages
 from samples import DAY, HOUR, NOON, Clock, invented
 from servers import Redis
 
@@ -65,11 +66,24 @@ def fill_newsroom(db: Path) -> dict[str, object]:
     }
 
 
+def fill_linked_newsroom(db: Path) -> dict[str, list[str]]:
+    """With a model's links, an editor's, and a story that still waits."""
+    with InternalNewsroom(db, clock=CLOCK, encoder=SmallEncoder()) as room:
+        ids = room.add(three_languages()).story_ids
+    with InternalNewsroom(db, clock=CLOCK) as room:
+        room.link(ids[13], to=ids[14])
+        room.unlink(ids[0])
+        room.add([{"id": "ko-whale-1", "title": "카루만에 고래 120마리 좌초", "published": NOON}])
+        return {story.id: story.counterparts for story in room.stories()}
+
+
 if __name__ == "__main__":
     (folder := Path(sys.argv[1])).mkdir()
     with tempfile.TemporaryDirectory() as work:
         expected = {"board": fill_board(db := Path(work) / "storyfold.db"), **fill_newsroom(db)}
         (folder / "storyfold.db.gz").write_bytes(gzip.compress(db.read_bytes(), mtime=0))
+        expected["counterparts"] = fill_linked_newsroom(db := Path(work) / "linked.db")
+        (folder / "linked.db.gz").write_bytes(gzip.compress(db.read_bytes(), mtime=0))
     (folder / "expected.json").write_text(json.dumps(expected, ensure_ascii=False) + "\n", "utf-8")
     with Redis() as server:
         fill_board(server.fresh_url())

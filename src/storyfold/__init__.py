@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from storyfold.errors import StoryfoldError as StoryfoldError
     from storyfold.errors import StoryfoldWarning as StoryfoldWarning
     from storyfold.errors import UnknownError as UnknownError
+    from storyfold.meaning.encoders.model import Model as Model
     from storyfold.model import Article as Article
     from storyfold.model import Member as Member
     from storyfold.model import Story as Story
@@ -53,6 +54,7 @@ _HOMES = {
     "InputError": "errors",
     "Member": "model",
     "MinHashIndex": "sketch.indexes.minhash_index",
+    "Model": "meaning.encoders.model",
     "Newsroom": "newsroom.newsroom",
     "NotFoundError": "errors",
     "Pairs": "copies.dedupe.pairs.finding",

@@ -57,6 +57,8 @@ class Story:
         members: Its articles, earliest first.
         heat: Its score from coverage and votes, which fades with time.
         language: That of most of its articles.
+        counterparts: The ids of the stories about the same event in other languages. Empty unless
+            a model or an editor has linked them.
     """
 
     id: str
@@ -68,6 +70,7 @@ class Story:
     members: tuple[Member, ...] = field(repr=False)
     heat: float = 0.0
     language: str = ""
+    counterparts: list[str] = field(default_factory=list, hash=False)
 
     @property
     def size(self) -> int:

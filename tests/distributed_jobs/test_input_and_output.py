@@ -104,7 +104,7 @@ def test_regrouping_drops_earlier_storylines(shared, storyfold_command, alone, t
     earlier = alone("group", INVENTED, "--storylines")
     source = write_lines(tmp_path / "in.jsonl", earlier)
     ran = storyfold_command("group", source, "-o", tmp_path / "out", "--scheduler", shared.address)
-    assert "Dropping the storylines of an earlier result" in ran.err
+    assert "Dropping the storylines or counterparts of an earlier result" in ran.err
     assert parts_of(tmp_path / "out") == alone("group", INVENTED)
 
 

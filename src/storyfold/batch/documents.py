@@ -6,9 +6,11 @@ from typing import NotRequired, TypedDict
 
 from storyfold.model import Member, Story, Storyline
 from storyfold.tables.result_columns import (
+    COUNTERPART_COLUMN,
     STORYLINE_ID_COLUMN,
     StorylineSheetRow,
     StorySheetRow,
+    counterpart_group,
     story_sheet_row,
     storyline_sheet_row,
 )
@@ -37,15 +39,22 @@ class StoryDocument(TypedDict):
     last: datetime | None
     language: str
     members: list[MemberDocument]
+    counterparts: NotRequired[list[str]]
     storyline_id: NotRequired[str]
     storyline_title: NotRequired[str]
 
 
 def story_documents(
-    stories: Sequence[Story], storylines: Sequence[Storyline] | None = None
+    stories: Sequence[Story],
+    storylines: Sequence[Storyline] | None = None,
+    *,
+    counterparts: bool = False,
 ) -> list[StoryDocument]:
     """Stories as they are written in JSON, each with its storyline if those are given."""
-    documents = [story_document(story) for story in stories]
+    documents = [_story_document(story) for story in stories]
+    if counterparts:
+        for document, story in zip(documents, stories, strict=True):
+            document["counterparts"] = story.counterparts
     if storylines is not None:
         storyline_of = _by_story_id(storylines)
         for document in documents:
@@ -55,8 +64,7 @@ def story_documents(
     return documents
 
 
-def story_document(story: Story) -> StoryDocument:
-    """A story as it is written in JSON."""
+def _story_document(story: Story) -> StoryDocument:
     return StoryDocument(
         id=story.id,
         title=story.title,
@@ -84,10 +92,19 @@ def _member_document(member: Member) -> MemberDocument:
     )
 
 
-def story_table(stories: Sequence[Story], storylines: Sequence[Storyline] | None = None) -> Table:
+def story_table(
+    stories: Sequence[Story],
+    storylines: Sequence[Storyline] | None = None,
+    *,
+    counterparts: bool = False,
+) -> Table:
     """A row for each story, as a workbook lists them, with its storyline if those are given."""
     columns = list(StorySheetRow._fields)
     table = Table("stories", columns, [story_sheet_row(story)._asdict() for story in stories])
+    if counterparts:
+        languages: list[object] = [story.language for story in stories]
+        groups: list[object] = [counterpart_group(each.id, each.counterparts) for each in stories]
+        table = table.extended({"language": languages, COUNTERPART_COLUMN: groups})
     if storylines is None:
         return table
     storyline_of = _by_story_id(storylines)

@@ -10,7 +10,7 @@ from storyfold.batch.pipeline import GroupedArticles, group_articles
 from storyfold.model import Story, Storyline
 from storyfold.tables.articles import article_table_of
 from storyfold.tables.frames import extended_like, table_of
-from storyfold.tables.result_columns import COLUMNS, STORYLINE_COLUMNS
+from storyfold.tables.result_columns import COLUMNS, COUNTERPART_COLUMN, STORYLINE_COLUMNS
 from storyfold.tables.roles import table_options_of
 
 
@@ -56,6 +56,7 @@ class Grouping:
         The added columns are `story_id`, `story_title`, `story_size`, `duplicate_of` and
         `similarity`, and they replace any of those names that came in. Where the rows have no ids
         that can serve, a column `id` or `row_id` is added too, to which `duplicate_of` refers.
+        With an encoder there is `counterpart_group`, which is equal for linked stories.
 
         Args:
             storylines: Whether to add `storyline_id` and `storyline_title` too.
@@ -91,6 +92,7 @@ def group(
     title_threshold: float | None = None,
     shingle_size: int | None = None,
     rounds: int | None = None,
+    encoder: Any = None,
 ) -> Grouping:
     """Fold the copies among news articles and group the articles into stories.
 
@@ -119,6 +121,9 @@ def group(
             None.
         shingle_size: The recipe's characters to a shingle of a body; 10 if None.
         rounds: The recipe's most rounds of merging; 5 if None.
+        encoder: A `Model`, or any object whose `encode(texts)` gives a vector for each text. Stories
+            then get their `counterparts` in other languages, and one that those show to be of two
+            events is split.
 
     Returns:
         Each row's story id, the stories, their storylines, and the table with the results added.
@@ -127,6 +132,7 @@ def group(
         InputError: An option is out of range or belongs to the other method; `rows` is none of the
             kinds above; there is no title or body column, or a named column is missing; the order
             of day and month cannot be told; or a cell of a votes column is no count.
+        StoryfoldError: The model cannot be loaded or reached, or the encoder gives no vectors.
     """
     options = group_options(
         tightness=tightness,
@@ -139,10 +145,12 @@ def group(
         sort=sort,
         heat=heat,
         votes_columns=votes_columns,
+        encoder=encoder,
         storylines=True,
     )
     table = table_of(rows)
+    added = COLUMNS if encoder is None else (*COLUMNS, COUNTERPART_COLUMN)
     article_table = article_table_of(
-        table, table_options_of(columns, timezone, date_order), replacing=COLUMNS
+        table, table_options_of(columns, timezone, date_order), replacing=added
     )
     return Grouping(rows, group_articles(article_table, options))

@@ -7,6 +7,7 @@ from typing import Any
 
 from storyfold.batch.heat import SORT_KEYS
 from storyfold.errors import InputError, length_of_time, number, one_of
+from storyfold.meaning.encoders.encoder import Encoder, checked_encoder
 from storyfold.query.tree import Node
 from storyfold.rank.settings import BoardSettings
 from storyfold.stories.settings import LOOSEST, TIGHTEST, GroupingSettings
@@ -28,6 +29,7 @@ class GroupOptions:
     votes_columns: Mapping[Hashable, float]  # a column of counts -> the points that each is worth
     match: Node | None = None  # only stories that it finds are listed
     storylines: bool = False  # whether to keep the articles' terms for them, which takes memory
+    encoder: Encoder | None = None  # by which stories get counterparts
 
 
 def group_options(
@@ -42,6 +44,7 @@ def group_options(
     sort: str = "size",
     heat: Mapping[str, Any] | None = None,
     votes_columns: Mapping[Any, float] | None = None,
+    encoder: Any = None,
     match: Node | None = None,
     storylines: bool = False,
 ) -> GroupOptions:
@@ -70,6 +73,7 @@ def group_options(
         votes_columns=weights,
         match=match,
         storylines=storylines,
+        encoder=checked_encoder(encoder),
     )
 
 

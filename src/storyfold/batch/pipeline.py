@@ -6,25 +6,26 @@ steps on slices of time, with the same options and the same output cells.
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import compress
-
-import numpy as np
 
 from storyfold.batch.heat import StoryOrder, row_votes
 from storyfold.batch.matching import matching_rows, sections_for
 from storyfold.batch.options import GroupOptions
-from storyfold.batch.placing import PlacedRows, place_articles
+from storyfold.batch.placing import PlacedRows, headlines_by_story, members_in, place_articles
 from storyfold.batch.storylines import LabelledRows, StorylineOutline, narrowed, outlined
 from storyfold.model import Member, Story, Storyline
-from storyfold.stories.summary import StoryRows, headlines_of, summarised
+from storyfold.stories.summary import summarised
 from storyfold.storylines.engine import read_terms, storyline_labels
 from storyfold.tables.articles import ArticleTable
 from storyfold.tables.result_columns import (
+    COUNTERPART_COLUMN,
     MATCHED_COLUMN,
     StorylineCells,
     as_columns,
     count_copies,
+    counterpart_group,
     story_columns,
     story_id_at,
 )
@@ -36,6 +37,11 @@ def group_articles(article_table: ArticleTable, options: GroupOptions) -> "Group
     votes = row_votes(article_table, options.votes_columns)  # first, since a bad cell ends the run
     sections = sections_for(options.match, article_table.table) if options.match else []
     placed = place_articles(article_table.articles, options)
+    if options.encoder is not None:
+        from storyfold.batch.counterparts import with_counterparts  # most runs need none of it
+
+        window = options.settings.window
+        placed = with_counterparts(article_table.articles, placed, options.encoder, window)
     id_of_story = _ids_by_size(placed.stories)
     order = StoryOrder(options.sort, options.heat, votes)
     matched = None
@@ -86,11 +92,29 @@ class GroupedArticles:
     @cached_property
     def stories(self) -> list[Story]:
         """The listed stories with their headlines, keywords and heat, in the order that was asked for."""
-        return self._order.sorted(summarised(self._members_of(self.listed_ids)))
+        return self._order.sorted(self._stories_of(self.listed_ids))
 
     def largest(self, count: int) -> list[Story]:
         """Only these stories, at far less cost. They have no heat, and keywords only among themselves."""
-        return summarised(self._members_of(self.listed_ids[:count]))
+        return self._stories_of(self.listed_ids[:count])
+
+    @cached_property
+    def counterparts(self) -> dict[str, list[str]] | None:
+        """By id, for the stories that have any, the largest first. None if there was no encoder."""
+        if self._placed.events is None:
+            return None
+        rank_of = {story: rank for rank, story in enumerate(self._id_of_story)}
+        found: dict[str, list[str]] = {}
+        for event in self._placed.events:
+            ids = [self._id_of_story[story] for story in sorted(event, key=rank_of.__getitem__)]
+            found |= {own: [other for other in ids if other != own] for own in ids}
+        return found
+
+    def unlisted_counterparts(self) -> list[Story]:
+        """Those of the listed stories that a query has left out."""
+        linked = self.counterparts or {}
+        all_of_them = {other for own in self.listed_ids for other in linked.get(own, ())}
+        return self._stories_of(sorted(all_of_them.difference(self.listed_ids)))
 
     @cached_property
     def storylines(self) -> list[Storyline]:
@@ -120,6 +144,9 @@ class GroupedArticles:
         columns = story_columns(self.story_ids, self._placed.copies, self._headlines)
         if storylines:
             columns |= as_columns(StorylineCells, self.storyline_cells())
+        if (linked := self.counterparts) is not None:
+            groups = {own: counterpart_group(own, others) for own, others in linked.items()}
+            columns[COUNTERPART_COLUMN] = [groups.get(own, own) for own in self.story_ids]
         if self.matched is not None:
             columns[MATCHED_COLUMN] = list(self.matched)
         return self.article_table.added(columns)
@@ -141,38 +168,16 @@ class GroupedArticles:
 
     @cached_property
     def _headlines(self) -> dict[str, str]:
-        placed = self._placed
-        numbers, stories = np.unique(np.array(placed.stories, np.int64), return_inverse=True)
-        articles = self.article_table.articles
-        rows = StoryRows(articles, placed.titles, placed.languages, stories, placed.times)
-        ids = [self._id_of_story[number] for number in numbers.tolist()]
-        return dict(zip(ids, headlines_of(rows), strict=True))
+        headlines = headlines_by_story(self.article_table.articles, self._placed)
+        return {self._id_of_story[story]: headline for story, headline in headlines.items()}
 
-    def _members_of(self, story_ids: Iterable[str]) -> dict[str, list[Member]]:
-        """Each of these stories' members, in the rows' order."""
+    def _stories_of(self, story_ids: Iterable[str]) -> list[Story]:
         members: dict[str, list[Member]] = {story_id: [] for story_id in story_ids}
-        placed = self._placed
-        rows = zip(
-            self.article_table.articles,
-            self.story_ids,
-            placed.copies,
-            placed.languages,
-            strict=True,
-        )
-        for row, (article, story_id, copy, language) in enumerate(rows, 1):
-            if story_id not in members:
-                continue
-            member = Member(
-                id=article.id,
-                title=article.title,
-                body=article.body,
-                outlet=article.outlet,
-                url=article.url,
-                published=article.published,
-                row=row,
-                duplicate_of=copy.duplicate_of,
-                similarity=copy.similarity,
-                language=language,
-            )
-            members[story_id].append(member)
-        return members
+        rows = (row for row, story_id in enumerate(self.story_ids) if story_id in members)
+        for member in members_in(self.article_table.articles, self._placed, rows):
+            members[self.story_ids[member.row - 1]].append(member)
+        linked = self.counterparts or {}
+        return [
+            replace(story, counterparts=list(linked[story.id])) if story.id in linked else story
+            for story in summarised(members)
+        ]

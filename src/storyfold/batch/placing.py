@@ -1,23 +1,24 @@
 """The step that gives each article its story, its original and its language."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from storyfold.batch.options import GroupOptions
-from storyfold.model import Article, published_seconds
+from storyfold.model import Article, Member, published_seconds
 from storyfold.sketch.arrays.dtypes import Float64s
 from storyfold.stories.changes import Changes
 from storyfold.stories.engine import Grouping, grouped
 from storyfold.stories.features.cleaning import cleaned_titles
 from storyfold.stories.features.reader import ArticleReader
+from storyfold.stories.summary import StoryRows, headlines_of
 from storyfold.storylines.engine import GroupedTerms, grouped_terms
 from storyfold.tables.result_columns import NOT_A_COPY, CopyCells, copy_cells
 
 
 class PlacedRows(NamedTuple):
-    """Each has an entry for every article, in the articles' order."""
+    """The first five have an entry for every article, in the articles' order."""
 
     stories: list[int]  # numbers that only tell stories apart
     copies: list[CopyCells]
@@ -25,6 +26,7 @@ class PlacedRows(NamedTuple):
     titles: list[str]  # as they would be shown
     times: Float64s  # seconds since the epoch; NaN if unknown
     terms: GroupedTerms | None = None  # if the engine has read them, and storylines are wanted
+    events: list[list[int]] | None = None  # if there is an encoder: the stories of each
 
 
 def place_articles(articles: Sequence[Article], options: GroupOptions) -> PlacedRows:
@@ -53,6 +55,32 @@ def placed_rows(grouping: Grouping) -> PlacedRows:
         titles=texts.headlines.tolist(),
         times=texts.times,
     )
+
+
+def headlines_by_story(articles: Sequence[Article], placed: PlacedRows) -> dict[int, str]:
+    numbers, stories = np.unique(np.array(placed.stories, np.int64), return_inverse=True)
+    rows = StoryRows(articles, placed.titles, placed.languages, stories, placed.times)
+    return dict(zip(numbers.tolist(), headlines_of(rows), strict=True))
+
+
+def members_in(
+    articles: Sequence[Article], placed: PlacedRows, rows: Iterable[int]
+) -> Iterator[Member]:
+    """The articles in these rows, which are counted from 0."""
+    for row in rows:
+        article, copy = articles[row], placed.copies[row]
+        yield Member(
+            id=article.id,
+            title=article.title,
+            body=article.body,
+            outlet=article.outlet,
+            url=article.url,
+            published=article.published,
+            row=row + 1,
+            duplicate_of=copy.duplicate_of,
+            similarity=copy.similarity,
+            language=placed.languages[row],
+        )
 
 
 def _in_row_order(articles: Sequence[Article], changes: Changes) -> PlacedRows:

@@ -7,6 +7,8 @@ from pathlib import Path
 from storyfold.cli import terminal
 from storyfold.model import Story
 
+_MOST_COUNTERPARTS = 3  # that are named
+
 
 def show_stories(stories: Sequence[Story], *, heat: bool, passages: Sequence[str] = ()) -> None:
     """Print a line for each story, and any passage under it. A column that all lack is left out."""
@@ -20,6 +22,8 @@ def show_stories(stories: Sequence[Story], *, heat: bool, passages: Sequence[str
         columns["outlets"] = [len(story.outlets) for story in stories]
     if any(story.first for story in stories):
         columns["first"] = [story.first.date() if story.first else "" for story in stories]
+    if any(story.counterparts for story in stories):
+        columns["counterparts"] = [_listed(story.counterparts) for story in stories]
     if any(story.title for story in stories):
         columns["title"] = [story.title for story in stories]
     rows: list[Sequence[object]] = []
@@ -28,6 +32,13 @@ def show_stories(stories: Sequence[Story], *, heat: bool, passages: Sequence[str
         if passage:
             rows.append([""] * (len(row) - 1) + [f"  {passage}"])
     terminal.show_table(list(columns), rows)
+
+
+def _listed(ids: Sequence[str]) -> str:
+    if len(ids) <= _MOST_COUNTERPARTS:
+        return " ".join(ids)
+    named = ids[: _MOST_COUNTERPARTS - 1]
+    return f"{' '.join(named)} +{len(ids) - len(named)}"
 
 
 def note_written(targets: Sequence[Path]) -> None:

@@ -9,8 +9,9 @@ from sqlalchemy.dialects import mysql
 TABLE_OPTIONS: dict[str, Any] = {"mysql_charset": "utf8mb4", "mysql_engine": "InnoDB"}
 # Only a plain INTEGER counts up by itself in SQLite.
 Serial = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
-# MariaDB's TEXT ends at 64 KB.
+# MariaDB's TEXT and BLOB end at 64 KB.
 LongText = sa.Text().with_variant(mysql.LONGTEXT(collation="utf8mb4_bin"), "mysql")
+LongBytes = sa.LargeBinary().with_variant(mysql.LONGBLOB(), "mysql")
 
 
 class _TextAsBytes(sa.TypeDecorator[str]):

@@ -19,7 +19,7 @@ from storyfold.distributed.output.parts import write_parts
 from storyfold.distributed.tasks.cluster import Cluster, cluster_at
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.errors import warn
-from storyfold.tables.result_columns import CopyCells, StoryCells, earlier_storyline_columns
+from storyfold.tables.result_columns import CopyCells, StoryCells, earlier_extra_columns
 from storyfold.tables.roles import TableOptions
 
 _PARTITIONS_PER_SHARD = 3
@@ -63,10 +63,10 @@ def run_dedupe(
 def run_group(request: JobRequest, options: GroupOptions) -> JobSummary:
     """Only the options' settings apply: a cluster runs no recipe and lists no stories."""
     with _started(request, first_step=count_by_hour) as job:
-        if any(earlier_storyline_columns(each.columns) for each in job.input.partitions):
+        if any(earlier_extra_columns(each.columns) for each in job.input.partitions):
             warn(
-                "Dropping the storylines of an earlier result, which would not fit the new stories. "
-                "On one machine, --storylines adds new ones."
+                "Dropping the storylines or counterparts of an earlier result, which would not fit "
+                "the new stories. On one machine, --storylines and --model add new ones."
             )
         stories = find_stories(job.cluster, job.input, options.settings)
         copies = write_parts(job.cluster, job.input, job.draft, StoryCells)

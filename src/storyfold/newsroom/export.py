@@ -1,6 +1,6 @@
 """Every stored article as the row that it came in as, with its story and its original."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from storyfold.model import Member, Story, Storyline
 from storyfold.newsroom.ingest.arrivals import GUESSED, row_of
@@ -11,10 +11,12 @@ from storyfold.newsroom.storage.storylines.storylines import storyline_id_of
 from storyfold.newsroom.storylines.of_stories import storylines_of
 from storyfold.tables.result_columns import (
     COLUMNS,
+    COUNTERPART_COLUMN,
     STORYLINE_COLUMNS,
     StoryCells,
     StorylineCells,
     as_columns,
+    counterpart_group,
 )
 from storyfold.tables.table import Row, Table, table_from_rows
 
@@ -32,12 +34,20 @@ def exported_table(db: Transaction, *, storylines: bool = False) -> Table:
         rows.append(_row_as_it_came(article, member))
         story_cells.append(_story_cells(member, article.stored.story_number, headings))
     table = table_from_rows("articles", rows)
-    replaced = STORYLINE_COLUMNS if storylines else ()
+    is_linked = has_counterparts(db)
+    replaced = [*(STORYLINE_COLUMNS if storylines else ()), *[COUNTERPART_COLUMN] * is_linked]
     table = _with_usual_columns_filled(table.without([*COLUMNS, *replaced, "row_id"]), members)
     added = _id_column(table, members) | as_columns(StoryCells, story_cells)
     if storylines:
         added |= _storyline_columns(db, headings, story_cells)
+    if is_linked:
+        added[COUNTERPART_COLUMN] = _counterpart_groups(db, headings, story_cells)
     return table.extended(added)
+
+
+def has_counterparts(db: Transaction) -> bool:
+    """Or a model that is to find them. If not, results have nothing about counterparts."""
+    return db.state_row.read().has_model or db.counterparts.exist()
 
 
 def exported_storylines(db: Transaction, stories: Sequence[Story]) -> list[Storyline]:
@@ -73,6 +83,16 @@ def _storyline_columns(
     cells = _storyline_cells(db, {story: heading.title for story, heading in headings.items()})
     own = [cells.get(row.story_id or "") for row in rows]
     return {name: [each and getattr(each, name) for each in own] for name in STORYLINE_COLUMNS}
+
+
+def _counterpart_groups(
+    db: Transaction, stories: Iterable[int], rows: Sequence[StoryCells]
+) -> list[object]:
+    groups: dict[str | None, str] = {}
+    for number, linked in db.counterparts.of_stories(stories).items():
+        others = (story_id_of(other.number) for other in linked.others)
+        groups[story_id_of(number)] = counterpart_group(story_id_of(number), others)
+    return [groups.get(row.story_id, row.story_id) for row in rows]
 
 
 def _row_as_it_came(article: ArticleWithBody, member: Member) -> Row:

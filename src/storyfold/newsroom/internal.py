@@ -9,10 +9,11 @@ from typing import Any, Literal
 
 from storyfold.errors import StoreError
 from storyfold.feeds.opml import Subscription
+from storyfold.meaning.encoders.encoder import Encoder
 from storyfold.model import Story, Storyline
 from storyfold.newsroom.access import SignOuts, stored_token
 from storyfold.newsroom.editing.log import as_edits, entered_edits, with_titles
-from storyfold.newsroom.export import exported_storylines, exported_table
+from storyfold.newsroom.export import exported_storylines, exported_table, has_counterparts
 from storyfold.newsroom.feeds.polling import Poller
 from storyfold.newsroom.feeds.subscriptions import Subscriptions
 from storyfold.newsroom.ingest.arrivals import Arrivals
@@ -33,6 +34,7 @@ from storyfold.newsroom.records import (
     EditWithTitles,
     Feed,
     FeedEdit,
+    LinkingStatus,
     Mute,
     Neighbours,
     NewReports,
@@ -89,13 +91,14 @@ class InternalNewsroom(Newsroom):
         self._storage.configure(settings)
 
     def start(self, site_url: str = "") -> None:
-        """Poll the feeds, group what arrives and send alerts, in the background, until it is closed.
+        """Poll the feeds, group and link what arrives, and send alerts, until it is closed.
 
         Messages link to stories' pages if the site's address is given.
         """
         self._sender.site_url = site_url
         self._sender.start()
         self._grouper.start()
+        self._linker.start()
         self._poller.start()
 
     def close(self) -> None:
@@ -312,6 +315,35 @@ class InternalNewsroom(Newsroom):
     def storyline_coverage(self, storyline: StorylineCard, zone: tzinfo) -> Coverage:
         with self._storage.reading() as db:
             return storyline_coverage(db, storyline, zone)
+
+    # Counterparts
+
+    @property
+    def encoder(self) -> Encoder | None:
+        return self._linker.encoder
+
+    def finish_linking(self) -> None:
+        """As `add` does after grouping."""
+        self._finish_linking()
+
+    def drop_model(self) -> None:
+        """With the links that it has found. Editors' links stay."""
+        self._linker.drop_model()
+
+    def linking_status(self) -> LinkingStatus:
+        return self._linker.status()
+
+    def has_counterparts(self) -> bool:
+        """Or a model that is to find them."""
+        with self._storage.reading() as db:
+            return has_counterparts(db)
+
+    def likely_counterparts(self, card: Card, count: int) -> list[Card]:
+        """Stories of its time in other languages, for an editor to choose from."""
+        from storyfold.newsroom.editing.offering import likely_counterparts  # cleans texts
+
+        with self._storage.reading() as db:
+            return likely_counterparts(db, card, count)
 
     # Votes and searches
 

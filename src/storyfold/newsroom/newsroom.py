@@ -10,10 +10,12 @@ from os import PathLike
 from typing import Any, Literal, Self
 
 from storyfold.errors import InputError, warn, whole_number, without_secrets
+from storyfold.meaning.encoders.encoder import checked_encoder
 from storyfold.model import Story, Storyline
 from storyfold.newsroom.editing import (
     corrections,
     deleting,
+    links,
     log,
     marking,
     moving,
@@ -29,6 +31,7 @@ from storyfold.newsroom.ingest.accepting import (
 )
 from storyfold.newsroom.ingest.arrivals import Arrival, arrivals_of
 from storyfold.newsroom.ingest.present import update_present, was_ended_by_guess
+from storyfold.newsroom.linking.linker import Linker
 from storyfold.newsroom.ranking.boards import BoardOpener
 from storyfold.newsroom.ranking.lists import StoryLists, story_of
 from storyfold.newsroom.ranking.search_board import SearchBoard
@@ -74,6 +77,8 @@ class Newsroom:
         retention: Stories this much older than the latest dated article are deleted. At first
             `timedelta(0)`, which keeps everything.
         clock: Gives the present time, with a time zone, in place of the machine's clock.
+        encoder: A `Model`, or any object whose `encode(texts)` gives a vector for each text. `add`
+            then finds the stories' counterparts. With another model than before, it finds all anew.
 
     Raises:
         InputError: A URL or a setting cannot be used.
@@ -89,7 +94,9 @@ class Newsroom:
         window: timedelta | None = None,
         retention: timedelta | None = None,
         clock: Callable[[], datetime] | None = None,
+        encoder: Any = None,
     ) -> None:
+        encoder = checked_encoder(encoder)
         if redis is not None and not is_redis(redis):
             raise InputError(
                 f"{without_secrets(str(redis))!r} is no Redis URL. Write it like redis://host:6379/0."
@@ -99,6 +106,7 @@ class Newsroom:
         self._story_board = StoryBoard(self._storage, self._board_opener)
         self._search_board = SearchBoard(self._storage, self._board_opener)
         self._grouper = Grouper(self._storage, self._story_board)
+        self._linker = Linker(self._storage, self._story_board, encoder)
         self._lists = StoryLists(self._storage, self._story_board)
         self._watches = Watches(self._storage)
         self._sender = Sender(self._storage)
@@ -122,6 +130,9 @@ class Newsroom:
         An article is known by its id, or else its link, or else its text. Adding it again changes
         nothing, unless it was edited. A call that is refused stores nothing.
 
+        With an encoder, it then links the stories that wait, while others can already read them and
+        add more. If the model fails, a StoryfoldWarning says why, and they wait for the next call.
+
         Args:
             rows: Dicts, Articles, or a pandas or Polars frame, as `group` takes them.
             columns: The column for a role, where its name does not tell: `{"title": "head"}`.
@@ -138,7 +149,9 @@ class Newsroom:
         """
         table_options = table_options_of(columns, timezone, date_order)
         arrivals = arrivals_of(table_of(rows), table_options, self._storage.now())
-        return self._accept(arrivals.rows, section)
+        added = self._accept(arrivals.rows, section)
+        self._finish_linking()
+        return added
 
     def stories(
         self,
@@ -152,12 +165,12 @@ class Newsroom:
         hidden: bool = False,
         now: datetime | Literal["latest"] | None = None,
     ) -> list[Story]:
-        """List the stories, as the front page does.
+        """List the stories, as the front page ranks them. Each of an event's is listed.
 
         Args:
             count: How many to give.
             offset: How many to skip.
-            sort: "heat", "newest", "size" or "outlets".
+            sort: "heat", "newest", "size" or "outlets". Heat and outlets count counterparts too.
             section: Only stories with an article in this section.
             language: Only stories in this language, such as "fr", or in one of several: "ko,en".
             min_size: Only stories with this many articles.
@@ -449,6 +462,34 @@ class Newsroom:
         with self._editing() as db:
             return storylines.move_story(db, story, into, self._storage.now())
 
+    def link(self, story: str, *, to: str) -> None:
+        """Make a story the counterpart of one in another language, and of that one's counterparts.
+
+        It takes the place of any that they had in its language. It needs no model, and none undoes it.
+
+        Args:
+            story: The story's id.
+            to: The other story's.
+
+        Raises:
+            NotFoundError: There is no such story.
+            InputError: The two are in one language, or one is hidden.
+        """
+        with self._editing() as db:
+            links.link(db, story, to, self._storage.now())
+
+    def unlink(self, story: str) -> None:
+        """Part a story from its counterparts, which stay each other's. No model links them again.
+
+        Args:
+            story: The story's id.
+
+        Raises:
+            NotFoundError: There is no such story.
+        """
+        with self._editing() as db:
+            links.unlink(db, story, self._storage.now())
+
     def edits(self, count: int = 30, *, offset: int = 0) -> list[Edit]:
         """List the edits that can be undone.
 
@@ -577,6 +618,7 @@ class Newsroom:
             in_reverse_order.callback(self._storage.close)
             in_reverse_order.callback(self._search_board.close)
             in_reverse_order.callback(self._story_board.close)
+            self._linker.stop()
             self._sender.stop()
             self._grouper.stop()
 
@@ -617,6 +659,10 @@ class Newsroom:
             unchanged=outcomes[ArrivalOutcome.UNCHANGED],
             deleted=outcomes[ArrivalOutcome.DELETED],
         )
+
+    def _finish_linking(self) -> None:
+        if failure := self._linker.finish():
+            warn(f"The articles are in their stories, which wait for their counterparts. {failure}")
 
     def _search_and_record(self, order: SearchOrder, voter: str | None) -> SearchResults:
         """A search counts for `trending` once, on its first page, and only if its words are found.

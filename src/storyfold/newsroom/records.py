@@ -46,7 +46,7 @@ class Edit:
         id: For `Newsroom.undo`. A later edit has a higher one.
         time: When it was made.
         kind: "merge", "split", "move", "remove", "correct", "retitle", "hide", "unhide",
-            "move_story" or "rename_storyline".
+            "move_story", "rename_storyline", "link" or "unlink".
         description: Such as "Merged s12 into s7".
         stories: The ids of the stories that it touched. Those that gave articles come first.
         articles: The ids of the articles that it moved or removed.
@@ -196,6 +196,7 @@ class EditWithTitles(NamedTuple):
     storyline_id: str | None = None  # that it renamed, or moved a story to or else out of
     storyline_title: str = ""  # with that id, if that still has a story to show
     is_taking_out: bool = False  # it moved a story to no storyline
+    counterpart: Card | None = None  # that it linked the story with
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -348,6 +349,16 @@ class Coverage(NamedTuple):
     outlets: int
     days: list[DayCoverage]  # every one, the earliest first
     stopped_at: datetime | None  # as in SearchResults
+
+
+class LinkingStatus(NamedTuple):
+    """How the finding of counterparts goes."""
+
+    model: str  # the newsroom's, or else this process's; empty if neither has one
+    is_running: bool  # in this process
+    linked: int  # stories that have counterparts
+    waiting: int  # stories that have changed since the model saw them
+    failure: str  # why the last try failed, and what to do
 
 
 class Token(NamedTuple):

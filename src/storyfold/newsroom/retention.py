@@ -2,6 +2,7 @@
 
 import logging
 
+from storyfold.newsroom.counterparts.renewing import forget_deleted
 from storyfold.newsroom.storage.database import LockedTransaction
 from storyfold.newsroom.storylines.edited import renew_pins
 from storyfold.newsroom.storylines.summaries import summarise_storylines
@@ -40,6 +41,7 @@ def _delete(db: LockedTransaction, expired: list[int]) -> None:
     db.given_votes.delete_of_stories(expired + followers)
     _take_out_of_storylines(db, expired + followers)
     db.stories.delete(expired + followers)
+    forget_deleted(db, expired + followers)
     db.lists.delete(expired)
     db.bookmarks.delete_of_stories(expired)
     db.outbox.add(expired, db.state.take_version())

@@ -10,6 +10,7 @@ from pathlib import Path
 from storyfold.model import Story, Storyline, is_date_only
 from storyfold.rendering.templating import LANGUAGES, STATIC, Words, render
 from storyfold.report import statistics
+from storyfold.report.crossings import crossings_of
 from storyfold.report.listing import headline_of, script_data, story_entries
 from storyfold.report.review import weakest_copies, weakest_members
 from storyfold.report.timeline import timeline_of
@@ -18,8 +19,7 @@ from storyfold.stories.summary.precedence import Reason
 _FOLDER = Path(__file__).parent
 _STYLES = [STATIC / "style.css", _FOLDER / "static/report.css", _FOLDER / "static/print.css"]
 _SCRIPTS = [_FOLDER / "static" / name for name in ("search.js", "drawing.js", "report.js")]
-_TIMELINE_STYLE = _FOLDER / "static/timeline.css"
-_TIMELINE_SCRIPT = _FOLDER / "static/timeline.js"
+_STORY_LINKS = _FOLDER / "static/story_links.js"
 _POLICY = "default-src 'none'; img-src data:; base-uri 'none'"
 _STORIES_WITHOUT_SCRIPT = 200
 _ARTICLES_WITHOUT_SCRIPT = 20  # of each of those stories
@@ -34,6 +34,7 @@ def report_of(
     listed: Sequence[Story],
     language: str | None,
     storylines: Sequence[Storyline] | None = None,
+    unlisted_counterparts: Sequence[Story] | None = None,
 ) -> str:
     """Write the report.
 
@@ -43,6 +44,8 @@ def report_of(
         listed: Those that are shown while nothing is searched for.
         language: Of its words; else that of most stories.
         storylines: Of those stories, if it is to have a timeline.
+        unlisted_counterparts: If it is to show the events in several languages, those of their
+            stories that are not among `stories`.
     """
     words = Words(language or _commonest_language(stories))
     zone = _zone_of(stories)
@@ -51,8 +54,12 @@ def report_of(
     entries = story_entries([*listed, *unlisted], words, zone)
     listed_entries = entries[: len(listed)]
     timeline = None if storylines is None else timeline_of(storylines, words, zone)
-    style = _joined([*_STYLES, _TIMELINE_STYLE] if timeline else _STYLES)
-    script = _joined([*_SCRIPTS, _TIMELINE_SCRIPT] if timeline else _SCRIPTS)
+    crossings = None
+    if unlisted_counterparts is not None:
+        crossings = crossings_of(stories, unlisted_counterparts, words, zone)
+    parts = {"timeline.css": timeline, "crossings.css": crossings}
+    style = _joined([*_STYLES, *(_FOLDER / "static" / name for name in parts if parts[name])])
+    script = _joined([*_SCRIPTS, _STORY_LINKS] if timeline or crossings else _SCRIPTS)
     return render(
         _FOLDER / "templates/report.html",
         words.language,
@@ -62,6 +69,7 @@ def report_of(
         policy=f"{_POLICY}; style-src '{_policy_hash(style)}'; script-src '{_policy_hash(script)}'",
         zone=zone,
         timeline=timeline,
+        crossings=crossings,
         data=script_data(entries, len(listed), words),
         first_stories=listed_entries[:_STORIES_WITHOUT_SCRIPT],
         most_articles=_ARTICLES_WITHOUT_SCRIPT,

@@ -15,8 +15,9 @@ from storyfold.tables.columns import find_columns, quoted_names, usual_columns
 from storyfold.tables.contents import words_in
 from storyfold.tables.ids import choose_ids
 from storyfold.tables.result_columns import (
+    COUNTERPART_COLUMN,
     STORY_ID_COLUMN,
-    earlier_storyline_columns,
+    earlier_extra_columns,
 )
 from storyfold.tables.roles import FileRoles, RoleReader, TableOptions
 from storyfold.tables.table import ColumnName, Row, Table
@@ -78,7 +79,7 @@ def article_table_of(
         table: The rows.
         table_options: What the caller says about them.
         replacing: The columns that the result will add. Any that the table has are dropped, and
-            with an earlier result's stories go its storylines.
+            with an earlier result's stories go its storylines and counterparts.
 
     Raises:
         InputError: A column that is needed is missing, or the order of day and month is unclear.
@@ -96,12 +97,9 @@ def article_table_of(
 def layout_of(table: Table, table_options: TableOptions, replacing: tuple[str, ...]) -> Layout:
     """Choose the columns and the ids, with a note on each choice that is not plain."""
     dropped = _replaced(table, replacing)
-    stale = [name for name in earlier_storyline_columns(table.columns) if name not in dropped]
+    stale = [name for name in earlier_extra_columns(table.columns) if name not in dropped]
     if stale and STORY_ID_COLUMN in dropped:
-        warn(
-            f"{table.name}: dropping {', '.join(stale)}, which would not fit the new stories. "
-            "--storylines adds new ones (in Python, table(storylines=True))."
-        )
+        _warn_of_dropping(table, stale)
         dropped += stale
     roles = RoleReader(table.without(dropped), ARTICLE_COLUMNS, table_options)
     roles.warn_of_guesses()
@@ -110,6 +108,18 @@ def layout_of(table: Table, table_options: TableOptions, replacing: tuple[str, .
         warn(f'{table.name}: replacing the column "{id_column}", which cannot serve as ids.')
         dropped.append(id_column)
     return Layout(roles, ids, id_column, dropped)
+
+
+def _warn_of_dropping(table: Table, stale: list[str]) -> None:
+    remedies = []
+    if stale != [COUNTERPART_COLUMN]:
+        remedies.append("--storylines adds new ones (in Python, table(storylines=True)).")
+    if COUNTERPART_COLUMN in stale:
+        remedies.append("--model links them afresh (in Python, encoder=).")
+    warn(
+        f"{table.name}: dropping {', '.join(stale)}, which would not fit the new stories. "
+        + " ".join(remedies)
+    )
 
 
 def _replaced(table: Table, columns: tuple[str, ...]) -> list[str]:

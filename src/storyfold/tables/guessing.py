@@ -9,7 +9,7 @@ from storyfold.tables import contents
 from storyfold.tables.cells import Cell, text_to_read
 from storyfold.tables.columns import bare_name, usual_columns
 from storyfold.tables.derived import JoinedColumns, NestedColumn, nested_columns
-from storyfold.tables.result_columns import COLUMNS, STORYLINE_COLUMNS
+from storyfold.tables.result_columns import COLUMNS, EXTRA_COLUMNS
 from storyfold.tables.table import ColumnName, Guess, Table
 from storyfold.tables.usual_names import ARTICLE_COLUMNS, DATE_PARTS, WRAPPERS, UsualNames
 
@@ -44,7 +44,7 @@ def guess_columns(
     )
     taken = {role: column for role, column in taken.items() if (role, column) not in overruled}
     open_roles = [role for role in known if role not in taken and role not in settled]
-    guesser = _Guesser(sample, [*found.values(), *COLUMNS, *STORYLINE_COLUMNS])
+    guesser = _Guesser(sample, [*found.values(), *COLUMNS, *EXTRA_COLUMNS])
     for role in open_roles:
         guesser.by_nested_name(role, known[role], record)
     named = set(guesser.guessed)

@@ -1,7 +1,7 @@
 """The columns that results add to a table. Their names, order and types are given only here."""
 
 from collections import Counter
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from datetime import datetime
 from operator import attrgetter
 from typing import NamedTuple, get_args, get_type_hints
@@ -86,6 +86,8 @@ STORY_ID_COLUMN = "story_id"
 STORYLINE_ID_COLUMN = "storyline_id"
 ORIGINAL_COLUMN = "duplicate_of"
 MATCHED_COLUMN = "matched"  # only with a query
+COUNTERPART_COLUMN = "counterpart_group"  # only with a model, or an editor's links
+EXTRA_COLUMNS = (*STORYLINE_COLUMNS, COUNTERPART_COLUMN)  # which fit only the stories beside them
 
 NOT_A_COPY = CopyCells(duplicate_of=None, similarity=None)
 NOT_IN_REFERENCE = ReferenceCells(None, None, None)
@@ -111,9 +113,14 @@ def storyline_id_at(rank: int) -> str:
     return f"t{rank}"
 
 
-def earlier_storyline_columns(columns: Container[object]) -> list[str]:
+def counterpart_group(story_id: str, counterparts: Iterable[str]) -> str:
+    """What the stories of one event share: the id of the one with the lowest number."""
+    return min([story_id, *counterparts], key=lambda id_: (len(id_), id_))
+
+
+def earlier_extra_columns(columns: Container[object]) -> list[str]:
     """Those that an earlier result added. Without its stories beside them, they are the user's own."""
-    return [name for name in STORYLINE_COLUMNS if name in columns and STORY_ID_COLUMN in columns]
+    return [name for name in EXTRA_COLUMNS if name in columns and STORY_ID_COLUMN in columns]
 
 
 def story_columns(

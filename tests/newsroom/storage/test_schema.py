@@ -3,7 +3,17 @@ import pytest
 from storyfold.newsroom.storage import schema
 from storyfold.newsroom.storage.articles import StoredArticle, StoredText
 from storyfold.newsroom.storage.bookmarks import StoredBookmark
-from storyfold.newsroom.storage.edits import EditedArticle, EditedStory, EditedStoryline, StoredEdit
+from storyfold.newsroom.storage.counterparts.counterparts import StoredCounterparts
+from storyfold.newsroom.storage.counterparts.gists import StoredGist
+from storyfold.newsroom.storage.counterparts.model import StoredModel
+from storyfold.newsroom.storage.counterparts.unlinked import UnlinkedStory
+from storyfold.newsroom.storage.edits import (
+    EditedArticle,
+    EditedLink,
+    EditedStory,
+    EditedStoryline,
+    StoredEdit,
+)
 from storyfold.newsroom.storage.feeds import StoredFeed
 from storyfold.newsroom.storage.given_votes import GivenVote
 from storyfold.newsroom.storage.outbox import OutboxEntry
@@ -24,6 +34,11 @@ RECORDS = {
     EditedStory: schema.edited_stories,
     EditedArticle: schema.edited_articles,
     EditedStoryline: schema.edited_storylines,
+    EditedLink: schema.edited_links,
+    StoredCounterparts: schema.counterparts,
+    StoredGist: schema.story_gists,
+    StoredModel: schema.model,
+    UnlinkedStory: schema.unlinked_stories,
     GivenVote: schema.given_votes,
     StoredFeed: schema.feeds,
     OutboxEntry: schema.outbox,

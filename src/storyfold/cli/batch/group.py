@@ -11,10 +11,17 @@ from storyfold.cli import options, terminal
 from storyfold.cli.batch.cluster import ClusterOptions, show_summary
 from storyfold.cli.batch.storylines import note_storylines, show_storylines
 from storyfold.cli.boards.options import FormulaOptions
+from storyfold.cli.models import ModelOptions
 from storyfold.cli.options import ArticleReadingOptions, bundled
 from storyfold.cli.showing import note_written, show_stories
 from storyfold.model import Article
-from storyfold.tables.result_columns import COLUMNS, MATCHED_COLUMN, STORYLINE_COLUMNS
+from storyfold.tables.result_columns import (
+    COLUMNS,
+    COUNTERPART_COLUMN,
+    MATCHED_COLUMN,
+    STORYLINE_COLUMNS,
+    counterpart_group,
+)
 
 if TYPE_CHECKING:
     from storyfold.batch.options import GroupOptions
@@ -46,12 +53,14 @@ class RecipeOptions:
 
 @bundled(
     reading=ArticleReadingOptions,
+    linking=ModelOptions,
     recipe=RecipeOptions,
     formula=FormulaOptions,
     cluster=ClusterOptions,
 )
 def group(
     files: options.Files,
+    linking: ModelOptions,
     recipe: RecipeOptions,
     formula: FormulaOptions,
     cluster: ClusterOptions,
@@ -115,6 +124,7 @@ def group(
     from storyfold.query.parsing import parse
 
     targets = output or []
+    encoder = linking.encoder()
     if cluster.is_wanted:
         chosen = group_options(tightness=tightness, window=window, **asdict(recipe))
         one_machine_flags = {
@@ -124,6 +134,7 @@ def group(
             "--min-size": min_size > 1,
             "--match": match is not None,
             "--storylines": storylines,
+            "--model": encoder is not None,
         }
         request = cluster.job_request(files, targets, reading, one_machine_flags)
         _group_on_cluster(request, chosen, reading)
@@ -138,14 +149,12 @@ def group(
         votes_columns=options.weights_of("--votes-column", votes_column),
         match=None if match is None else parse(match, time.time()),
         storylines=storylines,
-    )
-    added = (
-        COLUMNS + (STORYLINE_COLUMNS if storylines else ()) + ((MATCHED_COLUMN,) if match else ())
+        encoder=encoder,
     )
     is_piped = any(map(is_standard_output, targets))
     check_targets(targets, files, report=True)
     with terminal.working():
-        article_table = reading.articles(files, added)
+        article_table = reading.articles(files, _added_columns(chosen))
         _note_lack_of_dates(article_table.articles)
         grouped = group_articles(article_table, chosen)
         write_stories(
@@ -153,6 +162,7 @@ def group(
             grouped.table(storylines=storylines),
             lambda: grouped.stories,
             load_storylines=(lambda: grouped.storylines) if storylines else None,
+            load_unlisted_counterparts=grouped.unlisted_counterparts if encoder else None,
             report_name=_report_name(files) + (f": {match}" if match else ""),
             report_language=report_language,
             min_size=min_size,
@@ -170,6 +180,8 @@ def group(
         terminal.note(
             f"{sum(grouped.matched):,} articles match, in {len(grouped.listed_ids):,} stories."
         )
+    if grouped.counterparts is not None:
+        _note_counterparts(grouped.counterparts)
     if storylines:
         note_storylines(grouped.storyline_outlines)
     show_stories(shown, heat=sort == "heat")
@@ -186,6 +198,24 @@ def _group_on_cluster(
     with terminal.working():
         summary = run_group(request, chosen)
     show_summary(summary, reading)
+
+
+def _added_columns(chosen: "GroupOptions") -> tuple[str, ...]:
+    return (
+        *COLUMNS,
+        *(STORYLINE_COLUMNS if chosen.storylines else ()),
+        *([COUNTERPART_COLUMN] if chosen.encoder else ()),
+        *([MATCHED_COLUMN] if chosen.match else ()),
+    )
+
+
+def _note_counterparts(counterparts: dict[str, list[str]]) -> None:
+    events = len({counterpart_group(own, others) for own, others in counterparts.items()})
+    if not events:
+        terminal.note("No story has a counterpart in another language.")
+        return
+    subject = "1 event is" if events == 1 else f"{events:,} events are"
+    terminal.note(f"{subject} told in several languages, by {len(counterparts):,} stories.")
 
 
 def _report_name(files: list[Path]) -> str:

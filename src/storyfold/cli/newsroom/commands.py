@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from storyfold.cli import options, terminal
+from storyfold.cli.models import ModelOptions
 from storyfold.cli.newsroom.storylines import show_latest_storylines
 from storyfold.cli.options import ArticleReadingOptions, bundled
 from storyfold.cli.showing import note_written, show_stories
 from storyfold.errors import InputError
 
 if TYPE_CHECKING:
-    from storyfold.newsroom import FoundStory, InternalNewsroom, Sent
+    from storyfold.newsroom import FoundStory, InternalNewsroom, LinkingStatus, Sent
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class NewsroomAddress:
         ),
     ] = None
 
-    def open(self, *, create: bool = True) -> "InternalNewsroom":
+    def open(self, *, create: bool = True, model: ModelOptions | None = None) -> "InternalNewsroom":
         from storyfold.db.engines import missing_file
         from storyfold.newsroom import InternalNewsroom
 
@@ -48,7 +49,11 @@ class NewsroomAddress:
                 f"{path}: there is no such newsroom. Start one with `storyfold add` or `storyfold "
                 "feeds add`, or give --db."
             )
-        return InternalNewsroom(self.db, redis=self.redis)
+        encoder = model.encoder() if model else None
+        newsroom = InternalNewsroom(self.db, redis=self.redis, encoder=encoder)
+        if model and model.is_dropped:
+            newsroom.drop_model()
+        return newsroom
 
 
 @dataclass(frozen=True)
@@ -81,11 +86,17 @@ class StoredSettingOptions:
     ] = None
 
 
-@bundled(address=NewsroomAddress, settings=StoredSettingOptions, reading=ArticleReadingOptions)
+@bundled(
+    address=NewsroomAddress,
+    settings=StoredSettingOptions,
+    linking=ModelOptions,
+    reading=ArticleReadingOptions,
+)
 def add(
     files: options.Files,
     address: NewsroomAddress,
     settings: StoredSettingOptions,
+    linking: ModelOptions,
     reading: ArticleReadingOptions,
     section: Annotated[
         str, Option(help="Put the articles in this section of the front page.")
@@ -108,19 +119,32 @@ def add(
         table = reading.table(files, ARTICLE_COLUMNS)
         arrivals = arrivals_of(table, reading.table_options(), time.time(), use_ids=not no_ids)
         reading.note_columns(len(table.rows), arrivals.columns)
-        with address.open() as newsroom:
+        with address.open(model=linking) as newsroom:
             before = newsroom.count_articles()
             added = newsroom.accept(arrivals, section=section, settings=changes)
             expired = before + added.new - newsroom.count_articles()
             sent = newsroom.send_due(failing_too=False)
+            newsroom.finish_linking()
+            status = newsroom.linking_status()
     left_out = f", {added.deleted:,} left out as deleted" if added.deleted else ""
     stories = len(set(added.story_ids) - {None})
     terminal.note(
         f"{added.new:,} new, {added.updated:,} updated, {added.unchanged:,} already "
         f"there{left_out}; in {stories:,} stories."
     )
+    _note_linking(status)
     note_expired(expired)
     note_sent(sent)
+
+
+def _note_linking(status: "LinkingStatus") -> None:
+    if status.is_running and not status.failure:
+        terminal.note(f"{status.linked:,} stories have counterparts in other languages.")
+    elif status.waiting and not status.is_running and not status.failure:
+        terminal.note(
+            f"{status.waiting:,} stories wait for their counterparts, until `add` or `serve` runs "
+            f"with --model {status.model}."
+        )
 
 
 def note_sent(sent: "Sent") -> None:
@@ -158,7 +182,7 @@ def top(
     as_json: options.Json = False,
 ) -> None:
     """Show the newsroom's top stories."""
-    from storyfold.batch.documents import story_document
+    from storyfold.batch.documents import story_documents
     from storyfold.newsroom import SearchOrder, StoryFilter
     from storyfold.query.parsing import slip_in
 
@@ -169,7 +193,8 @@ def top(
                 "--section, --language and --now."
             )
         with address.open(create=False) as newsroom:
-            show_latest_storylines(newsroom.storylines(count, offset=offset), as_json=as_json)
+            latest = newsroom.storylines(count, offset=offset)
+            show_latest_storylines(latest, as_json=as_json, are_linked=newsroom.has_counterparts())
         return
     with address.open(create=False) as newsroom:
         as_of = newsroom.ranking_time(now)
@@ -184,8 +209,11 @@ def top(
         else:
             cards = newsroom.cards(count, offset=offset, sort=sort, wanted=wanted, now=as_of.time)
         stories = newsroom.stories_of(cards)
+        are_linked = newsroom.has_counterparts()
     if as_json:
-        documents: list[dict[str, object]] = [dict(story_document(story)) for story in stories]
+        documents: list[dict[str, object]] = list(
+            map(dict, story_documents(stories, counterparts=are_linked))
+        )
         for document, each in zip(documents, found, strict=False):
             document["passage"] = each.passage and each.passage.text
         terminal.say_json(documents)
@@ -235,6 +263,7 @@ def export(
             table,
             stories,
             load_storylines=(lambda: newsroom.export_storylines(stories())) if storylines else None,
+            load_unlisted_counterparts=list if newsroom.has_counterparts() else None,
             report_name="Storyfold",
             verbatim=verbatim,
         )

@@ -8,14 +8,16 @@ from typing import Annotated, Any
 from typer import Option
 
 from storyfold.cli import options, terminal
+from storyfold.cli.models import ModelOptions
 from storyfold.cli.newsroom.commands import NewsroomAddress, StoredSettingOptions
 from storyfold.cli.options import bundled
 
 
-@bundled(address=NewsroomAddress, settings=StoredSettingOptions)
+@bundled(address=NewsroomAddress, settings=StoredSettingOptions, linking=ModelOptions)
 def serve(
     address: NewsroomAddress,
     settings: StoredSettingOptions,
+    linking: ModelOptions,
     host: Annotated[str, Option(help="The address to listen on; 0.0.0.0 for all.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
     demo: Annotated[
@@ -66,7 +68,7 @@ def serve(
         if demo:
             folder = temporary.enter_context(tempfile.TemporaryDirectory(prefix="storyfold-"))
             address = NewsroomAddress(db=f"{folder}/demo.db")
-        newsroom = address.open()
+        newsroom = address.open(model=linking)
         newsroom.configure(SettingChanges(**asdict(settings), poll_every=poll_every))
         site = Site(newsroom, site_options)
         if demo:

@@ -8,9 +8,11 @@ from storyfold.model import Story, Storyline
 _MOST_STORIES = 5  # of each, in a table
 
 
-def show_latest_storylines(storylines: Sequence[Storyline], *, as_json: bool) -> None:
+def show_latest_storylines(
+    storylines: Sequence[Storyline], *, as_json: bool, are_linked: bool
+) -> None:
     if as_json:
-        terminal.say_json(list(map(_document, storylines)))
+        terminal.say_json([_document(each, are_linked) for each in storylines])
     elif storylines:
         rows = [row for storyline in storylines for row in _rows(storyline)]
         terminal.show_table(["storyline", "story", "articles", "first", "title"], rows)
@@ -18,7 +20,7 @@ def show_latest_storylines(storylines: Sequence[Storyline], *, as_json: bool) ->
         terminal.note("No storylines.")
 
 
-def _document(storyline: Storyline) -> dict[str, object]:
+def _document(storyline: Storyline, are_linked: bool) -> dict[str, object]:
     from storyfold.batch.documents import story_documents
 
     return {
@@ -27,7 +29,7 @@ def _document(storyline: Storyline) -> dict[str, object]:
         "size": storyline.size,
         "first": storyline.first,
         "last": storyline.last,
-        "stories": story_documents(storyline.stories),
+        "stories": story_documents(storyline.stories, counterparts=are_linked),
     }
 
 

@@ -26,7 +26,7 @@ from storyfold.tables.result_columns import (
     as_columns,
     column_types,
     count_copies,
-    earlier_storyline_columns,
+    earlier_extra_columns,
 )
 from storyfold.tables.table import Table
 
@@ -90,7 +90,7 @@ def _additions(
         types[context.id_column] = str
     columns |= as_columns(kind, results)
     kept = [cells.duplicate_of is None for cells in results] if only_originals else None
-    stale = earlier_storyline_columns(partition.columns) if STORY_ID_COLUMN in columns else []
+    stale = earlier_extra_columns(partition.columns) if STORY_ID_COLUMN in columns else []
     return _Additions(columns, types, [*columns, *stale], kept, count_copies(results))
 
 

@@ -21,7 +21,7 @@ from storyfold.newsroom.storage.articles import StoredArticle
 from storyfold.newsroom.storage.database import LockedTransaction, Transaction
 from storyfold.newsroom.storage.stories import story_id_of
 from storyfold.tables.columns import bare_name
-from storyfold.tables.result_columns import COLUMNS, STORY_ID_COLUMN, STORYLINE_COLUMNS
+from storyfold.tables.result_columns import COLUMNS, EXTRA_COLUMNS, STORY_ID_COLUMN
 from storyfold.tables.table import ColumnName, Table
 from storyfold.tables.usual_names import ARTICLE_COLUMNS, UsualNames
 
@@ -98,7 +98,7 @@ def _cells(table: Table, name: str) -> list[str] | None:
 
 def _id_column(db: Transaction, table: Table) -> ColumnName:
     """The one that names most stored articles. An export keeps the name that it came with."""
-    results = set(map(bare_name, COLUMNS + STORYLINE_COLUMNS))
+    results = set(map(bare_name, COLUMNS + EXTRA_COLUMNS))
     step = max(len(table.rows) // _SAMPLED, 1)
     sample = Table(table.name, table.columns, table.rows[::step])
     counts = {}

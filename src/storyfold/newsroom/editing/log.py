@@ -53,6 +53,7 @@ def as_edits(db: Transaction, entries: Sequence[LoggedEdit]) -> list[Edit]:
         givers = {move.old_story for move in logged.moves}
         stories = [story.story_number for story in logged.stories]
         stories += [move.story_number for move in logged.story_moves]
+        stories += _named_in_links(logged)
         stories.sort(key=lambda number: number not in givers)
         articles = tuple(names[move.article_number] for move in logged.moves)
         edits.append(
@@ -72,7 +73,8 @@ def as_edits(db: Transaction, entries: Sequence[LoggedEdit]) -> list[Edit]:
 def with_titles(db: Transaction, edits: Sequence[Edit]) -> list[EditWithTitles]:
     """The log holds no article's text, so those titles are today's."""
     subjects = {edit.id: _subject_of(edit) for edit in edits}
-    present = db.stories.present(subjects.values())
+    partners = {edit.id: story_number_of(edit.stories[1]) for edit in edits if edit.kind == "link"}
+    present = db.stories.present([*subjects.values(), *partners.values()])
     cards = {card.id: card for card in db.stories.cards(list(present.values()))}
     titles = db.articles.titles(name for edit in edits for name in edit.articles[:1])
     retitled = [story_number_of(edit.stories[0]) for edit in edits if edit.kind == "retitle"]
@@ -84,6 +86,7 @@ def with_titles(db: Transaction, edits: Sequence[Edit]) -> list[EditWithTitles]:
             story=cards.get(story_id_of(present.get(subjects[edit.id], 0))),
             article_title=titles.get(edit.articles[0], "") if edit.articles else "",
             own_title=own_titles.get(edit.id) or "",
+            counterpart=cards.get(story_id_of(present.get(partners.get(edit.id, 0), 0))),
         )
         for edit in edits
     ]
@@ -91,8 +94,14 @@ def with_titles(db: Transaction, edits: Sequence[Edit]) -> list[EditWithTitles]:
 
 
 def _subject_of(edit: Edit) -> int:
-    """The story that it marked, moved or gave articles to; 0 if there is none."""
-    return story_number_of(edit.stories[0 if edit.storylines else -1]) if edit.stories else 0
+    """The story that it marked, moved, linked or gave articles to; 0 if there is none."""
+    is_first = edit.storylines or edit.kind in ("link", "unlink")
+    return story_number_of(edit.stories[0 if is_first else -1]) if edit.stories else 0
+
+
+def _named_in_links(logged: LoggedEdit) -> list[int]:
+    """A link names two stories. An unlink names one, and then the counterparts that it had."""
+    return logged.linked_stories[:2] if logged.edit.kind == "link" else logged.linked_stories
 
 
 def _with_storyline(
@@ -117,6 +126,8 @@ def _with_storyline(
 def _description(logged: LoggedEdit, articles: Sequence[str]) -> str:
     if logged.storylines:
         return _description_for_storylines(*logged.storylines)
+    if logged.links:
+        return _description_for_links(logged)
     first = logged.stories[0]
     story = story_id_of(first.story_number)
     givers = _listed({move.old_story for move in logged.moves})
@@ -138,6 +149,13 @@ def _description(logged: LoggedEdit, articles: Sequence[str]) -> str:
         case "remove":
             return f"Removed {what} from {givers}"
     return f"Moved {what} from {givers} to {takers}"
+
+
+def _description_for_links(logged: LoggedEdit) -> str:
+    story, *others = _named_in_links(logged)
+    if logged.edit.kind == "link":
+        return f"Linked {story_id_of(story)} with {_listed(set(others))}"
+    return f"Unlinked {story_id_of(story)} from {_listed(set(others))}"
 
 
 def _description_for_storylines(

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 
 from storyfold.errors import InputError, NotFoundError
+from storyfold.newsroom.counterparts.renewing import renew_counterparts
 from storyfold.newsroom.editing import storyline_undoing
 from storyfold.newsroom.editing.families import with_families_mended
 from storyfold.newsroom.editing.log import as_edits
@@ -45,6 +46,10 @@ def undo(db: LockedTransaction, edit_id: int | None) -> Edit:
     if logged.storylines:
         db.edits.delete([logged.edit.number])
         storyline_undoing.reverse(db, logged)
+        return edit
+    if logged.links:
+        db.edits.delete([logged.edit.number])
+        renew_counterparts(db, logged.linked_stories)
         return edit
 
     for story in logged.stories:
@@ -89,6 +94,8 @@ def _refuse_if_built_on(
     builders = db.edits.that_touched(articles | originals)
     builders.update(each.edit_number for each in others if _clashes(own[each.story_number], each))
     builders |= storyline_undoing.that_may_build_on(db, logged)
+    made = [story.story_number for story in logged.stories if story.is_new]
+    builders.update(link.edit_number for link in db.edits.links_of(made))
     if later := [number for number in builders if number > logged.edit.number]:
         raise BuiltOnError(logged.edit.number, max(later))
 

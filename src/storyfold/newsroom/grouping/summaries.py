@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from storyfold.model import Story
+from storyfold.newsroom.counterparts.renewing import follow_changed
 from storyfold.newsroom.storage.articles import ArticleWithBody
 from storyfold.newsroom.storage.database import LockedTransaction
 from storyfold.newsroom.storage.stories import StoredStory, card_as_text, story_id_of
 from storyfold.newsroom.storylines.summaries import follow_stories
-from storyfold.rank.scores.coverage import CoveredArticle, coverage
+from storyfold.rank.scores.coverage import coverage_of_members
 from storyfold.sketch.compiling.kernel import never_waiting
 from storyfold.stories.summary import summarised
 from storyfold.stories.summary.cards import OPENING_CHARACTERS, Card, Headline, card_of
@@ -38,6 +39,7 @@ def summarise(db: LockedTransaction, stories: Iterable[int]) -> None:
     db.stories.put(rows)
     db.lists.update(numbers)
     follow_stories(db, rows)
+    follow_changed(db, rows)
     db.outbox.add(numbers, db.state.take_version())
 
 
@@ -58,13 +60,7 @@ def _with_summary(old: StoredStory, story: Story, articles: list[ArticleWithBody
     card = _bounded(card)
     if old.retitled:
         card = replace(card, title=old.retitled)
-    covered = coverage(
-        CoveredArticle(
-            each.outlet or each.id, each.published.timestamp(), each.duplicate_of is not None
-        )
-        for each in story.members
-        if each.published
-    )
+    covered = coverage_of_members(story.members)
     return old._replace(
         size=card.size,
         outlets=len(card.outlets),

@@ -13,7 +13,7 @@ from storyfold.model import Article, offset_of
 from storyfold.rank.inputs import to_stored
 from storyfold.tables.articles import articles_of
 from storyfold.tables.cells import to_json
-from storyfold.tables.result_columns import COLUMNS, earlier_storyline_columns
+from storyfold.tables.result_columns import COLUMNS, earlier_extra_columns
 from storyfold.tables.roles import RoleReader, TableOptions
 from storyfold.tables.table import Row, Table
 from storyfold.tables.usual_names import ARTICLE_COLUMNS
@@ -53,7 +53,7 @@ def arrivals_of(
 
     The columns of an earlier grouping are left out.
     """
-    table = table.without([*COLUMNS, *earlier_storyline_columns(table.columns)])
+    table = table.without([*COLUMNS, *earlier_extra_columns(table.columns)])
     roles = RoleReader(table, ARTICLE_COLUMNS, table_options)
     roles.warn_of_guesses()
     articles = articles_of(roles, roles.texts("id") if use_ids else [""] * len(table.rows))

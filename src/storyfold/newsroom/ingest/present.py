@@ -22,6 +22,8 @@ def update_present(db: LockedTransaction, own_dates: Iterable[float] = ()) -> No
     if latest != before:
         # The board has the stories that lie ahead of the present as born at the present.
         ahead = db.stories.born_after(min(before, latest))
+        if db.state.has_had_links:
+            ahead = sorted({*ahead, *db.counterparts.born_after(min(before, latest))})
         if ahead:
             db.outbox.add(ahead, db.state.take_version())
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 
 from storyfold.newsroom.records import StorylineCard
+from storyfold.newsroom.storage.counterparts.counterparts import StoredCounterparts
+from storyfold.newsroom.storage.stories import story_id_of
 
 # After so many, each story has a place of its own. So a page's cost has a bound, and none is lost.
 MOST_FOLDED = 3000
@@ -23,3 +25,15 @@ def folded_ids(stories: Iterable[str], storylines: Mapping[str, StorylineCard]) 
         if storyline:
             by_storyline[storyline.id] = places[-1]
     return places
+
+
+def one_an_event(stories: Iterable[str], linked: Mapping[int, StoredCounterparts]) -> list[str]:
+    """Less those that come after a counterpart."""
+    others = {story_id_of(number): row.others for number, row in linked.items()}
+    told: set[str] = set()
+    firsts = []
+    for story in stories:
+        if story not in told:
+            firsts.append(story)
+            told.update(story_id_of(other.number) for other in others.get(story, ()))
+    return firsts

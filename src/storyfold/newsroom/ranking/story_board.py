@@ -20,7 +20,10 @@ _TRIES = 5
 
 
 class _StoriesNow(NamedTuple):
-    """Some stories as SQL has them, with those that they were merged into."""
+    """Some stories as SQL has them, with those that they were merged into.
+
+    One with counterparts has the coverage of its whole event.
+    """
 
     stories: dict[int, StoredStory | None]  # None for one that was deleted
     latest: float  # the newsroom's own time
@@ -111,9 +114,12 @@ class StoryBoard:
             found = db.stories.numbered(numbers)
             survivors = [story.merged_into for story in found.values() if story.merged_into]
             found |= db.stories.numbered(survivors)
-            latest = db.state_row.read().latest
+            state = db.state_row.read()
+            events = db.counterparts.of_stories(found) if state.has_had_links else {}
+        for number, event in events.items():
+            found[number] = found[number]._replace(born=event.born, coverage=event.coverage)
         every_number = sorted({*numbers, *found})
-        return _StoriesNow({number: found.get(number) for number in every_number}, latest)
+        return _StoriesNow({number: found.get(number) for number in every_number}, state.latest)
 
     def _rewind_if_ahead(self) -> None:
         """A guessed time leaves the board there, until dated articles show the newsroom to be older."""

@@ -1,7 +1,7 @@
-"""Lists less what a reader has muted, and lists of what is new to them."""
+"""Lists as one reader has them: less what is muted, with each event once, or of what is new."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain, islice
@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from storyfold.newsroom.ranking.lists import StoryLists
 from storyfold.newsroom.ranking.places import MOST_FOLDED, folded_ids
+from storyfold.newsroom.readers.languages import told_once
 from storyfold.newsroom.readers.muting import Mutes
 from storyfold.newsroom.records import NewReports, Place, StoryFilter, StorylineCard
 from storyfold.newsroom.storage.articles import ArticleWithBody
@@ -27,6 +28,7 @@ _MOST_HEADLINES = 4  # of a story
 _SEARCHED_FOR_HEADLINES = 40  # of its latest articles, since copies come in crowds
 _SPARE = 10  # cards, for the mutes to take
 _GROWTH = 4
+_MOST_COUNTERPARTS = 3  # of a list's stories, on average
 _LOOK_AHEAD = 100  # stories past a page, for those that belong under its places
 _MOST_UNDER = 12  # stories that are given with a place
 
@@ -44,6 +46,7 @@ class ReaderList:
     now: datetime
     new_after: int | None = None  # only stories with an article that came after this moment
     most_skipped: int = _MOST_SKIPPED
+    languages: tuple[str, ...] = ()  # in which to show an event that has several, the best first
 
 
 class _FoldedList(NamedTuple):
@@ -133,10 +136,11 @@ class ReaderLists:
 
     def _folded(self, asked: ReaderList, end: int) -> _FoldedList:
         """Ever deeper down the list, until it has so many places. No story is looked at twice."""
-        is_sieved = bool(asked.mutes.listed) or asked.new_after is not None
-        deepest = end + MOST_FOLDED + (asked.most_skipped if is_sieved else 0)
+        is_sieved = self._is_sieved(asked)
+        deepest = end + MOST_FOLDED + (_most_passed_over(asked, end) if is_sieved else 0)
         looked_at: set[int] = set()
-        kept: list[str] = []
+        kept: dict[str, None] = {}  # in order. An event's story comes once for each language.
+        passed_over = 0
         storylines: dict[str, StorylineCard] = {}
         depth = end
         while True:
@@ -146,16 +150,13 @@ class ReaderLists:
             further = [number for number in numbers if number not in looked_at]
             looked_at.update(further)
             ids = self._sieved_ids(further, asked) if is_sieved else list(map(story_id_of, further))
-            kept += ids
+            kept |= dict.fromkeys(ids)
+            passed_over += len(further) - len(ids)
             with self._storage.reading() as db:
                 storylines |= storylines_by_story(db, ids)
             places = folded_ids(kept, storylines)
             is_exhausted = len(numbers) < depth + _LOOK_AHEAD or depth >= deepest
-            if (
-                len(places) >= end
-                or is_exhausted
-                or len(looked_at) - len(kept) > asked.most_skipped
-            ):
+            if len(places) >= end or is_exhausted or passed_over > asked.most_skipped:
                 return _FoldedList(places, storylines, heats)
             at_this_rate = len(numbers) * end // max(len(places), 1)
             depth = min(max(at_this_rate, len(numbers) * 3 // 2), deepest)
@@ -181,7 +182,7 @@ class ReaderLists:
         def from_whole_list(count: int, offset: int) -> list[Card]:
             return self._lists.cards(asked.sort, asked.wanted, count, offset, asked.now)
 
-        if not asked.mutes.listed and asked.new_after is None:
+        if not self._is_sieved(asked):
             return from_whole_list(count, offset)
         end = offset + count
         kept: list[Card] = []
@@ -209,20 +210,52 @@ class ReaderLists:
         return cards
 
     def _first_kept(self, source: _Source, asked: ReaderList, count: int) -> list[Card]:
-        parts = _growing_parts(source, count + _SPARE, count + asked.most_skipped)
-        return list(islice((card for part in parts for card in self._sieved(part, asked)), count))
+        kept: dict[str, Card] = {}
+        for part in _growing_parts(source, count + _SPARE, count + _most_passed_over(asked, count)):
+            kept |= {card.id: card for card in self._sieved(part, asked)}
+            if len(kept) >= count:
+                break
+        return list(kept.values())[:count]
+
+    def _is_sieved(self, asked: ReaderList) -> bool:
+        if asked.mutes.listed or asked.new_after is not None:
+            return True
+        with self._storage.reading() as db:
+            return db.counterparts.exist()
 
     def _sieved(self, cards: Sequence[Card], asked: ReaderList) -> list[Card]:
+        """Less those that are muted or not new. Each of an event's stories gives the same one."""
+        listed = {card.id: card for card in (*self._other_languages(cards, asked), *cards)}
+        unmuted = {card.id: card for card in self._unmuted(listed.values(), asked)}
+        kept = unmuted
+        if asked.new_after is not None:
+            grown = self.new_reports(list(unmuted.values()), asked.new_after, asked.mutes)
+            kept = {story: card for story, card in unmuted.items() if story in grown}
+        chosen = (
+            told_once(card, listed, unmuted, kept, languages=asked.languages, mutes=asked.mutes)
+            if card.counterparts
+            else kept.get(card.id)
+            for card in cards
+        )
+        return [card for card in chosen if card]
+
+    def _other_languages(self, cards: Sequence[Card], asked: ReaderList) -> list[Card]:
+        """Those of their counterparts that pass the filter, and are not among them."""
+        ids = {each.id for card in cards for each in card.counterparts}
+        ids.difference_update(card.id for card in cards)
+        if not ids:
+            return []
+        with self._storage.reading() as db:
+            return db.stories.cards(list(db.lists.passing(asked.wanted, map(story_number_of, ids))))
+
+    def _unmuted(self, cards: Iterable[Card], asked: ReaderList) -> list[Card]:
         kept = [shown for card in cards if (shown := asked.mutes.applied_to(card))]
         if asked.mutes.has_storylines:
             with self._storage.reading() as db:
                 storylines = storyline_ids_of(db, (card.id for card in kept))
             muted = {story for story, id_ in storylines.items() if asked.mutes.has_storyline(id_)}
             kept = [card for card in kept if card.id not in muted]
-        if asked.new_after is None:
-            return kept
-        grown = self.new_reports(kept, asked.new_after, asked.mutes)
-        return [card for card in kept if card.id in grown]
+        return kept
 
     def _with_reprinters(self, cards: list[Card], mutes: Mutes) -> list[Card]:
         """For a card that is still led by a muted outlet, since all the others have its headline."""
@@ -235,6 +268,11 @@ class ReaderLists:
             story_id_of(story): [each.member() for each in own] for story, own in articles.items()
         }
         return [mutes.without_muted_lead(card, members.get(card.id, ())) for card in cards]
+
+
+def _most_passed_over(asked: ReaderList, count: int) -> int:
+    """For so many stories: the muted ones, and their counterparts."""
+    return asked.most_skipped + _MOST_COUNTERPARTS * count
 
 
 def _growing_parts(source: _Source, first: int, most: int) -> Iterator[list[Card]]:

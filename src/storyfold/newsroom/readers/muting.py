@@ -50,6 +50,9 @@ class Mutes:
     def has_outlet(self, outlet: str) -> bool:
         return self.has_outlets and _outlet_key(outlet) in self._outlets
 
+    def has_all_outlets(self, card: Card) -> bool:
+        return bool(card.outlets) and all(map(self.has_outlet, card.outlets))
+
     def has_word_of(self, text: str) -> bool:
         if not self._words:
             return False
@@ -57,13 +60,14 @@ class Mutes:
         return any(word in folded and _is_word_in(word, folded) for word in self._words)
 
     def applied_to(self, card: Card) -> Card | None:
-        """None if the story is muted. One that other outlets have too is shown by their headlines.
+        """None if it or a counterpart is muted. One that other outlets have too is shown by their headlines.
 
         A card does not tell its storyline, so the caller asks `has_storyline` about that.
         """
         if not self.listed:
             return card
-        if self.has_story(card.id) or (card.outlets and all(map(self.has_outlet, card.outlets))):
+        ids = (card.id, *(each.id for each in card.counterparts))
+        if any(map(self.has_story, ids)) or self.has_all_outlets(card):
             return None
         others = [
             each

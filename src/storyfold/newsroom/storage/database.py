@@ -14,6 +14,11 @@ from storyfold.newsroom.settings import SettingChanges
 from storyfold.newsroom.storage.arrivals import ArrivalRows
 from storyfold.newsroom.storage.articles import ArticleRows
 from storyfold.newsroom.storage.bookmarks import BookmarkRows
+from storyfold.newsroom.storage.counterparts.counterparts import CounterpartRows
+from storyfold.newsroom.storage.counterparts.gists import GistRows
+from storyfold.newsroom.storage.counterparts.model import ModelRow
+from storyfold.newsroom.storage.counterparts.model_links import ModelLinkRows
+from storyfold.newsroom.storage.counterparts.unlinked import UnlinkedRows
 from storyfold.newsroom.storage.deletions import DeletionRows
 from storyfold.newsroom.storage.edits import EditRows
 from storyfold.newsroom.storage.feeds import FeedRows
@@ -50,13 +55,17 @@ class Transaction:
         self.articles = ArticleRows(connection)
         self.bookmarks = BookmarkRows(connection)
         self.candidates = CandidateRows(connection)
+        self.counterparts = CounterpartRows(connection)
         self.deletions = DeletionRows(connection)
         self.edits = EditRows(connection)
         self.feeds = FeedRows(connection)
         self.follows = FollowRows(connection)
+        self.gists = GistRows(connection)
         self.given_votes = GivenVoteRows(connection)
         self.lists = ListRows(connection)
         self.memberships = MembershipRows(connection)
+        self.model = ModelRow(connection)
+        self.model_links = ModelLinkRows(connection)
         self.mutes = MuteRows(connection)
         self.state_row = StateRow(connection)
         self.outbox = OutboxRows(connection)
@@ -70,6 +79,7 @@ class Transaction:
         self.terms = TermRows(connection)
         self.timelines = TimelineRows(connection)
         self.told = ToldRows(connection)
+        self.unlinked = UnlinkedRows(connection)
         self.watches = WatchRows(connection)
 
 

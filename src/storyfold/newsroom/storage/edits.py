@@ -1,7 +1,7 @@
 """The log of edits: what each changed, and so how to undo it. It holds no text of any article."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -11,6 +11,7 @@ from storyfold.newsroom.storage.rows import Rows
 from storyfold.newsroom.storage.schema import (
     articles,
     edited_articles,
+    edited_links,
     edited_stories,
     edited_storylines,
     edits,
@@ -73,13 +74,43 @@ class EditedStoryline(NamedTuple):
         return [number for number in (self.old_storyline, self.new_storyline) if number]
 
 
+class EditedLink(NamedTuple):
+    """A story that an edit linked with another, or unlinked from it. It has one for each other."""
+
+    edit_number: int
+    place: int  # within the edit, from 0
+    story_number: int
+    other_number: int
+    is_link: bool
+
+    @property
+    def is_named(self) -> bool:
+        """Whether the editor chose the other story too. The rest were its counterparts then."""
+        return self.is_link and self.place == 0
+
+    def among(self, present: Mapping[int, int]) -> "EditedLink":
+        """Given the story that each stands for today."""
+        return self._replace(
+            story_number=present.get(self.story_number, self.story_number),
+            other_number=present.get(self.other_number, self.other_number),
+        )
+
+
 class LoggedEdit(NamedTuple):
-    """One of storylines has only `storylines`, and any other has none."""
+    """One of storylines has only `storylines`, and one of counterparts only `links`."""
 
     edit: StoredEdit
     stories: list[EditedStory]
     articles: list[EditedArticle]
     storylines: Sequence[EditedStoryline] = ()  # a partner comes last
+    links: Sequence[EditedLink] = ()
+
+    @property
+    def linked_stories(self) -> list[int]:
+        """The one that was linked or unlinked comes first."""
+        return [link.story_number for link in self.links[:1]] + [
+            link.other_number for link in self.links
+        ]
 
     @property
     def story_moves(self) -> list[EditedStoryline]:
@@ -101,6 +132,10 @@ class EditRows(Rows):
         insert_rows(self._connection, edited_stories, logged.stories)
         insert_rows(self._connection, edited_articles, logged.articles)
         insert_rows(self._connection, edited_storylines, logged.storylines)
+        self.put_links(logged.links)
+
+    def put_links(self, links: Sequence[EditedLink]) -> None:
+        insert_rows(self._connection, edited_links, links, replace=True)
 
     def latest(self, count: int, offset: int = 0) -> list[LoggedEdit]:
         """The latest first."""
@@ -129,6 +164,20 @@ class EditRows(Rows):
             for row in rows_where(self._connection, edited_storylines.select(), column, numbers)
         }
 
+    def links_of(self, numbers: Collection[int]) -> set[EditedLink]:
+        """What every edit that stands did to the counterparts of these stories."""
+        return {
+            EditedLink._make(row)
+            for column in (edited_links.c.story_id, edited_links.c.other_id)
+            for row in rows_where(self._connection, edited_links.select(), column, numbers)
+        }
+
+    def delete_links_to(self, numbers: Collection[int]) -> None:
+        """Take stories out of edits that named others. An edit that is left with none goes too."""
+        touched = {link.edit_number for link in self.links_of(numbers)}
+        change_where(self._connection, edited_links.delete(), edited_links.c.other_id, numbers)
+        self.delete(touched - self._rows_by_edit(edited_links, touched).keys())
+
     def stories_after(self, article_number: int) -> set[int]:
         """Those that were edited once that article had come."""
         query = sa.select(edited_stories.c.story_id).where(
@@ -151,7 +200,7 @@ class EditRows(Rows):
         return {row.id: row.name for row in rows}
 
     def delete(self, numbers: Collection[int]) -> None:
-        for table in (edited_articles, edited_stories, edited_storylines):
+        for table in (edited_articles, edited_stories, edited_storylines, edited_links):
             change_where(self._connection, table.delete(), table.c.edit_id, numbers)
         change_where(self._connection, edits.delete(), edits.c.id, numbers)
 
@@ -189,6 +238,7 @@ class EditRows(Rows):
         their_stories = self._rows_by_edit(edited_stories, numbers)
         their_articles = self._rows_by_edit(edited_articles, numbers)
         their_storylines = self._rows_by_edit(edited_storylines, numbers)
+        their_links = self._rows_by_edit(edited_links, numbers)
         return [
             LoggedEdit(
                 edit,
@@ -198,6 +248,7 @@ class EditRows(Rows):
                     map(EditedStoryline._make, their_storylines[edit.number]),
                     key=lambda each: each.is_partner,
                 ),
+                sorted(map(EditedLink._make, their_links[edit.number])),
             )
             for edit in found
         ]

@@ -16,7 +16,7 @@ from storyfold.db.bulk import change_where, put_numbers, rows_where
 from storyfold.db.storable import storable
 from storyfold.newsroom.records import StoryFilter
 from storyfold.newsroom.storage.rows import Rows
-from storyfold.newsroom.storage.schema import articles, lists, sources, stories
+from storyfold.newsroom.storage.schema import articles, counterparts, lists, sources, stories
 from storyfold.text.languages.detection import NOT_OTHER, UNKNOWN
 
 # The columns of each order, which is descending and has an index.
@@ -28,9 +28,14 @@ ORDERS = {
 # If no more stories than this pass a filter on a column, they are read by its index and then sorted.
 _FEW = {"size": 500, "last_at": 20_000}
 
-_LISTED = sa.select(
-    *stories.c["id", "hidden", "language", "first_at", "last_at", "size", "outlets"]
-).where(stories.c.size > 0)
+_LISTED = (
+    sa.select(
+        *stories.c["id", "hidden", "language", "first_at", "last_at", "size"],
+        sa.func.coalesce(counterparts.c.outlets, stories.c.outlets).label("outlets"),
+    )
+    .outerjoin(counterparts, counterparts.c.story_id == stories.c.id)
+    .where(stories.c.size > 0)
+)
 _SECTIONS = sa.select(articles.c.story_id, sources.c.section).join(
     sources, sources.c.article_id == articles.c.id
 )
@@ -38,7 +43,7 @@ _SECTIONS = sa.select(articles.c.story_id, sources.c.section).join(
 
 class ListRows(Rows):
     def update(self, numbers: Collection[int]) -> None:
-        """Call it once these stories, or their articles' sections, have changed."""
+        """Call it once these stories, their counterparts or their articles' sections have changed."""
         sections = defaultdict(set)
         for row in rows_where(self._connection, _SECTIONS, articles.c.story_id, numbers):
             sections[row.story_id].add(row.section)

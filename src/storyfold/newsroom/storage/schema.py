@@ -5,9 +5,9 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from storyfold.db.migrations import MigrationChain
-from storyfold.db.types import TABLE_OPTIONS, LongText, Serial, exact
+from storyfold.db.types import TABLE_OPTIONS, LongBytes, LongText, Serial, exact
 
-CHAIN = MigrationChain(Path(__file__).parent, "storyfold_newsroom_version", 7)
+CHAIN = MigrationChain(Path(__file__).parent, "storyfold_newsroom_version", 8)
 metadata = sa.MetaData()
 
 
@@ -33,6 +33,8 @@ newsroom = sa.Table(
     *_required(search_version=sa.Integer, unsearchable=sa.BigInteger),
     *_required(sender=exact(100), sender_until=sa.Double),
     *_required(next_storyline=sa.BigInteger),
+    *_required(link_version=sa.BigInteger, has_model=sa.Boolean),
+    *_required(linker=exact(100), linker_until=sa.Double),
     **TABLE_OPTIONS,
 )
 
@@ -177,6 +179,52 @@ waiting_stories = sa.Table(
     "storyfold_waiting_stories", metadata, _key("story_id", Serial), **TABLE_OPTIONS
 )
 
+# The next five have their meanings in counterparts/, beside this file.
+model = sa.Table(
+    "storyfold_model",
+    metadata,
+    _key("id", sa.Integer()),
+    *_required(name=LongText, sample=LongBytes, since=sa.BigInteger, failure=LongText),
+    **TABLE_OPTIONS,
+)
+
+story_gists = sa.Table(
+    "storyfold_story_gists",
+    metadata,
+    _key("story_id", Serial),
+    *_required(mark=sa.BigInteger, language=exact(8), size=sa.Integer),
+    *_required(first_at=sa.Double, middle_at=sa.Double, names=LongBytes, vector=LongBytes),
+    *_required(is_thorough=sa.Boolean),
+    **TABLE_OPTIONS,
+)
+
+unlinked_stories = sa.Table(
+    "storyfold_unlinked_stories",
+    metadata,
+    _key("story_id", Serial),
+    *_required(mark=sa.BigInteger, last_at=sa.Double),
+    sa.Index("storyfold_unlinked_stories_last", "last_at"),
+    **TABLE_OPTIONS,
+)
+
+model_links = sa.Table(
+    "storyfold_model_links",
+    metadata,
+    _key("story_id", Serial),
+    *_required(event=sa.BigInteger),
+    sa.Index("storyfold_model_links_event", "event"),
+    **TABLE_OPTIONS,
+)
+
+counterparts = sa.Table(
+    "storyfold_counterparts",
+    metadata,
+    _key("story_id", Serial),
+    *_required(others=LongText, outlets=sa.Integer, born=sa.Double, coverage=sa.Double),
+    sa.Index("storyfold_counterparts_born", "born"),
+    **TABLE_OPTIONS,
+)
+
 # A row for each list that a story is in, with what lists are ordered by. See lists.py.
 lists = sa.Table(
     "storyfold_lists",
@@ -257,6 +305,18 @@ edited_storylines = sa.Table(
     sa.Index("storyfold_edited_storylines_story", "story_id"),
     sa.Index("storyfold_edited_storylines_old", "old_storyline"),
     sa.Index("storyfold_edited_storylines_new", "new_storyline"),
+    sqlite_with_rowid=False,
+    **TABLE_OPTIONS,
+)
+
+edited_links = sa.Table(
+    "storyfold_edited_links",
+    metadata,
+    _key("edit_id", sa.BigInteger()),
+    _key("place", sa.Integer()),
+    *_required(story_id=sa.BigInteger, other_id=sa.BigInteger, is_link=sa.Boolean),
+    sa.Index("storyfold_edited_links_story", "story_id"),
+    sa.Index("storyfold_edited_links_other", "other_id"),
     sqlite_with_rowid=False,
     **TABLE_OPTIONS,
 )

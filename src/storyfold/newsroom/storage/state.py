@@ -13,11 +13,12 @@ from storyfold.newsroom.storage.rows import Rows
 from storyfold.newsroom.storage.schema import newsroom
 from storyfold.query import tokens
 
-Job = Literal["grouping", "sending"]
+Job = Literal["grouping", "sending", "linking"]
 # The columns of each job's lease: who holds it, and until when.
 _LEASES = {
     "grouping": (newsroom.c.holder, newsroom.c.lease_until),
     "sending": (newsroom.c.sender, newsroom.c.sender_until),
+    "linking": (newsroom.c.linker, newsroom.c.linker_until),
 }
 
 
@@ -44,6 +45,21 @@ class NewsroomState:
     sender: str = ""  # holds the lease for sending alerts
     sender_until: float = 0
     next_storyline: int = 1
+    # It rises with each change to counterparts. Were that `version`, a batch would be grouped again.
+    link_version: int = 0
+    has_model: bool = False  # changed stories then wait for it
+    linker: str = ""  # holds the lease for finding counterparts
+    linker_until: float = 0
+
+    @property
+    def mark(self) -> int:
+        """Rises with each change to stories or counterparts. Each is given the mark before it."""
+        return self.version + self.link_version
+
+    @property
+    def has_had_links(self) -> bool:
+        """Or a model. If not, no table of counterparts need be read."""
+        return self.link_version > 0
 
     @property
     def parsed_settings(self) -> NewsroomSettings:
@@ -58,7 +74,11 @@ class NewsroomState:
 
     def take_version(self) -> int:
         self.version += 1
-        return self.version - 1
+        return self.mark - 1
+
+    def take_link_version(self) -> int:
+        self.link_version += 1
+        return self.mark - 1
 
     def take_article_number(self) -> int:
         self.next_article += 1

@@ -10,12 +10,14 @@ import sqlalchemy as sa
 
 from storyfold.db.bulk import change_where, insert_rows, rows_where
 from storyfold.errors import NotFoundError
+from storyfold.newsroom.storage.counterparts.counterparts import others_in
 from storyfold.newsroom.storage.rows import Rows
-from storyfold.newsroom.storage.schema import articles, bookmarks, stories
-from storyfold.stories.summary.cards import Card, Headline
+from storyfold.newsroom.storage.schema import articles, bookmarks, counterparts, stories
+from storyfold.stories.summary.cards import Card, Counterpart, Headline
 
 _STORY_ID = re.compile(r"s([1-9][0-9]{0,17})")
-_CARD_FIELDS = [field.name for field in fields(Card) if field.name not in ("id", "heat", "hidden")]
+_KEPT_ELSEWHERE = ("id", "heat", "hidden", "counterparts", "event_outlets")
+_CARD_FIELDS = [field.name for field in fields(Card) if field.name not in _KEPT_ELSEWHERE]
 
 
 class StoredStory(NamedTuple):
@@ -52,6 +54,12 @@ _WITHOUT_CARDS = sa.select(
     *(sa.literal_column("''") if column.name == "card" else column for column in stories.c)
 )
 
+_CARDS = (
+    sa.select(*stories.c["id", "hidden", "card"], *counterparts.c["others", "outlets"])
+    .outerjoin(counterparts, counterparts.c.story_id == stories.c.id)
+    .where(stories.c.size > 0)
+)
+
 
 class StoryRows(Rows):
     """Stories are given without their `card`, which `cards` reads."""
@@ -76,6 +84,11 @@ class StoryRows(Rows):
         rows = rows_where(self._connection, _WITHOUT_CARDS, stories.c.id, numbers)
         return {row.id: StoredStory(*row) for row in rows}
 
+    def last_between(self, start: float, stop: float) -> dict[int, StoredStory]:
+        """Those whose latest article is in that time, the ended ones too."""
+        query = _WITHOUT_CARDS.where(stories.c.last_at.between(start, stop))
+        return {row.id: StoredStory(*row) for row in self._connection.execute(query)}
+
     def pinned_among(self, numbers: Iterable[int]) -> list[StoredStory]:
         pinned = _WITHOUT_CARDS.where(stories.c.pinned)
         return [
@@ -84,9 +97,7 @@ class StoryRows(Rows):
 
     def cards(self, numbers: Sequence[int], heats: Mapping[int, float] | None = None) -> list[Card]:
         """In this order, less those of stories that have ended."""
-        query = sa.select(stories.c.id, stories.c.hidden, stories.c.card)
-        found = rows_where(self._connection, query.where(stories.c.size > 0), stories.c.id, numbers)
-        rows = {row.id: row for row in found}
+        rows = {row.id: row for row in rows_where(self._connection, _CARDS, stories.c.id, numbers)}
         heats = heats or {}
         return [_card(rows[number], heats.get(number, 0.0)) for number in numbers if number in rows]
 
@@ -202,4 +213,10 @@ def _card(row: sa.Row[Any], heat: float) -> Card:
     stored = json.loads(row.card)
     stored["lead"] = Headline(*stored["lead"])
     stored["others"] = [Headline(*other) for other in stored["others"]]
+    if row.others:
+        stored["event_outlets"] = row.outlets
+        stored["counterparts"] = tuple(
+            Counterpart(story_id_of(other.number), other.language, other.size)
+            for other in others_in(row.others)
+        )
     return Card(id=story_id_of(row.id), heat=heat, hidden=row.hidden, **stored)

@@ -148,7 +148,24 @@ def _top(db: Transaction, span: Span, not_again_to: str | None, count: int | Non
     else:
         stories = db.lists.ordered("outlets", wanted, count + _MOST_PASSED_OVER, begun_by=None)
     in_time = _lasting_since(db, stories, span.start)
-    return Chosen(None, None, list(islice(_news_among(db, in_time, not_again_to), count)))
+    news = _one_an_event(db, _news_among(db, in_time, not_again_to), not_again_to)
+    return Chosen(None, None, list(islice(news, count)))
+
+
+def _one_an_event(
+    db: Transaction, choices: Iterable[Choice], audience: str | None
+) -> Iterator[Choice]:
+    """Less those with a counterpart that came before them, in this briefing or an earlier one."""
+    has_links = db.counterparts.exist()
+    chosen: set[int] = set()
+    for choice in choices:
+        story = choice.story_number
+        linked = db.counterparts.of_stories([story]).get(story) if has_links else None
+        others = [other.number for other in linked.others] if linked else []
+        is_known = others and audience and not choice.gained and already_told(db, audience, others)
+        if chosen.isdisjoint(others) and not is_known:
+            chosen.add(story)
+            yield choice
 
 
 def _lasting_since(db: Transaction, stories: Sequence[int], start: float) -> Iterator[int]:

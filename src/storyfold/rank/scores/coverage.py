@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
+from storyfold.model import Member
 from storyfold.rank.settings import BoardSettings
 
 # An outlet's points. As on Hacker News, the first to post has one, which the gravity formula takes
@@ -85,6 +86,17 @@ def coverage(articles: Iterable[CoveredArticle]) -> Coverage:
     for outlet in later_outlets:
         reports.append(OutletPoints(times[outlet], REPORT if outlet in with_originals else REPRINT))
     return Coverage(reports)
+
+
+def coverage_of_members(members: Iterable[Member]) -> Coverage:
+    """Of those that are dated, of which there must be one."""
+    return coverage(
+        CoveredArticle(
+            each.outlet or each.id, each.published.timestamp(), each.duplicate_of is not None
+        )
+        for each in members
+        if each.published
+    )
 
 
 def _of_one_outlet(in_order: Sequence[CoveredArticle]) -> Coverage:

@@ -32,6 +32,14 @@ class Headline(NamedTuple):
     url: str
 
 
+class Counterpart(NamedTuple):
+    """The story about the same event in another language, as a card names it."""
+
+    id: str
+    language: str
+    size: int
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Card:
     """What a list of stories shows of one."""
@@ -57,6 +65,13 @@ class Card:
     is_last_guessed: bool = False
     heat: float = 0.0
     hidden: bool = False
+    counterparts: tuple[Counterpart, ...] = ()  # the largest first
+    event_outlets: int = 0  # in all its languages; 0 unless it has counterparts
+
+    @property
+    def event_size(self) -> int:
+        """Its articles in all its languages."""
+        return self.size + sum(each.size for each in self.counterparts)
 
     @property
     def first_time(self) -> datetime | None:

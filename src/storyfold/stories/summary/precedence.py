@@ -54,14 +54,14 @@ def precedence_among(members: Sequence[Member]) -> Precedence:
 
 def possibly_earliest(members: Sequence[Member]) -> list[Member]:
     """An undated article may be the earliest, and so may any within the same day or minute."""
-    deadlines = [_at_the_latest(member.published) for member in members if member.published]
+    deadlines = [at_the_latest(member.published) for member in members if member.published]
     if not deadlines:
         return list(members)
     deadline = min(deadlines)
     return [member for member in members if not member.published or member.published <= deadline]
 
 
-def _at_the_latest(published: datetime) -> datetime:
+def at_the_latest(published: datetime) -> datetime:
     """A date stands for its whole day, and a time with no seconds for its whole minute."""
     if is_date_only(published):
         return published + _REST_OF_THE_DAY

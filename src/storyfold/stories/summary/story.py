@@ -29,7 +29,7 @@ class Family(NamedTuple):
 def summarised(groups: Mapping[str, Sequence[Member]]) -> list[Story]:
     """Make a story of each group of articles, with the group's key as its id."""
     ordered = {story: sorted(members, key=by_time) for story, members in groups.items()}
-    languages = {story: _language_of(members) for story, members in ordered.items()}
+    languages = {story: language_of_story(members) for story, members in ordered.items()}
     shown = {
         story: [clean_title(member.title, member.outlet) for member in members]
         for story, members in ordered.items()
@@ -100,7 +100,8 @@ def _keyword_choosers(
     return {language: KeywordChooser(stories) for language, stories in in_language.items()}
 
 
-def _language_of(members: Sequence[Member]) -> str:
+def language_of_story(members: Sequence[Member]) -> str:
+    """That of most of its members."""
     known = [member.language for member in members if member.language not in ("", UNKNOWN)]
     if known:
         return mode(known)

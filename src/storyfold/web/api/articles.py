@@ -23,7 +23,7 @@ from storyfold.web.site import MOST_ROWS, CurrentSite
 
 router = APIRouter(tags=["articles"])
 _PATIENCE = 120  # seconds
-# The other routes' examples go on from these: a1 and a2 make the story s1, and a3 makes s2.
+# The other routes' examples go on from these: a1 and a2 make the story s1, a3 makes s2, and a5 s4.
 # They have no times, so that they are news on any day.
 EXAMPLE_ROWS = [
     {
@@ -36,6 +36,7 @@ EXAMPLE_ROWS = [
     {"id": "a2", "title": "Cracks close Marlow bridge", "outlet": "Herald"},
     {"id": "a3", "title": "Ferry fares rise", "outlet": "Wire"},
     {"id": "a4", "title": "Library opens late", "outlet": "Herald"},
+    {"id": "a5", "title": "균열 발견된 말로 다리 통행 금지", "outlet": "한빛일보"},
 ]
 
 

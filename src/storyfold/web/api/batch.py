@@ -6,10 +6,11 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Body, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from storyfold.errors import collected_warnings
+from storyfold.errors import InputError, collected_warnings
+from storyfold.meaning.encoders.encoder import Encoder
 from storyfold.tables.cells import to_json
 from storyfold.web.api.articles import DateOrder, Rows, Timezone, table_of_body
-from storyfold.web.api.conventions import Notes, described_as
+from storyfold.web.api.conventions import Notes, described_as, require_token
 from storyfold.web.api.schemas import (
     EXAMPLE_TIME,
     DuplicateOf,
@@ -23,7 +24,7 @@ from storyfold.web.api.schemas import (
     StorySize,
 )
 from storyfold.web.rate_limits import COST_OF_GROUPING
-from storyfold.web.site import MOST_ROWS, CurrentSite
+from storyfold.web.site import MOST_ROWS, CurrentSite, Site
 
 router = APIRouter(tags=["stateless"])
 
@@ -58,6 +59,10 @@ class _GroupedStory(BaseModel):
     members: list[Annotated[dict[str, Any], described_as(_GroupedArticle)]] = Field(
         description="Its articles, earliest first."
     )
+    counterparts: list[str] = Field(
+        description="The stories about its event in other languages; none without `counterparts`.",
+        examples=[[]],
+    )
     storyline_id: str = Field(
         default="",
         description="Only with `storylines`: its storyline, numbered by size within this answer.",
@@ -72,7 +77,7 @@ class _GroupedStory(BaseModel):
 
 class Grouped(BaseModel):
     story_ids: list[str] = Field(
-        description="Each row's story.", examples=[["s1", "s1", "s2", "s3"]]
+        description="Each row's story.", examples=[["s1", "s1", "s2", "s3", "s4"]]
     )
     stories: list[Annotated[dict[str, Any], described_as(_GroupedStory)]] = Field(
         description="The stories, largest first."
@@ -109,16 +114,32 @@ def group(
             examples=[True],
         ),
     ] = False,
+    counterparts: Annotated[
+        bool,
+        Query(
+            description="Also link the stories about one event in other languages. Needs the "
+            "token, and a server that has a model."
+        ),
+    ] = False,
 ) -> Response:
     """Group articles into stories: a story id for each row, and the stories, largest first."""
     from storyfold.batch.documents import story_documents
     from storyfold.batch.group import group
 
     site.charge(request, COST_OF_GROUPING)
+    encoder = _encoder_for(site, request) if counterparts else None
     with collected_warnings() as notes:
         table = table_of_body(rows)
-        result = group(table.rows, tightness=tightness, timezone=timezone, date_order=date_order)
-        stories = story_documents(result.stories, result.storylines if storylines else None)
+        result = group(
+            table.rows,
+            tightness=tightness,
+            timezone=timezone,
+            date_order=date_order,
+            encoder=encoder,
+        )
+        stories = story_documents(
+            result.stories, result.storylines if storylines else None, counterparts=True
+        )
     answer = {
         "story_ids": result.story_ids,
         "stories": stories,
@@ -127,6 +148,13 @@ def group(
     # Half a surrogate pair, as cut texts have, goes out as the escape that JSON would use.
     body = to_json(answer).encode(errors="backslashreplace")
     return Response(body, media_type="application/json")
+
+
+def _encoder_for(site: Site, request: Request) -> Encoder:
+    require_token(request)
+    if site.newsroom.encoder is None:
+        raise InputError("counterparts needs a model. Start the server with --model.")
+    return site.newsroom.encoder
 
 
 @router.post("/dedupe")

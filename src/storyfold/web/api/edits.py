@@ -25,11 +25,11 @@ from storyfold.web.site import MOST_ROWS, CurrentSite
 
 router = APIRouter(tags=["edits"], dependencies=NEEDS_TOKEN)
 _EXAMPLE_CORRECTION = {
-    "id": 6,
+    "id": 8,
     "time": EXAMPLE_TIME,
     "kind": "correct",
-    "description": 'Moved article "a2" from s1 to s5',
-    "stories": ["s1", "s5"],
+    "description": 'Moved article "a2" from s1 to s6',
+    "stories": ["s1", "s6"],
     "articles": ["a2"],
     "storylines": [],
 }
@@ -141,7 +141,7 @@ def correct_stories(
 @router.put("/stories/{id}/storyline")
 def move_story(
     site: CurrentSite,
-    id: Annotated[str, Path(description="The story that moves.", examples=["s5"])],
+    id: Annotated[str, Path(description="The story that moves.", examples=["s6"])],
     move: StoryMove,
 ) -> StoryPlace:
     """Move a story into a storyline, or out of its own. Arrivals do not move it again."""

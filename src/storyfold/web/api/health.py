@@ -53,6 +53,7 @@ class Gauges(Collector):
             counters = self._newsroom.counters()
             waiting = self._newsroom.count_waiting()
             feeds = Counter(feed.status for feed in self._newsroom.feeds())
+            linking = self._newsroom.linking_status()
         except StoreError:
             yield _gauge("database_up", "Whether the database answers.", 0)
             return
@@ -61,6 +62,9 @@ class Gauges(Collector):
         yield _gauge("articles_waiting", "Articles stored but not yet grouped.", waiting)
         yield _gauge("articles_live", "Articles in this process's memory.", counters.live_articles)
         yield _gauge("latest_article_seconds", "The latest article's time.", counters.latest)
+        if linking.model:
+            yield _gauge("model_up", "Whether the model's last try worked.", not linking.failure)
+            yield _gauge("stories_unlinked", "Stories that wait for the model.", linking.waiting)
         by_status = GaugeMetricFamily("storyfold_feeds", "Feeds by status.", labels=["status"])
         for status in ("new", "ok", "failing", "gone"):
             by_status.add_metric([status], feeds[status])

@@ -30,9 +30,9 @@ _RECORDS = {
     "Receipt": _Record(
         Added,
         example={
-            "ids": ["a1", "a2", "a3", "a4"],
-            "story_ids": ["s1", "s1", "s2", "s3"],
-            "new": 4,
+            "ids": ["a1", "a2", "a3", "a4", "a5"],
+            "story_ids": ["s1", "s1", "s2", "s3", "s4"],
+            "new": 5,
             "updated": 0,
             "unchanged": 0,
             "deleted": 0,

@@ -92,6 +92,11 @@ class Story(BaseModel):
     storyline_title: str | None = Field(
         description="That storyline's title.", examples=[EXAMPLE_STORYLINE_TITLE]
     )
+    counterparts: list[str] = Field(
+        description="The ids of the stories about the same event in other languages, the largest "
+        "first. Empty unless a model or an editor has linked them.",
+        examples=[[]],
+    )
 
 
 class WholeStory(Story):
@@ -129,6 +134,7 @@ def story_shape(card: Card, storyline: StorylineCard | None) -> Story:
         hidden=card.hidden,
         storyline_id=storyline.id if storyline else None,
         storyline_title=storyline.title if storyline else None,
+        counterparts=[each.id for each in card.counterparts],
     )
 
 

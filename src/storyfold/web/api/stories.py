@@ -174,6 +174,26 @@ def split_story(
     return present_story(site, new_story)
 
 
+@router.post("/stories/{id}/links", dependencies=NEEDS_TOKEN)
+def link_story(
+    site: CurrentSite,
+    id: StoryId,
+    to: Annotated[
+        str, Body(embed=True, description="A story in another language.", examples=["s4"])
+    ],
+) -> Story:
+    """Make this story the counterpart of another, and of that one's counterparts."""
+    site.newsroom.link(id, to=to)
+    return present_story(site, id)
+
+
+@router.delete("/stories/{id}/links", dependencies=NEEDS_TOKEN)
+def unlink_story(site: CurrentSite, id: StoryId) -> Story:
+    """Part this story from its counterparts, which stay each other's."""
+    site.newsroom.unlink(id)
+    return present_story(site, id)
+
+
 @router.post("/stories/{id}/votes", dependencies=NEEDS_TOKEN)
 def vote_for_story(site: CurrentSite, id: StoryId, vote: StoryVote) -> Changed:
     """Record a reader's vote."""

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 
-from storyfold.newsroom import FoundStory, SearchOrder, StoryFilter
+from storyfold.newsroom import FoundStory, Mutes, ReaderList, SearchOrder, StoryFilter
 from storyfold.query.parsing import LONGEST_QUERY
 from storyfold.rendering.templating import cut
 from storyfold.web.api.conventions import Count, StorylineId, WatchId, example_answer
@@ -90,7 +90,9 @@ def _site_feed(
     site.charge(request, 1)
     feed = StoryFeed(request.url.query, site.options.title, "/", [])
     if not q.strip():
-        cards = site.newsroom.cards(count, sort=sort, wanted=wanted)
+        now = site.newsroom.ranking_time().time
+        asked = ReaderList(sort=sort, wanted=wanted, mutes=Mutes(), now=now)
+        cards = site.newsroom.cards_for(asked, count)
         return feed._replace(entries=[entry_of(site, request, card) for card in cards])
     order = SearchOrder(q, count, wanted=wanted, is_by_time=True)
     if "sort" in request.query_params:

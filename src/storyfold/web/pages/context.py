@@ -51,7 +51,7 @@ class PageContext:
         self.reader = known_reader or secrets.token_hex(12)
         # When it runs out, and after a dash what tells it from others. A new token ends them all.
         self._session = self.cookies.get_signed("owner", salt=self.site.token.text)
-        self.language = self._wished_language()
+        self.language = next((wish for wish in self._wished_languages() if wish in LANGUAGES), "en")
         self.words = Words(self.language)
         self.preferences = Preferences.read(self.cookies)
 
@@ -64,6 +64,12 @@ class PageContext:
         """By id, the storyline with the latest article first."""
         cards = self.newsroom.followed(self.reader) if self.is_known else []
         return {card.id: card for card in cards}
+
+    @cached_property
+    def story_languages(self) -> tuple[str, ...]:
+        """In which an event that has several is shown, the best first."""
+        wishes = [*self._wished_languages(), *self.preferences.languages, "en"]
+        return tuple(dict.fromkeys(filter(None, wishes)))
 
     @cached_property
     def has_watches(self) -> bool:
@@ -182,15 +188,14 @@ class PageContext:
         seconds, _, _ = self._session.partition("-")
         return int(seconds or 0)
 
-    def _wished_language(self) -> str:
-        """By the link, or else by an earlier choice, or else by the browser's settings."""
+    def _wished_languages(self) -> list[str]:
+        """By the link, then by an earlier choice, and then by the browser's settings."""
         accepted = self.request.headers.get("accept-language", "").lower()
-        wishes = [
+        return [
             self.request.query_params.get("ui", ""),
             self.cookies.get("ui"),
             *re.findall(r"(?:^|,)\s*([a-z]{2})\b", accepted),
         ]
-        return next((wish for wish in wishes if wish in LANGUAGES), "en")
 
 
 def _own(path: str) -> str:

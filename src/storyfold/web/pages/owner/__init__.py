@@ -1,6 +1,6 @@
 """The owner's pages."""
 
-from storyfold.web.pages.owner import edits, feeds, merging, overview, storylines, watches
+from storyfold.web.pages.owner import edits, feeds, links, merging, overview, storylines, watches
 
 ROUTERS = (
     overview.router,
@@ -8,5 +8,6 @@ ROUTERS = (
     watches.router,
     edits.router,
     merging.router,
+    links.router,
     storylines.router,
 )

@@ -77,5 +77,6 @@ def overview_page(
         edits=edits[:_RECENT_EDITS],
         has_more_edits=len(edits) > _RECENT_EDITS,
         hidden=newsroom.cards(_MOST_HIDDEN, sort="newest", wanted=StoryFilter(hidden=True)),
+        linking=newsroom.linking_status(),
         sections=newsroom.sections(),
     )

@@ -66,6 +66,7 @@ def list_page(
             mutes=context.mutes,
             now=now.time,
             most_skipped=SKIPPED_ASIDE,
+            languages=context.story_languages,
         )
         just_in = newsroom.cards_for(newest, _JUST_IN)
     places = places[:_PER_PAGE] or unfolded(context, shown)

@@ -49,7 +49,13 @@ def front(
     wanted = filter_for(context, section, language)
     if sort == "outlets":
         wanted = replace(wanted, since=now.time - _MOST_COVERED_IN)
-    whole = ReaderList(sort=sort, wanted=wanted, mutes=context.mutes, now=now.time)
+    whole = ReaderList(
+        sort=sort,
+        wanted=wanted,
+        mutes=context.mutes,
+        now=now.time,
+        languages=context.story_languages,
+    )
     only_new = replace(whole, new_after=since)
     asked = only_new if new else whole
     offset = offset_of(page)

@@ -4,6 +4,7 @@ from fastapi import APIRouter, Response
 
 from storyfold.stories.summary import folded
 from storyfold.web.pages.context import ViewContext
+from storyfold.web.pages.reader.side_by_side import side_by_side
 from storyfold.web.pages.reader.unfolding import unfolding_of
 from storyfold.web.pages.reader.visits import note_opening, unseen_reports
 
@@ -46,6 +47,8 @@ def story(context: ViewContext, id: str, muted: bool = False) -> Response:
         storyline=neighbours.storyline if neighbours else None,
         neighbours=neighbours,
         is_kept_out=context.is_owner and newsroom.is_kept_out_of_storylines(card),
+        tellings=side_by_side(context, card),
+        may_link=context.is_owner and not card.hidden and len(newsroom.languages()) > 1,
         why=details.why,
         weights=newsroom.vote_weights(),
         place=newsroom.place_of(card, now.time),

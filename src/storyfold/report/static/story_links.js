@@ -1,4 +1,4 @@
-// A story's link in the timeline is "#find=ID". Following one puts the id into the filter.
+// A story's link in the timeline, or among the languages, is "#find=ID". Following one puts the id into the filter.
 
 function showLinkedStory() {
   const id = new URLSearchParams(location.hash.slice(1)).get("find");
@@ -21,7 +21,7 @@ document.addEventListener("DOMContentLoaded", showLinkedStory); // after report.
 window.addEventListener("hashchange", showLinkedStory);
 // A second click on one link changes no address.
 document.addEventListener("click", (event) => {
-  if (event.target.closest(".in-order a")?.hash === location.hash) {
+  if (event.target.closest(".in-order a, .crossing a")?.hash === location.hash) {
     showLinkedStory();
   }
 });

@@ -1,0 +1,1 @@
+"""From texts to vectors. This is the only place that may load a model."""

@@ -1,0 +1,1 @@
+"""Stories' counterparts, as a model's links and an editor's make them. It needs no model."""

@@ -1,0 +1,1 @@
+"""Finding counterparts by a model, behind the grouping."""
