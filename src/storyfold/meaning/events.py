@@ -7,7 +7,7 @@ from itertools import count, product
 
 from storyfold.meaning.likeness import Likeness
 
-_BAR = 0.61
+_BAR = 0.6
 # The bar falls by up to so much as more pairs speak for a link: a third language that agrees with two
 # is seldom wrong.
 _AGREEMENT = 0.21

@@ -19,11 +19,15 @@ _SMALLNESS = 0.08
 _OTHER_SCRIPT = 0.13  # where names are harder to match
 
 _MOST_FROM_NAMES = 1.05
+_ENOUGH_NAMES = 0.4
 _RARE = 5.0  # the IDF of a name that counts in full
 _UNSEEN_STORIES = 100  # are counted too, or among a few stories every name would be common
 _YARDSTICK_WEIGHT = 12  # in stories, in a language's centre
 _CROWD = slice(6, 22)  # of a story's nearest; those before them may all be its counterparts
 _LEAST_CROWDING = 0.2
+# A great storyline's stories are like each other, and still have their counterparts. A lone article
+# that is like so many is one that the model cannot read, such as a list of local names.
+_MOST_CROWDING = 0.5
 _UNDATED_GAP = 0.1  # windows
 _NEIGHBOURS = 16
 _LEAST_COSINE = 0.3  # of a neighbour
@@ -73,10 +77,11 @@ class Likeness:
         """Of two rows that `neighbours` has taken or given."""
         pair = (min(one, other), max(one, other))
         if pair not in self._scores:
+            names = self._names(*pair)
             self._scores[pair] = (
                 self.cosine(self.vectors[one], self.vectors[other])
-                + _NAMES * self._names(*pair)
-                - _CROWDING * self._crowding(*pair)
+                + _NAMES * names
+                - _CROWDING * self._crowding(*pair, names)
                 - _GAP * self._gap(*pair)
                 - _SMALLNESS * self._smallness(*pair)
                 + _OTHER_SCRIPT * self._other_script(*pair)
@@ -99,12 +104,19 @@ class Likeness:
         product = float((rarities * own.weights[in_own]) @ (rarities * others.weights[in_others]))
         return min(math.sqrt(math.log1p(product)), _MOST_FROM_NAMES)
 
-    def _crowding(self, one: int, other: int) -> float:
-        """How like its next best each is. Weather and accidents are like many others."""
-        return (self._crowdings[one] + self._crowdings[other]) / 2
+    def _crowding(self, one: int, other: int, names: float) -> float:
+        """How like its next best each is.
+
+        Weather and accidents are like many others, so it counts more for two that share no name.
+        """
+        crowding = (self._crowdings[one] + self._crowdings[other]) / 2
+        return crowding + (crowding - _LEAST_CROWDING) * max(1 - names / _ENOUGH_NAMES, 0)
 
     def _gap(self, one: int, other: int) -> float:
-        return float(self._gaps(np.array([one]), np.array([other]))[0, 0])
+        """In windows. Two stories are near if they began together, or were at their height together."""
+        own, others = self.gists[one], self.gists[other]
+        seconds = min(abs(own.first - others.first), abs(own.middle - others.middle))
+        return _UNDATED_GAP if math.isnan(seconds) else seconds / self._window
 
     def _smallness(self, one: int, other: int) -> float:
         return (1 / self.gists[one].size + 1 / self.gists[other].size) / 2
@@ -113,7 +125,7 @@ class Likeness:
         return any(self.gists[row].language in _UNSPACED_OR_HANGUL for row in (one, other))
 
     def _gaps(self, rows: Int64s, columns: Int64s) -> Float32s:
-        """In windows. Two stories are near if they began together, or were at their height together."""
+        """The `_gap` of each row with each column."""
         at_start = abs(self._firsts[rows, None] - self._firsts[columns])
         at_height = abs(self._middles[rows, None] - self._middles[columns])
         gaps = np.minimum(at_start, at_height) / self._window
@@ -137,7 +149,8 @@ class Likeness:
         cosines[self._languages[rows, None] == self._languages[columns]] = 0
         for place, best in enumerate(_greatest(cosines, _NEIGHBOURS)):
             row = int(rows[place])
-            self._crowdings[row] = max(float(crowdings[place]), _LEAST_CROWDING)
+            most = _MOST_CROWDING if self.gists[row].size > 1 else math.inf
+            self._crowdings[row] = min(max(float(crowdings[place]), _LEAST_CROWDING), most)
             self._neighbours[row] = columns[best[cosines[place, best] > _LEAST_COSINE]].tolist()
 
     def _near_in_time(self, rows: Int64s) -> Int64s:

@@ -67,6 +67,11 @@ def test_an_event_appears_once_in_the_readers_language(site, path, language, exp
     assert sorted(names) == sorted(expected | {"en-library", "ko-bus", "zh-tea"})
 
 
+def test_the_newest_are_in_the_order_of_the_times_that_are_shown(site):
+    names = names_on(site, reader(site, "en"), "/?sort=newest")
+    assert names == ["zh-chess", "en-library", "en-fire", "en-whale", "ko-bus", "zh-tea"]
+
+
 def test_its_card_names_the_other_languages_and_counts_them_all(site):
     card = cards_on(reader(site, "ko"), "/?ui=en")[site.ids["en-fire"]]
     assert "also in 한국어, 中文" in card
@@ -216,6 +221,10 @@ def test_a_dead_endpoint_shows_in_manage_until_it_is_back(endpoint, tmp_path):
         wait_for_links(server, ids)
         eventually(lambda: "not found" not in owner.get("/owner").text)
         assert "7 stories have counterparts" in owner.get("/owner").text
+    endpoint.refusal = 401, {}, {"error": "the key has run out"}
+    with served_with(endpoint, tmp_path) as server:  # though nothing waits, and all is in the cache
+        post(owner := server.client(), "/owner/sign-in", token=TOKEN)
+        eventually(lambda: "the key has run out" in owner.get("/owner").text)
 
 
 def test_the_reports_events_lead_to_their_stories(storyfold_command, endpoint, page_with, tmp_path):

@@ -32,7 +32,7 @@ class LocalEncoder:
                 f"The model {self._name} needs the extra `models`. Run: pip install "
                 "sentence-transformers. Or name an endpoint that serves it, with --model-url."
             )
-        progress.report("Loading the model", 0, 0)
+        progress.say_once(f"Loading {self._name}. Its first use downloads it.")
         try:
             from sentence_transformers import SentenceTransformer
 

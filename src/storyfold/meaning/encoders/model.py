@@ -130,6 +130,13 @@ class Model:
         return f"{self._title}\0{hashlib.sha256(sample.tobytes()).hexdigest()}"
 
 
+def try_out(encoder: Encoder) -> None:
+    """Raise ModelError now if a Model does not work, which its cache could hide for long."""
+    if isinstance(encoder, Model):
+        with encoder._lock:
+            encoder._present_sample()
+
+
 def _checked_name(name: object) -> str:
     text = fspath(name) if isinstance(name, str | PathLike) else None
     if not isinstance(text, str) or not 0 < len(text.strip()) <= _LONGEST_NAME:

@@ -115,6 +115,10 @@ class Linker:
         return None
 
     def _link_all(self, encoder: Encoder) -> None:
+        if self._since is None and self._thread:
+            from storyfold.meaning.encoders.model import try_out  # loads its cache
+
+            try_out(encoder)
         if self._since is None or self._replaced:
             self._adopt(encoder)
         mark = self._storage.state().mark

@@ -237,6 +237,12 @@ class ReaderLists:
             else kept.get(card.id)
             for card in cards
         )
+        if (
+            asked.sort == "newest"
+        ):  # where it keeps its own place, or the times would be out of order
+            return [
+                own for own, card in zip(chosen, cards, strict=True) if own and own.id == card.id
+            ]
         return [card for card in chosen if card]
 
     def _other_languages(self, cards: Sequence[Card], asked: ReaderList) -> list[Card]:
