@@ -9,6 +9,8 @@ import numpy as np
 from samples import NOON, ROOT, read_csv
 from serving import Website
 
+from storyfold.meaning.calibration import _PAIRS
+
 THREE_LANGUAGES = ROOT / "examples" / "three-languages.csv"
 # The sample's events, each by the beginnings of its articles' ids.
 EVENTS = [["en-fire", "ko-fire", "zh-fire"], ["en-whale", "zh-whale"], ["ko-chess", "zh-chess"]]
@@ -24,6 +26,7 @@ MEANINGS = {
     "lawsuit": ("lawsuit", "소송", "诉讼"),
 }
 WIDTH = 64
+TRANSLATIONS = dict(_PAIRS)  # of the headlines by which a model is gauged
 
 
 def three_languages():
@@ -63,7 +66,7 @@ class SmallEncoder:
         return [self.vector_of(text).tolist() for text in texts]
 
     def vector_of(self, text):
-        seed = zlib.crc32(f"{len(self.meanings)} {text}".encode())
+        seed = zlib.crc32(f"{len(self.meanings)} {TRANSLATIONS.get(text, text)}".encode())
         vector = np.random.default_rng(seed).normal(0, self.noise, WIDTH)
         for place, words in enumerate(self.meanings):
             vector[place] += any(word in text.lower() for word in words)
@@ -79,6 +82,7 @@ class Endpoint(Website):
         self.answers = []  # (status, headers, body), or None to hang up
         self.refusal = None  # such an answer, to every request
         self.most_texts = 2048
+        self.longest_text = 8000
 
     def answer_to(self, path, request):
         if self.answers:
@@ -89,6 +93,8 @@ class Endpoint(Website):
             return 404, {}, "404 page not found"
         if not 0 < len(request["input"]) <= self.most_texts or "" in request["input"]:
             return 413, {}, {"error": "batch size error"}
+        if max(map(len, request["input"])) > self.longest_text:
+            return 400, {}, {"error": {"message": "the input is too long"}}
         vectors = list(enumerate(self.encoder.encode(request["input"])))
         data = [{"object": "embedding", "index": n, "embedding": each} for n, each in vectors]
         return 200, {}, {"object": "list", "model": request["model"], "data": data[::-1]}

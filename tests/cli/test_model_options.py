@@ -20,7 +20,7 @@ def events_in(report):
     page = lxml.html.fromstring(report.read_text("utf-8"))
     return [
         [" ".join(story.text_content().split()) for story in event.xpath("ol/li")]
-        for event in page.find_class("crossing")
+        for event in page.find_class("event")
     ]
 
 
@@ -47,7 +47,7 @@ def outputs_in(folder):
 def test_group_puts_the_counterparts_into_every_output(
     storyfold_command, model, endpoint, tmp_path
 ):
-    flags = [*model, *outputs_in(tmp_path), "--report-language", "en"]
+    flags = [*model, *outputs_in(tmp_path)]
     ran = storyfold_command("group", THREE_LANGUAGES, *flags)
     assert "3 events are told in several languages, by 7 stories." in ran.err
     assert "s2 s3" in ran.out

@@ -163,10 +163,11 @@ def test_a_model_whose_vectors_are_all_much_alike_gives_the_same_links():
     assert linked(three_languages(), Narrow()) == EVENTS
 
 
-def test_a_model_that_knows_nothing_links_nothing():
+@pytest.mark.parametrize("value", [0, 1, 0.3])
+def test_a_model_that_knows_nothing_links_nothing(value):
     class Blank:
         def encode(self, texts):
-            return np.zeros((len(texts), 8))
+            return np.full((len(texts), 8), value)
 
     assert linked(three_languages(), Blank()) == []
 

@@ -6,9 +6,9 @@ from importlib.machinery import ModuleSpec
 
 import numpy as np
 import pytest
-from encoders import SmallEncoder
+from encoders import SmallEncoder, three_languages
 
-from storyfold import InputError, Model, StoryfoldError, StoryfoldWarning
+from storyfold import InputError, Model, StoryfoldError, StoryfoldWarning, group
 from storyfold.meaning.encoders import endpoint as endpoint_module
 from storyfold.meaning.encoders import model as model_module
 
@@ -77,6 +77,7 @@ def test_what_may_pass_is_tried_again_after_the_pause_that_is_asked_for(endpoint
         ((302, {"Location": "/elsewhere"}, ""), 1, "address that it leads to"),
         (None, 5, "does not answer"),
         ((200, {}, "<html>"), 1, "did not answer with an embedding"),
+        ((200, {}, "[" * 5000), 1, "did not answer with an embedding"),
         ((200, {}, {"data": []}), 1, "did not answer with an embedding"),
         ((200, {}, {"data": [[1, 2]]}), 1, "did not answer with an embedding"),
         ((200, {}, {"data": [{"embedding": "AAAA"}]}), 1, "one list of numbers"),
@@ -145,7 +146,7 @@ def test_without_a_usable_cache_it_says_so_and_goes_on(endpoint, tmp_path, monke
 def test_a_local_model_needs_the_extra(endpoint, monkeypatch):
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
     with pytest.raises(StoryfoldError, match="pip install sentence-transformers"):
-        Model("some/model").encode(["one"])
+        Model("some/model" + "l" * 300).encode(["one"])
 
 
 def test_a_local_model_that_cannot_be_loaded_says_why(endpoint, monkeypatch):
@@ -159,3 +160,29 @@ def test_a_local_model_that_cannot_be_loaded_says_why(endpoint, monkeypatch):
         StoryfoldError, match=r"cannot be loaded: nope is not a local folder\. Give"
     ):
         Model("nope").encode(["one"])
+
+
+def test_a_text_that_is_too_long_for_the_endpoint_is_cut_and_holds_up_no_other(endpoint):
+    endpoint.longest_text = 60
+    model = Model("small", url=endpoint.url)
+    vectors = model.encode(["w" * 200, *TEXTS])
+    assert np.array_equal(vectors, expected(["w" * 50, *TEXTS]))
+    assert max(len(request.sent["input"]) for request in endpoint.requests[-3:]) == 32
+
+
+def test_an_endpoints_words_are_shown_without_its_secrets_and_controls(endpoint):
+    endpoint.refusal = 403, {}, {"error": "\x1b[2Jbad \ud83d token hunter2"}
+    with pytest.raises(StoryfoldError, match=r"403: \[2Jbad token \*\*\*\. Put"):
+        Model("small", url=f"{endpoint.url}/v1?token=hunter2").encode(["one"])
+
+
+def test_an_environment_that_cannot_be_used_is_named(endpoint, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", "/nowhere.pem")
+    with pytest.raises(StoryfoldError, match="SSL_CERT_FILE"):
+        Model("small", url=endpoint.url).encode(["one"])
+
+
+def test_a_model_that_cannot_match_languages_is_warned_of(endpoint, monkeypatch):
+    monkeypatch.setattr("encoders.TRANSLATIONS", {})
+    with pytest.warns(StoryfoldWarning, match="Choose a multilingual"):
+        group(three_languages(), encoder=Model("small", url=endpoint.url))

@@ -35,7 +35,7 @@ def write_stories(
         load_unlisted_counterparts: If the stories' counterparts are wanted, gives those that are
             not among the stories.
         report_name: The report's heading.
-        report_language: The report's language; else that of most stories.
+        report_language: The report's language; else that of most articles.
         min_size: Smaller stories and storylines are not listed, though the report's figures count
             them, and a storyline keeps its smaller stories.
         verbatim: In CSV, leave cells that start like a formula as they are.

@@ -1,5 +1,7 @@
 """The options that name a model, by which stories are linked across languages."""
 
+import os
+import sys
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
@@ -24,7 +26,7 @@ class ModelOptions:
             envvar="STORYFOLD_MODEL",
             metavar="NAME",
             help="Link the stories about one event in other languages, by this embedding model: "
-            "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2, for one. It needs the "
+            "paraphrase-multilingual-MiniLM-L12-v2, for one. It needs the "
             "extra `models`, or --model-url. `none` drops a newsroom's model and its links.",
             rich_help_panel=_PANEL,
         ),
@@ -47,9 +49,14 @@ class ModelOptions:
     def encoder(self) -> "Model | None":
         """Nothing is loaded or sent yet."""
         if self.model is None and self.model_url:
-            raise InputError("--model-url needs --model, with the endpoint's name for the model.")
+            raise InputError(
+                "--model-url needs --model, as STORYFOLD_MODEL_URL needs STORYFOLD_MODEL. Give the "
+                "endpoint's name for the model."
+            )
         if self.model is None or self.is_dropped:
             return None
         from storyfold.meaning.encoders.model import Model
 
+        if not sys.stderr.isatty():  # or the loader draws its bars into logs
+            os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
         return Model(self.model, url=self.model_url or None)

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from storyfold.meaning.calibration import calibrated
 from storyfold.meaning.encoders.encoder import Encoder
 from storyfold.meaning.events import events_among
+from storyfold.meaning.further_texts import Allowance, promising
 from storyfold.meaning.gists import GistMaker
 from storyfold.meaning.likeness import Likeness
-from storyfold.meaning.promise import Allowance, promising
 from storyfold.meaning.reach import within_reach
 from storyfold.meaning.samples import sample_of, shortest_text
 from storyfold.meaning.splitting import mixed_stories, parts_of
-from storyfold.meaning.yardstick import yardstick_of
 from storyfold.model import Member, published_seconds
 
 _SPLITTING_ROUNDS = 2
@@ -63,10 +63,10 @@ class _Linking:
         self.stories = stories
         self._window = window
         self._maker = GistMaker(encoder)
-        self._yardstick = yardstick_of(self._maker)
+        self._calibration = calibrated(self._maker)
         self._samples = [sample_of(*story) for story in stories]
         self._gists = self._maker.quick(self._samples)
-        by_headlines = Likeness(self._gists, self._yardstick, window)
+        by_headlines = Likeness(self._gists, self._calibration, window)
         rows = promising(by_headlines, range(len(stories)))
         allowance = Allowance(sum(sample.size for sample in self._samples))
         self._link([row for row in rows if allowance.covers(self._samples[row])])
@@ -92,7 +92,7 @@ class _Linking:
         thorough = self._maker.thorough([self._samples[row] for row in to_encode])
         gists.update(zip(to_encode, thorough, strict=True))
         self._gists = [gists[row] for row in range(len(self.stories))]
-        self._likeness = Likeness(self._gists, self._yardstick, self._window)
+        self._likeness = Likeness(self._gists, self._calibration, self._window)
         self.events = events_among(self._likeness, range(len(self.stories)))
 
 

@@ -27,7 +27,7 @@ class GistMaker:
     """It encodes no text twice, and so holds every vector that it has made."""
 
     def __init__(self, encoder: Encoder) -> None:
-        self._encoder = encoder
+        self.encoder = encoder
         self._known: dict[str, Float32s] = {}
 
     def quick(self, samples: Sequence[StorySample]) -> list[Gist]:
@@ -52,7 +52,7 @@ class GistMaker:
     def vectors(self, texts: Sequence[str], stage: str = "Encoding") -> list[Float32s]:
         """Each of length 1. `stage` names the work, for whoever shows progress."""
         if missing := [text for text in texts if text not in self._known]:
-            made = encoded(self._encoder, missing, stage)
+            made = encoded(self.encoder, missing, stage)
             check_widths(next(iter(self._known.values()), made), made)
             self._known.update(zip(missing, made, strict=True))
         return [self._known[text] for text in texts]

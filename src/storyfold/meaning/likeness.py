@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from storyfold import progress
-from storyfold.meaning.encoders.encoder import check_widths, unit_rows
+from storyfold.meaning.calibration import Calibration
+from storyfold.meaning.encoders.encoder import centred_rows, check_widths
 from storyfold.meaning.gists import Gist
-from storyfold.meaning.yardstick import Yardstick
 from storyfold.sketch.arrays.dtypes import Float32s, Int64s
 
 # A score is the cosine of two vectors, and these times what the method of that name gives.
@@ -22,7 +22,7 @@ _MOST_FROM_NAMES = 1.05
 _ENOUGH_NAMES = 0.4
 _RARE = 5.0  # the IDF of a name that counts in full
 _UNSEEN_STORIES = 100  # are counted too, or among a few stories every name would be common
-_YARDSTICK_WEIGHT = 12  # in stories, in a language's centre
+_CALIBRATION_WEIGHT = 12  # in stories, in a language's centre
 _CROWD = slice(6, 22)  # of a story's nearest; those before them may all be its counterparts
 _LEAST_CROWDING = 0.2
 # A great storyline's stories are like each other, and still have their counterparts. A lone article
@@ -41,23 +41,23 @@ class Likeness:
 
     Args:
         gists: One or more.
-        yardstick: Of the model that made them.
+        calibration: Of the model that made them.
         window: Seconds. Stories that are further apart are no counterparts.
     """
 
-    def __init__(self, gists: Sequence[Gist], yardstick: Yardstick, window: float) -> None:
+    def __init__(self, gists: Sequence[Gist], calibration: Calibration, window: float) -> None:
         self.gists = gists
-        self._stretch = yardstick.stretch
+        self._stretch = calibration.stretch
         self._window = window
         _, self._languages = np.unique([gist.language for gist in gists], return_inverse=True)
         self._firsts = np.array([gist.first for gist in gists])
         self._middles = np.array([gist.middle for gist in gists])
         vectors = np.array([gist.vector for gist in gists], np.float32)
-        check_widths(yardstick.centre, vectors)
-        self._centres = _language_centres(vectors, self._languages, yardstick.centre)
+        check_widths(calibration.centre, vectors)
+        self._centres = _language_centres(vectors, self._languages, calibration.centre)
         # A model that knows nothing of a text may give it only zeros.
         is_known = vectors.any(axis=1, keepdims=True)
-        self.vectors: Float32s = unit_rows(vectors - self._centres[self._languages]) * is_known
+        self.vectors: Float32s = centred_rows(vectors, self._centres[self._languages]) * is_known
         hashes = np.concatenate([gist.names.hashes for gist in gists])
         self._name_hashes, counts = np.unique(hashes, return_counts=True)
         self._rarities = np.log((len(gists) + _UNSEEN_STORIES) / counts) / _RARE
@@ -94,7 +94,7 @@ class Likeness:
 
     def centred(self, vectors: Float32s, row: int) -> Float32s:
         """Those of some texts in that story's language, less what all its texts have in common."""
-        return unit_rows(vectors - self._centres[self._languages[row]])
+        return centred_rows(vectors, self._centres[self._languages[row]])
 
     def _names(self, one: int, other: int) -> float:
         """The first shared name says the most."""
@@ -166,7 +166,7 @@ def _language_centres(vectors: Float32s, languages: Int64s, usual: Float32s) -> 
     """Each language's mean. That of a few stories stays near the usual, or it would be their own."""
     counts = np.bincount(languages)
     sums = np.array([vectors[languages == each].sum(axis=0) for each in range(len(counts))])
-    centres = (sums + _YARDSTICK_WEIGHT * usual) / (counts[:, None] + _YARDSTICK_WEIGHT)
+    centres = (sums + _CALIBRATION_WEIGHT * usual) / (counts[:, None] + _CALIBRATION_WEIGHT)
     return np.asarray(centres, np.float32)
 
 

@@ -190,7 +190,8 @@ class NewReports(NamedTuple):
 
 class EditWithTitles(NamedTuple):
     edit: Edit
-    story: Card | None  # that it marked, or gave articles to; None if that has lost them all
+    story_id: str  # that it marked, moved, linked or gave articles to, if any
+    story: Card | None  # that one; None if it has lost all its articles
     article_title: str  # of the first article that it moved
     own_title: str  # that it gave the story or the storyline
     storyline_id: str | None = None  # that it renamed, or moved a story to or else out of
@@ -354,7 +355,7 @@ class Coverage(NamedTuple):
 class LinkingStatus(NamedTuple):
     """How the finding of counterparts goes."""
 
-    model: str  # the newsroom's, or else this process's; empty if neither has one
+    model: str  # this process's, or else the newsroom's; empty if neither has one
     is_running: bool  # in this process
     linked: int  # stories that have counterparts
     waiting: int  # stories that have changed since the model saw them

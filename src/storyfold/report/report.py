@@ -10,9 +10,9 @@ from pathlib import Path
 from storyfold.model import Story, Storyline, is_date_only
 from storyfold.rendering.templating import LANGUAGES, STATIC, Words, render
 from storyfold.report import statistics
-from storyfold.report.crossings import crossings_of
 from storyfold.report.listing import headline_of, script_data, story_entries
 from storyfold.report.review import weakest_copies, weakest_members
+from storyfold.report.shared_events import shared_events_of
 from storyfold.report.timeline import timeline_of
 from storyfold.stories.summary.precedence import Reason
 
@@ -42,7 +42,7 @@ def report_of(
         name: Its heading.
         stories: All stories. The figures count them, and the filter searches them.
         listed: Those that are shown while nothing is searched for.
-        language: Of its words; else that of most stories.
+        language: Of its words; else that of most articles.
         storylines: Of those stories, if it is to have a timeline.
         unlisted_counterparts: If it is to show the events in several languages, those of their
             stories that are not among `stories`.
@@ -54,12 +54,12 @@ def report_of(
     entries = story_entries([*listed, *unlisted], words, zone)
     listed_entries = entries[: len(listed)]
     timeline = None if storylines is None else timeline_of(storylines, words, zone)
-    crossings = None
+    shared_events = None
     if unlisted_counterparts is not None:
-        crossings = crossings_of(stories, unlisted_counterparts, words, zone)
-    parts = {"timeline.css": timeline, "crossings.css": crossings}
+        shared_events = shared_events_of(stories, unlisted_counterparts, words, zone)
+    parts = {"timeline.css": timeline, "shared_events.css": shared_events}
     style = _joined([*_STYLES, *(_FOLDER / "static" / name for name in parts if parts[name])])
-    script = _joined([*_SCRIPTS, _STORY_LINKS] if timeline or crossings else _SCRIPTS)
+    script = _joined([*_SCRIPTS, _STORY_LINKS] if timeline or shared_events else _SCRIPTS)
     return render(
         _FOLDER / "templates/report.html",
         words.language,
@@ -69,7 +69,7 @@ def report_of(
         policy=f"{_POLICY}; style-src '{_policy_hash(style)}'; script-src '{_policy_hash(script)}'",
         zone=zone,
         timeline=timeline,
-        crossings=crossings,
+        shared_events=shared_events,
         data=script_data(entries, len(listed), words),
         first_stories=listed_entries[:_STORIES_WITHOUT_SCRIPT],
         most_articles=_ARTICLES_WITHOUT_SCRIPT,
@@ -92,7 +92,9 @@ def report_of(
 
 def _commonest_language(stories: Sequence[Story]) -> str:
     """Choose among the languages that the report is translated into."""
-    counts = Counter(story.language for story in stories[:_LANGUAGE_SAMPLE])
+    counts: Counter[str] = Counter()
+    for story in stories[:_LANGUAGE_SAMPLE]:
+        counts[story.language] += story.size
     return max(LANGUAGES, key=lambda language: counts[language])
 
 

@@ -130,6 +130,8 @@ def test_any_edits_leave_whole_events_and_are_undone_exactly(linked, seed):
         if chance.random() < 0.3:
             linked.unlink(one.id)
             assert linked.story(one.id).counterparts == []
+            for staying in one.counterparts:
+                assert {staying, *linked.story(staying).counterparts} >= set(one.counterparts)
         elif chance.random() < 0.1:
             linked.hide(one.id)
         elif one.language == other.language:
@@ -141,3 +143,23 @@ def test_any_edits_leave_whole_events_and_are_undone_exactly(linked, seed):
     for before in reversed(states):
         linked.undo()
         assert state() == before
+
+
+@pytest.mark.parametrize("leaving", ["unlink", "hide", "remove"])
+def test_those_that_were_linked_through_a_story_stay_linked_without_it(room, leaving):
+    ids = filled(room)
+    room.link(ids["ko-bus"], to=ids["en-library"])
+    room.link(ids["en-library"], to=ids["zh-tea"])
+    getattr(room, leaving)("en-library-1" if leaving == "remove" else ids["en-library"])
+    assert events(room) == [["ko-bus", "zh-tea"]]
+    room.undo()
+    room.undo(room.edits()[-1].id)
+    assert events(room) == [["en-library", "zh-tea"]]
+
+
+def test_a_story_that_takes_anothers_place_keeps_those_that_were_linked_through_it(room):
+    ids = filled(room)
+    for other in ("en-fire", "zh-fire"):
+        room.link(ids[other], to=ids["ko-fire"])
+    room.link(ids["ko-bus"], to=ids["en-fire"])
+    assert events(room) == [["en-fire", "ko-bus", "zh-fire"]]

@@ -2,6 +2,7 @@
 
 import threading
 
+import numpy as np
 import pytest
 from encoders import EVENTS, SmallEncoder, events_of, name_of, row, three_languages
 from samples import DAY, NOON
@@ -211,7 +212,7 @@ def test_the_retention_leaves_nothing_of_a_storys_links(ready_sql_url, clock):
             assert {each.story_number for each in db.gists.of_stories(range(99))} == {
                 int(ids[name][1:]) for name in ("en-fire", "zh-fire", "zh-chess")
             }
-            assert (db.counterparts.count(), db.unlinked.count()) == (2, 0)
+            assert (db.counterparts.count(), db.to_link.count()) == (2, 0)
 
 
 def test_a_briefing_of_top_stories_tells_an_event_once(path, clock):
@@ -222,3 +223,54 @@ def test_a_briefing_of_top_stories_tells_an_event_once(path, clock):
         room.remember_briefing(first)
         room.add([KOREAN_WHALES])
         assert room.draft_briefing([], None).briefing.stories == []
+
+
+def test_the_place_of_a_story_that_has_gone_is_filled_again(path, clock):
+    with Newsroom(path, clock=clock, encoder=SmallEncoder()) as room:
+        room.add(three_languages())
+        ids = ids_of(room)
+        halves = {
+            ids["ko-fire"]: "ko-fire-1",
+            room.split(ids["ko-fire"], ["ko-fire-2"]): "ko-fire-2",
+        }
+        room.add([])
+        (linked,) = halves.keys() & room.story(ids["en-fire"]).counterparts
+        room.delete(halves.pop(linked))
+        room.add([])
+        assert set(room.story(ids["en-fire"]).counterparts) == {*halves, ids["zh-fire"]}
+
+
+def test_a_model_that_never_says_the_same_twice_is_refused(path, clock):
+    class Unsteady:
+        def encode(self, texts):
+            return chance.normal(size=(len(texts), 8))
+
+    chance = np.random.default_rng(1)
+    with (
+        Newsroom(path, clock=clock, encoder=Unsteady()) as room,
+        pytest.warns(StoryfoldWarning, match="dropout"),
+    ):
+        room.add(three_languages())
+
+
+def test_a_process_learns_that_its_model_was_dropped_though_nothing_waits(path, clock):
+    with InternalNewsroom(path, clock=clock, encoder=SmallEncoder()) as room:
+        room.add(three_languages())
+        with InternalNewsroom(path, clock=clock) as other:
+            other.drop_model()
+        with pytest.warns(StoryfoldWarning, match="model to none"):
+            room.add([])
+        assert not room.linking_status().is_running
+
+
+def test_an_old_process_whose_model_recovers_does_not_take_the_newsroom_back(path, clock):
+    with Newsroom(path, clock=clock, encoder=SmallEncoder()) as room:
+        room.add(three_languages())
+    with Newsroom(path, clock=clock, encoder=(recovering := Faulty())) as old:
+        with pytest.warns(StoryfoldWarning, match="gone away"):
+            old.add([])
+        with Newsroom(path, clock=clock, encoder=SmallEncoder(without=["whale"])) as new:
+            new.add([])
+        recovering.is_broken = False
+        with pytest.warns(StoryfoldWarning, match="Another process has changed"):
+            old.add([])

@@ -6,7 +6,7 @@ from storyfold.newsroom.storage.bookmarks import StoredBookmark
 from storyfold.newsroom.storage.counterparts.counterparts import StoredCounterparts
 from storyfold.newsroom.storage.counterparts.gists import StoredGist
 from storyfold.newsroom.storage.counterparts.model import StoredModel
-from storyfold.newsroom.storage.counterparts.unlinked import UnlinkedStory
+from storyfold.newsroom.storage.counterparts.to_link import StoryToLink
 from storyfold.newsroom.storage.edits import (
     EditedArticle,
     EditedLink,
@@ -38,7 +38,7 @@ RECORDS = {
     StoredCounterparts: schema.counterparts,
     StoredGist: schema.story_gists,
     StoredModel: schema.model,
-    UnlinkedStory: schema.unlinked_stories,
+    StoryToLink: schema.stories_to_link,
     GivenVote: schema.given_votes,
     StoredFeed: schema.feeds,
     OutboxEntry: schema.outbox,

@@ -171,6 +171,13 @@ def test_an_editor_sees_the_languages_side_by_side_unlinks_links_and_undoes(site
     assert site.api("POST", "undo", {})["kind"] == "unlink"
 
 
+def test_the_owner_is_told_when_a_link_would_displace_a_story(site):
+    post(owner := site.client(), "/owner/sign-in", token=TOKEN)
+    for other, is_told in (("en-fire", True), ("en-library", False)):
+        page = owner.get(f"/owner/stories/{site.ids['ko-bus']}/link?q={site.ids[other]}").text
+        assert ("unlinks another in" in page) == is_told
+
+
 def test_a_counterparts_text_stays_text(news, page_with, topic):
     korean = about(
         topic,
@@ -235,6 +242,6 @@ def test_the_reports_events_lead_to_their_stories(storyfold_command, endpoint, p
     page = page_with(report.as_uri(), viewport=PHONE)
     page.goto(report.as_uri())
     assert (serious(page), fits(page)) == ([], True)
-    page.locator(".crossing a", has_text="卡鲁湾").click()
+    page.locator(".event a", has_text="卡鲁湾").click()
     expect(page.locator("#list .story")).to_have_count(1)
     expect(page.locator("#list")).to_contain_text("卡鲁湾")

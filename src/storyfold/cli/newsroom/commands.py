@@ -142,8 +142,8 @@ def _note_linking(status: "LinkingStatus") -> None:
         terminal.note(f"{status.linked:,} stories have counterparts in other languages.")
     elif status.waiting and not status.is_running and not status.failure:
         terminal.note(
-            f"{status.waiting:,} stories wait for their counterparts, until `add` or `serve` runs "
-            f"with --model {status.model}."
+            f"{status.waiting:,} stories wait for the model {status.model}. A server that has it "
+            "links them; so does `add`, given --model and any --model-url as before."
         )
 
 

@@ -12,6 +12,7 @@ from storyfold.sketch.arrays.dtypes import Float32s
 # A model is known by what it makes of this. It is part of the newsroom's format.
 SAMPLE_TEXT = "Storm closes the harbour. 태풍으로 항구 폐쇄. 风暴导致港口关闭。"
 _BATCH = 64  # texts, between two reports of progress
+_ROUNDING = 0.005
 _SAME_MODEL = 0.995  # a cosine; another processor, or half the precision, stays above it
 
 
@@ -64,7 +65,9 @@ def as_vectors(answer: Any, count: int) -> Float32s:
         with np.errstate(over="ignore"):
             vectors = np.asarray(answer, np.float32)
     except (TypeError, ValueError, OverflowError):
-        raise ModelError(f"The model gave {answer!r:.60}. {remedy}") from None
+        raise ModelError(
+            f"The model gave a {type(answer).__name__} that is no matrix. {remedy}"
+        ) from None
     if vectors.ndim != 2 or len(vectors) != count or not vectors.size:
         raise ModelError(f"The model gave the shape {vectors.shape} for {count} texts. {remedy}")
     if not np.isfinite(vectors).all():
@@ -80,9 +83,15 @@ def check_widths(earlier: Float32s, later: Float32s) -> None:
         )
 
 
-def unit_rows(vectors: Float32s) -> Float32s:
+def unit_rows(vectors: Float32s, shortest: float = 0) -> Float32s:
+    """One that is no longer than `shortest` becomes all 0."""
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return np.asarray(vectors / np.where(lengths > 0, lengths, 1), np.float32)
+    return np.asarray(vectors / np.where(lengths > shortest, lengths, np.inf), np.float32)
+
+
+def centred_rows(vectors: Float32s, centres: Float32s) -> Float32s:
+    """Of vectors of about length 1. Where only rounding is left of one, it says nothing."""
+    return unit_rows(vectors - centres, _ROUNDING)
 
 
 def are_of_one_model(one: Float32s, other: Float32s) -> bool:

@@ -23,7 +23,10 @@ _TOO_LARGE = (400, 413, 422)  # what servers answer to a batch above their limit
 _FIRST_PAUSE = 0.5  # and then twice as long each time
 _LONGEST_PAUSE = 60  # that Retry-After may ask for
 _TIMEOUT = httpx.Timeout(120, connect=10)  # Ollama loads the model during the first request
-_LONGEST_CAUSE = 200  # characters
+# In characters.
+_SHORTEST_CUT = 20  # a text that is refused is halved until it is no longer
+_SHORTEST_SECRET = 4
+_LONGEST_CAUSE = 200
 
 
 class EndpointEncoder:
@@ -36,19 +39,33 @@ class EndpointEncoder:
         self._batch = _BATCH
 
     def encode(self, texts: list[str]) -> list[Any]:
-        key = self._key()
-        headers = {"Authorization": f"Bearer {key}"} if key else {}
         vectors: list[Any] = []
-        with httpx.Client(headers=headers, timeout=_TIMEOUT) as client:
+        with self._client() as client:
             while some := texts[len(vectors) : len(vectors) + self._batch]:
                 response = self._answer_to(client, some)
                 if response.status_code in _TOO_LARGE and len(some) > 1:
                     self._batch = len(some) // 2
-                elif response.is_success:
-                    vectors += self._vectors_in(response, len(some))
-                else:
+                    continue
+                # It was the text that was too large then, and not the batch.
+                while response.status_code in _TOO_LARGE and len(some[0]) > _SHORTEST_CUT:
+                    self._batch = _BATCH
+                    some = [some[0][: len(some[0]) // 2]]
+                    response = self._answer_to(client, some)
+                if not response.is_success:
                     raise self._refusal(response)
+                vectors += self._vectors_in(response, len(some))
         return vectors
+
+    def _client(self) -> httpx.Client:
+        key = self._key()
+        try:
+            headers = {"Authorization": f"Bearer {key}"} if key else {}
+            return httpx.Client(headers=headers, timeout=_TIMEOUT)
+        except (ImportError, OSError, ValueError, httpx.InvalidURL) as error:
+            raise ModelError(
+                f"{self.shown_url} cannot be reached ({type(error).__name__}). Check the "
+                "environment's proxy, which must be an http or https one, and its SSL_CERT_FILE."
+            ) from None
 
     def _key(self) -> str:
         """OpenAI's own key goes to no other host."""
@@ -88,7 +105,7 @@ class EndpointEncoder:
             entries = enumerate(response.json()["data"])
             by_index = {entry.get("index", place): entry["embedding"] for place, entry in entries}
             return [by_index[index] for index in range(count)]
-        except (ValueError, LookupError, TypeError, AttributeError):
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise ModelError(
                 f"{self.shown_url} did not answer with an embedding for each text. Give the "
                 "address of an OpenAI-compatible API, such as http://localhost:11434/v1."
@@ -97,9 +114,11 @@ class EndpointEncoder:
     def _refusal(self, response: httpx.Response) -> ModelError:
         error = _error_in(response)
         cause = str(error.get("message") or response.reason_phrase)
-        if key := self._key():
-            cause = cause.replace(key, "***")
-        cause = " ".join(cause[:_LONGEST_CAUSE].split()).rstrip(".")
+        for secret in (self._key(), self.url.password, *self.url.params.values()):
+            if len(secret) >= _SHORTEST_SECRET:
+                cause = cause.replace(secret, "***")
+        printable = (each if each.isprintable() else " " for each in cause[:_LONGEST_CAUSE])
+        cause = " ".join("".join(printable).split()).rstrip(".")
         return ModelError(
             f"{self.shown_url} answered {response.status_code}: {cause}. {self._remedy(response)}"
         )
@@ -148,6 +167,6 @@ def _error_in(response: httpx.Response) -> dict[str, Any]:
     """OpenAI gives an object with a message, and some others only the message."""
     try:
         error = response.json()["error"]
-    except (ValueError, LookupError, TypeError):
+    except (ValueError, LookupError, TypeError, RecursionError):
         return {}
     return error if isinstance(error, dict) else {"message": error}

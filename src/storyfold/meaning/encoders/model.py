@@ -2,16 +2,15 @@
 
 import hashlib
 import math
+import os
 import threading
 import time
 from collections.abc import Iterable
 from os import PathLike, fspath
-from pathlib import Path
 
 import numpy as np
 
 from storyfold.errors import InputError
-from storyfold.meaning.encoders.cache import VectorCache
 from storyfold.meaning.encoders.encoder import (
     SAMPLE_TEXT,
     Encoder,
@@ -45,11 +44,13 @@ class Model:
     """
 
     def __init__(self, name: str | PathLike[str], *, url: str | None = None) -> None:
+        from storyfold.meaning.encoders.cache import VectorCache  # only a model pays for it
+
         self.name = _checked_name(name)
         self._source: Encoder
         if url is None:
             self._source = LocalEncoder(self.name)
-            self._place = str(Path(self.name).resolve()) if Path(self.name).is_dir() else ""
+            self._place = os.path.realpath(self.name) if os.path.isdir(self.name) else ""  # noqa: PTH112
         else:
             from storyfold.meaning.encoders.endpoint import EndpointEncoder  # loads httpx
 
@@ -130,11 +131,13 @@ class Model:
         return f"{self._title}\0{hashlib.sha256(sample.tobytes()).hexdigest()}"
 
 
-def try_out(encoder: Encoder) -> None:
-    """Raise ModelError now if a Model does not work, which its cache could hide for long."""
-    if isinstance(encoder, Model):
-        with encoder._lock:
-            encoder._present_sample()
+def try_out(model: Model) -> None:
+    """Raise ModelError now if it does not work, which its cache could hide for long.
+
+    As a method, this would be public.
+    """
+    with model._lock:
+        model._present_sample()
 
 
 def _checked_name(name: object) -> str:

@@ -6,14 +6,14 @@ from typing import NamedTuple
 from storyfold.newsroom.counterparts.settling import settled_events
 from storyfold.newsroom.storage.articles import ArticleWithBody
 from storyfold.newsroom.storage.counterparts.counterparts import LinkedStory, StoredCounterparts
-from storyfold.newsroom.storage.counterparts.unlinked import UnlinkedStory
+from storyfold.newsroom.storage.counterparts.to_link import StoryToLink
 from storyfold.newsroom.storage.database import LockedTransaction
 from storyfold.newsroom.storage.edits import EditedLink
 from storyfold.newsroom.storage.stories import StoredStory
 from storyfold.rank.scores.coverage import coverage_of_members
 
 
-class _Tangle(NamedTuple):
+class _Connected(NamedTuple):
     """Stories that no link joins to any other, and all that is stored of their links."""
 
     stories: set[int]  # the ended ones too
@@ -28,44 +28,43 @@ def follow_changed(db: LockedTransaction, stories: Sequence[StoredStory]) -> Non
         return
     numbers = [story.number for story in stories]
     if db.state.has_model:
-        mark = db.state.take_link_version()
+        stamp = db.state.take_link_version()
         db.gists.delete(numbers)
-        db.unlinked.add([UnlinkedStory(story.number, mark, story.last_at) for story in stories])
+        db.to_link.add([StoryToLink(story.number, stamp, story.last_at) for story in stories])
     renew_counterparts(db, numbers)
 
 
 def forget_deleted(db: LockedTransaction, numbers: Collection[int]) -> None:
-    """For stories that have just been deleted. An edit goes with the two that it named."""
+    """For stories that have just been deleted."""
     if not db.state.has_had_links:
         return
-    tangle = _tangle_of(db, numbers)
-    deleted = set(numbers)
-    links = db.edits.links_of(deleted)
-    gone = [link for link in links if link.story_number in deleted or link.is_named]
-    db.edits.delete({link.edit_number for link in gone})
-    db.edits.delete_links_to(numbers)
+    connected = _connected_to(db, numbers)
+    db.edits.delete_links_of(numbers)
     db.gists.delete(numbers)
-    db.unlinked.delete(numbers)
+    db.to_link.delete(numbers)
     db.model_links.delete(numbers)
-    renew_counterparts(db, tangle.stories)
+    renew_counterparts(db, connected.stories)
 
 
 def renew_counterparts(db: LockedTransaction, numbers: Iterable[int]) -> None:
     """Work out the events of these stories, and of all that are or were linked to them."""
-    tangle = _tangle_of(db, numbers)
-    if not (tangle.edited or tangle.of_model or tangle.stored):
+    connected = _connected_to(db, numbers)
+    if not (connected.edited or connected.of_model or connected.stored):
         return
-    stories = db.stories.numbered(tangle.stories)
+    stories = db.stories.numbered(connected.stories)
     present = {number: story.merged_into or number for number, story in stories.items()}
     events = settled_events(
-        {number: story for number, story in stories.items() if story.size and not story.hidden},
-        [link.among(present) for link in tangle.edited],
-        ({present.get(each, each) for each in own} for _, own in sorted(tangle.of_model.items())),
+        {number: story for number, story in stories.items() if not story.merged_into},
+        [link.among(present) for link in connected.edited],
+        (
+            {present.get(each, each) for each in own}
+            for _, own in sorted(connected.of_model.items())
+        ),
     )
     articles = db.articles.in_stories([each for own in events for each in own], body_characters=1)
     rows = [row for event in events for row in _rows_of(event, stories, articles)]
-    changed = [row for row in rows if row != tangle.stored.get(row.story_number)]
-    unlinked = tangle.stored.keys() - {row.story_number for row in rows}
+    changed = [row for row in rows if row != connected.stored.get(row.story_number)]
+    unlinked = connected.stored.keys() - {row.story_number for row in rows}
     db.counterparts.put(changed)
     db.counterparts.delete(unlinked)
     if affected := unlinked | {row.story_number for row in changed}:
@@ -73,22 +72,22 @@ def renew_counterparts(db: LockedTransaction, numbers: Iterable[int]) -> None:
         db.outbox.add(affected, db.state.take_link_version())
 
 
-def _tangle_of(db: LockedTransaction, numbers: Iterable[int]) -> _Tangle:
-    tangle = _Tangle(set(), set(), {}, {})
+def _connected_to(db: LockedTransaction, numbers: Iterable[int]) -> _Connected:
+    connected = _Connected(set(), set(), {}, {})
     reached = set(numbers)
-    while further := reached - tangle.stories:
-        further |= db.stories.with_followers(further) - tangle.stories
+    while further := reached - connected.stories:
+        further |= db.stories.with_followers(further) - connected.stories
         edited = db.edits.links_of(further)
         of_model = db.model_links.events_with(further)
         stored = db.counterparts.of_stories(further)
-        tangle.stories.update(further)
-        tangle.edited.update(edited)
-        tangle.of_model.update(of_model)
-        tangle.stored.update(stored)
+        connected.stories.update(further)
+        connected.edited.update(edited)
+        connected.of_model.update(of_model)
+        connected.stored.update(stored)
         reached = {other.number for row in stored.values() for other in row.others}
         reached.update(*of_model.values())
         reached.update(*((link.story_number, link.other_number) for link in edited))
-    return tangle
+    return connected
 
 
 def _rows_of(

@@ -5,7 +5,7 @@ from storyfold.newsroom.counterparts.renewing import renew_counterparts
 from storyfold.newsroom.editing.log import enter, new_edit
 from storyfold.newsroom.storage.counterparts.counterparts import LinkedStory
 from storyfold.newsroom.storage.database import LockedTransaction
-from storyfold.newsroom.storage.edits import EditedLink, LoggedEdit, StoredEdit
+from storyfold.newsroom.storage.edits import EditedLink, LoggedEdit
 from storyfold.newsroom.storage.stories import story_id_of
 
 
@@ -17,8 +17,8 @@ def link(db: LockedTransaction, story_id: str, other_id: str, now: float) -> Non
         raise InputError(f"Story {own_id} cannot be its own counterpart. Name another story.")
     if story.language == other.language:
         raise InputError(
-            f"Stories {own_id} and {others_id} are in one language ({story.language}), and "
-            "counterparts are not. Merge them instead."
+            f"Stories {own_id} and {others_id} are both in {story.language!r}, and only stories in "
+            "different languages can be linked. Merge them instead."
         )
     if story.hidden or other.hidden:
         raise InputError(
@@ -27,34 +27,51 @@ def link(db: LockedTransaction, story_id: str, other_id: str, now: float) -> Non
         )
     event = _counterparts_of(db, other.number)
     if story.number not in (each.number for each in event):
-        partners = [each.number for each in event if each.language != story.language]
-        edit = new_edit(db, "link", now)
-        links = _links(edit, story.number, [other.number, *partners])
-        enter(db, LoggedEdit(edit, stories=[], articles=[], links=links))
-        renew_counterparts(db, [story.number])
+        edit = _LinkEdit(db, "link", now)
+        edit.add(story.number, [other.number], is_link=True)
+        edit.hold(story.number, [each.number for each in event if each.language != story.language])
+        edit.enter()
 
 
 def unlink(db: LockedTransaction, story_id: str, now: float) -> None:
     story = db.stories.get(story_id).number
-    if not _counterparts_of(db, story):
+    staying = [each.number for each in _counterparts_of(db, story)]
+    if not staying:
         return
-    edit = new_edit(db, "unlink", now)
-    parted: list[int] = []
+    edit = _LinkEdit(db, "unlink", now)
     # Once it is free, a link that those counterparts had displaced may take hold of it again.
     while others := _counterparts_of(db, story):
-        parted += [each.number for each in others]
-        db.edits.put_links(_links(edit, story, parted))
-        renew_counterparts(db, [story])
-    enter(db, LoggedEdit(edit, stories=[], articles=[], links=_links(edit, story, parted)))
+        edit.add(story, [each.number for each in others], is_link=False)
+    edit.hold(staying[0], staying[1:])
+    edit.enter()
+
+
+class _LinkEdit:
+    """An edit that is being made. It has no more links than it needs, so that others can be undone."""
+
+    def __init__(self, db: LockedTransaction, kind: str, now: float) -> None:
+        self._db = db
+        self._edit = new_edit(db, kind, now)
+        self._links: list[EditedLink] = []
+
+    def add(self, story: int, others: list[int], *, is_link: bool) -> None:
+        for other in others:
+            self._links.append(
+                EditedLink(self._edit.number, len(self._links), story, other, is_link)
+            )
+        self._db.edits.put_links(self._links)
+        renew_counterparts(self._db, [story, *others])
+
+    def hold(self, story: int, others: list[int]) -> None:
+        """Link it with those that are not its counterparts, since what joined them has just left."""
+        for other in others:
+            if other not in (each.number for each in _counterparts_of(self._db, story)):
+                self.add(story, [other], is_link=True)
+
+    def enter(self) -> None:
+        enter(self._db, LoggedEdit(self._edit, stories=[], articles=[], links=self._links))
 
 
 def _counterparts_of(db: LockedTransaction, story: int) -> list[LinkedStory]:
     stored = db.counterparts.of_stories([story]).get(story)
     return stored.others if stored else []
-
-
-def _links(edit: StoredEdit, story: int, others: list[int]) -> list[EditedLink]:
-    return [
-        EditedLink(edit.number, place, story, other, is_link=edit.kind == "link")
-        for place, other in enumerate(others)
-    ]

@@ -53,7 +53,7 @@ def as_edits(db: Transaction, entries: Sequence[LoggedEdit]) -> list[Edit]:
         givers = {move.old_story for move in logged.moves}
         stories = [story.story_number for story in logged.stories]
         stories += [move.story_number for move in logged.story_moves]
-        stories += _named_in_links(logged)
+        stories += logged.linked_stories
         stories.sort(key=lambda number: number not in givers)
         articles = tuple(names[move.article_number] for move in logged.moves)
         edits.append(
@@ -83,6 +83,7 @@ def with_titles(db: Transaction, edits: Sequence[Edit]) -> list[EditWithTitles]:
     titled = [
         EditWithTitles(
             edit=edit,
+            story_id=story_id_of(subjects[edit.id]) if edit.stories else "",
             story=cards.get(story_id_of(present.get(subjects[edit.id], 0))),
             article_title=titles.get(edit.articles[0], "") if edit.articles else "",
             own_title=own_titles.get(edit.id) or "",
@@ -97,11 +98,6 @@ def _subject_of(edit: Edit) -> int:
     """The story that it marked, moved, linked or gave articles to; 0 if there is none."""
     is_first = edit.storylines or edit.kind in ("link", "unlink")
     return story_number_of(edit.stories[0 if is_first else -1]) if edit.stories else 0
-
-
-def _named_in_links(logged: LoggedEdit) -> list[int]:
-    """A link names two stories. An unlink names one, and then the counterparts that it had."""
-    return logged.linked_stories[:2] if logged.edit.kind == "link" else logged.linked_stories
 
 
 def _with_storyline(
@@ -152,7 +148,7 @@ def _description(logged: LoggedEdit, articles: Sequence[str]) -> str:
 
 
 def _description_for_links(logged: LoggedEdit) -> str:
-    story, *others = _named_in_links(logged)
+    story, *others = logged.linked_stories
     if logged.edit.kind == "link":
         return f"Linked {story_id_of(story)} with {_listed(set(others))}"
     return f"Unlinked {story_id_of(story)} from {_listed(set(others))}"

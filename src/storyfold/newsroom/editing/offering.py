@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from storyfold.meaning.calibration import Calibration
 from storyfold.meaning.likeness import Likeness
-from storyfold.meaning.yardstick import Yardstick
 from storyfold.newsroom.linking.gists import unpacked
 from storyfold.newsroom.storage.database import Transaction
 from storyfold.newsroom.storage.stories import story_number_of
@@ -34,6 +34,6 @@ def _nearest(db: Transaction, story: int, others: list[int], window: float) -> l
     stored += db.gists.of_stories(others)
     gists = list(map(unpacked, stored))
     centre = np.array([gist.vector for gist in gists], np.float32).mean(axis=0)
-    likeness = Likeness(gists, Yardstick(centre, stretch=1), window)
+    likeness = Likeness(gists, Calibration(centre, stretch=1), window)
     rows = sorted(likeness.neighbours([0])[0], key=lambda row: -likeness.score(0, row))
     return [stored[row].story_number for row in rows]

@@ -49,7 +49,9 @@ def undo(db: LockedTransaction, edit_id: int | None) -> Edit:
         return edit
     if logged.links:
         db.edits.delete([logged.edit.number])
-        renew_counterparts(db, logged.linked_stories)
+        renew_counterparts(
+            db, (n for link in logged.links for n in (link.story_number, link.other_number))
+        )
         return edit
 
     for story in logged.stories:

@@ -19,64 +19,70 @@ class ReplacedError(StoryfoldError):
     """Another process has given the newsroom another model, or none, since this one took on its own."""
 
     def __init__(self, stored: StoredModel) -> None:
-        remedy = f"--model {stored.name}" if stored.name else "no --model"
         super().__init__(
             f"Another process has changed the newsroom's model to {stored.name or 'none'}, so this "
-            f"one links no more stories. Start it again with {remedy}, or with its own to change back."
+            "one links no more stories. Start it again with that model, or with its own to change "
+            "back."
         )
 
 
-def adopted(storage: Storage, name: str, sample: Float32s, since: int | None) -> int:
+def adopted(storage: Storage, name: str, sample: Float32s, adoption: int | None) -> int:
     """Make a model that works the newsroom's. If it is a new one, every story waits for it.
 
     Args:
         storage: The newsroom's.
         name: The model's.
         sample: What it makes of SAMPLE_TEXT.
-        since: What this gave the process before, if it has.
+        adoption: What this gave the process before, if it has.
 
     Returns:
-        The newsroom's mark when the model was taken on.
+        The newsroom's stamp when the model was taken on.
 
     Raises:
         ReplacedError: So that two processes do not take turns to rebuild each other's links.
     """
     with storage.reading() as db:
         stored = db.model.read()
-    if _is_that_model(stored, name, sample):
-        return stored.since
+    if is_that_model(stored, name, sample):
+        return stored.adoption
     with storage.locked() as db:
         stored = db.model.read()
-        if _is_that_model(stored, name, sample):
-            return stored.since
-        if since is not None and since != stored.since:
+        if is_that_model(stored, name, sample):
+            return stored.adoption
+        if adoption is not None and adoption != stored.adoption:
             raise ReplacedError(stored)
-        mark = db.state.take_link_version()
+        stamp = db.state.take_link_version()
         db.state.has_model = True
         db.model.put(
-            StoredModel(name=name, sample=sample.astype(_SAMPLE_TYPE).tobytes(), since=mark)
+            StoredModel(name=name, sample=sample.astype(_SAMPLE_TYPE).tobytes(), adoption=stamp)
         )
         db.gists.delete_all()
-        db.unlinked.add_all(mark)
-        return mark
+        db.to_link.add_all(stamp)
+        return stamp
 
 
-def refuse_if_replaced(db: LockedTransaction, since: int) -> None:
-    if (stored := db.model.read()).since != since:
+def refuse_if_replaced(db: LockedTransaction, adoption: int) -> None:
+    if (stored := db.model.read()).adoption != adoption:
         raise ReplacedError(stored)
 
 
 def drop_model(storage: Storage) -> None:
     """With all that it has made. Editors' links stay."""
     with storage.locked() as db:
-        db.state.has_model = False
-        db.model.put(StoredModel())
-        db.gists.delete_all()
-        db.unlinked.delete_all()
+        if (stored := db.model.read()) == StoredModel():
+            return
+        # It keeps its name until its links are gone, so that a drop that is cut short shows.
+        dropped = stored._replace(sample=b"", adoption=db.state.take_link_version())
+        db.model.put(dropped)
     while True:
         with storage.locked() as db:
-            stories = [] if db.state.has_model else db.model_links.some_stories(_STORIES_AT_ONCE)
-            if not stories:
+            if db.model.read().adoption != dropped.adoption:
+                return
+            if not (stories := db.model_links.some_stories(_STORIES_AT_ONCE)):
+                db.state.has_model = False
+                db.model.put(StoredModel())
+                db.gists.delete_all()
+                db.to_link.delete_all()
                 return
             db.model_links.delete(stories)
             renew_counterparts(db, stories)
@@ -92,6 +98,6 @@ def note_failure(storage: Storage, failure: str) -> None:
             db.model.put(db.model.read()._replace(failure=failure))
 
 
-def _is_that_model(stored: StoredModel, name: str, sample: Float32s) -> bool:
+def is_that_model(stored: StoredModel, name: str, sample: Float32s) -> bool:
     stored_sample = np.frombuffer(stored.sample, _SAMPLE_TYPE)
     return stored.name == name and are_of_one_model(stored_sample, sample)

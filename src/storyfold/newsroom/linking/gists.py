@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from storyfold import progress
+from storyfold.meaning.calibration import calibrated
 from storyfold.meaning.encoders.encoder import Encoder
+from storyfold.meaning.further_texts import Allowance
 from storyfold.meaning.gists import Gist, GistMaker
 from storyfold.meaning.names import Names
-from storyfold.meaning.promise import Allowance
 from storyfold.meaning.samples import BODY_CHARACTERS, StorySample, sample_of
-from storyfold.meaning.yardstick import yardstick_of
 from storyfold.newsroom.linking.adopting import refuse_if_replaced
 from storyfold.newsroom.storage.counterparts.gists import StoredGist
 from storyfold.newsroom.storage.database import Storage
@@ -23,7 +23,7 @@ _THOROUGH_AT_ONCE = 32
 
 
 class _ReadStories(NamedTuple):
-    mark: int  # the newsroom's, when they were read
+    stamp: int  # the newsroom's, when they were read
     samples: dict[int, StorySample]  # less those that have ended, or have no text
 
 
@@ -33,15 +33,15 @@ class StoryGists:
     Args:
         storage: The newsroom's.
         encoder: The model.
-        since: The newsroom's mark when it took that on.
+        adoption: The newsroom's stamp when it took that on.
         between_steps: Is called now and then, and may raise to end the work.
     """
 
     def __init__(
-        self, storage: Storage, encoder: Encoder, since: int, between_steps: Callable[[], None]
+        self, storage: Storage, encoder: Encoder, adoption: int, between_steps: Callable[[], None]
     ) -> None:
-        self.since = since
-        self.yardstick = yardstick_of(GistMaker(encoder))
+        self.adoption = adoption
+        self.calibration = calibrated(GistMaker(encoder))
         self._storage = storage
         self._encoder = encoder
         self._between_steps = between_steps
@@ -50,10 +50,10 @@ class StoryGists:
     def of_stories(self, numbers: Collection[int]) -> dict[int, Gist]:
         """In order of their numbers, less those that have ended or have no text."""
         with self._storage.reading() as db:
-            marks = db.gists.marks(numbers)
+            stamps = db.gists.stamps(numbers)
             held = self._held.items()
-            self._held = {story: gist for story, gist in held if gist.mark == marks.get(story)}
-            unread = db.gists.of_stories(marks.keys() - self._held.keys())
+            self._held = {story: gist for story, gist in held if gist.stamp == stamps.get(story)}
+            unread = db.gists.of_stories(stamps.keys() - self._held.keys())
         self._held |= {gist.story_number: gist for gist in unread}
         missing = [number for number in numbers if number not in self._held]
         for start in range(0, len(missing), _QUICK_AT_ONCE):
@@ -67,9 +67,9 @@ class StoryGists:
         made: list[int] = []
         for start in range(0, len(numbers), _THOROUGH_AT_ONCE):
             progress.report("Encoding likely counterparts", allowance.spent, allowance.whole)
-            mark, samples = self._read(numbers[start : start + _THOROUGH_AT_ONCE])
+            stamp, samples = self._read(numbers[start : start + _THOROUGH_AT_ONCE])
             covered = {story: own for story, own in samples.items() if allowance.covers(own)}
-            self._make(_ReadStories(mark, covered), GistMaker(self._encoder).thorough)
+            self._make(_ReadStories(stamp, covered), GistMaker(self._encoder).thorough)
             made += covered
             if len(covered) < len(samples):
                 break
@@ -78,7 +78,7 @@ class StoryGists:
     def _read(self, numbers: Sequence[int]) -> _ReadStories:
         self._between_steps()
         with self._storage.reading() as db:
-            mark = db.state_row.read().mark
+            stamp = db.state_row.read().stamp
             cards = db.stories.cards(numbers)
             articles = db.articles.in_stories(numbers, body_characters=BODY_CHARACTERS)
         samples = {}
@@ -88,7 +88,7 @@ class StoryGists:
             sample = sample_of(members, card.lead.title, card.language)
             if sample.headline:
                 samples[story] = sample
-        return _ReadStories(mark, samples)
+        return _ReadStories(stamp, samples)
 
     def _make(
         self, read: _ReadStories, encode: Callable[[Sequence[StorySample]], list[Gist]]
@@ -96,25 +96,25 @@ class StoryGists:
         with progress.quietly():
             gists = encode(list(read.samples.values()))
         made = {
-            story: _packed(story, read.mark, gist)
+            story: _packed(story, read.stamp, gist)
             for story, gist in zip(read.samples, gists, strict=True)
         }
         self._held |= made
         if made:
-            self._store(made, read.mark)
+            self._store(made, read.stamp)
 
-    def _store(self, made: Mapping[int, StoredGist], mark: int) -> None:
+    def _store(self, made: Mapping[int, StoredGist], stamp: int) -> None:
         with self._storage.locked() as db:
-            refuse_if_replaced(db, self.since)
-            unchanged = db.stories.present(made).keys() - db.unlinked.changed_since(mark, made)
+            refuse_if_replaced(db, self.adoption)
+            unchanged = db.stories.present(made).keys() - db.to_link.changed_since(stamp, made)
             db.gists.put([made[story] for story in unchanged])
 
 
-def _packed(story: int, mark: int, gist: Gist) -> StoredGist:
+def _packed(story: int, stamp: int, gist: Gist) -> StoredGist:
     """Half the precision changes no link."""
     return StoredGist(
         story_number=story,
-        mark=mark,
+        stamp=stamp,
         language=gist.language,
         size=gist.size,
         first_at=gist.first,

@@ -8,11 +8,25 @@ from typing import TYPE_CHECKING
 
 from storyfold.db.storable import storable
 from storyfold.errors import StoreError, StoryfoldError
-from storyfold.meaning.encoders.encoder import SAMPLE_TEXT, Encoder, encoded
+from storyfold.meaning.encoders.encoder import (
+    SAMPLE_TEXT,
+    Encoder,
+    ModelError,
+    are_of_one_model,
+    encoded,
+)
+from storyfold.meaning.encoders.model import Model, try_out
 from storyfold.newsroom.lease import Lease
-from storyfold.newsroom.linking.adopting import ReplacedError, adopted, drop_model, note_failure
+from storyfold.newsroom.linking.adopting import (
+    ReplacedError,
+    adopted,
+    drop_model,
+    is_that_model,
+    note_failure,
+)
 from storyfold.newsroom.ranking.story_board import StoryBoard
 from storyfold.newsroom.records import LinkingStatus
+from storyfold.newsroom.storage.counterparts.model import StoredModel
 from storyfold.newsroom.storage.database import Storage
 
 if TYPE_CHECKING:
@@ -25,6 +39,7 @@ _LONGEST_REST = 10  # ...up to this
 _WAITING_PAUSE = 0.2  # between looks at how far another process has got
 _FIRST_WAIT = 2  # after a failure, and then twice as long each time
 _LONGEST_WAIT = 120
+_PATIENCE_FOR_OTHERS = 30
 _PATIENCE_TO_STOP = 5
 
 
@@ -40,7 +55,10 @@ class Linker:
         self._storage = storage
         self._story_board = story_board
         self._lease = Lease(storage, "linking")
-        self._since: int | None = None  # when the newsroom took on this model
+        self._adoption: int | None = None  # when the newsroom took on this model
+        if encoder is not None and (stored := self._stored_model()).name == _name_of(encoder):
+            self._adoption = stored.adoption
+        self._has_worked = False
         self._gists: StoryGists | None = None
         self._replaced = ""  # what to say if it has taken on another since
         self._one_caller = threading.Lock()
@@ -69,10 +87,10 @@ class Linker:
         with self._storage.reading() as db:
             stored = db.model.read()
             return LinkingStatus(
-                model=stored.name or ("" if self.encoder is None else _name_of(self.encoder)),
+                model=stored.name if self.encoder is None else _name_of(self.encoder),
                 is_running=self.encoder is not None and not self._replaced,
                 linked=db.counterparts.count(),
-                waiting=db.unlinked.count(),
+                waiting=db.to_link.count(),
                 failure=self._replaced or stored.failure,
             )
 
@@ -115,47 +133,66 @@ class Linker:
         return None
 
     def _link_all(self, encoder: Encoder) -> None:
-        if self._since is None and self._thread:
-            from storyfold.meaning.encoders.model import try_out  # loads its cache
-
+        if self._thread and not self._has_worked and isinstance(encoder, Model):
             try_out(encoder)
-        if self._since is None or self._replaced:
+        if not self._has_worked or self._stored_model().adoption != self._adoption:
             self._adopt(encoder)
-        mark = self._storage.state().mark
-        while self._count_waiting(mark):
-            self._check_for_stop()
-            if not self._lease.acquire():
-                time.sleep(_WAITING_PAUSE)
-                continue
+        stamp = self._storage.state().stamp
+        while self._take_turn(stamp):
             try:
-                mark = self._round(encoder, mark)
+                stamp = self._round(encoder, stamp)
             finally:
                 self._lease.release()
             self._show_changes()
         note_failure(self._storage, "")
 
-    def _round(self, encoder: Encoder, mark: int) -> int:
-        """Gives the mark before which stories are to be linked: a later one if the model is new."""
+    def _take_turn(self, stamp: int) -> bool:
+        """Take the lease, unless no story waits any more."""
+        deadline = time.monotonic() + _PATIENCE_FOR_OTHERS
+        while self._count_waiting(stamp):
+            self._check_for_stop()
+            if self._lease.acquire():
+                return True
+            if time.monotonic() > deadline and not self._thread:
+                raise StoreError("Another process is at work on them.")
+            time.sleep(_WAITING_PAUSE)
+        return False
+
+    def _round(self, encoder: Encoder, stamp: int) -> int:
+        """Gives the stamp before which stories are to be linked: a later one if the model is new."""
         from storyfold.newsroom.linking.gists import StoryGists  # loads what cleans texts
         from storyfold.newsroom.linking.rounds import link_some
 
-        since = self._adopt(encoder)
-        if not self._gists or self._gists.since != since:
-            self._gists = StoryGists(self._storage, encoder, since, self._check_for_stop)
-        mark = max(mark, since + 1)
-        link_some(self._storage, self._gists, mark)
-        return mark
+        adoption = self._adopt(encoder)
+        if not self._gists or self._gists.adoption != adoption:
+            self._gists = StoryGists(self._storage, encoder, adoption, self._check_for_stop)
+        stamp = max(stamp, adoption + 1)
+        link_some(self._storage, self._gists, stamp)
+        return stamp
 
     def _adopt(self, encoder: Encoder) -> int:
         (sample,) = encoded(encoder, [SAMPLE_TEXT], "Loading the model")
+        name = _name_of(encoder)
+        if not is_that_model(self._stored_model(), name, sample):
+            (again,) = encoded(encoder, [SAMPLE_TEXT], "Loading the model")
+            if not are_of_one_model(sample, again):
+                raise ModelError(
+                    "The model gives different vectors for one text. Turn off its dropout, or "
+                    "whatever else is random in it."
+                )
         self._check_for_stop()
-        self._since = adopted(self._storage, _name_of(encoder), sample, self._since)
+        self._adoption = adopted(self._storage, name, sample, self._adoption)
+        self._has_worked = True
         self._replaced = ""
-        return self._since
+        return self._adoption
 
-    def _count_waiting(self, mark: int) -> int:
+    def _stored_model(self) -> StoredModel:
         with self._storage.reading() as db:
-            return db.unlinked.count(mark)
+            return db.model.read()
+
+    def _count_waiting(self, stamp: int) -> int:
+        with self._storage.reading() as db:
+            return db.to_link.count(stamp)
 
     def _show_changes(self) -> None:
         self._storage.note_change()

@@ -6,8 +6,8 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from storyfold.meaning.events import events_among
+from storyfold.meaning.further_texts import Allowance, promising
 from storyfold.meaning.likeness import Likeness
-from storyfold.meaning.promise import Allowance, promising
 from storyfold.meaning.reach import within_reach
 from storyfold.newsroom.counterparts.renewing import renew_counterparts
 from storyfold.newsroom.linking.adopting import refuse_if_replaced
@@ -24,7 +24,7 @@ _EVENTS_AT_ONCE = 100  # in a transaction, since arrivals wait for it
 
 
 class _Surroundings(NamedTuple):
-    mark: int  # the newsroom's, when they were read
+    stamp: int  # the newsroom's, when they were read
     window: float
     waiting: set[int]  # the ended ones too
     stories: list[StoredStory]  # that they are compared with, themselves included
@@ -32,39 +32,39 @@ class _Surroundings(NamedTuple):
     present: dict[int, int]  # for each story of those, the one that it stands for today
 
 
-def link_some(storage: Storage, gists: StoryGists, before_mark: int) -> None:
-    """Take at least one of the stories that have waited since before a mark, if there is any."""
+def link_some(storage: Storage, gists: StoryGists, before_stamp: int) -> None:
+    """Take at least one of the stories that have waited since before a stamp, if there is any."""
     with storage.reading() as db:
-        around = _surroundings(db, before_mark)
+        around = _surroundings(db, before_stamp)
     if not around:
         return
     found, examined = _events_found(around, gists)
     # An earlier model's events are replaced even by their equals, to count as this one's.
     standing = {
-        frozenset(own): event for event, own in around.stored.items() if event > gists.since
+        frozenset(own): event for event, own in around.stored.items() if event > gists.adoption
     }
     kept = {standing[event] for event in found if event in standing}
     outdated = [event for event in _events_with(around, examined) if event not in kept]
     for some in _in_steps([event for event in found if event not in standing]):
         with storage.locked() as db:
-            refuse_if_replaced(db, gists.since)
+            refuse_if_replaced(db, gists.adoption)
             stories = db.stories.present(story for event in some for story in event).keys()
             for event in some:
                 db.model_links.put(db.state.take_link_version(), event & stories)
             renew_counterparts(db, stories)
     for numbers in _in_steps(outdated):
         with storage.locked() as db:
-            refuse_if_replaced(db, gists.since)
+            refuse_if_replaced(db, gists.adoption)
             db.model_links.delete_events(numbers)
             renew_counterparts(db, (story for event in numbers for story in around.stored[event]))
     with storage.locked() as db:
-        db.unlinked.delete(around.waiting, around.mark)
+        db.to_link.delete(around.waiting, around.stamp)
 
 
-def _surroundings(db: Transaction, before_mark: int) -> _Surroundings | None:
+def _surroundings(db: Transaction, before_stamp: int) -> _Surroundings | None:
     state = db.state_row.read()
     window = state.parsed_settings.window
-    waiting = db.unlinked.latest(_WAITING_AT_ONCE * window, before_mark)
+    waiting = db.to_link.latest(_WAITING_AT_ONCE * window, before_stamp)
     if not waiting:
         return None
     times = [each.last_at for each in waiting]
@@ -74,7 +74,7 @@ def _surroundings(db: Transaction, before_mark: int) -> _Surroundings | None:
     present = db.stories.present(story for event in stored.values() for story in event)
     stories |= db.stories.numbered(set(present.values()) - stories.keys())
     lasting = [story for story in stories.values() if story.size]
-    return _Surroundings(state.mark, window, numbers, lasting, stored, present)
+    return _Surroundings(state.stamp, window, numbers, lasting, stored, present)
 
 
 def _events_found(
@@ -90,20 +90,21 @@ def _events_found(
     def rows_of(stories: Iterable[int]) -> list[int]:
         return [row_of[story] for story in sorted(stories) if story in row_of]
 
-    likeness = Likeness(list(by_story.values()), story_gists.yardstick, around.window)
-    waiting = rows_of(around.waiting)
+    likeness = Likeness(list(by_story.values()), story_gists.calibration, around.window)
+    # A story that has changed or gone may leave room in its event for another.
+    waiting = rows_of(around.waiting.union(*_events_with(around, around.waiting).values()))
     allowance = Allowance(sum(likeness.gists[row].size for row in waiting))
     wanted = [numbers[row] for row in promising(likeness, waiting)]
     if thorough := story_gists.thorough(wanted, allowance):
         by_story |= thorough
-        likeness = Likeness(list(by_story.values()), story_gists.yardstick, around.window)
+        likeness = Likeness(list(by_story.values()), story_gists.calibration, around.window)
 
     near = {numbers[row] for own in likeness.neighbours(waiting).values() for row in own}
-    examined = around.waiting | near
+    examined = around.waiting | near | {numbers[row] for row in waiting}
     earlier: dict[int, int] = {}
     for event, stories in _events_with(around, examined).items():
         examined |= stories
-        if event > story_gists.since:
+        if event > story_gists.adoption:
             earlier |= dict.fromkeys(rows_of(stories), event)
     events = events_among(likeness, rows_of(examined), earlier)
     return [frozenset(numbers[row] for row in event) for event in events], examined

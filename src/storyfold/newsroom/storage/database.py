@@ -18,7 +18,7 @@ from storyfold.newsroom.storage.counterparts.counterparts import CounterpartRows
 from storyfold.newsroom.storage.counterparts.gists import GistRows
 from storyfold.newsroom.storage.counterparts.model import ModelRow
 from storyfold.newsroom.storage.counterparts.model_links import ModelLinkRows
-from storyfold.newsroom.storage.counterparts.unlinked import UnlinkedRows
+from storyfold.newsroom.storage.counterparts.to_link import ToLinkRows
 from storyfold.newsroom.storage.deletions import DeletionRows
 from storyfold.newsroom.storage.edits import EditRows
 from storyfold.newsroom.storage.feeds import FeedRows
@@ -79,7 +79,7 @@ class Transaction:
         self.terms = TermRows(connection)
         self.timelines = TimelineRows(connection)
         self.told = ToldRows(connection)
-        self.unlinked = UnlinkedRows(connection)
+        self.to_link = ToLinkRows(connection)
         self.watches = WatchRows(connection)
 
 

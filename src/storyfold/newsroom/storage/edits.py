@@ -75,18 +75,13 @@ class EditedStoryline(NamedTuple):
 
 
 class EditedLink(NamedTuple):
-    """A story that an edit linked with another, or unlinked from it. It has one for each other."""
+    """A story that an edit linked with another, or unlinked from it."""
 
     edit_number: int
-    place: int  # within the edit, from 0
+    place: int  # within the edit. The first has the story that the editor named
     story_number: int
     other_number: int
     is_link: bool
-
-    @property
-    def is_named(self) -> bool:
-        """Whether the editor chose the other story too. The rest were its counterparts then."""
-        return self.is_link and self.place == 0
 
     def among(self, present: Mapping[int, int]) -> "EditedLink":
         """Given the story that each stands for today."""
@@ -107,10 +102,9 @@ class LoggedEdit(NamedTuple):
 
     @property
     def linked_stories(self) -> list[int]:
-        """The one that was linked or unlinked comes first."""
-        return [link.story_number for link in self.links[:1]] + [
-            link.other_number for link in self.links
-        ]
+        """The one that was linked, and then the other; or that was unlinked, and then those it left."""
+        named = [link for link in self.links if link.place == 0 or not link.is_link]
+        return [link.story_number for link in named[:1]] + [link.other_number for link in named]
 
     @property
     def story_moves(self) -> list[EditedStoryline]:
@@ -172,11 +166,24 @@ class EditRows(Rows):
             for row in rows_where(self._connection, edited_links.select(), column, numbers)
         }
 
-    def delete_links_to(self, numbers: Collection[int]) -> None:
-        """Take stories out of edits that named others. An edit that is left with none goes too."""
-        touched = {link.edit_number for link in self.links_of(numbers)}
-        change_where(self._connection, edited_links.delete(), edited_links.c.other_id, numbers)
-        self.delete(touched - self._rows_by_edit(edited_links, touched).keys())
+    def delete_links_of(self, numbers: Collection[int]) -> None:
+        """Take stories out of the edits of counterparts. One goes whole with a story that it named."""
+        deleted = set(numbers)
+        links = self.links_of(deleted)
+        self.delete(
+            {
+                link.edit_number
+                for link in links
+                if link.place == 0 and (link.is_link or link.story_number in deleted)
+            }
+        )
+        for column in (edited_links.c.story_id, edited_links.c.other_id):
+            change_where(self._connection, edited_links.delete(), column, deleted)
+        unlinks = {link.edit_number for link in links if not link.is_link}
+        left = self._rows_by_edit(edited_links, unlinks)
+        self.delete(
+            [edit for edit in unlinks if all(EditedLink._make(row).is_link for row in left[edit])]
+        )
 
     def stories_after(self, article_number: int) -> set[int]:
         """Those that were edited once that article had come."""

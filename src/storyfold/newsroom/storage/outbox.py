@@ -10,7 +10,7 @@ from storyfold.newsroom.storage.schema import outbox
 
 class OutboxEntry(NamedTuple):
     story_number: int
-    version: int  # the newsroom's mark, when this one was changed
+    version: int  # the newsroom's stamp, when this one was changed
 
 
 class OutboxRows(Rows):

@@ -184,7 +184,7 @@ model = sa.Table(
     "storyfold_model",
     metadata,
     _key("id", sa.Integer()),
-    *_required(name=LongText, sample=LongBytes, since=sa.BigInteger, failure=LongText),
+    *_required(name=LongText, sample=LongBytes, adoption=sa.BigInteger, failure=LongText),
     **TABLE_OPTIONS,
 )
 
@@ -192,18 +192,18 @@ story_gists = sa.Table(
     "storyfold_story_gists",
     metadata,
     _key("story_id", Serial),
-    *_required(mark=sa.BigInteger, language=exact(8), size=sa.Integer),
+    *_required(stamp=sa.BigInteger, language=exact(8), size=sa.Integer),
     *_required(first_at=sa.Double, middle_at=sa.Double, names=LongBytes, vector=LongBytes),
     *_required(is_thorough=sa.Boolean),
     **TABLE_OPTIONS,
 )
 
-unlinked_stories = sa.Table(
-    "storyfold_unlinked_stories",
+stories_to_link = sa.Table(
+    "storyfold_stories_to_link",
     metadata,
     _key("story_id", Serial),
-    *_required(mark=sa.BigInteger, last_at=sa.Double),
-    sa.Index("storyfold_unlinked_stories_last", "last_at"),
+    *_required(stamp=sa.BigInteger, last_at=sa.Double),
+    sa.Index("storyfold_stories_to_link_last", "last_at"),
     **TABLE_OPTIONS,
 )
 

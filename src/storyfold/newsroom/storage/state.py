@@ -52,8 +52,8 @@ class NewsroomState:
     linker_until: float = 0
 
     @property
-    def mark(self) -> int:
-        """Rises with each change to stories or counterparts. Each is given the mark before it."""
+    def stamp(self) -> int:
+        """Rises with each change to stories or counterparts. Each is given the stamp before it."""
         return self.version + self.link_version
 
     @property
@@ -74,11 +74,11 @@ class NewsroomState:
 
     def take_version(self) -> int:
         self.version += 1
-        return self.mark - 1
+        return self.stamp - 1
 
     def take_link_version(self) -> int:
         self.link_version += 1
-        return self.mark - 1
+        return self.stamp - 1
 
     def take_article_number(self) -> int:
         self.next_article += 1

@@ -21,7 +21,7 @@ document.addEventListener("DOMContentLoaded", showLinkedStory); // after report.
 window.addEventListener("hashchange", showLinkedStory);
 // A second click on one link changes no address.
 document.addEventListener("click", (event) => {
-  if (event.target.closest(".in-order a, .crossing a")?.hash === location.hash) {
+  if (event.target.closest(".in-order a, .event a")?.hash === location.hash) {
     showLinkedStory();
   }
 });

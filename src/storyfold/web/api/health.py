@@ -63,8 +63,9 @@ class Gauges(Collector):
         yield _gauge("articles_live", "Articles in this process's memory.", counters.live_articles)
         yield _gauge("latest_article_seconds", "The latest article's time.", counters.latest)
         if linking.model:
-            yield _gauge("model_up", "Whether the model's last try worked.", not linking.failure)
-            yield _gauge("stories_unlinked", "Stories that wait for the model.", linking.waiting)
+            is_up = linking.is_running and not linking.failure
+            yield _gauge("model_up", "Whether this server has a model that works.", is_up)
+            yield _gauge("stories_to_link", "Stories that wait for the model.", linking.waiting)
         by_status = GaugeMetricFamily("storyfold_feeds", "Feeds by status.", labels=["status"])
         for status in ("new", "ok", "failing", "gone"):
             by_status.add_metric([status], feeds[status])

@@ -14,7 +14,7 @@ class StoredGist(NamedTuple):
     """meaning/gists.py says what it holds, and linking/gists.py how."""
 
     story_number: int
-    mark: int  # the newsroom's, when the story was read
+    stamp: int  # the newsroom's, when the story was read
     language: str
     size: int
     first_at: float
@@ -29,10 +29,10 @@ class GistRows(Rows):
         rows = rows_where(self._connection, story_gists.select(), story_gists.c.story_id, numbers)
         return [StoredGist._make(row) for row in rows]
 
-    def marks(self, numbers: Iterable[int]) -> dict[int, int]:
-        query = sa.select(story_gists.c.story_id, story_gists.c.mark)
+    def stamps(self, numbers: Iterable[int]) -> dict[int, int]:
+        query = sa.select(story_gists.c.story_id, story_gists.c.stamp)
         rows = rows_where(self._connection, query, story_gists.c.story_id, numbers)
-        return {row.story_id: row.mark for row in rows}
+        return {row.story_id: row.stamp for row in rows}
 
     def put(self, gists: Sequence[StoredGist]) -> None:
         insert_rows(self._connection, story_gists, gists, replace=True)

@@ -13,7 +13,7 @@ class StoredModel(NamedTuple):
     id: int = 1
     name: str = ""
     sample: bytes = b""  # what it makes of one text, by which it is known
-    since: int = 0  # the newsroom's `mark` when it was taken on
+    adoption: int = 0  # the newsroom's `stamp` when it was taken on
     failure: str = ""  # why the last try failed, which may have been another model's
 
 

@@ -13,7 +13,7 @@ _STORY, _EVENT = model_links.c
 
 
 class ModelLinkRows(Rows):
-    """An event's number is the newsroom's `mark` when it was found."""
+    """An event's number is the newsroom's `stamp` when it was found."""
 
     def events_with(self, numbers: Iterable[int]) -> dict[int, set[int]]:
         """By number, all the stories of the events that have any of these."""

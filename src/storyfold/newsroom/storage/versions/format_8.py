@@ -24,24 +24,24 @@ sa.Table(
     "storyfold_model",
     _new_tables,
     _key("id", sa.Integer),
-    *_required(name=LongText, sample=LongBytes, since=sa.BigInteger, failure=LongText),
+    *_required(name=LongText, sample=LongBytes, adoption=sa.BigInteger, failure=LongText),
     **TABLE_OPTIONS,
 )
 sa.Table(
     "storyfold_story_gists",
     _new_tables,
     _key("story_id", Serial),
-    *_required(mark=sa.BigInteger, language=exact(8), size=sa.Integer),
+    *_required(stamp=sa.BigInteger, language=exact(8), size=sa.Integer),
     *_required(first_at=sa.Double, middle_at=sa.Double, names=LongBytes, vector=LongBytes),
     *_required(is_thorough=sa.Boolean),
     **TABLE_OPTIONS,
 )
 sa.Table(
-    "storyfold_unlinked_stories",
+    "storyfold_stories_to_link",
     _new_tables,
     _key("story_id", Serial),
-    *_required(mark=sa.BigInteger, last_at=sa.Double),
-    sa.Index("storyfold_unlinked_stories_last", "last_at"),
+    *_required(stamp=sa.BigInteger, last_at=sa.Double),
+    sa.Index("storyfold_stories_to_link_last", "last_at"),
     **TABLE_OPTIONS,
 )
 sa.Table(

@@ -161,13 +161,11 @@ def _path_of(titled: EditWithTitles) -> str | None:
 def _text_of(words: Words, titled: EditWithTitles) -> str:
     """What has lost its title is named by its id."""
     edit, card = titled.edit, titled.story
-    is_first = edit.storylines or edit.kind in ("link", "unlink")
-    story_id = "".join(edit.stories[:1] if is_first else edit.stories[-1:])
     other = titled.counterpart
     return words(
         _key_of(titled),
         own_title=shortened(titled.own_title),
-        title=shortened(card.title or words("untitled")) if card else story_id,
+        title=shortened(card.title or words("untitled")) if card else titled.story_id,
         counterpart=shortened(other.title) if other else "".join(edit.stories[-1:]),
         storyline=shortened(titled.storyline_title) or "".join(edit.storylines[-1:]),
         article=shortened(readable(titled.article_title) or words("untitled")),

@@ -59,7 +59,7 @@ def front(
     only_new = replace(whole, new_after=since)
     asked = only_new if new else whole
     offset = offset_of(page)
-    if sort == "heat":
+    if sort == "heat" or (offset and newsroom.has_counterparts()):  # read from its top
         context.site.charge(context.request, cost_of_offset(offset))
     if sort == "heat" and hold:
         places = _with_held(_places(context, asked, offset + ASKED_FOR, 0, since), hold, at)[

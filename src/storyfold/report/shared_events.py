@@ -15,7 +15,7 @@ from storyfold.stories.summary.story import by_time
 _MOST_LISTED = 200  # events
 
 
-class Telling(NamedTuple):
+class EventStory(NamedTuple):
     """An event's story in one language."""
 
     id: str
@@ -35,16 +35,16 @@ class LanguageCount(NamedTuple):
     first: int
 
 
-class Crossings(NamedTuple):
+class SharedEvents(NamedTuple):
     total: int
     with_known_first: int
     languages: list[LanguageCount]  # the one that was first most often comes first
-    listed: list[list[Telling]]  # those with most articles first, each with its earliest first
+    listed: list[list[EventStory]]  # those with most articles first, each with its earliest first
 
 
-def crossings_of(
+def shared_events_of(
     stories: Sequence[Story], unlisted: Iterable[Story], words: Words, zone: tzinfo
-) -> Crossings:
+) -> SharedEvents:
     """`unlisted` has those counterparts of the stories that are not among them."""
     listed_ids = {story.id for story in stories}
     by_id = {story.id: story for story in (*stories, *unlisted)}
@@ -59,12 +59,12 @@ def crossings_of(
     told = Counter(story.language for event in events for story in event)
     led = Counter(story.language for story in firsts if story)
     languages = [LanguageCount(code, told[code], led[code]) for code in sorted(told)]
-    return Crossings(
+    return SharedEvents(
         total=len(events),
         with_known_first=led.total(),
         languages=sorted(languages, key=lambda each: (-each.first, -each.events)),
         listed=[
-            [_telling(story, first, story.id in listed_ids, words, zone) for story in event]
+            [_event_story(story, first, story.id in listed_ids, words, zone) for story in event]
             for event, first in zip(events[:_MOST_LISTED], firsts, strict=False)
         ],
     )
@@ -78,13 +78,13 @@ def _first_story(event: Sequence[Story]) -> Story | None:
     return contenders[0] if len(contenders) == 1 else None
 
 
-def _telling(
+def _event_story(
     story: Story, first: Story | None, is_listed: bool, words: Words, zone: tzinfo
-) -> Telling:
+) -> EventStory:
     delay = ""
     if first and first is not story and first.first and story.first:
         delay = words.duration((story.first - first.first).total_seconds())
-    return Telling(
+    return EventStory(
         id=story.id,
         language=story.language,
         title=shown(story.title),

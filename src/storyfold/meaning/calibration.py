@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from storyfold.meaning.encoders.encoder import unit_rows
+from storyfold.errors import warn
+from storyfold.meaning.encoders.encoder import centred_rows
+from storyfold.meaning.encoders.model import Model
 from storyfold.meaning.gists import GistMaker
 from storyfold.sketch.arrays.dtypes import Float32s
 
@@ -25,18 +27,25 @@ _PAIRS = (
 )
 # Of a pair, by paraphrase-multilingual-MiniLM-L12-v2, to which the scores were fitted.
 _USUAL_COSINE = 0.59
+_LEAST_COSINE = 0.2
 _STRETCHES = (1.0, 1.6)
 
 
-class Yardstick(NamedTuple):
+class Calibration(NamedTuple):
     centre: Float32s  # what all headlines have in common
     stretch: float  # the factor on the model's cosines
 
 
-def yardstick_of(maker: GistMaker) -> Yardstick:
+def calibrated(maker: GistMaker) -> Calibration:
+    """Warns of a named model that cannot match languages. A caller's own encoder is their affair."""
     vectors = np.array(maker.vectors([headline for pair in _PAIRS for headline in pair]))
     centre = vectors.mean(axis=0)
-    centred = unit_rows(vectors - centre)
+    centred = centred_rows(vectors, centre)
     cosine = float((centred[::2] * centred[1::2]).sum(axis=1).mean())
+    if cosine < _LEAST_COSINE and isinstance(maker.encoder, Model):
+        warn(
+            f"The model {maker.encoder.name} hardly finds headlines alike that tell one event in "
+            "two languages, so it will link few stories. Choose a multilingual embedding model."
+        )
     stretch = _USUAL_COSINE / cosine if cosine > 0 else 1
-    return Yardstick(centre, float(np.clip(stretch, *_STRETCHES)))
+    return Calibration(centre, float(np.clip(stretch, *_STRETCHES)))
