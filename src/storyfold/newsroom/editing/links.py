@@ -42,7 +42,7 @@ def unlink(db: LockedTransaction, story_id: str, now: float) -> None:
     # Once it is free, a link that those counterparts had displaced may take hold of it again.
     while others := _counterparts_of(db, story):
         edit.add(story, [each.number for each in others], is_link=False)
-    edit.hold(staying[0], staying[1:])
+        edit.hold(staying[0], staying[1:])
     edit.enter()
 
 
