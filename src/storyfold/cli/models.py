@@ -25,8 +25,8 @@ class ModelOptions:
         Option(
             envvar="STORYFOLD_MODEL",
             metavar="NAME",
-            help="Link the stories about one event in other languages, by this embedding model: "
-            "paraphrase-multilingual-MiniLM-L12-v2, for one. It needs the "
+            help="Link the stories about one event in other languages, by this multilingual "
+            "embedding model; docs/counterparts.md names one. It needs the "
             "extra `models`, or --model-url. `none` drops a newsroom's model and its links.",
             rich_help_panel=_PANEL,
         ),

@@ -163,3 +163,22 @@ def test_a_story_that_takes_anothers_place_keeps_those_that_were_linked_through_
         room.link(ids[other], to=ids["ko-fire"])
     room.link(ids["ko-bus"], to=ids["en-fire"])
     assert events(room) == [["en-fire", "ko-bus", "zh-fire"]]
+
+
+def test_hiding_a_story_changes_no_other_link(linked):
+    ids = filled(linked)
+    linked.link(ids["en-fire"], to=ids["ko-chess"])
+    linked.hide(ids["ko-chess"])
+    assert events(linked) == [["en-fire", "zh-chess"], WHALE, ["ko-fire", "zh-fire"]]
+    linked.link(ids["ko-bus"], to=ids["en-fire"])
+    assert ["en-fire", "ko-bus", "zh-chess"] in events(linked)
+
+
+def test_a_story_is_unlinked_from_a_hidden_counterpart_too(room):
+    ids = filled(room)
+    for other in ("ko-fire", "zh-fire"):
+        room.link(ids[other], to=ids["en-fire"])
+    room.hide(ids["zh-fire"])
+    room.unlink(ids["en-fire"])
+    room.unhide(ids["zh-fire"])
+    assert events(room) == [["ko-fire", "zh-fire"]]

@@ -24,7 +24,7 @@ _FIRST_PAUSE = 0.5  # and then twice as long each time
 _LONGEST_PAUSE = 60  # that Retry-After may ask for
 _TIMEOUT = httpx.Timeout(120, connect=10)  # Ollama loads the model during the first request
 # In characters.
-_SHORTEST_CUT = 20  # a text that is refused is halved until it is no longer
+_SHORTEST_CUT = 20  # a text that is refused is halved down to this
 _SHORTEST_SECRET = 4
 _LONGEST_CAUSE = 200
 

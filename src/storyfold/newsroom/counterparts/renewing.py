@@ -52,15 +52,9 @@ def renew_counterparts(db: LockedTransaction, numbers: Iterable[int]) -> None:
     if not (connected.edited or connected.of_model or connected.stored):
         return
     stories = db.stories.numbered(connected.stories)
-    present = {number: story.merged_into or number for number, story in stories.items()}
-    events = settled_events(
-        {number: story for number, story in stories.items() if not story.merged_into},
-        [link.among(present) for link in connected.edited],
-        (
-            {present.get(each, each) for each in own}
-            for _, own in sorted(connected.of_model.items())
-        ),
-    )
+    shown = {number for number, story in stories.items() if story.size and not story.hidden}
+    events = [[each for each in own if each in shown] for own in _settled(connected, stories)]
+    events = [event for event in events if len(event) > 1]
     articles = db.articles.in_stories([each for own in events for each in own], body_characters=1)
     rows = [row for event in events for row in _rows_of(event, stories, articles)]
     changed = [row for row in rows if row != connected.stored.get(row.story_number)]
@@ -70,6 +64,24 @@ def renew_counterparts(db: LockedTransaction, numbers: Iterable[int]) -> None:
     if affected := unlinked | {row.story_number for row in changed}:
         db.lists.update(affected)
         db.outbox.add(affected, db.state.take_link_version())
+
+
+def others_in_event(db: LockedTransaction, story: int) -> list[StoredStory]:
+    """Its counterparts, and those that would be if they were not hidden or empty."""
+    connected = _connected_to(db, [story])
+    stories = db.stories.numbered(connected.stories)
+    event = next((own for own in _settled(connected, stories) if story in own), [])
+    return [stories[other] for other in event if other != story]
+
+
+def _settled(connected: _Connected, stories: Mapping[int, StoredStory]) -> list[list[int]]:
+    present = {number: story.merged_into or number for number, story in stories.items()}
+    of_model = (own for _, own in sorted(connected.of_model.items()))
+    return settled_events(
+        {number: story for number, story in stories.items() if not story.merged_into},
+        [link.among(present) for link in connected.edited],
+        ({present.get(each, each) for each in own} for own in of_model),
+    )
 
 
 def _connected_to(db: LockedTransaction, numbers: Iterable[int]) -> _Connected:

@@ -14,8 +14,8 @@ def settled_events(
     """Those with two stories or more, of which no two have one language.
 
     Args:
-        stories: By number, those that have not been merged. One that is hidden or empty is in no
-            event, but still joins those that are linked through it.
+        stories: By number, those that have not been merged. One that is hidden or empty keeps its
+            place, so that the others' links are the same without it.
         edited: With the numbers that their stories have today.
         of_model: The model's events, likewise.
     """
@@ -64,14 +64,9 @@ class _Events:
         return True
 
     def with_several(self) -> list[list[int]]:
-        shown = (sorted(filter(self._is_shown, event)) for event in set(self._event_of.values()))
-        return sorted(event for event in shown if len(event) > 1)
-
-    def _is_shown(self, number: int) -> bool:
-        return bool(self._stories[number].size) and not self._stories[number].hidden
+        return sorted(sorted(event) for event in set(self._event_of.values()) if len(event) > 1)
 
     def _clash(self, one: int, other: int) -> bool:
-        if frozenset([one, other]) in self._apart:
-            return True
-        have_one_language = self._stories[one].language == self._stories[other].language
-        return have_one_language and self._is_shown(one) and self._is_shown(other)
+        own, others = self._stories[one], self._stories[other]
+        have_one_language = own.language == others.language and bool(own.size and others.size)
+        return have_one_language or frozenset([one, other]) in self._apart

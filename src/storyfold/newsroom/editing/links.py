@@ -1,9 +1,8 @@
 """Edits of counterparts. They stand beside the model's links, so they outlast a change of model."""
 
 from storyfold.errors import InputError
-from storyfold.newsroom.counterparts.renewing import renew_counterparts
+from storyfold.newsroom.counterparts.renewing import others_in_event, renew_counterparts
 from storyfold.newsroom.editing.log import enter, new_edit
-from storyfold.newsroom.storage.counterparts.counterparts import LinkedStory
 from storyfold.newsroom.storage.database import LockedTransaction
 from storyfold.newsroom.storage.edits import EditedLink, LoggedEdit
 from storyfold.newsroom.storage.stories import story_id_of
@@ -25,7 +24,7 @@ def link(db: LockedTransaction, story_id: str, other_id: str, now: float) -> Non
             f"Story {own_id if story.hidden else others_id} is hidden, so it can have no "
             "counterparts. Show it again first."
         )
-    event = _counterparts_of(db, other.number)
+    event = others_in_event(db, other.number)
     if story.number not in (each.number for each in event):
         edit = _LinkEdit(db, "link", now)
         edit.add(story.number, [other.number], is_link=True)
@@ -35,12 +34,12 @@ def link(db: LockedTransaction, story_id: str, other_id: str, now: float) -> Non
 
 def unlink(db: LockedTransaction, story_id: str, now: float) -> None:
     story = db.stories.get(story_id).number
-    staying = [each.number for each in _counterparts_of(db, story)]
-    if not staying:
+    if not db.counterparts.of_stories([story]):
         return
+    staying = [each.number for each in others_in_event(db, story)]
     edit = _LinkEdit(db, "unlink", now)
     # Once it is free, a link that those counterparts had displaced may take hold of it again.
-    while others := _counterparts_of(db, story):
+    while others := others_in_event(db, story):
         edit.add(story, [each.number for each in others], is_link=False)
         edit.hold(staying[0], staying[1:])
     edit.enter()
@@ -65,13 +64,8 @@ class _LinkEdit:
     def hold(self, story: int, others: list[int]) -> None:
         """Link it with those that are not its counterparts, since what joined them has just left."""
         for other in others:
-            if other not in (each.number for each in _counterparts_of(self._db, story)):
+            if other not in (each.number for each in others_in_event(self._db, story)):
                 self.add(story, [other], is_link=True)
 
     def enter(self) -> None:
         enter(self._db, LoggedEdit(self._edit, stories=[], articles=[], links=self._links))
-
-
-def _counterparts_of(db: LockedTransaction, story: int) -> list[LinkedStory]:
-    stored = db.counterparts.of_stories([story]).get(story)
-    return stored.others if stored else []

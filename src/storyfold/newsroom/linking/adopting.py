@@ -19,8 +19,9 @@ class ReplacedError(StoryfoldError):
     """Another process has given the newsroom another model, or none, since this one took on its own."""
 
     def __init__(self, stored: StoredModel) -> None:
+        name = stored.name if stored.sample else "none"
         super().__init__(
-            f"Another process has changed the newsroom's model to {stored.name or 'none'}, so this "
+            f"Another process has changed the newsroom's model to {name}, so this "
             "one links no more stories. Start it again with that model, or with its own to change "
             "back."
         )
@@ -88,12 +89,15 @@ def drop_model(storage: Storage) -> None:
             renew_counterparts(db, stories)
 
 
-def note_failure(storage: Storage, failure: str) -> None:
-    """For the page Manage. An empty one says that all is well again."""
+def note_failure(storage: Storage, failure: str, adoption: int | None) -> None:
+    """For the page Manage. An empty one says that all is well again.
+
+    `adoption` is as for `adopted`. How a model fares that has been replaced is of no interest.
+    """
     failure = storable(failure[:_LONGEST_FAILURE])
     with storage.reading() as db:
-        is_known = db.model.read().failure == failure
-    if not is_known:
+        stored = db.model.read()
+    if stored.failure != failure and adoption in (None, stored.adoption):
         with storage.locked() as db:
             db.model.put(db.model.read()._replace(failure=failure))
 

@@ -128,7 +128,7 @@ class Linker:
                 failure = str(error) if is_ours else f"The model failed: {error!r:.300}."
                 _log.debug("Linking failed.", exc_info=True)
                 with suppress(StoreError):
-                    note_failure(self._storage, failure)
+                    note_failure(self._storage, failure, self._adoption)
                 return failure
         return None
 
@@ -144,7 +144,7 @@ class Linker:
             finally:
                 self._lease.release()
             self._show_changes()
-        note_failure(self._storage, "")
+        note_failure(self._storage, "", self._adoption)
 
     def _take_turn(self, stamp: int) -> bool:
         """Take the lease, unless no story waits any more."""
