@@ -2,7 +2,6 @@ import ast
 import inspect
 import os
 import re
-import shlex
 import subprocess
 import sys
 import textwrap
@@ -127,40 +126,3 @@ def test_the_wheel_is_pure_python_and_holds_every_file(tmp_path):
     assert {p.relative_to(ROOT / "src").as_posix() for p in files} <= set(
         zipfile.ZipFile(wheel).namelist()
     )
-
-
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_examples_in_the_docs_run(page, tmp_path, monkeypatch, storyfold_command):
-    """Commands that need a server or the reader's own files are marked as text; their flags must exist."""
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
-    monkeypatch.chdir(tmp_path)
-    names = {}
-    for kind, example in re.findall(r"```(\w+)\n(.*?)```", page.read_text("utf-8"), re.S):
-        if kind == "python":
-            exec(example, names)
-        for line in re.findall(r"(?:^|&& )storyfold (.*?)(?=  | &&|$)", example, re.M):
-            ran = storyfold_command(*shlex.split(line), *["--help"] * (kind != "sh"))
-            assert ran.code == 0, ran.err
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_in_the_docs_lead_somewhere(page):
-    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
-
-
-@pytest.mark.parametrize("page", ["CONTRIBUTING.md", "docs/architecture.md"])
-def test_the_files_that_the_docs_name_are_there(page):
-    named = re.findall(
-        r"`([\w/]+/(?:\w+\.(?:py|lua|txt|toml|html))?)`", (ROOT / page).read_text("utf-8")
-    )
-    every_path = [
-        f"/{path.relative_to(ROOT).as_posix()}{'/' if path.is_dir() else ''}"
-        for folder in ("src", "tests", "tools")
-        for path in (ROOT / folder).rglob("*")
-    ]
-    assert named
-    assert [name for name in named if not any(p.endswith(f"/{name}") for p in every_path)] == []

@@ -2,7 +2,7 @@
 # Installs the programs that the tests start, where apt can. The tests run their own copies on
 # loopback, with temporary folders, and skip what is missing (in CI they fail).
 set -euo pipefail
-wanted=(redis-server mariadb-server postgresql nginx chromium-headless-shell fonts-noto-cjk)
+wanted=(redis-server mariadb-server postgresql pgbouncer nginx curl jq chromium-headless-shell fonts-noto-cjk)
 command -v apt-get >/dev/null || { echo "No apt here. For all tests, install: ${wanted[*]}"; exit 0; }
 missing=()
 for package in "${wanted[@]}"; do
