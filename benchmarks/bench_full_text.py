@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from harness import row, rows_of, table
 
-from storyfold.feeds.article_check import Page, articles_among
-from storyfold.feeds.walls import is_wall
+from storyfold.feeds.full_text.article_check import Page, articles_among
+from storyfold.feeds.full_text.walls import is_wall
 from storyfold.model import Article
 from storyfold.text.languages.detection import language_of
 

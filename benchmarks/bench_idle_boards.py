@@ -12,7 +12,7 @@ import psutil
 from harness import row, table
 
 from storyfold import Board
-from storyfold.rank.stores.redis import backup
+from storyfold.rank.stores.redis.backup import store as backup
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from servers import MariaDB, PostgreSQL, Redis

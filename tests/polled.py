@@ -4,7 +4,7 @@ from functools import partial
 
 from samples import about
 
-from storyfold.feeds.fetching import Fetcher
+from storyfold.feeds.fetching.fetcher import Fetcher
 from storyfold.feeds.opml import Subscription
 from storyfold.newsroom.feeds.polling import Poller
 

@@ -9,8 +9,8 @@ from storyfold.batch.inspection.explain import explained
 from storyfold.stories.features import furniture
 from storyfold.stories.settings import GroupingSettings
 from storyfold.tables.articles import article_table_of
+from storyfold.tables.columns.roles import TableOptions
 from storyfold.tables.frames import table_of
-from storyfold.tables.roles import TableOptions
 
 TITLES = [
     "Otters return to the river",

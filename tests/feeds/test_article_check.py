@@ -5,7 +5,7 @@ import random
 import pytest
 from samples import invented_walls, read_jsonl
 
-from storyfold.feeds.article_check import Page, articles_among
+from storyfold.feeds.full_text.article_check import Page, articles_among
 from storyfold.model import Article
 from storyfold.text.languages.detection import language_of
 

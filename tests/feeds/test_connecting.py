@@ -10,9 +10,9 @@ import pytest
 import trustme
 from serving import Proxy, Website
 
-from storyfold.feeds import connecting
 from storyfold.feeds.fetch_error import FetchError
-from storyfold.feeds.fetching import Fetcher
+from storyfold.feeds.fetching import connecting
+from storyfold.feeds.fetching.fetcher import Fetcher
 
 PUBLIC = "127.0.0.1"  # taken for a public address in these tests
 DEAD = "127.0.0.2"

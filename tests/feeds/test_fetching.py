@@ -8,10 +8,10 @@ import pytest
 from polled import to_loopback
 from samples import rss
 
-from storyfold.feeds import connecting
 from storyfold.feeds.discovery import discover, feed_links
 from storyfold.feeds.fetch_error import FetchError
-from storyfold.feeds.fetching import Fetcher
+from storyfold.feeds.fetching import connecting
+from storyfold.feeds.fetching.fetcher import Fetcher
 
 
 def fetch(url):

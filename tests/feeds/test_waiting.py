@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
-from storyfold.feeds import waiting
+from storyfold.feeds.fetching import waiting
 
 NOW = 1_772_452_800
 

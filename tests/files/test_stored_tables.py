@@ -32,11 +32,11 @@ from storyfold.files.reading import read_tables, stored_tables
 from storyfold.files.writing import write_all, write_to
 from storyfold.tables import texts
 from storyfold.tables.articles import article_table_of
-from storyfold.tables.roles import RoleReader, TableOptions
+from storyfold.tables.columns.roles import RoleReader, TableOptions
+from storyfold.tables.columns.usual_names import ARTICLE_COLUMNS
 from storyfold.tables.rows import LazyRows, batches_of
 from storyfold.tables.table import Table, table_from_rows
 from storyfold.tables.texts import text_batches, text_table_of
-from storyfold.tables.usual_names import ARTICLE_COLUMNS
 
 ADDED = ("duplicate_of", "similarity")
 ENDINGS = (".csv", ".tsv.gz", ".jsonl", ".json")

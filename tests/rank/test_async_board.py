@@ -448,7 +448,7 @@ assert asyncio.run(board.top())[0].points == 2
 
 CANCELLING_PROGRAM = """
 import asyncio, sys, threading, time, storyfold
-from storyfold.rank.stores.redis import backup
+from storyfold.rank.stores.redis.backup import store as backup
 
 backup._PAUSE = 3600
 board = storyfold.AsyncBoard("posts", store=sys.argv[1], backup=sys.argv[2])
@@ -481,7 +481,7 @@ def test_the_backup_has_the_last_vote_of_a_program_that_forgot_to_close(url_of, 
     backup = url_of("sqlite")
     code = f"""
 import asyncio, sys, storyfold
-from storyfold.rank.stores.redis import backup
+from storyfold.rank.stores.redis.backup import store as backup
 
 backup._PAUSE = 3600
 board = storyfold.AsyncBoard("posts", store=sys.argv[1], backup=sys.argv[2])

@@ -13,8 +13,8 @@ from samples import INPUTS, INVENTED_STORIES
 import storyfold
 from storyfold.errors import collected_warnings
 from storyfold.tables.articles import article_table_of
+from storyfold.tables.columns.roles import table_options_of
 from storyfold.tables.frames import table_of
-from storyfold.tables.roles import table_options_of
 
 TITLES = ["Storm closes Marlow harbour to ferries", "Twin pandas born at Fenwick zoo"]
 BODIES = [

@@ -9,9 +9,9 @@ from storyfold.batch.options import DEFAULT_WINDOW, group_options
 from storyfold.batch.pipeline import GroupedArticles, group_articles
 from storyfold.model import Story, Storyline
 from storyfold.tables.articles import article_table_of
+from storyfold.tables.columns.roles import table_options_of
 from storyfold.tables.frames import extended_like, table_of
 from storyfold.tables.result_columns import COLUMNS, COUNTERPART_COLUMN, STORYLINE_COLUMNS
-from storyfold.tables.roles import table_options_of
 
 
 class Grouping:

@@ -9,8 +9,8 @@ from storyfold.rank.items import CountedItem
 from storyfold.rank.scores.coverage import CoveredArticle, OutletPoints, coverage
 from storyfold.rank.settings import POINT, BoardSettings
 from storyfold.tables.articles import ArticleTable
-from storyfold.tables.columns import column_named
-from storyfold.tables.counts import counts_of
+from storyfold.tables.columns.by_name import column_named
+from storyfold.tables.columns.counts import counts_of
 
 SORT_KEYS: dict[str, Callable[[Story], float]] = {
     "size": lambda story: story.size,

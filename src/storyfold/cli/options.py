@@ -18,9 +18,9 @@ from storyfold.errors import InputError, warn
 if TYPE_CHECKING:
     from storyfold.files.read_options import ReadOptions
     from storyfold.tables.articles import ArticleTable
-    from storyfold.tables.roles import TableOptions
+    from storyfold.tables.columns.roles import TableOptions
+    from storyfold.tables.columns.usual_names import UsualNames
     from storyfold.tables.table import Table
-    from storyfold.tables.usual_names import UsualNames
 
 Command = Callable[..., None]
 
@@ -156,7 +156,7 @@ class TableReadingOptions:
 
     def table_options(self) -> "TableOptions":
         """Check what the flags say of the columns and the dates."""
-        from storyfold.tables.roles import table_options_of
+        from storyfold.tables.columns.roles import table_options_of
 
         columns = {
             field.removesuffix("_column"): _chosen_columns(field, names)
@@ -228,7 +228,7 @@ class ArticleReadingOptions(TableReadingOptions):
     def articles(self, files: list[Path], replacing: tuple[str, ...] = ()) -> "ArticleTable":
         """Read the files, less an earlier result's columns, and say how they were understood."""
         from storyfold.tables.articles import article_table_of
-        from storyfold.tables.usual_names import ARTICLE_COLUMNS
+        from storyfold.tables.columns.usual_names import ARTICLE_COLUMNS
 
         table = self.table(files, ARTICLE_COLUMNS)
         article_table = article_table_of(table, self.table_options(), replacing=replacing)

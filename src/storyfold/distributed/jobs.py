@@ -19,8 +19,8 @@ from storyfold.distributed.output.parts import write_parts
 from storyfold.distributed.tasks.cluster import Cluster, cluster_at
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.errors import warn
+from storyfold.tables.columns.roles import TableOptions
 from storyfold.tables.result_columns import CopyCells, StoryCells, earlier_extra_columns
-from storyfold.tables.roles import TableOptions
 
 _PARTITIONS_PER_SHARD = 3
 _FEWEST_SHARDS, _MOST_SHARDS = 4, 1024

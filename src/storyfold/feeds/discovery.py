@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from storyfold.errors import without_secrets
 from storyfold.feeds.fetch_error import FeedRefusedError, FetchError, Trouble
-from storyfold.feeds.fetching import Fetched, Fetcher
+from storyfold.feeds.fetching.fetcher import Fetched, Fetcher
 from storyfold.files.encodings import document_text
 from storyfold.files.formats.feed import is_feed
 from storyfold.text.markup.html_parser import HtmlListener, parse_html

@@ -10,11 +10,11 @@ from storyfold.dates import is_blank
 from storyfold.errors import InputError, warn
 from storyfold.files import limits
 from storyfold.files.read_options import ReadOptions
-from storyfold.tables.columns import bare_name
-from storyfold.tables.contents import is_link_or_date, is_value
+from storyfold.tables.columns.by_name import bare_name
+from storyfold.tables.columns.contents import is_link_or_date, is_value
+from storyfold.tables.columns.usual_names import ARTICLE_COLUMNS
 from storyfold.tables.rows import changed, picked
 from storyfold.tables.table import Row, Table
-from storyfold.tables.usual_names import ARTICLE_COLUMNS
 
 Cells = Sequence[object]  # one row, in which an empty cell is ""
 

@@ -6,9 +6,9 @@ from datetime import UTC, tzinfo
 
 from storyfold.errors import InputError, one_of, whole_number
 from storyfold.files.encodings import superset_of
-from storyfold.tables.columns import bare_name, listed
+from storyfold.tables.columns.by_name import bare_name, listed
+from storyfold.tables.columns.usual_names import ARTICLE_COLUMNS, UsualNames
 from storyfold.tables.table import ColumnName
-from storyfold.tables.usual_names import ARTICLE_COLUMNS, UsualNames
 
 _LAST_HEADER_ROW = 10**6
 _LONGEST_COLUMN_NAME = 99  # characters; a longer cell is data

@@ -57,8 +57,8 @@ from storyfold.query.parsing import is_only_words
 from storyfold.rank.board import Ranked
 from storyfold.rank.inputs import MOST_COUNT
 from storyfold.rank.stores.opening import DEFAULT_STORE, is_redis
+from storyfold.tables.columns.roles import table_options_of
 from storyfold.tables.frames import table_of
-from storyfold.tables.roles import table_options_of
 from storyfold.tables.table import Table
 
 

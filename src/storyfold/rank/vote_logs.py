@@ -13,12 +13,12 @@ from storyfold.rank.inputs import Vote, normalized
 from storyfold.rank.internal import InternalBoard
 from storyfold.rank.settings import BoardSettings
 from storyfold.rank.total_rows import LogRow, total_rows
-from storyfold.tables.columns import quoted_names
-from storyfold.tables.contents import are_counts
-from storyfold.tables.counts import counts_of
-from storyfold.tables.roles import RoleReader, TableOptions
+from storyfold.tables.columns.by_name import quoted_names
+from storyfold.tables.columns.contents import are_counts
+from storyfold.tables.columns.counts import counts_of
+from storyfold.tables.columns.roles import RoleReader, TableOptions
+from storyfold.tables.columns.usual_names import VOTE_COLUMNS
 from storyfold.tables.table import Row, Table
-from storyfold.tables.usual_names import VOTE_COLUMNS
 
 _VOTE_FIELDS = ["item", "voter", "action", "at", "key", "count"]
 _SAMPLE_ROWS = 100

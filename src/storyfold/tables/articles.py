@@ -11,17 +11,17 @@ from storyfold import dates
 from storyfold.errors import InputError, warn
 from storyfold.model import Article
 from storyfold.tables.cells import Cell, text_to_read
-from storyfold.tables.columns import find_columns, quoted_names, usual_columns
-from storyfold.tables.contents import words_in
-from storyfold.tables.ids import choose_ids
+from storyfold.tables.columns.by_name import find_columns, quoted_names, usual_columns
+from storyfold.tables.columns.contents import words_in
+from storyfold.tables.columns.ids import choose_ids
+from storyfold.tables.columns.roles import FileRoles, RoleReader, TableOptions
+from storyfold.tables.columns.usual_names import ARTICLE_COLUMNS, PUBLISHER_LINKS
 from storyfold.tables.result_columns import (
     COUNTERPART_COLUMN,
     STORY_ID_COLUMN,
     earlier_extra_columns,
 )
-from storyfold.tables.roles import FileRoles, RoleReader, TableOptions
 from storyfold.tables.table import ColumnName, Row, Table
-from storyfold.tables.usual_names import ARTICLE_COLUMNS, PUBLISHER_LINKS
 from storyfold.text.languages.detection import language_of
 from storyfold.text.outlets.links import outlet_of
 

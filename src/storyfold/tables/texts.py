@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from storyfold.model import Article
 from storyfold.tables import articles
 from storyfold.tables.cells import Cell
-from storyfold.tables.columns import usual_columns
-from storyfold.tables.ids import compact
-from storyfold.tables.roles import FileRoles, RoleReader, TableOptions
+from storyfold.tables.columns.by_name import usual_columns
+from storyfold.tables.columns.ids import compact
+from storyfold.tables.columns.roles import FileRoles, RoleReader, TableOptions
+from storyfold.tables.columns.usual_names import ARTICLE_COLUMNS
 from storyfold.tables.rows import batches_of, picked_and_changed
 from storyfold.tables.table import ColumnName, Row, Table
-from storyfold.tables.usual_names import ARTICLE_COLUMNS
 
 _BATCH_CHARACTERS = 4 << 20
 _BATCH_ROWS = 1 << 15

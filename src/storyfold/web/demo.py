@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from storyfold.newsroom import InternalNewsroom, arrivals_of
 from storyfold.rank.inputs import Vote
-from storyfold.tables.roles import TableOptions
+from storyfold.tables.columns.roles import TableOptions
 from storyfold.tables.table import Row, table_from_rows
 
 _NEWS = Path(__file__).with_name("demo.txt")

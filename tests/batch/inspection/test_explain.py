@@ -5,8 +5,8 @@ from samples import INVENTED_STORIES, invented
 from storyfold.batch.inspection.explain import explained
 from storyfold.stories.settings import GroupingSettings
 from storyfold.tables.articles import article_table_of
+from storyfold.tables.columns.roles import TableOptions
 from storyfold.tables.frames import table_of
-from storyfold.tables.roles import TableOptions
 
 
 def test_explain_never_joins_two_rows_without_a_score_that_reached_the_bar():

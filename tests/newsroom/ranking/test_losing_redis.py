@@ -6,7 +6,7 @@ from samples import HOUR, NOON, about
 from servers import eventually
 
 from storyfold import Newsroom
-from storyfold.rank.stores.redis import backup
+from storyfold.rank.stores.redis.backup import store as backup
 
 ROWS = [
     about(topic, n, published=NOON - hours * HOUR)

@@ -6,7 +6,7 @@ from samples import HOUR, NOON, about, five_articles
 from storyfold import InputError
 from storyfold.newsroom import InternalNewsroom, Mute, Mutes, ReaderList, StoryFilter, arrivals_of
 from storyfold.newsroom.readers import lists, muting
-from storyfold.tables.roles import TableOptions
+from storyfold.tables.columns.roles import TableOptions
 from storyfold.tables.table import table_from_rows
 
 

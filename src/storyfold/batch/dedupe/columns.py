@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from storyfold.errors import warn
-from storyfold.tables import contents
 from storyfold.tables.articles import SAMPLE_ROWS
-from storyfold.tables.columns import quoted_names
-from storyfold.tables.roles import FileRoles, RoleReader, TableOptions
+from storyfold.tables.columns import contents
+from storyfold.tables.columns.by_name import quoted_names
+from storyfold.tables.columns.roles import FileRoles, RoleReader, TableOptions
 from storyfold.tables.table import ColumnName
 
 

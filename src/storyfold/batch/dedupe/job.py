@@ -30,8 +30,8 @@ from storyfold.files.reading import stored_tables
 from storyfold.files.writing import check_targets, write_all
 from storyfold.sketch.inputs.stored import StoredTexts, text_store
 from storyfold.sketch.inputs.texts import Texts
+from storyfold.tables.columns.roles import TableOptions
 from storyfold.tables.result_columns import COPY_COLUMNS, ReferenceCells
-from storyfold.tables.roles import TableOptions
 from storyfold.tables.texts import TextTable, text_table_of
 
 

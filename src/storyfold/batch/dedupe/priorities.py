@@ -12,8 +12,8 @@ from storyfold import dates
 from storyfold.copies.dedupe.keeping import LEAST_INEXACT, ranks_of
 from storyfold.errors import InputError, warn
 from storyfold.sketch.arrays.dtypes import Float64s
-from storyfold.tables.columns import columns_named, quoted_names
-from storyfold.tables.roles import TableOptions
+from storyfold.tables.columns.by_name import columns_named, quoted_names
+from storyfold.tables.columns.roles import TableOptions
 from storyfold.tables.table import ColumnName, Table
 from storyfold.text.unicode import normalize
 

@@ -14,7 +14,7 @@ from storyfold.errors import InputError
 from storyfold.model import Article
 from storyfold.stories.settings import GroupingSettings
 from storyfold.tables.articles import ArticleTable
-from storyfold.tables.columns import column_named
+from storyfold.tables.columns.by_name import column_named
 from storyfold.tables.result_columns import STORY_ID_COLUMN, STORYLINE_ID_COLUMN
 
 

@@ -113,7 +113,7 @@ def dedupe(
     from storyfold.copies.dedupe.keeping import RULES
     from storyfold.copies.dedupe.method import method_of
     from storyfold.copies.dedupe.summary.examples import name_by_id
-    from storyfold.tables.usual_names import ARTICLE_COLUMNS
+    from storyfold.tables.columns.usual_names import ARTICLE_COLUMNS
 
     targets = output or []
     chosen = method_of(

@@ -157,7 +157,7 @@ class LogReading(TableReadingOptions):
 
     def log(self, files: list[Path]) -> "VoteLog":
         from storyfold.rank.vote_logs import read_vote_log
-        from storyfold.tables.usual_names import VOTE_COLUMNS
+        from storyfold.tables.columns.usual_names import VOTE_COLUMNS
 
         table = self.table(files, VOTE_COLUMNS)
         log = read_vote_log(table, self.table_options(), self.action)

@@ -111,7 +111,7 @@ def add(
 ) -> None:
     """Store articles in the newsroom and group them. Adding a file again changes nothing."""
     from storyfold.newsroom import SettingChanges, arrivals_of, section_named
-    from storyfold.tables.usual_names import ARTICLE_COLUMNS
+    from storyfold.tables.columns.usual_names import ARTICLE_COLUMNS
 
     changes = SettingChanges(**asdict(settings))
     section = section_named(section)

@@ -4,9 +4,9 @@ from storyfold.distributed.input.partitions import Partition
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.model import Article
 from storyfold.tables.articles import articles_of
-from storyfold.tables.roles import RoleReader, TableOptions, within
+from storyfold.tables.columns.roles import RoleReader, TableOptions, within
+from storyfold.tables.columns.usual_names import ARTICLE_COLUMNS
 from storyfold.tables.table import Table
-from storyfold.tables.usual_names import ARTICLE_COLUMNS
 
 ID_SOURCES = ("id", "row_id")  # the role, and then the column that an earlier run added
 

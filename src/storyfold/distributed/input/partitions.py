@@ -16,7 +16,7 @@ from storyfold.files.formats.parquet import rows_of
 from storyfold.files.hive import with_partitions
 from storyfold.files.read_options import ReadOptions
 from storyfold.files.source import unpacked
-from storyfold.tables.roles import TableOptions
+from storyfold.tables.columns.roles import TableOptions
 from storyfold.tables.table import Guess, Table
 
 FileFormat = Literal["parquet", "jsonl", "jsonl.gz"]  # also the endings of the output's files

@@ -15,10 +15,10 @@ from storyfold.distributed.tasks.context import TaskContext
 from storyfold.errors import InputError, warn
 from storyfold.model import Article
 from storyfold.tables.articles import articles_of
+from storyfold.tables.columns.roles import RoleReader, TableOptions
+from storyfold.tables.columns.usual_names import ARTICLE_COLUMNS
 from storyfold.tables.result_columns import ORIGINAL_COLUMN
-from storyfold.tables.roles import RoleReader, TableOptions
 from storyfold.tables.table import Guess, Table, joined
-from storyfold.tables.usual_names import ARTICLE_COLUMNS
 
 Result = TypeVar("Result")
 

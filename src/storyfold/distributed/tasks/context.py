@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from storyfold.distributed.tasks.shuffle import ShuffleFiles
-from storyfold.tables.roles import TableOptions
+from storyfold.tables.columns.roles import TableOptions
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ from storyfold.files.pieces.row_store import Keep
 from storyfold.files.read_options import ReadOptions
 from storyfold.scratch import scratch_errors
 from storyfold.tables.cells import Cell, text_to_write
-from storyfold.tables.columns import quoted_names
+from storyfold.tables.columns.by_name import quoted_names
 from storyfold.tables.rows import LazyRows, picked
 from storyfold.tables.table import Table, joined
 

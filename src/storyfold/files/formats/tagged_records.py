@@ -13,9 +13,9 @@ from storyfold.errors import InputError
 from storyfold.files import limits
 from storyfold.files.file_format import Evidence, FileFormat, TextFile, TextReader, reading_whole
 from storyfold.files.read_options import ReadOptions
-from storyfold.tables.columns import bare_name
+from storyfold.tables.columns.by_name import bare_name
+from storyfold.tables.columns.usual_names import ARTICLE_COLUMNS
 from storyfold.tables.table import Row, Table, table_from_rows
-from storyfold.tables.usual_names import ARTICLE_COLUMNS
 
 _SAMPLE_CHARACTERS = 200_000  # in which the records' tag is looked for
 _MOST_CANDIDATES = 12  # tags

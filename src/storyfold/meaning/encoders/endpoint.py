@@ -9,7 +9,7 @@ import httpx
 
 from storyfold.errors import InputError, without_secrets
 from storyfold.feeds.addresses import is_web
-from storyfold.feeds.waiting import retry_seconds
+from storyfold.feeds.fetching.waiting import retry_seconds
 from storyfold.meaning.encoders.encoder import ModelError
 
 KEY_VARIABLE = "STORYFOLD_MODEL_KEY"

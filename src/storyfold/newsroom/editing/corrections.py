@@ -20,10 +20,10 @@ from storyfold.newsroom.records import Edit
 from storyfold.newsroom.storage.articles import StoredArticle
 from storyfold.newsroom.storage.database import LockedTransaction, Transaction
 from storyfold.newsroom.storage.stories import story_id_of
-from storyfold.tables.columns import bare_name
+from storyfold.tables.columns.by_name import bare_name
+from storyfold.tables.columns.usual_names import ARTICLE_COLUMNS, UsualNames
 from storyfold.tables.result_columns import COLUMNS, EXTRA_COLUMNS, STORY_ID_COLUMN
 from storyfold.tables.table import ColumnName, Table
-from storyfold.tables.usual_names import ARTICLE_COLUMNS, UsualNames
 
 # By which a file's header is told.
 CORRECTION_COLUMNS: UsualNames = {**ARTICLE_COLUMNS, "story": [bare_name(STORY_ID_COLUMN)]}

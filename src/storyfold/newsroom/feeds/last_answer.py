@@ -3,8 +3,8 @@
 import json
 from typing import NamedTuple, Self
 
-from storyfold.feeds.fetching import Fetched
-from storyfold.feeds.waiting import fresh_seconds
+from storyfold.feeds.fetching.fetcher import Fetched
+from storyfold.feeds.fetching.waiting import fresh_seconds
 
 # A header of an answer, and the one in which its value is sent back.
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}

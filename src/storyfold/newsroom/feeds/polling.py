@@ -15,8 +15,8 @@ from storyfold.db.storable import storable
 from storyfold.errors import InputError, StoreError, StoryfoldError
 from storyfold.feeds.child_process import read_in_child
 from storyfold.feeds.fetch_error import FetchError, Trouble
-from storyfold.feeds.fetching import Fetched, Fetcher
-from storyfold.feeds.full_text import full_texts
+from storyfold.feeds.fetching.fetcher import Fetched, Fetcher
+from storyfold.feeds.full_text.pages import full_texts
 from storyfold.files.encodings import document_text
 from storyfold.files.formats.feed import FeedDocument, parse_feed
 from storyfold.newsroom.feeds.last_answer import LastAnswer

@@ -10,8 +10,8 @@ from storyfold.errors import NotFoundError
 from storyfold.feeds.addresses import web_address
 from storyfold.feeds.discovery import discover
 from storyfold.feeds.fetch_error import FeedRefusedError, Trouble
-from storyfold.feeds.fetching import Fetcher
-from storyfold.feeds.full_text import require_extra
+from storyfold.feeds.fetching.fetcher import Fetcher
+from storyfold.feeds.full_text.pages import require_extra
 from storyfold.feeds.identity import digest
 from storyfold.feeds.opml import LONGEST_SECTION, Subscription, opml_of, section_at
 from storyfold.model import utc_time

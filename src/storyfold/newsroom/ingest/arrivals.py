@@ -13,10 +13,10 @@ from storyfold.model import Article, offset_of
 from storyfold.rank.inputs import to_stored
 from storyfold.tables.articles import articles_of
 from storyfold.tables.cells import to_json
+from storyfold.tables.columns.roles import RoleReader, TableOptions
+from storyfold.tables.columns.usual_names import ARTICLE_COLUMNS
 from storyfold.tables.result_columns import COLUMNS, earlier_extra_columns
-from storyfold.tables.roles import RoleReader, TableOptions
 from storyfold.tables.table import Row, Table
-from storyfold.tables.usual_names import ARTICLE_COLUMNS
 
 GUESSED = "published_guessed"  # the column in which an export marks the times that are guesses
 

@@ -12,7 +12,7 @@ from storyfold.rank.stores.contract import BoardStore
 
 if TYPE_CHECKING:
     from storyfold.db.database import Database
-    from storyfold.rank.stores.redis.backup import BackedUpStore
+    from storyfold.rank.stores.redis.backup.store import BackedUpStore
 
 DEFAULT_STORE = "sqlite:///storyfold.db"
 Address: TypeAlias = "str | os.PathLike[str] | Database"  # within Storyfold, also an open database
@@ -39,7 +39,7 @@ def store_at(
         from storyfold.rank.stores.redis.store import RedisStore
 
         return RedisStore(name, str(store), timeout, prefix)
-    from storyfold.rank.stores.redis.backup import BackedUpStore
+    from storyfold.rank.stores.redis.backup.store import BackedUpStore
 
     return BackedUpStore(name, str(store), timeout, prefix, backup)
 

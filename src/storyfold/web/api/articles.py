@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from storyfold.errors import collected_warnings
 from storyfold.files import limits
 from storyfold.newsroom import Added, arrivals_of
-from storyfold.tables.roles import table_options_of
+from storyfold.tables.columns.roles import table_options_of
 from storyfold.tables.table import Row, Table, table_from_rows
 from storyfold.web.api.conventions import NEEDS_TOKEN, described_as
 from storyfold.web.api.schemas import (

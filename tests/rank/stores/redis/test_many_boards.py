@@ -21,10 +21,10 @@ from servers import eventually, write_locked
 from storyfold import Board, StoreError
 from storyfold.db import database as database_module
 from storyfold.db.database import Database, without_waiting
-from storyfold.rank.stores.redis import backup as backup_module
-from storyfold.rank.stores.redis.copier_thread import CopierThread
-from storyfold.rank.stores.redis.copying import BackupCopier
-from storyfold.rank.stores.redis.failure_log import FailureLog
+from storyfold.rank.stores.redis.backup import store as backup_module
+from storyfold.rank.stores.redis.backup.copier_thread import CopierThread
+from storyfold.rank.stores.redis.backup.copying import BackupCopier
+from storyfold.rank.stores.redis.backup.failure_log import FailureLog
 from storyfold.rank.stores.sql.store import SqlStore
 
 MANY = 20
@@ -461,7 +461,7 @@ def test_a_board_collected_in_the_middle_of_its_own_copy(url_of, copiers, monkey
 FORGETFUL_PROGRAM = """
 import sys
 from storyfold import Board
-from storyfold.rank.stores.redis import backup
+from storyfold.rank.stores.redis.backup import store as backup
 
 backup._PAUSE = 3600
 kept, dropped = (Board(name, store=sys.argv[1], backup=sys.argv[2]) for name in "ab")

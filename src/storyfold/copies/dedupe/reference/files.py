@@ -13,11 +13,11 @@ from storyfold.files import source
 from storyfold.files.read_options import ReadOptions
 from storyfold.files.reading import stored_tables
 from storyfold.sketch.inputs.texts import listed
-from storyfold.tables.columns import column_named, columns_named, quoted_names
-from storyfold.tables.roles import RoleReader, TableOptions, within
+from storyfold.tables.columns.by_name import column_named, columns_named, quoted_names
+from storyfold.tables.columns.roles import RoleReader, TableOptions, within
+from storyfold.tables.columns.usual_names import ARTICLE_COLUMNS
 from storyfold.tables.table import ColumnName, Table
 from storyfold.tables.texts import text_batches
-from storyfold.tables.usual_names import ARTICLE_COLUMNS
 
 _WITH_A_FLAG = "with --against-column (in Python, pass that column itself as against)"
 

@@ -13,7 +13,7 @@ import httpx
 
 from storyfold.feeds.addresses import is_public
 from storyfold.feeds.fetch_error import FetchError, Trouble
-from storyfold.feeds.unpacking import read_content
+from storyfold.feeds.fetching.unpacking import read_content
 
 # From a host and a port to the host's IP addresses.
 Resolver = Callable[[str, int], Awaitable[list[str]]]

@@ -8,8 +8,8 @@ import re
 from collections.abc import Mapping, Sequence, Set
 from typing import NamedTuple
 
+from storyfold.feeds.full_text.walls import may_be_wall
 from storyfold.feeds.identity import are_unlike
-from storyfold.feeds.walls import may_be_wall
 from storyfold.model import Article
 from storyfold.text.characters import composed
 from storyfold.text.languages import noise

@@ -14,9 +14,9 @@ from typing import NamedTuple
 
 import httpx
 
-from storyfold.feeds.connecting import DEFAULT_PORTS, Answer, Connector, Resolver, resolve
 from storyfold.feeds.fetch_error import FetchError, Trouble, trouble_of_status
-from storyfold.feeds.waiting import retry_seconds
+from storyfold.feeds.fetching.connecting import DEFAULT_PORTS, Answer, Connector, Resolver, resolve
+from storyfold.feeds.fetching.waiting import retry_seconds
 
 _MOST_REDIRECTS = 5
 _REQUESTS_PER_HOST = 2  # at once

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from storyfold.errors import InputError
-from storyfold.feeds.article_check import Page, articles_among
 from storyfold.feeds.child_process import read_in_child
 from storyfold.feeds.fetch_error import FeedRefusedError, FetchError, Trouble
-from storyfold.feeds.fetching import Fetcher
-from storyfold.feeds.walls import is_wall
+from storyfold.feeds.fetching.fetcher import Fetcher
+from storyfold.feeds.full_text.article_check import Page, articles_among
+from storyfold.feeds.full_text.walls import is_wall
 from storyfold.files.encodings import document_text
 from storyfold.model import Article
 from storyfold.text.markup.plain import Plain

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from storyfold.errors import InputError
+from storyfold.tables.columns.usual_names import UsualNames
 from storyfold.tables.derived import JoinedColumns, NestedColumn
 from storyfold.tables.table import ColumnName, Table
-from storyfold.tables.usual_names import UsualNames
 from storyfold.text.unicode import normalize
 
 _LONGEST_NAME = 1000  # characters of a column's name that are looked at

@@ -5,13 +5,13 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import date, timedelta
 
-from storyfold.tables import contents
 from storyfold.tables.cells import Cell, text_to_read
-from storyfold.tables.columns import bare_name, usual_columns
+from storyfold.tables.columns import contents
+from storyfold.tables.columns.by_name import bare_name, usual_columns
+from storyfold.tables.columns.usual_names import ARTICLE_COLUMNS, DATE_PARTS, WRAPPERS, UsualNames
 from storyfold.tables.derived import JoinedColumns, NestedColumn, nested_columns
 from storyfold.tables.result_columns import COLUMNS, EXTRA_COLUMNS
 from storyfold.tables.table import ColumnName, Guess, Table
-from storyfold.tables.usual_names import ARTICLE_COLUMNS, DATE_PARTS, WRAPPERS, UsualNames
 
 _DATE_ROLES = ("published", "at")
 _NEWS_ROLES = frozenset({"url", "published"})  # without them, texts may be no articles

@@ -23,15 +23,15 @@ from storyfold.rank.stores.contract import (
     ReadableBoard,
     SqlCursor,
 )
-from storyfold.rank.stores.redis.connection import Argument, BoardNotReadyError
-from storyfold.rank.stores.redis.copier_thread import (
+from storyfold.rank.stores.redis.backup.copier_thread import (
     CopiedBoard,
     CopierThread,
     Progress,
     may_copy_here,
     shared_copier_thread,
 )
-from storyfold.rank.stores.redis.copying import BackupCopier
+from storyfold.rank.stores.redis.backup.copying import BackupCopier
+from storyfold.rank.stores.redis.connection import Argument, BoardNotReadyError
 from storyfold.rank.stores.redis.reading import RedisReader
 from storyfold.rank.stores.redis.store import (
     ANY_POSITION,

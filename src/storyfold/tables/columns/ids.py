@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, overload
 
 from storyfold.errors import warn
-from storyfold.tables.columns import quoted_names
+from storyfold.tables.columns.by_name import quoted_names
+from storyfold.tables.columns.roles import RoleReader
 from storyfold.tables.result_columns import ORIGINAL_COLUMN
-from storyfold.tables.roles import RoleReader
 from storyfold.tables.table import Table
 
 

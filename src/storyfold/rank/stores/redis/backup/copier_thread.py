@@ -15,8 +15,8 @@ from typing import NamedTuple, TypeVar
 
 from storyfold.db.database import Database, LockedError
 from storyfold.db.sharing import Share, SharedResources
+from storyfold.rank.stores.redis.backup.failure_log import FailureLog
 from storyfold.rank.stores.redis.connection import RedisConnection
-from storyfold.rank.stores.redis.failure_log import FailureLog
 from storyfold.rank.stores.sql.positions import BackupPosition, backup_positions
 
 Result = TypeVar("Result")

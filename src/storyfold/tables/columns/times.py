@@ -7,9 +7,9 @@ from datetime import UTC, datetime, timedelta
 from storyfold import dates
 from storyfold.errors import InputError, warn
 from storyfold.tables.cells import Cell, text_to_read
-from storyfold.tables.columns import usual_columns
+from storyfold.tables.columns.by_name import usual_columns
+from storyfold.tables.columns.usual_names import CLOCK_COLUMNS
 from storyfold.tables.table import ColumnName, Table
-from storyfold.tables.usual_names import CLOCK_COLUMNS
 
 _CLOCK = re.compile(r"\D{0,4}\d\d?:\d\d.{0,16}")
 _FURTHEST_AHEAD = timedelta(days=5 * 366)  # a later time is absurd

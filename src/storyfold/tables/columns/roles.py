@@ -8,11 +8,11 @@ from typing import NamedTuple, TypeVar
 
 from storyfold import dates
 from storyfold.errors import InputError, one_of, warn
-from storyfold.tables.columns import check_roles, columns_named, find_columns, listed
-from storyfold.tables.guessing import guess_columns
+from storyfold.tables.columns.by_name import check_roles, columns_named, find_columns, listed
+from storyfold.tables.columns.guessing import guess_columns
+from storyfold.tables.columns.times import times_of
+from storyfold.tables.columns.usual_names import UsualNames
 from storyfold.tables.table import ColumnName, Guess, Table
-from storyfold.tables.times import times_of
-from storyfold.tables.usual_names import UsualNames
 
 Value = TypeVar("Value")
 

@@ -7,7 +7,7 @@ from statistics import mean, median, median_low
 
 from storyfold import dates
 from storyfold.tables.cells import Cell, text_to_read
-from storyfold.tables.columns import bare_name
+from storyfold.tables.columns.by_name import bare_name
 from storyfold.tables.table import ColumnName
 
 _MOST = 0.8  # of a column's values, for the column to be of their kind

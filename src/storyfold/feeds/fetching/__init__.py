@@ -1,0 +1,1 @@
+"""From an address to a document's bytes, over HTTP."""

@@ -1,0 +1,1 @@
+"""The whole text of an item, from the page that it links to."""

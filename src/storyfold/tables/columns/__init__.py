@@ -1,0 +1,1 @@
+"""Which column holds what, told by its name or its values, and its cells as ids, times or counts."""
