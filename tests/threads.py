@@ -4,7 +4,7 @@ from pathlib import Path
 
 from samples import DAY, NOON, made_up_words, read_csv
 
-from storyfold.newsroom.storage.stories import story_number_of
+from storyfold.newsroom.storage.stories.stories import story_number_of
 from storyfold.newsroom.storage.storylines.memberships import Membership
 from storyfold.newsroom.storage.storylines.storylines import storyline_id_of
 from storyfold.newsroom.storylines.summaries import end_storylines, place_stories

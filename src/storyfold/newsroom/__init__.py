@@ -4,8 +4,8 @@ Other packages import only these names: the door, what it takes and gives, and t
 refuse input before a newsroom is made for it.
 """
 
-from storyfold.newsroom.editing.corrections import CORRECTION_COLUMNS
-from storyfold.newsroom.editing.undoing import BuiltOnError
+from storyfold.newsroom.editing.corrections.correcting import CORRECTION_COLUMNS
+from storyfold.newsroom.editing.undoing.undoing import BuiltOnError
 from storyfold.newsroom.ingest.accepting import section_named
 from storyfold.newsroom.ingest.arrivals import arrivals_of
 from storyfold.newsroom.internal import InternalNewsroom

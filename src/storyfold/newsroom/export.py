@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from storyfold.model import Member, Story, Storyline
 from storyfold.newsroom.ingest.arrivals import GUESSED, row_of
-from storyfold.newsroom.storage.articles import ArticleWithBody
+from storyfold.newsroom.storage.articles.articles import ArticleWithBody
 from storyfold.newsroom.storage.database import Transaction
-from storyfold.newsroom.storage.stories import StoryHeading, story_id_of, story_number_of
+from storyfold.newsroom.storage.stories.stories import StoryHeading, story_id_of, story_number_of
 from storyfold.newsroom.storage.storylines.storylines import storyline_id_of
 from storyfold.newsroom.storylines.of_stories import storylines_of
 from storyfold.tables.result_columns import (

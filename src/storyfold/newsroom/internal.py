@@ -54,8 +54,8 @@ from storyfold.newsroom.records import (
 )
 from storyfold.newsroom.search.searching import SearchOrder, search
 from storyfold.newsroom.settings import SettingChanges
-from storyfold.newsroom.storage.bookmarks import StoredBookmark
-from storyfold.newsroom.storage.stories import is_story_id, story_id_of, story_number_of
+from storyfold.newsroom.storage.readers.bookmarks import StoredBookmark
+from storyfold.newsroom.storage.stories.stories import is_story_id, story_id_of, story_number_of
 from storyfold.newsroom.storylines import reading
 from storyfold.newsroom.storylines.coverage import storyline_coverage
 from storyfold.newsroom.watches.briefings import BriefingOrder, DraftBriefing, draft, for_files
@@ -224,10 +224,10 @@ class InternalNewsroom(Newsroom):
 
     def cards_like(self, card: Card, count: int) -> list[Card]:
         """The other stories that are likeliest to tell the same event."""
-        from storyfold.newsroom.editing.suggesting import likeliest_partners  # loads the engine
+        from storyfold.newsroom.editing.suggesting import merges  # loads the engine
 
         with self._storage.reading() as db:
-            return likeliest_partners(db, card, count)
+            return merges.likeliest_partners(db, card, count)
 
     def stories_of(self, cards: Sequence[Card]) -> list[Story]:
         return self._lists.stories_of(cards)
@@ -340,10 +340,10 @@ class InternalNewsroom(Newsroom):
 
     def likely_counterparts(self, card: Card, count: int) -> list[Card]:
         """Stories of its time in other languages, for an editor to choose from."""
-        from storyfold.newsroom.editing.offering import likely_counterparts  # cleans texts
+        from storyfold.newsroom.editing.suggesting import links  # cleans texts
 
         with self._storage.reading() as db:
-            return likely_counterparts(db, card, count)
+            return links.likely_counterparts(db, card, count)
 
     # Votes and searches
 

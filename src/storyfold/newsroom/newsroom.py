@@ -13,15 +13,15 @@ from storyfold.errors import InputError, warn, whole_number, without_secrets
 from storyfold.meaning.encoders.encoder import checked_encoder
 from storyfold.model import Story, Storyline
 from storyfold.newsroom.editing import (
-    corrections,
     deleting,
     links,
     log,
     marking,
     moving,
     storylines,
-    undoing,
 )
+from storyfold.newsroom.editing.corrections import correcting
+from storyfold.newsroom.editing.undoing import undoing
 from storyfold.newsroom.grouping.grouper import Grouper
 from storyfold.newsroom.ingest.accepting import (
     ArrivalOutcome,
@@ -50,7 +50,7 @@ from storyfold.newsroom.search.indexing import complete_index
 from storyfold.newsroom.search.searching import SearchOrder, search
 from storyfold.newsroom.settings import SettingChanges
 from storyfold.newsroom.storage.database import LockedTransaction, Storage
-from storyfold.newsroom.storage.stories import story_id_of
+from storyfold.newsroom.storage.stories.stories import story_id_of
 from storyfold.newsroom.watches.keeping import Watches
 from storyfold.newsroom.watches.sending import Sender
 from storyfold.query.parsing import is_only_words
@@ -676,7 +676,7 @@ class Newsroom:
 
     def _correct(self, table: Table) -> Edit | None:
         with self._editing() as db:
-            return corrections.correct(db, table, self._storage.now())
+            return correcting.correct(db, table, self._storage.now())
 
     def _edit(self, story: str, edit: StoryEdit) -> None:
         with self._editing() as db:

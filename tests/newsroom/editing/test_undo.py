@@ -13,7 +13,7 @@ from storyfold.newsroom.editing import moving
 from storyfold.newsroom.ranking.story_board import StoryBoard
 from storyfold.newsroom.settings import SettingChanges
 from storyfold.newsroom.storage import schema
-from storyfold.newsroom.storage.bookmarks import StoredBookmark
+from storyfold.newsroom.storage.readers.bookmarks import StoredBookmark
 
 WIRE = {**invented()[17], "published": NOON}
 ROWS = [

@@ -10,7 +10,7 @@ from samples import DAY, HOUR, INPUTS, NOON, rss
 from storyfold.feeds.identity import digest, name_of_link
 from storyfold.newsroom import InternalNewsroom, SettingChanges
 from storyfold.newsroom.feeds.relinking import appearance_mark
-from storyfold.newsroom.storage.sightings import Sighting
+from storyfold.newsroom.storage.feeds.sightings import Sighting
 
 QUARTER = HOUR / 4
 _serials = count()

@@ -6,7 +6,7 @@ from samples import DAY, HOUR, INVENTED_STORIES, NOON, about, invented, made_up_
 
 from storyfold import Newsroom
 from storyfold.newsroom.grouping import live_engine
-from storyfold.newsroom.storage.bookmarks import StoredBookmark
+from storyfold.newsroom.storage.readers.bookmarks import StoredBookmark
 from storyfold.stories.linkage.linker import PriorPlaces
 from storyfold.stories.live.numbering import numbered
 

@@ -9,7 +9,7 @@ from storyfold import InputError
 from storyfold.feeds.opml import Subscription
 from storyfold.newsroom import InternalNewsroom, StoryFilter
 from storyfold.newsroom.ranking import lists as story_lists
-from storyfold.newsroom.storage import lists
+from storyfold.newsroom.storage.stories import lists
 
 SORTS = ("heat", "newest", "size", "outlets")
 

@@ -11,7 +11,7 @@ from storyfold import InputError, NotFoundError
 from storyfold.newsroom import InternalNewsroom, Mute, Mutes, ReaderList, StoryFilter
 from storyfold.newsroom.ranking import places
 from storyfold.newsroom.readers import following, lists
-from storyfold.newsroom.storage.stories import StoryRows
+from storyfold.newsroom.storage.stories.stories import StoryRows
 
 
 @pytest.fixture

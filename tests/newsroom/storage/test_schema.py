@@ -1,24 +1,24 @@
 import pytest
 
 from storyfold.newsroom.storage import schema
-from storyfold.newsroom.storage.articles import StoredArticle, StoredText
-from storyfold.newsroom.storage.bookmarks import StoredBookmark
+from storyfold.newsroom.storage.articles.articles import StoredArticle, StoredText
 from storyfold.newsroom.storage.counterparts.counterparts import StoredCounterparts
 from storyfold.newsroom.storage.counterparts.gists import StoredGist
 from storyfold.newsroom.storage.counterparts.model import StoredModel
 from storyfold.newsroom.storage.counterparts.to_link import StoryToLink
-from storyfold.newsroom.storage.edits import (
+from storyfold.newsroom.storage.feeds.feeds import StoredFeed
+from storyfold.newsroom.storage.feeds.sightings import Sighting
+from storyfold.newsroom.storage.readers.bookmarks import StoredBookmark
+from storyfold.newsroom.storage.stories.edits import (
     EditedArticle,
     EditedLink,
     EditedStory,
     EditedStoryline,
     StoredEdit,
 )
-from storyfold.newsroom.storage.feeds import StoredFeed
-from storyfold.newsroom.storage.given_votes import GivenVote
-from storyfold.newsroom.storage.outbox import OutboxEntry
-from storyfold.newsroom.storage.sightings import Sighting
-from storyfold.newsroom.storage.stories import StoredStory
+from storyfold.newsroom.storage.stories.given_votes import GivenVote
+from storyfold.newsroom.storage.stories.outbox import OutboxEntry
+from storyfold.newsroom.storage.stories.stories import StoredStory
 from storyfold.newsroom.storage.storylines.memberships import Membership
 from storyfold.newsroom.storage.storylines.profiles import StoredProfile
 from storyfold.newsroom.storage.storylines.storylines import StoredStoryline

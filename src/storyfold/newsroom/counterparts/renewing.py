@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from storyfold.newsroom.counterparts.settling import settled_events
-from storyfold.newsroom.storage.articles import ArticleWithBody
+from storyfold.newsroom.storage.articles.articles import ArticleWithBody
 from storyfold.newsroom.storage.counterparts.counterparts import LinkedStory, StoredCounterparts
 from storyfold.newsroom.storage.counterparts.to_link import StoryToLink
 from storyfold.newsroom.storage.database import LockedTransaction
-from storyfold.newsroom.storage.edits import EditedLink
-from storyfold.newsroom.storage.stories import StoredStory
+from storyfold.newsroom.storage.stories.edits import EditedLink
+from storyfold.newsroom.storage.stories.stories import StoredStory
 from storyfold.rank.scores.coverage import coverage_of_members
 
 

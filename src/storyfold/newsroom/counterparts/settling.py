@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from storyfold.newsroom.storage.edits import EditedLink
-from storyfold.newsroom.storage.stories import StoredStory
+from storyfold.newsroom.storage.stories.edits import EditedLink
+from storyfold.newsroom.storage.stories.stories import StoredStory
 
 
 def settled_events(

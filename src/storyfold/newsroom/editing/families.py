@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
-from storyfold.newsroom.storage.articles import ArticlePlace
+from storyfold.newsroom.storage.articles.articles import ArticlePlace
 from storyfold.newsroom.storage.database import LockedTransaction
 from storyfold.sketch.compiling.kernel import never_waiting
 from storyfold.stories.settings import GroupingSettings

@@ -4,8 +4,8 @@ from storyfold.errors import InputError
 from storyfold.newsroom.counterparts.renewing import others_in_event, renew_counterparts
 from storyfold.newsroom.editing.log import enter, new_edit
 from storyfold.newsroom.storage.database import LockedTransaction
-from storyfold.newsroom.storage.edits import EditedLink, LoggedEdit
-from storyfold.newsroom.storage.stories import story_id_of
+from storyfold.newsroom.storage.stories.edits import EditedLink, LoggedEdit
+from storyfold.newsroom.storage.stories.stories import story_id_of
 
 
 def link(db: LockedTransaction, story_id: str, other_id: str, now: float) -> None:

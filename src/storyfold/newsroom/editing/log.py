@@ -8,8 +8,8 @@ from storyfold.errors import NotFoundError
 from storyfold.model import utc_time
 from storyfold.newsroom.records import Edit, EditWithTitles
 from storyfold.newsroom.storage.database import LockedTransaction, Transaction
-from storyfold.newsroom.storage.edits import EditedStoryline, LoggedEdit, StoredEdit
-from storyfold.newsroom.storage.stories import story_id_of, story_number_of
+from storyfold.newsroom.storage.stories.edits import EditedStoryline, LoggedEdit, StoredEdit
+from storyfold.newsroom.storage.stories.stories import story_id_of, story_number_of
 from storyfold.newsroom.storage.storylines.storylines import storyline_id_of
 from storyfold.newsroom.storylines.edited import renew_pins
 

@@ -5,7 +5,7 @@ from storyfold.newsroom.editing.log import enter, new_edit
 from storyfold.newsroom.grouping.summaries import summarise
 from storyfold.newsroom.records import StoryEdit
 from storyfold.newsroom.storage.database import LockedTransaction
-from storyfold.newsroom.storage.edits import EditedStory, LoggedEdit
+from storyfold.newsroom.storage.stories.edits import EditedStory, LoggedEdit
 from storyfold.text.unicode import single_spaced
 
 

@@ -9,10 +9,10 @@ from storyfold.newsroom.editing.families import with_families_mended
 from storyfold.newsroom.editing.log import enter, new_edit
 from storyfold.newsroom.grouping.merging import end_merged
 from storyfold.newsroom.grouping.summaries import summarise
-from storyfold.newsroom.storage.articles import ArticlePlace, StoredArticle
+from storyfold.newsroom.storage.articles.articles import ArticlePlace, StoredArticle
 from storyfold.newsroom.storage.database import LockedTransaction
-from storyfold.newsroom.storage.edits import EditedArticle, EditedStory, LoggedEdit
-from storyfold.newsroom.storage.stories import StoredStory, story_id_of
+from storyfold.newsroom.storage.stories.edits import EditedArticle, EditedStory, LoggedEdit
+from storyfold.newsroom.storage.stories.stories import StoredStory, story_id_of
 
 
 def merge(db: LockedTransaction, story: str, into: str, now: float) -> None:

@@ -5,8 +5,8 @@ from storyfold.errors import InputError
 from storyfold.newsroom.editing.log import enter, new_edit
 from storyfold.newsroom.records import StoryEdit
 from storyfold.newsroom.storage.database import LockedTransaction
-from storyfold.newsroom.storage.edits import NO_STORY, EditedStoryline, LoggedEdit
-from storyfold.newsroom.storage.stories import is_story_id, story_id_of
+from storyfold.newsroom.storage.stories.edits import NO_STORY, EditedStoryline, LoggedEdit
+from storyfold.newsroom.storage.stories.stories import is_story_id, story_id_of
 from storyfold.newsroom.storage.storylines.memberships import Membership
 from storyfold.newsroom.storage.storylines.storylines import storyline_id_of
 from storyfold.newsroom.storylines.summaries import place_stories

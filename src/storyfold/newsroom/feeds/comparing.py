@@ -15,8 +15,8 @@ from storyfold.newsroom.feeds.relinking import (
     wording_of,
 )
 from storyfold.newsroom.storage.database import Transaction
-from storyfold.newsroom.storage.feeds import StoredFeed
-from storyfold.newsroom.storage.sightings import Sighting
+from storyfold.newsroom.storage.feeds.feeds import StoredFeed
+from storyfold.newsroom.storage.feeds.sightings import Sighting
 
 # In seconds.
 _REMEMBERED = 30 * 86400  # for which an item that has left its feed is still known

@@ -12,10 +12,10 @@ from storyfold.newsroom.feeds.comparing import ChangedItem, compare
 from storyfold.newsroom.ingest.accepting import ArrivalOutcome, accept
 from storyfold.newsroom.ingest.arrivals import Arrival
 from storyfold.newsroom.settings import ARCHIVE_AFTER
-from storyfold.newsroom.storage.articles import ArticleWithBody
+from storyfold.newsroom.storage.articles.articles import ArticleWithBody
 from storyfold.newsroom.storage.database import LockedTransaction, Transaction
-from storyfold.newsroom.storage.feeds import StoredFeed
-from storyfold.newsroom.storage.sightings import Sighting
+from storyfold.newsroom.storage.feeds.feeds import StoredFeed
+from storyfold.newsroom.storage.feeds.sightings import Sighting
 from storyfold.text.markup.plain import from_undeclared
 from storyfold.text.outlets.links import outlet_of
 

@@ -28,7 +28,7 @@ from storyfold.newsroom.feeds.subscriptions import (
     seconds_until_next_poll,
 )
 from storyfold.newsroom.storage.database import LockedTransaction, Storage
-from storyfold.newsroom.storage.feeds import FeedChanges, StoredFeed
+from storyfold.newsroom.storage.feeds.feeds import FeedChanges, StoredFeed
 
 _log = logging.getLogger("storyfold")
 _PAUSE = 0.5  # seconds between looks for feeds that are due

@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 from storyfold.feeds.identity import digest
 from storyfold.files.formats.feed import FeedDocument
 from storyfold.model import Article
-from storyfold.newsroom.storage.sightings import Sighting
+from storyfold.newsroom.storage.feeds.sightings import Sighting
 from storyfold.text.outlets.links import site_of
 
 # In seconds.

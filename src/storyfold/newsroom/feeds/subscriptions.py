@@ -18,7 +18,7 @@ from storyfold.model import utc_time
 from storyfold.newsroom.ingest.accepting import section_named
 from storyfold.newsroom.records import Feed, FeedEdit, Subscribed
 from storyfold.newsroom.storage.database import LockedTransaction, Storage, Transaction
-from storyfold.newsroom.storage.feeds import FeedChanges, StoredFeed
+from storyfold.newsroom.storage.feeds.feeds import FeedChanges, StoredFeed
 
 NEVER_AGAIN = 1e12  # the next poll of a feed that said it is gone for good
 AT_ONCE = 0  # the next poll of a feed that is due

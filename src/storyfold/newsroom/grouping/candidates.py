@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
-from storyfold.newsroom.storage.articles import SizedStory
+from storyfold.newsroom.storage.articles.articles import SizedStory
 from storyfold.newsroom.storage.database import Transaction
 from storyfold.stories.features.weights import TermWeights
 from storyfold.stories.live.index import keys_to_look_up, proposed

@@ -15,7 +15,7 @@ from storyfold.newsroom.grouping.summaries import summarise
 from storyfold.newsroom.lease import LEASE_SECONDS, Lease
 from storyfold.newsroom.ranking.story_board import StoryBoard
 from storyfold.newsroom.retention import delete_expired
-from storyfold.newsroom.storage.articles import StoredArticle
+from storyfold.newsroom.storage.articles.articles import StoredArticle
 from storyfold.newsroom.storage.database import LockedTransaction, Storage, Transaction
 from storyfold.newsroom.storage.state import NewsroomState
 from storyfold.newsroom.storylines.merged_stories import end_emptied

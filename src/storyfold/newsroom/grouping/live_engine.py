@@ -11,7 +11,7 @@ import numpy as np
 
 from storyfold.newsroom.grouping.candidates import candidate_stories
 from storyfold.newsroom.grouping.storylines.profiling import ArticlesInStories, ChangedStories
-from storyfold.newsroom.storage.articles import ArticlePlace, ArticleWithBody
+from storyfold.newsroom.storage.articles.articles import ArticlePlace, ArticleWithBody
 from storyfold.newsroom.storage.database import Transaction
 from storyfold.newsroom.storage.state import NewsroomState
 from storyfold.sketch.arrays.dtypes import Bools, Int64s

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from storyfold.model import Story
 from storyfold.newsroom.counterparts.renewing import follow_changed
-from storyfold.newsroom.storage.articles import ArticleWithBody
+from storyfold.newsroom.storage.articles.articles import ArticleWithBody
 from storyfold.newsroom.storage.database import LockedTransaction
-from storyfold.newsroom.storage.stories import StoredStory, card_as_text, story_id_of
+from storyfold.newsroom.storage.stories.stories import StoredStory, card_as_text, story_id_of
 from storyfold.newsroom.storylines.summaries import follow_stories
 from storyfold.rank.scores.coverage import coverage_of_members
 from storyfold.sketch.compiling.kernel import never_waiting

@@ -11,9 +11,9 @@ from storyfold.feeds.opml import LONGEST_SECTION
 from storyfold.model import Article
 from storyfold.newsroom.ingest.arrivals import Arrival
 from storyfold.newsroom.ingest.present import update_present
-from storyfold.newsroom.storage.articles import StoredArticle, StoredText
+from storyfold.newsroom.storage.articles.articles import StoredArticle, StoredText
+from storyfold.newsroom.storage.articles.sources import NO_FEED
 from storyfold.newsroom.storage.database import LockedTransaction, Transaction
-from storyfold.newsroom.storage.sources import NO_FEED
 from storyfold.text.markup.plain import Plain
 from storyfold.text.unicode import single_spaced
 

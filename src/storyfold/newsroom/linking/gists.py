@@ -15,7 +15,7 @@ from storyfold.meaning.samples import BODY_CHARACTERS, StorySample, sample_of
 from storyfold.newsroom.linking.adopting import refuse_if_replaced
 from storyfold.newsroom.storage.counterparts.gists import StoredGist
 from storyfold.newsroom.storage.database import Storage
-from storyfold.newsroom.storage.stories import story_number_of
+from storyfold.newsroom.storage.stories.stories import story_number_of
 
 # Stories whose gists are stored together, so that a failure or a kill loses only a few seconds' work.
 _QUICK_AT_ONCE = 128

@@ -13,7 +13,7 @@ from storyfold.newsroom.counterparts.renewing import renew_counterparts
 from storyfold.newsroom.linking.adopting import refuse_if_replaced
 from storyfold.newsroom.linking.gists import StoryGists
 from storyfold.newsroom.storage.database import Storage, Transaction
-from storyfold.newsroom.storage.stories import StoredStory
+from storyfold.newsroom.storage.stories.stories import StoredStory
 
 Item = TypeVar("Item")
 

@@ -13,8 +13,8 @@ from storyfold.newsroom.ranking.story_board import StoryBoard
 from storyfold.newsroom.records import StoryDetails, StoryFilter
 from storyfold.newsroom.settings import ARCHIVE_AFTER
 from storyfold.newsroom.storage.database import Storage
-from storyfold.newsroom.storage.lists import ORDERS
-from storyfold.newsroom.storage.stories import is_story_id, story_id_of, story_number_of
+from storyfold.newsroom.storage.stories.lists import ORDERS
+from storyfold.newsroom.storage.stories.stories import is_story_id, story_id_of, story_number_of
 from storyfold.newsroom.storylines.reading import storylines_by_story
 from storyfold.rank.inputs import MOST_COUNT
 from storyfold.stories.summary.cards import Card

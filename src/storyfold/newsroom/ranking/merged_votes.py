@@ -11,8 +11,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from storyfold.newsroom.storage.database import Storage
-from storyfold.newsroom.storage.given_votes import GivenVote
-from storyfold.newsroom.storage.stories import (
+from storyfold.newsroom.storage.stories.given_votes import GivenVote
+from storyfold.newsroom.storage.stories.stories import (
     StoredStory,
     is_story_id,
     story_id_of,

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from storyfold.newsroom.records import StorylineCard
 from storyfold.newsroom.storage.counterparts.counterparts import StoredCounterparts
-from storyfold.newsroom.storage.stories import story_id_of
+from storyfold.newsroom.storage.stories.stories import story_id_of
 
 # After so many, each story has a place of its own. So a page's cost has a bound, and none is lost.
 MOST_FOLDED = 3000

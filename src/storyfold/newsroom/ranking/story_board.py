@@ -11,7 +11,7 @@ from storyfold.newsroom.ranking.merged_votes import prepare_merges
 from storyfold.newsroom.ranking.vote_queue import VoteQueue
 from storyfold.newsroom.settings import ARCHIVE_AFTER
 from storyfold.newsroom.storage.database import Storage
-from storyfold.newsroom.storage.stories import StoredStory, story_id_of
+from storyfold.newsroom.storage.stories.stories import StoredStory, story_id_of
 from storyfold.rank.changes import AddItem, BlockItem, Change, MergeItem, RemoveItem
 from storyfold.rank.inputs import EARLIEST, epoch_seconds
 

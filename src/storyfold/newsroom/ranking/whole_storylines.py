@@ -3,7 +3,7 @@
 from storyfold.model import Storyline
 from storyfold.newsroom.ranking.lists import story_of
 from storyfold.newsroom.storage.database import Transaction
-from storyfold.newsroom.storage.stories import is_story_id, story_number_of
+from storyfold.newsroom.storage.stories.stories import is_story_id, story_number_of
 from storyfold.newsroom.storage.storylines.storylines import StoredStoryline, storyline_id_of
 from storyfold.newsroom.storylines.of_stories import storylines_of
 

@@ -7,7 +7,7 @@ from storyfold.errors import InputError
 from storyfold.newsroom.readers.muting import Mutes
 from storyfold.newsroom.records import StorylineCard
 from storyfold.newsroom.storage.database import LockedTransaction, Transaction
-from storyfold.newsroom.storage.stories import story_id_of
+from storyfold.newsroom.storage.stories.stories import story_id_of
 from storyfold.newsroom.storage.storylines.storylines import storyline_id_of, storyline_number_of
 from storyfold.newsroom.storylines.reading import present_ids, storyline_card
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from storyfold.newsroom.readers.muting import Mutes
-from storyfold.newsroom.storage.stories import story_number_of
+from storyfold.newsroom.storage.stories.stories import story_number_of
 from storyfold.stories.summary.cards import Card
 
 

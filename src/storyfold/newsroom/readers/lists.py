@@ -12,9 +12,9 @@ from storyfold.newsroom.ranking.places import MOST_FOLDED, folded_ids
 from storyfold.newsroom.readers.languages import told_once
 from storyfold.newsroom.readers.muting import Mutes
 from storyfold.newsroom.records import NewReports, Place, StoryFilter, StorylineCard
-from storyfold.newsroom.storage.articles import ArticleWithBody
+from storyfold.newsroom.storage.articles.articles import ArticleWithBody
 from storyfold.newsroom.storage.database import Storage
-from storyfold.newsroom.storage.stories import story_id_of, story_number_of
+from storyfold.newsroom.storage.stories.stories import story_id_of, story_number_of
 from storyfold.newsroom.storylines.reading import storyline_ids_of, storylines_by_story
 from storyfold.stories.summary.cards import Card, Headline, headline_of
 

@@ -10,7 +10,7 @@ from storyfold.errors import InputError
 from storyfold.model import Member
 from storyfold.newsroom.records import Mute
 from storyfold.newsroom.storage.database import LockedTransaction, Transaction
-from storyfold.newsroom.storage.stories import is_story_id, story_id_of, story_number_of
+from storyfold.newsroom.storage.stories.stories import is_story_id, story_id_of, story_number_of
 from storyfold.newsroom.storage.storylines.storylines import storyline_id_of
 from storyfold.newsroom.storylines.reading import present_ids
 from storyfold.stories.summary.cards import Card, Headline

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from storyfold.newsroom.storage.articles import ArticleWithBody
+from storyfold.newsroom.storage.articles.articles import ArticleWithBody
 from storyfold.newsroom.storage.database import Transaction
 from storyfold.newsroom.storage.search.candidates import Candidate
 from storyfold.query.matching import SearchedArticle

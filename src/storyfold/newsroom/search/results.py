@@ -8,7 +8,7 @@ from storyfold.newsroom.records import FoundStory, SearchResults
 from storyfold.newsroom.search.hits import Finder, Hit
 from storyfold.newsroom.search.reading import read_articles
 from storyfold.newsroom.storage.database import Transaction
-from storyfold.newsroom.storage.stories import story_number_of
+from storyfold.newsroom.storage.stories.stories import story_number_of
 from storyfold.query.clauses import clauses_of
 from storyfold.query.matching import HEADING
 from storyfold.query.passages import marked_title, passage_of

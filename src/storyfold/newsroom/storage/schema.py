@@ -73,7 +73,7 @@ texts = sa.Table(
     **TABLE_OPTIONS,
 )
 
-# Articles whose text has changed. They keep their numbers, so this tells when: see arrivals.py.
+# Articles whose text has changed. They keep their numbers, so this tells when: see articles/arrivals.py.
 rewritten = sa.Table(
     "storyfold_rewritten",
     metadata,
@@ -225,7 +225,7 @@ counterparts = sa.Table(
     **TABLE_OPTIONS,
 )
 
-# A row for each list that a story is in, with what lists are ordered by. See lists.py.
+# A row for each list that a story is in, with what lists are ordered by. See stories/lists.py.
 lists = sa.Table(
     "storyfold_lists",
     metadata,
@@ -240,7 +240,7 @@ lists = sa.Table(
     **TABLE_OPTIONS,
 )
 
-# The index by which an arrival finds its like. See terms.py.
+# The index by which an arrival finds its like. See articles/terms.py.
 terms = sa.Table(
     "storyfold_terms",
     metadata,
@@ -251,7 +251,7 @@ terms = sa.Table(
     **TABLE_OPTIONS,
 )
 
-# The edits that stand. The next tables have what each changed: see edits.py.
+# The edits that stand. The next tables have what each changed: see stories/edits.py.
 edits = sa.Table(
     "storyfold_edits",
     metadata,
@@ -353,7 +353,7 @@ bookmarks = sa.Table(
     _key("action", exact(16)),
     _key("story_id", sa.BigInteger()),
     *_required(time=sa.Double),
-    sa.Column("given_to", LongText),  # see bookmarks.py
+    sa.Column("given_to", LongText),  # see readers/bookmarks.py
     sa.Index("storyfold_kept_story", "story_id"),
     **TABLE_OPTIONS,
 )

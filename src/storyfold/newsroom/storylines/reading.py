@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from storyfold.model import utc_time
 from storyfold.newsroom.records import Neighbours, StorylineCard
 from storyfold.newsroom.storage.database import Transaction
-from storyfold.newsroom.storage.stories import story_id_of, story_number_of
+from storyfold.newsroom.storage.stories.stories import story_id_of, story_number_of
 from storyfold.newsroom.storage.storylines.storylines import (
     StoredStoryline,
     is_storyline_id,

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from statistics import mode
 
 from storyfold.newsroom.storage.database import LockedTransaction
-from storyfold.newsroom.storage.stories import StoredStory
+from storyfold.newsroom.storage.stories.stories import StoredStory
 from storyfold.newsroom.storage.storylines.memberships import Membership, StorylineTotals
 from storyfold.newsroom.storage.storylines.storylines import StoredStoryline
 from storyfold.storylines.titles import TitledStory, title_of

@@ -14,7 +14,7 @@ from storyfold.newsroom.search.hits import Finder
 from storyfold.newsroom.search.reading import ReadArticle, read_stories
 from storyfold.newsroom.search.results import one_a_story
 from storyfold.newsroom.storage.database import Transaction
-from storyfold.newsroom.storage.stories import story_number_of
+from storyfold.newsroom.storage.stories.stories import story_number_of
 from storyfold.newsroom.storage.watches.told import BriefingMark
 from storyfold.newsroom.storage.watches.watches import StoredWatch
 from storyfold.newsroom.watches.audiences import already_told, has_really_grown, of_files

@@ -7,7 +7,7 @@ from storyfold.db.batches import statement_batches
 from storyfold.newsroom.search.reading import ReadArticle, read_articles, read_stories
 from storyfold.newsroom.storage.database import Storage, Transaction
 from storyfold.newsroom.storage.search.candidates import Sieve
-from storyfold.newsroom.storage.stories import StoredStory
+from storyfold.newsroom.storage.stories.stories import StoredStory
 from storyfold.newsroom.storage.watches.addresses import WaitingAlert
 from storyfold.newsroom.storage.watches.watches import AlertStart, StoredWatch
 from storyfold.newsroom.watches import audiences

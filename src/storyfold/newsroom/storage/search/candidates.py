@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from storyfold.db.bulk import rows_where
-from storyfold.newsroom.storage.articles import ArticleWithBody, StoredArticle
+from storyfold.newsroom.storage.articles.articles import ArticleWithBody, StoredArticle
 from storyfold.newsroom.storage.rows import Rows
 from storyfold.newsroom.storage.schema import articles, sources, stories, texts
 

@@ -12,7 +12,7 @@ from alembic import op
 from storyfold import progress
 from storyfold.db.bulk import put_numbers
 from storyfold.db.types import TABLE_OPTIONS, LongText, exact
-from storyfold.newsroom.storage.lists import lists_of
+from storyfold.newsroom.storage.stories.lists import lists_of
 
 revision = "4"
 down_revision = "3"

@@ -6,7 +6,7 @@ from storyfold.meaning.calibration import Calibration
 from storyfold.meaning.likeness import Likeness
 from storyfold.newsroom.linking.gists import unpacked
 from storyfold.newsroom.storage.database import Transaction
-from storyfold.newsroom.storage.stories import story_number_of
+from storyfold.newsroom.storage.stories.stories import story_number_of
 from storyfold.stories.summary.cards import Card
 
 _MOST_COMPARED = 3000  # of the largest stories of its time

@@ -9,9 +9,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
 
 from storyfold.errors import InputError, warn
-from storyfold.newsroom.storage.articles import StoredArticle
+from storyfold.newsroom.storage.articles.articles import StoredArticle
 from storyfold.newsroom.storage.database import Transaction
-from storyfold.newsroom.storage.stories import story_number_of
+from storyfold.newsroom.storage.stories.stories import story_number_of
 
 FORMULA_GUARD = "'"  # an export puts it before a text that starts like a formula
 _FEWEST_FOREIGN_STORIES = 5  # fewer may have been swapped on purpose

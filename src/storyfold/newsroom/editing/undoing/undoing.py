@@ -5,16 +5,16 @@ from collections.abc import Mapping
 
 from storyfold.errors import InputError, NotFoundError
 from storyfold.newsroom.counterparts.renewing import renew_counterparts
-from storyfold.newsroom.editing import storyline_undoing
 from storyfold.newsroom.editing.families import with_families_mended
 from storyfold.newsroom.editing.log import as_edits
 from storyfold.newsroom.editing.moving import main_partners, store_places
+from storyfold.newsroom.editing.undoing import storylines
 from storyfold.newsroom.grouping.merging import end_merged, revive
 from storyfold.newsroom.grouping.summaries import summarise
 from storyfold.newsroom.records import Edit
-from storyfold.newsroom.storage.articles import ArticlePlace
+from storyfold.newsroom.storage.articles.articles import ArticlePlace
 from storyfold.newsroom.storage.database import LockedTransaction
-from storyfold.newsroom.storage.edits import EditedStory, LoggedEdit
+from storyfold.newsroom.storage.stories.edits import EditedStory, LoggedEdit
 
 _MOST_DIGITS = 18  # of an id; a database refuses to compare with a longer number
 
@@ -45,7 +45,7 @@ def undo(db: LockedTransaction, edit_id: int | None) -> Edit:
     (edit,) = as_edits(db, [logged])
     if logged.storylines:
         db.edits.delete([logged.edit.number])
-        storyline_undoing.reverse(db, logged)
+        storylines.reverse(db, logged)
         return edit
     if logged.links:
         db.edits.delete([logged.edit.number])
@@ -95,7 +95,7 @@ def _refuse_if_built_on(
     originals = {each.original_number for each in logged.articles if each.original_number}
     builders = db.edits.that_touched(articles | originals)
     builders.update(each.edit_number for each in others if _clashes(own[each.story_number], each))
-    builders |= storyline_undoing.that_may_build_on(db, logged)
+    builders |= storylines.that_may_build_on(db, logged)
     made = [story.story_number for story in logged.stories if story.is_new]
     builders.update(link.edit_number for link in db.edits.links_of(made))
     if later := [number for number in builders if number > logged.edit.number]:

@@ -1,7 +1,7 @@
 """The storylines' part in undoing an edit. Stories that joined one since stay in it."""
 
 from storyfold.newsroom.storage.database import LockedTransaction
-from storyfold.newsroom.storage.edits import EditedStoryline, LoggedEdit
+from storyfold.newsroom.storage.stories.edits import EditedStoryline, LoggedEdit
 from storyfold.newsroom.storage.storylines.memberships import Membership
 from storyfold.newsroom.storylines.edited import renew_pins
 from storyfold.newsroom.storylines.summaries import place_stories

@@ -11,7 +11,7 @@ from storyfold.newsroom.search.candidates import Span
 from storyfold.newsroom.search.hits import Finder
 from storyfold.newsroom.search.results import one_a_story, ranked
 from storyfold.newsroom.storage.database import Transaction
-from storyfold.newsroom.storage.stories import story_number_of
+from storyfold.newsroom.storage.stories.stories import story_number_of
 from storyfold.query.parsing import parse_forgivingly
 from storyfold.query.tree import Field
 from storyfold.sketch.compiling.kernel import never_waiting

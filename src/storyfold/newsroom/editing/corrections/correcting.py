@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from storyfold.db.storable import storable
 from storyfold.errors import InputError, warn
-from storyfold.newsroom.editing.exported_rows import (
+from storyfold.newsroom.editing.corrections.exported_rows import (
     FORMULA_GUARD,
     ExportedRow,
     Heading,
@@ -17,9 +17,9 @@ from storyfold.newsroom.editing.exported_rows import (
 from storyfold.newsroom.editing.log import as_edits
 from storyfold.newsroom.editing.moving import move_articles
 from storyfold.newsroom.records import Edit
-from storyfold.newsroom.storage.articles import StoredArticle
+from storyfold.newsroom.storage.articles.articles import StoredArticle
 from storyfold.newsroom.storage.database import LockedTransaction, Transaction
-from storyfold.newsroom.storage.stories import story_id_of
+from storyfold.newsroom.storage.stories.stories import story_id_of
 from storyfold.tables.columns.by_name import bare_name
 from storyfold.tables.columns.usual_names import ARTICLE_COLUMNS, UsualNames
 from storyfold.tables.result_columns import COLUMNS, EXTRA_COLUMNS, STORY_ID_COLUMN

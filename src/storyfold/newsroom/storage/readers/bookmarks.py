@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from storyfold.db.bulk import change_where, insert_rows, rows_where
 from storyfold.newsroom.storage.rows import Rows
 from storyfold.newsroom.storage.schema import bookmarks, stories
-from storyfold.newsroom.storage.stories import StoryRows
+from storyfold.newsroom.storage.stories.stories import StoryRows
 
 
 class StoredBookmark(NamedTuple):

@@ -11,10 +11,10 @@ from storyfold.db.bulk import change_where, insert_rows, rows_where
 from storyfold.db.storable import storable
 from storyfold.errors import NotFoundError
 from storyfold.model import Member, time_at_offset
+from storyfold.newsroom.storage.articles.sources import SourceRows
 from storyfold.newsroom.storage.rows import Rows
 from storyfold.newsroom.storage.schema import articles, rewritten, stories, texts
 from storyfold.newsroom.storage.search.index import SearchIndex
-from storyfold.newsroom.storage.sources import SourceRows
 from storyfold.stories.changes import Placement
 from storyfold.text.markup.plain import Plain
 from storyfold.text.outlets.links import outlet_of

@@ -1,0 +1,1 @@
+"""A file of corrections, applied as one edit."""

@@ -1,0 +1,1 @@
+"""Feeds, and what each has shown."""

@@ -1,0 +1,1 @@
+"""What readers have bookmarked, muted and followed."""
