@@ -24,14 +24,15 @@ from storyfold.web.api import (
     health,
     stories,
     storylines,
-    syndication,
     watches,
 )
 from storyfold.web.api.conventions import ERRORS
+from storyfold.web.api.syndication import routes as syndication
 from storyfold.web.middleware.list_cache import ListCache
 from storyfold.web.middleware.request_checks import RequestChecks
 from storyfold.web.middleware.slow_requests import SlowRequestQueues, reserve_threads
-from storyfold.web.pages import api_docs, owner, reader
+from storyfold.web.pages import owner, reader
+from storyfold.web.pages.api_docs import page as api_docs
 from storyfold.web.pages.problems import problem_page, wants_page
 from storyfold.web.site import Site
 

@@ -15,7 +15,7 @@ from pydantic import BaseModel, Field
 from servers import needed, program
 from serving import TOKEN, Served
 
-from storyfold.web.pages.api_docs import subjects_of
+from storyfold.web.pages.api_docs.page import subjects_of
 
 PUBLIC_URL = "https://example.com/news"
 FEED = '<rss version="2.0"><channel><title>Wire</title></channel></rss>'

@@ -13,7 +13,7 @@ from threads import merge_storylines, threaded
 
 from storyfold.newsroom import InternalNewsroom
 from storyfold.web.app import create_app
-from storyfold.web.pages.reader import storyline as storyline_page
+from storyfold.web.pages.reader.storylines import page as storyline_page
 from storyfold.web.site import Site, SiteOptions
 
 

@@ -12,7 +12,7 @@ from storyfold.newsroom import Added, arrivals_of
 from storyfold.tables.columns.roles import table_options_of
 from storyfold.tables.table import Row, Table, table_from_rows
 from storyfold.web.api.conventions import NEEDS_TOKEN, described_as
-from storyfold.web.api.schemas import (
+from storyfold.web.api.schemas.stories import (
     EXAMPLE_BODY,
     EXAMPLE_TITLE,
     EXAMPLE_URL,

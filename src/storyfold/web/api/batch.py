@@ -11,7 +11,7 @@ from storyfold.meaning.encoders.encoder import Encoder
 from storyfold.tables.cells import to_json
 from storyfold.web.api.articles import DateOrder, Rows, Timezone, table_of_body
 from storyfold.web.api.conventions import Notes, described_as, require_token
-from storyfold.web.api.schemas import (
+from storyfold.web.api.schemas.stories import (
     EXAMPLE_TIME,
     DuplicateOf,
     Headline,

@@ -13,7 +13,8 @@ from storyfold.rank import inputs
 from storyfold.rank.board import Board
 from storyfold.rank.scores.explanation import Explanation
 from storyfold.rank.settings import DURATIONS
-from storyfold.web.api.board_schemas import (
+from storyfold.web.api.conventions import NEEDS_TOKEN, Count, Now, Offset, example_answer
+from storyfold.web.api.schemas.boards import (
     Counted,
     Erased,
     Item,
@@ -26,7 +27,6 @@ from storyfold.web.api.board_schemas import (
     Withdrawal,
     Words,
 )
-from storyfold.web.api.conventions import NEEDS_TOKEN, Count, Now, Offset, example_answer
 from storyfold.web.rate_limits import COST_OF_SEARCH, cost_of_offset
 from storyfold.web.site import MOST_ROWS, CurrentSite
 

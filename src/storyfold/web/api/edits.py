@@ -19,7 +19,7 @@ from storyfold.web.api.conventions import (
     described_as,
     example_answer,
 )
-from storyfold.web.api.schemas import EXAMPLE_TIME, Story
+from storyfold.web.api.schemas.stories import EXAMPLE_TIME, Story
 from storyfold.web.api.stories import present_story
 from storyfold.web.site import MOST_ROWS, CurrentSite
 

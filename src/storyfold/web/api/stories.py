@@ -17,7 +17,8 @@ from storyfold.web.api.conventions import (
     StoryId,
     require_token,
 )
-from storyfold.web.api.schemas import (
+from storyfold.web.api.schemas.search import FoundStories, found_stories_shape
+from storyfold.web.api.schemas.stories import (
     Stories,
     Story,
     WholeStory,
@@ -25,7 +26,6 @@ from storyfold.web.api.schemas import (
     stories_shape,
     story_shape,
 )
-from storyfold.web.api.search_schemas import FoundStories, found_stories_shape
 from storyfold.web.api.searching import run_search
 from storyfold.web.rate_limits import COST_OF_GROUPING, cost_of_offset
 from storyfold.web.site import MOST_ROWS, CurrentSite, Site

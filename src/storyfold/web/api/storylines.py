@@ -8,14 +8,14 @@ from fastapi.responses import RedirectResponse
 from storyfold import dates
 from storyfold.newsroom import Mutes, StoryFilter
 from storyfold.web.api.conventions import Count, Offset, StorylineId
-from storyfold.web.api.schemas import story_shape
-from storyfold.web.api.stories import Language
-from storyfold.web.api.storyline_schemas import (
+from storyfold.web.api.schemas.stories import story_shape
+from storyfold.web.api.schemas.storylines import (
     StorylineDay,
     Storylines,
     WholeStoryline,
     storyline_shape,
 )
+from storyfold.web.api.stories import Language
 from storyfold.web.rate_limits import cost_of_counting, cost_of_offset
 from storyfold.web.site import CurrentSite, Site
 

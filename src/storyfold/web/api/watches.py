@@ -7,9 +7,8 @@ from fastapi import APIRouter, Query, Request
 from storyfold import dates
 from storyfold.newsroom import MOST_COVERAGE_DAYS, SearchOrder, WatchEdit
 from storyfold.web.api.conventions import NEEDS_TOKEN, Count, Offset, WatchId
-from storyfold.web.api.search_schemas import FoundStories, found_stories_shape
-from storyfold.web.api.searching import is_stranger, run_search
-from storyfold.web.api.watch_schemas import (
+from storyfold.web.api.schemas.search import FoundStories, found_stories_shape
+from storyfold.web.api.schemas.watches import (
     Coverage,
     NewWatch,
     Watch,
@@ -17,6 +16,7 @@ from storyfold.web.api.watch_schemas import (
     coverage_shape,
     watch_shape,
 )
+from storyfold.web.api.searching import is_stranger, run_search
 from storyfold.web.rate_limits import COST_OF_SEARCH
 from storyfold.web.site import CurrentSite
 

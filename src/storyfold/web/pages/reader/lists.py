@@ -10,7 +10,6 @@ from fastapi.responses import PlainTextResponse
 
 from storyfold.newsroom import Place, ReaderList
 from storyfold.web.pages.context import FormContext, FormText, PageContext, ViewContext
-from storyfold.web.pages.reader.following import followed_news
 from storyfold.web.pages.reader.list_page import (
     ASKED_FOR,
     SKIPPED_ASIDE,
@@ -20,6 +19,7 @@ from storyfold.web.pages.reader.list_page import (
     offset_of,
     unfolded,
 )
+from storyfold.web.pages.reader.storylines.following import followed_news
 from storyfold.web.pages.reader.visits import Visit, note_storylines_seen, note_visit
 from storyfold.web.rate_limits import cost_of_offset
 

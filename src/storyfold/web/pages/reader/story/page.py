@@ -4,8 +4,8 @@ from fastapi import APIRouter, Response
 
 from storyfold.stories.summary import folded
 from storyfold.web.pages.context import ViewContext
-from storyfold.web.pages.reader.side_by_side import side_by_side
-from storyfold.web.pages.reader.unfolding import unfolding_of
+from storyfold.web.pages.reader.story.side_by_side import side_by_side
+from storyfold.web.pages.reader.story.unfolding import unfolding_of
 from storyfold.web.pages.reader.visits import note_opening, unseen_reports
 
 router = APIRouter()

@@ -1,4 +1,4 @@
-"""What the routes of boards take and give. The classes' names are public, as OpenAPI schemas."""
+"""What the routes of boards take and give."""
 
 from typing import TYPE_CHECKING, Annotated, Literal
 

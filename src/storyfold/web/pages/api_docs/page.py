@@ -12,9 +12,9 @@ from typing import Any
 from fastapi import APIRouter, Response
 
 from storyfold.web.api.conventions import ERRORS
-from storyfold.web.api.library_records import with_library_records
-from storyfold.web.pages.api_examples import curl_command, example_text
-from storyfold.web.pages.api_fields import Field, field_of, without_references
+from storyfold.web.pages.api_docs.examples import curl_command, example_text
+from storyfold.web.pages.api_docs.fields import Field, field_of, without_references
+from storyfold.web.pages.api_docs.library_records import with_library_records
 from storyfold.web.pages.context import ViewContext
 
 router = APIRouter()

@@ -1,4 +1,4 @@
-"""Stories that a query found, as the API gives them. The classes' names are public."""
+"""Stories that a query found, as the API gives them."""
 
 from datetime import datetime
 from typing import Annotated
@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from storyfold import newsroom
 from storyfold.query import passages
 from storyfold.web.api.conventions import Notes
-from storyfold.web.api.schemas import Headline, Link, Outlet, Story, story_shape
+from storyfold.web.api.schemas.stories import Headline, Link, Outlet, Story, story_shape
 from storyfold.web.api.searching import Findings
 
 StoppedAt = Annotated[

@@ -1,4 +1,4 @@
-"""Watches and their coverage as the API takes and gives them. The classes' names are public."""
+"""Watches and their coverage as the API takes and gives them."""
 
 from datetime import date, datetime
 from typing import Annotated
@@ -7,8 +7,8 @@ from pydantic import BaseModel, Field
 
 from storyfold import newsroom
 from storyfold.web.api.conventions import RequestBody
-from storyfold.web.api.schemas import EXAMPLE_TIME
-from storyfold.web.api.search_schemas import StoppedAt
+from storyfold.web.api.schemas.search import StoppedAt
+from storyfold.web.api.schemas.stories import EXAMPLE_TIME
 
 _NAME = "No other watch has it, in any letter case."
 _QUERY = "As for a search, but a broken one is refused."

@@ -10,7 +10,11 @@ from storyfold.newsroom import FoundStory, Mutes, ReaderList, SearchOrder, Story
 from storyfold.query.parsing import LONGEST_QUERY
 from storyfold.rendering.templating import cut
 from storyfold.web.api.conventions import Count, StorylineId, WatchId, example_answer
-from storyfold.web.api.feed_formats import (
+from storyfold.web.api.schemas.stories import EXAMPLE_BODY, EXAMPLE_TIME, EXAMPLE_TITLE
+from storyfold.web.api.searching import Findings, run_search
+from storyfold.web.api.stories import Language, MinSize, Section, Sort
+from storyfold.web.api.storylines import MERGED, to_survivor
+from storyfold.web.api.syndication.formats import (
     ATOM,
     JSON_FEED,
     StoryFeed,
@@ -18,10 +22,6 @@ from storyfold.web.api.feed_formats import (
     as_json_feed,
     entry_of,
 )
-from storyfold.web.api.schemas import EXAMPLE_BODY, EXAMPLE_TIME, EXAMPLE_TITLE
-from storyfold.web.api.searching import Findings, run_search
-from storyfold.web.api.stories import Language, MinSize, Section, Sort
-from storyfold.web.api.storylines import MERGED, to_survivor
 from storyfold.web.site import CurrentSite, Site
 
 router = APIRouter()

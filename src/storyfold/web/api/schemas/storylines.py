@@ -1,11 +1,11 @@
-"""Storylines as the API gives them. The classes' names are public, as OpenAPI schemas."""
+"""Storylines as the API gives them."""
 
 from datetime import date, datetime
 
 from pydantic import BaseModel, Field
 
 from storyfold.newsroom import StorylineCard
-from storyfold.web.api.schemas import EXAMPLE_STORYLINE_TITLE, EXAMPLE_TIME, Story
+from storyfold.web.api.schemas.stories import EXAMPLE_STORYLINE_TITLE, EXAMPLE_TIME, Story
 
 
 class Storyline(BaseModel):

@@ -1,4 +1,4 @@
-"""Articles and stories as the API gives them. The classes' names are public, as OpenAPI schemas."""
+"""Articles and stories as the API gives them."""
 
 from collections.abc import Mapping
 from datetime import datetime

@@ -12,7 +12,7 @@ from typing import Any
 from storyfold.newsroom import Added, Edit, Feed
 from storyfold.rank.inputs import Vote
 from storyfold.rank.scores.explanation import Explanation
-from storyfold.web.api.schemas import EXAMPLE_TIME
+from storyfold.web.api.schemas.stories import EXAMPLE_TIME
 
 _ATTRIBUTE = re.compile(r"^    (\w+): (.+(?:\n        .+)*)", re.MULTILINE)
 

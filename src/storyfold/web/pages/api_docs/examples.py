@@ -5,7 +5,7 @@ import shlex
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from storyfold.web.pages.api_fields import example_of, has_example
+from storyfold.web.pages.api_docs.fields import example_of, has_example
 
 _WIDTH = 56  # characters of JSON that are kept on one line
 # In double quotes, so that the shell puts the token in.

@@ -1,0 +1,1 @@
+"""The Atom and JSON feeds that the site offers."""

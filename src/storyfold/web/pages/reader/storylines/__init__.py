@@ -1,0 +1,1 @@
+"""The list of storylines, the page of one, and following it."""
