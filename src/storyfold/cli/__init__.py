@@ -13,8 +13,7 @@ import storyfold
 from storyfold.cli import compiling, terminal
 from storyfold.cli.batch import dedupe, group, inspection
 from storyfold.cli.boards import commands as boards
-from storyfold.cli.newsroom import brief, edits, feeds, serve, watches
-from storyfold.cli.newsroom import commands as newsroom
+from storyfold.cli.newsroom import brief, edits, feeds, serve, stories, watches
 from storyfold.errors import StoryfoldError, StoryfoldWarning
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -23,7 +22,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 command: Callable[..., None]
 for command in (group.group, dedupe.dedupe, inspection.explain, inspection.evaluate):
     app.command(rich_help_panel="Files")(command)
-for command in (newsroom.add, newsroom.top, newsroom.export, serve.serve):
+for command in (stories.add, stories.top, stories.export, serve.serve):
     app.command(rich_help_panel="The newsroom")(command)
 for command in (edits.correct, edits.edits, edits.undo):
     app.command(rich_help_panel="Editing")(command)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from storyfold.cli import terminal
-from storyfold.cli.options import ArticleReadingOptions
+from storyfold.cli.reading_options import ArticleReadingOptions
 from storyfold.errors import InputError
 
 if TYPE_CHECKING:

@@ -8,7 +8,8 @@ from typer import Option
 
 from storyfold.cli import options, terminal
 from storyfold.cli.batch.cluster import ClusterOptions, show_summary
-from storyfold.cli.options import ArticleReadingOptions, bundled
+from storyfold.cli.bundling import bundled
+from storyfold.cli.reading_options import ArticleReadingOptions
 from storyfold.cli.showing import note_written
 
 _REFERENCE = "Against a reference"

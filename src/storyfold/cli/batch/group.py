@@ -11,8 +11,9 @@ from storyfold.cli import options, terminal
 from storyfold.cli.batch.cluster import ClusterOptions, show_summary
 from storyfold.cli.batch.storylines import note_storylines, show_storylines
 from storyfold.cli.boards.options import FormulaOptions
+from storyfold.cli.bundling import bundled
 from storyfold.cli.models import ModelOptions
-from storyfold.cli.options import ArticleReadingOptions, bundled
+from storyfold.cli.reading_options import ArticleReadingOptions
 from storyfold.cli.showing import note_written, show_stories
 from storyfold.model import Article
 from storyfold.tables.result_columns import (

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from storyfold.cli import options, terminal
-from storyfold.cli.options import ArticleReadingOptions, bundled
+from storyfold.cli.bundling import bundled
+from storyfold.cli.reading_options import ArticleReadingOptions
 from storyfold.tables.result_columns import STORY_ID_COLUMN, STORYLINE_ID_COLUMN
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typer import Option
 from storyfold.cli import terminal
 from storyfold.cli.boards.opening import opened_board, without_missing_backup
 from storyfold.cli.boards.options import Name, StoreOptions
-from storyfold.cli.options import bundled
+from storyfold.cli.bundling import bundled
 from storyfold.errors import InputError, NotFoundError
 
 

@@ -3,7 +3,7 @@
 from typer import Typer
 
 from storyfold.cli.boards import backups, logs, reading, tuning, words, writing
-from storyfold.cli.options import Command
+from storyfold.cli.bundling import Command
 
 _PANELS: dict[str, list[Command]] = {
     "Votes and items": [writing.vote, writing.add, writing.merge],

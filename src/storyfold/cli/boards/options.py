@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from storyfold.cli.options import TableReadingOptions, duration_option, reading_option, weights_of
+from storyfold.cli.options import duration_option, weights_of
+from storyfold.cli.reading_options import TableReadingOptions, reading_option
 from storyfold.rank.formulas import DEFAULT_FORMULA, FORMULAS, formulas_with
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from storyfold.cli import terminal
 from storyfold.cli.boards.opening import existing_board
 from storyfold.cli.boards.options import CountingOptions, FormulaOptions, LogReading, StoreOptions
-from storyfold.cli.options import bundled
+from storyfold.cli.bundling import bundled
 from storyfold.errors import NotFoundError
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from storyfold.cli.boards.options import (
     StoredCountingOptions,
     StoreOptions,
 )
-from storyfold.cli.options import bundled
+from storyfold.cli.bundling import bundled
 
 Words = Annotated[list[str], Argument(help="Put a phrase in quotes.", metavar="WORD...")]
 

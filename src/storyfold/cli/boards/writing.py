@@ -15,7 +15,7 @@ from storyfold.cli.boards.options import (
     StoredCountingOptions,
     StoreOptions,
 )
-from storyfold.cli.options import bundled
+from storyfold.cli.bundling import bundled
 from storyfold.errors import InputError, NotFoundError
 
 if TYPE_CHECKING:

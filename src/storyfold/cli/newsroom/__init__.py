@@ -1,1 +1,1 @@
-"""The commands on a newsroom: add, top, export, feeds and serve."""
+"""The commands on a newsroom: its stories, edits, feeds, watches, briefings and server."""

@@ -9,8 +9,8 @@ from typer import Option
 
 from storyfold import dates
 from storyfold.cli import options, terminal
-from storyfold.cli.newsroom.commands import NewsroomAddress
-from storyfold.cli.options import bundled
+from storyfold.cli.bundling import bundled
+from storyfold.cli.newsroom.options import NewsroomAddress
 from storyfold.cli.showing import note_written
 from storyfold.dates.lengths import DAYS_AGO, length_of
 from storyfold.errors import InputError

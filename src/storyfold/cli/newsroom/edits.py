@@ -7,8 +7,9 @@ from typing import Annotated
 from typer import Argument
 
 from storyfold.cli import options, terminal
-from storyfold.cli.newsroom.commands import NewsroomAddress
-from storyfold.cli.options import TableReadingOptions, bundled
+from storyfold.cli.bundling import bundled
+from storyfold.cli.newsroom.options import NewsroomAddress
+from storyfold.cli.reading_options import TableReadingOptions
 
 
 @bundled(address=NewsroomAddress)

@@ -8,8 +8,9 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from storyfold.cli import options, terminal
-from storyfold.cli.newsroom.commands import NewsroomAddress, note_expired, note_sent
-from storyfold.cli.options import bundled
+from storyfold.cli.bundling import bundled
+from storyfold.cli.newsroom.notes import note_expired, note_sent
+from storyfold.cli.newsroom.options import NewsroomAddress
 from storyfold.errors import without_secrets
 
 app = Typer(no_args_is_help=True, help="Subscribe the newsroom to RSS, Atom and JSON feeds.")

@@ -8,9 +8,9 @@ from typing import Annotated, Any
 from typer import Option
 
 from storyfold.cli import options, terminal
+from storyfold.cli.bundling import bundled
 from storyfold.cli.models import ModelOptions
-from storyfold.cli.newsroom.commands import NewsroomAddress, StoredSettingOptions
-from storyfold.cli.options import bundled
+from storyfold.cli.newsroom.options import NewsroomAddress, StoredSettingOptions
 
 
 @bundled(address=NewsroomAddress, settings=StoredSettingOptions, linking=ModelOptions)

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Context, Exit, Option, Typer
 
 from storyfold.cli import options, terminal
-from storyfold.cli.newsroom.commands import NewsroomAddress, note_sent
-from storyfold.cli.options import bundled
+from storyfold.cli.bundling import bundled
+from storyfold.cli.newsroom.notes import note_sent
+from storyfold.cli.newsroom.options import NewsroomAddress
 from storyfold.errors import InputError
 
 if TYPE_CHECKING:

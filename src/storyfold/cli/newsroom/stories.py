@@ -1,89 +1,25 @@
 """The commands on stored stories: add, top and export."""
 
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from storyfold.cli import options, terminal
+from storyfold.cli.bundling import bundled
 from storyfold.cli.models import ModelOptions
+from storyfold.cli.newsroom.notes import note_expired, note_linking, note_sent
+from storyfold.cli.newsroom.options import NewsroomAddress, StoredSettingOptions
 from storyfold.cli.newsroom.storylines import show_latest_storylines
-from storyfold.cli.options import ArticleReadingOptions, bundled
+from storyfold.cli.reading_options import ArticleReadingOptions
 from storyfold.cli.showing import note_written, show_stories
 from storyfold.errors import InputError
 
 if TYPE_CHECKING:
-    from storyfold.newsroom import FoundStory, InternalNewsroom, LinkingStatus, Sent
-
-
-@dataclass(frozen=True)
-class NewsroomAddress:
-    """Where a newsroom is kept."""
-
-    db: Annotated[
-        str,
-        Option(
-            envvar="STORYFOLD_DB",
-            metavar="URL",
-            help="A SQLite file, or a mysql or postgresql URL.",
-        ),
-    ] = "sqlite:///storyfold.db"
-    redis: Annotated[
-        str | None,
-        Option(
-            envvar="STORYFOLD_REDIS",
-            metavar="URL",
-            help="Keep votes in Redis, with --db as their backup.",
-        ),
-    ] = None
-
-    def open(self, *, create: bool = True, model: ModelOptions | None = None) -> "InternalNewsroom":
-        from storyfold.db.engines import missing_file
-        from storyfold.newsroom import InternalNewsroom
-
-        if not create and (path := missing_file(self.db)):
-            raise InputError(
-                f"{path}: there is no such newsroom. Start one with `storyfold add` or `storyfold "
-                "feeds add`, or give --db."
-            )
-        encoder = model.encoder() if model else None
-        newsroom = InternalNewsroom(self.db, redis=self.redis, encoder=encoder)
-        if model and model.is_dropped:
-            newsroom.drop_model()
-        return newsroom
-
-
-@dataclass(frozen=True)
-class StoredSettingOptions:
-    """The settings that are stored with a newsroom."""
-
-    tightness: Annotated[
-        float | None,
-        Option(
-            help="Above 1 for narrower stories.",
-            show_default="1",
-            rich_help_panel="Stored settings",
-        ),
-    ] = None
-    window: Annotated[
-        Any,
-        options.duration_option(
-            "Articles this far apart count as half as similar.",
-            options.DEFAULT_WINDOW,
-            "Stored settings",
-        ),
-    ] = None
-    retention: Annotated[
-        Any,
-        options.duration_option(
-            "Delete stories this much older than the latest dated article; 0d keeps all.",
-            "0d",
-            "Stored settings",
-        ),
-    ] = None
+    from storyfold.newsroom import FoundStory
 
 
 @bundled(
@@ -132,33 +68,9 @@ def add(
         f"{added.new:,} new, {added.updated:,} updated, {added.unchanged:,} already "
         f"there{left_out}; in {stories:,} stories."
     )
-    _note_linking(status)
+    note_linking(status)
     note_expired(expired)
     note_sent(sent)
-
-
-def _note_linking(status: "LinkingStatus") -> None:
-    if status.is_running and not status.failure:
-        terminal.note(f"{status.linked:,} stories have counterparts in other languages.")
-    elif status.waiting and not status.is_running and not status.failure:
-        terminal.note(
-            f"{status.waiting:,} stories wait for the model {status.model}. A server that has it "
-            "links them; so does `add`, given --model and any --model-url as before."
-        )
-
-
-def note_sent(sent: "Sent") -> None:
-    if sent.messages:
-        terminal.note(
-            "Sent 1 message." if sent.messages == 1 else f"Sent {sent.messages:,} messages."
-        )
-    for failure in sent.failures:
-        terminal.note(failure)
-
-
-def note_expired(count: int) -> None:
-    if count > 0:
-        terminal.note(f"The retention deleted {count:,} old articles. --retention 0d keeps all.")
 
 
 @bundled(address=NewsroomAddress)
