@@ -160,3 +160,8 @@ def test_tokens_change_only_with_their_version():
     articles = [article(row["title"], body=row["body"], outlet=row["outlet"]) for row in invented()]
     digest = hashlib.sha256("\n".join(tokens.tokens_of(articles)).encode()).hexdigest()
     assert (tokens.VERSION, digest[:16]) == (1, "c9e70b0b0c0b9f49")
+
+
+@pytest.mark.parametrize("query", ["section:World/", "section:/World", "section:/World/Asia/"])
+def test_a_slash_at_either_end_of_a_section_is_ignored(query):
+    assert matches(parse(query, NOW), article("Fire at dawn"))

@@ -26,7 +26,7 @@ def language_of(value: str) -> Language | None:
 
 
 def section_of(value: str) -> Section | None:
-    key = section_key(value)
+    key = section_key(value.strip("/"))
     return Section(key) if key != "/" else None
 
 
