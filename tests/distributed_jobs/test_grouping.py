@@ -27,3 +27,25 @@ def test_stories_are_joined_across_cuts_and_undated_rows_find_theirs(
     source = write_lines(tmp_path / "in.jsonl", [*rows, about(3, 999), about("alone")])
     storyfold_command("group", source, "-o", tmp_path / "out", "--scheduler", shared.address)
     assert parts_of(tmp_path / "out") == alone("group", source)
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--formula decay",
+        "--gravity 1.5",
+        "--exponent 1",
+        "--points-offset 0",
+        "--time-offset 1h",
+        "--time-unit 1h",
+        "--half-life 6h",
+        "--short-half-life 1h",
+        "--long-half-life 2d",
+        "--heat-window 12h",
+    ],
+)
+def test_a_cluster_refuses_the_flags_of_heat(storyfold_command, tmp_path, flags):
+    flag, value = flags.split()
+    ran = storyfold_command("group", "absent", "-o", tmp_path / "out", "--workers", 1, flag, value)
+    assert ran.code == 1
+    assert f"{flag} does not apply on a cluster" in ran.err

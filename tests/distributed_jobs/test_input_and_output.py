@@ -1,5 +1,6 @@
 import pandas as pd
 import polars as pl
+import pytest
 from dask_jobs import ROWS, parts_of, write_lines
 from samples import INVENTED, invented
 from servers import free_port
@@ -117,3 +118,14 @@ def test_only_our_own_earlier_result_is_replaced(shared, storyfold_command, tmp_
         ran = storyfold_command("dedupe", source, "-o", output, "--scheduler", shared.address)
         assert ran.code == code
     assert storyfold_command("dedupe", output).code == 0
+
+
+@pytest.mark.parametrize(
+    ("command", "replaced"), [("dedupe", "similarity"), ("group", "story_size, similarity")]
+)
+def test_a_replaced_column_gets_a_note(shared, storyfold_command, tmp_path, command, replaced):
+    rows = [{"title": "Fire at the mill", "date": "2026-03-02", "similarity": 3, "story_size": 9}]
+    source = write_lines(tmp_path / "in.jsonl", rows)
+    ran = storyfold_command(command, source, "-o", tmp_path / "out", "--scheduler", shared.address)
+    assert f"Replacing the columns of an earlier result: {replaced}." in ran.err
+    assert parts_of(tmp_path / "out")[0]["similarity"] is None

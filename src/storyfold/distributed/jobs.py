@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Generic
 
-from storyfold.batch.options import GroupOptions
 from storyfold.copies.dedupe.method import DedupeMethod
 from storyfold.distributed.copies.job import find_copies
 from storyfold.distributed.copies.linking import scatter_keys
 from storyfold.distributed.grouping.job import find_stories
 from storyfold.distributed.grouping.time_slices import count_by_hour
+from storyfold.distributed.input.partitions import Partition
 from storyfold.distributed.input.scanning import FirstStep, Result, ScannedInput, scan_input
 from storyfold.distributed.input.splitting import partitions_of
 from storyfold.distributed.output.folder import DraftFolder, draft_folder
@@ -19,6 +19,7 @@ from storyfold.distributed.output.parts import write_parts
 from storyfold.distributed.tasks.cluster import Cluster, cluster_at
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.errors import warn
+from storyfold.stories.settings import GroupingSettings
 from storyfold.tables.columns.roles import TableOptions
 from storyfold.tables.result_columns import CopyCells, StoryCells, earlier_extra_columns
 
@@ -53,6 +54,7 @@ def run_dedupe(
 ) -> JobSummary:
     """`keep` is "first" or "longest"."""
     with _started(request, first_step=partial(scatter_keys, method=method)) as job:
+        _warn_of_replacing(job.input.partitions, CopyCells._fields)
         find_copies(job.cluster, job.input, method, keep)
         copies = write_parts(
             job.cluster, job.input, job.draft, CopyCells, only_originals=only_originals
@@ -60,17 +62,23 @@ def run_dedupe(
         return job.summary(copies=copies, stories=0)
 
 
-def run_group(request: JobRequest, options: GroupOptions) -> JobSummary:
-    """Only the options' settings apply: a cluster runs no recipe and lists no stories."""
+def run_group(request: JobRequest, settings: GroupingSettings) -> JobSummary:
+    """It lists no stories, so it has no use for heat or an order."""
     with _started(request, first_step=count_by_hour) as job:
+        _warn_of_replacing(job.input.partitions, StoryCells._fields)
         if any(earlier_extra_columns(each.columns) for each in job.input.partitions):
             warn(
                 "Dropping the storylines or counterparts of an earlier result, which would not fit "
                 "the new stories. On one machine, --storylines and --model add new ones."
             )
-        stories = find_stories(job.cluster, job.input, options.settings)
+        stories = find_stories(job.cluster, job.input, settings)
         copies = write_parts(job.cluster, job.input, job.draft, StoryCells)
         return job.summary(copies=copies, stories=stories)
+
+
+def _warn_of_replacing(partitions: Sequence[Partition], added: Sequence[str]) -> None:
+    if present := [name for name in added if any(name in each.columns for each in partitions)]:
+        warn(f"Replacing the columns of an earlier result: {', '.join(present)}.")
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,7 @@ from storyfold.tables.result_columns import (
 if TYPE_CHECKING:
     from storyfold.batch.options import GroupOptions
     from storyfold.distributed.jobs import JobRequest
+    from storyfold.stories.settings import GroupingSettings
 
 _MOST_FILES_NAMED = 3  # in the report's heading
 
@@ -127,18 +128,23 @@ def group(
     targets = output or []
     encoder = linking.encoder()
     if cluster.is_wanted:
-        chosen = group_options(tightness=tightness, window=window, **asdict(recipe))
+        settings = group_options(tightness=tightness, window=window, **asdict(recipe)).settings
         one_machine_flags = {
             "--method": recipe != RecipeOptions(),
             "--sort": sort != "size",
             "--votes-column": bool(votes_column),
+            "--heat-window": heat_window is not None,
+            **{
+                f"--{name.replace('_', '-')}": value is not None
+                for name, value in formula.options().items()
+            },
             "--min-size": min_size > 1,
             "--match": match is not None,
             "--storylines": storylines,
             "--model": encoder is not None,
         }
         request = cluster.job_request(files, targets, reading, one_machine_flags)
-        _group_on_cluster(request, chosen, reading)
+        _group_on_cluster(request, settings, reading)
         return
 
     chosen = group_options(
@@ -192,12 +198,12 @@ def group(
 
 
 def _group_on_cluster(
-    request: "JobRequest", chosen: "GroupOptions", reading: ArticleReadingOptions
+    request: "JobRequest", settings: "GroupingSettings", reading: ArticleReadingOptions
 ) -> None:
     from storyfold.distributed.jobs import run_group  # with a request, Dask is known to be there
 
     with terminal.working():
-        summary = run_group(request, chosen)
+        summary = run_group(request, settings)
     show_summary(summary, reading)
 
 
