@@ -12,7 +12,8 @@ import pytest
 from samples import INVENTED, invented, read_csv, read_jsonl
 
 from storyfold import StoryfoldWarning, group
-from storyfold.batch import pipeline, storylines
+from storyfold.batch import pipeline
+from storyfold.batch.steps import storylines
 
 # The sample's row numbers, storyline by storyline, the largest first. The stories of the first are
 # s2, s6 and s9, and those of the fifth s5 and s8.

@@ -1,19 +1,24 @@
 """What a caller may choose about grouping, checked before any row is read."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from storyfold.batch.heat import SORT_KEYS
 from storyfold.errors import InputError, length_of_time, number, one_of
 from storyfold.meaning.encoders.encoder import Encoder, checked_encoder
+from storyfold.model import Story
 from storyfold.query.tree import Node
 from storyfold.rank.settings import BoardSettings
 from storyfold.stories.settings import LOOSEST, TIGHTEST, GroupingSettings
 from storyfold.stories.title_recipe import TitleRecipe
 
 DEFAULT_WINDOW = timedelta(seconds=GroupingSettings().window)
+SORT_KEYS: dict[str, Callable[[Story], float]] = {
+    "size": lambda story: story.size,
+    "outlets": lambda story: len(story.outlets),
+    "heat": lambda story: story.heat,
+}
 _METHODS = ("terms", "titles")
 _MOST_WEIGHT = 1e6
 

@@ -10,13 +10,13 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import compress
 
-from storyfold.batch.heat import StoryOrder, row_votes
-from storyfold.batch.matching import matching_rows, sections_for
 from storyfold.batch.options import GroupOptions
-from storyfold.batch.placing import PlacedRows, headlines_by_story, members_in, place_articles
-from storyfold.batch.storylines import LabelledRows, StorylineOutline, narrowed, outlined
+from storyfold.batch.steps.heat import StoryOrder, row_votes
+from storyfold.batch.steps.matching import matching_rows, sections_for
+from storyfold.batch.steps.placing import PlacedRows, headlines_by_story, members_in, place_articles
+from storyfold.batch.steps.storylines import LabelledRows, StorylineOutline, narrowed, outlined
 from storyfold.model import Member, Story, Storyline
-from storyfold.stories.summary import summarised
+from storyfold.stories.summary.story import summarised
 from storyfold.storylines.engine import read_terms, storyline_labels
 from storyfold.tables.articles import ArticleTable
 from storyfold.tables.result_columns import (
@@ -38,7 +38,9 @@ def group_articles(article_table: ArticleTable, options: GroupOptions) -> "Group
     sections = sections_for(options.match, article_table.table) if options.match else []
     placed = place_articles(article_table.articles, options)
     if options.encoder is not None:
-        from storyfold.batch.counterparts import with_counterparts  # most runs need none of it
+        from storyfold.batch.steps.counterparts import (
+            with_counterparts,  # most runs need none of it
+        )
 
         window = options.settings.window
         placed = with_counterparts(article_table.articles, placed, options.encoder, window)

@@ -10,9 +10,8 @@ from typing import NamedTuple
 from storyfold.feeds.addresses import is_web
 from storyfold.model import Member, Story, Storyline, is_date_only
 from storyfold.rendering.templating import Words
-from storyfold.stories.summary import folded
 from storyfold.stories.summary.cards import card_of
-from storyfold.stories.summary.origins import reprints_in
+from storyfold.stories.summary.origins import families_in, reprints_in
 from storyfold.text.furniture.titles import clean_title
 from storyfold.text.languages.detection import UNKNOWN
 from storyfold.text.readable import readable
@@ -110,7 +109,7 @@ def _story_entry(story: Story, words: Words, zone: tzinfo | None) -> StoryEntry:
     if story.size == 1:
         return StoryEntry(story.id, [_article_entry(story.members[0], None, words, zone)])
     articles = []
-    for original, copies in folded(story.members):
+    for original, copies in families_in(story.members):
         articles.append(_article_entry(original, None, words, zone))
         articles += [_article_entry(copy, original, words, zone) for copy in copies]
     title = shown(story.title)

@@ -1,1 +1,1 @@
-"""Terms and the one grouping engine: batches in, changes out. No I/O and no clock."""
+"""The one grouping engine, for whole inputs and for arrivals. No I/O and no clock."""

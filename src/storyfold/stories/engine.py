@@ -8,21 +8,23 @@ import numpy as np
 from storyfold.model import Article
 from storyfold.sketch.arrays.memory import release_free_memory
 from storyfold.sketch.arrays.threads import concurrently
+from storyfold.stories.columns import CleanedTexts, GroupingProfiles, Placements
 from storyfold.stories.features.reader import ArticleReader
+from storyfold.stories.features.weights import TermWeights
 from storyfold.stories.folding import fold_copies, mark_as_forms
 from storyfold.stories.linkage.linker import PriorPlaces
 from storyfold.stories.linkage.story_linker import StoryLinker
 from storyfold.stories.settings import GroupingSettings
-from storyfold.stories.state import CleanedTexts, GroupingProfiles, Placements
 
 
-class Grouping(NamedTuple):
+class GroupedColumns(NamedTuple):
     """Some articles as columns, in the order in which they were given, and what placed them."""
 
     texts: CleanedTexts
     profiles: GroupingProfiles
     places: Placements  # stories are numbered from 1, in order of time
     linker: StoryLinker
+    term_weights: TermWeights
 
 
 def grouped(
@@ -31,7 +33,7 @@ def grouped(
     *,
     reader: ArticleReader | None = None,
     keep_bodies: bool = False,
-) -> Grouping:
+) -> GroupedColumns:
     """Give each article its story and its original. It has no clock: time is the articles' own.
 
     Args:
@@ -55,4 +57,4 @@ def grouped(
     labels = linker.grouped(originals.rows, everything, PriorPlaces.none(len(articles)))
     _, stories = np.unique(labels, return_inverse=True)
     places = Placements(stories + 1, originals.rows, originals.similarities)
-    return Grouping(texts, profiles, places, linker)
+    return GroupedColumns(texts, profiles, places, linker, reader.weights)

@@ -7,12 +7,12 @@ import numpy as np
 
 from storyfold.copies.reprints import find_news_copies
 from storyfold.sketch.arrays.dtypes import Bools, Float64s, Int64s
+from storyfold.stories.columns import CleanedTexts, GroupingProfiles, take_rows
 from storyfold.stories.features.forms import FORMULAIC
-from storyfold.stories.state import CleanedTexts, GroupingProfiles, take_rows
 from storyfold.text.outlets.credits import ArticleText, first_among
 
 
-class Originals(NamedTuple):
+class FoldedCopies(NamedTuple):
     """An entry for each article."""
 
     rows: Int64s  # of its original, or its own
@@ -20,13 +20,13 @@ class Originals(NamedTuple):
     has_lookalike: Bools  # whether another article has the same wording with other facts
 
 
-def fold_copies(texts: CleanedTexts, horizon: float) -> Originals:
+def fold_copies(texts: CleanedTexts, horizon: float) -> FoldedCopies:
     """Find each article's original, among those within `horizon` seconds of it.
 
     The original is the earliest. Of equal times it is the one credited, or else the first row.
     """
     count = len(texts.ids)
-    found = Originals(np.arange(count), np.ones(count), np.zeros(count, np.bool_))
+    found = FoldedCopies(np.arange(count), np.ones(count), np.zeros(count, np.bool_))
     _fold(texts, np.argsort(texts.times, kind="stable"), horizon, found)
     if credited := _credited_copies(texts, found.rows):
         # Their families are folded again, with the credited first among equal times.
@@ -42,7 +42,7 @@ def mark_as_forms(profiles: GroupingProfiles, rows: Int64s) -> None:
     profiles.formulaic[named] = profiles.lookalikes[named] = FORMULAIC
 
 
-def _fold(texts: CleanedTexts, rows: Int64s, horizon: float, found: Originals) -> None:
+def _fold(texts: CleanedTexts, rows: Int64s, horizon: float, found: FoldedCopies) -> None:
     """Fill in `found` for these rows, of which an earlier one is the original of a later."""
     some = take_rows(texts, rows)
     copies, has_lookalike = find_news_copies(

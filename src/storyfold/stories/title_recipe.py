@@ -13,7 +13,7 @@ from storyfold.model import Article
 from storyfold.sketch.inputs.texts import listed
 from storyfold.sketch.shingles import Shingler
 from storyfold.stories.changes import Changes, Placement
-from storyfold.stories.summary import by_time
+from storyfold.stories.summary.story import by_time
 from storyfold.text.characters import composed
 from storyfold.text.furniture.bodies import clean_body
 from storyfold.text.furniture.titles import title_for_weighing

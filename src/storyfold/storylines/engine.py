@@ -7,12 +7,12 @@ import numpy as np
 
 from storyfold.model import Article
 from storyfold.sketch.arrays.dtypes import Float64s, Int64s
-from storyfold.stories.engine import Grouping
+from storyfold.stories.columns import GroupingProfiles
+from storyfold.stories.engine import GroupedColumns
 from storyfold.stories.features.reader import ArticleReader
 from storyfold.stories.features.weights import PackedCounts, TermWeights
 from storyfold.stories.linkage.linker import Linker, PriorPlaces
 from storyfold.stories.settings import GroupingSettings
-from storyfold.stories.state import GroupingProfiles
 from storyfold.storylines.coherence import coherence_of
 from storyfold.storylines.linking import storyline_linker
 from storyfold.storylines.profiles import StoryProfiles, story_profiles
@@ -37,14 +37,11 @@ class JoinedStories(NamedTuple):
     linker: Linker
 
 
-def grouped_terms(
-    grouping: Grouping, weights: TermWeights, settings: GroupingSettings
-) -> GroupedTerms:
-    """Given the weights by which the articles were grouped."""
+def grouped_terms(grouping: GroupedColumns, settings: GroupingSettings) -> GroupedTerms:
+    """For articles that the engine has grouped with these settings."""
     times, stories = grouping.texts.times, grouping.places.stories
-    return GroupedTerms(
-        grouping.profiles, times, stories, PackedCounts.of(weights.counts), settings
-    )
+    counts = PackedCounts.of(grouping.term_weights.counts)
+    return GroupedTerms(grouping.profiles, times, stories, counts, settings)
 
 
 def read_terms(articles: Sequence[Article], stories: Sequence[int]) -> GroupedTerms:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from storyfold.stories.columns import GroupingProfiles
 from storyfold.stories.features.forms import FORMULAIC
 from storyfold.stories.linkage.linker import Linker
 from storyfold.stories.linkage.scoring import LevelRules
 from storyfold.stories.settings import GroupingSettings
-from storyfold.stories.state import GroupingProfiles
 from storyfold.storylines.coherence import Coherence
 from storyfold.storylines.profiles import StoryProfiles, unit_rows
 from storyfold.text.languages.detection import LANGUAGES

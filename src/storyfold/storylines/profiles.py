@@ -7,6 +7,7 @@ import numpy as np
 from storyfold.sketch.arrays.dtypes import Bools, Float32s, Float64s, Int32s, Int64s, Matrix
 from storyfold.sketch.arrays.ragged import Ragged, bounds_of
 from storyfold.sketch.compiling.kernel import kernel
+from storyfold.stories.columns import GroupingProfiles
 from storyfold.stories.features.weights import (
     WIDTH,
     BestTerms,
@@ -17,7 +18,6 @@ from storyfold.stories.features.weights import (
 )
 from storyfold.stories.linkage.scoring import SEVERAL_OUTLETS
 from storyfold.stories.linkage.vectors import GROUP_WIDTH, GroupVectors, summed, vocabulary_of
-from storyfold.stories.state import GroupingProfiles
 
 # A story's rarest words tell it from the others of its storyline, so they must count for less.
 _RARITY_POWER = 0.6

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from storyfold.sketch.arrays.dtypes import Bools, Int64s
+from storyfold.stories.columns import UNPLACED
 from storyfold.stories.linkage.linker import PriorPlaces
 from storyfold.stories.settings import GroupingSettings
-from storyfold.stories.state import UNPLACED
 from storyfold.storylines.coherence import Coherence
 from storyfold.storylines.linking import storyline_linker
 from storyfold.storylines.profiles import StoryProfiles

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from samples import made_up_words, read_jsonl
 
 from storyfold import Article, group
-from storyfold.stories.summary import StoryRows, headlines_of
+from storyfold.stories.summary.headline import StoryRows, headlines_of
 
 WORDS = made_up_words(6, "headlines")
 

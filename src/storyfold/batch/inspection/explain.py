@@ -8,8 +8,7 @@ from storyfold.batch.inspection.explain_storylines import on_storylines
 from storyfold.batch.inspection.findings import Finding, RowPair
 from storyfold.errors import InputError
 from storyfold.model import Article
-from storyfold.stories.engine import Grouping, grouped
-from storyfold.stories.features.reader import ArticleReader
+from storyfold.stories.engine import GroupedColumns, grouped
 from storyfold.stories.settings import GroupingSettings
 from storyfold.storylines.engine import grouped_terms, joined
 from storyfold.text.languages.spelling import respelled
@@ -29,15 +28,14 @@ def explained(
     second_row = _row_of(articles, second)
     if first_row == second_row:
         raise InputError(f'"{first}" and "{second}" are the same row. Name two different ones.')
-    reader = ArticleReader()
-    grouping = grouped(articles, settings, reader=reader, keep_bodies=True)
+    grouping = grouped(articles, settings, keep_bodies=True)
     pair = RowPair(grouping, settings, articles, first_row, second_row)
     return [
         *_on_article(grouping, articles[first_row], first_row),
         *_on_article(grouping, articles[second_row], second_row),
         *on_copies(pair),
         *on_stories(pair),
-        *on_storylines(pair, joined(grouped_terms(grouping, reader.weights, settings))),
+        *on_storylines(pair, joined(grouped_terms(grouping, settings))),
     ]
 
 
@@ -57,7 +55,7 @@ def _row_of(articles: Sequence[Article], name: str) -> int:
     )
 
 
-def _on_article(grouping: Grouping, article: Article, row: int) -> Iterator[Finding]:
+def _on_article(grouping: GroupedColumns, article: Article, row: int) -> Iterator[Finding]:
     """Name the article, and say what cleaning took out of it."""
     texts = grouping.texts
     yield Finding(article.id, caption_of(article))

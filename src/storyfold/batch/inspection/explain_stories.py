@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from storyfold.batch.inspection.findings import Finding, RowPair
 from storyfold.batch.inspection.merge_scores import TwoGroups, as_product, last_apart, obstacle
 from storyfold.batch.inspection.shared_words import TermVectors, shared_words
-from storyfold.stories.engine import Grouping
+from storyfold.stories.engine import GroupedColumns
 from storyfold.stories.linkage.scoring import ScoreFactors
 from storyfold.stories.linkage.story_linker import StoryLinker
 from storyfold.text.readable import readable
@@ -79,7 +79,7 @@ def _on_two_stories(
         yield Finding("  Stories' score", f"{as_product(as_stories)}; stories merge from 1")
 
 
-def _closest_across(groups: TwoGroups, grouping: Grouping, linker: StoryLinker) -> list[int]:
+def _closest_across(groups: TwoGroups, grouping: GroupedColumns, linker: StoryLinker) -> list[int]:
     """Find the rows of the most alike two articles, one from each group."""
     ours = np.flatnonzero(groups.first)[:_MOST_LINKED]
     theirs = np.flatnonzero(groups.second)[:_MOST_LINKED]

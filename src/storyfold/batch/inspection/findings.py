@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from storyfold.model import Article
-from storyfold.stories.engine import Grouping
+from storyfold.stories.engine import GroupedColumns
 from storyfold.stories.settings import GroupingSettings
 
 
@@ -18,7 +18,7 @@ class Finding(NamedTuple):
 class RowPair(NamedTuple):
     """Two rows of a file, and how the whole file was grouped."""
 
-    grouping: Grouping
+    grouping: GroupedColumns
     settings: GroupingSettings
     articles: Sequence[Article]
     first: int  # from 0

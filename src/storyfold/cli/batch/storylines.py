@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from storyfold.cli import terminal
 
 if TYPE_CHECKING:
-    from storyfold.batch.storylines import StorylineOutline
+    from storyfold.batch.steps.storylines import StorylineOutline
 
 
 def note_storylines(storylines: Sequence["StorylineOutline"]) -> None:

@@ -13,7 +13,7 @@ from storyfold.distributed.tasks.context import TaskContext
 from storyfold.distributed.tasks.row_keys import row_keys
 from storyfold.distributed.tasks.shuffle import ONE_WRITER
 from storyfold.sketch.inputs.stored import text_store
-from storyfold.stories.summary import by_time
+from storyfold.stories.summary.story import by_time
 from storyfold.tables.result_columns import CopyCells, copy_cells
 from storyfold.tables.texts import text_of
 

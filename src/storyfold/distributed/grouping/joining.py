@@ -11,9 +11,9 @@ from storyfold.distributed.grouping.placing import SliceStories, profiles_of_sli
 from storyfold.distributed.grouping.time_slices import TimeSlices
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.sketch.arrays.ragged import concatenated
+from storyfold.stories.columns import GroupingProfiles, take_rows
 from storyfold.stories.linkage.linker import PriorPlaces
 from storyfold.stories.linkage.story_linker import StoryLinker
-from storyfold.stories.state import GroupingProfiles, take_rows
 
 # The fewer of the rows are undecided, the more a merge asks: up to this share more.
 _CAUTION = 0.1

@@ -12,8 +12,8 @@ from storyfold.distributed.tasks.arrow_columns import as_bytes, as_texts, cells_
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.model import Article
 from storyfold.stories.features.cleaning import cleaned_titles
-from storyfold.stories.summary import StoryRows, headlines_of
 from storyfold.stories.summary.cards import OPENING_CHARACTERS
+from storyfold.stories.summary.headline import StoryRows, headlines_of
 from storyfold.tables.result_columns import CopyCells, StoryCells, story_columns, story_id_at
 
 

@@ -6,14 +6,14 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from storyfold.batch.placing import placed_rows
+from storyfold.batch.steps.placing import placed_rows
 from storyfold.distributed.grouping.learning import informed_reader
 from storyfold.distributed.grouping.slice_articles import seen_articles
 from storyfold.distributed.grouping.time_slices import TimeSlices
 from storyfold.distributed.tasks.arrow_columns import as_bytes, cells_as_arrow
 from storyfold.distributed.tasks.context import TaskContext
+from storyfold.stories.columns import GroupingProfiles, take_rows
 from storyfold.stories.engine import grouped
-from storyfold.stories.state import GroupingProfiles, take_rows
 from storyfold.tables.result_columns import CopyCells
 
 _STORIES_PER_SLICE = 1 << 32  # so that no two slices give a story the same number

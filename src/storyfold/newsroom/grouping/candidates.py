@@ -6,10 +6,10 @@ import numpy as np
 
 from storyfold.newsroom.storage.articles.articles import SizedStory
 from storyfold.newsroom.storage.database import Transaction
+from storyfold.stories.columns import ReadArticles, take_rows
 from storyfold.stories.features.weights import TermWeights
 from storyfold.stories.live.index import keys_to_look_up, proposed
 from storyfold.stories.settings import GroupingSettings
-from storyfold.stories.state import ReadArticles, take_rows
 
 # For each arrival. With no more stored articles than this around a batch, all are taken.
 _FEW_ARTICLES = 30

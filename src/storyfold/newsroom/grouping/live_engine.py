@@ -16,11 +16,11 @@ from storyfold.newsroom.storage.database import Transaction
 from storyfold.newsroom.storage.state import NewsroomState
 from storyfold.sketch.arrays.dtypes import Bools, Int64s
 from storyfold.stories.changes import Changes
+from storyfold.stories.columns import UNPLACED, Placements
 from storyfold.stories.live.held import HeldArticles
 from storyfold.stories.live.index import Entries, entries_of
 from storyfold.stories.live.revising import Surroundings, revised
 from storyfold.stories.settings import GroupingSettings
-from storyfold.stories.state import UNPLACED, Placements
 from storyfold.storylines.coherence import Coherence
 
 # Statistics are learnt afresh from so many of the latest articles, and their stories are recent.

@@ -11,9 +11,9 @@ from storyfold.newsroom.storage.stories.stories import StoredStory, card_as_text
 from storyfold.newsroom.storylines.summaries import follow_stories
 from storyfold.rank.scores.coverage import coverage_of_members
 from storyfold.sketch.compiling.kernel import never_waiting
-from storyfold.stories.summary import summarised
 from storyfold.stories.summary.cards import OPENING_CHARACTERS, Card, Headline, card_of
 from storyfold.stories.summary.origins import first_outlet
+from storyfold.stories.summary.story import summarised
 
 # In characters.
 _LONGEST_TEXT = 2000

@@ -38,9 +38,9 @@ def index_some(storage: Storage) -> None:
 def _index_latest(storage: Storage, state: NewsroomState) -> None:
     import numpy as np
 
+    from storyfold.stories.columns import ReadArticles
     from storyfold.stories.features.reader import ArticleReader
     from storyfold.stories.live.index import entries_of
-    from storyfold.stories.state import ReadArticles
 
     with storage.reading() as db:
         articles = db.articles.latest_grouped(_STEP, until=state.unindexed)

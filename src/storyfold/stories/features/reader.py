@@ -13,13 +13,13 @@ from storyfold.sketch.arrays.threads import in_spans, size_cuts
 from storyfold.sketch.compiling.kernel import foresee
 from storyfold.sketch.spelling import all_respelled
 from storyfold.sketch.tokens import hash_strings
+from storyfold.stories.columns import NO_OUTLET, CleanedTexts, GroupingProfiles, strings
 from storyfold.stories.features.boilerplate import Boilerplate
 from storyfold.stories.features.cleaning import PartlyCleaned, cleaned_by_rule
 from storyfold.stories.features.forms import formulaic, tabular
 from storyfold.stories.features.furniture import Furniture
 from storyfold.stories.features.terms import BODY_CHARACTERS, Terms, terms_of
 from storyfold.stories.features.weights import BestTerms, Subjects, TermWeights, room_for_best
-from storyfold.stories.state import NO_OUTLET, CleanedTexts, GroupingProfiles, strings
 from storyfold.text.languages.detection import (
     LANGUAGE_NUMBERS,
     LANGUAGE_SAMPLE,

@@ -6,6 +6,7 @@ import numpy as np
 
 from storyfold.sketch.arrays.dtypes import Bools, Float64s, Int64s
 from storyfold.sketch.arrays.ragged import Ragged, bounds_of
+from storyfold.stories.columns import UNPLACED, GroupingProfiles
 from storyfold.stories.linkage import scoring
 from storyfold.stories.linkage.merging import Merges, merge
 from storyfold.stories.linkage.neighbours import neighbours
@@ -22,7 +23,6 @@ from storyfold.stories.linkage.scoring import (
     score,
 )
 from storyfold.stories.linkage.vectors import summed, vocabulary_of
-from storyfold.stories.state import UNPLACED, GroupingProfiles
 
 # A merged group may have neighbours that none of its parts had; few are left after two rounds.
 _MOST_ROUNDS = 5

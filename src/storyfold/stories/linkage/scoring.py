@@ -7,9 +7,9 @@ import numpy as np
 
 from storyfold.sketch.arrays.dtypes import Bools, Float32s, Float64s, Int32s, Int64s, Lookup, Matrix
 from storyfold.sketch.compiling.source import inline_part, kernel_part
+from storyfold.stories.columns import NO_OUTLET, UNPLACED
 from storyfold.stories.linkage.neighbours import nearness
 from storyfold.stories.linkage.vectors import GroupVectors
-from storyfold.stories.state import NO_OUTLET, UNPLACED
 from storyfold.text.languages.detection import LANGUAGES
 
 Real = TypeVar("Real", float, Float64s)

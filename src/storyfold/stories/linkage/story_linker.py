@@ -4,12 +4,12 @@ import numpy as np
 
 from storyfold.sketch.arrays.dtypes import Float64s
 from storyfold.sketch.arrays.ragged import Ragged, bounds_of
+from storyfold.stories.columns import GroupingProfiles
 from storyfold.stories.features.weights import TermWeights
 from storyfold.stories.linkage.linker import Linker
 from storyfold.stories.linkage.scoring import LevelRules
 from storyfold.stories.linkage.vectors import likeness_to_all
 from storyfold.stories.settings import GroupingSettings
-from storyfold.stories.state import GroupingProfiles
 
 # An article that is somewhat like all others must be that much more like its story. A small file,
 # or a crawl of one event, shows nothing of what is common: so others are added, and there is a cap.

@@ -8,8 +8,8 @@ import numpy as np
 from storyfold.model import Member
 from storyfold.sketch.arrays.dtypes import Bools, Int64s
 from storyfold.sketch.arrays.ragged import Ragged, bounds_of, lengths_of
+from storyfold.stories.columns import ReadArticles, strings, take_rows
 from storyfold.stories.features.reader import ArticleReader
-from storyfold.stories.state import ReadArticles, strings, take_rows
 from storyfold.text.outlets.credits import CREDIT_REACH
 
 

@@ -14,10 +14,10 @@ import numpy as np
 
 from storyfold.sketch.arrays.dtypes import Float32s, Int64s
 from storyfold.sketch.arrays.hashing import GOLDEN
+from storyfold.stories.columns import ReadArticles
 from storyfold.stories.features.terms import SLOTS
 from storyfold.stories.features.weights import TermWeights
 from storyfold.stories.settings import GroupingSettings
-from storyfold.stories.state import ReadArticles
 
 _INDEXED = 16  # terms of each article
 _LOOKED_UP = 32  # more, since which terms are the weightiest changes as articles arrive

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from storyfold.sketch.arrays.dtypes import Bools, Float64s, Int64s
+from storyfold.stories.columns import UNPLACED
 from storyfold.stories.linkage.linker import PriorPlaces
-from storyfold.stories.state import UNPLACED
 
 _NEXT_TO_NOTHING = 1e-6
 

@@ -12,13 +12,13 @@ import numpy as np
 from storyfold.copies.reprints import sharing_samples
 from storyfold.sketch.arrays.dtypes import Bools, Int64s
 from storyfold.stories.changes import Changes, Placement
+from storyfold.stories.columns import UNPLACED, Placements, ReadArticles, take_rows
 from storyfold.stories.features.weights import TermWeights
 from storyfold.stories.folding import fold_copies, mark_as_forms
 from storyfold.stories.linkage.linker import PriorPlaces
 from storyfold.stories.linkage.story_linker import StoryLinker
 from storyfold.stories.live.numbering import Numbered, numbered
 from storyfold.stories.settings import GroupingSettings
-from storyfold.stories.state import UNPLACED, Placements, ReadArticles, take_rows
 
 # Where all articles are new, a merge needs a score of 1. Where next to none are, it needs so much
 # more, since readers see each merge, and its undoing.

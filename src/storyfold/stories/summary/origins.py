@@ -1,4 +1,4 @@
-"""Who in a story was first, and who reprinted whom."""
+"""Who in a story was first, and who copied whom."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,6 +8,13 @@ from storyfold.stories.summary.precedence import precedence_among
 from storyfold.text.outlets.links import site_of
 
 _LONGEST_NAME = 100  # characters of an outlet's name that are compared
+
+
+class Family(NamedTuple):
+    """An original and its copies."""
+
+    original: Member
+    copies: list[Member]
 
 
 class Reprint(NamedTuple):
@@ -20,6 +27,18 @@ class Reprint(NamedTuple):
 def first_outlet(members: Sequence[Member]) -> str | None:
     """The outlet of the earliest article. A tie names none, unless the articles settle it."""
     return precedence_among(members).outlet
+
+
+def families_in(members: Sequence[Member]) -> list[Family]:
+    """Each original with its copies. A copy whose original is elsewhere stands as one."""
+    originals = {member.id for member in members if member.duplicate_of is None}
+    copies: dict[str, list[Member]] = {
+        member.id: [] for member in members if member.duplicate_of not in originals
+    }
+    for member in members:
+        if member.duplicate_of in originals:
+            copies[member.duplicate_of].append(member)
+    return [Family(member, copies[member.id]) for member in members if member.id in copies]
 
 
 def _is_one_publisher(one: Member, two: Member) -> bool:

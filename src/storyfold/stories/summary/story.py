@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from statistics import mode
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,13 +16,6 @@ from storyfold.text.furniture.titles import clean_title
 from storyfold.text.languages.detection import UNKNOWN, commonest_language
 
 _LANGUAGE_SAMPLE = 20  # articles read for a story's language, if none of theirs is known
-
-
-class Family(NamedTuple):
-    """An original and its copies."""
-
-    original: Member
-    copies: list[Member]
 
 
 def summarised(groups: Mapping[str, Sequence[Member]]) -> list[Story]:
@@ -57,18 +49,6 @@ def summarised(groups: Mapping[str, Sequence[Member]]) -> list[Story]:
             )
         )
     return stories
-
-
-def folded(members: Sequence[Member]) -> list[Family]:
-    """Each original with its copies. A copy whose original is elsewhere stands as one."""
-    originals = {member.id for member in members if member.duplicate_of is None}
-    copies: dict[str, list[Member]] = {
-        member.id: [] for member in members if member.duplicate_of not in originals
-    }
-    for member in members:
-        if member.duplicate_of in originals:
-            copies[member.duplicate_of].append(member)
-    return [Family(member, copies[member.id]) for member in members if member.id in copies]
 
 
 def by_time(article: Article) -> float:

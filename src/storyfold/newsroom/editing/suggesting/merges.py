@@ -15,10 +15,10 @@ from storyfold.newsroom.storage.stories.stories import story_number_of
 from storyfold.query.parsing import parse_forgivingly
 from storyfold.query.tree import Field
 from storyfold.sketch.compiling.kernel import never_waiting
+from storyfold.stories.columns import ReadArticles
 from storyfold.stories.features.reader import ArticleReader
 from storyfold.stories.live.index import keys_to_look_up
 from storyfold.stories.settings import GroupingSettings
-from storyfold.stories.state import ReadArticles
 from storyfold.stories.summary.cards import Card
 
 _BY_TERMS = 60  # stories that the index proposes

@@ -12,8 +12,8 @@ from storyfold.newsroom.storage.state import NewsroomState
 from storyfold.newsroom.storage.storylines.memberships import Membership
 from storyfold.newsroom.storage.storylines.profiles import StoredProfile
 from storyfold.newsroom.storylines.summaries import end_storylines, place_stories
+from storyfold.stories.columns import UNPLACED
 from storyfold.stories.settings import GroupingSettings
-from storyfold.stories.state import UNPLACED
 from storyfold.storylines.revising import StoriesAround, revised_storylines
 
 

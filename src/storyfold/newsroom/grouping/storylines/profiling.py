@@ -9,9 +9,9 @@ from storyfold.newsroom.grouping.storylines.packing import packed
 from storyfold.newsroom.storage.database import Transaction
 from storyfold.newsroom.storage.storylines.profiles import StoredProfile
 from storyfold.sketch.arrays.dtypes import Int64s
+from storyfold.stories.columns import ReadArticles, take_rows
 from storyfold.stories.features.reader import ArticleReader
 from storyfold.stories.features.weights import TermWeights
-from storyfold.stories.state import ReadArticles, take_rows
 from storyfold.storylines.coherence import Coherence, coherence_of
 from storyfold.storylines.profiles import StoryProfiles, story_profiles
 

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from storyfold.stories.summary import folded
+from storyfold.stories.summary.origins import families_in
 from storyfold.web.pages.context import ViewContext
 from storyfold.web.pages.reader.story.side_by_side import side_by_side
 from storyfold.web.pages.reader.story.unfolding import unfolding_of
@@ -28,7 +28,7 @@ def story(context: ViewContext, id: str, muted: bool = False) -> Response:
     now = newsroom.ranking_time()
     mutes = context.mutes
     members = [each for each in details.members if muted or not mutes.has_outlet(each.outlet)]
-    families = folded(members)
+    families = families_in(members)
     left_out = len(families[_AT_EITHER_END:-_AT_EITHER_END])
     del families[_AT_EITHER_END:-_AT_EITHER_END]
     unseen = unseen_reports(context, [card]).get(card.id)

@@ -9,10 +9,9 @@ from storyfold.batch.options import GroupOptions
 from storyfold.model import Article, Member, published_seconds
 from storyfold.sketch.arrays.dtypes import Float64s
 from storyfold.stories.changes import Changes
-from storyfold.stories.engine import Grouping, grouped
+from storyfold.stories.engine import GroupedColumns, grouped
 from storyfold.stories.features.cleaning import cleaned_titles
-from storyfold.stories.features.reader import ArticleReader
-from storyfold.stories.summary import StoryRows, headlines_of
+from storyfold.stories.summary.headline import StoryRows, headlines_of
 from storyfold.storylines.engine import GroupedTerms, grouped_terms
 from storyfold.tables.result_columns import NOT_A_COPY, CopyCells, copy_cells
 
@@ -33,15 +32,12 @@ def place_articles(articles: Sequence[Article], options: GroupOptions) -> Placed
     """Fold copies and find stories, by the method that was chosen."""
     if options.title_recipe is not None:
         return _in_row_order(articles, options.title_recipe.place(articles))
-    reader = ArticleReader()
-    grouping = grouped(articles, options.settings, reader=reader)
-    if not options.storylines:
-        return placed_rows(grouping)
-    terms = grouped_terms(grouping, reader.weights, options.settings)
+    grouping = grouped(articles, options.settings)
+    terms = grouped_terms(grouping, options.settings) if options.storylines else None
     return placed_rows(grouping)._replace(terms=terms)
 
 
-def placed_rows(grouping: Grouping) -> PlacedRows:
+def placed_rows(grouping: GroupedColumns) -> PlacedRows:
     """What the rest of the pipeline needs of the engine's columns."""
     texts, places = grouping.texts, grouping.places
     originals = places.originals

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from storyfold.batch.placing import PlacedRows
+from storyfold.batch.steps.placing import PlacedRows
 from storyfold.errors import InputError
 from storyfold.query.matching import SearchedArticle, matching_in_story
 from storyfold.query.tree import Node, Section, leaves

@@ -1,9 +1,10 @@
 """The heat of a crawl's stories, at the crawl's own latest time, and the order of the stories."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from storyfold.batch.options import SORT_KEYS
 from storyfold.model import Story
 from storyfold.rank.items import CountedItem
 from storyfold.rank.scores.coverage import CoveredArticle, OutletPoints, coverage
@@ -12,11 +13,6 @@ from storyfold.tables.articles import ArticleTable
 from storyfold.tables.columns.by_name import column_named
 from storyfold.tables.columns.counts import counts_of
 
-SORT_KEYS: dict[str, Callable[[Story], float]] = {
-    "size": lambda story: story.size,
-    "outlets": lambda story: len(story.outlets),
-    "heat": lambda story: story.heat,
-}
 _HEAT_DIGITS = 9  # significant ones
 # A few times this far after all others are taken for slips: at most one time in so many.
 _STRAY_SECONDS = 30 * 86400

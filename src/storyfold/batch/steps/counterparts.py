@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from storyfold.batch.placing import PlacedRows, headlines_by_story, members_in
+from storyfold.batch.steps.placing import PlacedRows, headlines_by_story, members_in
 from storyfold.meaning.encoders.encoder import Encoder
 from storyfold.meaning.engine import ToldStory, linked
 from storyfold.model import Article

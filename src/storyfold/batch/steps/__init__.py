@@ -1,0 +1,1 @@
+"""What `pipeline.py` runs, in order: placing, counterparts, matching, heat and storylines."""
