@@ -1,4 +1,4 @@
-"""The tables of all boards in a database. docs/boards.md describes them for analysis.
+"""The tables of all boards in a database. docs/reference/boards.md describes them for analysis.
 
 The columns of items and votes are in the order of the fields of CountedItem and StoredVote, which
 say what they hold. A comment names the field where its name is another.
