@@ -29,7 +29,7 @@ def text_array(pyarrow: ModuleType, cells: list[Cell]) -> "Array":
 def _typed_array(pyarrow: ModuleType, cells: list[Cell], arrow_type: object) -> "Array | None":
     try:
         array = pyarrow.array(cells, arrow_type)
-    except (pyarrow.ArrowException, OverflowError, UnicodeError):
+    except (pyarrow.ArrowException, OverflowError, ValueError):
         return None
     return None if "struct<>" in str(array.type) else array  # which Parquet cannot hold
 
@@ -94,7 +94,7 @@ def _inferred(
     """What Arrow makes of a column whose batches differ. It takes the cells one by one."""
     try:
         inferred = pyarrow.infer_type(changed(table.rows, lambda row: row.get(column)))
-    except (pyarrow.ArrowException, OverflowError, UnicodeError):
+    except (pyarrow.ArrowException, OverflowError, ValueError):
         return None
     # Arrow looks no further than the first string, and turns to bytes only when it meets some.
     has_bytes = inferred == pyarrow.string() and pyarrow.binary() in seen

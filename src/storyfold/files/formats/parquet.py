@@ -13,6 +13,7 @@ from storyfold.files.output import Output, batches_to_write, encodable
 from storyfold.files.pieces.content import Content
 from storyfold.files.pieces.row_store import Keep
 from storyfold.files.read_options import ReadOptions
+from storyfold.model import is_missing
 from storyfold.tables.cells import Cell
 from storyfold.tables.result_columns import CopyCells, column_types
 from storyfold.tables.rows import LazyRows
@@ -96,6 +97,8 @@ def _cells_of(column: "Array") -> list[Cell]:
         cells: list[Cell] = column.to_pylist()
     except (OverflowError, ValueError):  # times that Python cannot hold
         cells = column.cast("string").to_pylist()
+    if getattr(column.type, "unit", None) == "ns":  # pandas makes these, and NaT of the lowest
+        return [None if is_missing(cell) else cell for cell in cells]
     return cells
 
 
