@@ -110,8 +110,10 @@ class BoardTransaction:
         self._delete_all_expired()
         # Shifted and not set, since a vote's time is part of its key.
         shift = self._state.latest - time
-        later = votes.update().where(votes.c.board_id == self.record.id, votes.c.cast_at > time)
-        self._connection.execute(later.values(cast_at=votes.c.cast_at - shift))
+        is_later = sa.and_(votes.c.board_id == self.record.id, votes.c.cast_at > time)
+        shifted = votes.c.cast_at - shift
+        self._delete_repeats(is_later, shifted)
+        self._connection.execute(votes.update().where(is_later).values(cast_at=shifted))
         latest = max(self._highest(items.c.created), self._highest(votes.c.cast_at))
         self._state = self._state._replace(latest=latest, bounds_time=latest)
         self.configure(self._state.settings)
@@ -162,6 +164,19 @@ class BoardTransaction:
         yield changed
         changed.write()
         self._state = changed.state()
+
+    def _delete_repeats(
+        self, is_moved: sa.ColumnElement[bool], new_time: sa.ColumnElement[float]
+    ) -> None:
+        """Delete the votes that would be moved to the very time of another from their source."""
+        key = list(votes.primary_key)
+        other = votes.alias()
+        same_source = [other.c[column.name] == column for column in key if column.name != "cast_at"]
+        repeats = sa.select(*key).where(is_moved, *same_source, other.c.cast_at == new_time)
+        # One by one, since MySQL cannot delete from a table by a query on the same.
+        for row in self._connection.execute(repeats).all():
+            is_row = (column == value for column, value in zip(key, row, strict=True))
+            self._connection.execute(votes.delete().where(*is_row))
 
     def _highest(self, column: sa.ColumnElement[float]) -> float:
         query = sa.select(sa.func.max(column)).where(column.table.c.board_id == self.record.id)
