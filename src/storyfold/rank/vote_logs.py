@@ -14,14 +14,13 @@ from storyfold.rank.internal import InternalBoard
 from storyfold.rank.settings import BoardSettings
 from storyfold.rank.total_rows import LogRow, total_rows
 from storyfold.tables.columns.by_name import quoted_names
-from storyfold.tables.columns.contents import are_counts
+from storyfold.tables.columns.contents import SAMPLE_ROWS, are_counts
 from storyfold.tables.columns.counts import counts_of
 from storyfold.tables.columns.roles import RoleReader, TableOptions
 from storyfold.tables.columns.usual_names import VOTE_COLUMNS
 from storyfold.tables.table import Row, Table
 
 _VOTE_FIELDS = ["item", "voter", "action", "at", "key", "count"]
-_SAMPLE_ROWS = 100
 
 
 class VoteLog(NamedTuple):
@@ -115,11 +114,11 @@ def vote_log_table(board: InternalBoard) -> Table:
 
 def _vote_roles(table: Table, table_options: TableOptions) -> RoleReader:
     roles = RoleReader(table, VOTE_COLUMNS, table_options)
-    for part, found, _ in roles.parts:
-        if "item" not in found:
+    for part in roles.parts:
+        if "item" not in part.columns:
             raise InputError(
-                f"{part.name}: no item column among {quoted_names(part.columns)}. Name one with "
-                "--item-column."
+                f"{part.table.name}: no item column among {quoted_names(part.table.columns)}. "
+                "Name one with --item-column."
             )
     roles.warn_of_guesses()
     # Beside voters or counts, a column is of running totals only if the user says so.
@@ -154,17 +153,18 @@ def _warn_of_unused_numbers(roles: RoleReader) -> None:
     """In a log that names no voters, a column such as "clicks" may say how many votes a row is."""
     if {"voter", "count", "total", "key"} & roles.mapping.keys():
         return
-    for part, columns, _ in roles.parts[:1]:
-        for column in part.columns:
-            is_free = (
-                column not in columns.values() and "count" not in roles.table_options.unguessed
+    if not roles.parts or "count" in roles.table_options.unguessed:
+        return
+    first_file = roles.parts[0]
+    table = first_file.table
+    for column in table.columns:
+        is_free = column not in first_file.columns.values()
+        if is_free and are_counts(column, table.cells(column)[:SAMPLE_ROWS]):
+            warn(
+                f'{table.name}: each row counts as one vote. If "{column}" says how many it '
+                'stands for, give it as --count-column; else --count-column "".'
             )
-            if is_free and are_counts(column, part.cells(column)[:_SAMPLE_ROWS]):
-                warn(
-                    f'{part.name}: each row counts as one vote. If "{column}" says how many it '
-                    'stands for, give it as --count-column; else --count-column "".'
-                )
-                return
+            return
 
 
 def _vote_counts(roles: RoleReader, items: Sequence[str], rows_in_order: list[int]) -> list[int]:

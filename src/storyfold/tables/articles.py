@@ -1,34 +1,24 @@
 """From a table to articles, each with an id of its own."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from itertools import islice
 from typing import NamedTuple
 
-from storyfold import dates
-from storyfold.errors import InputError, warn
+from storyfold.errors import warn
 from storyfold.model import Article
-from storyfold.tables.cells import Cell, text_to_read
-from storyfold.tables.columns.by_name import find_columns, quoted_names, usual_columns
-from storyfold.tables.columns.contents import words_in
+from storyfold.tables.cells import Cell
+from storyfold.tables.columns.by_name import usual_columns
 from storyfold.tables.columns.ids import choose_ids
-from storyfold.tables.columns.roles import FileRoles, RoleReader, TableOptions
+from storyfold.tables.columns.roles import RoleReader, TableOptions
 from storyfold.tables.columns.usual_names import ARTICLE_COLUMNS, PUBLISHER_LINKS
 from storyfold.tables.result_columns import (
     COUNTERPART_COLUMN,
     STORY_ID_COLUMN,
     earlier_extra_columns,
 )
-from storyfold.tables.table import ColumnName, Row, Table
-from storyfold.text.languages.detection import language_of
+from storyfold.tables.row_texts import languages_of, require_text_columns, row_texts
+from storyfold.tables.table import ColumnName, Table
 from storyfold.text.outlets.links import outlet_of
-
-_TEXT_ROLES = frozenset({"title", "body"})
-# What the language of a table is told from.
-SAMPLE_ROWS = 100
-_SAMPLE_CHARACTERS = 100  # of a body, where there is no title
 
 
 @dataclass(frozen=True)
@@ -137,8 +127,14 @@ def articles_of(roles: RoleReader, ids: Sequence[str]) -> list[Article]:
         InputError: A file has no title or body column, or the order of day and month is unclear.
     """
     require_text_columns(roles)
-    titles = roles.texts("title")
-    bodies = [body for part in roles.parts for body in body_reader(roles, part)(part.table)]
+    titles: list[str] = []
+    bodies: list[str] = []
+    read_alone: dict[int, Article] = {}
+    for part in roles.parts:
+        for some in row_texts(roles, part):
+            read_alone |= {len(titles) + at: alone for at, alone in some.read_alone.items()}
+            titles += some.titles
+            bodies += some.bodies
     urls = roles.texts("url")
     outlets = _outlets(roles, urls)
     times = roles.times("published", languages=languages_of(titles, bodies))
@@ -148,53 +144,9 @@ def articles_of(roles: RoleReader, ids: Sequence[str]) -> list[Article]:
             ids, titles, bodies, outlets, urls, times, strict=True
         )
     ]
-    if fills_in_empty(roles):
-        _fill_in_empty(articles, roles)
+    for row, alone in read_alone.items():
+        articles[row] = replace(alone, id=ids[row], published=times[row] or alone.published)
     return articles
-
-
-def require_text_columns(roles: RoleReader) -> None:
-    """Raise InputError if a file has no title or body column."""
-    for table, columns, _ in roles.parts:
-        if table.columns and _TEXT_ROLES.isdisjoint(columns):
-            raise InputError(
-                f"{table.name}: no title or body column among {quoted_names(table.columns)}. "
-                "Name one with --title-column or --body-column (in Python, columns=)."
-            )
-
-
-def body_reader(roles: RoleReader, part: FileRoles) -> Callable[[Table], list[str]]:
-    """A function that gives the bodies in some or all of a file's rows.
-
-    A row without a body takes what is next best, such as its summary, unless the caller chose.
-    """
-    spare_columns = []
-    if "body" in part.columns and "body" not in roles.table_options.columns:
-        usual = usual_columns(part.table, ARTICLE_COLUMNS["body"])
-        spare_columns = [column for column in usual if column != part.columns["body"]]
-
-    @cache
-    def holds_texts(column: ColumnName) -> bool:
-        sample = list(islice(part.table.filled_texts(column), SAMPLE_ROWS))
-        return bool(sample and words_in(sample))  # and no flag, number or slogan
-
-    def bodies_in(some: Table) -> list[str]:
-        texts = part.texts_in(some, "body")
-        for column in spare_columns:
-            if not all(texts) and holds_texts(column):
-                spares = some.texts(column)
-                texts = [own or spare for own, spare in zip(texts, spares, strict=True)]
-        return texts
-
-    return bodies_in
-
-
-def languages_of(titles: list[str], bodies: list[str]) -> tuple[str, ...]:
-    """Those of the first rows, the commonest first."""
-    first_rows = zip(titles[:SAMPLE_ROWS], bodies, strict=False)
-    sample = (title or body[:_SAMPLE_CHARACTERS] for title, body in first_rows)
-    counts = Counter(language_of(text) for text in sample if text)
-    return tuple(language for language, _ in counts.most_common())
 
 
 def _outlets(roles: RoleReader, urls: list[str]) -> list[str]:
@@ -211,46 +163,3 @@ def _outlets(roles: RoleReader, urls: list[str]) -> list[str]:
             roles.texts("outlet"), publisher_links, urls, strict=True
         )
     ]
-
-
-def fills_in_empty(roles: RoleReader) -> bool:
-    """Whether a row with no text is read alone. It is not if the caller has named a text's column."""
-    return _TEXT_ROLES.isdisjoint([*roles.table_options.columns, *roles.table_options.ignored])
-
-
-def _fill_in_empty(articles: list[Article], roles: RoleReader) -> None:
-    """A table that joins several crawls may have a row's text under other names than most rows'."""
-    first_row = 0
-    for part in roles.parts:
-        for position, row in enumerate(part.table.rows, first_row):
-            article = articles[position]
-            if not article.title and not article.body:
-                articles[position] = read_alone(
-                    article, row, part.table.name, roles.table_options.dialect
-                )
-        first_row += len(part.table.rows)
-
-
-def read_alone(article: Article, row: Row, table_name: str, dialect: dates.Dialect) -> Article:
-    """The article as it is read from only those columns that its own row fills."""
-    cells = {name: cell for name, cell in row.items() if text_to_read(cell)}
-    table = Table(table_name, list(cells), [cells])
-    columns = find_columns(table, ARTICLE_COLUMNS, named={})
-
-    def text_of(role: str) -> str:
-        return text_to_read(cells[columns[role]]) if role in columns else ""
-
-    title = text_of("title")
-    body = text_of("body")
-    if not title and not body:
-        return article
-    url = text_of("url")
-    written_date = cells.get(columns.get("published"))
-    return replace(
-        article,
-        title=title,
-        body=body,
-        outlet=outlet_of(text_of("outlet"), url),
-        url=url,
-        published=article.published or dates.parse(written_date, dialect),
-    )

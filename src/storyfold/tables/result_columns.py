@@ -165,10 +165,7 @@ def as_columns(
     kind: type[Cells | StorylineCells], rows: Sequence[Cells | StorylineCells]
 ) -> dict[str, list[object]]:
     """Turn rows of cells into a list for each column. `kind` names them even if there is no row."""
-    columns = {}
-    for name in kind._fields:
-        columns[name] = list(map(attrgetter(name), rows))
-    return columns
+    return {name: list(map(attrgetter(name), rows)) for name in kind._fields}
 
 
 def column_types(kind: type) -> dict[str, type]:

@@ -27,10 +27,10 @@ class Guess(NamedTuple):
     """
 
     columns: dict[str, ColumnName]
-    by_values: frozenset[str] = frozenset()
-    record: ColumnName = None
-    overruled: tuple[tuple[str, ColumnName], ...] = ()
-    earlier_dates: ColumnName = None
+    by_values: frozenset[str]
+    record: ColumnName
+    overruled: dict[str, ColumnName]
+    earlier_dates: ColumnName
 
 
 @dataclass(frozen=True)
@@ -129,14 +129,14 @@ def joined(tables: Sequence[Table]) -> Table:
 
 
 def _joint_name(tables: Sequence[Table]) -> str:
-    names = list(dict.fromkeys(table.name for table in tables))
+    names = _distinct(table.name for table in tables)
     if len(names) <= _MOST_NAMES_SHOWN:
         return ", ".join(names)
     return f"{names[0]} and {len(names) - 1:,} more"
 
 
-def _distinct(columns: Iterable[ColumnName]) -> list[ColumnName]:
-    return list(dict.fromkeys(columns))
+def _distinct(names: Iterable[ColumnName]) -> list[ColumnName]:
+    return list(dict.fromkeys(names))
 
 
 def _without_keys(row: Row, dropped: set[ColumnName]) -> Row:

@@ -2,8 +2,8 @@
 
 import math
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
@@ -11,13 +11,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from storyfold.model import Article
-from storyfold.tables import articles
+from storyfold.tables.articles import layout_of
 from storyfold.tables.cells import Cell
 from storyfold.tables.columns.by_name import usual_columns
+from storyfold.tables.columns.contents import SAMPLE_ROWS
 from storyfold.tables.columns.ids import compact
 from storyfold.tables.columns.roles import FileRoles, RoleReader, TableOptions
 from storyfold.tables.columns.usual_names import ARTICLE_COLUMNS
-from storyfold.tables.rows import batches_of, picked_and_changed
+from storyfold.tables.row_texts import (
+    languages_of,
+    reads_rows_alone,
+    require_text_columns,
+    row_texts,
+)
+from storyfold.tables.rows import picked_and_changed
 from storyfold.tables.table import ColumnName, Row, Table
 
 _BATCH_CHARACTERS = 4 << 20
@@ -93,9 +100,9 @@ def text_table_of(
     Raises:
         InputError: A column that is needed is missing, or the order of day and month is unclear.
     """
-    roles, ids, id_column, dropped = articles.layout_of(table, table_options, replacing)
+    roles, ids, id_column, dropped = layout_of(table, table_options, replacing)
     ids = compact(ids)
-    articles.require_text_columns(roles)
+    require_text_columns(roles)
     return TextTable(table.without(dropped), roles.mapping, ids, _times(roles), id_column, roles)
 
 
@@ -110,7 +117,7 @@ def text_batches(roles: RoleReader) -> Iterator[TextBatch]:
     Raises:
         InputError: A file has no title or body column.
     """
-    articles.require_text_columns(roles)
+    require_text_columns(roles)
     return _in_batches(roles)
 
 
@@ -118,15 +125,11 @@ def _in_batches(roles: RoleReader) -> Iterator[TextBatch]:
     batch = TextBatch([], [])
     characters = 0
     number = 0
-    fills_in = articles.fills_in_empty(roles)
-    dialect = roles.table_options.dialect
     for part in roles.parts:
-        for some in _read(roles, part, batches_of(part.table.rows)):
-            for row, id_, title, body in zip(*some, strict=True):
-                if title or body or not fills_in:
-                    text = f"{title}\n{body}"
-                else:
-                    text = text_of(articles.read_alone(Article(), row, part.table.name, dialect))
+        for some in row_texts(roles, part):
+            for at, id_ in enumerate(part.texts_in(some.table, "id")):
+                alone = some.read_alone.get(at)
+                text = text_of(alone) if alone else f"{some.titles[at]}\n{some.bodies[at]}"
                 number += 1
                 batch.texts.append(text)
                 batch.ids.append(id_ or str(number))
@@ -139,28 +142,10 @@ def _in_batches(roles: RoleReader) -> Iterator[TextBatch]:
         yield batch
 
 
-class _ReadRows(NamedTuple):
-    """Some rows of one file, and what its columns hold for each."""
-
-    rows: list[Row]
-    ids: list[str]
-    titles: list[str]
-    bodies: list[str]
-
-
-def _read(roles: RoleReader, part: FileRoles, batches: Iterable[list[Row]]) -> Iterator[_ReadRows]:
-    bodies_in = articles.body_reader(roles, part)
-    for rows in batches:
-        some = replace(part.table, rows=rows)
-        yield _ReadRows(
-            rows, part.texts_in(some, "id"), part.texts_in(some, "title"), bodies_in(some)
-        )
-
-
 def _times(roles: RoleReader) -> NDArray[np.float64]:
     published = roles.times("published", languages=_languages(roles))
     times = np.fromiter(map(_seconds_of, published), np.float64, len(published))
-    if articles.fills_in_empty(roles):
+    if reads_rows_alone(roles):
         start = 0
         for part in roles.parts:
             stop = start + len(part.table.rows)
@@ -173,13 +158,13 @@ def _languages(roles: RoleReader) -> tuple[str, ...]:
     titles: list[str] = []
     bodies: list[str] = []
     for part in roles.parts:
-        first_rows = range(len(part.table.rows))[: articles.SAMPLE_ROWS - len(titles)]
-        for some in _read(roles, part, batches_of(part.table.rows, first_rows)):
+        first_rows = range(len(part.table.rows))[: SAMPLE_ROWS - len(titles)]
+        for some in row_texts(roles, part, first_rows):
             titles += some.titles
             bodies += some.bodies
-        if len(titles) == articles.SAMPLE_ROWS:
+        if len(titles) == SAMPLE_ROWS:
             break
-    return articles.languages_of(titles, bodies)
+    return languages_of(titles, bodies)
 
 
 def _date_empty_rows(roles: RoleReader, part: FileRoles, times: NDArray[np.float64]) -> None:
@@ -187,14 +172,11 @@ def _date_empty_rows(roles: RoleReader, part: FileRoles, times: NDArray[np.float
     if not usual_columns(part.table, ARTICLE_COLUMNS["published"]):
         return
     undated = array("q", np.flatnonzero(np.isinf(times)))
-    dialect = roles.table_options.dialect
-    positions = iter(undated)
-    for some in _read(roles, part, batches_of(part.table.rows, undated)):
-        for row, title, body in zip(some.rows, some.titles, some.bodies, strict=True):
-            position = next(positions)
-            if not title and not body:
-                alone = articles.read_alone(Article(), row, part.table.name, dialect)
-                times[position] = _seconds_of(alone.published)
+    done = 0
+    for some in row_texts(roles, part, undated):
+        for at, alone in some.read_alone.items():
+            times[undated[done + at]] = _seconds_of(alone.published)
+        done += len(some.titles)
 
 
 def _seconds_of(time: datetime | None) -> float:

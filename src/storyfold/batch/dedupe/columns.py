@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from storyfold.errors import warn
-from storyfold.tables.articles import SAMPLE_ROWS
 from storyfold.tables.columns import contents
 from storyfold.tables.columns.by_name import quoted_names
 from storyfold.tables.columns.roles import FileRoles, RoleReader, TableOptions
@@ -37,7 +36,7 @@ def warn_of_compared_columns(roles: RoleReader) -> None:
 
 
 def _other_texts(part: FileRoles) -> list[ColumnName]:
-    sample = replace(part.table, rows=part.table.rows[:SAMPLE_ROWS])
+    sample = replace(part.table, rows=part.table.rows[: contents.SAMPLE_ROWS])
     texts = {column: list(filter(None, sample.texts(column))) for column in sample.columns}
     return [
         column

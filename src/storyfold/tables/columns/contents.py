@@ -10,7 +10,9 @@ from storyfold.tables.cells import Cell, text_to_read
 from storyfold.tables.columns.by_name import bare_name
 from storyfold.tables.table import ColumnName
 
-_MOST = 0.8  # of a column's values, for the column to be of their kind
+SAMPLE_ROWS = 100  # the first of a table, by which its columns and its language are judged
+
+_LEAST_SHARE = 0.8  # of a column's values, for the column to be of their kind
 _GLANCE = 2000  # characters of a text
 
 _LINK = re.compile(r"\s*https?://\S+\s*", re.I)
@@ -38,18 +40,19 @@ _SPREADSHEET_DAY = re.compile(r"[34]\d{4}(?:\.\d+)?")  # from 1982 to 2036
 _DURATION_WORD = re.compile("time|ms|sec|seconds")
 _YEAR_OR_CLOCK = re.compile(r"\d{4}|\d:\d\d")
 _WORD_AND_YEAR = re.compile(r"[^\d\s.,]\.?,?\s+\d{4}\b")
-_AHEAD = timedelta(days=2)
+_FURTHEST_AHEAD = timedelta(days=2)
 
-_UNSPACED = (
-    "\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff"  # scripts in which two characters count as a word
-)
+# Scripts in which two characters count as a word.
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff"
 _WORD = re.compile(f"[{_UNSPACED}]{{1,2}}|[^\\s{_UNSPACED}]+")
 _STEM = re.compile(f"(?=([{_UNSPACED}]{{2}}|(?<![가-힣])[가-힣]{{2}}|(?<!\\w)\\w{{4}}))")
 _SENTENCE_END = re.compile(r"""[.!?।؟]["'’”]?(?:\s|<|$)|[。！？]""")
 _DATA = re.compile(r"""\s*(?:\{\s*["']|\[\s*["'{\[])""")  # JSON, or Python's lists
 _FEWEST_TEXT_WORDS = 3
+_FEWEST_HEADLINE_WORDS = 5  # for a lone cell to be taken for one
 _FEWEST_PROSE_WORDS = 6
 _MOST_HEADLINE_WORDS = 40
+_LEAST_WITH_SENTENCES = 0.6  # of the texts in a column of prose
 _LEAST_VARIETY = 0.2  # the share of distinct values; a column with less holds labels
 
 
@@ -84,11 +87,11 @@ def middle_date(name: ColumnName, cells: Sequence[Cell]) -> date | None:
         return None
     if not _mostly(lambda cell: _may_be_date(words, cell), cells):
         return None
-    latest = datetime.now(UTC) + _AHEAD
+    latest = datetime.now(UTC) + _FURTHEST_AHEAD
     for order in dates.ORDERS:
         times = dates.parse_column(cells, dates.Dialect(order=order))
         days = [time.date() for time in times if time and time < latest]
-        if len(days) >= _MOST * len(cells):
+        if len(days) >= _LEAST_SHARE * len(cells):
             return median_low(days)
     return None
 
@@ -108,20 +111,20 @@ def has_a_date(cells: Sequence[Cell]) -> bool:
     return any(dates.parse(cell, dialect) for cell in cells for dialect in dialects)
 
 
-def _may_be_date(name: Sequence[str], cell: Cell) -> bool:
+def _may_be_date(name_words: Sequence[str], cell: Cell) -> bool:
     """Ids, counts and versions can be read as dates, and so need a name whose words speak of time."""
     if isinstance(cell, date):
         return True
     text = text_to_read(cell).strip()
     if len(text) > _LONGEST_DATE or sum(map(str.isalpha, text)) > _MOST_LETTERS or "://" in text:
         return False
-    is_named_so = any(map(_DATE_WORD.fullmatch, name))
+    is_named_so = any(map(_DATE_WORD.fullmatch, name_words))
     if not _NUMBER.fullmatch(text) or text.count(".") > 1:
         return is_named_so or bool(_YEAR_OR_CLOCK.search(text))
-    if any(map(_ID_WORD.fullmatch, name)):
+    if any(map(_ID_WORD.fullmatch, name_words)):
         return False
     if is_named_so and _SPREADSHEET_DAY.fullmatch(text):
-        return not any(map(_DURATION_WORD.fullmatch, name))
+        return not any(map(_DURATION_WORD.fullmatch, name_words))
     return bool(_PACKED_DATE.fullmatch(text) or _UNIX_TIME.fullmatch(text))
 
 
@@ -137,11 +140,11 @@ def words_in(cells: Sequence[Cell]) -> float:
 def is_prose(cells: Sequence[Cell]) -> bool:
     """Whether these are sentences, or too long to be headlines."""
     words = words_in(cells)
-    has_sentences = _mostly(_SENTENCE_END.search, _texts(cells), share=0.6)
+    has_sentences = _mostly(_SENTENCE_END.search, _texts(cells), share=_LEAST_WITH_SENTENCES)
     return words > _MOST_HEADLINE_WORDS or (words >= _FEWEST_PROSE_WORDS and has_sentences)
 
 
-def kinship(titles: Sequence[Cell], bodies: Sequence[Cell]) -> float:
+def overlap(titles: Sequence[Cell], bodies: Sequence[Cell]) -> float:
     """The mean share of a title's words that the body beside it has too."""
     shares = []
     for title, body in zip(_texts(titles), _texts(bodies), strict=True):
@@ -154,7 +157,7 @@ def kinship(titles: Sequence[Cell], bodies: Sequence[Cell]) -> float:
 def is_value(cell: Cell) -> bool:
     """Whether it is a date, a link or a headline, and so hardly the name of a column."""
     text = text_to_read(cell)[:_GLANCE]
-    is_headline = len(_WORD.findall(text)) >= _FEWEST_PROSE_WORDS - 1
+    is_headline = len(_WORD.findall(text)) >= _FEWEST_HEADLINE_WORDS
     return is_headline or is_link_or_date(cell)
 
 
@@ -167,5 +170,7 @@ def _texts(cells: Sequence[Cell]) -> list[str]:
     return [text_to_read(cell)[:_GLANCE] for cell in cells]
 
 
-def _mostly(test: Callable[[Cell], object], cells: Sequence[Cell], share: float = _MOST) -> bool:
+def _mostly(
+    test: Callable[[Cell], object], cells: Sequence[Cell], share: float = _LEAST_SHARE
+) -> bool:
     return sum(1 for cell in cells if test(cell)) >= share * len(cells)

@@ -15,10 +15,9 @@ from storyfold.tables.table import ColumnName, Guess, Table
 
 _DATE_ROLES = ("published", "at")
 _NEWS_ROLES = frozenset({"url", "published"})  # without them, texts may be no articles
-_SAMPLE_ROWS = 100
 _MOST_CANDIDATES = 200  # columns
-_LEAST_KINSHIP = 0.12  # of titles to their bodies; a biography or a caption has less
-_LEAST_HEADLINE_KINSHIP = 0.3  # where the rows can do without a title
+_LEAST_OVERLAP = 0.12  # of titles to their bodies; a biography or a caption has less
+_LEAST_HEADLINE_OVERLAP = 0.3  # where the rows can do without a title
 _CRAWL_LAG = timedelta(days=2)
 
 
@@ -33,31 +32,31 @@ def guess_columns(
         known: The roles that are wanted, with their columns' usual names.
         settled: The roles for which the caller has chosen a column, or none.
     """
-    sample = replace(table, rows=table.rows[:_SAMPLE_ROWS], filled=None)
+    sample = replace(table, rows=table.rows[: contents.SAMPLE_ROWS], filled=None)
     record = _record_column(sample) if "title" in known and "title" not in found else None
     filled = sample.with_values(found.values()) - {record}
     taken = {role: column for role, column in found.items() if column in filled}
-    overruled = tuple(
-        (role, column)
+    overruled = {
+        role: column
         for role, column in taken.items()
         if role in _DATE_ROLES and role not in settled and not _holds_dates(table, column)
-    )
-    taken = {role: column for role, column in taken.items() if (role, column) not in overruled}
+    }
+    taken = {role: column for role, column in taken.items() if role not in overruled}
     open_roles = [role for role in known if role not in taken and role not in settled]
     guesser = _Guesser(sample, [*found.values(), *COLUMNS, *EXTRA_COLUMNS])
     for role in open_roles:
-        guesser.by_nested_name(role, known[role], record)
+        guesser.take_by_nested_name(role, known[role], record)
     named = set(guesser.guessed)
     for role in set(_DATE_ROLES).intersection(open_roles):
-        guesser.dates(role)
+        guesser.take_dates(role)
     if "url" in open_roles:
-        guesser.links()
+        guesser.take_links()
     if "title" not in settled and "body" not in settled and "body" in known:
-        columns = dict(overruled) | taken | guesser.guessed
+        columns = overruled | taken | guesser.guessed
         if "body" not in columns:
-            guesser.texts(columns.get("title"))
+            guesser.take_texts(columns.get("title"))
         elif "title" not in columns and _NEWS_ROLES.intersection(columns):
-            guesser.headlines_of(columns["body"])
+            guesser.take_headlines_of(columns["body"])
     is_dated_by_name = "published" in taken and "published" not in settled
     return Guess(
         columns=guesser.guessed,
@@ -70,8 +69,8 @@ def guess_columns(
 
 def _holds_dates(table: Table, column: ColumnName) -> bool:
     """Rows further down count too, since the latest may all say "5 minutes ago"."""
-    step = len(table.rows) // _SAMPLE_ROWS + 1
-    rows = [*table.rows[:_SAMPLE_ROWS], *table.rows[::-step]]
+    step = len(table.rows) // contents.SAMPLE_ROWS + 1
+    rows = [*table.rows[: contents.SAMPLE_ROWS], *table.rows[::-step]]
     return contents.has_a_date(replace(table, rows=rows, filled=None).cells(column))
 
 
@@ -104,7 +103,7 @@ class _Guesser:
             if cells := [cell for cell in sample.cells(column) if _is_plain_value(cell)]:
                 self._free[column] = cells
 
-    def by_nested_name(self, role: str, names: Collection[str], record: ColumnName) -> None:
+    def take_by_nested_name(self, role: str, names: Collection[str], record: ColumnName) -> None:
         """Take `origin.title` by its whole name, and `fields.bodyText` by its last."""
         named: dict[str, ColumnName] = {}
         for column in self._free:
@@ -116,7 +115,7 @@ class _Guesser:
                     named.setdefault(bare_name(last), column)
         self._take(role, next((named[name] for name in names if name in named), None))
 
-    def dates(self, role: str) -> None:
+    def take_dates(self, role: str) -> None:
         """Of several, the earliest, since an article is published before it is edited or crawled."""
         days = self._middle_dates()
         variety = {column: len(set(map(str, self._free[column]))) for column in days}
@@ -135,45 +134,45 @@ class _Guesser:
     def _middle_dates(self) -> dict[ColumnName, date]:
         return {
             column: day
-            for column, cells in self._usual().items()
+            for column, cells in self._candidates().items()
             if (day := contents.middle_date(column, cells))
         }
 
-    def links(self) -> None:
-        usual = self._usual()
-        links = (column for column in usual if contents.are_links(column, usual[column]))
+    def take_links(self) -> None:
+        candidates = self._candidates()
+        links = (column for column in candidates if contents.are_links(column, candidates[column]))
         self._take("url", next(links, None))
 
-    def texts(self, title: ColumnName) -> None:
+    def take_texts(self, title: ColumnName) -> None:
         """The longest prose that tells of the titles; and if there are none, headlines too."""
-        usual = self._usual()
-        words = {column: contents.words_in(cells) for column, cells in usual.items()}
-        texts = sorted(filter(words.__getitem__, usual), key=words.__getitem__, reverse=True)
-        prose = [column for column in texts if contents.is_prose(usual[column])]
+        candidates = self._candidates()
+        words = {column: contents.words_in(cells) for column, cells in candidates.items()}
+        texts = sorted(filter(words.__getitem__, candidates), key=words.__getitem__, reverse=True)
+        prose = [column for column in texts if contents.is_prose(candidates[column])]
         if title is not None:
-            prose = [column for column in prose if self._kinship(title, column) >= _LEAST_KINSHIP]
+            prose = [column for column in prose if self._overlap(title, column) >= _LEAST_OVERLAP]
         self._take("body", next(iter(prose), None))
         if title is None:
             body = self.guessed.get("body")
             headlines = [column for column in texts if column not in prose]
-            best = max(headlines, key=lambda column: self._kinship(column, body), default=None)
+            best = max(headlines, key=lambda column: self._overlap(column, body), default=None)
             self._take("title", best)
 
-    def headlines_of(self, body: ColumnName) -> None:
+    def take_headlines_of(self, body: ColumnName) -> None:
         """Short texts whose words the bodies beside them have."""
-        kinships = {
-            column: self._kinship(column, body)
-            for column, cells in self._usual().items()
+        overlaps = {
+            column: self._overlap(column, body)
+            for column, cells in self._candidates().items()
             if contents.words_in(cells) and not contents.is_prose(cells)
         }
-        best = max(kinships, key=kinships.__getitem__, default=None)
-        if best is not None and kinships[best] >= _LEAST_HEADLINE_KINSHIP:
+        best = max(overlaps, key=overlaps.__getitem__, default=None)
+        if best is not None and overlaps[best] >= _LEAST_HEADLINE_OVERLAP:
             self._take("title", best)
 
-    def _kinship(self, title: ColumnName, body: ColumnName) -> float:
-        return contents.kinship(self._sample.cells(title), self._sample.cells(body))
+    def _overlap(self, title: ColumnName, body: ColumnName) -> float:
+        return contents.overlap(self._sample.cells(title), self._sample.cells(body))
 
-    def _usual(self) -> dict[ColumnName, list[Cell]]:
+    def _candidates(self) -> dict[ColumnName, list[Cell]]:
         """The free columns that most rows fill, less the fields of objects about other things."""
         return {
             column: cells

@@ -117,7 +117,7 @@ class RoleReader:
             except InputError as error:
                 if role not in guess.by_values:
                     raise
-                warn(f"{error} Until then, the rows count as undated.")  # it may be no matter
+                warn(f"{error} Until then, the rows count as undated.")  # nobody asked for these
             times += own
         return times
 
@@ -126,21 +126,12 @@ class RoleReader:
 
         `remedy` takes the place of the usual advice.
         """
-        files: dict[tuple[str, str], str] = {}
+        first_files: dict[tuple[str, str], str] = {}  # by role and choice
         for part in self.parts:
-            overruled = dict(part.guess.overruled)
-            for role, column in part.guess.columns.items():
-                if role in overruled:
-                    choice = f'"{overruled[role]}" holds no dates, so "{column}" is taken instead'
-                elif role in part.guess.by_values:
-                    choice = (
-                        f'no column\'s name tells "{role}", so "{column}" is taken for it by its '
-                        "values"
-                    )
-                else:
-                    continue
-                files.setdefault((role, choice), part.table.name)
-        for (role, choice), name in files.items():
+            for role in part.guess.columns:
+                if choice := _choice_by_values(role, part.guess):
+                    first_files.setdefault((role, choice), part.table.name)
+        for (role, choice), name in first_files.items():
             usual = f'give --{role}-column another, or "" for none (in Python, columns=)'
             warn(f"{name}: {choice}. If that is wrong, {remedy or usual}.")
         for part in self.parts:
@@ -151,6 +142,16 @@ class RoleReader:
                     "Name the right column with --published-column (in Python, columns=)."
                 )
                 break
+
+
+def _choice_by_values(role: str, guess: Guess) -> str | None:
+    """In words, for a warning. None if a field's name told the role."""
+    column = guess.columns[role]
+    if role in guess.overruled:
+        return f'"{guess.overruled[role]}" holds no dates, so "{column}" is taken instead'
+    if role in guess.by_values:
+        return f'no column\'s name tells "{role}", so "{column}" is taken for it by its values'
+    return None
 
 
 def _roles_by_file(table: Table, known: UsualNames, options: TableOptions) -> list[FileRoles]:
@@ -167,12 +168,11 @@ def _file_roles(table: Table, known: UsualNames, options: TableOptions) -> FileR
     guess = table.guess or guess_columns(table, found, known, settled)
     if guess.record is not None:
         found = {role: column for role, column in found.items() if column != guess.record}
-    overruled = dict(guess.overruled)
     # A column that is empty in the first rows may have values further down.
     guessed = {
         role: column
         for role, column in guess.columns.items()
-        if role not in found or role in overruled or not table.with_values([found[role]])
+        if role not in found or role in guess.overruled or not table.with_values([found[role]])
     }
     columns = found | guessed
     in_order = {role: columns[role] for role in known if role in columns.keys() - options.ignored}
