@@ -448,7 +448,7 @@ class Board:
             return []
         best = top_standings(moment, offset + count, wanted_tag)
         return [
-            Ranked(from_stored(standing.item.label), -standing.minus_score, standing.item.points)
+            Ranked(from_stored(standing.item.label), standing.score, standing.item.points)
             for standing in best[offset:]
         ]
 
@@ -491,7 +491,7 @@ class Board:
         names = {item: self._builder.item_name(item) for item in several("items", items)}
         found = self._moment(now).survivors(names.values())
         standings = {item: found[name].standing() for item, name in names.items() if name in found}
-        return {item: -standing.minus_score for item, standing in standings.items() if standing}
+        return {item: standing.score for item, standing in standings.items() if standing}
 
     def explain(self, item: Name, *, now: datetime | None = None) -> Explanation | None:
         """How an item comes by its score.

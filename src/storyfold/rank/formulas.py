@@ -125,7 +125,7 @@ class Gravity(Formula):
         units = (
             f"({round(tally.age / self.time_unit, 2):g} + {self.time_offset / self.time_unit:g})"
         )
-        return f"{_times(tally.penalty)}{lift} / {units}^{self.gravity:g}"
+        return f"{_penalty_factor(tally.penalty)}{lift} / {units}^{self.gravity:g}"
 
 
 @dataclass(frozen=True)
@@ -148,7 +148,7 @@ class Window(Formula):
         return tally.penalty * tally.points
 
     def explain(self, tally: Tally[float], points: float) -> str:
-        return f"{_times(tally.penalty)}{points:g} points in the last {self.window / HOUR:g} h"
+        return f"{_penalty_factor(tally.penalty)}{points:g} points in the last {self.window / HOUR:g} h"
 
 
 @dataclass(frozen=True)
@@ -171,7 +171,7 @@ class Decay(Formula):
         return tally.penalty * tally.points
 
     def explain(self, tally: Tally[float], points: float) -> str:
-        return f"{_times(tally.penalty)}{points:g} points, each halved every {self.half_life / HOUR:g} h"
+        return f"{_penalty_factor(tally.penalty)}{points:g} points, each halved every {self.half_life / HOUR:g} h"
 
 
 @dataclass(frozen=True)
@@ -188,7 +188,7 @@ class Reddit(Formula):
         return maths.log10(points) + tally.created / self._TENFOLD
 
     def explain(self, tally: Tally[float], points: float) -> str:
-        return f"log10({_times(tally.penalty)}{points:g}) + {tally.created:.0f} / {self._TENFOLD}"
+        return f"log10({_penalty_factor(tally.penalty)}{points:g}) + {tally.created:.0f} / {self._TENFOLD}"
 
 
 @dataclass(frozen=True)
@@ -228,7 +228,7 @@ class Rising(Formula):
         usual = self._usual(tally)
         excess = f"{round(tally.points, 2):g} recent − {round(usual, 2):g} usual"
         squared = f"({excess})^2" if tally.points > usual else f"max({excess}, 0)^2"
-        return f"{_times(tally.penalty)}{squared} / ({round(usual, 2):g} + 1)"
+        return f"{_penalty_factor(tally.penalty)}{squared} / ({round(usual, 2):g} + 1)"
 
     def _usual(self, tally: Tally[Number]) -> Number:
         """The recent points of an item that gets its long-term points at a steady rate."""
@@ -245,5 +245,5 @@ def formulas_with(setting: str) -> list[str]:
     return [name for name, formula in FORMULAS.items() if setting in formula.setting_names()]
 
 
-def _times(penalty: float) -> str:
+def _penalty_factor(penalty: float) -> str:
     return "" if penalty == 1 else f"{penalty:g} × "

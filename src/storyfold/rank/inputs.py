@@ -15,12 +15,12 @@ from storyfold.rank.changes import AddItem, BlockWords, CastVote, WithdrawVote
 from storyfold.rank.settings import BoardSettings
 from storyfold.text.unicode import normalize, single_spaced
 
-ITEM_BYTES = 1000
+_ITEM_BYTES = 1000
 VOTER_BYTES = 255
 BOARD_BYTES = 100
-TAG_BYTES = 255
-MOST_TAGS = 32
-WORD_BYTES = 100
+_TAG_BYTES = 255
+_MOST_TAGS = 32
+_WORD_BYTES = 100
 MOST_WORDS = 10_000
 MOST_COUNT = 10**9
 EARLIEST = 365 * 86400  # 1971
@@ -148,8 +148,8 @@ class ChangeBuilder:
         stored = set()
         for position, word in enumerate(several("words", words)):
             what = f"words[{position}]"
-            to_stored(what, word, WORD_BYTES)
-            stored.add(to_stored(what, self.term(str(word)).name, WORD_BYTES))
+            to_stored(what, word, _WORD_BYTES)
+            stored.add(to_stored(what, self.term(str(word)).name, _WORD_BYTES))
         return BlockWords(sorted(stored), blocked)
 
     def item_name(self, item: Name) -> str:
@@ -178,7 +178,7 @@ class ChangeBuilder:
         )
 
 
-def to_stored(what: str, text: object, most_bytes: int = ITEM_BYTES) -> str:
+def to_stored(what: str, text: object, most_bytes: int = _ITEM_BYTES) -> str:
     """The text without NUL, which PostgreSQL cannot hold. The escape keeps the order of names."""
     if type(text) is not str:
         if isinstance(text, bool) or not isinstance(text, str | Integral | UUID):
@@ -237,13 +237,13 @@ def epoch_seconds(what: str, time: object) -> float:
 
 def stored_tag(tag: Name) -> str:
     """Categories are often an Enum, whose members' own text is not their value."""
-    return to_stored("A tag", tag.value if isinstance(tag, Enum) else tag, TAG_BYTES)
+    return to_stored("A tag", tag.value if isinstance(tag, Enum) else tag, _TAG_BYTES)
 
 
 def _stored_tags(tags: Iterable[Name]) -> list[str]:
     stored = sorted({stored_tag(tag) for tag in several("tags", tags)})
-    if len(stored) > MOST_TAGS:
-        raise InputError(f"There are {len(stored):,} tags. Give an item at most {MOST_TAGS}.")
+    if len(stored) > _MOST_TAGS:
+        raise InputError(f"There are {len(stored):,} tags. Give an item at most {_MOST_TAGS}.")
     return stored
 
 

@@ -45,7 +45,7 @@ class InternalBoard(Board):
         """The scores of those of these items that are listed themselves, in the order of `top`."""
         found = self._moment(now).items(items).values()
         standings = sorted(filter(None, (each.standing() for each in found)))
-        return {standing.name: -standing.minus_score for standing in standings}
+        return {standing.name: standing.score for standing in standings}
 
     def stored_votes(self, item: str) -> list[StoredVote]:
         """The item's own: none if it has been merged into another."""

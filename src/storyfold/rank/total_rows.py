@@ -39,31 +39,32 @@ def total_rows(name: str, rows: Sequence[LogRow]) -> set[int]:
     last_row = max(named, default=None)
     all_votes = sum(row.votes for row in named.values())
     totals: list[int] = []
-    rows_above = dated_above = sum_above = since_total = 0  # of the rows that are no totals
+    rows_above = dated_above = sum_above = sum_since_total = 0  # of the rows that are no totals
     for at, row in named.items():
         is_log_dated = dated_above >= _MOSTLY_DATED * rows_above
         is_below_dates = last_dated is not None and at > last_dated
         is_whole_sum = row.votes == sum_above and rows_above > 1
-        is_subtotal = row.votes == since_total > 1 and (bool(totals) or last_dated is not None)
+        is_subtotal = row.votes == sum_since_total > 1 and (bool(totals) or last_dated is not None)
         is_sum_of_rest = not rows_above and 2 * row.votes == all_votes and len(named) > 2
         word = _TOTAL.search(row.item[-_LONGEST_TOTAL:].strip())
         is_only_word = word is not None and word.start() == 0
         # Among items, "Mad Max" is one of them.
         find_statistic = _STATISTIC.search if is_below_dates else _STATISTIC.fullmatch
+        follows_total = bool(totals) and totals[-1] == at - 1
         is_total = (
             (word and (is_whole_sum or is_subtotal or is_sum_of_rest))
             or (is_below_dates and is_only_word)
             or (is_below_dates and is_whole_sum and (is_log_dated or at == last_row))
-            or (totals[-1:] == [at - 1] and find_statistic(row.item.strip(" .:")))
+            or (follows_total and find_statistic(row.item.strip(" .:")))
         )
         if is_total and not row.time and not row.voter.strip():
             totals.append(at)
-            since_total = 0
+            sum_since_total = 0
         else:
             rows_above += 1
             dated_above += row.time is not None
             sum_above += row.votes
-            since_total += row.votes
+            sum_since_total += row.votes
     if totals:
         warn(
             f"{name}: {len(totals):,} rows look like a spreadsheet's totals and are left out, the "

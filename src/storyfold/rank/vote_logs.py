@@ -45,8 +45,8 @@ def read_vote_log(table: Table, table_options: TableOptions, default_action: str
     in_order = sorted(named_rows, key=lambda row: times[row] or 0)
     counts = _vote_counts(roles, items, in_order)
     lines = zip(items, voters, own_times, counts, strict=True)
-    sums = total_rows(table.name, [LogRow(*line) for line in lines])
-    voting_rows = [row for row in in_order if counts[row] and row not in sums]
+    totals = total_rows(table.name, [LogRow(*line) for line in lines])
+    voting_rows = [row for row in in_order if counts[row] and row not in totals]
     # Rows without a key get one from the whole log, so that importing it twice counts it once.
     log_digest = hashlib.sha256(ascii((items, actions, times, counts)).encode()).hexdigest()[:12]
     votes = [
@@ -103,13 +103,16 @@ def vote_log_table(board: InternalBoard) -> Table:
     """The board's votes as a log that `read_vote_log` reads back, in order of time."""
     settings = board.stored_settings()
     births = board.births()
-    votes = board.votes()
     rows: list[Row] = []
-    for vote in sorted(votes, key=lambda v: (v.at, v.item, v.action, v.voter or "", v.key or "")):
+    for vote in sorted(board.votes(), key=_order_in_log):
         fields = {name: getattr(vote, name) for name in _VOTE_FIELDS}
         # A vote has its own spelling of a term, and a birth the term's name.
         rows.append({**fields, "created": births.get(folded_name(vote.item, settings))})
     return Table("votes", [*_VOTE_FIELDS, "created"], rows)
+
+
+def _order_in_log(vote: Vote) -> tuple[datetime | None, str, str, str, str]:
+    return vote.at, vote.item, vote.action, vote.voter or "", vote.key or ""
 
 
 def _vote_roles(table: Table, table_options: TableOptions) -> RoleReader:

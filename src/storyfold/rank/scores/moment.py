@@ -27,6 +27,10 @@ class Standing(NamedTuple):
     name: str
     item: CountedItem
 
+    @property
+    def score(self) -> float:
+        return -self.minus_score
+
 
 class ItemAt(NamedTuple):
     """An item with its sums as of a time."""

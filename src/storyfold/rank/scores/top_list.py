@@ -100,7 +100,7 @@ class _Walk:
     def _is_stale(
         self, item: CountedItem, standing: Standing | None, bound: float, page: ItemPage
     ) -> bool:
-        if standing and -standing.minus_score >= _STALE_SHARE * bound:
+        if standing and standing.score >= _STALE_SHARE * bound:
             return False
         settings = page.state.settings
         if not item.is_listed(settings, page.now):

@@ -64,7 +64,7 @@ def listed(name, store):
 
 
 def settle(boards):
-    places = [board._store._copying[os.getpid()].board for board in boards]
+    places = [board._store._places[os.getpid()].board for board in boards]
     eventually(lambda: all(place.settled_at for place in places))
 
 
@@ -285,7 +285,7 @@ def test_a_backlog_is_copied_in_turn_with_other_boards_and_without_a_pause(
     behind, other = (stack.enter_context(opened(name, store, backup)) for name in "ab")
     behind.vote_many({"item": "a", "voter": f"voter {n}"} for n in range(6000))
     other.vote("b")
-    thread = behind._store._copying[os.getpid()].thread.resource
+    thread = behind._store._places[os.getpid()].thread.resource
 
     assert thread._sync_changed_boards()
     assert listed("b", backup) == ["b"]
@@ -499,7 +499,7 @@ def test_a_forked_child_has_its_own_thread_and_sockets(own_redis, url_of, stack,
         assert threading.active_count() == 1
 
     process = multiprocessing.get_context("fork").Process(target=child)
-    with boards[0]._store._copying[os.getpid()].board.syncing:
+    with boards[0]._store._places[os.getpid()].board.syncing:
         process.start()
     process.join()
     assert process.exitcode == 0

@@ -52,30 +52,28 @@ class RedisReader:
         return NamedItems(state, max(now, state.bounds_time), list(map(_item, item_replies)))
 
     def traces_of(self, voter: str) -> dict[str, int]:
-        traces: dict[str, int] = {}
-        cursor = SCAN_START
-        while True:
-            cursor, replies = self._run("traces", cursor, voter)
-            traces |= {name.decode(): votes for name, votes in replies}
-            if cursor == SCAN_END:
-                return traces
+        return {name.decode(): votes for name, votes in self._scan("traces", voter)}
 
     def read_items(self) -> Iterator[StoredItem]:
         seen = set()  # a scan may give an entry twice
-        cursor = SCAN_START
-        while True:
-            cursor, replies = self._run("items", cursor)
-            for item in map(_item, replies):
-                if item.name not in seen:
-                    seen.add(item.name)
-                    yield item.without_sums()
-            if cursor == SCAN_END:
-                return
+        for item in map(_item, self._scan("items")):
+            if item.name not in seen:
+                seen.add(item.name)
+                yield item.without_sums()
 
     def read_votes(self, name: str | None = None) -> Iterator[StoredVote]:
         all_names = (item.name for item in self.read_items()) if name is None else iter([name])
         while names := list(islice(all_names, _ITEMS_A_CALL)):
             yield from self._votes_of(names)
+
+    def _scan(self, call: str, *arguments: Argument) -> Iterator[Any]:
+        """The entries from a call that takes a cursor, and gives the next with a slice of them."""
+        cursor = SCAN_START
+        while True:
+            cursor, entries = self._run(call, cursor, *arguments)
+            yield from entries
+            if cursor == SCAN_END:
+                return
 
     def _votes_of(self, names: list[str]) -> Iterator[StoredVote]:
         seen = set()

@@ -103,12 +103,10 @@ class RedisStore(RedisReader):
             )
 
     def renew_bounds(self, names: Sequence[str], time: float) -> None:
-        while names:
-            names = names[self._run_reading("renew_bounds", time, *names) :]
+        self._run_for_all("renew_bounds", time, names)
 
     def store_sums(self, names: Sequence[str], time: float) -> None:
-        while names:
-            names = names[self._run_reading("store_sums", time, *names) :]
+        self._run_for_all("store_sums", time, names)
 
     def sync(self) -> None:
         pass
@@ -143,6 +141,12 @@ class RedisStore(RedisReader):
             finish_merge(self._run_recovering)
             outcomes[-1] = Outcome.DONE
         return list(map(_OUTCOMES.__getitem__, outcomes))
+
+    def _run_for_all(self, call: str, time: float, names: Sequence[str]) -> None:
+        """Repeat a call that may get through only the first of its items."""
+        while names:
+            done = self._run_reading(call, time, *names)
+            names = names[done:]
 
     def _wait_for_lease(self, patience: float) -> str:
         key = f"{self.connection.key}:lease"

@@ -51,7 +51,7 @@ class _RefillBlockedError(StoreError):
     """Redis has to be refilled, and another writer holds the backup. Reads then go to the backup."""
 
 
-class _Copying(NamedTuple):
+class _PlaceInThread(NamedTuple):
     """A board's place in the thread that copies it."""
 
     thread: Share[CopierThread]
@@ -85,7 +85,7 @@ class BackedUpStore(RedisStore):
         self._name = name
         self._copier = BackupCopier(self, self._sql)
         self._is_closed = False
-        self._copying: dict[int, _Copying] = {}  # by process, since a fork copies no threads
+        self._places: dict[int, _PlaceInThread] = {}  # by process, since a fork copies no threads
         self._recoveries = 0
         self._checked_run_id = ""  # so that the first call compares Redis with the backup
         self._has_written = False
@@ -165,28 +165,41 @@ class BackedUpStore(RedisStore):
         self._copier.restore()
 
     def close(self) -> None:
-        """A finalizer may call this anywhere. Where a copy could deadlock, it is left to the thread."""
+        """Make a last copy, and release the connections.
+
+        A finalizer may call this in the middle of any code. Where a copy could then deadlock, the
+        shared thread closes the board later. Without such a thread, the log in Redis keeps the
+        changes for whoever opens the board next.
+        """
         self._is_closed = True
         if may_copy_here(self._sql.database):
-            self._copy_and_let_go()
-        elif copying := self._copying.get(os.getpid()):
-            copying.thread.resource.close_later(self._copy_and_let_go)
+            self._close_now()
+        elif place := self._places.get(os.getpid()):
+            place.thread.resource.close_later(self._close_now)
         else:
-            self._let_go()
+            self._release_shares()
 
-    def _copy_and_let_go(self) -> None:
+    def _close_now(self) -> None:
         try:
-            if copying := self._copying.get(os.getpid()):
-                copying.thread.resource.remove(copying.board)
-            if self._copying:
-                with nullcontext() if self._has_written else suppress(StoreError):
-                    self._copy_now()
+            if place := self._places.get(os.getpid()):
+                place.thread.resource.remove(place.board)
+            if self._places:  # or else the board never opened
+                self._make_last_copy()
         finally:
-            self._let_go()
+            self._release_shares()
 
-    def _let_go(self) -> None:
-        for copying in list(self._copying.values()):
-            copying.thread.release()
+    def _make_last_copy(self) -> None:
+        """A process that only reads helps with copying, but neither waits nor fails for it."""
+        if self._has_written:
+            self.sync()
+        else:
+            with suppress(StoreError), without_waiting():
+                self.sync()
+
+    def _release_shares(self) -> None:
+        """Those in the thread, the database and the sockets. Each closes with its last."""
+        for place in list(self._places.values()):
+            place.thread.release()
         self._sql.close()
         super().close()
 
@@ -227,15 +240,15 @@ class BackedUpStore(RedisStore):
 
     def _start_copying(self) -> None:
         process = os.getpid()
-        if process in self._copying or self._is_closed:
+        if process in self._places or self._is_closed:
             return
         thread = shared_copier_thread(self.connection, self._sql.database, _PAUSE)
         board = CopiedBoard(
             self._name, self.connection, self._take_turn, self._copier.redis_is_current
         )
-        copying = _Copying(thread, board)
+        place = _PlaceInThread(thread, board)
         # Another thread may have been quicker, or may have closed the board meanwhile.
-        is_first = self._copying.setdefault(process, copying) is copying
+        is_first = self._places.setdefault(process, place) is place
         thread.resource.add(board)
         if not is_first or self._is_closed:
             thread.resource.remove(board)
@@ -248,14 +261,13 @@ class BackedUpStore(RedisStore):
         try:
             with nullcontext() if waits else without_waiting():
                 is_done = self._copier.sync_some()
-        except (LeaseHeldError, LockedError) as error:
-            if isinstance(error, LeaseHeldError):
-                patience: float = LEASE_PATIENCE
-            elif waits:
+        except LeaseHeldError:
+            if self._seconds_held_up() >= LEASE_PATIENCE:
                 raise
-            else:
-                patience = LOCK_SECONDS if self._has_written else math.inf
-            if self._seconds_held_up() >= patience:
+            return Progress.GAVE_WAY
+        except LockedError:
+            patience = LOCK_SECONDS if self._has_written else math.inf
+            if waits or self._seconds_held_up() >= patience:
                 raise
             return Progress.GAVE_WAY
         self._hold_up = None
@@ -266,8 +278,3 @@ class BackedUpStore(RedisStore):
         if self._hold_up is None or self._hold_up.backup != backup:
             self._hold_up = _HoldUp(time.monotonic(), backup)
         return time.monotonic() - self._hold_up.since
-
-    def _copy_now(self) -> None:
-        """A process that only reads helps with copying, but does not wait to."""
-        with nullcontext() if self._has_written else without_waiting():
-            self.sync()
