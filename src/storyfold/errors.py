@@ -1,4 +1,7 @@
-"""One error family. Each message names the place, the cause and the remedy."""
+"""One error family, warnings, and the checks of arguments that all packages share.
+
+Each message names the place, the cause and the remedy.
+"""
 
 import re
 import sys
@@ -11,6 +14,7 @@ from numbers import Integral, Real
 from pathlib import Path
 
 _LONGEST_URL = 4000
+_CENTURY = 36_600 * 86400  # seconds
 
 
 class StoryfoldError(Exception):
@@ -108,13 +112,20 @@ def number(name: str, value: object, lowest: float, highest: float) -> float:
 
 
 def length_of_time(name: str, value: object, shortest: float = 1) -> float:
-    """In seconds."""
-    if not isinstance(value, timedelta) or not shortest <= value.total_seconds() <= 36_600 * 86400:
+    """`value` in seconds, if it is a timedelta of at least `shortest` of them."""
+    if not isinstance(value, timedelta) or not shortest <= value.total_seconds() <= _CENTURY:
         raise InputError(
             f"{name} is {value!r:.50}. Give a length of time from a second to a century, such as "
             "timedelta(hours=6) or, in a command, 6h."
         )
     return value.total_seconds()
+
+
+def one_of(name: str, value: object, choices: Collection[str]) -> str:
+    """`value`, if it is among the choices."""
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} is {value!r}. Choose one of: {', '.join(choices)}.")
+    return value
 
 
 def without_secrets(url: str) -> str:
@@ -124,10 +135,3 @@ def without_secrets(url: str) -> str:
         return f"{url[:12].partition(':')[0]}:…"
     url = re.sub(r"(?<=://)[^/]*@|(?<=://)[^/:]*:(?!\d*(?:/|$)).*@", "***@", url, count=1)
     return re.sub(r"([?&;][^=&#]*+=)[^&#]*", r"\1***", url)
-
-
-def one_of(name: str, value: object, choices: Collection[str]) -> str:
-    """`value`, if it is among the choices."""
-    if not isinstance(value, str) or value not in choices:
-        raise InputError(f"{name} is {value!r}. Choose one of: {', '.join(choices)}.")
-    return value

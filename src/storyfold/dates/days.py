@@ -10,7 +10,10 @@ from storyfold.errors import InputError
 ORDERS = ("dmy", "mdy", "ymd")
 
 _YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})\s?[-./년年 ]\s*(\d{1,2})\s?[-./월月 ]\s*(\d{1,2})(?!\d)")
-_SHORT = re.compile(r"(?<!\d)(\d{1,2})([-./])\s?(\d{1,2})[-./]\s?(\d{4}|\d\d?)(?!\d)")
+_SHORT = re.compile(
+    r"(?<!\d)(?P<first>\d{1,2})(?P<separator>[-./])\s?(?P<second>\d{1,2})[-./]\s?"
+    r"(?P<third>\d{4}|\d\d?)(?!\d)"
+)
 # RFC 822 in a locale whose months' short names are numbers: "月, 02 3 2026".
 _AFTER_WEEKDAY = re.compile(r"\w{1,9}, (\d\d?) (\d\d?) (\d{4})(?!\d)")
 _DAY = r"(?<!\d)(?P<day>\d\d?)(?!\d)(?:st|nd|rd|th|o\b|°)?+"
@@ -66,31 +69,34 @@ def order_of(texts: Sequence[str]) -> str | None:
     if not short:
         return None
     readings = {order: [_short_day(found, order) for found in short] for order in ORDERS}
-    if all(found[2] == "." for found in short):  # no country writes the month first with points
+    if all(
+        found["separator"] == "." for found in short
+    ):  # no country writes the month first with points
         del readings["mdy"]
     # Of two-digit years, one yet to come is a misreading.
-    if all(len(found[4]) < 4 for found in short):
+    if all(len(found["third"]) < 4 for found in short):
         ahead = datetime.now(UTC).date() + timedelta(days=2)
         readings = {
-            order: [d if d and d < ahead else None for d in days]
+            order: [day if day and day < ahead else None for day in days]
             for order, days in readings.items()
         }
     fewest = min(days.count(None) for days in readings.values())
     best = {order: days for order, days in readings.items() if days.count(None) == fewest}
-    if len({tuple(days) for days in best.values()}) > 1:
-        unclear = next(m for at, m in enumerate(short) if len({d[at] for d in best.values()}) > 1)
-        raise InputError(
-            f'dates such as "{unclear[0]}" can be read in more than one order. '
-            f"Say which with --date-order {' or '.join(best)}."
-        )
+    for found, *days in zip(short, *best.values(), strict=True):
+        if len(set(days)) > 1:
+            raise InputError(
+                f'dates such as "{found[0]}" can be read in more than one order. '
+                f"Say which with --date-order {' or '.join(best)}."
+            )
     return next(iter(best))
 
 
 def _short_day(found: re.Match[str], order: str) -> date | None:
-    parts = dict(zip(order, found.group(1, 3, 4), strict=True))
+    parts = dict(zip(order, found.group("first", "second", "third"), strict=True))
+    if len(parts["y"]) < 2:
+        return None
     try:
-        valid = len(parts["y"]) > 1
-        return date(_year(parts["y"]), int(parts["m"]), int(parts["d"])) if valid else None
+        return date(_year(parts["y"]), int(parts["m"]), int(parts["d"]))
     except ValueError:
         return None
 
@@ -101,4 +107,4 @@ def _year(digits: str) -> int:
         return year - _BUDDHIST_LEAD
     if year > 99:
         return year
-    return year + (2000 if year < 69 else 1900)
+    return year + (2000 if year < 69 else 1900)  # as POSIX takes two digits

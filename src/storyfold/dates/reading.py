@@ -24,6 +24,7 @@ _PLACEHOLDERS = set(
     map(date.fromisoformat, "1969-12-31 1970-01-01 1899-12-30 1899-12-31 1900-01-01".split())
 )
 _SPREADSHEET_ZERO = datetime.fromisoformat("1899-12-30")
+_SOME_RECENT_DAY = datetime.fromisoformat("2020-12-30")  # a zone's offset depends on the day
 _LONGEST_DATE = 100  # characters that are looked at
 _BELIEVED_YEARS = range(1601, 2200)
 
@@ -75,7 +76,7 @@ class _DateReader:
         self._dialect = dialect
         self._words = DateWords(dialect.languages)
         self._days: dict[str, date | None] = {}  # by text; a crawl has many times on few days
-        own_offset = dialect.zone.utcoffset(_SPREADSHEET_ZERO.replace(year=2020))
+        own_offset = dialect.zone.utcoffset(_SOME_RECENT_DAY)
         self._is_chinese = "zh" in dialect.languages[:1] or own_offset == CHINA_OFFSET
 
     def time_of(self, value: object) -> datetime | None:
@@ -111,10 +112,10 @@ class _DateReader:
         digits = f"{number:.0f}"
         if len(digits) in (8, 12, 14) and digits[:2] in ("19", "20"):
             return self._from_text(digits)
-        if 10_000 <= number < 80_000:
+        if 10_000 <= number < 80_000:  # from 1927 to 2119
             return _SPREADSHEET_ZERO + timedelta(seconds=round(number * 86400))
         for per_second in (1, 1e3, 1e6, 1e9):
-            if 1e8 <= number / per_second < 1e10:
+            if 1e8 <= number / per_second < 1e10:  # from 1973 to 2286
                 return datetime.fromtimestamp(number / per_second, UTC)
         return None
 

@@ -25,7 +25,7 @@ _SUPERSETS = {
     "ascii": "cp1252",
 }
 # chardet has one name for each pair, though their punctuation differs.
-_MICROSOFTS = {"big5hkscs": "cp950", "shift_jis_2004": "cp932"}
+_MICROSOFT_VARIANTS = {"big5hkscs": "cp950", "shift_jis_2004": "cp932"}
 _BLOCK = 512  # bytes
 _BLOCKS_AT_ONCE = 2048
 _MOST_SHOWN = 1 << 21  # bytes that chardet sees
@@ -34,9 +34,12 @@ _DECLARATION = re.compile(r"""\s*+<\?xml[^<>]{0,100}?encoding\s*=\s*["']([\w.:-]
 _META = re.compile(r"""<meta\s[^<>]{0,100}?charset\s*=\s*["']?(?!utf-?8)([\w.:-]{1,40})""", re.I)
 _HEAD = 4096  # characters of a page, in which that tag is looked for
 _BEYOND_ASCII = re.compile("[^\x00-\x7f]")
-_MARKS = re.compile("\ufeff+")
+_DECODED_MARKS = re.compile("\ufeff+")
+_END_OF_FILE = "\x1a"  # as DOS marks it
 _MISFIT = re.compile("\ufffd")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
+_JUDGED = 8192  # characters, by which binary data is told
+_MOST_CONTROL_SHARE = 0.02  # of those
 _SHOWN = 30  # characters on either side of the first that a wrong encoding would change
 _FEW_MISFITS = 3  # characters that may be damaged even in a small file
 _LONGEST_CHARACTER = 4  # bytes
@@ -71,14 +74,14 @@ def text_in(name: str, content: Content, encoding: str | None) -> Text:
         _refuse_binary(name, text.start)
         _report_misfits(name, text, chosen, error)
     _refuse_binary(name, text.start)
-    if marks := _MARKS.match(text.start):
+    if marks := _DECODED_MARKS.match(text.start):
         text = text.trimmed(first=marks.end())
     if not encoding and not _is_as_in_utf8(text, chosen, content):
         warn(
             f"{name}: not valid UTF-8, so read as {chosen}: {_telling_line(text)}. If that is "
             "wrong, give --encoding; for UTF-8 with damaged bytes, --encoding utf-8."
         )
-    return text.trimmed(last=1) if text.end.endswith("\x1a") else text
+    return text.trimmed(last=1) if text.end.endswith(_END_OF_FILE) else text
 
 
 def _text_as(encoding: str, content: Content, errors: str) -> Text:
@@ -115,7 +118,8 @@ def document_text(data: bytes, charset: str | None = None) -> str:
     if meta and (charset or "").lower() == "iso-8859-1":  # what servers say unless they are told
         charset = meta[1]
     is_wide = b"\0" in data[:4]  # UTF-16 or UTF-32, whatever the server says
-    for label in () if is_wide else filter(None, (declaration and declaration[1], charset)):
+    labels = [] if is_wide else [declaration and declaration[1], charset]
+    for label in filter(None, labels):
         with suppress(LookupError, ValueError):
             if "<".encode(encoding := superset_of(label)) == b"<":
                 return data.decode(encoding)
@@ -137,10 +141,10 @@ def _detected(content: Content) -> str:
     name = found["encoding"] or "utf-8"  # None if it has control characters
     if name == "ascii":  # as its superset cp1252, it would take ten times as long
         return "utf-8"
-    if name in _MICROSOFTS:
-        parts = _decoded_chunks(_MICROSOFTS[name], content, "replace")
+    if name in _MICROSOFT_VARIANTS:
+        parts = _decoded_chunks(_MICROSOFT_VARIANTS[name], content, "replace")
         if not any("\ufffd" in part for part in parts):
-            return _MICROSOFTS[name]
+            return _MICROSOFT_VARIANTS[name]
     return name
 
 
@@ -226,8 +230,8 @@ def _mostly_fits(pieces: Iterable[str]) -> bool:
 
 
 def _refuse_binary(name: str, text: str) -> None:
-    start = text[:8192]
-    if len(_CONTROL.findall(start)) > max(len(start) / 50, 1):
+    start = text[:_JUDGED]
+    if len(_CONTROL.findall(start)) > max(len(start) * _MOST_CONTROL_SHARE, 1):
         raise InputError(
             f"{name}: binary data, not text. Give CSV, JSON, xlsx, Parquet, a feed or plain text; "
             "for UTF-16 without its mark, give --encoding."

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import starmap
 from pathlib import Path
 
 from storyfold import progress
@@ -96,7 +97,7 @@ class _Reader:
     def tables_in(self, paths: Sequence[Path]) -> list[Table]:
         listings = {path: _files_in(path) for path in paths if os.path.isdir(path)}  # noqa: PTH112
         for path in paths:
-            files = (path.joinpath(*parts) for parts in listings.get(path, [()]))
+            files = starmap(path.joinpath, listings[path]) if path in listings else [path]
             self._bytes_in_all += sum(map(_size_of, files))
         tables = []
         for path in paths:
@@ -192,18 +193,18 @@ class _StoringReader(_Reader):
 def _files_in(folder: Path) -> list[tuple[str, ...]]:
     """The names that lead to each file that is not hidden, in order. Paths would take far more room."""
     files = []
-    closed: list[OSError] = []
-    for place, inner, names in os.walk(folder, onerror=closed.append):
+    unreadable: list[OSError] = []
+    for place, inner, names in os.walk(folder, onerror=unreadable.append):
         inner[:] = [name for name in inner if not source.is_hidden([name])]
         folders = Path(place).relative_to(folder).parts
         try:
             files += [(*folders, name) for name in names if Path(place, name).is_file()]
         except OSError as error:
-            closed.append(error)
-    if closed:
+            unreadable.append(error)
+    if unreadable:
         warn(
-            f"{folder}: {len(closed):,} folders cannot be read and are left out, the first at "
-            f'"{closed[0].filename}" ({closed[0].strerror}).'
+            f"{folder}: {len(unreadable):,} folders cannot be read and are left out, the first at "
+            f'"{unreadable[0].filename}" ({unreadable[0].strerror}).'
         )
     return sorted(parts for parts in files if not source.is_hidden(parts))
 

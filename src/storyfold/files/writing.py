@@ -15,7 +15,6 @@ from storyfold.files.formats.registry import BY_OUTPUT_SUFFIX
 from storyfold.files.output import Output, is_standard_output
 from storyfold.files.source import STANDARD_STREAM, suffix_of
 
-_WRITERS = {suffix: file_format.writers[suffix] for suffix, file_format in BY_OUTPUT_SUFFIX.items()}
 _STANDARD_OUTPUT_SUFFIX = ".csv"  # what a bare "-" is written as
 _GZIP_LEVEL = 4
 
@@ -87,7 +86,8 @@ def write_all(targets: Sequence[Path], output: Output) -> None:
 
 def write_to(stream: BinaryIO, path: Path, output: Output) -> None:
     """Write the result to an open stream, in the format and the packing that `path` asks for."""
-    write = _WRITERS[_known_suffix(path)]
+    suffix = _known_suffix(path)
+    write = BY_OUTPUT_SUFFIX[suffix].writers[suffix]
     if path.suffix.lower() != ".gz":
         write(stream, path, output)
         return
@@ -98,6 +98,7 @@ def write_to(stream: BinaryIO, path: Path, output: Output) -> None:
 
 def _known_suffix(path: Path) -> str:
     suffix = _STANDARD_OUTPUT_SUFFIX if path == STANDARD_STREAM else suffix_of(path)
-    if suffix not in _WRITERS:
-        raise InputError(f"{path}: unknown format. End the name in one of {', '.join(_WRITERS)}.")
+    if suffix not in BY_OUTPUT_SUFFIX:
+        known = ", ".join(BY_OUTPUT_SUFFIX)
+        raise InputError(f"{path}: unknown format. End the name in one of {known}.")
     return suffix

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, chain
 from typing import Generic, TypeVar, overload
 
@@ -47,6 +47,23 @@ def batches_of(
     if isinstance(rows, LazyRows):
         yield from rows.batches_at(range(len(rows)) if positions is None else positions)
     elif batch := list(rows if positions is None else map(rows.__getitem__, positions)):
+        yield batch
+
+
+def bounded_batches(
+    items: Iterable[Item], size_of: Callable[[Item], int], *, full_size: int, most_items: int
+) -> Iterator[list[Item]]:
+    """The items in lists that are not empty, each ended once it reaches either bound."""
+    batch = []
+    size = 0
+    for item in items:
+        batch.append(item)
+        size += size_of(item)
+        if size >= full_size or len(batch) >= most_items:
+            yield batch
+            batch = []
+            size = 0
+    if batch:
         yield batch
 
 

@@ -17,7 +17,7 @@ from samples import (
     read_jsonl,
 )
 
-from storyfold.files import writing
+from storyfold.files.formats import json_rows
 
 
 def test_group_writes_every_row_back_and_prints_the_largest_stories(storyfold_command, tmp_path):
@@ -84,7 +84,7 @@ def test_output_appears_whole_or_not_at_all(storyfold_command, tmp_path, monkeyp
         raise OSError(28, "No space left on device")
 
     (tmp_path / "old.csv").write_text("kept")
-    monkeypatch.setitem(writing._WRITERS, ".json", full_disk)
+    monkeypatch.setitem(json_rows.FORMAT.writers, ".json", full_disk)
     ran = storyfold_command(
         "group", INVENTED, "-o", tmp_path / "old.csv", "-o", tmp_path / "new.json"
     )

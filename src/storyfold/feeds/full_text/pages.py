@@ -64,7 +64,7 @@ async def _pages_at(fetcher: Fetcher, urls: Sequence[str], trusted: str) -> dict
         html = await _fetch_pages(fetcher, urls[start : start + _AT_ONCE], trusted, deadline)
         if html:
             with suppress(InputError):  # their items keep their summaries
-                pages |= await read_in_child(_open_pages, html)
+                pages |= await read_in_child(_pages_without_walls, html)
     return pages
 
 
@@ -93,8 +93,7 @@ def _is_home_page(url: str) -> bool:
     return parts.path in ("", "/") and not parts.query
 
 
-def _open_pages(html_by_url: dict[str, str]) -> dict[str, Page]:
-    """Those that are no walls."""
+def _pages_without_walls(html_by_url: dict[str, str]) -> dict[str, Page]:
     import trafilatura
 
     pages: dict[str, Page] = {}

@@ -51,7 +51,7 @@ class _ReaderOptions(TypedDict):
     skipinitialspace: bool
 
 
-def _header_roles(text: str, read_options: ReadOptions) -> int:
+def _most_roles_named(text: str, read_options: ReadOptions) -> int:
     """How many wanted columns the text names, if it is read as a table."""
     start = text[:_GLANCE_CHARACTERS]
     rows = (row for each in _DELIMITERS for row in _first_rows(start, each)[:_GLANCE_ROWS])
@@ -67,7 +67,10 @@ def _may_be_table(file: TextFile) -> bool:
         return True
     # A line of plain text may be the one word "Title"; a header names more, or is the first line.
     first_line, _, _ = file.text.lstrip().partition("\n")
-    return _header_roles(first_line, read_options) > 0 or _header_roles(file.text, read_options) > 1
+    return (
+        _most_roles_named(first_line, read_options) > 0
+        or _most_roles_named(file.text, read_options) > 1
+    )
 
 
 def _read(name: str, text: Text, read_options: ReadOptions, keep: Keep) -> Table:
@@ -110,7 +113,7 @@ def _delimiter_of(text: str, read_options: ReadOptions) -> str:
         return read_options.roles_in(header), len(header) > 1
 
     fits = {each: fit(each) for each in _DELIMITERS}
-    best, _ = max(fits.items(), key=lambda each: each[1])
+    best = max(fits, key=fits.__getitem__)
     candidates = [each for each in _LIKELIEST_FIRST if fits[each] == fits[best]]
     _, splits_header = fits[best]
     if not splits_header:

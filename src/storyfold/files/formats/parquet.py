@@ -1,6 +1,7 @@
 """Parquet, with the parquet extra."""
 
 from collections.abc import Iterator, Mapping
+from operator import attrgetter
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, BinaryIO
@@ -16,7 +17,7 @@ from storyfold.files.read_options import ReadOptions
 from storyfold.model import is_missing
 from storyfold.tables.cells import Cell
 from storyfold.tables.result_columns import CopyCells, column_types
-from storyfold.tables.rows import LazyRows
+from storyfold.tables.rows import LazyRows, bounded_batches
 from storyfold.tables.table import ColumnName, Row, Table
 
 if TYPE_CHECKING:
@@ -132,23 +133,15 @@ def _write_row_groups(
     def arrow_table_of(rows: list[Row]) -> "ArrowTable":
         return pyarrow.table([array_in(rows, column) for column in table.columns], names=names)
 
+    groups = bounded_batches(
+        map(arrow_table_of, batches_to_write(table)),
+        attrgetter("nbytes"),
+        full_size=_ROW_GROUP_BYTES,
+        most_items=_MOST_BATCHES,
+    )
     with pyarrow.parquet.ParquetWriter(stream, arrow_table_of([]).schema) as writer:
-        for group in _in_groups(map(arrow_table_of, batches_to_write(table))):
+        for group in groups:
             writer.write_table(pyarrow.concat_tables(group))
-
-
-def _in_groups(batches: Iterator["ArrowTable"]) -> Iterator[list["ArrowTable"]]:
-    group = []
-    size = 0
-    for batch in batches:
-        group.append(batch)
-        size += batch.nbytes
-        if size >= _ROW_GROUP_BYTES or len(group) >= _MOST_BATCHES:
-            yield group
-            group = []
-            size = 0
-    if group:
-        yield group
 
 
 FORMAT = FileFormat(

@@ -3,11 +3,11 @@
 import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from typing import IO, Protocol
+from typing import IO, NamedTuple, Protocol
 
 from storyfold.files.pieces.pickling import pickled
 from storyfold.scratch import scratch_errors, scratch_file
-from storyfold.tables.rows import Item, LazyRows, by_part
+from storyfold.tables.rows import Item, LazyRows, bounded_batches, by_part
 
 _MOST_BYTES_IN_MEMORY = 32 << 20
 _MOST_ROWS_IN_MEMORY = 100_000  # as objects, short rows take ten times their bytes
@@ -26,6 +26,11 @@ def temporary_file() -> AbstractContextManager[IO[bytes]]:
     return scratch_file(_MOST_BYTES_IN_MEMORY)
 
 
+class _ReadBatch(NamedTuple):
+    offset: int
+    pickles: list[bytes]
+
+
 class RowStore:
     """Keeps rows in batches of pickles. Only what it wrote itself is ever unpickled."""
 
@@ -33,7 +38,7 @@ class RowStore:
         self._file = file
         self._end = 0
         self._row_count = 0
-        self._latest: tuple[int, list[bytes]] | None = None  # a batch that was read, by its offset
+        self._latest: _ReadBatch | None = None
 
     @property
     def is_small(self) -> bool:
@@ -71,26 +76,16 @@ class RowStore:
 
     def batch_at(self, offset: int) -> list[bytes]:
         latest = self._latest
-        if latest is None or latest[0] != offset:
+        if latest is None or latest.offset != offset:
             with scratch_errors():
                 self._file.seek(offset)
-                latest = self._latest = (offset, pickle.load(self._file))
-        return latest[1]
+                latest = self._latest = _ReadBatch(offset, pickle.load(self._file))
+        return latest.pickles
 
 
 def _pickled_batches(rows: Iterable[object]) -> Iterator[list[bytes]]:
     """Each row is pickled alone, which tells its size and lets it be read alone."""
-    batch = []
-    size = 0
-    for row in rows:
-        batch.append(pickled(row))
-        size += len(batch[-1])
-        if size >= _BATCH_BYTES or len(batch) >= _BATCH_ROWS:
-            yield batch
-            batch = []
-            size = 0
-    if batch:
-        yield batch
+    return bounded_batches(map(pickled, rows), len, full_size=_BATCH_BYTES, most_items=_BATCH_ROWS)
 
 
 class _StoredRows(LazyRows[Item]):
