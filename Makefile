@@ -5,11 +5,13 @@ PIP_INSTALL := -m pip install --quiet --disable-pip-version-check
 INSTALL := $(BIN)/python $(PIP_INSTALL)
 # Apart, so that no other test can come to need PyTorch.
 MODELS_VENV := .venv-models
+LOWEST_VENV := .venv-lowest
+ALL_TESTS := pytest -q -n 2 --dist loadfile --no-loadscope-reorder
 
 # Or every process of pytest would compile the tests and its plugins again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-models servers lint pytest benchmarks lock
+.PHONY: demo test test-models test-lowest servers lint pytest benchmarks lock
 
 demo: $(VENV)/.product
 	@mkdir -p build
@@ -28,11 +30,20 @@ lint: $(VENV)/.test
 	$(BIN)/lint-imports
 
 pytest: $(VENV)/.test servers
-	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
+	$(BIN)/$(ALL_TESTS)
 
 # Its first run downloads the model, about 500 MB.
 test-models: $(MODELS_VENV)/.installed
 	NUMBA_CACHE_DIR=.numba_cache $(MODELS_VENV)/bin/pytest -q --confcutdir tests/models tests/models
+
+# Needs uv. Every dependency is at the lowest version that pyproject.toml allows.
+test-lowest: servers
+	uv venv -q --clear --python $(PYTHON) $(LOWEST_VENV)
+	uv pip install -q --python $(LOWEST_VENV) -r requirements/test.lock
+	uv pip install -q --python $(LOWEST_VENV) --upgrade --resolution lowest-direct \
+		-r pyproject.toml --extra dask --extra fulltext --extra parquet
+	uv pip install -q --python $(LOWEST_VENV) --no-deps -e .
+	$(LOWEST_VENV)/bin/$(ALL_TESTS)
 
 benchmarks: $(VENV)/.test $(MODELS_VENV)/.installed
 	$(INSTALL) -r requirements/benchmarks.lock
