@@ -1,4 +1,4 @@
-"""Real Redis, MariaDB, PostgreSQL and nginx servers, on loopback and in temporary folders."""
+"""Real Redis, MariaDB, PostgreSQL, PgBouncer and nginx servers, on loopback and in temporary folders."""
 
 import contextlib
 import itertools
@@ -223,6 +223,33 @@ class PostgreSQL(Server):
     def ask(self, statement):
         with psycopg.connect(f"{self.address}:{self.port}/postgres", autocommit=True) as connection:
             connection.execute(statement)
+
+
+class PgBouncer(Server):
+    """Lends its few connections to PostgreSQL for one transaction at a time, each in its turn."""
+
+    address = PostgreSQL.address
+    user = PostgreSQL.user
+
+    def __init__(self, postgresql):
+        super().__init__()
+        self._postgresql = postgresql
+
+    def prepare(self):
+        (self.folder / "users").write_text('"postgres" ""\n')
+        (self.folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self._postgresql.port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = trust\nauth_file = users\n"
+            "pool_mode = transaction\ndefault_pool_size = 4\nserver_round_robin = 1\n"
+        )
+        if self.user:
+            shutil.chown(self.folder, self.user)
+
+    def command(self):
+        return [program("pgbouncer"), "pgbouncer.ini"]
+
+    ask = PostgreSQL.ask
 
 
 class Nginx(Server):

@@ -116,6 +116,8 @@ def _server_engine(place: str, address: sa.URL, timeout: int) -> sa.Engine:
         driver.update(mysql_arguments(place, tls))
     else:
         driver.update(client_encoding="utf8", tcp_user_timeout=1000 * LOCK_SECONDS)
+        # Behind PgBouncer, the next transaction may get a connection that lacks what was prepared.
+        driver.update(prepare_threshold=None)
         driver.update(postgresql_arguments(place, tls))
     tls_options = [name for name in options if is_tls_option(name)]
     return sa.create_engine(
