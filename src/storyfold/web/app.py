@@ -76,7 +76,7 @@ def create_app(site: Site) -> FastAPI:
         dependencies=[Depends(SlowRequestQueues(), scope="function")],
     )
     registry = CollectorRegistry()
-    registry.register(health.Gauges(site.newsroom))
+    registry.register(health.NewsroomMetrics(site.newsroom))
     ProcessCollector(registry=registry)
     app.state.site = site
     app.state.registry = registry

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
-from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -44,11 +44,13 @@ def metrics(request: Request) -> Response:
     return Response(generate_latest(request.app.state.registry), media_type=CONTENT_TYPE_LATEST)
 
 
-class Gauges(Collector):
+class NewsroomMetrics(Collector):
+    """Read from the newsroom at each scrape."""
+
     def __init__(self, newsroom: InternalNewsroom) -> None:
         self._newsroom = newsroom
 
-    def collect(self) -> Iterator[GaugeMetricFamily]:
+    def collect(self) -> Iterator[Metric]:
         try:
             counters = self._newsroom.counters()
             waiting = self._newsroom.count_waiting()
@@ -58,10 +60,17 @@ class Gauges(Collector):
             yield _gauge("database_up", "Whether the database answers.", 0)
             return
         yield _gauge("database_up", "Whether the database answers.", 1)
-        yield _gauge("articles_accepted", "Articles ever stored.", counters.accepted_articles)
+        yield CounterMetricFamily(
+            "storyfold_articles_accepted_total", "Articles ever stored.", counters.accepted_articles
+        )
+        yield _older_name(
+            "articles_accepted", "articles_accepted_total", counters.accepted_articles
+        )
         yield _gauge("articles_waiting", "Articles stored but not yet grouped.", waiting)
         yield _gauge("articles_live", "Articles in this process's memory.", counters.live_articles)
-        yield _gauge("latest_article_seconds", "The latest article's time.", counters.latest)
+        latest = "latest_article_timestamp_seconds"
+        yield _gauge(latest, "The latest article's time.", counters.latest)
+        yield _older_name("latest_article_seconds", latest, counters.latest)
         if linking.model:
             is_up = linking.is_running and not linking.failure
             yield _gauge("model_up", "Whether this server has a model that works.", is_up)
@@ -74,3 +83,7 @@ class Gauges(Collector):
 
 def _gauge(name: str, meaning: str, value: float) -> GaugeMetricFamily:
     return GaugeMetricFamily(f"storyfold_{name}", meaning, value)
+
+
+def _older_name(name: str, present_name: str, value: float) -> GaugeMetricFamily:
+    return _gauge(name, f"An older name of storyfold_{present_name}.", value)

@@ -23,6 +23,10 @@ _SAFETY_HEADERS = [
     (b"referrer-policy", b"same-origin"),
 ]
 _FREE = ("/healthz", "/static/")
+_DURATIONS = {
+    "storyfold_request_duration_seconds": "Time to answer.",
+    "storyfold_request_seconds": "An older name of storyfold_request_duration_seconds.",
+}
 
 
 class RequestChecks:
@@ -42,7 +46,9 @@ class RequestChecks:
         self._requests = Counter(
             "storyfold_requests", "Requests answered.", ["route", "status"], registry=registry
         )
-        self._seconds = Histogram("storyfold_request_seconds", "Time to answer.", registry=registry)
+        self._durations = [
+            Histogram(name, meaning, registry=registry) for name, meaning in _DURATIONS.items()
+        ]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -98,7 +104,9 @@ class RequestChecks:
             if message["type"] == "http.response.start":
                 message = {**message, "headers": [*message["headers"], *_SAFETY_HEADERS]}
                 self._requests.labels(_route_of(scope), message["status"]).inc()
-                self._seconds.observe(time.perf_counter() - started)
+                seconds = time.perf_counter() - started
+                for histogram in self._durations:
+                    histogram.observe(seconds)
             await send(message)
 
         return send_on
