@@ -27,7 +27,7 @@ def test_merging_agrees_with_trying_every_pair(seed):
         for start in chance.choices(range(0, 121, 20), k=40)
     ]
     articles = [Article(id=str(n), title=" ".join(t)) for n, t in enumerate(titles)]
-    _, profiles, places, linker = grouped(articles, GroupingSettings())
+    _, profiles, places, linker, _ = grouped(articles, GroupingSettings())
     groups = {
         (row + 1,): Counter(
             {
