@@ -47,6 +47,7 @@ def test_stories_are_loaded_once_and_only_for_targets_that_show_them(tmp_path):
         "group --tightness 9",
         "group --sort colour",
         "group --votes-column id=-1",
+        "group --method titles --shingle-size 0",
         "group -o out.doc",
         "dedupe --threshold 80",
     ],

@@ -17,7 +17,7 @@ from storyfold.sketch.inputs.checking import Text, checked_texts
 from storyfold.sketch.inputs.texts import CheckedText, Chunk, StringChunk, are_own_tokens
 from storyfold.sketch.tokens import FOLDS, UNITS, hash_own_tokens, tokenized
 
-_LONGEST_SHINGLE = 64  # tokens
+LONGEST_SHINGLE = 64  # tokens
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Shingler:
 
     def __post_init__(self) -> None:
         one_of("unit", self.unit, UNITS)
-        whole_number("shingle_size", self.size, 1, _LONGEST_SHINGLE)
+        whole_number("shingle_size", self.size, 1, LONGEST_SHINGLE)
         one_of("fold", self.fold, FOLDS)
 
     def runs(self, texts: Chunk) -> HashRows:

@@ -8,10 +8,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from storyfold.copies.originals import Originals
 from storyfold.errors import share, whole_number
 from storyfold.model import Article
-from storyfold.sketch.inputs.texts import listed
-from storyfold.sketch.shingles import Shingler
+from storyfold.sketch.inputs.texts import CheckedText, listed
+from storyfold.sketch.shingles import LONGEST_SHINGLE, Shingler
 from storyfold.stories.changes import Changes, Placement
 from storyfold.stories.summary.story import by_time
 from storyfold.text.characters import composed
@@ -38,17 +39,14 @@ class TitleRecipe:
     def __post_init__(self) -> None:
         share("body_threshold", self.body_threshold)
         share("title_threshold", self.title_threshold)
+        whole_number("shingle_size", self.shingle_size, 1, LONGEST_SHINGLE)
         whole_number("rounds", self.rounds, 0, 100)
 
     def place(self, articles: Sequence[Article]) -> Changes:
         """Give each article its story, original and language."""
-        # Imported late, or the first run of the other method would compile its kernels too.
-        from storyfold.copies.dedupe.method import DedupeMethod
-        from storyfold.copies.dedupe.stepwise import originals_of
-
         ordered = sorted(articles, key=by_time)
-        by_body = DedupeMethod(self.body_threshold, Shingler("char", self.shingle_size))
-        copies = originals_of(listed([_body_of(article) for article in ordered]), by_body)
+        bodies = [_body_of(article) for article in ordered]
+        copies = _copies_among(bodies, self.body_threshold, Shingler("char", self.shingle_size))
         originals = copies.original.tolist()
         stories = self._merged(originals, [_title_words(article) for article in ordered])
         openings = [f"{article.title} {article.body[:LANGUAGE_SAMPLE]}" for article in ordered]
@@ -66,15 +64,12 @@ class TitleRecipe:
 
     def _merged(self, labels: list[int], title_words: list[list[str]]) -> list[int]:
         """Each article's group, after merging those whose pooled title words overlap."""
-        from storyfold.copies.dedupe.method import DedupeMethod
-        from storyfold.copies.dedupe.stepwise import originals_of
-
         for round_number in range(self.rounds):
             pools: dict[int, set[str]] = {}
             for label, words in zip(labels, title_words, strict=True):
                 pools.setdefault(label, set()).update(words)
-            by_title = DedupeMethod(self._threshold_in(round_number))
-            found = originals_of(listed(list(pools.values())), by_title)
+            threshold = self._threshold_in(round_number)
+            found = _copies_among(list(pools.values()), threshold, Shingler())
             if not found.is_copy.any():
                 break
             merged_into = dict(zip(pools, found.original.tolist(), strict=True))
@@ -85,6 +80,14 @@ class TitleRecipe:
         # Rounded, or 0.4 + 2 * 0.1 would be just over 0.6.
         rising = round(self.title_threshold + round_number * _THRESHOLD_STEP, 9)
         return max(min(rising, _HIGHEST_THRESHOLD), self.title_threshold)
+
+
+def _copies_among(texts: Sequence[CheckedText], threshold: float, shingler: Shingler) -> Originals:
+    # Imported late, or the first run of the other method would compile its kernels too.
+    from storyfold.copies.dedupe.method import DedupeMethod
+    from storyfold.copies.dedupe.stepwise import originals_of
+
+    return originals_of(listed(texts), DedupeMethod(threshold, shingler))
 
 
 def _body_of(article: Article) -> str:
