@@ -70,7 +70,7 @@ class GroupedArticles:
         placed: PlacedRows,
         id_of_story: dict[int, str],
         order: StoryOrder,
-        matched: list[bool] | None = None,
+        matched: list[bool] | None,
     ) -> None:
         self.article_table = article_table
         self.story_ids = [id_of_story[story] for story in placed.stories]  # one for each row

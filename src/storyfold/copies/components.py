@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from storyfold.sketch.arrays.dtypes import Int64s
 from storyfold.sketch.compiling.kernel import kernel
@@ -11,15 +10,15 @@ from storyfold.sketch.compiling.source import kernel_part
 
 
 class Components(NamedTuple):
-    values: NDArray[np.int64]  # the distinct values, in order
-    roots: NDArray[np.int64]  # for each, the least value that it is connected with
+    values: Int64s  # the distinct values, in order
+    roots: Int64s  # for each, the least value that it is connected with
 
-    def roots_of(self, values: NDArray[np.int64]) -> NDArray[np.int64]:
+    def roots_of(self, values: Int64s) -> Int64s:
         """The roots of these values, each of which must have been in some pair."""
         return self.roots[np.searchsorted(self.values, values)]
 
 
-def components(ones: NDArray[np.int64], others: NDArray[np.int64]) -> Components:
+def components(ones: Int64s, others: Int64s) -> Components:
     """Connect each of `ones` with the value at the same place in `others`."""
     values, places = np.unique(np.concatenate([ones, others]), return_inverse=True)
     root_places = np.arange(len(values))

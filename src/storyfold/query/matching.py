@@ -120,4 +120,4 @@ def _is_in_time(limit: TimeLimit, article: Article) -> bool:
     if not article.published:
         return False
     time = article.published.timestamp() + (offset_of(article.published) if limit.is_day else 0)
-    return (time >= limit.time) != limit.is_until
+    return time < limit.time if limit.is_until else time >= limit.time

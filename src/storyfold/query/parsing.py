@@ -19,6 +19,7 @@ LONGEST_QUERY = 2000  # characters
 MOST_TERMS = 100
 DEEPEST = 10  # parentheses within parentheses
 
+_QUOTED = 20  # characters of a query that an error shows
 _TEXT_FIELDS = {"title": Field.TITLE, "outlet": Field.OUTLET}
 _LIKE_A_FIELD = re.compile(r"([A-Za-z]+):(?!//)")
 _LIKE_AN_OPERATOR = re.compile('[-|!"]')  # unlike the sign in Johnson & Johnson
@@ -44,7 +45,7 @@ class QueryError(InputError):
     def __init__(self, query: str, fault: Fault, place: int, reason: str) -> None:
         self.fault = fault
         self.place = place
-        there = query[place - 1 : place + 19]
+        there = query[place - 1 :][:_QUOTED]
         at = f", at character {place} ({there!r})" if there.strip() else ""
         super().__init__(f"The query{at}: {reason}")
 

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 from storyfold.query.folding import composed, folded, letters_of
@@ -49,10 +49,10 @@ def passage_of(query: Node, article: SearchedArticle) -> Passage | None:
         return [words for words in _wanted_in(query, field) if article.has(words, field)]
 
     field, held = Field.TITLE, held_in(Field.TITLE)
-    if len(held) < len(_wanted_in(query, Field.BODY)) and len(in_body := held_in(Field.BODY)) > len(
-        held
-    ):
-        field, held = Field.BODY, in_body
+    if len(held) < len(_wanted_in(query, Field.BODY)):  # else the body need not be folded
+        in_body = held_in(Field.BODY)
+        if len(in_body) > len(held):
+            field, held = Field.BODY, in_body
     if not held:
         field, held = Field.OUTLET, held_in(Field.OUTLET)
     if not held:
@@ -142,7 +142,7 @@ def _count_letters(char: str) -> int:
 
 
 def _spans_in_letters(words: Words, searched: str) -> Iterator[tuple[int, int]]:
-    for found, _ in zip(words.pattern.finditer(searched), range(_MOST_MARKS), strict=False):
+    for found in islice(words.pattern.finditer(searched), _MOST_MARKS):
         start, stop = found.span()
         yield start - searched.count(" ", 0, start), stop - searched.count(" ", 0, stop)
 

@@ -55,9 +55,8 @@ def tokens_of(articles: Sequence[SearchedArticle]) -> list[str]:
         texts += [title, title + article.folded(Field.BODY), article.folded(Field.OUTLET)]
     of_fields = (tokens for some in _batches(texts) for tokens in _spaced_tokens(some))
     found = []
-    for own in zip(of_fields, of_fields, of_fields, strict=True):
-        marked = zip(MARKS.values(), own, strict=True)
-        tokens = "".join(each.replace(" ", f" {mark}") for mark, each in marked)
+    for _ in articles:
+        tokens = "".join([next(of_fields).replace(" ", f" {mark}") for mark in MARKS.values()])
         is_too_many = TOO_MANY in tokens or tokens.count(" ") > _MOST_TOKENS
         found.append(TOO_MANY if is_too_many else tokens.lstrip())
     return found

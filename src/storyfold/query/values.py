@@ -14,7 +14,7 @@ _LANGUAGE = re.compile(r"(other|[a-z]{2,3})(?:[-_][a-z]+)?")
 _COUNTRIES = {"kr": "ko", "cn": "zh", "jp": "ja"}  # which people take for languages'
 _YEAR_OR_MONTH = re.compile(r"((?:19|20)\d\d)(?:[-./](0?[1-9]|1[0-2]))?")
 _CLOCK = re.compile(r"\d:\d\d|\dT\d")
-_INSTANT = 1e-3  # seconds
+_INSTANT = 1e-3  # seconds; `until` takes in its own time too
 
 
 def language_of(value: str) -> Language | None:
@@ -54,6 +54,9 @@ def time_limit_of(value: str, *, is_until: bool, now: float) -> TimeLimit | None
     if time is None:
         return None
     if _CLOCK.search(value) or time.time() != datetime.min.time():
-        return TimeLimit(time.timestamp() + _INSTANT * is_until, is_until=is_until)
-    start = time.replace(tzinfo=UTC) + timedelta(days=is_until)
+        seconds = time.timestamp() + _INSTANT if is_until else time.timestamp()
+        return TimeLimit(seconds, is_until=is_until)
+    start = time.replace(tzinfo=UTC)
+    if is_until:
+        start += timedelta(days=1)
     return TimeLimit(start.timestamp(), is_day=True, is_until=is_until)

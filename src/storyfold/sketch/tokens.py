@@ -59,9 +59,8 @@ def foldable_code_points(texts: Sequence[str] | EncodedTexts, fold: str = "stand
     codes = code_points(texts)
     table = _table_for_signs() if fold == "light" else character_table()
     places = np.empty(len(codes.values), np.int64)
-    places = places[: _find_unfoldable(codes.values, table, places)]
-    if len(places):
-        codes = _normalised(codes, places)
+    if count := _find_unfoldable(codes.values, table, places):
+        codes = _normalised(codes, places[:count])
     return respelled_codes(codes) if fold == "spelling" else codes
 
 

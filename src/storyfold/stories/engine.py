@@ -45,16 +45,16 @@ def grouped(
     reader = reader or ArticleReader()
     texts = reader.texts(articles)
     release_free_memory(len(articles))
-    originals, profiles = concurrently(
+    copies, profiles = concurrently(
         lambda: fold_copies(texts, settings.horizon), lambda: reader.profiles(texts)
     )
-    mark_as_forms(profiles, np.flatnonzero(originals.has_lookalike))
+    mark_as_forms(profiles, np.flatnonzero(copies.has_lookalike))
     if not keep_bodies:
         texts.bodies[:] = ""
         release_free_memory(len(articles))
     linker = StoryLinker(profiles, texts.times, reader.weights, settings)
     everything = np.ones(len(articles), np.bool_)
-    labels = linker.grouped(originals.rows, everything, PriorPlaces.none(len(articles)))
+    labels = linker.grouped(copies.originals, everything, PriorPlaces.none(len(articles)))
     _, stories = np.unique(labels, return_inverse=True)
-    places = Placements(stories + 1, originals.rows, originals.similarities)
+    places = Placements(stories + 1, copies.originals, copies.similarities)
     return GroupedColumns(texts, profiles, places, linker, reader.weights)

@@ -15,7 +15,7 @@ from storyfold.text.outlets.credits import ArticleText, first_among
 class FoldedCopies(NamedTuple):
     """An entry for each article."""
 
-    rows: Int64s  # of its original, or its own
+    originals: Int64s  # the row of its original, or its own
     similarities: Float64s  # to that original
     has_lookalike: Bools  # whether another article has the same wording with other facts
 
@@ -28,9 +28,9 @@ def fold_copies(texts: CleanedTexts, horizon: float) -> FoldedCopies:
     count = len(texts.ids)
     found = FoldedCopies(np.arange(count), np.ones(count), np.zeros(count, np.bool_))
     _fold(texts, np.argsort(texts.times, kind="stable"), horizon, found)
-    if credited := _credited_copies(texts, found.rows):
+    if credited := _credited_copies(texts, found.originals):
         # Their families are folded again, with the credited first among equal times.
-        families = np.flatnonzero(np.isin(found.rows, found.rows[credited]))
+        families = np.flatnonzero(np.isin(found.originals, found.originals[credited]))
         order = np.lexsort((~np.isin(families, credited), texts.times[families]))
         _fold(texts, families[order], horizon, found)
     return found
@@ -44,11 +44,10 @@ def mark_as_forms(profiles: GroupingProfiles, rows: Int64s) -> None:
 
 def _fold(texts: CleanedTexts, rows: Int64s, horizon: float, found: FoldedCopies) -> None:
     """Fill in `found` for these rows, of which an earlier one is the original of a later."""
-    some = take_rows(texts, rows)
-    copies, has_lookalike = find_news_copies(
-        some.titles.tolist(), some.bodies.tolist(), some.times, some.samples, horizon
-    )
-    found.rows[rows] = rows[copies.original]
+    titles, bodies = texts.titles[rows].tolist(), texts.bodies[rows].tolist()
+    samples = take_rows(texts.samples, rows)
+    copies, has_lookalike = find_news_copies(titles, bodies, texts.times[rows], samples, horizon)
+    found.originals[rows] = rows[copies.original]
     found.similarities[rows] = copies.similarity
     found.has_lookalike[rows] |= has_lookalike
 

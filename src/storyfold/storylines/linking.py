@@ -10,11 +10,12 @@ from storyfold.stories.settings import GroupingSettings
 from storyfold.storylines.coherence import Coherence
 from storyfold.storylines.profiles import StoryProfiles, unit_rows
 from storyfold.text.languages.detection import LANGUAGES
+from storyfold.text.languages.stopwords import EAST_ASIAN
 
 _WINDOWS = 5  # of stories, in that of storylines
 _LAG = 2  # windows. By its mean time alone, a long storyline could take no more stories.
 # A spaced word gives two terms, so a full name and a title make six, and seem to say much.
-_IS_SPACED = ~np.isin(LANGUAGES, ("ko", "ja", "zh"))
+_IS_SPACED = ~np.isin(LANGUAGES, EAST_ASIAN)
 _FEWEST_TERMS = np.where(_IS_SPACED, 8.0, 0.0)
 _BARS = np.where(_IS_SPACED, 0.27, 0.254)  # the similarity that a story asks of a partner
 _SIZE_POWER = 0.35  # a story counts for less than its articles, or the largest would be the matter

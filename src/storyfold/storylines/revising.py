@@ -71,6 +71,7 @@ def _numbered(labels: Int64s, around: StoriesAround, next_storyline: int) -> Rev
     sizes = Counter(before.tolist())
 
     def precedence(storyline: int) -> tuple[bool, bool, int, int]:
+        """Sure heirs first, then an editor's storylines, then the larger, then the older."""
         return not heirs[storyline].is_sure, storyline not in lasting, -sizes[storyline], storyline
 
     storyline_of: dict[int, int] = {}

@@ -21,9 +21,8 @@ _FEWEST_WORDS = 2  # with fewer, the title would be a bare name
 _FEW_STORIES = 5  # so many headlines or fewer may share two words by chance, and need a third
 _LONGEST_PHRASE = 3  # words
 _LEAST_SHARE = 0.15  # of the first word's weight, that a later phrase needs
-_KEPT = (
-    0.8  # readers know a title, so it stays while its words have this share of the best's weight
-)
+# Readers know a title, so it stays while its words have this share of the best's weight.
+_KEPT = 0.8
 _TOGETHER = 0.5  # the share of a word's weight at which its neighbour is part of its phrase
 _JOINT = re.compile(r"[ -]?| [a-z]{2,3} |의 |[的の]")  # within a phrase: "Secretary of State"
 
@@ -57,7 +56,8 @@ def title_of(stories: Sequence[TitledStory], earlier: str = "") -> str:
     ]
     weights = _shared_words(headlines)
     phrases = _phrases(weights, headlines)
-    if sum(map(len, phrases)) < _FEWEST_WORDS + (len(largest) <= _FEW_STORIES):
+    words_needed = _FEWEST_WORDS + 1 if len(largest) <= _FEW_STORIES else _FEWEST_WORDS
+    if sum(map(len, phrases)) < words_needed:
         return largest[0].title
     if _SEPARATOR in earlier:
         old_keys = words_of_titles([earlier], language)[earlier].keys()

@@ -1,6 +1,6 @@
 """From files to files, with the rows and their texts on disk in between."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import chain, product
@@ -12,7 +12,7 @@ import numpy as np
 from storyfold import progress
 from storyfold.batch.dedupe.columns import warn_of_compared_columns
 from storyfold.batch.dedupe.priorities import priorities_in
-from storyfold.batch.dedupe.results import marked_table, originals_table, pairs_table
+from storyfold.batch.dedupe.results import added_columns, marked_table, originals_table, pairs_table
 from storyfold.copies.dedupe.job import deduped
 from storyfold.copies.dedupe.keeping import RULES, ordered
 from storyfold.copies.dedupe.method import DedupeMethod
@@ -31,7 +31,6 @@ from storyfold.files.writing import check_targets, write_all
 from storyfold.sketch.inputs.stored import StoredTexts, text_store
 from storyfold.sketch.inputs.texts import Texts
 from storyfold.tables.columns.roles import TableOptions
-from storyfold.tables.result_columns import COPY_COLUMNS, ReferenceCells
 from storyfold.tables.texts import TextTable, text_table_of
 
 
@@ -84,10 +83,8 @@ def run_dedupe(request: DedupeRequest, on_reading: Reporter) -> DedupeOutcome:
     with ExitStack() as stack:
         index = stack.enter_context(locked_index(request.index)) if request.index else None
         table = stack.enter_context(stored_tables(request.files, request.read_options))
-        replacing = (*COPY_COLUMNS, *(ReferenceCells._fields if has_reference else ()))
-        rows = text_table_of(
-            table, request.table_options, replacing=replacing if request.adds_columns else ()
-        )
+        replacing = added_columns(has_reference=has_reference) if request.adds_columns else ()
+        rows = text_table_of(table, request.table_options, replacing=replacing)
         may_be_mistaken = request.against and len(request.files) > 1
         on_reading(table.name if may_be_mistaken else "", len(rows.ids), rows.mapping)
         warn_of_compared_columns(rows.roles)
@@ -139,27 +136,30 @@ def _check(request: DedupeRequest) -> None:
         raise InputError("--against-column names a column of --against. Give that too.")
     if pairs and request.method.distance is not None:
         raise InputError("--pairs does not apply to the simhash method. Leave one of them out.")
-    if pairs and _place_of(pairs[0]) in map(_place_of, request.targets):
+    if pairs and _place_of_target(pairs[0]) in map(_place_of_target, request.targets):
         raise InputError(f"{pairs[0]}: -o goes there too. Give --pairs a file of its own.")
-    for reference, file in _overlaps([*request.against, *index], request.files):
+    if overlap := _first_overlap([*request.against, *index], request.files):
+        reference, file = overlap
         raise InputError(
             f"{reference} and {file} overlap, so texts would be copies of themselves. Keep the "
             "reference and the index apart from the input."
         )
-    for reference, _ in _overlaps(request.against, index):
+    if overlap := _first_overlap(request.against, index):
+        reference, _ = overlap
         raise InputError(f"{reference}: --index checks against it already. Leave out --against.")
 
 
-def _place_of(target: Path) -> Path:
+def _place_of_target(target: Path) -> Path:
     return source.STANDARD_STREAM if is_standard_output(target) else target.resolve()
 
 
-def _overlaps(ones: Sequence[Path], others: Sequence[Path]) -> Iterator[tuple[Path, Path]]:
-    """The pairs that are one path, or of which one is within the other."""
+def _first_overlap(ones: Sequence[Path], others: Sequence[Path]) -> tuple[Path, Path] | None:
+    """Two that are one path, or of which one is within the other."""
     places = {path: _place_of_input(path) for path in (*ones, *others)}
     for one, other in product(ones, others):
         if places[one].is_relative_to(places[other]) or places[other].is_relative_to(places[one]):
-            yield one, other
+            return one, other
+    return None
 
 
 def _place_of_input(path: Path) -> Path:

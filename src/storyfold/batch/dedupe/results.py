@@ -26,11 +26,15 @@ from storyfold.tables.texts import TextTable
 _PAIRS_AT_ONCE = 10_000
 
 
+def added_columns(*, has_reference: bool) -> tuple[str, ...]:
+    return (*COPY_COLUMNS, *ReferenceCells._fields) if has_reference else COPY_COLUMNS
+
+
 def marked_table(rows: TextTable, found: Deduped, *, only_originals: bool) -> Table:
     """The rows with what each copies, or with the copies left out."""
     originals, matches = found.originals, found.matches
     has_reference = found.summary.reference_copies is not None
-    columns = (*COPY_COLUMNS, *(ReferenceCells._fields if has_reference else ()))
+    columns = added_columns(has_reference=has_reference)
     of_original = (*NOT_A_COPY, *NOT_IN_REFERENCE)[: len(columns)]
     is_copy = found.is_copy.tolist()
 

@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from storyfold.batch.inspection.findings import Finding, RowPair
 from storyfold.batch.inspection.merge_scores import TwoGroups, as_product, last_apart, obstacle
 from storyfold.batch.inspection.shared_words import TermVectors, shared_words
+from storyfold.sketch.arrays.dtypes import Bools
 from storyfold.stories.engine import GroupedColumns
 from storyfold.stories.linkage.scoring import ScoreFactors
 from storyfold.stories.linkage.story_linker import StoryLinker
@@ -58,7 +58,7 @@ def _on_one_story(pair: RowPair, linker: StoryLinker, size: int) -> Iterator[Fin
         yield Finding(label, f"{texts.ids[row]}: {title}")
 
 
-def _group_name(article_id: str, group: NDArray[np.bool_]) -> str:
+def _group_name(article_id: str, group: Bools) -> str:
     size = group.sum()
     return article_id if size == 1 else f"the {size:,} articles that had {article_id}"
 

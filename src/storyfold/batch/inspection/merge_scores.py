@@ -4,8 +4,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from storyfold.sketch.arrays.dtypes import Bools
 from storyfold.stories.linkage.linker import Linker
 from storyfold.stories.linkage.scoring import ScoreFactors
 
@@ -24,8 +24,8 @@ _REASONS = {  # for each of the ScoreFactors but the wording
 class TwoGroups(NamedTuple):
     """The rows that are with the first row and with the second, each marked among all rows."""
 
-    first: NDArray[np.bool_]
-    second: NDArray[np.bool_]
+    first: Bools
+    second: Bools
 
     @property
     def are_single_rows(self) -> bool:

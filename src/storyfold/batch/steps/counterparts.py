@@ -19,6 +19,7 @@ def with_counterparts(
     members_of = defaultdict(list)
     for member in members_in(articles, placed, range(len(articles))):
         members_of[placed.stories[member.row - 1]].append(member)
+    # These serve only the linking: the result's are chosen once stories have been split.
     headlines = headlines_by_story(articles, placed)
     told = []
     for story, members in members_of.items():
@@ -27,8 +28,10 @@ def with_counterparts(
 
     found = linked(told, encoder, window)
     stories = [0] * len(articles)
-    for number, (members, _, _) in enumerate(found.stories):
-        for member in members:
+    for number, told_story in enumerate(found.stories):
+        for member in told_story.members:
             stories[member.row - 1] = number
-    terms = placed.terms and placed.terms._replace(stories=np.array(stories, np.int64))
+    terms = placed.terms
+    if terms is not None:
+        terms = terms._replace(stories=np.array(stories, np.int64))
     return placed._replace(stories=stories, terms=terms, events=found.events)

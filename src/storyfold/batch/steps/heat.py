@@ -14,9 +14,8 @@ from storyfold.tables.columns.by_name import column_named
 from storyfold.tables.columns.counts import counts_of
 
 _HEAT_DIGITS = 9  # significant ones
-# A few times this far after all others are taken for slips: at most one time in so many.
-_STRAY_SECONDS = 30 * 86400
-_TIMES_PER_STRAY = 100
+_STRAY_SECONDS = 30 * 86400  # a few dates this far after all others are taken for slips
+_TIMES_PER_STRAY = 100  # at most one date in so many is
 
 
 class _CrawlTimes(NamedTuple):
@@ -73,8 +72,7 @@ def _heat_of(
             voted.append(OutletPoints(time, votes[member.row - 1]))
 
     covered = coverage(articles)
-    born = covered.born
-    item = CountedItem(story.id, born, newest=born)
+    item = CountedItem(story.id, covered.born, newest=covered.born)
     lifetime = settings.scoring.vote_lifetime()  # the formula's own: a crawl has no retention
     for report in covered.reports + voted:
         if lifetime is None or report.time > crawl.now - lifetime:

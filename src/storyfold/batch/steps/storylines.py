@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from datetime import datetime
+from statistics import mode
 from typing import NamedTuple
 
 from storyfold.model import Article, Story, Storyline
@@ -69,9 +70,7 @@ def outlined(rows: LabelledRows, headlines: Mapping[str, str]) -> list[Storyline
 
     outlines = []
     for rank, (storyline, _size) in enumerate(Counter(rows.storylines).most_common(), 1):
-        stories = stories_of[storyline]
-        if len(stories) > 1:
-            stories.sort(key=_by_start)
+        stories = sorted(stories_of[storyline], key=_by_start)
         outlines.append(StorylineOutline(storyline_id_at(rank), _title(stories), stories))
     return outlines
 
@@ -99,7 +98,7 @@ def _story_outline(
         id=story_id,
         title=title,
         size=len(own),
-        language=max(dict.fromkeys(known), key=known.count, default=UNKNOWN),
+        language=mode(known) if known else UNKNOWN,
         first=times[0] if times else None,
         last=times[-1] if times else None,
     )

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Collection, Generator, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -169,7 +169,13 @@ def _paths_in(against: Any) -> list[Path] | None:
         return None
     if all(isinstance(each, os.PathLike) for each in against):
         return list(map(Path, sorted(against) if isinstance(against, set) else against))
-    for each in against if len(against) <= _MOST_PATHS else ():
+    if len(against) <= _MOST_PATHS:
+        _warn_if_paths(against)
+    return None
+
+
+def _warn_if_paths(against: Collection[Any]) -> None:
+    for each in against:
         # Among several texts, a plain word may happen to be a folder's name.
         is_like_path = isinstance(each, str) and (len(against) == 1 or _PATH_LIKE.search(each))
         if is_like_path and os.path.exists(each):  # noqa: PTH110
@@ -177,5 +183,4 @@ def _paths_in(against: Any) -> list[Path] | None:
                 f"against is a list of strings, which are taken as texts, though {each!r:.60} names "
                 "a file or a folder. To read those, give a list of pathlib.Path."
             )
-            break
-    return None
+            return

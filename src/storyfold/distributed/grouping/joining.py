@@ -4,12 +4,12 @@ from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from storyfold.distributed.grouping.learning import informed_reader
 from storyfold.distributed.grouping.placing import SliceStories, profiles_of_slice, stories_of_slice
 from storyfold.distributed.grouping.time_slices import TimeSlices
 from storyfold.distributed.tasks.context import TaskContext
+from storyfold.sketch.arrays.dtypes import Float64s, Int64s
 from storyfold.sketch.arrays.ragged import concatenated
 from storyfold.stories.columns import GroupingProfiles, take_rows
 from storyfold.stories.linkage.linker import PriorPlaces
@@ -22,15 +22,15 @@ _CAUTION = 0.1
 class StoryPairs(NamedTuple):
     """Each of `ones` is one story with the entry at the same place in `others`."""
 
-    ones: NDArray[np.int64]
-    others: NDArray[np.int64]
+    ones: Int64s
+    others: Int64s
 
 
 class _RowsNearCut(NamedTuple):
     """The owned rows of the stories that come within a horizon of a cut."""
 
-    stories: NDArray[np.int64]
-    times: NDArray[np.float64]
+    stories: Int64s
+    times: Float64s
     profiles: GroupingProfiles
 
 
@@ -88,9 +88,7 @@ def _near_cut(
     return _RowsNearCut(stories[is_near], times[is_near], take_rows(profiles, is_near))
 
 
-def _crossing_stories(
-    before: SliceStories, after: SliceStories, cut_time: float
-) -> NDArray[np.int64]:
+def _crossing_stories(before: SliceStories, after: SliceStories, cut_time: float) -> Int64s:
     """The stories that, as their own slice saw them, go on beyond the cut."""
     go_on_later = before.stories[before.times >= cut_time]
     began_earlier = after.stories[after.times < cut_time]
@@ -98,7 +96,7 @@ def _crossing_stories(
 
 
 def _merged_pairs(
-    linker: StoryLinker, stories: NDArray[np.int64], agreed: StoryPairs, crossing: NDArray[np.int64]
+    linker: StoryLinker, stories: Int64s, agreed: StoryPairs, crossing: Int64s
 ) -> StoryPairs:
     """Let the engine decide what the two slices disagreed about. `stories` has each row's.
 

@@ -58,8 +58,9 @@ def _lead_if_untitled(article: Article) -> str:
 
 
 def _headlines(story_ids: list[str], members: pa.Table) -> dict[str, str]:
-    texts = (as_texts(members[name]) for name in ("title", "body", "outlet", "language"))
-    titles, bodies, outlets, languages = texts
+    titles, bodies, outlets, languages = (
+        as_texts(members[name]) for name in ("title", "body", "outlet", "language")
+    )
     articles = [
         Article(title=title, body=body, outlet=outlet)
         for title, body, outlet in zip(titles, bodies, outlets, strict=True)

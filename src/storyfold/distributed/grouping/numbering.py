@@ -4,7 +4,6 @@ from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from storyfold.copies.components import components
 from storyfold.distributed.grouping.joining import StoryPairs, joined_pairs
@@ -12,14 +11,15 @@ from storyfold.distributed.grouping.placing import stories_of_slice
 from storyfold.distributed.grouping.time_slices import TimeSlices
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.distributed.tasks.shuffle import ONE_WRITER
+from storyfold.sketch.arrays.dtypes import Int64s
 
 
 class _AllRows(NamedTuple):
     """Every row once, slice by slice."""
 
-    rows: NDArray[np.int64]  # their keys
-    stories: NDArray[np.int64]  # as some slice numbered them
-    owners: NDArray[np.int64]
+    rows: Int64s  # their keys
+    stories: Int64s  # as some slice numbered them
+    owners: Int64s
 
 
 class _Candidate(NamedTuple):
@@ -40,7 +40,7 @@ def number_stories(context: TaskContext, slices: TimeSlices) -> int:
     return int(ranks.max())
 
 
-def ranks_for_slice(number: int, context: TaskContext) -> NDArray[np.int64]:
+def ranks_for_slice(number: int, context: TaskContext) -> Int64s:
     """The rank of the story of each row that the slice owns."""
     return context.shuffle.array("ranks", ONE_WRITER, number, column="story")
 
@@ -71,14 +71,14 @@ def _all_rows(context: TaskContext, slices: TimeSlices) -> _AllRows:
     return _AllRows(np.concatenate(rows), np.concatenate(stories), np.concatenate(owners))
 
 
-def _joined(stories: NDArray[np.int64], joins: StoryPairs) -> NDArray[np.int64]:
+def _joined(stories: Int64s, joins: StoryPairs) -> Int64s:
     """Replace each story by the least that it is joined with."""
     distinct = np.unique(stories)  # each is paired with itself, so that a lone one has a root too
     connected = components(np.append(joins.ones, distinct), np.append(joins.others, distinct))
     return connected.roots_of(stories)
 
 
-def _ranks_by_size(stories: NDArray[np.int64], rows: NDArray[np.int64]) -> NDArray[np.int64]:
+def _ranks_by_size(stories: Int64s, rows: Int64s) -> Int64s:
     """Rank each row's story: from 1, the largest first, and of equals the earliest row's."""
     _, labels, sizes = np.unique(stories, return_inverse=True, return_counts=True)
     first_rows = np.full(len(sizes), np.iinfo(np.int64).max)

@@ -12,6 +12,7 @@ from storyfold.distributed.grouping.slice_articles import seen_articles
 from storyfold.distributed.grouping.time_slices import TimeSlices
 from storyfold.distributed.tasks.arrow_columns import as_bytes, cells_as_arrow
 from storyfold.distributed.tasks.context import TaskContext
+from storyfold.sketch.arrays.dtypes import Bools, Float64s, Int64s
 from storyfold.stories.columns import GroupingProfiles, take_rows
 from storyfold.stories.engine import grouped
 from storyfold.tables.result_columns import CopyCells
@@ -22,10 +23,10 @@ _STORIES_PER_SLICE = 1 << 32  # so that no two slices give a story the same numb
 class SliceStories(NamedTuple):
     """Every row that a slice saw, with the story in which the slice put it."""
 
-    rows: NDArray[np.int64]  # their keys
-    times: NDArray[np.float64]  # NaN if undated
-    stories: NDArray[np.int64]
-    is_owned: NDArray[np.bool_]
+    rows: Int64s  # their keys
+    times: Float64s  # NaN if undated
+    stories: Int64s
+    is_owned: Bools
 
 
 def place_slice(number: int, context: TaskContext, slices: TimeSlices) -> None:

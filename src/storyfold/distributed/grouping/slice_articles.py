@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from storyfold.distributed.grouping.time_slices import TimeSlices
 from storyfold.distributed.input.articles import read_articles
@@ -15,6 +14,7 @@ from storyfold.distributed.tasks.arrow_columns import as_bytes, as_texts
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.distributed.tasks.row_keys import row_keys
 from storyfold.model import Article, published_seconds
+from storyfold.sketch.arrays.dtypes import Float64s, Int64s
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _TEXT_FIELDS = ("id", "title", "body", "outlet", "url")
@@ -24,8 +24,8 @@ class SliceArticles(NamedTuple):
     """A slice's articles, in the input's order."""
 
     articles: list[Article]
-    rows: NDArray[np.int64]  # their keys
-    times: NDArray[np.float64]  # epoch seconds; NaN if undated
+    rows: Int64s  # their keys
+    times: Float64s  # epoch seconds; NaN if undated
 
 
 def scatter_articles(partition: Partition, context: TaskContext, slices: TimeSlices) -> None:
@@ -64,8 +64,7 @@ def owned_articles(number: int, context: TaskContext, slices: TimeSlices) -> Sli
     """Only those of the slice's own time. Each article has one owner."""
     table = _received(number, context)
     is_owned = slices.owners(table["time"].to_numpy()) == number
-    table = table.filter(is_owned)
-    return _articles_in(table)
+    return _articles_in(table.filter(is_owned))
 
 
 def _received(number: int, context: TaskContext) -> pa.Table:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.errors import InputError
 from storyfold.model import Article
+from storyfold.sketch.arrays.dtypes import Float64s
 from storyfold.stories.settings import GroupingSettings
 
 _HOUR = 3600
@@ -44,7 +45,7 @@ class TimeSlices:
     def cut_numbers(self) -> range:
         return range(len(self.cuts))
 
-    def owners(self, times: NDArray[np.float64]) -> NDArray[np.intp]:
+    def owners(self, times: Float64s) -> NDArray[np.intp]:
         """The slice that owns each time. The last owns the undated, whose time is NaN."""
         return np.searchsorted(self.cuts, times, "right")
 

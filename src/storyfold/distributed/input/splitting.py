@@ -37,12 +37,10 @@ def partitions_of(sources: Sequence[str]) -> list[Partition]:
     for source in sources:
         for file in _files_in(source):
             for span in _spans_of(file):
-                number = len(partitions)
-                partitions.append(
-                    Partition(
-                        number, file.url, file.format, span.start, span.stop, file.folder_cells
-                    )
+                partition = Partition(
+                    len(partitions), file.url, file.format, span.start, span.stop, file.folder_cells
                 )
+                partitions.append(partition)
     if not partitions:
         raise InputError(
             f"{without_secrets(sources[0])}: has no rows. Give files with at least one."

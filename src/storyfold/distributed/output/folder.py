@@ -17,9 +17,8 @@ from storyfold.errors import InputError, without_secrets
 # Both are empty, since Polars would take anything in them for data.
 _MARK = "_SUCCESS"  # the file that shows a folder to be whole...
 _OUR_MARK = "_STORYFOLD"  # ...and the one that shows it to be ours
-_OLDER_MARK_TEXT = (
-    b"Written by Storyfold.\n"  # in the first, where an older release wrote no second
-)
+# An older release wrote only the first, with this in it.
+_OLDER_MARK_TEXT = b"Written by Storyfold.\n"
 _SHUFFLE_FOLDER = "_scratch"
 _PART_NAME = re.compile(r"part-\d+\.[a-z.]+")
 

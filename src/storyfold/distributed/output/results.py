@@ -2,19 +2,17 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-from numpy.typing import NDArray
-
 from storyfold.distributed.tasks.arrow_columns import cells_as_arrow, cells_in
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.distributed.tasks.row_keys import partitions_in, places_in
+from storyfold.sketch.arrays.dtypes import Int64s
 from storyfold.tables.result_columns import Cells
 
 
 def send_results(
     shard: int,
     context: TaskContext,
-    keys: NDArray[np.int64],
+    keys: Int64s,
     kind: type[Cells],
     cells: Sequence[Cells],
 ) -> None:

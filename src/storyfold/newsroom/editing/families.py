@@ -43,7 +43,7 @@ def _refolded(db: LockedTransaction, family: Collection[ArticlePlace]) -> dict[s
     return {
         place.name: place._replace(original=places[row].name, similarity=similarity)
         for place, row, similarity in zip(
-            places, found.rows.tolist(), found.similarities.tolist(), strict=True
+            places, found.originals.tolist(), found.similarities.tolist(), strict=True
         )
         if places[row] != place
     }

@@ -89,9 +89,11 @@ def _started(folder: Path) -> subprocess.Popen[bytes] | None:
     try:
         worker = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, folder],
-            env={"NUMBA_OPT": str(machine_code.ENOUGH_OPTIMISING)}
-            | os.environ
-            | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+            env={
+                "NUMBA_OPT": str(machine_code.ENOUGH_OPTIMISING),
+                **os.environ,
+                "PYTHONPATH": os.pathsep.join(map(str, sys.path)),
+            },
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

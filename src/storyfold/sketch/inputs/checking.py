@@ -49,7 +49,8 @@ def stored_if_streamed(texts: Iterable[Text]) -> Iterator[Texts]:
             if not isinstance(checked[0], str):
                 if stored.finished().lengths.any():
                     raise _mixed("texts")
-                yield checked_texts([*[None] * count, *checked, *chain.from_iterable(batches)])
+                empty_so_far = [None] * count
+                yield checked_texts([*empty_so_far, *checked, *chain.from_iterable(batches)])
                 return
             stored.extend(cast(list[str], checked))
             count += len(batch)

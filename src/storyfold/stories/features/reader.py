@@ -145,6 +145,7 @@ class ArticleReader:
         form_signs = formulaic(
             number_shares, texts.boilerplate_shares, subjects.roles, subject_shares
         )
+        korean_factors = np.where(languages == LANGUAGE_NUMBERS["ko"], _KOREAN_BAR, 1)
         return GroupingProfiles(
             slots=best.slots,
             weights=best.weights,
@@ -153,8 +154,7 @@ class ArticleReader:
             outlets=texts.outlet_hashes,
             fullness=np.interp(np.log1p(lengths), np.log(_HEADLINE_AND_ARTICLE), (0, 1)),
             powers=_by_length(lengths, _POWERS),
-            bars=_by_length(lengths, _BARS)
-            * np.where(languages == LANGUAGE_NUMBERS["ko"], _KOREAN_BAR, 1),
+            bars=_by_length(lengths, _BARS) * korean_factors,
             subjects=subjects.slots,
             formulaic=np.where(subjects.slots >= 0, form_signs, 0),
             lookalikes=np.zeros(len(languages)),

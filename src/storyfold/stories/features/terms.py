@@ -24,7 +24,7 @@ from storyfold.stories.features.occurrences import (
 )
 
 SLOTS = 1 << 22
-BODY_CHARACTERS = 4000  # characters of a body
+BODY_CHARACTERS = 4000  # of a body, in which terms are looked for
 TITLE_WEIGHT = 2.3
 HALF_WEIGHT_AT = 130.0  # words into the body
 _LONGEST_HEADING = 200  # characters

@@ -79,7 +79,7 @@ def _refolded(around: Surroundings, horizon: float) -> tuple[Placements, Bools]:
     has_lookalike = np.zeros(len(stories), np.bool_)
     if len(rows) > 1:
         found = fold_copies(take_rows(texts, rows), horizon)
-        originals[rows] = rows[found.rows]
+        originals[rows] = rows[found.originals]
         similarities[rows] = found.similarities
         has_lookalike[rows] = found.has_lookalike
     return Placements(stories, originals, similarities), has_lookalike

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from storyfold.model import Member, Story, offset_of, time_at_offset
 from storyfold.stories.summary.origins import first_outlet, reprints_in
+from storyfold.stories.summary.titles import LONGEST_TITLE
 from storyfold.text.furniture.bodies import clean_body
 from storyfold.text.furniture.bylines import opens_on_caption
 from storyfold.text.furniture.titles import clean_title
@@ -19,7 +20,6 @@ _MOST_OPENINGS = 6  # articles tried for the snippet, after the lead
 # These are in characters.
 _SNIPPET = 220
 _LONGEST_WORD = 20  # a snippet is cut within a longer one
-_LONGEST_TITLE = 400
 _SHORTEST_REPORT = 300  # a shorter body may be a photo's caption
 
 
@@ -92,10 +92,7 @@ class _Titled(NamedTuple):
 def card_of(story: Story) -> Card:
     """Sum up a story. Its members need only the first OPENING_CHARACTERS of their bodies."""
     members = story.members
-    titled = [
-        _Titled(member, clean_title(member.title[:_LONGEST_TITLE], member.outlet))
-        for member in members
-    ]
+    titled = [_Titled(member, _shown_title(member)) for member in members]
     lead = next((member for member, title in titled if title == story.title), members[0])
     lead_headline = Headline(lead.id, lead.outlet, story.title, lead.url)
     ranked = sorted(titled, key=_full_reports_first)
@@ -124,8 +121,11 @@ def card_of(story: Story) -> Card:
 
 
 def headline_of(member: Member) -> Headline:
-    title = clean_title(member.title[:_LONGEST_TITLE], member.outlet)
-    return Headline(member.id, member.outlet, title, member.url)
+    return Headline(member.id, member.outlet, _shown_title(member), member.url)
+
+
+def _shown_title(member: Member) -> str:
+    return clean_title(member.title[:LONGEST_TITLE], member.outlet)
 
 
 def _full_reports_first(titled: _Titled) -> tuple[bool, bool]:

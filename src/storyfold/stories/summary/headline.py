@@ -12,14 +12,13 @@ from storyfold.sketch.arrays.ragged import HashRows, Ragged, bounds_of
 from storyfold.sketch.spelling import all_respelled
 from storyfold.sketch.tokens import hash_strings
 from storyfold.stories.features.occurrences import distinct_words
-from storyfold.stories.summary.titles import LONGEST_TITLE, excerpt_of
+from storyfold.stories.summary.titles import FEW_OUTLETS, LONGEST_TITLE, excerpt_of
 from storyfold.text.furniture.bylines import without_dateline
 from storyfold.text.languages.detection import LANGUAGE_NUMBERS, UNKNOWN
 
 _SPARE_WORDS = 2  # added to each title's, or one common word alone would be the best title
 _LENGTH_POWER = 0.6  # with the cosine's 0.5, long titles on a side issue would win
 _CUT_OFF = 0.5  # the factor on a title that ends in an ellipsis
-_FEW_OUTLETS = 2  # with no more in a story, titles count instead of outlets
 
 
 class StoryRows(NamedTuple):
@@ -58,7 +57,7 @@ def _fits(rows: StoryRows, rivals: Ragged[np.int64]) -> Float64s:
     outlets = hash_strings([rows.articles[row].outlet for row in chosen])
     words = _words_of(titles, [rows.languages[row] for row in chosen])
     # An outlet counts once for a word, so that its hundred photo captions do not name the story.
-    has_many_outlets = distinct(Ragged(outlets, rivals.bounds)).sizes > _FEW_OUTLETS
+    has_many_outlets = distinct(Ragged(outlets, rivals.bounds)).sizes > FEW_OUTLETS
     users = np.where(has_many_outlets[rivals.value_rows], outlets, hash_strings(titles))
     shared = np.bincount(words.value_rows, _uses(words, users, rivals.bounds), len(titles))
     is_cut_off = [title.endswith(("...", "…")) for title in titles]

@@ -13,6 +13,7 @@ from storyfold.text.unicode import single_spaced
 
 _MOST_TITLES = 200  # read of one story
 LONGEST_TITLE = 400  # characters
+FEW_OUTLETS = 2  # with no more in a story, titles count instead of outlets
 _EXCERPT = 80  # characters of a body that stand for a title, if no article has one
 
 Words = dict[str, str]  # a word's key -> the word as written
@@ -37,7 +38,7 @@ def titles_of(members: Sequence[Article], shown: Sequence[str], language: str) -
     words = words_of_titles(titles, language)
     # An outlet counts once for a word, so that its hundred photo captions do not name the story.
     outlets = [members[row].outlet for row in titled]
-    users = outlets if len(set(outlets)) > 2 else titles
+    users = outlets if len(set(outlets)) > FEW_OUTLETS else titles
     used = dict.fromkeys(
         (user, word) for user, title in zip(users, titles, strict=True) for word in words[title]
     )

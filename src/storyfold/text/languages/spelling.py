@@ -10,9 +10,8 @@ from pathlib import Path
 
 PATH = Path(__file__).with_name("spellings.txt")
 
-_ONE_SPELLING = (
-    "\0-~·×\u2010-\u2027\u2030-\u205e\u2190-\u22ff\u2460-\u27bf가-힣"  # ASCII, signs and Hangul
-)
+# ASCII, signs and Hangul.
+_ONE_SPELLING = "\0-~·×\u2010-\u2027\u2030-\u205e\u2190-\u22ff\u2460-\u27bf가-힣"
 _ALL_IN_ONE_SPELLING = re.compile(f"[{_ONE_SPELLING}]*+")
 RESPELLING_CUE = f"[^{_ONE_SPELLING}]"
 

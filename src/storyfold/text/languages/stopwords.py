@@ -23,7 +23,7 @@ _LISTS_USED = {
     "uk": ("uk", "ru"),  # its own is short
 }
 # These have no spaced function words of their own. Their particles are in `noise`.
-_EAST_ASIAN = ("ko", "ja", "zh")
+EAST_ASIAN = ("ko", "ja", "zh")
 _SHORT = 3  # letters
 _FULL_LIST = 100  # words
 
@@ -77,7 +77,7 @@ def function_words(language: str) -> frozenset[str]:
     """The spaced words that never matter: a list's short ones, or else those of English."""
     if language == "vi":  # without its tone marks, each stands for several others
         return frozenset()
-    if language == "en" or language in _EAST_ASIAN or not stopwords(language):
+    if language == "en" or language in EAST_ASIAN or not stopwords(language):
         return stopwords("en")
     return frozenset(word for word in stopwords(language) if len(word) <= _SHORT)
 
@@ -85,7 +85,7 @@ def function_words(language: str) -> frozenset[str]:
 @cache
 def weak_words(language: str) -> frozenset[str]:
     """The spaced words that seldom matter."""
-    return frozenset() if language in _EAST_ASIAN else stopwords(language)
+    return frozenset() if language in EAST_ASIAN else stopwords(language)
 
 
 def _in_one_spelling(words: Iterable[str]) -> frozenset[str]:

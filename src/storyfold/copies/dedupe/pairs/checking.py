@@ -32,7 +32,10 @@ class _Step(NamedTuple):
 
 
 def similarities_of(pairs: Candidates, texts: Texts, sizes: Int64s, shingler: Shingler) -> Float64s:
-    """The Jaccard similarity of each pair. `sizes` counts each text's shingles."""
+    """The Jaccard similarity of each pair, of which there is at least one.
+
+    `sizes` counts each text's shingles.
+    """
 
     def steps(rows: Int64s) -> Iterator[_Step]:
         needed, inverse = np.unique(rows, return_inverse=True)
@@ -46,7 +49,7 @@ def similarities_of(pairs: Candidates, texts: Texts, sizes: Int64s, shingler: Sh
             yield _Step(own, _Side(concatenated(chunks), inverse[own] - first))
 
     similarities = np.empty(len(pairs.later))
-    for outer, later in steps(pairs.later) if len(similarities) else ():
+    for outer, later in steps(pairs.later):
         for inner, earlier in steps(pairs.earlier[outer]):
             similarities[outer[inner]] = _between(_Side(later.sets, later.rows[inner]), earlier)
     return similarities

@@ -82,7 +82,9 @@ def pairs_among(texts: Texts, method: DedupeMethod, most: int) -> Pairs:
     least_estimate = method.rule.least_estimate - _SPARE_SLOTS / SLOTS
     _refuse_crowds(keys, slot_bytes, least_estimate, most)
     for candidates in candidates_of(keys, slot_bytes, least_estimate):
-        progress.report("Pairing", int(candidates.later[:1].sum()), len(rows))
+        if not len(candidates.later):
+            continue
+        progress.report("Pairing", int(candidates.later[0]), len(rows))
         with progress.quietly():
             similarities = similarities_of(candidates, texts.part(rows), sizes, method.shingler)
         is_alike = similarities >= method.threshold

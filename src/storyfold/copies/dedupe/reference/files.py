@@ -87,11 +87,9 @@ class ReferenceFiles:
     def _read_options_for(self, path: Path) -> ReadOptions:
         is_alike = source.suffix_of(path) in self.suffixes
         options = self.read_options if is_alike else ReadOptions()
-        return (
-            replace(options, named={"body": list(self.text_columns)})
-            if self.text_columns
-            else options
-        )
+        if not self.text_columns:
+            return options
+        return replace(options, named={"body": list(self.text_columns)})
 
     def _roles_in(self, table: Table, text_columns: Sequence[str]) -> RoleReader:
         options = within(self.table_options, table)

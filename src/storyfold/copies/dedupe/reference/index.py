@@ -123,9 +123,8 @@ class RunDigest:
 
     def update(self, texts: Iterable[str]) -> None:
         for text in texts:
-            self._sum += int.from_bytes(
-                hashlib.sha256(text.encode(errors="surrogatepass")).digest()
-            )
+            digest = hashlib.sha256(text.encode(errors="surrogatepass")).digest()
+            self._sum += int.from_bytes(digest)
 
     def __str__(self) -> str:
         return f"{self._sum:x}"

@@ -5,6 +5,7 @@ of some rows in UTF-8, followed by a record for each. Only the records are read 
 """
 
 import json
+import os
 import struct
 import zlib
 from collections.abc import Iterator, Sequence
@@ -129,7 +130,7 @@ class _Reader:
         self._lock = Lock()
 
     def label(self) -> Label:
-        end = self._file.seek(0, 2) - _END.size
+        end = self._file.seek(0, os.SEEK_END) - _END.size
         if end < 0:
             raise self._damaged()
         size, checksum = _END.unpack(self._bytes_at(end, _END.size))

@@ -73,9 +73,9 @@ class KeyTable:
         sizes[crowded[is_full]] = 0
 
         texts = self._rows_in(starts, sizes)
-        counts = is_wanted[texts]
-        texts = texts[counts]
-        text_buckets = np.repeat(np.arange(len(sizes)), sizes)[counts]
+        is_kept = is_wanted[texts]
+        texts = texts[is_kept]
+        text_buckets = np.repeat(np.arange(len(sizes)), sizes)[is_kept]
         is_met = np.bincount(text_buckets, minlength=len(sizes))[buckets] > 0
         return Meeting(
             references=_members(rows[likely[is_met] // asked.shape[1]], buckets[is_met]),

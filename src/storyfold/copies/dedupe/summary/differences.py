@@ -31,6 +31,10 @@ class _Change(NamedTuple):
     def size(self) -> int:
         return int(self.old.stop - self.old.start + self.new.stop - self.new.start)
 
+    def through(self, later: "_Change") -> "_Change":
+        """One change from this one's start to the later one's end."""
+        return _Change(slice(self.old.start, later.old.stop), slice(self.new.start, later.new.stop))
+
 
 def opening_of(text: CheckedText) -> str:
     """Enough to know a text by."""
@@ -80,31 +84,33 @@ def _equal_start(old: list[str], new: list[str]) -> int:
     return next(unequal, min(len(old), len(new)))
 
 
-def _unequal_stretches(old: list[str], new: list[str]) -> Iterator[tuple[int, ...]]:
-    """Where each starts and stops in the old text, and in the new."""
+def _unequal_stretches(old: list[str], new: list[str]) -> Iterator[_Change]:
     start = _equal_start(old, new)
     stop = start + _MOST_COMPARED
     matcher = SequenceMatcher(None, old[start:stop], new[start:stop], autojunk=False)
     *steps, last = matcher.get_opcodes() or [("equal", 0, 0, 0, 0)]
     for kind, *places in steps:
         if kind != "equal":
-            yield tuple(start + place for place in places)
+            old_start, old_stop, new_start, new_stop = (start + place for place in places)
+            yield _Change(slice(old_start, old_stop), slice(new_start, new_stop))
     # All that differs from the last step on counts as one, since the comparing may have ended there.
     _, old_start, _, new_start, _ = last
     equal = start + _equal_start(old[start + old_start :], new[start + new_start :])
     old_start, new_start = old_start + equal, new_start + equal
     equal_end = _equal_start(old[old_start:][::-1], new[new_start:][::-1])
     if (old_start, new_start) != (len(old), len(new)):
-        yield old_start, len(old) - equal_end, new_start, len(new) - equal_end
+        yield _Change(
+            slice(old_start, len(old) - equal_end), slice(new_start, len(new) - equal_end)
+        )
 
 
 def _changes(old: list[str], new: list[str]) -> list[_Change]:
     changes: list[_Change] = []
-    for old_start, old_stop, new_start, new_stop in _unequal_stretches(old, new):
-        if changes and new_start - changes[-1].new.stop <= _FEW_PIECES:
-            before = changes.pop()
-            old_start, new_start = before.old.start, before.new.start
-        changes.append(_Change(slice(old_start, old_stop), slice(new_start, new_stop)))
+    for change in _unequal_stretches(old, new):
+        if changes and change.new.start - changes[-1].new.stop <= _FEW_PIECES:
+            changes[-1] = changes[-1].through(change)
+        else:
+            changes.append(change)
     return changes
 
 

@@ -62,7 +62,8 @@ class Summary:
         if self.copies:
             levels = self.copies_by_level.items()
             counts = ", ".join(f"{count:,} at {self._level(level)}" for level, count in levels)
-            yield f"Copies by {'distance' if self.method.distance is not None else 'threshold'}, roughly: {counts}."
+            measure = "threshold" if self.method.distance is None else "distance"
+            yield f"Copies by {measure}, roughly: {counts}."
         if self.families:
             yield "The largest families:"
             width = len(f"{self.families[0].size:,}")
@@ -84,8 +85,9 @@ class Summary:
         signs_count = self.method.shingler.fold == "light"
         for position, other, similarity, text, other_text in examples:
             other_name = other if isinstance(other, str) else name_of(other)
-            # Rounded down, so that no miss seems to have reached the threshold.
-            shown = similarity if self.method.distance else int(similarity * 1000 + 1e-9) / 1000
+            shown = similarity
+            if self.method.distance is None:  # rounded down, so that no miss seems to be a copy
+                shown = int(similarity * 1000 + 1e-9) / 1000
             yield f"  {self._level(shown)}, {other_name} and {name_of(position)}:"
             for line in differences_between(other_text, text, signs_count=signs_count):
                 yield f"    {line}"
@@ -100,7 +102,7 @@ def copies_by_level(similarities: Float64s, method: DedupeMethod) -> dict[float,
     if method.distance is None:
         levels = [*(level for level in _LEVELS if level > method.threshold), method.threshold]
     else:
-        distances = [*range(0, method.distance, method.distance // _MOST_DISTANCES + 1)]
+        distances = range(0, method.distance, method.distance // _MOST_DISTANCES + 1)
         levels = [1 - distance / BITS for distance in (*distances, method.distance)]
     return {level: int(np.count_nonzero(similarities >= level)) for level in levels}
 
