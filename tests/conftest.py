@@ -225,9 +225,13 @@ def website():
 
 
 @pytest.fixture
-def endpoint(tmp_path_factory, monkeypatch):
-    """With an empty cache of vectors, and no pause before another try."""
+def no_vectors_yet(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture
+def endpoint(no_vectors_yet, monkeypatch):
+    """With no pause before another try."""
     monkeypatch.setattr("storyfold.meaning.encoders.endpoint._FIRST_PAUSE", 0)
     with encoders.Endpoint() as server:
         yield server

@@ -39,8 +39,17 @@ def row(id_, title, hours=0, **fields):
     return {"id": id_, "title": title, "outlet": f"Outlet {id_}", "published": published, **fields}
 
 
+def name_in(article_id):
+    """Of its story."""
+    return article_id.rpartition("-")[0]
+
+
 def name_of(story):
-    return story.members[0].id.rpartition("-")[0]
+    return name_in(story.members[0].id)
+
+
+def ids_by_name(stories):
+    return {name_of(story): story.id for story in stories}
 
 
 def events_of(stories):

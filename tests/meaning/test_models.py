@@ -143,13 +143,13 @@ def test_without_a_usable_cache_it_says_so_and_goes_on(endpoint, tmp_path, monke
     assert np.array_equal(vectors, expected(TEXTS))
 
 
-def test_a_local_model_needs_the_extra(endpoint, monkeypatch):
+def test_a_local_model_needs_the_extra(no_vectors_yet, monkeypatch):
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
     with pytest.raises(StoryfoldError, match="pip install sentence-transformers"):
         Model("some/model" + "l" * 300).encode(["one"])
 
 
-def test_a_local_model_that_cannot_be_loaded_says_why(endpoint, monkeypatch):
+def test_a_local_model_that_cannot_be_loaded_says_why(no_vectors_yet, monkeypatch):
     def load(name):
         raise OSError(f"{name} is not a local folder\nand much more")
 

@@ -12,6 +12,7 @@ from encoders import EVENTS, events_of, three_languages
 from samples import read_csv, read_jsonl, scores_by_language, scores_on_counterparts
 
 import storyfold
+from storyfold.batch.documents import story_documents
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -67,14 +68,7 @@ def test_the_stories_are_no_worse_for_it(world, results):
 def test_a_newsroom_which_splits_no_story(world, results, model):
     with storyfold.Newsroom("sqlite://", encoder=model) as room:
         room.add(read_jsonl(world / "day.jsonl.gz"))
-        stories = [
-            {
-                "id": each.id,
-                "counterparts": each.counterparts,
-                "members": [{"id": m.id} for m in each.members],
-            }
-            for each in room.stories(2000)
-        ]
+        stories = story_documents(room.stories(2000), counterparts=True)
     assert scores_on_counterparts(world / "day.gold.tsv", stories).f1 >= 0.58
 
 

@@ -76,11 +76,10 @@ class _Linking:
         changed = []
         for mixed in list(mixed_stories(self._likeness, self.events, self._samples, self._maker)):
             story = self.stories[mixed.row]
-            staying, *leaving = parts_of(story.members, mixed, self._likeness, self._maker)
-            if leaving:
+            if parts := parts_of(story.members, mixed, self._likeness, self._maker):
                 changed += [mixed.row, len(self.stories)]
-                self.stories[mixed.row] = _part(story, staying)
-                self.stories.append(_part(story, *leaving))
+                self.stories[mixed.row] = _part(story, parts.staying)
+                self.stories.append(_part(story, parts.leaving))
                 self._samples[mixed.row] = sample_of(*self.stories[mixed.row])
                 self._samples.append(sample_of(*self.stories[-1]))
         if changed:

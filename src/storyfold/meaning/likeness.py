@@ -9,6 +9,7 @@ from storyfold import progress
 from storyfold.meaning.calibration import Calibration
 from storyfold.meaning.encoders.encoder import centred_rows, check_widths
 from storyfold.meaning.gists import Gist
+from storyfold.meaning.names import EAST_ASIAN
 from storyfold.sketch.arrays.dtypes import Float32s, Int64s
 
 # A score is the cosine of two vectors, and these times what the method of that name gives.
@@ -33,7 +34,6 @@ _NEIGHBOURS = 16
 _LEAST_COSINE = 0.3  # of a neighbour
 _CELLS_AT_ONCE = 4_000_000
 _MOST_ROWS_AT_ONCE = 256
-_UNSPACED_OR_HANGUL = ("ja", "ko", "zh")
 
 
 class Likeness:
@@ -99,7 +99,9 @@ class Likeness:
     def _names(self, one: int, other: int) -> float:
         """The first shared name says the most."""
         own, others = self.gists[one].names, self.gists[other].names
-        shared, in_own, in_others = np.intersect1d(own.hashes, others.hashes, True, True)
+        shared, in_own, in_others = np.intersect1d(
+            own.hashes, others.hashes, assume_unique=True, return_indices=True
+        )
         rarities = self._rarities[np.searchsorted(self._name_hashes, shared)]
         product = float((rarities * own.weights[in_own]) @ (rarities * others.weights[in_others]))
         return min(math.sqrt(math.log1p(product)), _MOST_FROM_NAMES)
@@ -122,10 +124,10 @@ class Likeness:
         return (1 / self.gists[one].size + 1 / self.gists[other].size) / 2
 
     def _other_script(self, one: int, other: int) -> bool:
-        return any(self.gists[row].language in _UNSPACED_OR_HANGUL for row in (one, other))
+        return any(self.gists[row].language in EAST_ASIAN for row in (one, other))
 
     def _gaps(self, rows: Int64s, columns: Int64s) -> Float32s:
-        """The `_gap` of each row with each column."""
+        """The `_gap` of each row with each column. For one pair, NumPy would be far slower."""
         at_start = abs(self._firsts[rows, None] - self._firsts[columns])
         at_height = abs(self._middles[rows, None] - self._middles[columns])
         gaps = np.minimum(at_start, at_height) / self._window

@@ -18,6 +18,8 @@ from storyfold.sketch.arrays.dtypes import Float32s, UInt32s
 from storyfold.text.languages.spelling import respelled
 from storyfold.text.unicode import normalize
 
+EAST_ASIAN = ("ja", "ko", "zh")
+
 _MOST = 128  # of a story
 _IN_LEAD = 0.5  # of what a name counts in a title
 # What each kind of match is worth.
@@ -109,7 +111,7 @@ def _in_han(run: str, language: str) -> Iterator[tuple[str, float]]:
 
 def _in_cased(word: str, language: str) -> Iterator[tuple[str, float]]:
     letters = anyascii(word).lower()
-    if word[0].isupper() or language in ("ja", "ko", "zh"):
+    if word[0].isupper() or language in EAST_ASIAN:
         yield f"name {letters[:_NAME_LETTERS]}", _NAME
         yield from _sounds_of(word)
     elif len(letters) >= _WORD_LETTERS:

@@ -5,6 +5,7 @@ only one of them.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,11 @@ class TwoEvents(NamedTuple):
     row: int
     own: Float32s
     rival: Float32s
+
+
+class Parts(NamedTuple):
+    staying: list[Member]
+    leaving: list[Member]
 
 
 def mixed_stories(
@@ -57,18 +63,18 @@ def mixed_stories(
 
 def parts_of(
     members: Sequence[Member], events: TwoEvents, likeness: Likeness, maker: GistMaker
-) -> list[list[Member]]:
-    """Two parts, with each copy beside its original; or one, if the whole story is less clear."""
+) -> Parts | None:
+    """With each copy beside its original. None if the whole story is less clear than its sample."""
     texts = {each.id: shortest_text(each) for each in members if each.duplicate_of is None}
     differing = list(filter(None, dict.fromkeys(texts.values())))
     vectors = likeness.centred(np.array(maker.vectors(differing)), events.row)
     if not _clarity(likeness, vectors, events):
-        return [list(members)]
-    is_leaving = dict(zip(differing, _is_rivals(vectors, events).tolist(), strict=True))
-    parts: list[list[Member]] = [[], []]
+        return None
+    leaving_texts = set(compress(differing, _nearer_to_rival(vectors, events)))
+    parts = Parts([], [])
     for member in members:
-        text = texts.get(member.duplicate_of or member.id, "")
-        parts[is_leaving.get(text, False)].append(member)
+        is_leaving = texts.get(member.duplicate_of or member.id) in leaving_texts
+        (parts.leaving if is_leaving else parts.staying).append(member)
     return parts
 
 
@@ -84,23 +90,22 @@ def _centre_of(likeness: Likeness, rows: list[int]) -> Float32s:
     return unit_rows(weights @ likeness.vectors[rows])
 
 
-def _is_rivals(vectors: Float32s, events: TwoEvents) -> Bools:
+def _nearer_to_rival(vectors: Float32s, events: TwoEvents) -> Bools:
     return vectors @ events.rival > vectors @ events.own
 
 
 def _clarity(likeness: Likeness, vectors: Float32s, events: TwoEvents) -> float:
     """How well these texts fall to the two events; 0 if that is not well enough."""
-    is_rivals = _is_rivals(vectors, events)
-    if not _FEWEST_TEXTS <= is_rivals.sum() <= len(vectors) - _FEWEST_TEXTS:
+    is_leaving = _nearer_to_rival(vectors, events)
+    if not _FEWEST_TEXTS <= is_leaving.sum() <= len(vectors) - _FEWEST_TEXTS:
         return 0
     fits, margins = [], []
     for is_in_part, near, far in (
-        (is_rivals, events.rival, events.own),
-        (~is_rivals, events.own, events.rival),
+        (is_leaving, events.rival, events.own),
+        (~is_leaving, events.own, events.rival),
     ):
         part = unit_rows(vectors[is_in_part].mean(axis=0))
         fits.append(likeness.cosine(part, near))
         margins.append(fits[-1] - likeness.cosine(part, far))
-    return (
-        min(fits) + min(margins) if min(fits) > _LEAST_FIT and min(margins) > _LEAST_MARGIN else 0
-    )
+    fit, margin = min(fits), min(margins)
+    return fit + margin if fit > _LEAST_FIT and margin > _LEAST_MARGIN else 0

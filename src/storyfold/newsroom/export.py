@@ -35,8 +35,12 @@ def exported_table(db: Transaction, *, storylines: bool = False) -> Table:
         story_cells.append(_story_cells(member, article.stored.story_number, headings))
     table = table_from_rows("articles", rows)
     is_linked = has_counterparts(db)
-    replaced = [*(STORYLINE_COLUMNS if storylines else ()), *[COUNTERPART_COLUMN] * is_linked]
-    table = _with_usual_columns_filled(table.without([*COLUMNS, *replaced, "row_id"]), members)
+    replaced = [*COLUMNS, "row_id"]
+    if storylines:
+        replaced += STORYLINE_COLUMNS
+    if is_linked:
+        replaced.append(COUNTERPART_COLUMN)
+    table = _with_usual_columns_filled(table.without(replaced), members)
     added = _id_column(table, members) | as_columns(StoryCells, story_cells)
     if storylines:
         added |= _storyline_columns(db, headings, story_cells)

@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from encoders import EVENTS, SmallEncoder, events_of, name_of, row, three_languages
+from encoders import EVENTS, SmallEncoder, events_of, ids_by_name, row, three_languages
 from samples import NOON
 
 from storyfold import InputError, Newsroom, NotFoundError
@@ -17,7 +17,7 @@ def events(room):
 
 def filled(room):
     room.add(three_languages())
-    return {name_of(story): story.id for story in room.stories(99)}
+    return ids_by_name(room.stories(99))
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import threading
 
 import numpy as np
 import pytest
-from encoders import EVENTS, SmallEncoder, events_of, name_of, row, three_languages
+from encoders import EVENTS, SmallEncoder, events_of, ids_by_name, name_of, row, three_languages
 from samples import DAY, NOON
 from servers import eventually
 
@@ -19,7 +19,7 @@ def everything(room):
 
 
 def ids_of(room):
-    return {name_of(story): story.id for story in everything(room)}
+    return ids_by_name(everything(room))
 
 
 class Faulty(SmallEncoder):

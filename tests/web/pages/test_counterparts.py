@@ -3,7 +3,7 @@
 import lxml.html
 import pytest
 from browsing import HOSTILE, PHONE, fits, in_each_language, is_inert, serious, sign_in
-from encoders import THREE_LANGUAGES, Endpoint, three_languages
+from encoders import THREE_LANGUAGES, Endpoint, name_in, three_languages
 from playwright.sync_api import expect
 from samples import about, hours_ago
 from servers import eventually
@@ -19,7 +19,7 @@ def filled(server):
     """Gives the stories' ids by the beginnings of their articles'."""
     rows = three_languages()
     ids = server.api("POST", "articles", rows)["story_ids"]
-    return {row["id"].rpartition("-")[0]: id_ for row, id_ in zip(rows, ids, strict=True)}
+    return {name_in(row["id"]): id_ for row, id_ in zip(rows, ids, strict=True)}
 
 
 def wait_for_links(server, ids):

@@ -11,6 +11,7 @@ from storyfold.errors import InputError, without_secrets
 from storyfold.feeds.addresses import is_web
 from storyfold.feeds.fetching.waiting import retry_seconds
 from storyfold.meaning.encoders.encoder import ModelError
+from storyfold.text.unicode import single_spaced
 
 KEY_VARIABLE = "STORYFOLD_MODEL_KEY"
 _OPENAI = "api.openai.com"
@@ -94,7 +95,7 @@ class EndpointEncoder:
                     ) from None
             else:
                 pause = retry_seconds(response.headers) or pause
-                if tried == _TRIES or pause > _LONGEST_PAUSE or not _may_pass(response):
+                if tried == _TRIES or pause > _LONGEST_PAUSE or not _is_temporary(response):
                     break
             time.sleep(pause)
         return response
@@ -118,7 +119,7 @@ class EndpointEncoder:
             if len(secret) >= _SHORTEST_SECRET:
                 cause = cause.replace(secret, "***")
         printable = (each if each.isprintable() else " " for each in cause[:_LONGEST_CAUSE])
-        cause = " ".join("".join(printable).split()).rstrip(".")
+        cause = single_spaced("".join(printable)).rstrip(".")
         return ModelError(
             f"{self.shown_url} answered {response.status_code}: {cause}. {self._remedy(response)}"
         )
@@ -128,7 +129,7 @@ class EndpointEncoder:
             return f"Put a key that it accepts in {KEY_VARIABLE}."
         if response.status_code == 402 or _is_out_of_credit(response):
             return "Check the account's credit and limits."
-        if _may_pass(response):
+        if _is_temporary(response):
             return "Try again later; what was encoded is kept."
         if response.is_redirect:
             return "Give the address that it leads to."
@@ -152,7 +153,7 @@ def _embeddings_url(url: str) -> httpx.URL:
     return given.copy_with(path=base.removesuffix("/embeddings") + "/embeddings")
 
 
-def _may_pass(response: httpx.Response) -> bool:
+def _is_temporary(response: httpx.Response) -> bool:
     """Whether the same request may succeed later."""
     is_retried = response.status_code in _RETRIED or response.is_server_error
     return is_retried and not _is_out_of_credit(response)

@@ -50,12 +50,12 @@ class Model:
         self._source: Encoder
         if url is None:
             self._source = LocalEncoder(self.name)
-            self._place = os.path.realpath(self.name) if os.path.isdir(self.name) else ""  # noqa: PTH112
+            self._location = os.path.realpath(self.name) if os.path.isdir(self.name) else ""  # noqa: PTH112
         else:
             from storyfold.meaning.encoders.endpoint import EndpointEncoder  # loads httpx
 
             self._source = EndpointEncoder(self.name, url)
-            self._place = self._source.shown_url
+            self._location = self._source.shown_url
         self._cache = VectorCache()
         self._lock = threading.Lock()
         # What it makes of SAMPLE_TEXT. That tells when another model has taken its name.
@@ -83,7 +83,7 @@ class Model:
         with self._lock:
             vectors = self._cached(wanted)
             if len(vectors) < len(set(wanted)):
-                vectors = self._completed(wanted)
+                vectors = self._completed(wanted, vectors)
             self._has_answered = True
         return np.stack([vectors[text] for text in wanted])
 
@@ -92,19 +92,22 @@ class Model:
 
     def _cached(self, texts: list[str]) -> dict[str, Float32s]:
         if self._sample is None:
-            self._sample = self._cache.get(self._title, [SAMPLE_TEXT]).get(SAMPLE_TEXT)
+            self._sample = self._cache.get(self._sample_key, [SAMPLE_TEXT]).get(SAMPLE_TEXT)
         if self._sample is None:
             return {}
-        return self._cache.get(self._edition(self._sample), texts)
+        return self._cache.get(self._vectors_key(self._sample), texts)
 
-    def _completed(self, texts: list[str]) -> dict[str, Float32s]:
+    def _completed(self, texts: list[str], vectors: dict[str, Float32s]) -> dict[str, Float32s]:
+        """Given what the cache has, which is of no use if another model has taken the name."""
+        earlier_sample = self._sample
         sample = self._present_sample()
-        vectors = self._cached(texts)
+        if sample is not earlier_sample:
+            vectors = self._cached(texts)
         if missing := [text for text in dict.fromkeys(texts) if text not in vectors]:
             made = as_vectors(self._source.encode(missing), len(missing))
             check_widths(sample, made)
             fresh = dict(zip(missing, made, strict=True))
-            self._cache.put(self._edition(sample), fresh)
+            self._cache.put(self._vectors_key(sample), fresh)
             vectors |= fresh
         return vectors
 
@@ -118,17 +121,19 @@ class Model:
         if known is not None and are_of_one_model(known, sample):
             return known
         self._sample = sample
-        self._cache.put(self._title, {SAMPLE_TEXT: sample})
+        self._cache.put(self._sample_key, {SAMPLE_TEXT: sample})
         if self._has_answered:
             raise ModelError(f"{self.name} is now another model than it was. Try again.")
         return sample
 
     @property
-    def _title(self) -> str:
-        return f"{self._place}\0{self.name}"
+    def _sample_key(self) -> str:
+        """In the cache. Whatever model has this name there puts its sample under it."""
+        return f"{self._location}\0{self.name}"
 
-    def _edition(self, sample: Float32s) -> str:
-        return f"{self._title}\0{hashlib.sha256(sample.tobytes()).hexdigest()}"
+    def _vectors_key(self, sample: Float32s) -> str:
+        """In the cache, of the one model that gave this sample."""
+        return f"{self._sample_key}\0{hashlib.sha256(sample.tobytes()).hexdigest()}"
 
 
 def try_out(model: Model) -> None:

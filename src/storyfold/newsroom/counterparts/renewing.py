@@ -22,16 +22,19 @@ class _Connected(NamedTuple):
     stored: dict[int, StoredCounterparts]
 
 
-def follow_changed(db: LockedTransaction, stories: Sequence[StoredStory]) -> None:
-    """For stories that have just been stored. The model is only told, and never waited for."""
+def follow_changed(db: LockedTransaction, stories: Sequence[StoredStory]) -> set[int]:
+    """For stories that have just been stored. The model is only told, and never waited for.
+
+    Gives the stories whose counterparts changed, and whose lists the caller must update.
+    """
     if not db.state.has_had_links:
-        return
+        return set()
     numbers = [story.number for story in stories]
     if db.state.has_model:
         stamp = db.state.take_link_version()
         db.gists.delete(numbers)
         db.to_link.add([StoryToLink(story.number, stamp, story.last_at) for story in stories])
-    renew_counterparts(db, numbers)
+    return _store_events(db, numbers)
 
 
 def forget_deleted(db: LockedTransaction, numbers: Collection[int]) -> None:
@@ -48,9 +51,22 @@ def forget_deleted(db: LockedTransaction, numbers: Collection[int]) -> None:
 
 def renew_counterparts(db: LockedTransaction, numbers: Iterable[int]) -> None:
     """Work out the events of these stories, and of all that are or were linked to them."""
+    db.lists.update(_store_events(db, numbers))
+
+
+def others_in_event(db: LockedTransaction, story: int) -> list[StoredStory]:
+    """Its counterparts, and those that would be if they were not hidden or empty."""
+    connected = _connected_to(db, [story])
+    stories = db.stories.numbered(connected.stories)
+    event = next((own for own in _settled(connected, stories) if story in own), [])
+    return [stories[other] for other in event if other != story]
+
+
+def _store_events(db: LockedTransaction, numbers: Iterable[int]) -> set[int]:
+    """Gives the stories whose counterparts changed."""
     connected = _connected_to(db, numbers)
     if not (connected.edited or connected.of_model or connected.stored):
-        return
+        return set()
     stories = db.stories.numbered(connected.stories)
     shown = {number for number, story in stories.items() if story.size and not story.hidden}
     events = [[each for each in own if each in shown] for own in _settled(connected, stories)]
@@ -62,16 +78,8 @@ def renew_counterparts(db: LockedTransaction, numbers: Iterable[int]) -> None:
     db.counterparts.put(changed)
     db.counterparts.delete(unlinked)
     if affected := unlinked | {row.story_number for row in changed}:
-        db.lists.update(affected)
         db.outbox.add(affected, db.state.take_link_version())
-
-
-def others_in_event(db: LockedTransaction, story: int) -> list[StoredStory]:
-    """Its counterparts, and those that would be if they were not hidden or empty."""
-    connected = _connected_to(db, [story])
-    stories = db.stories.numbered(connected.stories)
-    event = next((own for own in _settled(connected, stories) if story in own), [])
-    return [stories[other] for other in event if other != story]
+    return affected
 
 
 def _settled(connected: _Connected, stories: Mapping[int, StoredStory]) -> list[list[int]]:
@@ -98,7 +106,7 @@ def _connected_to(db: LockedTransaction, numbers: Iterable[int]) -> _Connected:
         connected.stored.update(stored)
         reached = {other.number for row in stored.values() for other in row.others}
         reached.update(*of_model.values())
-        reached.update(*((link.story_number, link.other_number) for link in edited))
+        reached.update(*(link.both for link in edited))
     return connected
 
 

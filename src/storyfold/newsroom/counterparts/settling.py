@@ -20,7 +20,7 @@ def settled_events(
         of_model: The model's events, likewise.
     """
     events = _Events(stories)
-    known = [each for each in edited if {each.story_number, each.other_number} <= stories.keys()]
+    known = [each for each in edited if each.both <= stories.keys()]
     for link in sorted(known, key=lambda each: (-each.edit_number, each.place)):
         if link.is_link:
             events.join(link.story_number, link.other_number)
@@ -28,7 +28,7 @@ def settled_events(
             events.keep_apart(link.story_number, link.other_number)
 
     taken_out = {link.story_number for link in known if not link.is_link}
-    touched = {number for link in known for number in (link.story_number, link.other_number)}
+    touched = {number for link in known for number in link.both}
     for event in of_model:
         # Those that an editor placed come first, so that the others go where they are.
         in_order = sorted(

@@ -37,9 +37,9 @@ def summarise(db: LockedTransaction, stories: Iterable[int]) -> None:
         summary = summary_of.get(number)
         rows.append(_with_summary(old, summary, articles[number]) if summary else _emptied(old))
     db.stories.put(rows)
-    db.lists.update(numbers)
     follow_stories(db, rows)
-    follow_changed(db, rows)
+    relinked = follow_changed(db, rows)
+    db.lists.update(sorted(relinked.union(numbers)))
     db.outbox.add(numbers, db.state.take_version())
 
 

@@ -1,7 +1,7 @@
 """The gists of a newsroom's stories: from memory, from the database, or else from the model."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,9 @@ from storyfold.newsroom.storage.stories.stories import story_number_of
 # Stories whose gists are stored together, so that a failure or a kill loses only a few seconds' work.
 _QUICK_AT_ONCE = 128
 _THOROUGH_AT_ONCE = 32
+# Part of the stored format. A story's names are all their hashes, and then all their weights.
+_HASH = np.dtype("<u4")
+_HALF: np.dtype[Any] = np.dtype("<f2")  # of weights and vectors. `Likeness` widens them.
 
 
 class _ReadStories(NamedTuple):
@@ -111,7 +114,7 @@ class StoryGists:
 
 
 def _packed(story: int, stamp: int, gist: Gist) -> StoredGist:
-    """Half the precision changes no link."""
+    hashes, weights = gist.names
     return StoredGist(
         story_number=story,
         stamp=stamp,
@@ -119,23 +122,22 @@ def _packed(story: int, stamp: int, gist: Gist) -> StoredGist:
         size=gist.size,
         first_at=gist.first,
         middle_at=gist.middle,
-        names=gist.names.hashes.astype("<u4").tobytes()
-        + gist.names.weights.astype("<f2").tobytes(),
-        vector=gist.vector.astype("<f2").tobytes(),
+        names=hashes.astype(_HASH).tobytes() + weights.astype(_HALF).tobytes(),
+        vector=gist.vector.astype(_HALF).tobytes(),
         is_thorough=gist.is_thorough,
     )
 
 
 def unpacked(stored: StoredGist) -> Gist:
-    count = len(stored.names) // 6
-    hashes = np.frombuffer(stored.names, "<u4", count)
-    weights = np.frombuffer(stored.names, "<f2", count, hashes.nbytes)
+    count = len(stored.names) // (_HASH.itemsize + _HALF.itemsize)
+    hashes = np.frombuffer(stored.names, _HASH, count)
+    weights = np.frombuffer(stored.names, _HALF, count, hashes.nbytes)
     return Gist(
         language=stored.language,
         size=stored.size,
         first=stored.first_at,
         middle=stored.middle_at,
         names=Names(hashes, weights),
-        vector=np.frombuffer(stored.vector, "<f2"),
+        vector=np.frombuffer(stored.vector, _HALF),
         is_thorough=stored.is_thorough,
     )

@@ -1,10 +1,11 @@
 """One round of linking: the latest stories that wait, among all those of their time."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from typing import NamedTuple, TypeVar
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
+from storyfold.db.batches import statement_batches
 from storyfold.meaning.events import events_among
 from storyfold.meaning.further_texts import Allowance, promising
 from storyfold.meaning.likeness import Likeness
@@ -14,8 +15,6 @@ from storyfold.newsroom.linking.adopting import refuse_if_replaced
 from storyfold.newsroom.linking.gists import StoryGists
 from storyfold.newsroom.storage.database import Storage, Transaction
 from storyfold.newsroom.storage.stories.stories import StoredStory
-
-Item = TypeVar("Item")
 
 # In windows.
 _WAITING_AT_ONCE = 2
@@ -29,7 +28,12 @@ class _Surroundings(NamedTuple):
     waiting: set[int]  # the ended ones too
     stories: list[StoredStory]  # that they are compared with, themselves included
     stored: dict[int, set[int]]  # the model's events so far, by number
-    present: dict[int, int]  # for each story of those, the one that it stands for today
+    today: dict[int, set[int]]  # the same, with the stories that theirs stand for today
+
+
+class _Found(NamedTuple):
+    events: list[frozenset[int]]
+    examined: set[int]  # the stories that wait and those near them, whose events these are
 
 
 def link_some(storage: Storage, gists: StoryGists, before_stamp: int) -> None:
@@ -45,14 +49,15 @@ def link_some(storage: Storage, gists: StoryGists, before_stamp: int) -> None:
     }
     kept = {standing[event] for event in found if event in standing}
     outdated = [event for event in _events_with(around, examined) if event not in kept]
-    for some in _in_steps([event for event in found if event not in standing]):
+    new = [event for event in found if event not in standing]
+    for some in statement_batches(new, _EVENTS_AT_ONCE):
         with storage.locked() as db:
             refuse_if_replaced(db, gists.adoption)
             stories = db.stories.present(story for event in some for story in event).keys()
             for event in some:
                 db.model_links.put(db.state.take_link_version(), event & stories)
             renew_counterparts(db, stories)
-    for numbers in _in_steps(outdated):
+    for numbers in statement_batches(outdated, _EVENTS_AT_ONCE):
         with storage.locked() as db:
             refuse_if_replaced(db, gists.adoption)
             db.model_links.delete_events(numbers)
@@ -74,16 +79,14 @@ def _surroundings(db: Transaction, before_stamp: int) -> _Surroundings | None:
     present = db.stories.present(story for event in stored.values() for story in event)
     stories |= db.stories.numbered(set(present.values()) - stories.keys())
     lasting = [story for story in stories.values() if story.size]
-    return _Surroundings(state.stamp, window, numbers, lasting, stored, present)
+    today = {event: {present.get(story, story) for story in own} for event, own in stored.items()}
+    return _Surroundings(state.stamp, window, numbers, lasting, stored, today)
 
 
-def _events_found(
-    around: _Surroundings, story_gists: StoryGists
-) -> tuple[list[frozenset[int]], set[int]]:
-    """The events of the stories that wait and of those near them; and which stories those are."""
+def _events_found(around: _Surroundings, story_gists: StoryGists) -> _Found:
     by_story = story_gists.of_stories(_with_other_languages_near(around))
     if not by_story:
-        return [], around.waiting
+        return _Found([], around.waiting)
     numbers = list(by_story)
     row_of = {story: row for row, story in enumerate(numbers)}
 
@@ -107,7 +110,7 @@ def _events_found(
         if event > story_gists.adoption:
             earlier |= dict.fromkeys(rows_of(stories), event)
     events = events_among(likeness, rows_of(examined), earlier)
-    return [frozenset(numbers[row] for row in event) for event in events], examined
+    return _Found([frozenset(numbers[row] for row in event) for event in events], examined)
 
 
 def _with_other_languages_near(around: _Surroundings) -> list[int]:
@@ -122,13 +125,4 @@ def _with_other_languages_near(around: _Surroundings) -> list[int]:
 
 def _events_with(around: _Surroundings, stories: Collection[int]) -> Mapping[int, set[int]]:
     """Those of the model's events so far that have any of these, each with its stories of today."""
-    today = {
-        event: {around.present.get(story, story) for story in own}
-        for event, own in around.stored.items()
-    }
-    return {event: own for event, own in today.items() if not own.isdisjoint(stories)}
-
-
-def _in_steps(items: list[Item]) -> Iterator[list[Item]]:
-    for start in range(0, len(items), _EVENTS_AT_ONCE):
-        yield items[start : start + _EVENTS_AT_ONCE]
+    return {event: own for event, own in around.today.items() if not own.isdisjoint(stories)}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from storyfold.errors import one_of, whole_number
 from storyfold.feeds.opml import section_at
 from storyfold.model import Member, Story, Storyline, time_at_offset, utc_time
-from storyfold.newsroom.ranking.places import folded_ids, one_an_event
+from storyfold.newsroom.ranking.places import event_ids, folded_ids, one_an_event
 from storyfold.newsroom.ranking.story_board import StoryBoard
 from storyfold.newsroom.records import StoryDetails, StoryFilter
 from storyfold.newsroom.settings import ARCHIVE_AFTER
@@ -108,7 +108,7 @@ class StoryLists:
             numbers = map(story_number_of, filter(is_story_id, down_to_it))
             events = one_an_event(down_to_it, db.counterparts.of_stories(numbers))
             storylines = storylines_by_story(db, filter(is_story_id, events))
-        own = {card.id, *(each.id for each in card.counterparts)}
+        own = event_ids(card)
         leads = [place[0] for place in folded_ids(events, storylines)]
         return next((place for place, lead in enumerate(leads, 1) if lead in own), None)
 

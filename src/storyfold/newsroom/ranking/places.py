@@ -1,10 +1,11 @@
-"""Folding a list, so that the stories of one storyline take one place, under the first of them."""
+"""Folding a list, so that the stories of one storyline or event take the place of the first."""
 
 from collections.abc import Iterable, Mapping
 
 from storyfold.newsroom.records import StorylineCard
 from storyfold.newsroom.storage.counterparts.counterparts import StoredCounterparts
 from storyfold.newsroom.storage.stories.stories import story_id_of
+from storyfold.stories.summary.cards import Card
 
 # After so many, each story has a place of its own. So a page's cost has a bound, and none is lost.
 MOST_FOLDED = 3000
@@ -27,13 +28,18 @@ def folded_ids(stories: Iterable[str], storylines: Mapping[str, StorylineCard]) 
     return places
 
 
+def event_ids(card: Card) -> list[str]:
+    """Its own id, and its counterparts'."""
+    return [card.id, *(each.id for each in card.counterparts)]
+
+
 def one_an_event(stories: Iterable[str], linked: Mapping[int, StoredCounterparts]) -> list[str]:
     """Less those that come after a counterpart."""
     others = {story_id_of(number): row.others for number, row in linked.items()}
-    told: set[str] = set()
+    covered: set[str] = set()
     firsts = []
     for story in stories:
-        if story not in told:
+        if story not in covered:
             firsts.append(story)
-            told.update(story_id_of(other.number) for other in others.get(story, ()))
+            covered.update(story_id_of(other.number) for other in others.get(story, ()))
     return firsts

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
+from storyfold.newsroom.ranking.places import event_ids
 from storyfold.newsroom.readers.muting import Mutes
 from storyfold.newsroom.storage.stories.stories import story_number_of
 from storyfold.stories.summary.cards import Card
 
 
-def told_once(
+def story_for_event(
     card: Card,
     listed: Mapping[str, Card],
     unmuted: Collection[str],
@@ -27,7 +28,7 @@ def told_once(
         mutes: The reader's. An event is muted in every language if it is in one, unless that is
             only by its outlets there.
     """
-    ids = [id_ for id_ in (card.id, *(each.id for each in card.counterparts)) if id_ in listed]
+    ids = [id_ for id_ in event_ids(card) if id_ in listed]
     if any(id_ not in unmuted and not mutes.has_all_outlets(listed[id_]) for id_ in ids):
         return None
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from storyfold.newsroom.ranking.lists import StoryLists
 from storyfold.newsroom.ranking.places import MOST_FOLDED, folded_ids
-from storyfold.newsroom.readers.languages import told_once
+from storyfold.newsroom.readers.languages import story_for_event
 from storyfold.newsroom.readers.muting import Mutes
 from storyfold.newsroom.records import NewReports, Place, StoryFilter, StorylineCard
 from storyfold.newsroom.storage.articles.articles import ArticleWithBody
@@ -18,7 +18,7 @@ from storyfold.newsroom.storage.stories.stories import story_id_of, story_number
 from storyfold.newsroom.storylines.reading import storyline_ids_of, storylines_by_story
 from storyfold.stories.summary.cards import Card, Headline, headline_of
 
-_MOST_SKIPPED = 2000  # stories that are passed over for one page
+_MOST_SKIPPED = 2000  # stories; once about so many are passed over, a page looks no further
 # Up to so many new articles, their stories are ranked by name. With more, a list is likely to be
 # full of them, and is sieved first.
 _FEW_ARRIVALS = 5000
@@ -232,17 +232,17 @@ class ReaderLists:
             grown = self.new_reports(list(unmuted.values()), asked.new_after, asked.mutes)
             kept = {story: card for story, card in unmuted.items() if story in grown}
         chosen = (
-            told_once(card, listed, unmuted, kept, languages=asked.languages, mutes=asked.mutes)
+            story_for_event(
+                card, listed, unmuted, kept, languages=asked.languages, mutes=asked.mutes
+            )
             if card.counterparts
             else kept.get(card.id)
             for card in cards
         )
-        if (
-            asked.sort == "newest"
-        ):  # where it keeps its own place, or the times would be out of order
-            return [
-                own for own, card in zip(chosen, cards, strict=True) if own and own.id == card.id
-            ]
+        # By time a story keeps its own place, or the times would be out of order.
+        if asked.sort == "newest":
+            pairs = zip(cards, chosen, strict=True)
+            return [shown for card, shown in pairs if shown and shown.id == card.id]
         return [card for card in chosen if card]
 
     def _other_languages(self, cards: Sequence[Card], asked: ReaderList) -> list[Card]:
@@ -277,7 +277,7 @@ class ReaderLists:
 
 
 def _most_passed_over(asked: ReaderList, count: int) -> int:
-    """For so many stories: the muted ones, and their counterparts."""
+    """To find so many stories: the muted ones, and the counterparts of those that are found."""
     return asked.most_skipped + _MOST_COUNTERPARTS * count
 
 

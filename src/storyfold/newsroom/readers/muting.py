@@ -8,6 +8,7 @@ from itertools import chain
 from storyfold.db.storable import storable
 from storyfold.errors import InputError
 from storyfold.model import Member
+from storyfold.newsroom.ranking.places import event_ids
 from storyfold.newsroom.records import Mute
 from storyfold.newsroom.storage.database import LockedTransaction, Transaction
 from storyfold.newsroom.storage.stories.stories import is_story_id, story_id_of, story_number_of
@@ -66,8 +67,7 @@ class Mutes:
         """
         if not self.listed:
             return card
-        ids = (card.id, *(each.id for each in card.counterparts))
-        if any(map(self.has_story, ids)) or self.has_all_outlets(card):
+        if any(map(self.has_story, event_ids(card))) or self.has_all_outlets(card):
             return None
         others = [
             each

@@ -49,9 +49,7 @@ def undo(db: LockedTransaction, edit_id: int | None) -> Edit:
         return edit
     if logged.links:
         db.edits.delete([logged.edit.number])
-        renew_counterparts(
-            db, (n for link in logged.links for n in (link.story_number, link.other_number))
-        )
+        renew_counterparts(db, (story for link in logged.links for story in link.both))
         return edit
 
     for story in logged.stories:

@@ -83,6 +83,10 @@ class EditedLink(NamedTuple):
     other_number: int
     is_link: bool
 
+    @property
+    def both(self) -> set[int]:
+        return {self.story_number, self.other_number}
+
     def among(self, present: Mapping[int, int]) -> "EditedLink":
         """Given the story that each stands for today."""
         return self._replace(
