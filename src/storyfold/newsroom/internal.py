@@ -12,7 +12,8 @@ from storyfold.feeds.opml import Subscription
 from storyfold.meaning.encoders.encoder import Encoder
 from storyfold.model import Story, Storyline
 from storyfold.newsroom.access import SignOuts, stored_token
-from storyfold.newsroom.editing.log import as_edits, entered_edits, with_titles
+from storyfold.newsroom.editing.describing import as_edits, with_titles
+from storyfold.newsroom.editing.log import entered_edits
 from storyfold.newsroom.export import exported_storylines, exported_table, has_counterparts
 from storyfold.newsroom.feeds.polling import Poller
 from storyfold.newsroom.feeds.subscriptions import Subscriptions
@@ -23,6 +24,7 @@ from storyfold.newsroom.readers.current_storylines import current_storylines
 from storyfold.newsroom.readers.lists import ReaderList, ReaderLists
 from storyfold.newsroom.readers.muted_titles import without_muted_titles
 from storyfold.newsroom.readers.muting import Mutes
+from storyfold.newsroom.readers.new_reports import new_headlines, new_reports
 from storyfold.newsroom.records import (
     ANY_STORY,
     Added,
@@ -55,7 +57,7 @@ from storyfold.newsroom.records import (
 from storyfold.newsroom.search.searching import SearchOrder, search
 from storyfold.newsroom.settings import SettingChanges
 from storyfold.newsroom.storage.readers.bookmarks import StoredBookmark
-from storyfold.newsroom.storage.stories.stories import is_story_id, story_id_of, story_number_of
+from storyfold.newsroom.storage.stories.stories import story_id_of, story_number_of
 from storyfold.newsroom.storylines import reading
 from storyfold.newsroom.storylines.coverage import storyline_coverage
 from storyfold.newsroom.watches.briefings import BriefingOrder, DraftBriefing, draft, for_files
@@ -67,7 +69,6 @@ from storyfold.stories.summary.cards import Card, Headline
 from storyfold.tables.table import Table
 
 _WELL_BEFORE = 3600  # seconds
-_HIGHEST_ID = 2**63 - 1  # a database refuses to compare with a higher number
 
 
 class InternalNewsroom(Newsroom):
@@ -217,10 +218,10 @@ class InternalNewsroom(Newsroom):
     def cards_of(self, stories: Iterable[str]) -> dict[str, Card]:
         """For each id the card of the story that it stands for today, if there is one."""
         with self._storage.reading() as db:
-            present = db.stories.present(map(story_number_of, filter(is_story_id, stories)))
-            cards = {card.id: card for card in db.stories.cards(list(present.values()))}
-        ids = {story_id_of(old): story_id_of(new) for old, new in present.items()}
-        return {old: cards[new] for old, new in ids.items() if new in cards}
+            present = db.stories.present_ids(stories)
+            found = db.stories.cards(list(map(story_number_of, present.values())))
+        cards = {card.id: card for card in found}
+        return {old: cards[new] for old, new in present.items() if new in cards}
 
     def cards_like(self, card: Card, count: int) -> list[Card]:
         """The other stories that are likeliest to tell the same event."""
@@ -269,7 +270,7 @@ class InternalNewsroom(Newsroom):
 
     def logged_edit(self, id: int) -> Edit | None:
         with self._storage.reading() as db:
-            logged = db.edits.numbered(id) if 0 < id <= _HIGHEST_ID else None
+            logged = db.edits.numbered(id)
             return as_edits(db, [logged])[0] if logged else None
 
     def with_titles(self, edits: Sequence[Edit]) -> list[EditWithTitles]:
@@ -414,12 +415,14 @@ class InternalNewsroom(Newsroom):
 
     def new_reports(self, cards: Sequence[Card], after: int, mutes: Mutes) -> dict[str, NewReports]:
         """By id, for those of these stories that have any since a `moment`."""
-        return self._reader_lists.new_reports(cards, after, mutes)
+        with self._storage.reading() as db:
+            return new_reports(db, cards, after, mutes)
 
     def new_headlines(
         self, news: Mapping[str, NewReports], mutes: Mutes
     ) -> dict[str, list[Headline]]:
-        return self._reader_lists.new_headlines(news, mutes)
+        with self._storage.reading() as db:
+            return new_headlines(db, news, mutes)
 
     def mutes(self, reader: str) -> Mutes:
         with self._storage.reading() as db:
@@ -559,9 +562,8 @@ class InternalNewsroom(Newsroom):
     ) -> DraftBriefing:
         """Of these watches, or else of the top stories. With no time, since the last briefing."""
         with self._storage.reading() as db:
-            parts = for_files(db, watches)
             start = since.timestamp() if since else None
-            order = BriefingOrder(parts, start, zone, count, site_url, language)
+            order = BriefingOrder(for_files(db, watches), start, zone, count, site_url, language)
             return draft(db, order, self._storage.now())
 
     def remember_briefing(self, written: DraftBriefing) -> None:

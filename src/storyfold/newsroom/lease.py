@@ -1,4 +1,4 @@
-"""The right to group, or to send, which one process holds at a time and loses by falling silent.
+"""The right to group, link or send, which one process holds at a time and loses by falling silent.
 
 For grouping it only spares work: the stories' version keeps two groupers from both committing.
 """

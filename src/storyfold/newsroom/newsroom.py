@@ -14,8 +14,8 @@ from storyfold.meaning.encoders.encoder import checked_encoder
 from storyfold.model import Story, Storyline
 from storyfold.newsroom.editing import (
     deleting,
+    describing,
     links,
-    log,
     marking,
     moving,
     storylines,
@@ -506,7 +506,7 @@ class Newsroom:
         count = whole_number("count", count, 0, MOST_COUNT)
         offset = whole_number("offset", offset, 0, MOST_COUNT)
         with self._storage.reading() as db:
-            return log.as_edits(db, db.edits.latest(count, offset))
+            return describing.as_edits(db, db.edits.latest(count, offset))
 
     def undo(self, id: int | None = None) -> Edit:
         """Put an edit's articles, stories, votes and ids back as they were. What came since is kept.

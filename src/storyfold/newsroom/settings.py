@@ -6,8 +6,9 @@ from datetime import timedelta
 from storyfold.errors import length_of_time, number
 from storyfold.stories.settings import LOOSEST, TIGHTEST, GroupingSettings
 
+DAY = 86_400  # seconds
 # Seconds without an article, after which a newsroom is an archive, ranked as of its own time.
-ARCHIVE_AFTER = 3 * 86400
+ARCHIVE_AFTER = 3 * DAY
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,10 @@ class NewsroomSettings:
     window: float = GroupingSettings().window
     retention: float = 0.0  # 0 keeps everything
     poll_every: float = 15 * 60
+
+    @property
+    def grouping(self) -> GroupingSettings:
+        return GroupingSettings(self.window, self.tightness)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,14 +5,13 @@ from enum import IntEnum
 from html import escape
 
 from storyfold.notifying.harmless import for_chat, url_for_chat
-from storyfold.notifying.service import Kind, Message, Service
+from storyfold.notifying.service import LONGEST_SUBJECT, Kind, Message, Service
 from storyfold.rendering.templating import cut
 from storyfold.report.briefing.outline import Entry, EntryGroup, Outline, StorylineHeading
 from storyfold.text.urls import split_url
 
 _MOST_IN_CHAT = 4000  # services fold longer messages away, or make them attachments
 _USABLE_SHARE = 0.95  # Apprise adds a little: marks around the subject, the owner's own mentions
-_LONGEST_SUBJECT = 200
 _LEAST_HEADLINE = 40  # a link is given up before a headline gets less room than this
 
 
@@ -131,7 +130,7 @@ class _Layout:
         return self._outline.words("briefing_left_out", n=count) if count else ""
 
     def _subject(self, room: int) -> str:
-        longest = min(self._service.longest_subject or _LONGEST_SUBJECT, _LONGEST_SUBJECT)
+        longest = min(self._service.longest_subject or LONGEST_SUBJECT, LONGEST_SUBJECT)
         return _cut_to(cut(self._text(self._outline.subject), longest), room)
 
     def _text(self, text: str) -> str:

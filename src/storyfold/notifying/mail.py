@@ -3,16 +3,14 @@
 from textwrap import indent
 
 from storyfold.notifying.harmless import for_mail_api, for_mail_header
-from storyfold.notifying.service import Kind, Message, Service
+from storyfold.notifying.service import LONGEST_SUBJECT, Kind, Message, Service
 from storyfold.rendering.templating import cut
 from storyfold.report.briefing.as_html import as_html
 from storyfold.report.briefing.outline import Entry, EntryGroup, Outline, StorylineHeading
 
-_LONGEST_SUBJECT = 200
-
 
 def mail_message(outline: Outline, service: Service) -> Message:
-    subject = for_mail_header(cut(outline.subject, _LONGEST_SUBJECT))
+    subject = for_mail_header(cut(outline.subject, LONGEST_SUBJECT))
     text = _plain_text(outline)
     html = as_html(outline)
     if service.kind is Kind.MAIL_API:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
+LONGEST_SUBJECT = 200  # characters, whatever a service allows
+
 
 class Kind(Enum):
     SMTP = auto()

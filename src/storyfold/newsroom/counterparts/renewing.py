@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from storyfold.model import Member
 from storyfold.newsroom.counterparts.settling import settled_events
-from storyfold.newsroom.storage.articles.articles import ArticleWithBody
 from storyfold.newsroom.storage.counterparts.counterparts import LinkedStory, StoredCounterparts
 from storyfold.newsroom.storage.counterparts.to_link import StoryToLink
 from storyfold.newsroom.storage.database import LockedTransaction
@@ -71,8 +71,8 @@ def _store_events(db: LockedTransaction, numbers: Iterable[int]) -> set[int]:
     shown = {number for number, story in stories.items() if story.size and not story.hidden}
     events = [[each for each in own if each in shown] for own in _settled(connected, stories)]
     events = [event for event in events if len(event) > 1]
-    articles = db.articles.in_stories([each for own in events for each in own], body_characters=1)
-    rows = [row for event in events for row in _rows_of(event, stories, articles)]
+    members = db.articles.members_in(each for own in events for each in own)
+    rows = [row for event in events for row in _rows_of(event, stories, members)]
     changed = [row for row in rows if row != connected.stored.get(row.story_number)]
     unlinked = connected.stored.keys() - {row.story_number for row in rows}
     db.counterparts.put(changed)
@@ -113,9 +113,9 @@ def _connected_to(db: LockedTransaction, numbers: Iterable[int]) -> _Connected:
 def _rows_of(
     event: list[int],
     stories: Mapping[int, StoredStory],
-    articles: Mapping[int, list[ArticleWithBody]],
+    members_of: Mapping[int, list[Member]],
 ) -> list[StoredCounterparts]:
-    members = [each.member() for number in event for each in articles[number]]
+    members = [member for number in event for member in members_of[number]]
     covered = coverage_of_members(members)
     outlets = len({member.outlet for member in members if member.outlet})
     linked = [LinkedStory(each, stories[each].language, stories[each].size) for each in event]

@@ -6,7 +6,6 @@ from collections.abc import Collection, Mapping
 from storyfold.newsroom.storage.articles.articles import ArticlePlace
 from storyfold.newsroom.storage.database import LockedTransaction
 from storyfold.sketch.compiling.kernel import never_waiting
-from storyfold.stories.settings import GroupingSettings
 
 
 def with_families_mended(
@@ -39,7 +38,7 @@ def _refolded(db: LockedTransaction, family: Collection[ArticlePlace]) -> dict[s
     stored = db.articles.with_bodies(place.name for place in places)
     with never_waiting():
         texts = ArticleReader().texts([stored[place.name].member() for place in places])
-        found = fold_copies(texts, GroupingSettings(db.state.parsed_settings.window).horizon)
+        found = fold_copies(texts, db.state.parsed_settings.grouping.horizon)
     return {
         place.name: place._replace(original=places[row].name, similarity=similarity)
         for place, row, similarity in zip(

@@ -14,12 +14,13 @@ from storyfold.newsroom.feeds.relinking import (
     relinked_names,
     wording_of,
 )
+from storyfold.newsroom.settings import DAY
 from storyfold.newsroom.storage.database import Transaction
 from storyfold.newsroom.storage.feeds.feeds import StoredFeed
 from storyfold.newsroom.storage.feeds.sightings import Sighting
 
 # In seconds.
-_REMEMBERED = 30 * 86400  # for which an item that has left its feed is still known
+_REMEMBERED = 30 * DAY  # for which an item that has left its feed is still known
 _SIGHTING_RENEWED = _REMEMBERED / 10
 
 

@@ -143,11 +143,11 @@ def _paired_by_date(
     for item in sorted(items, key=lambda each: -each.appearance.time):
         if not item.published:
             continue
-        if (alike := stacks[item.wording, item.appearance]) or (
-            (alike := of_earlier_release[item.wording])
-            and (item.appearance.time <= alike[-1].link_seen)
-        ):
+        alike, older = stacks[item.wording, item.appearance], of_earlier_release[item.wording]
+        if alike:
             names[item.place] = alike.pop().name
+        elif older and item.appearance.time <= older[-1].link_seen:
+            names[item.place] = older.pop().name
     return names
 
 

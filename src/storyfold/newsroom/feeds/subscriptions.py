@@ -36,9 +36,9 @@ def seconds_until_next_poll(failures: int, poll_every: float, asked: float = 0) 
 
 
 class Subscriptions:
-    def __init__(self, storage: Storage, new_fetcher: Callable[[], Fetcher] = Fetcher) -> None:
+    def __init__(self, storage: Storage) -> None:
         self._storage = storage
-        self.new_fetcher = new_fetcher
+        self.new_fetcher: Callable[[], Fetcher] = Fetcher
 
     def discover_and_add(
         self, wanted: Subscription, *, timezone: str = "", full_text: bool | None = None

@@ -1,6 +1,6 @@
 """Finding the stored stories that a batch could join."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -32,19 +32,23 @@ def candidate_stories(
     for start in range(0, len(times), _STEP):
         some = take_rows(batch, np.arange(start, min(start + _STEP, len(times))))
         wanted = keys_to_look_up(some, weights, settings)
-        holders = db.terms.holders({key for keys in wanted for key in keys})
-        proposals = [proposed(keys, holders) for keys in wanted]
-        story_of = db.articles.sized_stories({each for own in proposals for each in own})
-        for articles in proposals:
-            stories.update(_likeliest_stories(articles, story_of))
+        for in_order in proposed_stories(db, wanted):
+            stories.update(_likeliest_stories(in_order))
     return stories
 
 
-def _likeliest_stories(
-    articles: Iterable[int], story_of: Mapping[int, SizedStory]
-) -> Iterator[int]:
-    """Those of the first of the proposed articles."""
-    in_order = dict.fromkeys(story_of[article] for article in articles if article in story_of)
+def proposed_stories(
+    db: Transaction, wanted: Sequence[dict[int, float]]
+) -> Iterator[list[SizedStory]]:
+    """For each look-up in the index of terms, the stories of its articles, the likeliest first."""
+    holders = db.terms.holders({key for keys in wanted for key in keys})
+    proposals = [proposed(keys, holders) for keys in wanted]
+    story_of = db.articles.sized_stories({each for own in proposals for each in own})
+    for articles in proposals:
+        yield list(dict.fromkeys(story_of[each] for each in articles if each in story_of))
+
+
+def _likeliest_stories(in_order: Iterable[SizedStory]) -> Iterator[int]:
     article_count = 0
     for story_count, story in enumerate(in_order, 1):
         yield story.number

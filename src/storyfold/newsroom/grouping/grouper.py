@@ -150,9 +150,10 @@ class Grouper:
             waiting = db.articles.waiting(_BATCH)
             can_place = waiting and term_index.is_complete(state)
             placed = self._engine().place(db, state, waiting) if can_place else None
+        has_worked = bool(waiting)
         if placed:
             has_worked = self._commit(state, [article.stored for article in waiting], placed)
-        elif has_worked := bool(waiting):
+        elif waiting:
             term_index.index_some(self._storage)
         self._story_board.flush_outbox()
         return has_worked

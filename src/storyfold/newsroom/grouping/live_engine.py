@@ -20,7 +20,6 @@ from storyfold.stories.columns import UNPLACED, Placements
 from storyfold.stories.live.held import HeldArticles
 from storyfold.stories.live.index import Entries, entries_of
 from storyfold.stories.live.revising import Surroundings, revised
-from storyfold.stories.settings import GroupingSettings
 from storyfold.storylines.coherence import Coherence
 
 # Statistics are learnt afresh from so many of the latest articles, and their stories are recent.
@@ -51,8 +50,7 @@ class LiveEngine:
     def place(
         self, db: Transaction, state: NewsroomState, batch: Sequence[ArticleWithBody]
     ) -> PlacedBatch:
-        stored = state.parsed_settings
-        settings = GroupingSettings(stored.window, stored.tightness)
+        settings = state.parsed_settings.grouping
         is_start = not self.held
         self._until_renewal -= min(len(batch), _MOST_COUNTED)
         sample = self._renewed_sample(db, len(batch)) if self._until_renewal < 0 else []

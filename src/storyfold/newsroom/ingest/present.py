@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable
 
-from storyfold.newsroom.settings import ARCHIVE_AFTER
+from storyfold.newsroom.settings import ARCHIVE_AFTER, DAY
 from storyfold.newsroom.storage.database import LockedTransaction, Transaction
 from storyfold.rank.inputs import EARLIEST
 
 _MANY_UNDATED = 100  # articles
-_DAY = 86_400
 
 
 def update_present(db: LockedTransaction, own_dates: Iterable[float] = ()) -> None:
@@ -44,9 +43,9 @@ def _lives_on_undated(db: Transaction, edge: float) -> bool:
     late = db.articles.count(after=edge)
     if late <= _MANY_UNDATED or late <= db.articles.count(until=edge):
         return False
-    for _ in range(ARCHIVE_AFTER // _DAY + 1):
+    for _ in range(ARCHIVE_AFTER // DAY + 1):
         first_of_day = db.articles.earliest_time(since=edge)
         if first_of_day is None:
             return False
-        edge = first_of_day + _DAY
+        edge = first_of_day + DAY
     return True

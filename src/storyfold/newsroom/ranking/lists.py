@@ -1,4 +1,4 @@
-"""Lists of stories, as cards: by heat, age or size, filtered, or found by search."""
+"""Lists of stories, as cards: filtered, and by heat, age or size."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
@@ -25,9 +25,10 @@ _SORTS = ("heat", *ORDERS)
 # only one outlet has. A story of two outlets falls to it in three days.
 _COLD = 0.002
 _DEEPEST = 4000  # places of the board searched for a filter's stories; after them, the newest
+_DEEPER = 5  # times as deep with each look
 _SMALL_LIST = 500  # stories in three days
 _LEAST_SCORED = 200  # of its latest stories, however old
-_HOTTEST_OF_ALL = 100
+_HOTTEST_OF_ALL = 100  # among which its older ones are sought
 _LOWEST_PLACE = 300  # that a story is told to have
 _LANGUAGE_SAMPLE = 5000  # of the latest stories
 _STRAY_LANGUAGE = 0.001  # share of them
@@ -183,7 +184,7 @@ class StoryLists:
             is_exhausted = len(top) < depth or min(top.values(), default=0) == 0
             if len(passing) >= enough or is_exhausted or depth >= _DEEPEST:
                 return {number: heat for number, heat in top.items() if number in passing}
-            depth *= 5
+            depth *= _DEEPER
 
     def _top(self, count: int, now: datetime) -> dict[int, float]:
         return {

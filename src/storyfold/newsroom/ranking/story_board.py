@@ -130,17 +130,17 @@ class StoryBoard:
             self.board.rewind(own_time)
 
 
-def _changes_for(now: _StoriesNow, clock: float) -> list[Change]:
+def _changes_for(read: _StoriesNow, clock: float) -> list[Change]:
     """Merges come first, since they add up base points that the rest then set."""
     merges: list[Change] = []
     rest: list[Change] = []
-    for number, story in now.stories.items():
+    for number, story in read.stories.items():
         item = story_id_of(number)
         if story and story.merged_into:
             merges.append(MergeItem(item, clock, into=story_id_of(story.merged_into)))
         elif story and story.size:
             # A later birth, which only a guess can be, would move the board's own time.
-            born = max(min(story.born, now.latest), EARLIEST)
+            born = max(min(story.born, read.latest), EARLIEST)
             rest.append(AddItem(item, clock, born, base_points=story.coverage, penalty=None))
             if story.edited:  # no other was ever hidden
                 rest.append(BlockItem(item, clock, blocked=story.hidden))

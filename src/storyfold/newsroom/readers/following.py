@@ -51,7 +51,6 @@ def grown_stories(
     for storyline, moment in moments.items():
         number = storyline_number_of(storyline)
         latest = db.timelines.stories(number, _SEARCHED_FOR_NEWS, latest_first=True)
-        for article in sorted(db.arrivals.in_stories(latest, moment)):
-            if not (mutes.has_outlets and mutes.has_outlet(article.outlet)):
-                grown[storyline][story_id_of(article.story_number)] = article.number
+        for article in sorted(mutes.unmuted_among(db.arrivals.in_stories(latest, moment))):
+            grown[storyline][story_id_of(article.story_number)] = article.number
     return dict(grown)

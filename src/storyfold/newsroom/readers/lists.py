@@ -1,22 +1,21 @@
 """Lists as one reader has them: less what is muted, with each event once, or of what is new."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import chain, islice
+from itertools import chain
 from typing import NamedTuple
 
 from storyfold.newsroom.ranking.lists import StoryLists
 from storyfold.newsroom.ranking.places import MOST_FOLDED, folded_ids
 from storyfold.newsroom.readers.languages import story_for_event
 from storyfold.newsroom.readers.muting import Mutes
-from storyfold.newsroom.records import NewReports, Place, StoryFilter, StorylineCard
-from storyfold.newsroom.storage.articles.articles import ArticleWithBody
+from storyfold.newsroom.readers.new_reports import new_reports
+from storyfold.newsroom.records import Place, StoryFilter, StorylineCard
 from storyfold.newsroom.storage.database import Storage
 from storyfold.newsroom.storage.stories.stories import story_id_of, story_number_of
 from storyfold.newsroom.storylines.reading import storyline_ids_of, storylines_by_story
-from storyfold.stories.summary.cards import Card, Headline, headline_of
+from storyfold.stories.summary.cards import Card
 
 _MOST_SKIPPED = 2000  # stories; once about so many are passed over, a page looks no further
 # Up to so many new articles, their stories are ranked by name. With more, a list is likely to be
@@ -24,8 +23,6 @@ _MOST_SKIPPED = 2000  # stories; once about so many are passed over, a page look
 _FEW_ARRIVALS = 5000
 _MOST_ARRIVALS = 50_000  # the latest, whose stories are ranked by name if that was not so
 _COUNTED_ARRIVALS = (500, _FEW_ARRIVALS, _MOST_ARRIVALS)  # tried in turn
-_MOST_HEADLINES = 4  # of a story
-_SEARCHED_FOR_HEADLINES = 40  # of its latest articles, since copies come in crowds
 _SPARE = 10  # cards, for the mutes to take
 _GROWTH = 4
 _MOST_COUNTERPARTS = 3  # of a list's stories, on average
@@ -98,42 +95,6 @@ class ReaderLists:
                 looked_at = latest
         return count
 
-    def new_reports(self, cards: Sequence[Card], after: int, mutes: Mutes) -> dict[str, NewReports]:
-        """By id, for the stories that have any."""
-        with self._storage.reading() as db:
-            arrived = db.arrivals.in_stories((story_number_of(card.id) for card in cards), after)
-        by_story = defaultdict(list)
-        for article in arrived:
-            by_story[story_id_of(article.story_number)].append(article)
-        found = {}
-        for card in cards:
-            own = by_story[card.id]
-            shown = [
-                each for each in own if not (mutes.has_outlets and mutes.has_outlet(each.outlet))
-            ]
-            if shown:
-                found[card.id] = NewReports([each.number for each in shown], len(own) >= card.size)
-        return found
-
-    def new_headlines(
-        self, news: Mapping[str, NewReports], mutes: Mutes
-    ) -> dict[str, list[Headline]]:
-        """By story, those of its last few new articles that are no copies. The last to come is first."""
-        latest = {
-            story: sorted(new.numbers)[::-1][:_SEARCHED_FOR_HEADLINES]
-            for story, new in news.items()
-        }
-        with self._storage.reading() as db:
-            stored = db.articles.originals_among(chain.from_iterable(latest.values()))
-
-        def headlines_of(numbers: list[int]) -> list[Headline]:
-            originals = (ArticleWithBody(stored[each], "") for each in numbers if each in stored)
-            headlines = (headline_of(each.member()) for each in originals)
-            shown = (each for each in headlines if not mutes.has_word_of(each.title))
-            return list(islice(shown, _MOST_HEADLINES))
-
-        return {story: headlines_of(numbers) for story, numbers in latest.items()}
-
     def _folded(self, asked: ReaderList, end: int) -> _FoldedList:
         """Ever deeper down the list, until it has so many places. No story is looked at twice."""
         is_sieved = self._is_sieved(asked)
@@ -172,9 +133,7 @@ class ReaderLists:
             return stories[:_MOST_UNDER]
         with self._storage.reading() as db:
             arrived = db.arrivals.in_stories(map(story_number_of, stories), since)
-        grown = {
-            story_id_of(each.story_number) for each in arrived if not mutes.has_outlet(each.outlet)
-        }
+        grown = {story_id_of(each.story_number) for each in mutes.unmuted_among(arrived)}
         kept = set(sorted(stories, key=lambda story: story not in grown)[:_MOST_UNDER])
         return [story for story in stories if story in kept]
 
@@ -229,7 +188,8 @@ class ReaderLists:
         unmuted = {card.id: card for card in self._unmuted(listed.values(), asked)}
         kept = unmuted
         if asked.new_after is not None:
-            grown = self.new_reports(list(unmuted.values()), asked.new_after, asked.mutes)
+            with self._storage.reading() as db:
+                grown = new_reports(db, unmuted.values(), asked.new_after, asked.mutes)
             kept = {story: card for story, card in unmuted.items() if story in grown}
         chosen = (
             story_for_event(
@@ -269,11 +229,11 @@ class ReaderLists:
         if not lacking:
             return cards
         with self._storage.reading() as db:
-            articles = db.articles.in_stories(lacking, body_characters=1)
-        members = {
-            story_id_of(story): [each.member() for each in own] for story, own in articles.items()
-        }
-        return [mutes.without_muted_lead(card, members.get(card.id, ())) for card in cards]
+            members = db.articles.members_in(lacking)
+        return [
+            mutes.without_muted_lead(card, members.get(story_number_of(card.id), ()))
+            for card in cards
+        ]
 
 
 def _most_passed_over(asked: ReaderList, count: int) -> int:

@@ -6,9 +6,8 @@ from storyfold.newsroom.readers.muting import Mutes
 from storyfold.newsroom.records import StorylineCard
 from storyfold.newsroom.storage.database import Transaction
 from storyfold.newsroom.storage.storylines.storylines import storyline_number_of
+from storyfold.newsroom.storylines.summaries import MOST_TITLED
 from storyfold.stories.summary.cards import Card
-
-_SEARCHED = 60  # of a storyline's latest stories, as many as its title is made from
 
 
 def without_muted_titles(
@@ -34,6 +33,6 @@ def _has_muted_title(db: Transaction, storyline: StorylineCard, mutes: Mutes) ->
 
 
 def _largest_stories(db: Transaction, storyline: StorylineCard) -> list[Card]:
-    latest = db.memberships.latest_in(storyline_number_of(storyline.id), _SEARCHED)
+    latest = db.memberships.latest_in(storyline_number_of(storyline.id), MOST_TITLED)
     largest = max((each.size for each in latest), default=0)
     return db.stories.cards([each.story_number for each in latest if each.size == largest])

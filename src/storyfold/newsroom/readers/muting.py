@@ -10,8 +10,9 @@ from storyfold.errors import InputError
 from storyfold.model import Member
 from storyfold.newsroom.ranking.places import event_ids
 from storyfold.newsroom.records import Mute
+from storyfold.newsroom.storage.articles.arrivals import ArrivedArticle
 from storyfold.newsroom.storage.database import LockedTransaction, Transaction
-from storyfold.newsroom.storage.stories.stories import is_story_id, story_id_of, story_number_of
+from storyfold.newsroom.storage.stories.stories import story_id_of
 from storyfold.newsroom.storage.storylines.storylines import storyline_id_of
 from storyfold.newsroom.storylines.reading import present_ids
 from storyfold.stories.summary.cards import Card, Headline
@@ -38,10 +39,6 @@ class Mutes:
         self._outlets = {_outlet_key(each.value) for each in listed if each.kind == "outlet"}
         self._words = [_folded(each.value) for each in listed if each.kind == "word"]
 
-    @property
-    def has_outlets(self) -> bool:
-        return bool(self._outlets)
-
     def has_story(self, story: str) -> bool:
         return story in self._ids
 
@@ -49,7 +46,7 @@ class Mutes:
         return storyline in self._ids
 
     def has_outlet(self, outlet: str) -> bool:
-        return self.has_outlets and _outlet_key(outlet) in self._outlets
+        return bool(self._outlets) and _outlet_key(outlet) in self._outlets
 
     def has_all_outlets(self, card: Card) -> bool:
         return bool(card.outlets) and all(map(self.has_outlet, card.outlets))
@@ -59,6 +56,12 @@ class Mutes:
             return False
         folded = _folded(text)
         return any(word in folded and _is_word_in(word, folded) for word in self._words)
+
+    def unmuted_among(self, articles: list[ArrivedArticle]) -> list[ArrivedArticle]:
+        """By their outlets, which take time to work out."""
+        if not self._outlets:
+            return articles
+        return [each for each in articles if not self.has_outlet(each.outlet)]
 
     def applied_to(self, card: Card) -> Card | None:
         """None if it or a counterpart is muted. One that other outlets have too is shown by their headlines.
@@ -141,9 +144,7 @@ def unmute(db: LockedTransaction, reader: str, wanted: Mute) -> None:
 
 
 def _present_ids(db: Transaction, mutes: Sequence[Mute]) -> dict[str, str]:
-    ids = [each.value for each in mutes if each.kind == "story" and is_story_id(each.value)]
-    present = db.stories.present(map(story_number_of, ids))
-    stories = {story_id_of(old): story_id_of(new) for old, new in present.items()}
+    stories = db.stories.present_ids(each.value for each in mutes if each.kind == "story")
     return stories | present_ids(db, (each.value for each in mutes if each.kind == "storyline"))
 
 
@@ -162,7 +163,7 @@ def _outlet_key(name: str) -> str:
 
 
 def _is_word_in(word: str, text: str) -> bool:
-    """ "Cat" is in "cat's", but not in "category"; "금리" is in "기준금리를"."""
+    """So "cat" is in "cat's", but not in "category"; and "금리" is in "기준금리를" too."""
     start = f"(?<!{_FREE_LETTER})" if re.match(_FREE_LETTER, word[0]) else ""
     end = f"(?!{_FREE_LETTER})" if re.match(_FREE_LETTER, word[-1]) else ""
     return re.search(start + re.escape(word) + end, text) is not None

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from storyfold.newsroom.settings import DAY
 from storyfold.newsroom.storage.database import Transaction
 from storyfold.newsroom.storage.search.candidates import Candidate, Sieve
 from storyfold.query.clauses import Clause
@@ -15,7 +16,7 @@ from storyfold.text.languages.detection import UNKNOWN
 FEW = 10_000
 _GROWTH = 4
 _LONGEST_UNINDEXED = 50_000  # articles in a stretch, if all of them are read
-_WIDEST_OFFSET = 86_400  # seconds; of any zone
+_WIDEST_OFFSET = DAY  # seconds; of any zone
 _EVER = 1e15  # seconds; MariaDB has no infinity
 
 

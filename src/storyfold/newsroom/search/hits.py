@@ -3,15 +3,16 @@
 import heapq
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from datetime import date
+from datetime import date, datetime
 from functools import cached_property
 from itertools import chain, islice
 from typing import NamedTuple
 
-from storyfold.model import is_date_only
+from storyfold.model import is_date_only, utc_time
 from storyfold.newsroom.records import ANY_STORY, StoryFilter
 from storyfold.newsroom.search.candidates import ALL_TIME, FEW, Span, latest_first, sieve_for
 from storyfold.newsroom.search.reading import ReadArticle, read_articles, read_stories
+from storyfold.newsroom.settings import DAY
 from storyfold.newsroom.storage.database import Transaction
 from storyfold.newsroom.storage.search.candidates import Candidate
 from storyfold.query.clauses import Clause, clauses_of
@@ -34,7 +35,7 @@ STRANGERS_EFFORT = 20_000_000
 _EFFORT_OF_ARTICLE = 1000
 _EFFORT_OF_SKIPPING = 100
 _STEP = 100  # articles
-_SPREAD_OF_STORY = 7 * 86_400  # seconds before a span, in which a story's other words are sought
+_SPREAD_OF_STORY = 7 * DAY  # seconds before a span, in which a story's other words are sought
 
 
 class Hit(NamedTuple):
@@ -69,7 +70,7 @@ class Finder:
         self._span = span.narrowed_by(query)
         self._sieve = sieve_for(db, query)
         self._effort = effort
-        self.stopped_at: float | None = None
+        self.stopped_at: datetime | None = None
 
     def all_hits(self, skipped: Collection[int] = ()) -> Iterator[Hit]:
         """As `matching_in_story` has them. `skipped` stories may grow meanwhile, to spare work."""
@@ -118,7 +119,8 @@ class Finder:
         allowance = _Allowance(self._effort)
         checked: set[int] = set()
         for step in self._steps(candidates, skipped, allowance):
-            stories = [n for n in dict.fromkeys(c.story_number for c in step) if n not in checked]
+            in_order = dict.fromkeys(each.story_number for each in step)
+            stories = [story for story in in_order if story not in checked]
             checked.update(stories)
             members = read_stories(self._db, stories, with_bodies=False)
             allowance.spend_on(chain.from_iterable(members.values()))
@@ -160,7 +162,8 @@ class Finder:
         remaining = iter(candidates)
         while step := list(islice(remaining, _STEP)):
             if allowance.left < 0:
-                self.stopped_at = max(step[0].time, self.stopped_at or -math.inf)
+                unchecked = utc_time(step[0].time)
+                self.stopped_at = max(unchecked, self.stopped_at or unchecked)
                 return
             allowance.left -= _EFFORT_OF_SKIPPING * len(step)
             stories = {each.story_number for each in step if each.story_number not in skipped}

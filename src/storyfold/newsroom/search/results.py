@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from storyfold.model import utc_time
 from storyfold.newsroom.records import FoundStory, SearchResults
 from storyfold.newsroom.search.hits import Finder, Hit
 from storyfold.newsroom.search.reading import read_articles
+from storyfold.newsroom.settings import DAY
 from storyfold.newsroom.storage.database import Transaction
 from storyfold.newsroom.storage.stories.stories import story_number_of
 from storyfold.query.clauses import clauses_of
@@ -15,7 +15,6 @@ from storyfold.query.passages import marked_title, passage_of
 from storyfold.query.tree import EVERY_FIELD, AnyOf, Field, words_for_any_field
 
 _RANKED_TOGETHER = 500  # stories
-_DAY = 86_400
 
 
 def best_first(db: Transaction, finder: Finder) -> Iterator[Hit]:
@@ -58,7 +57,7 @@ def ranked(db: Transaction, hits: Iterator[Hit]) -> Iterator[Hit]:
         stories = db.stories.numbered(hit.story_number for hit in some)
         latest = max(story.last_at for story in stories.values())
         weights = {
-            number: (story.size / (1 + (latest - story.last_at) / _DAY), number)
+            number: (story.size / (1 + (latest - story.last_at) / DAY), number)
             for number, story in stories.items()
         }
         yield from sorted(some, key=lambda hit: weights[hit.story_number], reverse=True)
@@ -73,5 +72,4 @@ def results_of(db: Transaction, finder: Finder, hits: Sequence[Hit]) -> SearchRe
         article = of_story[story_number_of(card.id)]
         title = marked_title(query, card.title)
         found.append(FoundStory(card, title, article.headline, passage_of(query, article)))
-    stopped_at = None if finder.stopped_at is None else utc_time(finder.stopped_at)
-    return SearchResults(found, stopped_at)
+    return SearchResults(found, finder.stopped_at)

@@ -73,10 +73,12 @@ class NewsroomState:
         return self.ticket - 1
 
     def take_version(self) -> int:
+        """Count a change to the stories, and give its stamp."""
         self.version += 1
         return self.stamp - 1
 
     def take_link_version(self) -> int:
+        """Count a change to counterparts, and give its stamp."""
         self.link_version += 1
         return self.stamp - 1
 

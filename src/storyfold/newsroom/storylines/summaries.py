@@ -9,7 +9,7 @@ from storyfold.newsroom.storage.storylines.memberships import Membership, Storyl
 from storyfold.newsroom.storage.storylines.storylines import StoredStoryline
 from storyfold.storylines.titles import TitledStory, title_of
 
-_MOST_TITLED = 60  # of its latest stories, from which a storyline's title is made
+MOST_TITLED = 60  # of its latest stories, from which a storyline's title is made
 
 
 def place_stories(db: LockedTransaction, places: Sequence[Membership]) -> None:
@@ -50,7 +50,7 @@ def summarise_storylines(db: LockedTransaction, numbers: set[int]) -> None:
     rows = []
     for number in sorted(numbers):
         old = stored.get(number) or StoredStoryline(number)
-        latest = db.memberships.latest_in(number, _MOST_TITLED)
+        latest = db.memberships.latest_in(number, MOST_TITLED)
         cards = db.stories.cards([each.story_number for each in reversed(latest)])
         titled = [TitledStory(card.title, card.size, card.language) for card in cards]
         rows.append(

@@ -13,6 +13,7 @@ from storyfold.newsroom.search.candidates import Span
 from storyfold.newsroom.search.hits import Finder
 from storyfold.newsroom.search.reading import ReadArticle, read_stories
 from storyfold.newsroom.search.results import one_a_story
+from storyfold.newsroom.settings import DAY
 from storyfold.newsroom.storage.database import Transaction
 from storyfold.newsroom.storage.stories.stories import story_number_of
 from storyfold.newsroom.storage.watches.told import BriefingMark
@@ -30,10 +31,9 @@ STORIES_OF_WATCH = 100
 _NEW_HEADLINES = 4  # of an update
 _STEP = 100  # stories
 _MOST_PASSED_OVER = 20_000  # top stories, as ended on the day before the briefing's start
-_DAY = 86_400
 # An article that is dated so long before the last briefing is a back catalogue's, however late it came.
-_LATEST_STRAGGLER = 7 * 86_400  # seconds
-_LONGEST_BACKLOG = 23 * 86_400  # further, for stories that were left out
+_LATEST_STRAGGLER = 7 * DAY  # seconds
+_LONGEST_BACKLOG = 23 * DAY  # further, for stories that were left out
 
 
 @dataclass(frozen=True)
@@ -77,16 +77,7 @@ def draft(db: Transaction, order: BriefingOrder, now: float) -> DraftBriefing:
     chosen, starts, marks = {}, [], []
     for audience, watch in order.watches.items():
         last = last_marks.get(audience)
-        if order.since is not None:
-            span = Span(order.since)
-        elif last:
-            renewed = db.arrivals.renewed_after(last.article_number)
-            start = (
-                last.earliest if last.time <= now else min(last.earliest, earliest)
-            )  # a wrong clock
-            span = Span(start, after_article=last.article_number, renewed=renewed)
-        else:
-            span = Span(earliest)
+        span = _span_after(db, last, earliest, now) if order.since is None else Span(order.since)
         starts.append(last.time if last and span.after_article else span.start)
         not_again_to = audience if order.since is None else None
         if watch:
@@ -111,6 +102,16 @@ def draft(db: Transaction, order: BriefingOrder, now: float) -> DraftBriefing:
     return DraftBriefing(briefing, marks, told)
 
 
+def _span_after(db: Transaction, last: BriefingMark | None, earliest: float, now: float) -> Span:
+    """What has come since an audience's last briefing."""
+    if not last:
+        return Span(earliest)
+    was_clock_wrong = last.time > now
+    start = min(last.earliest, earliest) if was_clock_wrong else last.earliest
+    renewed = db.arrivals.renewed_after(last.article_number)
+    return Span(start, after_article=last.article_number, renewed=renewed)
+
+
 def _of_watch(
     db: Transaction,
     watch: StoredWatch,
@@ -121,7 +122,7 @@ def _of_watch(
 ) -> Chosen:
     """Stories with the subject in a headline come first, and then those that most outlets have."""
     query = parse(watch.query, now)
-    finder = Finder(db, query, span=span._replace(start=span.start - _DAY))
+    finder = Finder(db, query, span=span._replace(start=span.start - DAY))
     found: set[int] = set()
     matching: dict[int, int] = {}
     stories: list[int] = []
@@ -141,7 +142,7 @@ def _of_watch(
 def _top(db: Transaction, span: Span, not_again_to: str | None, count: int | None) -> Chosen:
     """Those that most outlets have."""
     count = TOP_STORIES if count is None else count
-    wanted = StoryFilter(since=utc_time(span.start - _DAY))
+    wanted = StoryFilter(since=utc_time(span.start - DAY))
     if span.after_article:
         arrived = db.arrivals.stories_after(span.after_article)
         stories = db.lists.ordered_among("outlets", wanted, arrived)
@@ -178,7 +179,7 @@ def _lasting_since(db: Transaction, stories: Sequence[int], start: float) -> Ite
 
 def _may_be_since(start: float, time: float, is_bare_date: bool) -> bool:
     """A date without a time stands for all of its day."""
-    return time + _DAY > start if is_bare_date else time >= start
+    return time + DAY > start if is_bare_date else time >= start
 
 
 def _news_among(

@@ -9,6 +9,7 @@ from storyfold.db.storable import storable
 from storyfold.errors import NotFoundError
 from storyfold.model import utc_time
 from storyfold.newsroom.records import Watch, WatchAddress, WatchEdit
+from storyfold.newsroom.settings import DAY
 from storyfold.newsroom.storage.database import LockedTransaction, Storage, Transaction
 from storyfold.newsroom.storage.watches.addresses import StoredAddress
 from storyfold.newsroom.storage.watches.told import BriefingMark
@@ -19,7 +20,6 @@ from storyfold.text.unicode import normalize, single_spaced
 
 MOST_WATCHES = 200
 _WHAT_ALERTS = ("query", "alert_new", "alert_outlets")
-_DAY = 86_400
 
 
 class Watches:
@@ -72,15 +72,8 @@ class Watches:
         dropped = [address for address in old.address_ids if address not in ids]
         for address in set(ids) - set(old.address_ids):
             db.alerts.pass_on(new.id, dropped, address)  # as when a password is put right
-        for address in ids if new.daily else ():
-            audience = audiences.of_daily(new.id, address)
-            if old.daily and address in old.address_ids:
-                continue
-            if old.daily and dropped:
-                db.told.pass_on(audiences.of_daily(new.id, dropped[0]), audience)
-            else:
-                now = self._storage.now()
-                db.told.put_mark(BriefingMark(audience, now, 0, earliest=now - _DAY))
+        if new.daily:
+            _start_dailies(db, old, new, dropped, self._storage.now())
         _drop_addresses(db, new.id, dropped)
         return as_watches(db, [new])[0]
 
@@ -147,6 +140,20 @@ def _with_starts(db: LockedTransaction, old: StoredWatch, new: StoredWatch) -> S
     present = AlertStart(new.checked_article, db.state.ticket)
     starts = {address: kept.get(address, present) for address in new.address_ids}
     return new._replace(addresses=json.dumps(starts))
+
+
+def _start_dailies(
+    db: LockedTransaction, old: StoredWatch, new: StoredWatch, dropped: Sequence[int], now: float
+) -> None:
+    """For the addresses that had none. One that replaces another goes on where that one was."""
+    for address in new.address_ids:
+        if old.daily and address in old.address_ids:
+            continue
+        audience = audiences.of_daily(new.id, address)
+        if old.daily and dropped:
+            db.told.pass_on(audiences.of_daily(new.id, dropped[0]), audience)
+        else:
+            db.told.put_mark(BriefingMark(audience, now, 0, earliest=now - DAY))
 
 
 def _drop_addresses(db: LockedTransaction, watch_id: int, ids: Iterable[int]) -> None:

@@ -29,7 +29,7 @@ _PACE = 300
 _CLOCK_SLIP = 3600  # seconds; a time that is further off was set by a clock that was wrong
 
 
-class Message(NamedTuple):
+class DueMessage(NamedTuple):
     briefing: Briefing | None  # None if there turns out to be nothing to say
     remember: Callable[[Transaction], None]  # to be called once it has been sent
     rested_at: float  # the address's, after it
@@ -48,7 +48,7 @@ def addresses_due(db: Transaction, now: float) -> list[StoredAddress]:
 
 def next_message(
     db: Transaction, address: StoredAddress, now: float, site_url: str
-) -> Message | None:
+) -> DueMessage | None:
     watches = db.watches.all()
     if due := _dailies_due(watches, db.told.marks(), address.id, now):
         return _daily(db, address, due, now, site_url)
@@ -60,19 +60,19 @@ def next_message(
 
 def _daily(
     db: Transaction, address: StoredAddress, due: Sequence[StoredWatch], now: float, site_url: str
-) -> Message:
+) -> DueMessage:
     """No more stories than the address has room for, since the others would count as told."""
     parts = {audiences.of_daily(watch.id, address.id): watch for watch in due}
     order = BriefingOrder(parts, None, dates.zone_named(due[0].timezone), site_url=site_url)
     while True:
         daily = draft(db, order, now)
         if not daily.briefing.stories:
-            return Message(None, daily.remember, address.rested_at)
+            return DueMessage(None, daily.remember, address.rested_at)
         longest = max(len(part.stories) for part in daily.briefing.parts)
         most = min(longest, order.count or longest)
         room = notifying.room_for(address.url, daily.briefing)
         if room >= len(daily.briefing.stories):
-            return Message(daily.briefing, daily.remember, address.rested_at)
+            return DueMessage(daily.briefing, daily.remember, address.rested_at)
         if order.count == 1:  # the other watches stay due, and get a message of their own
             return _daily(db, address, due[: len(due) // 2], now, site_url)
         order = replace(order, count=max(most * room // len(daily.briefing.stories), 1))
@@ -123,10 +123,10 @@ def _alert(
     watches: Mapping[int, StoredWatch],
     now: float,
     site_url: str,
-) -> Message:
+) -> DueMessage:
     """Stories are taken as they are now, so those that have merged since are one."""
     if unwanted := [each for each in waiting if not _is_wanted(each, watches[each.watch_id])]:
-        return Message(None, lambda db: db.alerts.remove(unwanted), address.rested_at)
+        return DueMessage(None, lambda db: db.alerts.remove(unwanted), address.rested_at)
     # Having spread comes first, since that also tells that the story is there.
     occasion: Occasion = "spread" if any(each.occasion == "spread" for each in waiting) else "new"
     present = _present_stories(db, waiting)
@@ -157,14 +157,14 @@ def _alert(
             db.told.add(audiences.of_alerts(each, address.id), told)
 
     if not chosen:
-        return Message(None, remember, address.rested_at)
+        return DueMessage(None, remember, address.rested_at)
     briefing = Briefing(
         occasion=occasion,
         parts=[part for part in parts_of(db, chosen, site_url) if part.stories],
         made=utc_time(now),
         zone=dates.zone_named(watches[alerts[0].watch_id].timezone),
     )
-    return Message(briefing, remember, _rested_at(address, now) + _PACE)
+    return DueMessage(briefing, remember, _rested_at(address, now) + _PACE)
 
 
 def _present_stories(db: Transaction, waiting: Sequence[WaitingAlert]) -> dict[WaitingAlert, int]:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from storyfold.db.batches import statement_batches
 from storyfold.newsroom.search.reading import ReadArticle, read_articles, read_stories
+from storyfold.newsroom.settings import DAY
 from storyfold.newsroom.storage.database import Storage, Transaction
 from storyfold.newsroom.storage.search.candidates import Sieve
 from storyfold.newsroom.storage.stories.stories import StoredStory
@@ -15,7 +16,7 @@ from storyfold.query.matching import HEADING, matches, matching_in_story
 from storyfold.query.parsing import parse
 from storyfold.query.tree import Node, plain_words
 
-_FRESH_FOR = 2 * 86_400  # seconds; an article with an earlier date sets off nothing
+_FRESH_FOR = 2 * DAY  # seconds; an article with an earlier date sets off nothing
 _IMPORT = 100  # articles; while more wait, an import is under way, and is looked at as a whole
 _STEP = 200  # stories
 
@@ -84,22 +85,24 @@ def _alerts_of(
 ) -> Iterator[WaitingAlert]:
     queries = [parse(watch.query, now) for watch in watches]
     for story in _changed_stories(db, arrived, now - _FRESH_FOR):
-        number = story.stored.number
         for watch, query in zip(watches, queries, strict=True):
-            if watch.alert_new and (match := story.fresh_match(query)):
-                for address in _untold(db, watch, "new", number):
-                    if not story.was_known(query, watch.starts[address], outlets=0):
-                        yield WaitingAlert(
-                            address, number, "new", watch.id, now, match.place.number
-                        )
-            has_spread = 0 < watch.alert_outlets <= story.stored.outlets
-            untold = _untold(db, watch, "spread", number) if has_spread else []
-            if untold and (match := story.match(query)):
-                for address in untold:
-                    if not story.was_known(query, watch.starts[address], watch.alert_outlets):
-                        yield WaitingAlert(
-                            address, number, "spread", watch.id, now, match.place.number
-                        )
+            yield from _alerts_of_story(db, story, watch, query, now)
+
+
+def _alerts_of_story(
+    db: Transaction, story: _ChangedStory, watch: StoredWatch, query: Node, now: float
+) -> Iterator[WaitingAlert]:
+    number = story.stored.number
+    if watch.alert_new and (match := story.fresh_match(query)):
+        for address in _untold(db, watch, "new", number):
+            if not story.was_known(query, watch.starts[address], outlets=0):
+                yield WaitingAlert(address, number, "new", watch.id, now, match.place.number)
+    has_spread = 0 < watch.alert_outlets <= story.stored.outlets
+    untold = _untold(db, watch, "spread", number) if has_spread else []
+    if untold and (match := story.match(query)):
+        for address in untold:
+            if not story.was_known(query, watch.starts[address], watch.alert_outlets):
+                yield WaitingAlert(address, number, "spread", watch.id, now, match.place.number)
 
 
 def _changed_stories(db: Transaction, arrived: range, fresh_from: float) -> Iterator[_ChangedStory]:

@@ -8,11 +8,12 @@ from typing import NamedTuple
 from storyfold import dates, notifying
 from storyfold.errors import StoreError
 from storyfold.newsroom.lease import Lease
+from storyfold.newsroom.settings import DAY
 from storyfold.newsroom.storage.database import Storage
 from storyfold.newsroom.storage.watches.addresses import StoredAddress
 from storyfold.newsroom.watches.briefings import BriefingOrder, draft
 from storyfold.newsroom.watches.keeping import stored_watch
-from storyfold.newsroom.watches.messages import Message, addresses_due, next_message
+from storyfold.newsroom.watches.messages import DueMessage, addresses_due, next_message
 from storyfold.newsroom.watches.noticing import queue_alerts
 from storyfold.report.briefing.contents import Briefing
 
@@ -24,7 +25,7 @@ _PAUSE = 1  # between looks for what is due
 _FIRST_WAIT = 5  # after a failure, and then three times as long each time
 _LONGEST_WAIT = 3600
 _PATIENCE_TO_STOP = 10
-_WEEK = 7 * 86_400
+_WEEK = 7 * DAY
 
 
 class Sent(NamedTuple):
@@ -76,7 +77,8 @@ class Sender:
         now = self._storage.now()
         with self._storage.reading() as db:
             watch = stored_watch(db, name_or_id)
-            addresses = [db.addresses.all()[id] for id in watch.address_ids]
+            stored = db.addresses.all()
+            addresses = [stored[id] for id in watch.address_ids]
             since = min(now, db.state_row.read().latest) - _WEEK
             zone = dates.zone_named(watch.timezone)
             order = BriefingOrder({"sample": watch}, since, zone, _SAMPLE, self.site_url)
@@ -121,7 +123,7 @@ class Sender:
             self._remember(address, message)
         return Sent(messages, [])
 
-    def _remember(self, address: StoredAddress, message: Message) -> None:
+    def _remember(self, address: StoredAddress, message: DueMessage) -> None:
         """Until this is stored the message would go again, so a busy database is waited for."""
         while True:
             try:

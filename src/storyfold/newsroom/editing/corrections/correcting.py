@@ -14,7 +14,7 @@ from storyfold.newsroom.editing.corrections.exported_rows import (
     warn_of,
     without_stale,
 )
-from storyfold.newsroom.editing.log import as_edits
+from storyfold.newsroom.editing.describing import as_edits
 from storyfold.newsroom.editing.moving import move_articles
 from storyfold.newsroom.records import Edit
 from storyfold.newsroom.storage.articles.articles import StoredArticle

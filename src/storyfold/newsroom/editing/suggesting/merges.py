@@ -29,7 +29,7 @@ _LEAST_LIKENESS = 0.02
 
 def likeliest_partners(db: Transaction, card: Card, count: int) -> list[Card]:
     """Stories of about its time, the nearest and most alike first. Cards are compared, not every article."""
-    settings = GroupingSettings(db.state_row.read().parsed_settings.window)
+    settings = db.state_row.read().parsed_settings.grouping
     with never_waiting():
         numbers = {*_with_its_terms(db, card, settings), *_with_its_keywords(db, card, settings)}
         others = db.stories.cards(sorted(numbers - {story_number_of(card.id)}))

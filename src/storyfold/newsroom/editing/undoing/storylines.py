@@ -20,7 +20,9 @@ def that_may_build_on(db: LockedTransaction, logged: LoggedEdit) -> set[int]:
     for own in logged.storylines:
         if own.is_partner or own.is_renaming:
             others = db.edits.of_storylines(own.touched)
-            builders.update(e.edit_number for e in others if own.is_partner or e.is_renaming)
+            builders.update(
+                each.edit_number for each in others if own.is_partner or each.is_renaming
+            )
     return builders
 
 

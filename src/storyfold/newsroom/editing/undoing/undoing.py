@@ -1,12 +1,13 @@
 """Undoing an edit. Articles, votes and bookmarks that came since are kept."""
 
 import json
+import re
 from collections.abc import Mapping
 
 from storyfold.errors import InputError, NotFoundError
 from storyfold.newsroom.counterparts.renewing import renew_counterparts
+from storyfold.newsroom.editing.describing import as_edits
 from storyfold.newsroom.editing.families import with_families_mended
-from storyfold.newsroom.editing.log import as_edits
 from storyfold.newsroom.editing.moving import main_partners, store_places
 from storyfold.newsroom.editing.undoing import storylines
 from storyfold.newsroom.grouping.merging import end_merged, revive
@@ -16,7 +17,7 @@ from storyfold.newsroom.storage.articles.articles import ArticlePlace
 from storyfold.newsroom.storage.database import LockedTransaction
 from storyfold.newsroom.storage.stories.edits import EditedStory, LoggedEdit
 
-_MOST_DIGITS = 18  # of an id; a database refuses to compare with a longer number
+_EDIT_ID = re.compile(r"\d{1,18}")
 
 
 class BuiltOnError(InputError):
@@ -75,9 +76,7 @@ def _logged(db: LockedTransaction, edit_id: int | None) -> LoggedEdit:
         if not (latest := db.edits.latest(1)):
             raise NotFoundError("There is no edit to undo.")
         return latest[0]
-    text = str(edit_id)
-    is_number = text.isdecimal() and len(text) <= _MOST_DIGITS
-    if logged := is_number and db.edits.numbered(int(text)):
+    if _EDIT_ID.fullmatch(text := str(edit_id)) and (logged := db.edits.numbered(int(text))):
         return logged
     raise NotFoundError(
         f"There is no edit {edit_id!r:.40}. It may have been undone; list the edits for their ids."

@@ -9,11 +9,12 @@ from itertools import islice
 
 import numpy as np
 
-from storyfold.newsroom.grouping.candidates import spans_around
+from storyfold.db.batches import statement_batches
+from storyfold.newsroom.grouping.candidates import proposed_stories, spans_around
 from storyfold.newsroom.grouping.storylines.packing import unpacked
 from storyfold.newsroom.storage.database import Transaction
 from storyfold.newsroom.storage.storylines.profiles import StoredProfile
-from storyfold.stories.live.index import keys_around, proposed
+from storyfold.stories.live.index import keys_around
 from storyfold.stories.settings import GroupingSettings
 from storyfold.storylines.linking import storyline_window
 
@@ -50,8 +51,8 @@ def _proposed_with_members(
 ) -> set[int]:
     proposals = [
         own
-        for start in range(0, len(changed), _STEP)
-        for own in _proposed_stories(db, changed[start : start + _STEP], settings)
+        for some in statement_batches(changed, _STEP)
+        for own in _proposals_for(db, some, settings)
     ]
     numbers = {story.story_number for story in changed}.union(*proposals)
     storyline_of = {
@@ -80,7 +81,7 @@ def _members(db: Transaction, storyline: int, until: float) -> list[int]:
     return members + [each.story_number for each in db.memberships.latest_in(storyline, 2)]
 
 
-def _proposed_stories(
+def _proposals_for(
     db: Transaction, changed: Sequence[StoredProfile], settings: GroupingSettings
 ) -> Iterator[list[int]]:
     """For each, the likeliest first."""
@@ -93,9 +94,5 @@ def _proposed_stories(
         keys_around(story.time, own_slots, own_weights, settings.window, reach)
         for story, own_slots, own_weights in zip(changed, slots, weights, strict=True)
     ]
-    holders = db.terms.holders({key for keys in wanted for key in keys})
-    proposals = [proposed(keys, holders) for keys in wanted]
-    story_of = db.articles.sized_stories({each for own in proposals for each in own})
-    for articles in proposals:
-        stories = dict.fromkeys(story_of[each].number for each in articles if each in story_of)
-        yield list(islice(stories, _MOST_STORIES))
+    for stories in proposed_stories(db, wanted):
+        yield [story.number for story in stories[:_MOST_STORIES]]

@@ -13,7 +13,6 @@ from storyfold.newsroom.storage.storylines.memberships import Membership
 from storyfold.newsroom.storage.storylines.profiles import StoredProfile
 from storyfold.newsroom.storylines.summaries import end_storylines, place_stories
 from storyfold.stories.columns import UNPLACED
-from storyfold.stories.settings import GroupingSettings
 from storyfold.storylines.revising import StoriesAround, revised_storylines
 
 
@@ -35,7 +34,7 @@ def storyline_changes(
     db: Transaction, state: NewsroomState, changed: ChangedStories
 ) -> StorylineChanges:
     """The stories must be stored as their profiles have them. Hidden ones stay where they are."""
-    settings = GroupingSettings(state.parsed_settings.window, state.parsed_settings.tightness)
+    settings = state.parsed_settings.grouping
     own = {profile.story_number: profile for profile in changed.profiles}
     others = db.profiles.of_stories(stories_around(db, changed.profiles, settings) - own.keys())
     profiles = {profile.story_number: profile for profile in others}

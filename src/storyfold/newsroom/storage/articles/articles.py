@@ -160,6 +160,11 @@ class ArticleRows(Rows):
             found[row.story_id].append(_with_body(row))
         return found
 
+    def members_in(self, stories: Iterable[int]) -> dict[int, list[Member]]:
+        """As `in_stories`, for a caller that reads no bodies."""
+        found = self.in_stories(stories, body_characters=1)
+        return {story: [each.member() for each in own] for story, own in found.items()}
+
     def places_in(self, stories: Iterable[int]) -> list[ArticlePlace]:
         rows = rows_where(self._connection, _PLACES, articles.c.story_id, stories)
         return [ArticlePlace._make(row) for row in rows]

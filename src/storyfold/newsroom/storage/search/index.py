@@ -116,7 +116,7 @@ def _as_query(clauses: Sequence[Clause], dialect: str) -> str:
 
     def written(token: Token) -> str:
         any_ending = ":*" if dialect == "postgresql" else "*"
-        return token.text + any_ending * token.is_start
+        return token.text + any_ending if token.is_start else token.text
 
     if dialect == "mysql":
         return " ".join(f"+({' '.join(map(written, clause))})" for clause in clauses)

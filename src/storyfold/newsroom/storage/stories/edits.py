@@ -18,6 +18,7 @@ from storyfold.newsroom.storage.schema import (
 )
 
 NO_STORY = 0
+_HIGHEST_NUMBER = 2**63 - 1  # a database refuses to compare with a higher one
 _MOVED = edited_articles.c.old_story.is_distinct_from(edited_articles.c.new_story)
 
 
@@ -140,6 +141,8 @@ class EditRows(Rows):
         return self._logged(edits.select().order_by(edits.c.id.desc()).limit(count).offset(offset))
 
     def numbered(self, number: int) -> LoggedEdit | None:
+        if not 0 < number <= _HIGHEST_NUMBER:
+            return None
         return next(iter(self._logged(edits.select().filter_by(id=number))), None)
 
     def of_stories(self, numbers: Iterable[int]) -> list[EditedStory]:

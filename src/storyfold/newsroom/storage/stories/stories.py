@@ -1,4 +1,4 @@
-"""Stories: their editors' marks, their summaries, and lists of them."""
+"""Stories: their editors' marks, their summaries, and which were merged into which."""
 
 import json
 import re
@@ -172,6 +172,11 @@ class StoryRows(Rows):
         query = sa.select(stories.c.id, stories.c.merged_into)
         rows = rows_where(self._connection, query, stories.c.id, numbers)
         return {row.id: row.merged_into or row.id for row in rows}
+
+    def present_ids(self, ids: Iterable[str]) -> dict[str, str]:
+        """As `present`, for any texts."""
+        present = self.present(map(story_number_of, filter(is_story_id, ids)))
+        return {story_id_of(old): story_id_of(new) for old, new in present.items()}
 
     def with_followers(self, numbers: Iterable[int]) -> set[int]:
         """The stories that these stand for today, and all that were merged into those."""
