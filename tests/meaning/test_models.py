@@ -186,3 +186,10 @@ def test_a_model_that_cannot_match_languages_is_warned_of(endpoint, monkeypatch)
     monkeypatch.setattr("encoders.TRANSLATIONS", {})
     with pytest.warns(StoryfoldWarning, match="Choose a multilingual"):
         group(three_languages(), encoder=Model("small", url=endpoint.url))
+
+
+@pytest.mark.parametrize("texts", ["one", None, ["one", None], [["one"]]])
+def test_what_is_no_list_of_strings_is_not_sent(endpoint, texts):
+    with pytest.raises(InputError, match="Give a list of"):
+        Model("small", url=endpoint.url).encode(texts)
+    assert endpoint.requests == []

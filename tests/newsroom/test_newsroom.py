@@ -297,3 +297,18 @@ def test_backup_and_restore_as_the_docs_give_them(kind, url_of, clock):
     with Newsroom(target, redis=url_of("redis"), clock=clock) as room:
         assert room.stories() == before
         assert room.add([about("new")]).story_ids[0] not in ids(before)
+
+
+@pytest.mark.parametrize("given", [{"language": ["ko", "en"]}, {"section": 5}])
+def test_a_filter_that_is_no_string_is_refused_by_its_name(room, given):
+    with pytest.raises(InputError, match=f"^{next(iter(given))} is .* Give one string"):
+        room.stories(**given)
+
+
+@pytest.mark.parametrize(
+    "given", [{"tightness": 99}, {"window": 3}, {"retention": "7d"}, {"clock": NOON}]
+)
+def test_a_setting_that_is_refused_leaves_no_database(tmp_path, given):
+    with pytest.raises(InputError, match=f"^{next(iter(given))} is "):
+        Newsroom(tmp_path / "news.db", **given)
+    assert list(tmp_path.iterdir()) == []

@@ -101,6 +101,9 @@ class Newsroom:
             raise InputError(
                 f"{without_secrets(str(redis))!r} is no Redis URL. Write it like redis://host:6379/0."
             )
+        if not (clock is None or callable(clock)):
+            raise InputError(f"clock is {clock!r:.40}. Give a function that returns a datetime.")
+        settings = SettingChanges(tightness=tightness, window=window, retention=retention)
         self._storage = Storage(db, clock)
         self._board_opener = BoardOpener(self._storage, redis)
         self._story_board = StoryBoard(self._storage, self._board_opener)
@@ -112,9 +115,7 @@ class Newsroom:
         self._sender = Sender(self._storage)
         complete_index(self._storage)
         self._mend_present()
-        self._storage.configure(
-            SettingChanges(tightness=tightness, window=window, retention=retention)
-        )
+        self._storage.configure(settings)
 
     def add(
         self,
@@ -182,8 +183,11 @@ class Newsroom:
             The stories with their members. Their `heat` is 0 unless they are sorted by it.
 
         Raises:
-            InputError: `count`, `offset`, `sort`, `min_size` or `now` cannot be used.
+            InputError: An argument cannot be used.
         """
+        for name, value in (("section", section), ("language", language)):
+            if not isinstance(value, str | None):
+                raise InputError(f"{name} is {value!r:.40}. Give one string.")
         min_size = whole_number("min_size", min_size, 0, MOST_COUNT)
         wanted = StoryFilter(section=section, language=language, min_size=min_size, hidden=hidden)
         cards = self._lists.cards(sort, wanted, count, offset, self._story_board.time_for(now))

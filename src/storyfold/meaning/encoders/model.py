@@ -73,11 +73,14 @@ class Model:
             A matrix with a row for each.
 
         Raises:
+            InputError: `texts` is not a list of strings.
             StoryfoldError: The model cannot be loaded or reached, or gives no vectors.
         """
         if isinstance(texts, str):
             raise InputError("texts is one string. Give a list of them.")
-        wanted = list(texts)
+        wanted = list(texts) if isinstance(texts, Iterable) else [texts]
+        if others := [text for text in wanted if not isinstance(text, str)]:
+            raise InputError(f"texts has {others[0]!r:.40}. Give a list of strings.")
         if not wanted:
             return np.zeros((0, 0), np.float32)
         with self._lock:
