@@ -1,102 +1,160 @@
-"""kill -9 at random moments of ingesting and voting: all that was acknowledged must be there, once.
+"""Feeds, articles, votes, edits, undo and alerts at once, while the server and Redis are killed.
 
-python tests/soak.py [KILLS] [--db URL] [--redis URL]
+All that was acknowledged must be there, once. For the full soak, in about an hour:
+
+    python tests/soak.py --kills 200 --losses 20 --calm 15
 """
 
-import itertools
+import argparse
 import random
-import sys
+import statistics
 import tempfile
-import threading
 import time
 from collections import Counter
-from contextlib import suppress
+from contextlib import ExitStack
 
-import httpx
-from samples import about
+import psutil
+import servers
+from receivers import Webhook
 from servers import eventually
-from serving import ServedAfresh
+from serving import ServedAfresh, Website
+from soak_clients import Editor, Monitor, Publisher, Writer
 
 from storyfold.newsroom import InternalNewsroom
 from storyfold.rank.scores.coverage import FIRST, REPORT
 
-
-class Writer(threading.Thread):
-    """Sends articles and votes without pause, and remembers which were acknowledged."""
-
-    numbers = itertools.count()
-
-    def __init__(self, server):
-        super().__init__()
-        self.server, self.articles, self.voters, self.done = server, set(), set(), False
-        self.start()
-
-    def run(self):
-        while not self.done:
-            with suppress(httpx.TransportError, AssertionError):
-                self.write()
-                continue
-            time.sleep(0.05)
-
-    def write(self):
-        numbers = [next(self.numbers) for _ in range(10)]
-        rows = [about(n // 25, n) for n in numbers]
-        added = self.server.api("POST", "articles", rows, wait=numbers[0] % 3 == 0)
-        self.articles.update(added["ids"])
-        for story in self.server.api("GET", "stories", count=3)["stories"]:
-            voter = f"reader {next(self.numbers)}"
-            self.server.api("POST", f"stories/{story['id']}/votes", {"voter": voter})
-            self.voters.add(voter)
+# Votes that Redis alone has are lost if their server dies too, so the two are kept this far apart.
+_SECONDS_TO_COPY = 2
+_MOST_GROWTH = 1.05  # of memory, from the third quarter of the calm to the last
 
 
-def check(writers, db, redis=None):
-    """Stops the writers. Gives how many articles and votes were acknowledged."""
-    for writer in writers:
-        writer.done = True
-    for writer in writers:
-        writer.join()
-    articles, voters = (
-        {each for w in writers for each in getattr(w, kind)} for kind in ("articles", "voters")
-    )
+def check(clients, db, redis=None):
+    """Stops the clients. Gives how many articles and votes were acknowledged."""
+    for client in clients:
+        client.stop_soon()
+    for client in clients:
+        client.finish()
     with InternalNewsroom(db, redis=redis) as room:
         room.finish_grouping()
         board = room._story_board.board
         stories, votes = room.export_stories(), list(board.votes())
+        hidden = {story.id for story in room.stories(10**6, sort="size", hidden=True)}
         points = {ranked.item: ranked.points for ranked in board.top(10**6)}
         sizes = {card.id: card.size for card in room.cards(10**6, sort="size")}
-    placed = Counter(m.id for story in stories for m in story.members)
+        for client in clients:
+            client.check(room, votes)
+    titles = {title for client in clients for title in client.titles}
+    voters = {voter for client in clients for voter in client.voters}
+    withdrawn = {voter for client in clients for voter in client.withdrawn}
+    placed = Counter(member.title for story in stories for member in story.members)
     voted = Counter(vote.voter for vote in votes)
-    assert articles <= placed.keys()
-    assert voters <= voted.keys()
+    assert not titles - placed.keys(), titles - placed.keys()
+    assert not voters - voted.keys(), voters - voted.keys()
+    assert not withdrawn & voted.keys(), withdrawn & voted.keys()
     assert {*placed.values(), *voted.values()} == {1}
-    assert sizes == {story.id: story.size for story in stories}
-    each = Counter(vote.item for vote in votes)
-    assert points == {
-        story.id: FIRST + REPORT * (story.size - 1) + each[story.id] for story in stories
-    }
-    return len(articles), len(voters)
+    shown = [story for story in stories if story.id not in hidden]
+    assert sizes == {story.id: story.size for story in shown}
+    votes_of = Counter(vote.item for vote in votes)
+    due = {story.id: FIRST + REPORT * (story.size - 1) + votes_of[story.id] for story in shown}
+    assert points == due, points.items() ^ due.items()
+    return len(titles), len(voters)
 
 
-def soak(kills, db, redis=None):
-    chance = random.Random(kills)
-    with ServedAfresh("--db", db, *(["--redis", redis] if redis else [])) as server:
-        writers = [Writer(server) for _ in range(3)]
-        for kill in range(kills):
+def lose(redis_server, number):
+    """In turn it is emptied, restarts with nothing, and restarts from its last snapshot."""
+    if number % 3 == 0:
+        redis_server.ask("FLUSHALL")
+        return
+    if number % 3 == 2:
+        redis_server.ask("SAVE")
+        time.sleep(1)
+    redis_server.stop()
+    if number % 3 == 1:
+        (redis_server.folder / "dump.rdb").unlink(missing_ok=True)
+    redis_server.start()
+
+
+class Soak:
+    def __init__(self, stack, db, redis_server=None):
+        self._db, self._redis_server = db, redis_server
+        self._redis = redis_server and redis_server.fresh_url()
+        flags = ["--db", db, *(["--redis", self._redis] if redis_server else [])]
+        website, webhook = stack.enter_context(Website()), stack.enter_context(Webhook())
+        self._server = server = stack.enter_context(ServedAfresh(*flags))
+        self.editor, self.monitor = Editor(server), Monitor(server, webhook)
+        self._writer = Writer(server)
+        publishers = [Publisher(server, website) for _ in range(2)]
+        self._clients = [self.editor, self.monitor, self._writer, Writer(server), *publishers]
+
+    def kill_again_and_again(self, kills, losses):
+        chance = random.Random(kills)
+        lives_with_loss = [number * kills // losses for number in range(losses)]
+        for life in range(kills):
             # Each life has the lease to wait for and the engine to load; most kills come after that.
-            if kill % 5 < 4:
-                server.api("POST", "articles", [about("probe", next(Writer.numbers))])
-                voted = len(writers[0].voters)
-                eventually(lambda voted=voted: len(writers[0].voters) > voted, 120)
+            if life % 5 < 4 or life in lives_with_loss:
+                self._wait_for_votes()
+            if life in lives_with_loss:
+                time.sleep(_SECONDS_TO_COPY)
+                lose(self._redis_server, lives_with_loss.index(life))
+                self._wait_for_votes()
+                time.sleep(_SECONDS_TO_COPY)
             time.sleep(chance.uniform(0, 1.5))
-            server.kill()
-            server.start()
-        return check(writers, db, redis)
+            self._server.kill()
+            assert "Traceback" not in self._server.log, self._server.log
+            self.monitor.note_kill()
+            self._server.start()
+
+    def memory_in_calm(self, minutes):
+        """The server's median MB in each quarter of that time."""
+        process = psutil.Process(self._server.process.pid)
+        quarters = []
+        for _ in range(4):
+            samples = []
+            for _ in range(15):
+                time.sleep(minutes)
+                samples.append(process.memory_info().rss >> 20)
+            quarters.append(statistics.median(samples))
+        return quarters
+
+    def check(self):
+        return check(self._clients, self._db, self._redis)
+
+    def _wait_for_votes(self):
+        def progress():
+            for client in self._clients:
+                if client.failure:
+                    raise client.failure
+            return len(self._writer.withdrawn)
+
+        before = progress()
+        eventually(lambda: progress() > before, 180)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--kills", type=int, default=20, help="of the server")
+    parser.add_argument("--losses", type=int, default=0, help="of Redis; with 0 none is used")
+    parser.add_argument("--calm", type=float, default=0, help="minutes at the end with no kill")
+    parser.add_argument("--db", choices=["sqlite", "mariadb", "postgresql"], default="postgresql")
+    options = parser.parse_args()
+    with ExitStack() as stack:
+        if options.db == "sqlite":
+            db = f"{stack.enter_context(tempfile.TemporaryDirectory())}/soak.db"
+        else:
+            kind = servers.MariaDB if options.db == "mariadb" else servers.PostgreSQL
+            db = stack.enter_context(kind()).fresh_url()
+        soak = Soak(stack, db, stack.enter_context(servers.Redis()) if options.losses else None)
+        soak.kill_again_and_again(options.kills, options.losses)
+        memory = soak.memory_in_calm(options.calm) if options.calm else None
+        articles, votes = soak.check()
+    print(f"{articles:,} articles and {votes:,} votes were acknowledged, and each is there once.")
+    print(f"{len(soak.editor.standing):,} edits stand, and {soak.editor.undone:,} were undone.")
+    alerts, repeats = len(soak.monitor.alerted), len(soak.monitor.repeats())
+    print(f"{alerts:,} alerts came. A kill repeated {repeats:,} that were on their way.")
+    if memory:
+        print(f"The server's memory in the four quarters of the calm, in MB: {memory}")
+        assert memory[3] <= _MOST_GROWTH * memory[2], "its memory has not levelled off"
 
 
 if __name__ == "__main__":
-    flags = dict(zip(sys.argv[2::2], sys.argv[3::2], strict=True))
-    with tempfile.TemporaryDirectory() as folder:
-        counts = soak(
-            int([*sys.argv, 50][1]), flags.get("--db", f"{folder}/soak.db"), flags.get("--redis")
-        )
-    print("All {:,} acknowledged articles and {:,} votes are there, once.".format(*counts))
+    main()

@@ -2,17 +2,26 @@
 
 import resource
 import time
+from contextlib import ExitStack
 
 import pytest
+import servers
 from samples import about
 from servers import eventually
 from serving import Served, ServedAfresh
-from soak import Writer, check, soak
+from soak import Soak, check
+from soak_clients import Writer
 
 
-@pytest.mark.parametrize("kinds", ["sqlite", "postgresql redis"])
-def test_nothing_acknowledged_is_lost_to_kill_9(kinds, url_of):
-    assert min(soak(2, *map(url_of, kinds.split()))) >= 2
+@pytest.mark.parametrize(("kind", "losses_of_redis"), [("sqlite", 0), ("postgresql", 1)])
+def test_nothing_acknowledged_is_lost_to_kill_9(kind, losses_of_redis, url_of):
+    with servers.needed(), ExitStack() as stack:
+        redis_server = stack.enter_context(servers.Redis()) if losses_of_redis else None
+        soak = Soak(stack, url_of(kind), redis_server)
+        soak.kill_again_and_again(2, losses_of_redis)
+        assert min(soak.check()) >= 2
+        assert soak.editor.undone
+        assert soak.monitor.alerted
 
 
 def test_a_full_disk_gives_errors_and_then_recovery(tmp_path):
