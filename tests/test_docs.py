@@ -63,7 +63,14 @@ def test_the_readme_leads_to_every_guide():
     assert [name for name in guides if f"({name})" not in readme] == []
 
 
-@pytest.mark.parametrize("page", ["CONTRIBUTING.md", "docs/architecture.md"])
+@pytest.mark.parametrize(
+    "page",
+    [
+        "CONTRIBUTING.md",
+        "docs/architecture.md",
+        *(name_of(page) for page in PAGES if page.name.startswith("design-")),
+    ],
+)
 def test_the_files_that_they_name_are_there(page):
     named = re.findall(
         r"`([\w/]+/(?:\w+\.(?:py|lua|txt|toml|html))?)`", (ROOT / page).read_text("utf-8")
