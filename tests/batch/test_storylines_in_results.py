@@ -230,4 +230,4 @@ def test_labels_named_as_the_result_are_not_scored_against_themselves(
 ):
     source = save(tmp_path / "in.jsonl", [{**row, "storyline_id": "all"} for row in invented()])
     ran = storyfold_command("evaluate", source, "--storylines", "--label-column", "storyline_id")
-    assert "1 labels, 8 storylines" in ran.out
+    assert "1 label, 8 storylines" in ran.out

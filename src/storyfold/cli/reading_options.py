@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from storyfold.cli.terminal import note
+from storyfold.cli.terminal import counted, note
 from storyfold.errors import warn
 
 if TYPE_CHECKING:
@@ -94,7 +94,8 @@ class TableReadingOptions:
         for role, columns in columns_by_role.items():
             names = "/".join(f'"{column}"' for column in columns)
             roles.append(f"{role}={names}")
-        note(f"Read {rows:,} rows{of and f' of {of}'}: {', '.join(roles)}")
+        source = f" of {of}" if of else ""
+        note(f"Read {counted(rows, 'row')}{source}: {', '.join(roles)}")
 
 
 def _chosen_columns(field: str, names: list[str]) -> list[str]:

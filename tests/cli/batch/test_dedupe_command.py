@@ -59,7 +59,7 @@ def test_a_reference_of_another_kind_has_its_own_columns_and_format(dedupe, tmp_
     (tmp_path / "test.jsonl").write_text(json.dumps(row))
     rows = dedupe("train.csv --format text --against test.jsonl --against-column question")
     assert [row["reference_id"] for row in rows] == ["", "1"]
-    assert 'Read 1 rows of test.jsonl: body="question"' in dedupe.notes
+    assert 'Read 1 row of test.jsonl: body="question"' in dedupe.notes
 
 
 def write_lines(path, *rows):

@@ -11,6 +11,7 @@ from typer import Option
 
 from storyfold.cli import terminal
 from storyfold.cli.reading_options import ArticleReadingOptions
+from storyfold.cli.terminal import counted
 from storyfold.errors import InputError
 
 if TYPE_CHECKING:
@@ -82,8 +83,9 @@ class ClusterOptions:
 
 def show_summary(summary: "JobSummary", reading: ArticleReadingOptions) -> None:
     reading.note_columns(summary.rows, summary.columns_by_role)
-    stories = f", {summary.stories:,} stories" if summary.stories else ""
-    terminal.note(f"{summary.copies:,} copies{stories}; {summary.shuffled_bytes:,} bytes shuffled.")
+    copies = counted(summary.copies, "copy", "copies")
+    stories = f", {counted(summary.stories, 'story', 'stories')}" if summary.stories else ""
+    terminal.note(f"{copies}{stories}; {summary.shuffled_bytes:,} bytes shuffled.")
 
 
 def _file_format_flags(reading: ArticleReadingOptions) -> dict[str, bool]:

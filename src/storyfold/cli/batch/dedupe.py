@@ -11,6 +11,7 @@ from storyfold.cli.batch.cluster import ClusterOptions, show_summary
 from storyfold.cli.bundling import bundled
 from storyfold.cli.reading_options import ArticleReadingOptions
 from storyfold.cli.showing import note_written
+from storyfold.cli.terminal import counted
 
 _REFERENCE = "Against a reference"
 _MOST_PAIRS = 10_000_000  # as in the library, which --help must not load
@@ -169,7 +170,7 @@ def dedupe(
         for line in outcome.summary.details(lambda row: name_by_id(outcome.ids[row])):
             terminal.note(line)
     if outcome.pairs is not None:
-        terminal.note(f"{outcome.pairs:,} similar pairs.")
+        terminal.note(f"{counted(outcome.pairs, 'similar pair')}.")
     note_written([*targets, pairs] if pairs else targets)
     if outcome.index_file:
         terminal.note(f"Added these texts to the index, as {outcome.index_file}.")

@@ -15,6 +15,7 @@ from storyfold.cli.bundling import bundled
 from storyfold.cli.models import ModelOptions
 from storyfold.cli.reading_options import ArticleReadingOptions
 from storyfold.cli.showing import note_written, show_stories
+from storyfold.cli.terminal import counted
 from storyfold.model import Article
 from storyfold.tables.result_columns import (
     COLUMNS,
@@ -26,6 +27,7 @@ from storyfold.tables.result_columns import (
 
 if TYPE_CHECKING:
     from storyfold.batch.options import GroupOptions
+    from storyfold.batch.pipeline import GroupedArticles
     from storyfold.distributed.jobs import JobRequest
     from storyfold.stories.settings import GroupingSettings
 
@@ -179,16 +181,7 @@ def group(
         if not is_piped:
             leading = grouped.largest(count) if sort == "size" else grouped.stories
             shown = stories_of_at_least(min_size, leading)[:count]
-    articles = len(grouped.story_ids)
-    terminal.note(
-        f"{articles:,} articles, {grouped.copy_count:,} copies, {grouped.story_count:,} stories."
-    )
-    if grouped.matched is not None:
-        terminal.note(
-            f"{sum(grouped.matched):,} articles match, in {len(grouped.listed_ids):,} stories."
-        )
-    if grouped.counterparts is not None:
-        _note_counterparts(grouped.counterparts)
+    _note_counts(grouped)
     if storylines:
         note_storylines(grouped.storyline_outlines)
     show_stories(shown, heat=sort == "heat")
@@ -216,12 +209,23 @@ def _added_columns(chosen: "GroupOptions") -> tuple[str, ...]:
     )
 
 
+def _note_counts(grouped: "GroupedArticles") -> None:
+    articles = counted(len(grouped.story_ids), "article")
+    copies = counted(grouped.copy_count, "copy", "copies")
+    terminal.note(f"{articles}, {copies}, {counted(grouped.story_count, 'story', 'stories')}.")
+    if grouped.matched is not None:
+        matches = counted(sum(grouped.matched), "article matches", "articles match")
+        terminal.note(f"{matches}, in {counted(len(grouped.listed_ids), 'story', 'stories')}.")
+    if grouped.counterparts is not None:
+        _note_counterparts(grouped.counterparts)
+
+
 def _note_counterparts(counterparts: dict[str, list[str]]) -> None:
     events = len({counterpart_group(own, others) for own, others in counterparts.items()})
     if not events:
         terminal.note("No story has a counterpart in another language.")
         return
-    subject = "1 event is" if events == 1 else f"{events:,} events are"
+    subject = counted(events, "event is", "events are")
     terminal.note(f"{subject} told in several languages, by {len(counterparts):,} stories.")
 
 
@@ -235,7 +239,8 @@ def _report_name(files: list[Path]) -> str:
 def _note_lack_of_dates(articles: list[Article]) -> None:
     undated = sum(not article.published for article in articles)
     if undated > len(articles) / 2:
+        rows = counted(len(articles), "row has", "rows have")
         terminal.note(
-            f"{undated:,} of {len(articles):,} rows have no date, so like events of different months "
+            f"{undated:,} of {rows} no date, so like events of different months "
             "may be one story. --published-column names a column of dates."
         )

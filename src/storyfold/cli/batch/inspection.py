@@ -7,6 +7,7 @@ from typer import Argument, Option
 from storyfold.cli import options, terminal
 from storyfold.cli.bundling import bundled
 from storyfold.cli.reading_options import ArticleReadingOptions
+from storyfold.cli.terminal import counted
 from storyfold.tables.result_columns import STORY_ID_COLUMN, STORYLINE_ID_COLUMN
 
 if TYPE_CHECKING:
@@ -84,19 +85,19 @@ def evaluate(
             terminal.note(f'Scoring the column "{saved_column}".')
             story_ids = saved_story_ids(article_table, saved_column)
     evaluation = evaluated(article_table, labels, story_ids)
-    _show_scores(evaluation, "storylines" if storylines else "stories")
+    _show_scores(evaluation, storylines=storylines)
     for story in evaluation.merges[:count]:
         _show_mixed_group("Merged in storyline" if storylines else "Merged in story", story)
     for label in evaluation.splits[:count]:
         _show_mixed_group("Split: label", label)
 
 
-def _show_scores(evaluation: "Evaluation", level: str) -> None:
+def _show_scores(evaluation: "Evaluation", *, storylines: bool) -> None:
     scores = evaluation.scores
-    terminal.say(
-        f"{evaluation.row_count:,} labelled rows, {evaluation.label_count:,} labels, "
-        f"{evaluation.story_count:,} {level}"
-    )
+    rows = counted(evaluation.row_count, "labelled row")
+    found = evaluation.story_count
+    groups = counted(found, "storyline") if storylines else counted(found, "story", "stories")
+    terminal.say(f"{rows}, {counted(evaluation.label_count, 'label')}, {groups}")
     for name, agreement in (("B-cubed", scores.bcubed), ("Pairwise", scores.pairwise)):
         terminal.say(
             f"{name:9} F1 {agreement.f1:.3f}  precision {agreement.precision:.3f}  "

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from storyfold.cli import terminal
+from storyfold.cli.terminal import counted
 
 if TYPE_CHECKING:
     from storyfold.batch.steps.storylines import StorylineOutline
@@ -12,12 +13,11 @@ if TYPE_CHECKING:
 def note_storylines(storylines: Sequence["StorylineOutline"]) -> None:
     """Count those of several stories."""
     sizes = [len(storyline.stories) for storyline in storylines if len(storyline.stories) > 1]
-    if not sizes:
-        terminal.note("No storyline joins several stories.")
-    elif len(sizes) == 1:
-        terminal.note(f"1 storyline joins {sizes[0]:,} stories.")
+    if sizes:
+        subject = counted(len(sizes), "storyline joins", "storylines join")
+        terminal.note(f"{subject} {sum(sizes):,} stories.")
     else:
-        terminal.note(f"{len(sizes):,} storylines join {sum(sizes):,} stories.")
+        terminal.note("No storyline joins several stories.")
 
 
 def show_storylines(storylines: Sequence["StorylineOutline"], *, count: int, min_size: int) -> None:

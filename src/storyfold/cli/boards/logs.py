@@ -16,6 +16,7 @@ from storyfold.cli.boards.options import (
     StoreOptions,
 )
 from storyfold.cli.bundling import bundled
+from storyfold.cli.terminal import counted
 
 
 @bundled(
@@ -38,10 +39,10 @@ def import_(
     with terminal.working():
         log = reading.log(files)
         source = ", ".join(map(str, files))
-        counted = dry_run_then_run(
+        accepted = dry_run_then_run(
             name, location, formula, counting, lambda board: import_vote_log(board, log, source)
         )
-    terminal.note(f"{counted:,} of {len(log.votes):,} rows of votes counted.")
+    terminal.note(f"{accepted:,} of {counted(len(log.votes), 'row')} of votes counted.")
 
 
 @bundled(location=StoreOptions)
@@ -61,4 +62,4 @@ def export(
     with existing_board(name, location) as board:
         table = vote_log_table(board)
     write_all(targets, Output(table, verbatim=verbatim, title="votes"))
-    terminal.note(f"Wrote {len(table.rows):,} rows of votes.")
+    terminal.note(f"Wrote {counted(len(table.rows), 'row')} of votes.")

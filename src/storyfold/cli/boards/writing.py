@@ -16,6 +16,7 @@ from storyfold.cli.boards.options import (
     StoreOptions,
 )
 from storyfold.cli.bundling import bundled
+from storyfold.cli.terminal import counted
 from storyfold.errors import InputError, NotFoundError
 
 if TYPE_CHECKING:
@@ -46,8 +47,8 @@ def vote(
             withdrawn = board.withdraw(item, voter=voter, action=action, key=key)
             terminal.note("Withdrawn." if withdrawn else "There is no such vote.")
     else:
-        counted = dry_run_then_run(name, location, formula, counting, cast)
-        terminal.note("Counted." if counted else "Not counted again.")
+        is_counted = dry_run_then_run(name, location, formula, counting, cast)
+        terminal.note("Counted." if is_counted else "Not counted again.")
 
 
 @bundled(location=StoreOptions, formula=FormulaOptions, counting=StoredCountingOptions)
@@ -128,4 +129,4 @@ def forget(
     """Erase all of a voter's votes."""
     with existing_board(name, location) as board:
         erased = board.forget(voter)
-    terminal.note(f"Erased {erased:,} {'vote' if erased == 1 else 'votes'}.")
+    terminal.note(f"Erased {counted(erased, 'vote')}.")

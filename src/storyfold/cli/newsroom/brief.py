@@ -12,6 +12,7 @@ from storyfold.cli import options, terminal
 from storyfold.cli.bundling import bundled
 from storyfold.cli.newsroom.options import NewsroomAddress
 from storyfold.cli.showing import note_written
+from storyfold.cli.terminal import counted
 from storyfold.dates.lengths import DAYS_AGO, length_of
 from storyfold.errors import InputError
 
@@ -94,7 +95,8 @@ def brief(
         f"Stories: {len(stories):,}" + (f", of which updates: {updates:,}." if updates else ".")
     )
     if left_out := sum(part.left_out for part in draft.briefing.parts):
-        terminal.note(f"{left_out:,} more were left out: give a higher --count, or --since last.")
+        more = counted(left_out, "more was", "more were")
+        terminal.note(f"{more} left out: give a higher --count, or --since last.")
     note_written(targets)
 
 

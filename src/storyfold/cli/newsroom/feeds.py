@@ -11,6 +11,7 @@ from storyfold.cli import options, terminal
 from storyfold.cli.bundling import bundled
 from storyfold.cli.newsroom.notes import note_expired, note_sent
 from storyfold.cli.newsroom.options import NewsroomAddress
+from storyfold.cli.terminal import counted
 from storyfold.errors import without_secrets
 
 app = Typer(no_args_is_help=True, help="Subscribe the newsroom to RSS, Atom and JSON feeds.")
@@ -83,7 +84,8 @@ def import_(
     wanted = read_opml(name_of(file), read_bytes(file))
     with address.open() as newsroom:
         subscribed = newsroom.import_feeds(wanted, full_text=full_text)
-    terminal.note(f"{len(subscribed.feed_ids):,} feeds, {subscribed.new:,} of them new. {_NEXT}")
+    feeds = counted(len(subscribed.feed_ids), "feed")
+    terminal.note(f"{feeds}, {subscribed.new:,} of them new. {_NEXT}")
 
 
 @app.command()
@@ -146,9 +148,11 @@ def poll(
         expired = before + new - newsroom.count_articles()
         failing = sum(bool(feed.failures) for feed in newsroom.feeds())
         sent = newsroom.send_due(failing_too=False)
-    message = "1 new article." if new == 1 else f"{new:,} new articles."
+    message = f"{counted(new, 'new article')}."
     if failing:
-        message += f" {failing:,} feeds are failing; see `storyfold feeds list`."
+        message += (
+            f" {counted(failing, 'feed is', 'feeds are')} failing; see `storyfold feeds list`."
+        )
     terminal.note(message)
     note_expired(expired)
     note_sent(sent)

@@ -16,6 +16,7 @@ from storyfold.cli.newsroom.options import NewsroomAddress, StoredSettingOptions
 from storyfold.cli.newsroom.storylines import show_latest_storylines
 from storyfold.cli.reading_options import ArticleReadingOptions
 from storyfold.cli.showing import note_written, show_stories
+from storyfold.cli.terminal import counted
 from storyfold.errors import InputError
 
 if TYPE_CHECKING:
@@ -63,10 +64,10 @@ def add(
             newsroom.finish_linking()
             status = newsroom.linking_status()
     left_out = f", {added.deleted:,} left out as deleted" if added.deleted else ""
-    stories = len(set(added.story_ids) - {None})
+    stories = counted(len(set(added.story_ids) - {None}), "story", "stories")
     terminal.note(
         f"{added.new:,} new, {added.updated:,} updated, {added.unchanged:,} already "
-        f"there{left_out}; in {stories:,} stories."
+        f"there{left_out}; in {stories}."
     )
     note_linking(status)
     note_expired(expired)
@@ -113,7 +114,8 @@ def top(
         if now is None and as_of.is_past:
             terminal.note(f"Ranked as of the latest article, {as_of.time:%Y-%m-%d %H:%M} UTC.")
         if waiting := newsroom.count_waiting():
-            terminal.note(f"{waiting:,} articles are still waiting to be grouped.")
+            articles = counted(waiting, "article is", "articles are")
+            terminal.note(f"{articles} still waiting to be grouped.")
         wanted = StoryFilter(section=section, language=language)
         found = newsroom.find(SearchOrder(search, count, offset, wanted)).found if search else []
         if search:
@@ -179,5 +181,5 @@ def export(
             report_name="Storyfold",
             verbatim=verbatim,
         )
-    terminal.note(f"{len(table.rows):,} articles.")
+    terminal.note(f"{counted(len(table.rows), 'article')}.")
     note_written(targets)

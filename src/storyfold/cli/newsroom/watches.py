@@ -10,6 +10,7 @@ from storyfold.cli import options, terminal
 from storyfold.cli.bundling import bundled
 from storyfold.cli.newsroom.notes import note_sent
 from storyfold.cli.newsroom.options import NewsroomAddress
+from storyfold.cli.terminal import counted
 from storyfold.errors import InputError
 
 if TYPE_CHECKING:
@@ -194,7 +195,7 @@ def _end_with(sent: "Sent") -> None:
 def _occasions(watch: "Watch") -> str:
     occasions = {
         "new stories": watch.alert_new,
-        f"stories that reach {watch.alert_outlets} outlets": watch.alert_outlets,
+        f"stories that reach {counted(watch.alert_outlets, 'outlet')}": watch.alert_outlets,
         f"a briefing at {watch.daily} {watch.timezone}": watch.daily,
     }
     return ", ".join(occasion for occasion, is_set in occasions.items() if is_set)
