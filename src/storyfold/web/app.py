@@ -14,7 +14,6 @@ from starlette.exceptions import HTTPException
 
 from storyfold.errors import InputError, NotFoundError, StoreError, StoryfoldError
 from storyfold.rendering.templating import STATIC
-from storyfold.tables.cells import to_json
 from storyfold.web.api import (
     articles,
     batch,
@@ -26,7 +25,7 @@ from storyfold.web.api import (
     storylines,
     watches,
 )
-from storyfold.web.api.conventions import ERRORS
+from storyfold.web.api.conventions import ERRORS, json_response
 from storyfold.web.api.syndication import routes as syndication
 from storyfold.web.middleware.list_cache import ListCache
 from storyfold.web.middleware.request_checks import RequestChecks
@@ -105,8 +104,7 @@ def _answer_with_refusal(request: Request, error: Exception) -> Response:
     refusal = _refusal_for(error)
     if wants_page(request):
         return problem_page(request, error, refusal.status, refusal.headers or {})
-    body = to_json({"detail": refusal.message}).encode(errors="backslashreplace")
-    return Response(body, refusal.status, refusal.headers, "application/json")
+    return json_response({"detail": refusal.message}, refusal.status, refusal.headers)
 
 
 def _refusal_for(error: Exception) -> _Refusal:

@@ -2,6 +2,7 @@
 
 import hmac
 import os
+import re
 from dataclasses import dataclass
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -18,6 +19,8 @@ from storyfold.web.user_boards import UserBoards
 MOST_BYTES = 32 << 20
 MOST_ANONYMOUS_BYTES = 2 << 20
 MOST_ROWS = 10_000
+
+_UNDECODABLE = re.compile("[\ud800-\udfff]")  # what Python makes of such bytes in the environment
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,6 +76,11 @@ class Site:
 def token_of(newsroom: InternalNewsroom) -> Token:
     """STORYFOLD_TOKEN, or else the stored one."""
     if given := os.environ.get("STORYFOLD_TOKEN", "").strip():
+        if _UNDECODABLE.search(given):
+            raise InputError(
+                "STORYFOLD_TOKEN has bytes that are not text. Set it to letters and digits, or "
+                "unset it to use the stored token."
+            )
         return Token(given, is_new=False)
     return newsroom.token()
 

@@ -8,9 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from storyfold.errors import InputError, collected_warnings
 from storyfold.meaning.encoders.encoder import Encoder
-from storyfold.tables.cells import to_json
 from storyfold.web.api.articles import DateOrder, Rows, Timezone, table_of_body
-from storyfold.web.api.conventions import Notes, described_as, require_token
+from storyfold.web.api.conventions import Notes, described_as, json_response, require_token
 from storyfold.web.api.schemas.stories import (
     EXAMPLE_TIME,
     DuplicateOf,
@@ -140,14 +139,7 @@ def group(
         stories = story_documents(
             result.stories, result.storylines if storylines else None, counterparts=True
         )
-    answer = {
-        "story_ids": result.story_ids,
-        "stories": stories,
-        "notes": notes,
-    }
-    # Half a surrogate pair, as cut texts have, goes out as the escape that JSON would use.
-    body = to_json(answer).encode(errors="backslashreplace")
-    return Response(body, media_type="application/json")
+    return json_response({"story_ids": result.story_ids, "stories": stories, "notes": notes})
 
 
 def _encoder_for(site: Site, request: Request) -> Encoder:

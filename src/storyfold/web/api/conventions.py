@@ -1,10 +1,13 @@
 """What all routes of the API have in common: the token, paging, errors, and ways to describe them."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any
 
-from fastapi import Depends, HTTPException, Path, Query, Request
+from fastapi import Depends, HTTPException, Path, Query, Request, Response
 from fastapi.security import HTTPBearer
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, WithJsonSchema
+
+from storyfold.tables.cells import to_json
 
 _bearer = HTTPBearer(
     auto_error=False, description="The token in STORYFOLD_TOKEN, or the one made at first start."
@@ -53,6 +56,16 @@ WatchId = Annotated[int, Path(description="As the list of watches has it.", exam
 Notes = Annotated[
     list[str], Field(description="Warnings about the input, for a person to read.", examples=[[]])
 ]
+
+
+def json_response(
+    value: object,
+    status: int = 200,
+    headers: Mapping[str, str] | None = None,
+    media_type: str = "application/json",
+) -> Response:
+    """Half a surrogate pair, as cut texts have, goes out as the escape that JSON would use."""
+    return Response(to_json(value).encode(errors="backslashreplace"), status, headers, media_type)
 
 
 def described_as(model: type[BaseModel]) -> WithJsonSchema:

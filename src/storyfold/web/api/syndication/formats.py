@@ -12,8 +12,8 @@ from storyfold.feeds.addresses import is_web
 from storyfold.model import utc_time
 from storyfold.newsroom import Card, FoundStory
 from storyfold.query.passages import Passage
-from storyfold.tables.cells import to_json
 from storyfold.text.markup.xml import xml_safe
+from storyfold.web.api.conventions import json_response
 from storyfold.web.api.searching import excerpt_of
 from storyfold.web.site import Site
 
@@ -62,7 +62,7 @@ def as_json_feed(site: Site, request: Request, feed: StoryFeed) -> Response:
         **({"description": feed.remarks} if feed.remarks else {}),
         "items": feed.entries,
     }
-    return Response(to_json(document), media_type=JSON_FEED)
+    return json_response(document, media_type=JSON_FEED)
 
 
 def as_atom(site: Site, request: Request, feed: StoryFeed) -> Response:
@@ -78,7 +78,7 @@ def as_atom(site: Site, request: Request, feed: StoryFeed) -> Response:
     if feed.remarks:
         SubElement(root, "subtitle").text = xml_safe(feed.remarks)
     SubElement(root, "link", rel="self", href=_own_url(site, request))
-    SubElement(SubElement(root, "author"), "name").text = site.options.title
+    SubElement(SubElement(root, "author"), "name").text = xml_safe(site.options.title)
     for entry in feed.entries:
         element = SubElement(root, "entry")
         _add_link_and_texts(
