@@ -19,3 +19,11 @@ def test_one_of_a_thing_is_told_in_the_singular(run):
     assert run("export").err == "1 article.\n"
     run("board", "vote", "posts", "a")
     assert run("board", "export", "posts").err == "Wrote 1 row of votes.\n"
+
+
+def test_top_says_that_a_search_has_an_order_of_its_own(run):
+    run("add", "one.csv")
+    for flags in ([], ["--sort", "size"], ["--now", "latest"]):
+        ran = run("top", "--search", "Marlow", *flags)
+        assert "Marlow" in ran.out
+        assert ("--sort and --now change nothing" in ran.err) == bool(flags)

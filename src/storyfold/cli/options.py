@@ -32,6 +32,10 @@ def as_typed(value: object) -> str:
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
+def flag_of(parameter: str) -> str:
+    return f"--{parameter.replace('_', '-')}"
+
+
 def weights_of(flag: str, pairs: list[str] | None) -> dict[str, float]:
     """Parse the values of a repeated flag: NAME=WEIGHT, or NAME alone for a weight of 1."""
     weights = {}

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from storyfold.cli.options import flag_of
 from storyfold.cli.terminal import counted, note
 from storyfold.errors import warn
 
@@ -102,8 +103,7 @@ def _chosen_columns(field: str, names: list[str]) -> list[str]:
     """The columns that a flag names, however often it is given. An empty name stands for none."""
     columns = [name for name in dict.fromkeys(names) if name]
     if len(columns) > 1 and field not in _JOINED_COLUMNS:
-        flag = f"--{field.replace('_', '-')}"
-        warn(f'{flag} takes one column, so only the last is used: "{columns[-1]}".')
+        warn(f'{flag_of(field)} takes one column, so only the last is used: "{columns[-1]}".')
         return columns[-1:]
     return columns
 

@@ -136,10 +136,7 @@ def group(
             "--sort": sort != "size",
             "--votes-column": bool(votes_column),
             "--heat-window": heat_window is not None,
-            **{
-                f"--{name.replace('_', '-')}": value is not None
-                for name, value in formula.options().items()
-            },
+            **{options.flag_of(name): value is not None for name, value in asdict(formula).items()},
             "--min-size": min_size > 1,
             "--match": match is not None,
             "--storylines": storylines,

@@ -17,7 +17,7 @@ from storyfold.cli.newsroom.storylines import show_latest_storylines
 from storyfold.cli.reading_options import ArticleReadingOptions
 from storyfold.cli.showing import note_written, show_stories
 from storyfold.cli.terminal import counted
-from storyfold.errors import InputError
+from storyfold.errors import InputError, warn
 
 if TYPE_CHECKING:
     from storyfold.newsroom import FoundStory
@@ -109,6 +109,8 @@ def top(
             latest = newsroom.storylines(count, offset=offset)
             show_latest_storylines(latest, as_json=as_json, are_linked=newsroom.has_counterparts())
         return
+    if search and (sort != "heat" or now):
+        warn("--search lists the best matches first, so --sort and --now change nothing.")
     with address.open(create=False) as newsroom:
         as_of = newsroom.ranking_time(now)
         if now is None and as_of.is_past:
