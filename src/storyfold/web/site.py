@@ -10,7 +10,6 @@ from urllib.parse import urlsplit
 from fastapi import Depends, Request
 
 from storyfold.errors import InputError, whole_number
-from storyfold.feeds.addresses import is_web
 from storyfold.newsroom import InternalNewsroom, Token
 from storyfold.web.rate_limits import RateLimits, address_of
 from storyfold.web.user_boards import UserBoards
@@ -33,10 +32,6 @@ class SiteOptions:
 
     def __post_init__(self) -> None:
         whole_number("--rate-limit", self.rate_limit, 0, 10**9)
-        if self.public_url and not is_web(self.public_url):
-            raise InputError(
-                f"--public-url is {self.public_url!r}. Write it like https://example.com/news."
-            )
 
 
 class Site:

@@ -141,8 +141,8 @@ def dedupe(
         from storyfold.distributed import jobs  # only now is Dask known to be there
 
         with terminal.working():
-            told = jobs.run_dedupe(job, chosen, keep=keep, only_originals=only_originals)
-        show_summary(told, reading)
+            finished = jobs.run_dedupe(job, chosen, keep=keep, only_originals=only_originals)
+        show_summary(finished, reading)
         return
 
     request = DedupeRequest(

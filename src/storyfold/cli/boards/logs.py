@@ -10,7 +10,7 @@ from storyfold.cli.boards.opening import dry_run_then_run, existing_board
 from storyfold.cli.boards.options import (
     CountingOptions,
     FormulaOptions,
-    LogReading,
+    LogReadingOptions,
     Name,
     StoredCountingOptions,
     StoreOptions,
@@ -23,7 +23,7 @@ from storyfold.cli.terminal import counted
     location=StoreOptions,
     formula=FormulaOptions,
     counting=StoredCountingOptions,
-    reading=LogReading,
+    reading=LogReadingOptions,
 )
 def import_(
     name: Name,
@@ -31,7 +31,7 @@ def import_(
     location: StoreOptions,
     formula: FormulaOptions,
     counting: CountingOptions,
-    reading: LogReading,
+    reading: LogReadingOptions,
 ) -> None:
     """Record the votes in a log. Importing the same log again changes nothing."""
     from storyfold.rank.vote_logs import import_vote_log

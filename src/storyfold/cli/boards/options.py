@@ -135,7 +135,7 @@ class StoredCountingOptions(CountingOptions):
 
 
 @dataclass(frozen=True)
-class LogReading(TableReadingOptions):
+class LogReadingOptions(TableReadingOptions):
     """How to read logs of votes."""
 
     item_column: Annotated[list[str] | None, reading_option("The column of items.")] = None

@@ -7,7 +7,12 @@ from typer import Argument, Option
 
 from storyfold.cli import terminal
 from storyfold.cli.boards.opening import existing_board
-from storyfold.cli.boards.options import CountingOptions, FormulaOptions, LogReading, StoreOptions
+from storyfold.cli.boards.options import (
+    CountingOptions,
+    FormulaOptions,
+    LogReadingOptions,
+    StoreOptions,
+)
 from storyfold.cli.bundling import bundled
 from storyfold.errors import NotFoundError
 
@@ -16,7 +21,10 @@ if TYPE_CHECKING:
 
 
 @bundled(
-    location=StoreOptions, formula=FormulaOptions, counting=CountingOptions, reading=LogReading
+    location=StoreOptions,
+    formula=FormulaOptions,
+    counting=CountingOptions,
+    reading=LogReadingOptions,
 )
 def tune(
     sources: Annotated[
@@ -25,7 +33,7 @@ def tune(
     location: StoreOptions,
     formula: FormulaOptions,
     counting: CountingOptions,
-    reading: LogReading,
+    reading: LogReadingOptions,
     count: Annotated[
         int, Option("--count", "-n", min=1, max=100, help="The length of the list to tune.")
     ] = 10,

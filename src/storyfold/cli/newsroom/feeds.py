@@ -15,6 +15,7 @@ from storyfold.cli.terminal import counted
 from storyfold.errors import without_secrets
 
 app = Typer(no_args_is_help=True, help="Subscribe the newsroom to RSS, Atom and JSON feeds.")
+FeedId = Annotated[int, Argument(help="As `storyfold feeds list` shows it.")]
 FullText = Annotated[
     bool | None,
     Option(
@@ -51,7 +52,7 @@ def add(
 @app.command()
 @bundled(address=NewsroomAddress)
 def edit(
-    id: Annotated[int, Argument(help="As `storyfold feeds list` shows it.")],
+    id: FeedId,
     address: NewsroomAddress,
     url: Annotated[str | None, Option(help="Its new address.")] = None,
     title: Annotated[str | None, Option(help="The outlet's name.")] = None,
@@ -124,7 +125,7 @@ def list_(address: NewsroomAddress, as_json: options.Json = False) -> None:
 @app.command()
 @bundled(address=NewsroomAddress)
 def remove(
-    id: Annotated[int, Argument(help="As `storyfold feeds list` shows it.")],
+    id: FeedId,
     address: NewsroomAddress,
 ) -> None:
     """Unsubscribe. The feed's articles stay."""

@@ -57,7 +57,7 @@ def serve(
         return
     site_options = SiteOptions(
         boards_only=boards_only,
-        public_url=public_url,
+        public_url=options.checked_public_url(public_url),
         rate_limit=rate_limit,
         title=title,
         demo=demo,

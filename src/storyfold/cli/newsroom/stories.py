@@ -13,7 +13,7 @@ from storyfold.cli.bundling import bundled
 from storyfold.cli.models import ModelOptions
 from storyfold.cli.newsroom.notes import note_expired, note_linking, note_sent
 from storyfold.cli.newsroom.options import NewsroomAddress, StoredSettingOptions
-from storyfold.cli.newsroom.storylines import show_latest_storylines
+from storyfold.cli.newsroom.storylines import say_storylines_as_json, show_latest_storylines
 from storyfold.cli.reading_options import ArticleReadingOptions
 from storyfold.cli.showing import note_written, show_stories
 from storyfold.cli.terminal import counted
@@ -107,7 +107,10 @@ def top(
             )
         with address.open(create=False) as newsroom:
             latest = newsroom.storylines(count, offset=offset)
-            show_latest_storylines(latest, as_json=as_json, are_linked=newsroom.has_counterparts())
+            if as_json:
+                say_storylines_as_json(latest, are_linked=newsroom.has_counterparts())
+            else:
+                show_latest_storylines(latest)
         return
     if search and (sort != "heat" or now):
         warn("--search lists the best matches first, so --sort and --now change nothing.")
@@ -125,11 +128,9 @@ def top(
         else:
             cards = newsroom.cards(count, offset=offset, sort=sort, wanted=wanted, now=as_of.time)
         stories = newsroom.stories_of(cards)
-        are_linked = newsroom.has_counterparts()
+        are_linked = as_json and newsroom.has_counterparts()
     if as_json:
-        documents: list[dict[str, object]] = list(
-            map(dict, story_documents(stories, counterparts=are_linked))
-        )
+        documents = [dict(each) for each in story_documents(stories, counterparts=are_linked)]
         for document, each in zip(documents, found, strict=False):
             document["passage"] = each.passage and each.passage.text
         terminal.say_json(documents)
@@ -179,7 +180,8 @@ def export(
             table,
             stories,
             load_storylines=(lambda: newsroom.export_storylines(stories())) if storylines else None,
-            load_unlisted_counterparts=list if newsroom.has_counterparts() else None,
+            # Every story is exported, so no counterpart is unlisted.
+            load_unlisted_counterparts=(lambda: []) if newsroom.has_counterparts() else None,
             report_name="Storyfold",
             verbatim=verbatim,
         )

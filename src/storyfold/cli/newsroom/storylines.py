@@ -8,12 +8,12 @@ from storyfold.model import Story, Storyline
 _MOST_STORIES = 5  # of each, in a table
 
 
-def show_latest_storylines(
-    storylines: Sequence[Storyline], *, as_json: bool, are_linked: bool
-) -> None:
-    if as_json:
-        terminal.say_json([_document(each, are_linked) for each in storylines])
-    elif storylines:
+def say_storylines_as_json(storylines: Sequence[Storyline], *, are_linked: bool) -> None:
+    terminal.say_json([_document(each, are_linked) for each in storylines])
+
+
+def show_latest_storylines(storylines: Sequence[Storyline]) -> None:
+    if storylines:
         rows = [row for storyline in storylines for row in _rows(storyline)]
         terminal.show_table(["storyline", "story", "articles", "first", "title"], rows)
     else:
@@ -35,9 +35,10 @@ def _document(storyline: Storyline, are_linked: bool) -> dict[str, object]:
 
 def _rows(storyline: Storyline) -> Iterator[Sequence[object]]:
     """Its own, and under that its latest stories'."""
-    earlier = len(storyline.stories) - _MOST_STORIES
-    note = f" (the last {_MOST_STORIES} of {len(storyline.stories):,} stories)" * (earlier > 0)
-    yield storyline.id, "", storyline.size, _first_day(storyline), storyline.title + note
+    title = storyline.title
+    if len(storyline.stories) > _MOST_STORIES:
+        title += f" (the last {_MOST_STORIES} of {len(storyline.stories):,} stories)"
+    yield storyline.id, "", storyline.size, _first_day(storyline), title
     for story in storyline.stories[-_MOST_STORIES:]:
         yield "", story.id, story.size, _first_day(story), f"  {story.title}"
 

@@ -99,10 +99,11 @@ def add(
         coverage = newsroom.coverage(watch, _DAYS)
     _note_change(before.get(watch.id), watch)
     terminal.note(f"Stories in the last {_DAYS} days: {coverage.stories:,}.")
-    if watch.addresses and _occasions(watch):
+    occasions = _occasions(watch)
+    if occasions and watch.addresses:
         labels = ", ".join(each.label for each in watch.addresses)
-        terminal.note(f"Sends to {labels}: {_occasions(watch)}. `storyfold watch test` tries that.")
-    elif _occasions(watch):
+        terminal.note(f"Sends to {labels}: {occasions}. `storyfold watch test` tries that.")
+    elif occasions:
         terminal.note("Nothing is sent until --notify gives an address.")
 
 
@@ -115,24 +116,24 @@ def list_(
 ) -> None:
     """Show and compare the watches: stories, articles and outlets for each, and how sending goes."""
     with address.open(create=False) as newsroom:
-        counted = [(watch, newsroom.coverage(watch, days)) for watch in newsroom.watches()]
+        covered = [(watch, newsroom.coverage(watch, days)) for watch in newsroom.watches()]
     if as_json:
         terminal.say_json(
             [
                 asdict(watch)
                 | {"stories": own.stories, "articles": own.articles, "outlets": own.outlets}
-                for watch, own in counted
+                for watch, own in covered
             ]
         )
-    elif counted:
-        shown_days = counted[0][1].days
+    elif covered:
+        shown_days = covered[0][1].days
         terminal.note(f"Coverage from {shown_days[0].day} to {shown_days[-1].day} (UTC).")
         rows = [
             (watch.name, own.stories, own.articles, own.outlets, watch.query)
-            for watch, own in counted
+            for watch, own in covered
         ]
         terminal.show_table(("watch", "stories", "articles", "outlets", "query"), rows)
-        for watch, _ in counted:
+        for watch, _ in covered:
             _show_addresses(watch)
     else:
         terminal.note("No watches. `storyfold watch add NAME QUERY` adds one.")
