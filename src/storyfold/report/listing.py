@@ -8,8 +8,9 @@ from itertools import chain
 from typing import NamedTuple
 
 from storyfold.feeds.addresses import is_web
-from storyfold.model import Member, Story, Storyline, is_date_only
+from storyfold.model import Member, Story, Storyline
 from storyfold.rendering.templating import Words
+from storyfold.report.statistics import in_zone
 from storyfold.stories.summary.cards import card_of
 from storyfold.stories.summary.origins import families_in, reprints_in
 from storyfold.text.furniture.titles import clean_title
@@ -69,7 +70,7 @@ class _Blank(str):
         return "{" + str(self) + "}"
 
 
-def story_entries(stories: Sequence[Story], words: Words, zone: tzinfo | None) -> list[StoryEntry]:
+def story_entries(stories: Sequence[Story], words: Words, zone: tzinfo) -> list[StoryEntry]:
     """Put stories into words, with times in the given zone."""
     entries = [_story_entry(story, words, zone) for story in stories]
     for place, story in enumerate(stories[:_MOST_ILLUSTRATED]):
@@ -105,7 +106,7 @@ def headline_of(member: Member) -> str:
     return shown(readable(member.title or member.body[:_OPENING]))
 
 
-def _story_entry(story: Story, words: Words, zone: tzinfo | None) -> StoryEntry:
+def _story_entry(story: Story, words: Words, zone: tzinfo) -> StoryEntry:
     if story.size == 1:
         return StoryEntry(story.id, [_article_entry(story.members[0], None, words, zone)])
     articles = []
@@ -126,7 +127,7 @@ def _story_entry(story: Story, words: Words, zone: tzinfo | None) -> StoryEntry:
 
 
 def _article_entry(
-    member: Member, original: Member | None, words: Words, zone: tzinfo | None
+    member: Member, original: Member | None, words: Words, zone: tzinfo
 ) -> ArticleEntry:
     likeness = ""
     if original:
@@ -163,14 +164,11 @@ def _counts(story: Story, words: Words) -> str:
     return " · ".join(counts)
 
 
-def dates_of(story: Story | Storyline, words: Words, zone: tzinfo | None) -> str:
+def dates_of(story: Story | Storyline, words: Words, zone: tzinfo) -> str:
     """Its day, or its first and its last. Empty if it is undated."""
     if not story.first or not story.last:
         return ""
-    first, last = (
-        time.date() if is_date_only(time) else time.astimezone(zone).date()
-        for time in (story.first, story.last)
-    )
+    first, last = (in_zone(time, zone).date() for time in (story.first, story.last))
     if first >= last:
         return words.date(first)
     return f"{words.date(first)} – {words.date(last)}"

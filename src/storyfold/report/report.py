@@ -57,8 +57,12 @@ def report_of(
     shared_events = None
     if unlisted_counterparts is not None:
         shared_events = shared_events_of(stories, unlisted_counterparts, words, zone)
-    parts = {"timeline.css": timeline, "shared_events.css": shared_events}
-    style = _joined([*_STYLES, *(_FOLDER / "static" / name for name in parts if parts[name])])
+    styles = list(_STYLES)
+    if timeline:
+        styles.append(_FOLDER / "static/timeline.css")
+    if shared_events:
+        styles.append(_FOLDER / "static/shared_events.css")
+    style = _joined(styles)
     script = _joined([*_SCRIPTS, _STORY_LINKS] if timeline or shared_events else _SCRIPTS)
     return render(
         _FOLDER / "templates/report.html",

@@ -89,9 +89,9 @@ def totals(stories: Sequence[Story]) -> Totals:
     )
 
 
-def over_time(stories: Sequence[Story], zone: tzinfo | None) -> OverTime:
+def over_time(stories: Sequence[Story], zone: tzinfo) -> OverTime:
     """Count the new stories in each step of time. The few at either end join their neighbours."""
-    births = sorted(on_the_clock(story.first, zone) for story in stories if story.first)
+    births = sorted(in_zone(story.first, zone) for story in stories if story.first)
     if not births:
         return OverTime([], left_out=len(stories))
     outliers = len(births) // _STORIES_PER_OUTLIER
@@ -118,7 +118,7 @@ def over_time(stories: Sequence[Story], zone: tzinfo | None) -> OverTime:
     return OverTime(periods, left_out=len(stories) - len(births))
 
 
-def on_the_clock(moment: datetime, zone: tzinfo | None) -> datetime:
+def in_zone(moment: datetime, zone: tzinfo) -> datetime:
     """A date with no time is the same day in every zone."""
     return moment.replace(tzinfo=zone) if is_date_only(moment) else moment.astimezone(zone)
 

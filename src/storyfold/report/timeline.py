@@ -8,7 +8,7 @@ from typing import NamedTuple
 from storyfold.model import Story, Storyline, is_date_only
 from storyfold.rendering.templating import Words, cut
 from storyfold.report.listing import dates_of, shown
-from storyfold.report.statistics import on_the_clock
+from storyfold.report.statistics import in_zone
 from storyfold.text.languages.detection import UNKNOWN
 
 _MOST_STORYLINES = 200
@@ -75,7 +75,7 @@ class _Axis(NamedTuple):
 
     def place_of(self, moment: datetime) -> float:
         """A time beyond an end is put at that end."""
-        share = (on_the_clock(moment, self.zone) - self.start) / self.length
+        share = (in_zone(moment, self.zone) - self.start) / self.length
         return round(100 * min(max(share, 0), 1), 1)
 
 
@@ -111,7 +111,7 @@ def timeline_of(storylines: Sequence[Storyline], words: Words, zone: tzinfo) -> 
 
 def _axis_for(times: Sequence[datetime], zone: tzinfo) -> _Axis | None:
     """From the midnight before the first time to the last. None if all are one, or there are none."""
-    in_order = sorted(on_the_clock(time, zone) for time in times)
+    in_order = sorted(in_zone(time, zone) for time in times)
     if not in_order:
         return None
     outliers = len(in_order) // _TIMES_PER_OUTLIER
@@ -161,7 +161,7 @@ def _timeline_story(story: Story, words: Words, zone: tzinfo) -> TimelineStory:
         id=story.id,
         title=_title(story.title, words),
         language="" if story.language == UNKNOWN else story.language,
-        date=words.date(on_the_clock(story.first, zone), year=False) if story.first else "",
+        date=words.date(in_zone(story.first, zone), year=False) if story.first else "",
         size=story.size,
     )
 

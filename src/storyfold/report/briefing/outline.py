@@ -121,7 +121,7 @@ def outline_of(briefing: Briefing) -> Outline:
     return Outline(
         words=words,
         title=title,
-        subject=words("briefing_about", name=name, what=_gist(briefing, words)),
+        subject=words("briefing_about", name=name, what=_headline_or_count(briefing, words)),
         period=_period(briefing, words),
         sections=[_section(part, briefing, words) for part in briefing.parts],
         footnote=words("briefing_guess_note") if has_guess else "",
@@ -185,7 +185,7 @@ def _count(briefing: Briefing, words: Words) -> str:
     return words(keys[briefing.occasion], n=_total(briefing))
 
 
-def _gist(briefing: Briefing, words: Words) -> str:
+def _headline_or_count(briefing: Briefing, words: Words) -> str:
     if _total(briefing) != 1 or not briefing.stories:
         return _count(briefing, words)
     card = briefing.stories[0].card
@@ -221,6 +221,7 @@ def _section(part: BriefingPart, briefing: Briefing, words: Words) -> Section:
 def _entry(story: BriefedStory, zone: tzinfo, words: Words) -> Entry:
     card = story.card
     links = links_of(story)
+    passage = own_passage(story)
     urls = {link.kind: link.url for link in links}
     outlets = _listed(card.outlets, _MOST_OUTLETS, "briefing_more_outlets", words)
     watches = words("briefing_comma").join(map(one_line, story.watches))
@@ -228,8 +229,8 @@ def _entry(story: BriefedStory, zone: tzinfo, words: Words) -> Entry:
         headline=_headline(card, words),
         update=words("briefing_update", n=story.gained) if story.is_update else "",
         lead=one_line(card.snippet),
-        passage=own_passage(story),
-        passage_runs=_runs(own_passage(story), story.matched),
+        passage=passage,
+        passage_runs=_runs(passage, story.matched),
         facts=_facts(card, zone, words),
         outlets=outlets and words("briefing_outlets", names=outlets, n=len(card.outlets)),
         watches=watches and words("briefing_watches", names=watches, n=len(story.watches)),
