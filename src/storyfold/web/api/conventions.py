@@ -1,6 +1,6 @@
 """What all routes of the API have in common: the token, paging, errors, and ways to describe them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Path, Query, Request, Response
@@ -50,12 +50,24 @@ ERRORS: dict[int | str, dict[str, Any]] = {
 Count = Annotated[int, Query(ge=0, le=500, description="How many to give.")]
 Offset = Annotated[int, Query(ge=0, le=100_000, description="How many to skip.")]
 Now = Annotated[AwareDatetime | None, Query(description="Rank as of this time.")]
+Zone = Annotated[
+    str, Query(max_length=100, description="Whose days they are, such as `Asia/Seoul` or `+09:00`.")
+]
 StoryId = Annotated[str, Path(description="The story's id.", examples=["s1"])]
 StorylineId = Annotated[str, Path(description="The storyline's id.", examples=["t1"])]
 WatchId = Annotated[int, Path(description="As the list of watches has it.", examples=[1])]
+NextOffset = Annotated[
+    int | None,
+    Field(description="The `offset` of the next page; null on the last.", examples=[None]),
+]
 Notes = Annotated[
     list[str], Field(description="Warnings about the input, for a person to read.", examples=[[]])
 ]
+
+
+def next_offset_of(found: Sized, count: int, offset: int) -> int | None:
+    """`found` was asked for with one more than `count`, which tells whether there is another page."""
+    return offset + count if len(found) > count else None
 
 
 def json_response(

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Body, Path, Query, Request, Response
 from fastapi.responses import RedirectResponse
 from pydantic import AwareDatetime, BaseModel, Field
 
-from storyfold.newsroom import MOST_TRENDS, SearchOrder, StoryEdit, StoryFilter
+from storyfold.newsroom import MOST_TRENDS, Card, SearchOrder, StoryEdit, StoryFilter
 from storyfold.query.parsing import LONGEST_QUERY
 from storyfold.web.api.conventions import (
     NEEDS_TOKEN,
@@ -84,7 +84,10 @@ class Edit(RequestBody):
 
 def present_story(site: Site, id: str) -> Story:
     """As it is now, for the answer to an edit."""
-    card = site.newsroom.details(id).card
+    return _with_storyline(site, site.newsroom.details(id).card)
+
+
+def _with_storyline(site: Site, card: Card) -> Story:
     return story_shape(card, site.newsroom.storylines_by_story([card]).get(card.id))
 
 
@@ -135,7 +138,7 @@ def get_story(site: CurrentSite, request: Request, id: StoryId) -> WholeStory | 
     if card.hidden:
         require_token(request)
     return WholeStory(
-        **dict(story_shape(card, site.newsroom.storylines_by_story([card]).get(card.id))),
+        **dict(_with_storyline(site, card)),
         members=[article_shape(member) for member in details.members],
         why=str(details.why) if details.why else None,
     )

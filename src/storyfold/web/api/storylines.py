@@ -1,13 +1,11 @@
 """Reading storylines. Their hidden stories are left out, and count for nothing."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
 from storyfold import dates
 from storyfold.newsroom import Mutes, StoryFilter
-from storyfold.web.api.conventions import Count, Offset, StorylineId
+from storyfold.web.api.conventions import Count, Offset, StorylineId, Zone, next_offset_of
 from storyfold.web.api.schemas.stories import story_shape
 from storyfold.web.api.schemas.storylines import (
     StorylineDay,
@@ -23,9 +21,6 @@ router = APIRouter(tags=["storylines"])
 MERGED: dict[int | str, dict[str, str]] = {
     308: {"description": "It was merged into the storyline that `Location` names."}
 }
-Zone = Annotated[
-    str, Query(max_length=100, description="Whose days they are, such as `Asia/Seoul` or `+09:00`.")
-]
 
 
 @router.get("/storylines")
@@ -48,7 +43,7 @@ def list_storylines(
         cards = site.newsroom.storyline_cards(count + 1, offset=offset)
     return Storylines(
         storylines=[storyline_shape(card) for card in cards[:count]],
-        next_offset=offset + count if len(cards) > count else None,
+        next_offset=next_offset_of(cards, count, offset),
     )
 
 

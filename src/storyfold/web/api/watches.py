@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Request
 
 from storyfold import dates
 from storyfold.newsroom import MOST_COVERAGE_DAYS, SearchOrder, WatchEdit
-from storyfold.web.api.conventions import NEEDS_TOKEN, Count, Offset, WatchId
+from storyfold.web.api.conventions import NEEDS_TOKEN, Count, Offset, WatchId, Zone
 from storyfold.web.api.schemas.search import FoundStories, found_stories_shape
 from storyfold.web.api.schemas.watches import (
     Coverage,
@@ -29,9 +29,6 @@ Days = Annotated[
         le=MOST_COVERAGE_DAYS,
         description="How many of the latest days. An archive's end with its latest article.",
     ),
-]
-Zone = Annotated[
-    str, Query(max_length=100, description="Whose days they are, such as `Asia/Seoul` or `+09:00`.")
 ]
 
 

@@ -66,8 +66,8 @@ class PageContext:
         return {card.id: card for card in cards}
 
     @cached_property
-    def story_languages(self) -> tuple[str, ...]:
-        """In which an event that has several is shown, the best first."""
+    def preferred_languages(self) -> tuple[str, ...]:
+        """The best first. An event that is told in several is shown in the first of them."""
         wishes = [*self._wished_languages(), *self.preferences.languages, "en"]
         return tuple(dict.fromkeys(filter(None, wishes)))
 
@@ -127,7 +127,7 @@ class PageContext:
         own = {name: list(filter(None, parameters.getlist(name))) for name in parameters}
         given = {**own, **dict.fromkeys(_FOR_ONE_PAGE), **changes}
         query = urlencode({name: value for name, value in given.items() if value}, doseq=True)
-        return f"{_own(path or self.request.url.path)}?{query}".rstrip("?")
+        return f"{_within_site(path or self.request.url.path)}?{query}".rstrip("?")
 
     def render(self, template: str, status: int = 200, **values: object) -> Response:
         is_view = self.request.method == "GET"
@@ -141,7 +141,7 @@ class PageContext:
             base=self.site.base,
             site=self.site.options,
             languages=LANGUAGES,
-            style=_static_version(),
+            static_version=_static_version(),
             times=Times(self.words, self.preferences.zone, self.newsroom.now()),
             notice=notice,
             status=status,
@@ -161,7 +161,7 @@ class PageContext:
 
     def redirect(self, path: str, notice: Notice | None = None) -> Response:
         """To a page of this site, and never to another, whatever `path` says."""
-        response = RedirectResponse(self.site.base + _own(path), 303)
+        response = RedirectResponse(self.site.base + _within_site(path), 303)
         if notice:
             leave_notice(self.cookies, response, notice)
         return response
@@ -198,7 +198,7 @@ class PageContext:
         ]
 
 
-def _own(path: str) -> str:
+def _within_site(path: str) -> str:
     return path if _OWN_PATH.fullmatch(path) else "/"
 
 
@@ -212,8 +212,9 @@ async def _for_view(request: Request) -> PageContext:
     return PageContext(request)
 
 
-def _for_form(request: Request, form_key: Annotated[str, Form()] = "") -> PageContext:
-    context = PageContext(request)
+def _for_form(
+    context: Annotated[PageContext, Depends(_for_view)], form_key: Annotated[str, Form()] = ""
+) -> PageContext:
     if context.is_foreign or not context.is_known or not is_same_secret(form_key, context.form_key):
         raise context.refusal(403, "stale_form")
     return context
@@ -225,9 +226,11 @@ def _for_owners_view(context: Annotated[PageContext, Depends(_for_view)]) -> Pag
     return context
 
 
-def _for_owners_form(request: Request, form_key: Annotated[str, Form()] = "") -> PageContext:
-    _for_owners_view(PageContext(request))  # first, or a sign-in that ran out would blame the form
-    return _for_form(request, form_key)
+def _for_owners_form(
+    context: Annotated[PageContext, Depends(_for_view)], form_key: Annotated[str, Form()] = ""
+) -> PageContext:
+    _for_owners_view(context)  # first, or a sign-in that ran out would blame the form
+    return _for_form(context, form_key)
 
 
 # A route takes one of these. Those for forms refuse one that is not this reader's own.

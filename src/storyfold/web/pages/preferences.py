@@ -38,3 +38,8 @@ def zone_names() -> list[str]:
     """Those named after places."""
     names = (name for name in available_timezones() if "/" in name and not name.startswith("Etc/"))
     return ["UTC", *sorted(names)]
+
+
+def zones_with(chosen: str) -> list[str]:
+    """For a form. The API and the commands also take zones that have no such name."""
+    return list(dict.fromkeys(filter(None, [*zone_names(), chosen])))

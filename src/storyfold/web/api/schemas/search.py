@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from storyfold import newsroom
 from storyfold.query import passages
-from storyfold.web.api.conventions import Notes
+from storyfold.web.api.conventions import NextOffset, Notes, next_offset_of
 from storyfold.web.api.schemas.stories import Headline, Link, Outlet, Story, story_shape
 from storyfold.web.api.searching import Findings
 
@@ -55,9 +55,7 @@ class FoundStory(Story):
 
 class FoundStories(BaseModel):
     stories: list[FoundStory] = Field(description="One page of the list.")
-    next_offset: int | None = Field(
-        description="The `offset` of the next page; null on the last.", examples=[None]
-    )
+    next_offset: NextOffset
     stopped_at: StoppedAt
     notes: Notes
 
@@ -66,7 +64,7 @@ def found_stories_shape(findings: Findings, count: int, offset: int) -> FoundSto
     """`findings` has one story more than `count` if there is another page."""
     return FoundStories(
         stories=[_found_story_shape(found, findings) for found in findings.found[:count]],
-        next_offset=offset + count if len(findings.found) > count else None,
+        next_offset=next_offset_of(findings.found, count, offset),
         stopped_at=findings.stopped_at,
         notes=[*findings.notes, str(findings.slip)] if findings.slip else findings.notes,
     )

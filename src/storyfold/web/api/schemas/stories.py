@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from storyfold.model import Member, utc_time
 from storyfold.newsroom import Card, StorylineCard
+from storyfold.web.api.conventions import NextOffset, next_offset_of
 
 EXAMPLE_TITLE = "Marlow bridge closed after cracks are found"
 EXAMPLE_BODY = "Engineers closed Marlow bridge on Monday after finding cracks in a pier."
@@ -108,9 +109,7 @@ class WholeStory(Story):
 
 class Stories(BaseModel):
     stories: list[Story] = Field(description="One page of the list.")
-    next_offset: int | None = Field(
-        description="The `offset` of the next page; null on the last.", examples=[None]
-    )
+    next_offset: NextOffset
 
 
 def article_shape(member: Member) -> Article:
@@ -144,5 +143,5 @@ def stories_shape(
     """`cards` has one more than `count` if there is another page."""
     return Stories(
         stories=[story_shape(card, storylines.get(card.id)) for card in cards[:count]],
-        next_offset=offset + count if len(cards) > count else None,
+        next_offset=next_offset_of(cards, count, offset),
     )

@@ -5,6 +5,7 @@ from datetime import date, datetime
 from pydantic import BaseModel, Field
 
 from storyfold.newsroom import StorylineCard
+from storyfold.web.api.conventions import NextOffset
 from storyfold.web.api.schemas.stories import EXAMPLE_STORYLINE_TITLE, EXAMPLE_TIME, Story
 
 
@@ -33,9 +34,7 @@ class StorylineDay(BaseModel):
 
 class WholeStoryline(Storyline):
     stories: list[Story] = Field(description="One page of its stories, the first to begin first.")
-    next_offset: int | None = Field(
-        description="The `offset` of the next page; null on the last.", examples=[None]
-    )
+    next_offset: NextOffset
     days: list[StorylineDay] = Field(
         description="Every day from its first to its last, up to the latest 366."
     )
@@ -48,9 +47,7 @@ class WholeStoryline(Storyline):
 
 class Storylines(BaseModel):
     storylines: list[Storyline] = Field(description="One page of the list.")
-    next_offset: int | None = Field(
-        description="The `offset` of the next page; null on the last.", examples=[None]
-    )
+    next_offset: NextOffset
 
 
 def storyline_shape(card: StorylineCard) -> Storyline:

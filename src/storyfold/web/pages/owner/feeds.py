@@ -15,7 +15,7 @@ from storyfold.web.api.feeds import opml_download
 from storyfold.web.pages.context import FormText, OwnerFormContext, OwnerViewContext, PageContext
 from storyfold.web.pages.notices import Notice, shortened
 from storyfold.web.pages.owner.overview import Complaint, NewFeed, overview_page
-from storyfold.web.pages.preferences import zone_names
+from storyfold.web.pages.preferences import zones_with
 
 router = APIRouter(prefix="/owner")
 Ticked = Annotated[bool, Form()]
@@ -152,7 +152,7 @@ def _settings_page(
         shown=shown,
         complaint=complaint,
         sections=context.newsroom.sections(),
-        zones=dict.fromkeys(filter(None, [*zone_names(), feed.timezone])),
+        zones=zones_with(feed.timezone),
     )
 
 

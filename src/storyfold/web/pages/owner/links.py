@@ -1,9 +1,11 @@
 """Linking a story with its counterpart in another language, and unlinking one."""
 
+from typing import NamedTuple
+
 from fastapi import APIRouter, Response
 
 from storyfold.errors import InputError
-from storyfold.newsroom import SearchOrder
+from storyfold.newsroom import Card, SearchOrder
 from storyfold.web.pages.context import FormText, OwnerFormContext, OwnerViewContext
 from storyfold.web.pages.notices import Notice
 from storyfold.web.pages.owner.edits import after_editing, just_made
@@ -13,6 +15,12 @@ from storyfold.web.pages.queries import search_for_page
 router = APIRouter(prefix="/owner")
 _OFFERED = 10  # stories
 _LOOKED_AT = 100  # of those that a search finds, since many may be in the story's own language
+
+
+class LinkOffer(NamedTuple):
+    card: Card
+    is_linked: bool  # already
+    displaced_language: str | None  # in which each of the two events has a story of its own
 
 
 @router.get("/stories/{id}/link")
@@ -29,9 +37,9 @@ def choose(context: OwnerViewContext, id: str, q: str = "") -> Response:
     return context.render(
         "owner/link_choice.html",
         card=card,
-        words=q.strip(),
+        query=q.strip(),
         outcome=outcome,
-        offered=offered[:_OFFERED],
+        offered=[_offer(card, other) for other in offered[:_OFFERED]],
     )
 
 
@@ -54,3 +62,14 @@ def unlink(context: OwnerFormContext, id: str, shown: FormText = "") -> Response
     with context.newsroom.edits_made() as made:
         context.newsroom.unlink(id)
     return after_editing(context, shown or id, made or just_made(context, id, "unlink"))
+
+
+def _offer(card: Card, other: Card) -> LinkOffer:
+    ours, theirs = _languages_by_story(card), _languages_by_story(other)
+    displaced = (code for id, code in theirs.items() if id not in ours and code in ours.values())
+    return LinkOffer(other, other.id in ours, next(displaced, None))
+
+
+def _languages_by_story(card: Card) -> dict[str, str]:
+    """Of its whole event."""
+    return {card.id: card.language} | {each.id: each.language for each in card.counterparts}

@@ -27,7 +27,7 @@ def choose(context: OwnerViewContext, id: str, q: str = "") -> Response:
     return context.render(
         "owner/merge_choice.html",
         card=card,
-        words=q.strip(),
+        query=q.strip(),
         outcome=outcome,
         offered=[other for other in offered if other.id != card.id][:_OFFERED],
     )

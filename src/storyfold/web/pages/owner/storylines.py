@@ -54,7 +54,7 @@ def choose_storyline(context: OwnerViewContext, id: str, q: str = "") -> Respons
         "owner/storyline_choice.html",
         card=card,
         storyline=present,
-        words=q.strip(),
+        query=q.strip(),
         outcome=outcome,
         offered=offered,
         latest=_each_once([Offer(each) for each in latest], taken, _LATEST_OFFERED),
@@ -81,7 +81,7 @@ def choose_story(context: OwnerViewContext, id: str, q: str = "") -> Response:
     return context.render(
         "owner/story_choice.html",
         storyline=storyline,
-        words=q.strip(),
+        query=q.strip(),
         outcome=outcome,
         named=named if named and named.stories else None,
         offered=offers[:_OFFERED],

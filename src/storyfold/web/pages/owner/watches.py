@@ -18,7 +18,7 @@ from storyfold.query.parsing import QueryError
 from storyfold.query.passages import Run
 from storyfold.web.pages.context import FormText, OwnerFormContext, OwnerViewContext, PageContext
 from storyfold.web.pages.notices import Notice, shortened
-from storyfold.web.pages.preferences import zone_names
+from storyfold.web.pages.preferences import zones_with
 from storyfold.web.pages.queries import fault_of
 
 router = APIRouter(prefix="/owner/watches")
@@ -184,7 +184,7 @@ def _form_page(
         refusal=refusal,
         had_addresses=had_addresses,
         longest_name=LONGEST_WATCH_NAME,
-        zones=dict.fromkeys(filter(None, [*zone_names(), typed.timezone])),
+        zones=zones_with(typed.timezone),
     )
 
 

@@ -11,16 +11,16 @@ from storyfold.web.pages.reader.visits import last_opened, unseen_reports
 
 PageNumber = Annotated[int, Query(ge=1, le=300)]
 
-_PER_PAGE = 30
-ASKED_FOR = _PER_PAGE + 1  # the one more tells whether there is another page
-SKIPPED_ASIDE = 200  # muted stories, for the count of new ones and for Just in
+PER_PAGE = 30
+ASKED_FOR = PER_PAGE + 1  # the one more tells whether there is another page
+MOST_MUTED_SKIPPED = 200  # stories, for the count of new ones and for Just in
 _JUST_IN = 8
 _TRENDS = 10
 EVERY_LANGUAGE = "all"  # for a reader who has chosen some
 
 
 def offset_of(page: int) -> int:
-    return (page - 1) * _PER_PAGE
+    return (page - 1) * PER_PAGE
 
 
 def filter_for(context: PageContext, section: str, language: str) -> StoryFilter:
@@ -32,8 +32,8 @@ def filter_for(context: PageContext, section: str, language: str) -> StoryFilter
     return StoryFilter(section=section, languages=context.preferences.languages)
 
 
-def unfolded(context: PageContext, cards: Sequence[Card]) -> list[Place]:
-    """A place for each story, which names its storyline."""
+def one_place_each(context: PageContext, cards: Sequence[Card]) -> list[Place]:
+    """No story is folded under another, and each names its storyline."""
     storylines = context.newsroom.storylines_by_story(cards)
     return [Place(card, storylines.get(card.id)) for card in cards]
 
@@ -53,10 +53,10 @@ def list_page(
 ) -> Response:
     """`view` is a sort, "search", "watches", or a bookmark's action.
 
-    `places` are those of the cards, if they are not simply `unfolded`.
+    `places` are those of the cards, if they are not simply `one_place_each`.
     """
     newsroom = context.newsroom
-    shown = cards[:_PER_PAGE]
+    shown = cards[:PER_PAGE]
     just_in = []
     if view != "newest":
         wanted = filter_for(context, section, language)
@@ -65,11 +65,11 @@ def list_page(
             wanted=wanted,
             mutes=context.mutes,
             now=now.time,
-            most_skipped=SKIPPED_ASIDE,
-            languages=context.story_languages,
+            most_skipped=MOST_MUTED_SKIPPED,
+            languages=context.preferred_languages,
         )
         just_in = newsroom.cards_for(newest, _JUST_IN)
-    places = places[:_PER_PAGE] or unfolded(context, shown)
+    places = places[:PER_PAGE] or one_place_each(context, shown)
     unseen = unseen_reports(context, [*shown, *(card for each in places for card in each.folded)])
     grown = {
         card.id: new for card in shown if (new := unseen.get(card.id)) and not new.is_whole_story
@@ -85,7 +85,7 @@ def list_page(
         places=places,
         page=page,
         start=offset_of(page),
-        has_more=len(cards) > _PER_PAGE,
+        has_more=len(cards) > PER_PAGE,
         is_archive=now.is_past,
         archive_ends=newsroom.latest_as_written(now.time) if now.is_past else None,
         waiting=0 if cards else newsroom.count_waiting(),

@@ -12,12 +12,12 @@ from storyfold.newsroom import Place, ReaderList
 from storyfold.web.pages.context import FormContext, FormText, PageContext, ViewContext
 from storyfold.web.pages.reader.list_page import (
     ASKED_FOR,
-    SKIPPED_ASIDE,
+    MOST_MUTED_SKIPPED,
     PageNumber,
     filter_for,
     list_page,
     offset_of,
-    unfolded,
+    one_place_each,
 )
 from storyfold.web.pages.reader.storylines.following import followed_news
 from storyfold.web.pages.reader.visits import Visit, note_storylines_seen, note_visit
@@ -54,7 +54,7 @@ def front(
         wanted=wanted,
         mutes=context.mutes,
         now=now.time,
-        languages=context.story_languages,
+        languages=context.preferred_languages,
     )
     only_new = replace(whole, new_after=since)
     asked = only_new if new else whole
@@ -62,12 +62,11 @@ def front(
     if sort == "heat" or (offset and newsroom.has_counterparts()):  # read from its top
         context.site.charge(context.request, cost_of_offset(offset))
     if sort == "heat" and hold:
-        places = _with_held(_places(context, asked, offset + ASKED_FOR, 0, since), hold, at)[
-            offset:
-        ]
+        from_top = _places(context, asked, offset + ASKED_FOR, 0, since)
+        places = _with_held(from_top, hold, at)[offset:]
     else:
         places = _places(context, asked, ASKED_FOR, offset, since)
-    counted = replace(only_new, sort="newest", most_skipped=SKIPPED_ASIDE)
+    counted = replace(only_new, sort="newest", most_skipped=MOST_MUTED_SKIPPED)
     response = list_page(
         context,
         [place.card for place in places],
@@ -122,7 +121,7 @@ def _places(
     """Only the whole of Hot is folded: among the new stories, that would hide some."""
     if asked.sort == "heat" and asked.new_after is None:
         return context.newsroom.places_for(asked, count, offset=offset, since=since)
-    return unfolded(context, context.newsroom.cards_for(asked, count, offset=offset))
+    return one_place_each(context, context.newsroom.cards_for(asked, count, offset=offset))
 
 
 def _without_muted_titles(context: PageContext, places: Sequence[Place]) -> list[Place]:

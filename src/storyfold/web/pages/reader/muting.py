@@ -39,7 +39,7 @@ def mute(
     except InputError:
         return context.redirect(back, Notice(context.words("mute_nothing"), is_bad=True))
     added = [each for each in stored if (each.kind, each.value.casefold()) not in known]
-    return _telling(
+    return _back_with_notice(
         context, "muted", added or stored, back, undone_at="/follow" if is_followed else "/unmute"
     )
 
@@ -56,7 +56,7 @@ def unmute(
     unwanted = _parts_of(_one_of(story, storyline, outlet, word))
     for each in unwanted:
         context.newsroom.unmute(context.reader, each)
-    return _telling(context, "unmuted", unwanted, back, undone_at="/mute")
+    return _back_with_notice(context, "unmuted", unwanted, back, undone_at="/mute")
 
 
 def _one_of(story: str, storyline: str, outlet: str, word: str) -> Mute:
@@ -72,10 +72,10 @@ def _parts_of(mute: Mute) -> list[Mute]:
     """People type several words with commas between."""
     typed = mute.value[:LONGEST_MUTE]
     parts = _BETWEEN_WORDS.split(typed) if mute.kind == "word" else [typed]
-    return [Mute(mute.kind, part) for part in [each for each in parts if each.strip()] or [""]]
+    return [Mute(mute.kind, part) for part in parts if part.strip()] or [Mute(mute.kind, "")]
 
 
-def _telling(
+def _back_with_notice(
     context: PageContext, key: str, mutes: Sequence[Mute], back: str, undone_at: str
 ) -> Response:
     # The ideographic comma always parts them again, even between digits.

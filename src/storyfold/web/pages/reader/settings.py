@@ -1,4 +1,4 @@
-"""A reader's mutes, follows, languages and time zone. They need no account, and belong to the browser."""
+"""The page of a reader's languages, zone, follows and mutes. They belong to the browser."""
 
 from typing import Annotated
 

@@ -83,7 +83,8 @@ def _present_storylines(context: PageContext, ids: Iterable[str]) -> dict[str, s
 
 def _write_opened(context: PageContext, response: Response, opened: dict[str, int]) -> None:
     storylines = [each for each in opened if _is_storyline(each)][-_MOST_OPENED_STORYLINES:]
-    stories = [each for each in opened if not _is_storyline(each)][len(storylines) - _MOST_OPENED :]
+    room = _MOST_OPENED - len(storylines)
+    stories = [each for each in opened if not _is_storyline(each)][-room:]
     entries = [f"{each}_{opened[each]:x}" for each in storylines + stories]
     context.cookies.set_signed(response, "opened", "|".join(entries), A_YEAR)
 

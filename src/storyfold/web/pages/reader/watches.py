@@ -24,10 +24,11 @@ from storyfold.web.pages.queries import search_for_page
 from storyfold.web.pages.reader.charts import Chart, chart_of
 from storyfold.web.pages.reader.list_page import (
     ASKED_FOR,
+    PER_PAGE,
     PageNumber,
     list_page,
     offset_of,
-    unfolded,
+    one_place_each,
 )
 from storyfold.web.rate_limits import COST_OF_SEARCH
 
@@ -92,7 +93,7 @@ def one_watch(
     counted = _counted(context, [watch] if page == 1 else [], days)
     order = SearchOrder(watch.query, ASKED_FOR, offset_of(page), is_by_time=True)
     outcome = search_for_page(context, order)
-    groups = _by_storyline(context, outcome.cards[: ASKED_FOR - 1])
+    groups = _by_storyline(context, outcome.cards[:PER_PAGE])
     return list_page(
         context,
         outcome.cards,
@@ -115,7 +116,7 @@ def one_watch(
 def _by_storyline(context: PageContext, cards: Sequence[Card]) -> list[PlaceGroup]:
     groups = []
     before = 0
-    for own in together(unfolded(context, cards), lambda place: place.storyline):
+    for own in together(one_place_each(context, cards), lambda place: place.storyline):
         if len(own) > 1:
             groups.append(PlaceGroup(own[0].storyline, [Place(each.card) for each in own], before))
         else:

@@ -22,17 +22,13 @@ def side_by_side(context: PageContext, card: Card) -> list[Telling]:
     if len(cards) < 2:
         return []
     first, *later = sorted(cards.values(), key=lambda each: each.first or 0)
-    is_known = not any(each.is_first_guessed for each in cards.values()) and _is_before(
-        first.first_time, later[0].first_time
-    )
-    delays = ((each.first or 0) - (first.first or 0) if is_known else None for each in later)
-    return [
-        Telling(_unmuted(context, first), is_first=is_known, delay=None),
-        *(
-            Telling(_unmuted(context, each), is_first=False, delay=delay)
-            for each, delay in zip(later, delays, strict=True)
-        ),
-    ]
+    has_guess = any(each.is_first_guessed for each in cards.values())
+    is_known = not has_guess and _is_before(first.first_time, later[0].first_time)
+    tellings = [Telling(_unmuted(context, first), is_first=is_known, delay=None)]
+    for each in later:
+        delay = (each.first or 0) - (first.first or 0) if is_known else None
+        tellings.append(Telling(_unmuted(context, each), is_first=False, delay=delay))
+    return tellings
 
 
 def _is_before(one: datetime | None, other: datetime | None) -> bool:

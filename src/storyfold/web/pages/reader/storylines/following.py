@@ -36,7 +36,7 @@ def follow(context: FormContext, storyline: FormText = "", back: FormText = "/")
     except InputError:
         full = context.words("follow_full", n=MOST_FOLLOWS)
         return context.redirect(back, Notice(full, is_bad=True))
-    response = _telling(context, "followed", present, back, undone_at)
+    response = _back_with_notice(context, "followed", present, back, undone_at)
     if present not in storylines_last_opened(context):
         note_opening(context, response, present, newsroom.moment())
     return response
@@ -46,7 +46,7 @@ def follow(context: FormContext, storyline: FormText = "", back: FormText = "/")
 def unfollow(context: FormContext, storyline: FormText = "", back: FormText = "/") -> Response:
     storyline = storyline[:LONGEST_MUTE]
     context.newsroom.unfollow(context.reader, storyline)
-    return _telling(context, "unfollowed", storyline, back, undone_at="/follow")
+    return _back_with_notice(context, "unfollowed", storyline, back, undone_at="/follow")
 
 
 def followed_news(context: PageContext) -> list[FollowedNews]:
@@ -65,6 +65,8 @@ def storyline_name(context: PageContext, storyline: str) -> str:
     return context.newsroom.without_muted_titles([card], context.mutes)[card.id].title or storyline
 
 
-def _telling(context: PageContext, key: str, storyline: str, back: str, undone_at: str) -> Response:
+def _back_with_notice(
+    context: PageContext, key: str, storyline: str, back: str, undone_at: str
+) -> Response:
     text = context.words(key, name=shortened(storyline_name(context, storyline)))
     return context.redirect(back, Notice(text, Undo(undone_at, {"storyline": storyline}, back)))
