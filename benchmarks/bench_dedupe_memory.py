@@ -4,36 +4,19 @@ python benchmarks/bench_dedupe_memory.py [TEXTS [COMMIT]]
 """
 
 import filecmp
-import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from harness import row, table
-from large_runs import watched, write_corpus
+from large_runs import FIRST_RELEASE, environment_of, watched, write_corpus
 
-IN_MEMORY = "3631914"
 FROM_A_GENERATOR = """
 import json, pathlib, sys, storyfold
 files = sorted(pathlib.Path(sys.argv[1]).iterdir())
 found = storyfold.dedupe(json.loads(line)["text"] for file in files for line in file.open())
 found.original.tofile(sys.argv[2])
 """
-
-
-def environment_of(commit, folder):
-    """One in which Python imports that commit's Storyfold, with its kernels compiled."""
-    root = Path(__file__).parent.parent
-    archive = subprocess.run(
-        ["git", "archive", commit, "src"], cwd=root, check=True, capture_output=True
-    )
-    subprocess.run(["tar", "-x"], cwd=folder, input=archive.stdout, check=True)
-    return {
-        **os.environ,
-        "PYTHONPATH": str(folder / "src"),
-        "NUMBA_CACHE_DIR": str(folder / "cache"),
-    }
 
 
 def compare(name, command, source, ending, earlier):
@@ -75,7 +58,7 @@ if __name__ == "__main__":
     size = int(sys.argv[1]) if sys.argv[1:] else 1_000_000
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        earlier = environment_of(sys.argv[2] if sys.argv[2:] else IN_MEMORY, folder)
+        earlier = environment_of(sys.argv[2] if sys.argv[2:] else FIRST_RELEASE, folder)
         write_corpus(folder / "warm", 5000)
         for environment in (None, earlier):
             watched(*by_command(folder / "warm", folder / "warm.jsonl"), env=environment)

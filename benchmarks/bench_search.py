@@ -4,25 +4,21 @@ python benchmarks/bench_search.py [archive] [costs] [--articles 1000000] [--only
 """
 
 import argparse
-import sys
-import tempfile
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from functools import partial
-from itertools import count
-from pathlib import Path
 from statistics import median
 from unittest.mock import patch
 
 import sqlalchemy as sa
 from harness import row, rows_of, table, timed
 
+# isort: split
+from databases import KINDS, empty_databases, table_sizes
+
 from storyfold.newsroom import InternalNewsroom, SearchOrder
 from storyfold.newsroom.search.indexing import complete_index
 from storyfold.newsroom.storage import schema
 from storyfold.newsroom.storage.search.index import SearchIndex
-
-sys.path.append(str(Path(__file__).parent.parent / "tests"))
-from servers import MariaDB, PostgreSQL
 
 # Each is in one to four articles of world/stream, which has 51,544.
 RARE = ["Kohler", "고래", "熊猫"]
@@ -36,27 +32,6 @@ OTHERS = [
     '"the the"',
 ]
 LAP = 16 * 86_400  # seconds
-SIZES = {
-    "sqlite": "SELECT name, sum(pgsize) FROM dbstat GROUP BY name",
-    "postgresql": "SELECT relname, pg_total_relation_size(relid) FROM pg_stat_user_tables",
-    # The full-text index is in tables of its own, which only their files show.
-    "mysql": (
-        "SELECT name, allocated_size FROM information_schema.innodb_sys_tablespaces "
-        "WHERE name LIKE CONCAT(DATABASE(), '/%')"
-    ),
-}
-
-
-@contextmanager
-def empty_databases(kind):
-    """A function that gives the URL of an empty database."""
-    if kind == "SQLite":
-        with tempfile.TemporaryDirectory() as folder:
-            names = count()
-            yield lambda: f"{folder}/{next(names)}.db"
-    else:
-        with {"MariaDB": MariaDB, "PostgreSQL": PostgreSQL}[kind]() as server:
-            yield server.fresh_url
 
 
 def without_index():
@@ -65,9 +40,7 @@ def without_index():
 
 def megabytes(room):
     """Of the index, and of all else."""
-    database = room._storage.database
-    with database.reading() as connection:
-        sizes = connection.execute(sa.text(SIZES[database.dialect])).all()
+    sizes = table_sizes(room._storage.database)
     index = sum(size for name, size in sizes if "storyfold_search" in name or "/FTS_" in name)
     return float(index) / 1e6, float(sum(size for _, size in sizes) - index) / 1e6
 
@@ -155,13 +128,12 @@ def ingest(url, rows, how):
 
 if __name__ == "__main__":
     parts = {"archive": archive, "costs": costs}
-    kinds = ["SQLite", "MariaDB", "PostgreSQL"]
     parser = argparse.ArgumentParser()
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--articles", type=int, default=1_000_000)
-    parser.add_argument("--only", choices=kinds)
+    parser.add_argument("--only", choices=KINDS)
     asked = parser.parse_args()
-    for kind in [asked.only] if asked.only else kinds:
+    for kind in [asked.only] if asked.only else KINDS:
         with empty_databases(kind) as fresh_url:
             for part in asked.parts:
                 parts[part](kind, fresh_url, asked.articles)

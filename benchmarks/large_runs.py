@@ -1,8 +1,10 @@
-"""What the benchmarks on a million texts share: the texts, and a process whose memory is watched."""
+"""What the large benchmarks share: a million texts, an earlier release, and a watched process."""
 
 import json
+import os
 import random
 import re
+import subprocess
 import sys
 import tempfile
 import time
@@ -14,6 +16,8 @@ from harness import rows_of
 
 # isort: split
 import psutil
+
+FIRST_RELEASE = "3631914"
 
 
 class Run(NamedTuple):
@@ -42,6 +46,20 @@ def write_corpus(folder, size):
             for number in range(part * size // 10, (part + 1) * size // 10):
                 lines.write(json.dumps({"id": str(number), "text": " ".join(text(number))}) + "\n")
     return sum(path.stat().st_size for path in folder.iterdir())
+
+
+def environment_of(commit, folder):
+    """One in which Python imports that commit's Storyfold, and compiles into `folder`."""
+    root = Path(__file__).parent.parent
+    archive = subprocess.run(
+        ["git", "archive", commit, "src"], cwd=root, check=True, capture_output=True
+    )
+    subprocess.run(["tar", "-x"], cwd=folder, input=archive.stdout, check=True)
+    return {
+        **os.environ,
+        "PYTHONPATH": str(folder / "src"),
+        "NUMBA_CACHE_DIR": str(folder / "cache"),
+    }
 
 
 def watched(*command, env=None):
