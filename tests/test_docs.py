@@ -57,6 +57,11 @@ def test_links_lead_somewhere(page):
     assert [link for link in links if not leads_somewhere(link, page)] == []
 
 
+def test_the_pictures_are_there_and_all_are_shown():
+    shown = {name for page in PAGES for name in re.findall(r"[\w-]+\.png", page.read_text("utf-8"))}
+    assert shown == {picture.name for picture in (ROOT / "docs").glob("*.png")}
+
+
 def test_the_readme_leads_to_every_guide():
     readme = (ROOT / "README.md").read_text("utf-8")
     guides = [name_of(page) for page in PAGES[1:] if page.parent.name != "reference"]
