@@ -1,6 +1,6 @@
 """Columns that a table has without listing them: a field within an object, or several as one."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -63,6 +63,11 @@ def nested_columns(cell: Cell, path: tuple[Hashable, ...]) -> Iterator[NestedCol
         for key, value in _object_in(cell).items():
             yield NestedColumn((*path, key))
             yield from nested_columns(value, (*path, key))
+
+
+def chat_columns(rows: Iterable[Mapping[Any, Cell]]) -> Iterator[Hashable]:
+    """The column of each chat in these rows."""
+    return (column for row in rows for column, cell in row.items() if is_chat(cell))
 
 
 def _object_in(cell: Cell) -> Mapping[Any, Cell]:

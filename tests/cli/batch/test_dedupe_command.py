@@ -113,6 +113,9 @@ def test_a_chat_stays_one_row_and_one_side_of_it_can_be_compared(dedupe, tmp_pat
     for field, originals in expected.items():
         rows = dedupe(f"in.jsonl --body-column messages{field}")
         assert [row["duplicate_of"] for row in rows] == originals
+    for flags in ("", f"--body-column {said}"):
+        assert [row["duplicate_of"] for row in dedupe(f"in.jsonl {flags}")] == expected[""]
+        assert "Note" not in dedupe.notes
 
 
 def test_the_originals_can_be_written_as_they_came(dedupe, tmp_path):

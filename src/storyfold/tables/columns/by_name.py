@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from storyfold.errors import InputError
 from storyfold.tables.columns.usual_names import UsualNames
-from storyfold.tables.derived import JoinedColumns, NestedColumn
+from storyfold.tables.derived import JoinedColumns, NestedColumn, chat_columns
 from storyfold.tables.table import ColumnName, Table
 from storyfold.text.unicode import normalize
 
@@ -98,14 +98,24 @@ def column_named(table: Table, name: ColumnName, flag: str = "") -> ColumnName:
 
 
 def columns_named(table: Table, name: ColumnName) -> list[ColumnName]:
-    """The one of that name, or the only one spelt alike, or the field that "a.b" means; or none."""
+    """The one of that name, or the only one spelt alike, or the field that "a.b" means; or none.
+
+    A chat's field, such as "content", needs no column's name before it.
+    """
     if name in table.columns:
         return [name]
     alike = [column for column in table.columns if bare_name(column) == bare_name(name)]
     if len(alike) == 1:
         return alike
     field = NestedColumn(tuple(str(name).split(".")))
-    return [field] if field.path[0] in table.columns and table.with_values([field]) else []
+    if field.path[0] in table.columns:
+        return [field] if table.with_values([field]) else []
+    for part in table.parts or [table]:
+        for row in part.rows[:1]:
+            for column in chat_columns([row]):
+                if (field := NestedColumn((column, name))).cell_in(row):
+                    return [field]
+    return []
 
 
 def quoted_names(names: Sequence[object]) -> str:

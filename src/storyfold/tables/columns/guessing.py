@@ -9,7 +9,7 @@ from storyfold.tables.cells import Cell, text_to_read
 from storyfold.tables.columns import contents
 from storyfold.tables.columns.by_name import bare_name, usual_columns
 from storyfold.tables.columns.usual_names import ARTICLE_COLUMNS, DATE_PARTS, WRAPPERS, UsualNames
-from storyfold.tables.derived import JoinedColumns, NestedColumn, nested_columns
+from storyfold.tables.derived import JoinedColumns, NestedColumn, chat_columns, nested_columns
 from storyfold.tables.result_columns import COLUMNS, EXTRA_COLUMNS
 from storyfold.tables.table import ColumnName, Guess, Table
 
@@ -46,6 +46,8 @@ def guess_columns(
     guesser = _Guesser(sample, [*found.values(), *COLUMNS, *EXTRA_COLUMNS])
     for role in open_roles:
         guesser.take_by_nested_name(role, known[role], record)
+    if "body" in open_roles and {"title", "body"}.isdisjoint([*taken, *guesser.guessed]):
+        guesser.take_chats()
     named = set(guesser.guessed)
     for role in set(_DATE_ROLES).intersection(open_roles):
         guesser.take_dates(role)
@@ -114,6 +116,10 @@ class _Guesser:
                 if is_own and role != "id":  # rows keep the numbers by which results know them
                     named.setdefault(bare_name(last), column)
         self._take(role, next((named[name] for name in names if name in named), None))
+
+    def take_chats(self) -> None:
+        """The keys of a chat's turns tell that it is the text, whatever its column is called."""
+        self._take("body", next(chat_columns(self._sample.rows), None))
 
     def take_dates(self, role: str) -> None:
         """Of several, the earliest, since an article is published before it is edited or crawled."""
