@@ -10,8 +10,9 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import timedelta
-from numbers import Integral, Real
+from numbers import Real
 from pathlib import Path
+from typing import Any
 
 _LONGEST_URL = 4000
 _CENTURY = 36_600 * 86400  # seconds
@@ -86,13 +87,10 @@ def warn(message: str) -> None:
     warnings.warn(message, StoryfoldWarning, stacklevel=level)
 
 
-def whole_number(name: str, value: object, lowest: int, highest: int) -> int:
-    """`value`, if it is a whole number within the bounds."""
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Integral)
-        or not lowest <= int(value) <= highest
-    ):
+def whole_number(name: str, value: Any, lowest: int, highest: int) -> int:
+    """`value`, if it is a whole number within the bounds, as 2.0 may be."""
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    if not is_number or not lowest <= value <= highest or value % 1:
         raise InputError(f"{name} is {value!r}. Give a whole number from {lowest} to {highest}.")
     return int(value)
 
@@ -126,6 +124,14 @@ def one_of(name: str, value: object, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise InputError(f"{name} is {value!r}. Choose one of: {', '.join(choices)}.")
     return value
+
+
+def as_dict(name: str, value: Any, example: str) -> dict[Any, Any]:
+    """`value` as a dict, if it is a mapping or pairs. None is an empty one."""
+    try:
+        return dict(value or {})
+    except (TypeError, ValueError):
+        raise InputError(f"{name} is {value!r:.40}. Give a dict, such as {example}.") from None
 
 
 def without_secrets(url: str) -> str:

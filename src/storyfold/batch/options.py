@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from storyfold.errors import InputError, length_of_time, number, one_of
+from storyfold.errors import InputError, as_dict, length_of_time, number, one_of
 from storyfold.meaning.encoders.encoder import Encoder, checked_encoder
 from storyfold.model import Story
 from storyfold.query.tree import Node
@@ -67,7 +67,7 @@ def group_options(
         rounds=rounds,
     )
     heat_settings = BoardSettings().changed(heat or {})
-    weights = dict(votes_columns or {})
+    weights = as_dict("votes_columns", votes_columns, "{'likes': 1}")
     for column, weight in weights.items():
         number(f"The weight of {column}", weight, 0, _MOST_WEIGHT)
     return GroupOptions(

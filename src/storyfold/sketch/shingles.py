@@ -30,7 +30,8 @@ class Shingler:
 
     def __post_init__(self) -> None:
         one_of("unit", self.unit, UNITS)
-        whole_number("shingle_size", self.size, 1, LONGEST_SHINGLE)
+        size = whole_number("shingle_size", self.size, 1, LONGEST_SHINGLE)
+        object.__setattr__(self, "size", size)  # the kernels take no 3.0
         one_of("fold", self.fold, FOLDS)
 
     def runs(self, texts: Chunk) -> HashRows:

@@ -40,7 +40,7 @@ class TitleRecipe:
         share("body_threshold", self.body_threshold)
         share("title_threshold", self.title_threshold)
         whole_number("shingle_size", self.shingle_size, 1, LONGEST_SHINGLE)
-        whole_number("rounds", self.rounds, 0, 100)
+        object.__setattr__(self, "rounds", whole_number("rounds", self.rounds, 0, 100))
 
     def place(self, articles: Sequence[Article]) -> Changes:
         """Give each article its story, original and language."""

@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple, TypeVar
 
 from storyfold import dates
-from storyfold.errors import InputError, one_of, warn
+from storyfold.errors import InputError, as_dict, one_of, warn
 from storyfold.tables.columns.by_name import check_roles, columns_named, find_columns, listed
 from storyfold.tables.columns.guessing import guess_columns
 from storyfold.tables.columns.times import times_of
@@ -40,12 +40,12 @@ def table_options_of(
     """The options from the arguments that the library, the command and the API all take.
 
     Raises:
-        InputError: The zone or the order is unknown.
+        InputError: The zone or the order is unknown, or `columns` is no mapping.
     """
     if date_order is not None:
         one_of("date_order", date_order, dates.ORDERS)
     dialect = dates.Dialect(zone=dates.zone_named(timezone), order=date_order)
-    choices = dict(columns or {})
+    choices = as_dict("columns", columns, "{'title': 'head'}")
     named = {role: name for role, name in choices.items() if name is not None and name != []}
     return TableOptions(named, dialect, unguessed=frozenset(choices.keys() - named.keys()))
 
