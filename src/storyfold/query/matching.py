@@ -82,6 +82,15 @@ def matches(query: Node, article: SearchedArticle, fields: Field = EVERY_FIELD) 
             return _is_in_time(query, article.article)
 
 
+def excludes(query: Node, article: SearchedArticle) -> bool:
+    """Whether the article fails to match and has something that the query puts under a minus."""
+    if matches(query, article):
+        return False
+    if isinstance(query, AllOf | AnyOf):
+        return any(excludes(part, article) for part in query.parts)
+    return isinstance(query, Not)
+
+
 def needs_bodies(query: Node, fields: Field) -> bool:
     """Whether `matches` may look at a body."""
     read = leaves(query, negated=None if Field.BODY in fields else True)

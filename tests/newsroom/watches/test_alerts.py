@@ -240,3 +240,32 @@ def test_more_daily_watches_than_a_message_has_room_for_get_another(
     clock.now = datetime.fromisoformat("2026-03-29T01:10Z")  # its clocks have just skipped 23:30
     room.add([row for word in words for row in reports(word, body=word)])
     assert room.send_alerts() == 2
+
+
+@pytest.mark.parametrize(
+    ("query", "own_title", "headline"),
+    [
+        ("Norvik -baseball", None, "Norvik wins order for railway sensors"),
+        ("railway OR (Norvik -baseball)", None, "Norvik wins order for railway sensors"),
+        ("Norvik -baseball", "A week of wins", "A week of wins"),
+        ("railway -football", None, "Norvik Giants win baseball season opener"),
+    ],
+)
+def test_an_excluded_headline_gives_way_to_a_matching_one(
+    room, clock, hook, query, own_title, headline
+):
+    ball = {"title": "Norvik Giants win baseball season opener", "body": "The pitcher threw well."}
+    order = {"title": "Norvik wins order for railway sensors", "body": "It will deliver in May."}
+    room.add_watch("Us", query, notify=[hook.address])
+    rows = [{**ball, "outlet": "A"}, {**ball, "outlet": "B"}, {**order, "outlet": "C"}]
+    story, _, other = room.add([{**row, "published": clock.now} for row in rows]).story_ids
+    if other != story:
+        room.merge(other, into=story)
+    assert room.story(story).title == ball["title"]
+    if own_title:
+        room.retitle(story, own_title)
+    (entry,) = room.draft_briefing(["Us"], None).briefing.stories
+    leading = order if headline == order["title"] else ball
+    assert (entry.card.title, entry.card.snippet) == (headline, leading["body"])
+    assert room.send_alerts() == 1
+    assert headline in hook.messages[0].subject

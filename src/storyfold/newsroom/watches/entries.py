@@ -4,14 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from storyfold.newsroom.search.reading import read_articles
+from storyfold.newsroom.search.reading import read_articles, read_stories
 from storyfold.newsroom.storage.database import Transaction
 from storyfold.newsroom.storage.storylines.storylines import storyline_id_of
 from storyfold.newsroom.storylines.of_stories import storylines_of
+from storyfold.query.matching import excludes
 from storyfold.query.passages import passage_of
-from storyfold.query.tree import Node
+from storyfold.query.tree import Node, leaves
 from storyfold.report.briefing.contents import BriefedStory, BriefedStoryline, BriefingPart
-from storyfold.stories.summary.cards import Card, Headline
+from storyfold.stories.summary.cards import Card, Headline, led_by
 
 
 class Choice(NamedTuple):
@@ -87,13 +88,17 @@ def _entry(
     watches_of: Mapping[int, list[str]],
     site_url: str,
 ) -> BriefedStory:
+    if choice.news:
+        card = replace(card, others=list(choice.news))
     match, passage = None, None
     if query and choice.article_number:
         (article,) = read_articles(db, [choice.article_number]).values()
         match, passage = article.headline, passage_of(query, article)
+        if _has_excluded_headline(db, card, choice.story_number, query):
+            card = led_by(card, article.member)
     runs = passage.runs if passage and passage.field == "body" else []
     return BriefedStory(
-        card=replace(card, others=list(choice.news)) if choice.news else card,
+        card=card,
         watches=tuple(watches_of[choice.story_number]),
         gained=choice.gained,
         match=match,
@@ -101,3 +106,11 @@ def _entry(
         matched=tuple(run.text for run in runs if run.is_marked),
         url=_page_url(site_url, f"/stories/{card.id}"),
     )
+
+
+def _has_excluded_headline(db: Transaction, card: Card, story: int, query: Node) -> bool:
+    """An editor's title is no article's, and so stands."""
+    if not any(leaves(query, negated=True)) or db.stories.numbered([story])[story].retitled:
+        return False
+    articles = read_stories(db, [story])[story]
+    return any(excludes(query, each) for each in articles if each.member.id == card.lead.article)

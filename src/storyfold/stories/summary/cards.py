@@ -1,12 +1,12 @@
 """A story as a list shows it, small enough to store beside the story and to send for thirty at once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
 from storyfold.model import Member, Story, offset_of, time_at_offset
 from storyfold.stories.summary.origins import first_outlet, reprints_in
-from storyfold.stories.summary.titles import LONGEST_TITLE
+from storyfold.stories.summary.titles import LONGEST_TITLE, excerpt_of
 from storyfold.text.furniture.bodies import clean_body
 from storyfold.text.furniture.bylines import opens_on_caption
 from storyfold.text.furniture.titles import clean_title
@@ -117,6 +117,18 @@ def card_of(story: Story) -> Card:
         first_offset=offset_of(story.first),
         last_offset=offset_of(story.last),
         heat=story.heat,
+    )
+
+
+def led_by(card: Card, member: Member) -> Card:
+    """The card with one article's title and opening in place of the story's."""
+    lead = headline_of(member)._replace(title=_shown_title(member) or excerpt_of([member]))
+    return replace(
+        card,
+        title=lead.title,
+        snippet=_shortened(_best_opening([member], lead.title)),
+        lead=lead,
+        others=[other for other in card.others if other.article != member.id],
     )
 
 
