@@ -63,7 +63,7 @@ def test_the_highest_priority_wins_and_a_missing_one_is_the_lowest(keep):
     [
         ("last", '"first", "longest"'),
         (3, '"first", "longest"'),
-        ([1], "1 priorities for 2 texts"),
+        ([1], "1 priority for 2 texts"),
         (["10", "9"], r"keep\[0\] is '10'"),
         (np.ones((2, 2)), "shape"),
         ([1, date(2026, 1, 1)], "cannot be compared"),

@@ -84,7 +84,7 @@ def test_utf8_with_a_damaged_byte_needs_the_flag(grouped, titles):
     assert "for UTF-8 with damaged bytes, --encoding utf-8" in said
     rows, said = grouped("a.csv", content, "--encoding", "utf-8")
     assert titles_in(rows) == [*titles, "a\ufffdb"]
-    assert "1 characters are not valid utf-8 and became \ufffd, the first on line 5" in said
+    assert "1 character is not valid utf-8 and became \ufffd, the first on line 5" in said
 
 
 def test_a_wrong_flag_is_refused(grouped):

@@ -8,7 +8,7 @@ def test_an_ambiguous_date_order_asks_and_a_bad_date_is_counted(grouped):
     content = "title,date\na,03/04/2025\nb,05/04/2025\nc,soon\n"
     assert "--date-order dmy or mdy" in grouped("a.csv", content)[1]
     assert (
-        '1 of 3 dates are unreadable or absurd, and count as unknown: row 3 "soon"'
+        '1 of 3 dates is unreadable or absurd, and counts as unknown: row 3 "soon"'
         in grouped("a.csv", content, "--date-order", "dmy")[1]
     )
     assert len(grouped("a.csv", content + "d,13/04/2025\n")[0]) == 4

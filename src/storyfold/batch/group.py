@@ -8,6 +8,7 @@ from typing import Any
 from storyfold.batch.options import DEFAULT_WINDOW, group_options
 from storyfold.batch.pipeline import GroupedArticles, group_articles
 from storyfold.model import Story, Storyline
+from storyfold.plurals import counted
 from storyfold.tables.articles import article_table_of
 from storyfold.tables.columns.roles import table_options_of
 from storyfold.tables.frames import extended_like, table_of
@@ -72,8 +73,8 @@ class Grouping:
         return extended_like(self._rows, article_table.table, article_table.dropped, added)
 
     def __repr__(self) -> str:
-        stories = self._grouped.story_count
-        return f"<Grouping of {len(self.story_ids):,} rows into {stories:,} stories>"
+        stories = counted(self._grouped.story_count, "story", "stories")
+        return f"<Grouping of {counted(len(self.story_ids), 'row')} into {stories}>"
 
 
 def group(

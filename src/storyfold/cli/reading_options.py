@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from storyfold.cli.options import flag_of
-from storyfold.cli.terminal import counted, note
+from storyfold.cli.terminal import note
 from storyfold.errors import warn
+from storyfold.plurals import counted
 
 if TYPE_CHECKING:
     from storyfold.files.read_options import ReadOptions

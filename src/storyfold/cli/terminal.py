@@ -41,11 +41,6 @@ def safe(text: object) -> str:
     return _UNSAFE.sub(" ", str(text))
 
 
-def counted(count: int, one: str, many: str = "") -> str:
-    """Such as "1 row" or "2,500 rows". `many` is for a plural that is more than an added s."""
-    return f"1 {one}" if count == 1 else f"{count:,} {many or one + 's'}"
-
-
 def note(message: str) -> None:
     """Print a line about the work, on stderr."""
     print(safe(message), file=sys.stderr, flush=True)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from storyfold.errors import InputError, warn
 from storyfold.files.pieces.content import Content, content_of
 from storyfold.files.pieces.text import Text, text_in_parts, text_of
+from storyfold.plurals import counted
 
 # What is labelled with the first routinely holds the second, its superset.
 _SUPERSETS = {
@@ -215,8 +216,9 @@ def _report_misfits(name: str, text: Text, encoding: str, error: UnicodeDecodeEr
             f"{name}, line {line:,}: not {encoding}. Give another --encoding."
         ) from None
     warn(
-        f"{name}: {misfits:,} characters are not valid {encoding} and became \ufffd, the first "
-        f"on line {line:,}. If the file is in another encoding, give --encoding."
+        f"{name}: {counted(misfits, 'character is', 'characters are')} not valid {encoding} and "
+        f"became \ufffd, the first on line {line:,}. If the file is in another encoding, give "
+        "--encoding."
     )
 
 

@@ -10,6 +10,7 @@ from storyfold.dates import is_blank
 from storyfold.errors import InputError, warn
 from storyfold.files import limits
 from storyfold.files.read_options import ReadOptions
+from storyfold.plurals import counted
 from storyfold.tables.columns.by_name import bare_name
 from storyfold.tables.columns.contents import is_link_or_date, is_value
 from storyfold.tables.columns.usual_names import ARTICLE_COLUMNS
@@ -84,7 +85,9 @@ def table_under_header(name: str, rows: Sequence[Cells], read_options: ReadOptio
     """
     at = header_index(rows, read_options)
     if at >= len(rows):
-        raise InputError(f"{name}: has only {len(rows):,} rows. Give a smaller --header-row.")
+        raise InputError(
+            f"{name}: has only {counted(len(rows), 'row')}. Give a smaller --header-row."
+        )
     is_guess = read_options.header_row is None
     has_header = at >= 0 and not (is_guess and _starts_with_data(name, rows, at, read_options))
     padded_header = rows[at] if has_header else []
@@ -212,7 +215,8 @@ def _body_of(name: str, rows: Sequence[Cells], start: int, header: Cells) -> _Bo
             positions.append(position)
             widths.append(_width_of(row, header))
     if repeats:
-        warn(f"{name}: {repeats:,} rows repeat the column names, and are left out.")
+        repeat = counted(repeats, "row repeats", "rows repeat")
+        warn(f"{name}: {repeat} the column names, and will be left out.")
     return _Body(picked(rows, positions), widths)
 
 
@@ -231,9 +235,9 @@ def _warn_of_ragged_rows(name: str, widths: list[int], expected: tuple[int, ...]
     ragged = [number for number, width in enumerate(widths, 1) if width not in expected]
     if ragged:
         warn(
-            f"{name}: {len(ragged):,} rows have more or fewer cells than there are column names, "
-            f"the first being row {ragged[0]:,}. Missing cells count as empty; extra ones are "
-            'kept as "column N".'
+            f"{name}: {counted(len(ragged), 'row has', 'rows have')} more or fewer cells than "
+            f"there are column names, the first being row {ragged[0]:,}. Missing cells count as "
+            'empty; extra ones are kept as "column N".'
         )
 
 

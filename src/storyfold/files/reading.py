@@ -21,6 +21,7 @@ from storyfold.files.pieces.content import Content, content_of
 from storyfold.files.pieces.row_store import Keep, RowStore, temporary_file
 from storyfold.files.pieces.text import Text, text_of
 from storyfold.files.read_options import ReadOptions
+from storyfold.plurals import counted
 from storyfold.tables.rows import Item
 from storyfold.tables.table import Row, Table, joined
 
@@ -57,7 +58,8 @@ def _one_table(tables: list[Table]) -> Table:
     if not whole.rows:
         raise InputError(f"{whole.name}: empty; it has no rows. Give a file with at least one.")
     if empty := [table.name for table in tables if not table.rows]:
-        warn(f"{len(empty):,} files have no rows, the first being {empty[0]}.")
+        files_have = counted(len(empty), "file has", "files have")
+        warn(f"{files_have} no rows, the first being {empty[0]}.")
     return whole
 
 
@@ -157,8 +159,8 @@ class _Reader:
         articles = self._keep(read_all())
         if skipped:
             warn(
-                f"{folder}: {len(skipped):,} files are of no known kind and left out, the first "
-                f'being "{Path(*skipped[0])}". --format reads them all.'
+                f"{folder}: {counted(len(skipped), 'file is', 'files are')} of no known kind and "
+                f'left out, the first being "{Path(*skipped[0])}". --format reads them all.'
             )
         if articles or not tables:
             tables.append(Table(str(folder), ["id", "text"], articles))
@@ -203,8 +205,8 @@ def _files_in(folder: Path) -> list[tuple[str, ...]]:
             unreadable.append(error)
     if unreadable:
         warn(
-            f"{folder}: {len(unreadable):,} folders cannot be read and are left out, the first at "
-            f'"{unreadable[0].filename}" ({unreadable[0].strerror}).'
+            f"{folder}: {counted(len(unreadable), 'folder')} cannot be read and will be left out, "
+            f'the first at "{unreadable[0].filename}" ({unreadable[0].strerror}).'
         )
     return sorted(parts for parts in files if not source.is_hidden(parts))
 

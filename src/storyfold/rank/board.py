@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 from storyfold import progress
 from storyfold.errors import InputError, StoreError, warn, whole_number
 from storyfold.model import utc_time
+from storyfold.plurals import counted
 from storyfold.rank.changes import BlockItem, Change, MergeItem, Outcome, RemoveItem
 from storyfold.rank.inputs import (
     BOARD_BYTES,
@@ -568,9 +569,10 @@ class Board:
             if start:
                 progress.report("Voting", len(outcomes), len(changes))
         if too_old := outcomes.count(Outcome.TOO_OLD):
+            votes_are = counted(too_old, "vote is", "votes are")
             warn(
-                f'Board "{self.name}": {too_old:,} votes are older than its retention, counted back '
-                "from its latest vote, and were left out. Set a longer retention to keep such votes."
+                f'Board "{self.name}": {votes_are} older than its retention, counted back from '
+                "its latest vote, and so left out. Set a longer retention to keep such votes."
             )
         return outcomes.count(Outcome.DONE)
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from storyfold.errors import warn
+from storyfold.plurals import counted
 
 _TOTAL = re.compile(
     r"(?:\b(?:grand |sub-?)?(?:totale?s?|sum|summe|gesamt\w*|somme|suma|totaal|итого|всего)"
@@ -67,8 +68,8 @@ def total_rows(name: str, rows: Sequence[LogRow]) -> set[int]:
             sum_since_total += row.votes
     if totals:
         warn(
-            f"{name}: {len(totals):,} rows look like a spreadsheet's totals and are left out, the "
-            f'first being row {totals[0] + 1}, "{rows[totals[0]].item:.30}". Give a row a date to '
-            "have it count."
+            f"{name}: {counted(len(totals), 'row looks', 'rows look')} like a spreadsheet's totals "
+            f"and will be left out, the first being row {totals[0] + 1}, "
+            f'"{rows[totals[0]].item:.30}". Give a row a date to have it count.'
         )
     return set(totals)

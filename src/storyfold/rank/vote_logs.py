@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from storyfold.errors import InputError, warn
+from storyfold.plurals import counted
 from storyfold.rank.inputs import Vote, normalized
 from storyfold.rank.internal import InternalBoard
 from storyfold.rank.settings import BoardSettings
@@ -146,8 +147,8 @@ def _rows_with_items(table: Table, items: Sequence[str]) -> list[int]:
     nameless = [row for row, item in enumerate(items) if not item.strip()]
     if nameless:
         warn(
-            f"{table.name}: {len(nameless):,} rows name no item and are left out, the first being "
-            f"row {nameless[0] + 1}."
+            f"{table.name}: {counted(len(nameless), 'row names', 'rows name')} no item and will be "
+            f"left out, the first being row {nameless[0] + 1}."
         )
     return [row for row, item in enumerate(items) if item.strip()]
 

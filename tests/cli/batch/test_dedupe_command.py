@@ -283,7 +283,7 @@ def test_the_summary_names_rows_by_their_ids_and_can_be_left_out(dedupe):
         ("--index no/such/folder", "cannot be used as an index"),
         ("--pairs pairs.csv --method simhash", "does not apply to the simhash"),
         ("--pairs out.csv -o out.csv", "a file of its own"),
-        ("--pairs pairs.csv --max-pairs 1 -o out.csv", "over 1 similar pairs"),
+        ("--pairs pairs.csv --max-pairs 1 -o out.csv", "over 1 similar pair,"),
     ],
 )
 def test_a_mistake_gets_one_line_and_writes_nothing(

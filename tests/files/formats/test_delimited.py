@@ -21,7 +21,7 @@ from storyfold.tables.table import Table
         ('x, title\n1, "a, b"\n', ["a, b"], ""),
         ("sep=;\ntitle;x\na,b;1\n", ["a,b"], ""),
         ("title,x\na\nb,1,extra\n", ["a", "b"], "2 rows have more or fewer cells"),
-        ("title,x\na,1\ntitle,x\nb,2\n", ["a", "b"], "1 rows repeat the column names"),
+        ("title,x\na,1\ntitle,x\nb,2\n", ["a", "b"], "1 row repeats the column names"),
         ("title,title\na,b\n", ["a"], 'becomes "title (2)"'),
         (f"title,body\na,{'long ' * 99_999}\n", ["a"], ""),
         ("Crawl of March 2, 2026\n\nprice, EUR;title\n1,5;a, b\n", ["a, b"], "from row 3"),

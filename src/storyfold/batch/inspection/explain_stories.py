@@ -8,6 +8,7 @@ import numpy as np
 from storyfold.batch.inspection.findings import Finding, RowPair
 from storyfold.batch.inspection.merge_scores import TwoGroups, as_product, last_apart, obstacle
 from storyfold.batch.inspection.shared_words import TermVectors, shared_words
+from storyfold.plurals import counted
 from storyfold.sketch.arrays.dtypes import Bools
 from storyfold.stories.engine import GroupedColumns
 from storyfold.stories.linkage.scoring import ScoreFactors
@@ -73,8 +74,10 @@ def _on_two_stories(
         why = "the two are alike, but their stories as wholes are not"
     else:
         why = obstacle(as_stories)
-    sizes = f"{stories.first.sum():,} and {stories.second.sum():,}"
-    yield Finding("One story", f"no, they are in stories of {sizes} articles: {why}")
+    sizes = " and ".join(
+        counted(int(each.sum()), "article") for each in (stories.first, stories.second)
+    )
+    yield Finding("One story", f"no, they are in stories of {sizes}: {why}")
     if not stories.are_single_rows:
         yield Finding("  Stories' score", f"{as_product(as_stories)}; stories merge from 1")
 

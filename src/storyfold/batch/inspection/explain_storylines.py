@@ -8,6 +8,7 @@ import numpy as np
 from storyfold.batch.inspection.findings import Finding, RowPair
 from storyfold.batch.inspection.merge_scores import TwoGroups, as_product, last_apart, obstacle
 from storyfold.batch.inspection.shared_words import TermVectors, shared_words
+from storyfold.plurals import counted
 from storyfold.sketch.arrays.dtypes import Bools
 from storyfold.stories.linkage.scoring import ScoreFactors
 from storyfold.storylines.engine import JoinedStories
@@ -67,4 +68,4 @@ def _group_name(article_id: str, stories: Bools) -> str:
 
 
 def _count(stories: Bools) -> str:
-    return "1 story" if stories.sum() == 1 else f"{stories.sum():,} stories"
+    return counted(int(stories.sum()), "story", "stories")

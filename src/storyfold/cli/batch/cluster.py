@@ -11,8 +11,8 @@ from typer import Option
 
 from storyfold.cli import terminal
 from storyfold.cli.reading_options import ArticleReadingOptions
-from storyfold.cli.terminal import counted
 from storyfold.errors import InputError
+from storyfold.plurals import counted
 
 if TYPE_CHECKING:
     from storyfold.distributed.jobs import JobRequest, JobSummary

@@ -11,7 +11,7 @@ from storyfold.cli.batch.cluster import ClusterOptions, show_summary
 from storyfold.cli.bundling import bundled
 from storyfold.cli.reading_options import ArticleReadingOptions
 from storyfold.cli.showing import note_written
-from storyfold.cli.terminal import counted
+from storyfold.plurals import counted
 
 _REFERENCE = "Against a reference"
 _MOST_PAIRS = 10_000_000  # as in the library, which --help must not load

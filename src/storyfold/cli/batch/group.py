@@ -15,8 +15,8 @@ from storyfold.cli.bundling import bundled
 from storyfold.cli.models import ModelOptions
 from storyfold.cli.reading_options import ArticleReadingOptions
 from storyfold.cli.showing import note_written, show_stories
-from storyfold.cli.terminal import counted
 from storyfold.model import Article
+from storyfold.plurals import counted
 from storyfold.tables.result_columns import (
     COLUMNS,
     COUNTERPART_COLUMN,

@@ -7,7 +7,7 @@ from typer import Argument, Option
 from storyfold.cli import options, terminal
 from storyfold.cli.bundling import bundled
 from storyfold.cli.reading_options import ArticleReadingOptions
-from storyfold.cli.terminal import counted
+from storyfold.plurals import counted
 from storyfold.tables.result_columns import STORY_ID_COLUMN, STORYLINE_ID_COLUMN
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from storyfold.cli import terminal
-from storyfold.cli.terminal import counted
+from storyfold.plurals import counted
 
 if TYPE_CHECKING:
     from storyfold.batch.steps.storylines import StorylineOutline

@@ -16,7 +16,7 @@ from storyfold.cli.boards.options import (
     StoreOptions,
 )
 from storyfold.cli.bundling import bundled
-from storyfold.cli.terminal import counted
+from storyfold.plurals import counted
 
 
 @bundled(

@@ -16,8 +16,8 @@ from storyfold.cli.boards.options import (
     StoreOptions,
 )
 from storyfold.cli.bundling import bundled
-from storyfold.cli.terminal import counted
 from storyfold.errors import InputError, NotFoundError
+from storyfold.plurals import counted
 
 if TYPE_CHECKING:
     from storyfold.rank.internal import InternalBoard

@@ -12,9 +12,9 @@ from storyfold.cli import options, terminal
 from storyfold.cli.bundling import bundled
 from storyfold.cli.newsroom.options import NewsroomAddress
 from storyfold.cli.showing import note_written
-from storyfold.cli.terminal import counted
 from storyfold.dates.lengths import DAYS_AGO, length_of
 from storyfold.errors import InputError
+from storyfold.plurals import counted
 
 if TYPE_CHECKING:
     from storyfold.newsroom import InternalNewsroom

@@ -11,8 +11,8 @@ from storyfold.cli import options, terminal
 from storyfold.cli.bundling import bundled
 from storyfold.cli.newsroom.notes import note_expired, note_sent
 from storyfold.cli.newsroom.options import NewsroomAddress
-from storyfold.cli.terminal import counted
 from storyfold.errors import without_secrets
+from storyfold.plurals import counted
 
 app = Typer(no_args_is_help=True, help="Subscribe the newsroom to RSS, Atom and JSON feeds.")
 FeedId = Annotated[int, Argument(help="As `storyfold feeds list` shows it.")]

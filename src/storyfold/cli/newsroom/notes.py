@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from storyfold.cli import terminal
-from storyfold.cli.terminal import counted
+from storyfold.plurals import counted
 
 if TYPE_CHECKING:
     from storyfold.newsroom import LinkingStatus, Sent
@@ -13,7 +13,8 @@ def note_linking(status: "LinkingStatus") -> None:
     if status.failure:
         return
     if status.is_running:
-        terminal.note(f"{status.linked:,} stories have counterparts in other languages.")
+        linked = counted(status.linked, "story has", "stories have")
+        terminal.note(f"{linked} counterparts in other languages.")
     elif status.waiting:
         waiting = counted(status.waiting, "story waits", "stories wait")
         terminal.note(

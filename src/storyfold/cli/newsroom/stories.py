@@ -16,8 +16,8 @@ from storyfold.cli.newsroom.options import NewsroomAddress, StoredSettingOptions
 from storyfold.cli.newsroom.storylines import say_storylines_as_json, show_latest_storylines
 from storyfold.cli.reading_options import ArticleReadingOptions
 from storyfold.cli.showing import note_written, show_stories
-from storyfold.cli.terminal import counted
 from storyfold.errors import InputError, warn
+from storyfold.plurals import counted
 
 if TYPE_CHECKING:
     from storyfold.newsroom import FoundStory

@@ -10,8 +10,8 @@ from storyfold.cli import options, terminal
 from storyfold.cli.bundling import bundled
 from storyfold.cli.newsroom.notes import note_sent
 from storyfold.cli.newsroom.options import NewsroomAddress
-from storyfold.cli.terminal import counted
 from storyfold.errors import InputError
+from storyfold.plurals import counted
 
 if TYPE_CHECKING:
     from storyfold.newsroom import Sent, Watch

@@ -13,6 +13,7 @@ from storyfold.copies.dedupe.summary.examples import Example, NearestExamples
 from storyfold.copies.dedupe.summary.summary import Summary, copies_by_level, largest_families
 from storyfold.copies.originals import Originals, all_original, no_near_misses
 from storyfold.errors import warn
+from storyfold.plurals import counted
 from storyfold.sketch.arrays.dtypes import Bools, Int64s
 from storyfold.sketch.inputs.texts import Texts
 
@@ -59,8 +60,8 @@ def warn_of_bounds(texts: int) -> None:
     """Warn if any texts are `bounded`, given how many are."""
     if texts:
         warn(
-            f"{texts:,} texts had too many near misses to check them all, so a few copies may be "
-            "unmarked. Strip the wording that they share, or use a stricter setting."
+            f"{counted(texts, 'text')} had too many near misses to check them all, so a few copies "
+            "may be unmarked. Strip the wording that they share, or use a stricter setting."
         )
 
 

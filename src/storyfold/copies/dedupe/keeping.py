@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from storyfold.errors import InputError
 from storyfold.model import is_missing
+from storyfold.plurals import counted
 from storyfold.sketch.arrays.dtypes import Bools, Int64s
 from storyfold.sketch.inputs.columns import python_values
 
@@ -51,7 +52,8 @@ def ordered(keep: NDArray[Any] | str, lengths: Int64s, earliest_first: Int64s) -
     priorities = lengths if isinstance(keep, str) else keep
     if len(priorities) != len(lengths):
         raise InputError(
-            f"keep has {len(priorities):,} priorities for {len(lengths):,} texts. Give one for each."
+            f"keep has {counted(len(priorities), 'priority', 'priorities')} for "
+            f"{counted(len(lengths), 'text')}. Give one for each."
         )
     is_known: Bools = priorities == priorities  # unlike NaN and NaT
     ranks = np.full(len(priorities), -1)

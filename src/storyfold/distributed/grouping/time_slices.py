@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from storyfold.distributed.tasks.context import TaskContext
 from storyfold.errors import InputError
 from storyfold.model import Article
+from storyfold.plurals import counted
 from storyfold.sketch.arrays.dtypes import Float64s
 from storyfold.stories.settings import GroupingSettings
 
@@ -66,8 +67,9 @@ def cut_into_slices(partitions: Iterable[RowsByHour], settings: GroupingSettings
     rows = rows_by_hour.total() + undated
     if undated > min(rows / 2, _MOST_UNDATED):
         raise InputError(
-            f"{undated:,} of {rows:,} rows have no date, and grouping is shared out by time. Name "
-            "the dates with --published-column, or run without --workers and --scheduler."
+            f"{undated:,} of {counted(rows, 'row has', 'rows have')} no date, and grouping is "
+            "shared out by time. Name the dates with --published-column, or run without --workers "
+            "and --scheduler."
         )
 
     enough_rows = min(rows / _FEWEST_SLICES, _MOST_ROWS)

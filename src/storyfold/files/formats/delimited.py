@@ -19,6 +19,7 @@ from storyfold.files.output import Output, is_standard_output, rows_to_write, te
 from storyfold.files.pieces.row_store import Keep
 from storyfold.files.pieces.text import Text
 from storyfold.files.read_options import ReadOptions
+from storyfold.plurals import counted
 from storyfold.tables.cells import Cell, text_to_write
 from storyfold.tables.rows import changed
 from storyfold.tables.table import Table
@@ -231,8 +232,8 @@ def _rows_around_stray_quotes(
             yield cells
     if stray_lines:
         warn(
-            f"{name}: {len(stray_lines):,} lines have a stray quote and were read one by one, the "
-            f"first being line {stray_lines[0]:,}."
+            f"{name}: {counted(len(stray_lines), 'line has', 'lines have')} a stray quote and had "
+            f"to be read alone, the first being line {stray_lines[0]:,}."
         )
 
 
@@ -284,8 +285,8 @@ def _write(stream: BinaryIO, path: Path, output: Output, *, delimiter: str) -> N
         text.writelines(line_of(map(row.get, columns)) for row in rows_to_write(output.table))
     if guarded_cells:
         warn(
-            f"{path}: {guarded_cells:,} cells start like a formula, and got a ' in front so that "
-            "spreadsheets keep them as text. --verbatim writes them unchanged."
+            f"{path}: {counted(guarded_cells, 'cell starts', 'cells start')} like a formula, and "
+            "got a ' in front so that spreadsheets see only text. --verbatim writes cells unchanged."
         )
 
 

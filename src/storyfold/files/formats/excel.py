@@ -24,6 +24,7 @@ from storyfold.files.output import Output, encodable, rows_to_write
 from storyfold.files.pieces.content import Content
 from storyfold.files.pieces.row_store import Keep
 from storyfold.files.read_options import ReadOptions
+from storyfold.plurals import counted
 from storyfold.scratch import scratch_errors
 from storyfold.tables.cells import Cell, text_to_write
 from storyfold.tables.columns.by_name import quoted_names
@@ -136,8 +137,9 @@ def _check_size(name: str, data: bytes) -> None:
         most_area = max(_MOST_AREA_PER_CELL * extent.cells, _AREA_ALWAYS_ALLOWED)
         if extent.rows * extent.columns > most_area:
             raise InputError(
-                f"{name}: a sheet spans {extent.rows:,} rows and {extent.columns:,} columns, "
-                "nearly all empty. Delete the stray cells, or save it as CSV."
+                f"{name}: a sheet spans {counted(extent.rows, 'row')} and "
+                f"{counted(extent.columns, 'column')}, nearly all empty. Delete the stray cells, "
+                "or save it as CSV."
             )
 
 
@@ -173,8 +175,9 @@ def _write(stream: BinaryIO, path: Path, output: Output) -> None:
         cut_cells = _write_from_memory(stream, tables)
     if cut_cells:
         warn(
-            f"{path}: {cut_cells:,} cells were cut to the {_MOST_CHARACTERS:,} characters that "
-            "Excel allows. CSV, JSON Lines and Parquet keep them whole."
+            f"{path}: {counted(cut_cells, 'cell was', 'cells were')} cut to the "
+            f"{_MOST_CHARACTERS:,} characters that Excel allows. CSV, JSON Lines and Parquet keep "
+            "cells whole."
         )
 
 

@@ -16,6 +16,7 @@ from storyfold.files.output import Output, batches_to_write, text_stream
 from storyfold.files.pieces.row_store import Keep
 from storyfold.files.pieces.text import Text, text_of
 from storyfold.files.read_options import ReadOptions
+from storyfold.plurals import counted
 from storyfold.tables.cells import is_chat, to_json
 from storyfold.tables.table import Row, Table
 
@@ -143,8 +144,8 @@ def _records_in_answer(name: str, answer: Object, read_options: ReadOptions) -> 
             left_out += len(candidate.objects)
     if left_out:
         warn(
-            f"{name}: {left_out:,} objects in lists with few known keys are left out. Give a plain "
-            "list to keep them."
+            f"{name}: {counted(left_out, 'object in a list', 'objects in lists')} with few known "
+            "keys will be left out. Give a plain list to keep everything."
         )
     return records
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from storyfold import progress
 from storyfold.errors import InputError, StoryfoldError
+from storyfold.plurals import counted
 from storyfold.sketch.arrays.dtypes import Float32s
 
 # A model is known by what it makes of this. It is part of the newsroom's format.
@@ -69,7 +70,9 @@ def as_vectors(answer: Any, count: int) -> Float32s:
             f"The model gave a {type(answer).__name__} that is no matrix. {remedy}"
         ) from None
     if vectors.ndim != 2 or len(vectors) != count or not vectors.size:
-        raise ModelError(f"The model gave the shape {vectors.shape} for {count} texts. {remedy}")
+        raise ModelError(
+            f"The model gave the shape {vectors.shape} for {counted(count, 'text')}. {remedy}"
+        )
     if not np.isfinite(vectors).all():
         raise ModelError(f"The model gave NaN, null or infinity. {remedy}")
     return vectors

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from storyfold.errors import InputError, one_of
+from storyfold.plurals import counted
 from storyfold.sketch.arrays.dtypes import Bools, Hashes
 from storyfold.sketch.indexes import saving
 from storyfold.sketch.indexes.bucket_table import BucketTable
@@ -71,8 +72,8 @@ class KeyedIndex(ABC, Generic[Word]):
         checked = self._checked(fingerprints)
         if len(new_keys) != len(checked):
             raise InputError(
-                f"There are {len(new_keys)} keys for {len(checked)} fingerprints. "
-                "Give one key for each."
+                f"Got {counted(len(new_keys), 'key')} for "
+                f"{counted(len(checked), 'fingerprint')}. Give one key for each."
             )
         with self._lock:
             first = len(self._keys)

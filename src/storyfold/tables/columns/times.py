@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from storyfold import dates
 from storyfold.errors import InputError, warn
+from storyfold.plurals import counted
 from storyfold.tables.cells import Cell, text_to_read
 from storyfold.tables.columns.by_name import usual_columns
 from storyfold.tables.columns.usual_names import CLOCK_COLUMNS
@@ -77,7 +78,8 @@ def _warn_of_unread(place: str, cells: list[Cell], times: list[datetime | None])
     if not unread:
         return
     examples = ", ".join(f'row {row + 1} "{cells[row]!s:.30}"' for row in unread[:_EXAMPLES_SHOWN])
+    are, count = ("is", "counts") if len(unread) == 1 else ("are", "count")
     warn(
-        f"{place}: {len(unread):,} of {len(cells):,} dates are unreadable or absurd, and count as "
-        f"unknown: {examples}. A date such as 2026-03-02 09:00 always works."
+        f"{place}: {len(unread):,} of {counted(len(cells), 'date')} {are} unreadable or absurd, "
+        f"and {count} as unknown: {examples}. A date such as 2026-03-02 09:00 always works."
     )

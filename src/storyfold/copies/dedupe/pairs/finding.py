@@ -13,6 +13,7 @@ from storyfold.copies.dedupe.pairs.candidates import candidates_of
 from storyfold.copies.dedupe.pairs.checking import similarities_of
 from storyfold.copies.originals import ExactCopies, exact_copies
 from storyfold.errors import InputError
+from storyfold.plurals import counted
 from storyfold.sketch import minhash
 from storyfold.sketch.arrays.dtypes import Float64s, Hashes, Int64s, UInt8s
 from storyfold.sketch.arrays.hash_sets import row_digests
@@ -115,9 +116,9 @@ def _pairs_within(sizes: Int64s) -> int:
 def _refuse_more(count: int, most: int) -> None:
     if count > most:
         raise InputError(
-            f"There are over {most:,} similar pairs, since a family of n copies has n(n-1)/2. Use "
-            "dedupe, which gives each copy one original, or raise the threshold, or max_pairs "
-            "(in a command, --max-pairs)."
+            f"The texts make over {counted(most, 'similar pair')}, since a family of n copies has "
+            "n(n-1)/2. Use dedupe, which gives each copy one original, or raise the threshold, or "
+            "max_pairs (in a command, --max-pairs)."
         )
 
 

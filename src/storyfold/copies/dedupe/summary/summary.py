@@ -10,6 +10,7 @@ from storyfold.copies.dedupe.method import DedupeMethod
 from storyfold.copies.dedupe.summary.differences import differences_between, opening_of
 from storyfold.copies.dedupe.summary.examples import SHOWN, Example
 from storyfold.copies.originals import Originals
+from storyfold.plurals import counted
 from storyfold.sketch.arrays.dtypes import Float64s
 from storyfold.sketch.inputs.texts import Texts
 from storyfold.sketch.simhash import BITS
@@ -48,9 +49,9 @@ class Summary:
 
     def counts(self) -> str:
         """The first line, which is enough on its own."""
-        originals = _counted(self.texts - self.copies, "original", "originals")
-        copies = _counted(self.copies, "copy", "copies")
-        line = f"{_counted(self.texts, 'text', 'texts')}: {originals} and {copies}"
+        originals = counted(self.texts - self.copies, "original")
+        copies = counted(self.copies, "copy", "copies")
+        line = f"{counted(self.texts, 'text')}: {originals} and {copies}"
         if self.reference_copies is not None:
             line += f", {self.reference_copies:,} of them of the reference"
         return f"{line}."
@@ -58,7 +59,7 @@ class Summary:
     def details(self, name_of: Naming) -> Iterator[str]:
         """The lines after that."""
         if self.empty:
-            yield f"The originals include {_counted(self.empty, 'empty text', 'empty texts')}."
+            yield f"The originals include {counted(self.empty, 'empty text')}."
         if self.copies:
             levels = self.copies_by_level.items()
             counts = ", ".join(f"{count:,} at {self._level(level)}" for level, count in levels)
@@ -91,10 +92,6 @@ class Summary:
             yield f"  {self._level(shown)}, {other_name} and {name_of(position)}:"
             for line in differences_between(other_text, text, signs_count=signs_count):
                 yield f"    {line}"
-
-
-def _counted(count: int, one: str, many: str) -> str:
-    return f"{count:,} {one if count == 1 else many}"
 
 
 def copies_by_level(similarities: Float64s, method: DedupeMethod) -> dict[float, int]:
