@@ -134,6 +134,11 @@ def as_dict(name: str, value: Any, example: str) -> dict[Any, Any]:
         raise InputError(f"{name} is {value!r:.40}. Give a dict, such as {example}.") from None
 
 
+def how_to_install(extra: str) -> str:
+    """The remedy for a missing extra. Storyfold is on no registry, so pip needs its folder."""
+    return f"In your clone of Storyfold, run: pip install '.[{extra}]'"
+
+
 def without_secrets(url: str) -> str:
     """The URL as it may be shown or logged: no user, password or query values."""
     # The patterns are quadratic, and no real address is so long. What is cut off may be a password.

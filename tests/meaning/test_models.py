@@ -145,7 +145,9 @@ def test_without_a_usable_cache_it_says_so_and_goes_on(endpoint, tmp_path, monke
 
 def test_a_local_model_needs_the_extra(no_vectors_yet, monkeypatch):
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
-    with pytest.raises(StoryfoldError, match="pip install sentence-transformers"):
+    with pytest.raises(
+        StoryfoldError, match=r"clone of Storyfold, run: pip install '\.\[models]'$"
+    ):
         Model("some/model" + "l" * 300).encode(["one"])
 
 

@@ -144,3 +144,12 @@ def test_a_search_for_too_many_plain_words_goes_on_with_the_first():
     with pytest.warns(StoryfoldWarning, match="first 100 words"):
         query = parse_forgivingly(" ".join(f"w{number}" for number in range(5000)), 0)
     assert [words.units[1] for words in leaves(query)] == [str(number) for number in range(100)]
+
+
+@pytest.mark.parametrize(
+    ("query", "place", "sign"),
+    [("Oakhaven, Brightwell", 9, "a comma"), ("a or b", 3, '"or"'), ("a —b", 3, '"—"')],
+)
+def test_what_only_looks_like_an_operator_is_named(query, place, sign):
+    with pytest.raises(QueryError, match=f"at character {place} .*: {sign} is no operator"):
+        parse(query, 0)

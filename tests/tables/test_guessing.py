@@ -234,3 +234,22 @@ def test_a_link_told_by_its_values_never_makes_two_articles_one():
     with storyfold.Newsroom("sqlite://") as room, pytest.warns(match='"by" is taken'):
         ids = [room.add([{"title": title, "by": "https://a.example/jo"}]).ids for title in TITLES]
     assert ids[0] != ids[1]
+
+
+def test_a_found_column_of_unclear_dates_needs_only_their_order(storyfold_command, tmp_path):
+    file = tmp_path / "a.csv"
+    file.write_text(f"title,when\n{TITLES[0]},03/04/2026\n{TITLES[1]},04/05/2026\n")
+    said = storyfold_command("group", file).err
+    assert "--date-order dmy or mdy" in said
+    assert (
+        "2 of 2 rows have no date, so like events of different months may be one story.\n" in said
+    )
+
+
+def test_a_note_on_a_guess_names_the_files_that_are_alike(storyfold_command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, column in {"a.csv": "when", "b.csv": "date", "c.csv": "when"}.items():
+        (tmp_path / name).write_text(f"title,{column}\n{TITLES[0]},2026-03-02\n")
+    said = storyfold_command("group", "a.csv", "b.csv", "c.csv").err
+    assert said.count("no column's name tells") == 1
+    assert "Note: a.csv, c.csv: no column's name tells" in said

@@ -24,7 +24,7 @@ _TEXT_FIELDS = {"title": Field.TITLE, "outlet": Field.OUTLET}
 _LIKE_A_FIELD = re.compile(r"([A-Za-z]+):(?!//)")
 _LIKE_AN_OPERATOR = re.compile('[-|!"]')  # unlike the sign in Johnson & Johnson
 # By which people may mean OR, or a minus.
-_DOUBTFUL = re.compile(r"(?i)^(?:or|not)$|^—.|(?<!\d)[,、]|[,、](?!\d)")
+_DOUBTFUL = re.compile(r"(?i)^(?:or|not)$|^—(?=.)|(?<!\d)[,、]|[,、](?!\d)")
 _EXAMPLES = {
     "language": "language:ko or language:ko,en",
     "section": "section:World",
@@ -222,12 +222,13 @@ class _Parser:
         return node
 
     def _refuse_false_syntax(self, piece: Piece) -> None:
-        if _DOUBTFUL.search(piece.text):
+        if found := _DOUBTFUL.search(piece.text):
+            sign = "a comma" if found[0] in ",、" else f'"{found[0]}"'
             reason = (
-                "this is no operator. Write one OR another for either, a space for both, and -word "
-                "for without. If it is part of a name, put that in quotes."
+                f"{sign} is no operator. Write one OR another for either, a space for both, and "
+                "-word for without. If it is part of a name, put that in quotes."
             )
-            self._stray("list", piece, reason)
+            self._stray("list", piece._replace(place=piece.place + found.start()), reason)
         if found := _LIKE_A_FIELD.match(piece.text):
             if found[1].lower() in FIELDS:
                 reason = f"{found[0]} has no value. Put one right after the colon."

@@ -120,7 +120,7 @@ def joined(tables: Sequence[Table]) -> Table:
         return first
     have_same_types = all(table.types == first.types for table in tables)
     return Table(
-        name=_joint_name(tables),
+        name=joint_name(tables),
         columns=_distinct(chain.from_iterable(table.columns for table in tables)),
         rows=end_to_end([table.rows for table in tables]),
         parts=tuple(tables),
@@ -128,7 +128,8 @@ def joined(tables: Sequence[Table]) -> Table:
     )
 
 
-def _joint_name(tables: Sequence[Table]) -> str:
+def joint_name(tables: Sequence[Table]) -> str:
+    """How messages refer to these tables together."""
     names = _distinct(table.name for table in tables)
     if len(names) <= _MOST_NAMES_SHOWN:
         return ", ".join(names)

@@ -11,7 +11,7 @@ from typer import Option
 
 from storyfold.cli import terminal
 from storyfold.cli.reading_options import ArticleReadingOptions
-from storyfold.errors import InputError
+from storyfold.errors import InputError, how_to_install
 from storyfold.plurals import counted
 
 if TYPE_CHECKING:
@@ -67,9 +67,7 @@ class ClusterOptions:
         if len(targets) != 1 or str(targets[0]) == "-":
             raise InputError("Workers write a file each. Give one -o, naming a folder.")
         if not all(map(importlib.util.find_spec, _DASK_EXTRA)):
-            raise InputError(
-                "--workers and --scheduler need Dask. Run: pip install distributed fsspec pyarrow"
-            )
+            raise InputError(f"--workers and --scheduler need Dask. {how_to_install('dask')}")
         from storyfold.distributed.jobs import JobRequest
 
         return JobRequest(

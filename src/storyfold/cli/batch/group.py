@@ -15,8 +15,8 @@ from storyfold.cli.bundling import bundled
 from storyfold.cli.models import ModelOptions
 from storyfold.cli.reading_options import ArticleReadingOptions
 from storyfold.cli.showing import note_written, show_stories
-from storyfold.model import Article
 from storyfold.plurals import counted
+from storyfold.tables.articles import ArticleTable
 from storyfold.tables.result_columns import (
     COLUMNS,
     COUNTERPART_COLUMN,
@@ -161,7 +161,7 @@ def group(
     check_targets(targets, files, report=True)
     with terminal.working():
         article_table = reading.articles(files, _added_columns(chosen))
-        _note_lack_of_dates(article_table.articles)
+        _note_lack_of_dates(article_table)
         grouped = group_articles(article_table, chosen)
         write_stories(
             targets,
@@ -233,11 +233,14 @@ def _report_name(files: list[Path]) -> str:
     return ", ".join(names)
 
 
-def _note_lack_of_dates(articles: list[Article]) -> None:
+def _note_lack_of_dates(article_table: ArticleTable) -> None:
+    articles = article_table.articles
     undated = sum(not article.published for article in articles)
     if undated > len(articles) / 2:
         rows = counted(len(articles), "row has", "rows have")
-        terminal.note(
-            f"{undated:,} of {rows} no date, so like events of different months "
-            "may be one story. --published-column names a column of dates."
+        note = (
+            f"{undated:,} of {rows} no date, so like events of different months may be one story."
         )
+        if "published" not in article_table.mapping:
+            note += " --published-column names a column of dates."
+        terminal.note(note)

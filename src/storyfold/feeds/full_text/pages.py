@@ -5,7 +5,7 @@ import importlib.util
 from collections.abc import Sequence
 from contextlib import suppress
 
-from storyfold.errors import InputError
+from storyfold.errors import InputError, how_to_install
 from storyfold.feeds.child_process import read_in_child
 from storyfold.feeds.fetch_error import FeedRefusedError, FetchError, Trouble
 from storyfold.feeds.fetching.fetcher import Fetcher
@@ -28,7 +28,7 @@ def require_extra() -> None:
     if not importlib.util.find_spec("trafilatura"):
         raise FeedRefusedError(
             Trouble.NO_EXTRACTOR,
-            "Full text needs trafilatura. Run: pip install trafilatura lxml_html_clean",
+            f"Full text needs trafilatura. {how_to_install('fulltext')}",
         )
 
 

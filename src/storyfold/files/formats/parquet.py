@@ -6,7 +6,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, BinaryIO
 
-from storyfold.errors import InputError
+from storyfold.errors import InputError, how_to_install
 from storyfold.files import limits
 from storyfold.files.file_format import BinaryReader, FileFormat
 from storyfold.files.formats.arrow_arrays import array_of, text_array, whole_types
@@ -43,7 +43,9 @@ def _import_pyarrow(needed_for: str | Path) -> ModuleType:
         import pyarrow
         import pyarrow.parquet
     except ImportError:
-        raise InputError(f"{needed_for}: Parquet needs PyArrow. Run: pip install pyarrow") from None
+        raise InputError(
+            f"{needed_for}: Parquet needs PyArrow. {how_to_install('parquet')}"
+        ) from None
     module: ModuleType = pyarrow
     return module
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from storyfold import progress
+from storyfold.errors import how_to_install
 from storyfold.meaning.encoders.encoder import ModelError
 
 _LONGEST_CAUSE = 300  # characters
@@ -29,8 +30,8 @@ class LocalEncoder:
     def _model(self) -> Any:
         if not importlib.util.find_spec("sentence_transformers"):
             raise ModelError(
-                f"The model {self._name} needs the extra `models`. Run: pip install "
-                "sentence-transformers. Or name an endpoint that serves it, with --model-url."
+                f"The model {self._name} needs sentence-transformers, unless --model-url names an "
+                f"endpoint that serves it. {how_to_install('models')}"
             )
         progress.say_once(f"Loading {self._name}. Its first use downloads it.")
         try:

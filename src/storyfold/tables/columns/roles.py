@@ -1,6 +1,6 @@
 """A table's cells by what they are for. Each file of several has its own columns."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime, tzinfo
 from functools import cache
@@ -12,7 +12,7 @@ from storyfold.tables.columns.by_name import check_roles, columns_named, find_co
 from storyfold.tables.columns.guessing import guess_columns
 from storyfold.tables.columns.times import times_of
 from storyfold.tables.columns.usual_names import UsualNames
-from storyfold.tables.table import ColumnName, Guess, Table
+from storyfold.tables.table import ColumnName, Guess, Table, joint_name
 
 Value = TypeVar("Value")
 
@@ -126,22 +126,25 @@ class RoleReader:
 
         `remedy` takes the place of the usual advice.
         """
-        first_files: dict[tuple[str, str], str] = {}  # by role and choice
+        files_by_note: dict[str, list[Table]] = {}
         for part in self.parts:
-            for role in part.guess.columns:
-                if choice := _choice_by_values(role, part.guess):
-                    first_files.setdefault((role, choice), part.table.name)
-        for (role, choice), name in first_files.items():
+            for note in _notes_on_guess(part, remedy):
+                files_by_note.setdefault(note, []).append(part.table)
+        for note, files in files_by_note.items():
+            warn(f"{joint_name(files)}: {note}")
+
+
+def _notes_on_guess(part: FileRoles, remedy: str) -> Iterator[str]:
+    for role in part.guess.columns:
+        if choice := _choice_by_values(role, part.guess):
             usual = f'give --{role}-column another, or "" for none (in Python, columns=)'
-            warn(f"{name}: {choice}. If that is wrong, {remedy or usual}.")
-        for part in self.parts:
-            if part.guess.earlier_dates is not None:
-                warn(
-                    f'{part.table.name}: the first dates in "{part.columns["published"]}" are all of '
-                    f'one day, as a crawl\'s are, and "{part.guess.earlier_dates}" has earlier ones. '
-                    "Name the right column with --published-column (in Python, columns=)."
-                )
-                break
+            yield f"{choice}. If that is wrong, {remedy or usual}."
+    if part.guess.earlier_dates is not None:
+        yield (
+            f'the first dates in "{part.columns["published"]}" are all of one day, as a crawl\'s '
+            f'are, and "{part.guess.earlier_dates}" has earlier ones. Name the right column with '
+            "--published-column (in Python, columns=)."
+        )
 
 
 def _choice_by_values(role: str, guess: Guess) -> str | None:
