@@ -24,6 +24,8 @@ _UNITS = {"years": 365 * 86400, "days": 86400, "hours": 3600, "minutes": 60}
 _MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
 # They would turn the text after a headline around.
 _DIRECTION_MARKS = re.compile("[\x00-\x08\u202a-\u202e\u2066-\u2069]")
+_LATIN = re.compile("[\x00-\u036f\u1e00-\u1eff\u2000-\u206f]*")  # with accents and punctuation
+_MOST_WORDS_OF_A_NAME = 2
 
 
 class Words:
@@ -48,6 +50,11 @@ class Words:
         """In the largest unit that fits, and at least a minute."""
         unit = next((name for name, length in _UNITS.items() if seconds >= length), "minutes")
         return self(unit, n=max(int(seconds // _UNITS[unit]), 1))
+
+    def hours(self, seconds: float) -> str:
+        """To a hundredth, as a formula's explanation has them."""
+        hours = round(max(seconds, 0.0) / _UNITS["hours"], 2)
+        return self("hours", n=int(hours) if hours.is_integer() else hours)
 
     def age(self, seconds: float) -> str:
         if seconds < _UNITS["minutes"]:
@@ -134,6 +141,8 @@ def _lang(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _lang_of_start(start: str) -> str:
+    if len(start.split()) <= _MOST_WORDS_OF_A_NAME and _LATIN.fullmatch(start):
+        return "und"  # the detector's guess at so little is mostly wrong
     return language_of(start).replace("other", "und")
 
 

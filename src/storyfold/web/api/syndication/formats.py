@@ -42,11 +42,12 @@ class StoryFeed(NamedTuple):
 
 
 def entry_of(site: Site, request: Request, card: Card, found: FoundStory | None = None) -> Entry:
+    content = (_opening_of_found(found) if found else _snippet(card)) + _links(card)
     return {
         "id": _lasting_id(site, card.id),
         "url": site.url(request, f"/stories/{card.id}"),
         "title": card.title,
-        "content_html": (_opening_of_found(found) if found else _snippet(card)) + _links(card),
+        "content_html": content or f"<p>{escape(card.title)}</p>",  # an entry must have some
         "date_published": utc_time(card.first or 0).isoformat(timespec="seconds"),
         "date_modified": utc_time(card.last or 0).isoformat(timespec="seconds"),
         "tags": card.keywords,
@@ -109,7 +110,7 @@ def _lasting_id(site: Site, name: str) -> str:
 
 
 def _snippet(card: Card) -> str:
-    return f"<p>{escape(card.snippet)}</p>"
+    return f"<p>{escape(card.snippet)}</p>" if card.snippet else ""
 
 
 def _opening_of_found(found: FoundStory) -> str:
@@ -133,9 +134,9 @@ def _marked(passage: Passage) -> str:
 
 
 def _links(card: Card) -> str:
-    lines = (
+    lines = "".join(
         f'<li>{escape(each.outlet)} <a href="{escape(each.url)}">{escape(each.title)}</a></li>'
         for each in (card.lead, *card.others)
         if is_web(each.url)
     )
-    return f"<ul>{''.join(lines)}</ul>"
+    return f"<ul>{lines}</ul>" if lines else ""
