@@ -17,7 +17,8 @@ def write_stories(
     load_stories: Callable[[], Sequence[Story]],
     *,
     load_storylines: Callable[[], Sequence[Storyline]] | None = None,
-    load_unlisted_counterparts: Callable[[], Sequence[Story]] | None = None,
+    counterparts: bool = False,
+    load_unlisted_counterparts: Callable[[], Sequence[Story]] = lambda: (),
     report_name: str,
     report_language: str | None = None,
     min_size: int = 1,
@@ -32,8 +33,8 @@ def write_stories(
         load_stories: Gives all the stories. It is called at most once, and only if a target needs
             them.
         load_storylines: Likewise gives the storylines that hold those stories, if they are wanted.
-        load_unlisted_counterparts: If the stories' counterparts are wanted, gives those that are
-            not among the stories.
+        counterparts: Whether the stories' counterparts are wanted.
+        load_unlisted_counterparts: Gives those of them that are not among the stories.
         report_name: The report's heading.
         report_language: The report's language; else that of most articles.
         min_size: Smaller stories and storylines are not listed, though the report's figures count
@@ -41,7 +42,6 @@ def write_stories(
         verbatim: In CSV, leave cells that start like a formula as they are.
     """
     all_stories = cache(load_stories)
-    are_linked = load_unlisted_counterparts is not None
 
     def listed() -> list[Story]:
         return stories_of_at_least(min_size, all_stories())
@@ -53,10 +53,10 @@ def write_stories(
         return [storyline for storyline in load_storylines() if storyline.size >= min_size]
 
     def documents() -> list[StoryDocument]:
-        return story_documents(listed(), storylines(), counterparts=are_linked)
+        return story_documents(listed(), storylines(), counterparts=counterparts)
 
     def sheets() -> dict[str, Table]:
-        tables = {"stories": story_table(listed(), storylines(), counterparts=are_linked)}
+        tables = {"stories": story_table(listed(), storylines(), counterparts=counterparts)}
         if (listed_storylines := storylines()) is not None:
             tables["storylines"] = storyline_table(listed_storylines)
         return tables
@@ -64,7 +64,7 @@ def write_stories(
     def report() -> str:
         from storyfold.report.report import report_of  # a CSV does not need its templates
 
-        unlisted = load_unlisted_counterparts() if load_unlisted_counterparts else None
+        unlisted = load_unlisted_counterparts() if counterparts else None
         return report_of(
             report_name, all_stories(), listed(), report_language, storylines(), unlisted
         )

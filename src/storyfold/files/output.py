@@ -1,6 +1,7 @@
 """What the writers of all formats share: the result that they are given, and where it goes."""
 
 import io
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from storyfold import progress
+from storyfold.errors import InputError
 from storyfold.tables.rows import batches_of
 from storyfold.tables.table import Row, Table
 
@@ -70,3 +72,23 @@ def text_stream(stream: BinaryIO) -> Iterator[TextIO]:
 def encodable(text: str) -> str:
     """The text with each half of a surrogate pair escaped, for a library that encodes it itself."""
     return text.encode(errors="backslashreplace").decode()
+
+
+def check_writable(target: Path) -> None:
+    """Raise InputError unless a file can be put in this place."""
+    if obstacle := _obstacle(target):
+        raise InputError(f"{target}: {obstacle}. Give -o a file in a folder you can write to.")
+
+
+def _obstacle(target: Path) -> str | None:
+    try:
+        folder = target.resolve().parent
+        if target.exists() and not target.is_file():
+            return "is a folder" if target.is_dir() else "is not a regular file"
+        if not folder.is_dir():
+            return f"there is no folder {folder}"
+    except OSError as error:
+        return f"cannot be reached ({error.strerror})"
+    except RuntimeError:
+        return "its symbolic links form a loop"
+    return None if os.access(folder, os.W_OK | os.X_OK) else f"the folder {folder} is read-only"

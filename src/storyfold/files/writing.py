@@ -12,7 +12,7 @@ from typing import BinaryIO, cast
 from storyfold.atomic import write_whole
 from storyfold.errors import InputError
 from storyfold.files.formats.registry import BY_OUTPUT_SUFFIX
-from storyfold.files.output import Output, is_standard_output
+from storyfold.files.output import Output, check_writable, is_standard_output
 from storyfold.files.source import STANDARD_STREAM, suffix_of
 
 _STANDARD_OUTPUT_SUFFIX = ".csv"  # what a bare "-" is written as
@@ -33,9 +33,10 @@ def check_targets(targets: Sequence[Path], inputs: Sequence[Path], *, report: bo
     for target in targets:
         _check_format(target, report=report)
         if not is_standard_output(target):
+            check_writable(target)
             try:
-                _check_place(target, inputs)
-            except OSError as error:  # a name that is too long, or a folder that is shut
+                _check_apart_from_inputs(target, inputs)
+            except OSError as error:  # an input's name is too long, or its folder is shut
                 raise InputError(
                     f"{error.filename}: cannot be reached ({error.strerror}). Check the path."
                 ) from None
@@ -49,7 +50,7 @@ def _check_format(target: Path, *, report: bool) -> None:
         raise InputError(f"{target}: this command writes no report. End the name in .csv, say.")
 
 
-def _check_place(target: Path, inputs: Sequence[Path]) -> None:
+def _check_apart_from_inputs(target: Path, inputs: Sequence[Path]) -> None:
     if any(path.is_dir() and path.resolve() in target.resolve().parents for path in inputs):
         raise InputError(
             f"{target}: this is inside an input folder, and the next run would read it. Give "
@@ -59,9 +60,6 @@ def _check_place(target: Path, inputs: Sequence[Path]) -> None:
         raise InputError(
             f"{target}: this is an input, and is never overwritten. Give -o another name."
         )
-    if target.is_dir() or not target.parent.is_dir():
-        cause = "is a folder" if target.is_dir() else f"there is no folder {target.parent}"
-        raise InputError(f"{target}: {cause}. Give -o a file in a folder that exists.")
 
 
 def _is_same_file(source: Path, target: Path) -> bool:

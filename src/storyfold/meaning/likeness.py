@@ -9,8 +9,8 @@ from storyfold import progress
 from storyfold.meaning.calibration import Calibration
 from storyfold.meaning.encoders.encoder import centred_rows, check_widths
 from storyfold.meaning.gists import Gist
-from storyfold.meaning.names import EAST_ASIAN
 from storyfold.sketch.arrays.dtypes import Float32s, Int64s
+from storyfold.text.languages.stopwords import EAST_ASIAN
 
 # A score is the cosine of two vectors, and these times what the method of that name gives.
 _NAMES = 0.28

@@ -16,9 +16,8 @@ from anyascii import anyascii
 
 from storyfold.sketch.arrays.dtypes import Float32s, UInt32s
 from storyfold.text.languages.spelling import respelled
+from storyfold.text.languages.stopwords import EAST_ASIAN
 from storyfold.text.unicode import normalize
-
-EAST_ASIAN = ("ja", "ko", "zh")
 
 _MOST = 128  # of a story
 _IN_LEAD = 0.5  # of what a name counts in a title

@@ -180,8 +180,7 @@ def export(
             table,
             stories,
             load_storylines=(lambda: newsroom.export_storylines(stories())) if storylines else None,
-            # Every story is exported, so no counterpart is unlisted.
-            load_unlisted_counterparts=(lambda: []) if newsroom.has_counterparts() else None,
+            counterparts=newsroom.has_counterparts(),
             report_name="Storyfold",
             verbatim=verbatim,
         )

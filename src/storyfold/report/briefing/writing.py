@@ -1,6 +1,5 @@
 """Writing a briefing in the format that each file's name asks for."""
 
-import os
 import sys
 from collections.abc import Callable, Sequence
 from operator import methodcaller
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from storyfold.atomic import write_whole
 from storyfold.errors import InputError
-from storyfold.files.output import is_standard_output
+from storyfold.files.output import check_writable, is_standard_output
 from storyfold.files.source import STANDARD_STREAM
 from storyfold.report.briefing.as_html import as_html
 from storyfold.report.briefing.as_json import as_json
@@ -33,8 +32,8 @@ def check_briefing_targets(targets: Sequence[Path]) -> None:
     """
     for target in targets:
         _known_suffix(target)
-        if not is_standard_output(target) and (obstacle := _obstacle(target)):
-            raise InputError(f"{target}: {obstacle}. Give -o a file in a folder you can write to.")
+        if not is_standard_output(target):
+            check_writable(target)
 
 
 def write_briefing(targets: Sequence[Path], briefing: Briefing) -> None:
@@ -63,20 +62,6 @@ def _known_suffix(target: Path) -> str:
             f"{', '.join(_FORMATS)}, or give - for standard output."
         )
     return suffix
-
-
-def _obstacle(target: Path) -> str | None:
-    try:
-        folder = target.resolve().parent
-        if target.exists() and not target.is_file():
-            return "is a folder" if target.is_dir() else "is not a regular file"
-        if not folder.is_dir():
-            return f"there is no folder {folder}"
-    except OSError as error:
-        return f"cannot be reached ({error.strerror})"
-    except RuntimeError:
-        return "its symbolic links form a loop"
-    return None if os.access(folder, os.W_OK | os.X_OK) else f"the folder {folder} is read-only"
 
 
 def _print(content: bytes) -> None:
