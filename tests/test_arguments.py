@@ -23,7 +23,9 @@ def room(sqlite_blank, tmp_path):
 @pytest.mark.parametrize("kind", [float, np.int64, np.float32])
 def test_a_whole_number_may_be_of_any_type(room, tmp_path, kind):
     assert [story.size for story in room.stories(min_size=kind(2), count=kind(5))] == [2]
-    with Board("posts", db=f"sqlite:///{tmp_path}/board.db") as board:
+    assert room.stories(offset=kind(1))[0].id == room.stories()[1].id
+    assert room.search("storm", count=kind(1), offset=kind(1)) == []
+    with Board("posts", store=f"sqlite:///{tmp_path}/board.db") as board:
         board.vote("post", voter="ann", count=kind(1))
         assert board.explain("post").votes == {"click": 1}
     assert storyfold.jaccard("a b c", "a b d", shingle_size=kind(2)) == pytest.approx(1 / 3)
@@ -31,10 +33,15 @@ def test_a_whole_number_may_be_of_any_type(room, tmp_path, kind):
     assert sorted(story.size for story in grouping.stories) == [1, 2]
 
 
+@pytest.mark.parametrize(("least", "sizes"), [(1.5, [2]), (2.5, []), (-1, [1, 2])])
+def test_any_number_is_a_least_size(room, least, sizes):
+    assert sorted(story.size for story in room.stories(min_size=least)) == sizes
+
+
 @pytest.mark.parametrize("value", [2.5, float("nan"), float("inf"), True, "2"])
 def test_what_is_no_whole_number_is_refused(room, value):
     with pytest.raises(InputError, match="Give a whole number"):
-        room.stories(min_size=value)
+        room.stories(count=value)
 
 
 @pytest.mark.parametrize("value", [5, "title", ["title"]])

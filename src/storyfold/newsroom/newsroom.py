@@ -9,7 +9,7 @@ from datetime import datetime, timedelta, tzinfo
 from os import PathLike
 from typing import Any, Literal, Self
 
-from storyfold.errors import InputError, warn, whole_number, without_secrets
+from storyfold.errors import InputError, number, warn, whole_number, without_secrets
 from storyfold.meaning.encoders.encoder import checked_encoder
 from storyfold.model import Story, Storyline
 from storyfold.newsroom.editing import (
@@ -188,7 +188,9 @@ class Newsroom:
         for name, value in (("section", section), ("language", language)):
             if not isinstance(value, str | None):
                 raise InputError(f"{name} is {value!r:.40}. Give one string.")
-        min_size = whole_number("min_size", min_size, 0, MOST_COUNT)
+        # Any number can be a lower bound, such as a mean size.
+        min_size = math.ceil(number("min_size", min_size, -MOST_COUNT, MOST_COUNT))
+        offset = whole_number("offset", offset, 0, MOST_COUNT)
         wanted = StoryFilter(section=section, language=language, min_size=min_size, hidden=hidden)
         cards = self._lists.cards(sort, wanted, count, offset, self._story_board.time_for(now))
         return [_with_ordinary_strings(story) for story in self._lists.stories_of(cards)]
@@ -270,6 +272,7 @@ class Newsroom:
         """
         if not isinstance(query, str):
             raise InputError(f"query is {query!r:.40}. Give a string.")
+        offset = whole_number("offset", offset, 0, MOST_COUNT)
         cards = self._search_and_record(SearchOrder(query, count, offset), voter).cards
         return [_with_ordinary_strings(story) for story in self._lists.stories_of(cards)]
 
