@@ -367,7 +367,7 @@ def test_a_folder_that_cannot_be_read_is_not_left_out_silently(tmp_path, monkeyp
     monkeypatch.setattr(os, "scandir", refusing)
     with collected_warnings() as notes:
         read_tables([tmp_path], ReadOptions())
-    assert "1 folders cannot be read" in notes[0]
+    assert "1 folder cannot be read" in notes[0]
 
 
 def test_memory_does_not_grow_with_the_texts(tmp_path, monkeypatch):

@@ -64,7 +64,7 @@ def test_a_query_as_people_type_it_means_what_the_plain_one_does(typed, plain):
         ("a NOT b", 3, "a not. b"),
         ("a or b", 3, "a or. b"),
         ("a —b", 3, "a b"),
-        ("a 华为，芯片、삼성", 3, "a 华为 芯片 삼성"),
+        ("a 华为，芯片、삼성", 5, "a 华为 芯片 삼성"),
         ("a since:3M", 3, "a since 3m"),
         ("a language:xx", 3, "a language xx"),
         ("a | b", 3, "a b"),

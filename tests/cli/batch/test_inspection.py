@@ -17,7 +17,15 @@ from samples import INPUTS, INVENTED, INVENTED_STORIES, invented
             ("11", "14"),
             ["3 articles that had invented-11 merged with invented-14", "Closest across"],
         ),
-        (("25", "26"), ["too little text", "stories of 1 and 1", "filled-in form", "dividend"]),
+        (
+            ("25", "26"),
+            [
+                "too little text",
+                "stories of 1 article and 1 article:",
+                "filled-in form",
+                "dividend",
+            ],
+        ),
         (("21", "27"), ["bare headline", "unknown", "Shared terms      none"]),
     ],
 )

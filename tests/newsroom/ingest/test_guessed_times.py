@@ -26,7 +26,7 @@ def alone():
 
 
 @pytest.mark.parametrize("published", [None, NOON + 200 * DAY, "3 hours ago"])
-@pytest.mark.filterwarnings("ignore:.*dates are unreadable")
+@pytest.mark.filterwarnings("ignore:.*date is unreadable")
 def test_a_row_with_no_believable_date_leaves_an_archive_as_it_was(opened, clock, published):
     room = opened(retention=30 * DAY)
     room.vote(room.add(ARCHIVE).story_ids[-1], voter="u", action="collect")

@@ -15,6 +15,12 @@ def watching(room, hook):
     return room
 
 
+@pytest.fixture
+def internal_room(sqlite_blank, tmp_path, clock):
+    with InternalNewsroom(sqlite_blank.copy_to(tmp_path / "news.db"), clock=clock) as room:
+        yield room
+
+
 def test_one_story_is_one_alert_across_merges_and_restarts(ready_sql_url, clock, reports, hook):
     with Mailbox() as mailbox, Newsroom(ready_sql_url, clock=clock) as room:
         room.add_watch("Norvik", "Norvik -baseball", notify=[hook.address, mailbox.address])
@@ -252,8 +258,9 @@ def test_more_daily_watches_than_a_message_has_room_for_get_another(
     ],
 )
 def test_an_excluded_headline_gives_way_to_a_matching_one(
-    room, clock, hook, query, own_title, headline
+    internal_room, clock, hook, query, own_title, headline
 ):
+    room = internal_room
     ball = {"title": "Norvik Giants win baseball season opener", "body": "The pitcher threw well."}
     order = {"title": "Norvik wins order for railway sensors", "body": "It will deliver in May."}
     room.add_watch("Us", query, notify=[hook.address])

@@ -105,7 +105,7 @@ def test_files_that_cannot_be_loaded_are_explained(tmp_path, monkeypatch):
 
 
 def test_mistakes_are_explained():
-    with pytest.raises(InputError, match="1 keys for 2"):
+    with pytest.raises(InputError, match="1 key for 2"):
         MinHashIndex().add("a", minhash(["a", "b"]))
     with pytest.raises(InputError, match="same num_perm"):
         MinHashIndex().add("a", minhash(["a"], num_perm=64))

@@ -80,7 +80,7 @@ def test_bad_dates_are_noted_and_waiting_is_optional(server):
     answer = server.owner.post(
         "/api/v1/articles?wait=false", json=[{"제목": "날씨", "일자": "어제"}]
     )
-    assert "dates are unreadable" in answer.json()["notes"][0]
+    assert "1 of 1 date is unreadable" in answer.json()["notes"][0]
     eventually(lambda: server.api("GET", f"articles/{answer.json()['ids'][0]}")["story_id"])
 
 
