@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from planted_votes import planted_log
-from samples import read_csv
+from samples import ROOT, read_csv
 
 from storyfold import Board
 from storyfold.cli.boards.suggestions import show_tuning
@@ -62,6 +62,10 @@ def test_a_bad_row_is_named_and_nothing_is_imported(board, tmp_path):
     assert board("top", "posts").out == ""
 
 
+def advised_command(out):
+    return re.search("To apply: storyfold board (.*)", out)[1].replace("BOARD", "posts").split()
+
+
 def test_tuning_finds_planted_weights(board, tmp_path):
     with (tmp_path / "log.csv").open("w") as log:
         csv.writer(log).writerows(
@@ -88,19 +92,15 @@ def test_tuning_finds_planted_weights(board, tmp_path):
     assert suggested["list"] <= 0.25
     assert float(re.search(r"not fitted.*\+([\d.]+)%", out)[1]) > 10
     board("vote", "posts", "a")
-    assert (
-        board(*out.split("To apply: storyfold board ")[1].replace("BOARD", "posts").split()).code
-        == 0
-    )
+    assert board(*advised_command(out)).code == 0
 
 
 def test_the_flags_that_tuning_prints_for_rising_can_be_applied(board, tmp_path):
     with Board("posts", store="storyfold.db") as stored:
         stored.vote_many(planted_log(60))
     out = board("tune", "posts", "--formula", "rising").out
-    line = out.split("To apply: storyfold board ")[1]
-    assert re.search(r"--retention \w+ --short-half-life \w+ --long-half-life \w+", line)
-    assert board(*line.replace("BOARD", "posts").split()).code == 0
+    assert re.search(r"--formula rising --short-half-life \w+ --long-half-life \w+", out)
+    assert board(*advised_command(out)).code == 0
     with Board("posts", store="storyfold.db") as stored:
         assert stored.settings["formula"] == "rising"
 
@@ -110,7 +110,53 @@ def test_with_no_gain_the_retention_is_for_the_settings_that_stay(capsys):
     best = replace(start, long_half_life=7200.0, retention=2 * 86400.0)
     no_gain = PeriodQuality(lists=10, before=0.5, after=0.4)
     show_tuning(start, TuningResult(best, 14 * 86400.0, no_gain, no_gain), 10)
-    assert capsys.readouterr().out.endswith("--formula rising --retention 14d\n")
+    assert "--retention 14d" in capsys.readouterr().out
+
+
+def test_the_command_that_tuning_advises_deletes_no_votes(board):
+    board("import", "posts", ROOT / "examples/votes.csv", "--formula", "decay")
+    out = board("tune", "posts").out
+    assert re.search("--retention 2d .* deletes older votes for good", out)
+    assert board(*advised_command(out)).code == 0
+    with Board("posts", store="storyfold.db") as stored:
+        assert len(list(stored.votes())) == 677
+
+
+def test_the_advice_to_change_settings_says_what_a_shorter_retention_costs(board):
+    board("vote", "posts", "a")
+    assert "deletes older votes" in board("top", "posts", "--retention", "2d").err
+    assert "deletes" not in board("top", "posts", "--retention", "200d").err
+
+
+def tuning_shown(capsys, start, best, *, before=0.5, after=0.6):
+    quality = PeriodQuality(lists=10, before=before, after=after)
+    show_tuning(start, TuningResult(best, start.retention, quality, quality), 10)
+    return capsys.readouterr().out
+
+
+def test_a_longer_retention_is_advised_apart_too_since_the_boards_may_be_longer_still(capsys):
+    start = BoardSettings("window", retention=86400.0)
+    out = tuning_shown(capsys, start, replace(start, retention=14 * 86400.0))
+    assert "longer retention than 1d. Give --retention 14d" in out
+    assert "--retention" not in advised_command(out)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "gain", "is_advised"),
+    [(0.738, 0.74, "+0.3%", False), (0, 0, "+0.0%", False), (0.5, 0.515, "+3.0%", True)],
+)
+def test_a_trivial_gain_is_not_worth_applying(capsys, before, after, gain, is_advised):
+    start = BoardSettings()
+    out = tuning_shown(capsys, start, replace(start, gravity=2.1), before=before, after=after)
+    assert gain in out
+    assert ("To apply" in out) == is_advised
+    assert ("keep the formula's settings" in out) != is_advised
+
+
+def test_tuning_points_to_the_formulas_that_it_can_be_compared_with(capsys):
+    gravity, rising = BoardSettings("gravity"), BoardSettings("rising")
+    assert "--formula window, decay or reddit" in tuning_shown(capsys, gravity, gravity)
+    assert "was tried" not in tuning_shown(capsys, rising, rising)
 
 
 @pytest.mark.parametrize("flags", [["--normalize"], ["--normalize", "--ignore-spaces"]])

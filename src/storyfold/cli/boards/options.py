@@ -100,7 +100,7 @@ class CountingOptions:
         ),
     ] = None
     retention: Annotated[
-        Any, duration_option("Until votes and idle items expire.", "90d", "Heat")
+        Any, duration_option("Until votes and idle items are deleted.", "90d", "Heat")
     ] = None
     normalize: Annotated[
         bool | None,

@@ -71,9 +71,11 @@ def open_board(
                 "cannot change. Export its votes and import them into a new board."
             )
     if not change:
+        is_shortened = wanted.retention < stored.retention
+        cost = " A shorter retention deletes older votes for good." if is_shortened else ""
         raise InputError(
             f'Board "{name}" is stored with {_differences(stored, wanted)}. Leave the setting out, or '
-            "change it with change_settings=True (--change-settings)."
+            f"change it with change_settings=True (--change-settings).{cost}"
         )
     store.configure(wanted)
     return wanted
