@@ -111,6 +111,12 @@ def _refusal_for(error: Exception) -> _Refusal:
     if isinstance(error, HTTPException):
         return _Refusal(error.status_code, error.detail, error.headers)
     if isinstance(error, RequestValidationError):
+        # FastAPI leaves a body as bytes unless its Content-Type says JSON.
+        if isinstance(error.body, bytes):
+            message = (
+                "The body was not sent as JSON. Add the header Content-Type: application/json."
+            )
+            return _Refusal(422, message)
         # Of the two readings of "one or a list", the one that got further says more.
         furthest = max(error.errors(), key=lambda each: len(each["loc"]))
         parts = [str(part) for part in furthest["loc"] if "[" not in str(part)]

@@ -132,6 +132,22 @@ def test_grouping_gives_storylines_only_when_asked(server):
     }
 
 
+@pytest.mark.parametrize("content_type", ["application/x-www-form-urlencoded", "text/plain"])
+def test_every_json_route_names_the_header_that_a_body_lacks(server, content_type):
+    routes = [
+        (method, re.sub(r"{\w+}", "1", path))
+        for path, methods in server.owner.get("/openapi.json").json()["paths"].items()
+        for method, route in methods.items()
+        if "application/json" in route.get("requestBody", {}).get("content", {})
+    ]
+    assert len(routes) > 20
+    for method, path in routes:
+        headers = {"Content-Type": content_type}
+        answer = server.owner.request(method, path, content='{"item": "a"}', headers=headers)
+        assert answer.status_code == 422, path
+        assert "Content-Type: application/json" in answer.json()["detail"], path
+
+
 def test_every_route_that_writes_needs_the_token(server):
     paths = server.client().get("/openapi.json").json()["paths"]
     stateless = ("/api/v1/group", "/api/v1/dedupe", "/api/v1/boards/{name}/scores")
