@@ -83,7 +83,8 @@ class Board:
         short_half_life: For rising, the half-life of the recent points (1 hour).
         long_half_life: For rising, that of the points which give the usual level (24 hours).
         period: For window, decay and rising, how long until a voter counts again (1 hour).
-        retention: How long until a vote, or an item with no activity, expires (90 days).
+        retention: How long until a vote, or an item with no activity, expires (90 days). A
+            shorter one deletes older votes for good.
         normalize: Fold the case, width and spacing of items, as for search terms (False). It
             cannot be changed later.
         ignore_spaces: With `normalize`, terms that differ only in their spaces are one (False). It
@@ -194,7 +195,7 @@ class Board:
             action: One of the board's weighted actions.
             at: When, with a time zone. None or a future time is taken as now.
             key: For a vote with no voter, up to 255 bytes that make it safe to send again: a key
-                counts once for each item and action.
+                counts once for each item and action. With a voter it is ignored, and not stored.
             count: How many votes this one stands for. With a voter it must be 1.
 
         Returns:
@@ -240,7 +241,7 @@ class Board:
         action: str = "click",
         key: Name | None = None,
     ) -> bool:
-        """Take back a voter's votes of one action, or the vote with a key.
+        """Take back a voter's votes of one action, or the anonymous vote with a key.
 
         Args:
             item: What was voted for.

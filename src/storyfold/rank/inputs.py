@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum
 from numbers import Integral
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeVar
 from uuid import UUID
 
 from storyfold.errors import InputError, number, whole_number
@@ -42,7 +42,7 @@ class Vote:
         voter: Who voted; None if the vote is anonymous.
         action: One of the board's weighted actions.
         at: When it was cast, with a time zone; None for now.
-        key: Makes an anonymous vote safe to send again.
+        key: Makes an anonymous vote safe to send again. With a voter it is ignored.
         count: How many anonymous votes this one stands for.
     """
 
@@ -52,6 +52,19 @@ class Vote:
     at: datetime | None = None
     key: str | None = None
     count: int = 1
+
+    if TYPE_CHECKING:
+        # It takes any name that `Board.vote` does. The fields are typed as `Board.votes` fills them.
+        def __init__(
+            self,
+            *,
+            item: Name,
+            voter: Name | None = None,
+            action: str = "click",
+            at: datetime | None = None,
+            key: Name | None = None,
+            count: int = 1,
+        ) -> None: ...
 
 
 class SearchTerm(NamedTuple):

@@ -33,7 +33,9 @@ def vote(
     voter: Annotated[str | None, Option(help="Who votes. A voter counts once.")] = None,
     action: Annotated[str, Option(help="One of the board's weighted actions.")] = "click",
     at: Annotated[datetime | None, options.time_option("When; else now.")] = None,
-    key: Annotated[str | None, Option(help="Makes an anonymous vote safe to repeat.")] = None,
+    key: Annotated[
+        str | None, Option(help="Makes an anonymous vote safe to repeat. Ignored with --voter.")
+    ] = None,
     count: Annotated[int, Option(help="How many anonymous votes this stands for.")] = 1,
     withdraw: Annotated[bool, Option("--withdraw", help="Take the vote back.")] = False,
 ) -> None:

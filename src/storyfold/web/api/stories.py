@@ -64,7 +64,10 @@ class StoryVote(RequestBody):
         description="`click`, `list` or `collect`, unless the weights were changed.",
         examples=["collect"],
     )
-    key: str | None = Field(None, description="Makes an anonymous vote safe to send again.")
+    key: str | None = Field(
+        None,
+        description="Makes an anonymous vote safe to send again. With a `voter` it is ignored.",
+    )
 
 
 class Changed(BaseModel):

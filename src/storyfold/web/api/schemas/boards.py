@@ -70,7 +70,7 @@ class Settings(RequestBody):
     retention: Seconds = Field(
         None,
         description="The seconds until a vote, or an item with no activity, expires. "
-        "At first 90 days.",
+        "At first 90 days. A shorter one deletes older votes for good.",
     )
     normalize: bool | None = Field(
         None,
@@ -99,7 +99,10 @@ class Withdrawal(RequestBody):
     action: str = Field(
         "click", description="One of the actions in the board's `weights`.", examples=["collect"]
     )
-    key: str | None = Field(None, description="Makes an anonymous vote safe to send again.")
+    key: str | None = Field(
+        None,
+        description="Makes an anonymous vote safe to send again. With a `voter` it is ignored.",
+    )
 
 
 class Vote(Withdrawal):
