@@ -41,7 +41,8 @@ services:
   redis:
     image: redis:7
     restart: unless-stopped
-    command: ["redis-server", "--appendonly", "yes", "--maxmemory-policy", "noeviction"]
+    # It has no password, so publish no port of it.
+    command: redis-server --appendonly yes --maxmemory-policy noeviction --protected-mode no
     volumes:
       - redis:/data
     healthcheck:

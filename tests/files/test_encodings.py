@@ -5,6 +5,7 @@ import re
 import pytest
 from samples import rss
 
+from storyfold.cli import terminal
 from storyfold.files.encodings import document_text
 
 KOREAN = [
@@ -80,7 +81,7 @@ def test_a_legacy_file_of_a_few_words_may_need_the_flag(grouped):
 def test_utf8_with_a_damaged_byte_needs_the_flag(grouped, titles):
     content = lines(titles).encode() + b"a\xffb\n"
     rows, said = grouped("a.csv", content)
-    assert f'line 2 has "{rows[0]["title"][:9]}' in said
+    assert f'line 2 has "{terminal.safe(rows[0]["title"][:9])}' in said
     assert "for UTF-8 with damaged bytes, --encoding utf-8" in said
     rows, said = grouped("a.csv", content, "--encoding", "utf-8")
     assert titles_in(rows) == [*titles, "a\ufffdb"]
