@@ -7,8 +7,9 @@ from datetime import datetime, timedelta, tzinfo
 from typing import NamedTuple
 
 from storyfold.model import Story, is_date_only
-from storyfold.stories.summary.origins import reprints_in
+from storyfold.stories.summary.origins import outlets_hiding_reprints, reprints_in
 from storyfold.stories.summary.precedence import KNOWN, Precedence, Reason, precedence_among
+from storyfold.text.outlets.portals import is_portal
 
 _HOUR = 3600
 _DAY = 24 * _HOUR
@@ -43,6 +44,7 @@ class Totals(NamedTuple):
     reprints: int
     stories: int
     outlets: int
+    hiding_reprints: list[str]  # all the outlets, if reprints cannot be told among them
     undated: int
     dated_by_day: int  # articles with a date but no time
     first: datetime | None
@@ -82,6 +84,7 @@ def totals(stories: Sequence[Story]) -> Totals:
         reprints=sum(len(reprints_in(story.members)) for story in stories),
         stories=len(stories),
         outlets=len({member.outlet for member in members if member.outlet}),
+        hiding_reprints=outlets_hiding_reprints(member.outlet for member in members),
         undated=len(members) - len(times),
         dated_by_day=sum(map(is_date_only, times)),
         first=min(times, default=None),
@@ -194,4 +197,5 @@ def _judged_reprints(stories: Sequence[Story]) -> Iterator[_JudgedReprint]:
             pair = OutletPair(copier=copy.outlet, source=original.outlet)
             if first == copy.outlet:  # a credit can contradict the order of the rows
                 pair = OutletPair(copier=original.outlet, source=copy.outlet)
-            yield _JudgedReprint(pair, reason if all(pair) else Reason.NO_OUTLET)
+            are_known = all(outlet and not is_portal(outlet) for outlet in pair)
+            yield _JudgedReprint(pair, reason if are_known else Reason.NO_OUTLET)

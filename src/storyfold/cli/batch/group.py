@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from storyfold.batch.pipeline import GroupedArticles
     from storyfold.distributed.jobs import JobRequest
     from storyfold.stories.settings import GroupingSettings
+    from storyfold.tables.articles import ArticleTable
 
 _MOST_FILES_NAMED = 3  # in the report's heading
 
@@ -162,6 +163,7 @@ def group(
     with terminal.working():
         article_table = reading.articles(files, _added_columns(chosen))
         _note_lack_of_dates(article_table)
+        _note_lack_of_outlets(article_table)
         grouped = group_articles(article_table, chosen)
         write_stories(
             targets,
@@ -245,3 +247,15 @@ def _note_lack_of_dates(article_table: ArticleTable) -> None:
         if "published" not in article_table.mapping:
             note += " --published-column names a column of dates."
         terminal.note(note)
+
+
+def _note_lack_of_outlets(article_table: "ArticleTable") -> None:
+    from storyfold.stories.summary.origins import outlets_hiding_reprints
+
+    if article_table.mapping.get("outlet"):
+        return
+    if sites := outlets_hiding_reprints(article.outlet for article in article_table.articles):
+        terminal.note(
+            f"The outlets came from links, which all lead to {' or '.join(sites)}, so reprints "
+            "cannot be told. --outlet-column names a column of publishers."
+        )

@@ -1,11 +1,12 @@
 """Who in a story was first, and who copied whom."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from storyfold.model import Member
 from storyfold.stories.summary.precedence import precedence_among
 from storyfold.text.outlets.links import site_of
+from storyfold.text.outlets.portals import is_portal
 
 _LONGEST_NAME = 100  # characters of an outlet's name that are compared
 
@@ -73,3 +74,12 @@ def reprints_in(members: Sequence[Member]) -> list[Reprint]:
             if member.outlet:
                 published.add((member.outlet, original.id))
     return reprints
+
+
+def outlets_hiding_reprints(outlets: Iterable[str]) -> list[str]:
+    """The outlets, if they are a single one or all portals; else none.
+
+    A reprint then looks like an outlet repeating itself.
+    """
+    names = set(outlets) - {""}
+    return sorted(names) if len(names) == 1 or all(map(is_portal, names)) else []

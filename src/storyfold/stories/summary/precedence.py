@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from storyfold.model import Member, is_date_only
 from storyfold.text.outlets.credits import ArticleText, first_among
+from storyfold.text.outlets.portals import is_portal
 
 _REST_OF_THE_DAY = timedelta(days=1) - timedelta.resolution
 _REST_OF_THE_MINUTE = timedelta(minutes=1) - timedelta.resolution
@@ -35,14 +36,12 @@ def precedence_among(members: Sequence[Member]) -> Precedence:
     """Name an outlet only if no other can have been as early, or the articles say who was."""
     contenders = possibly_earliest(members)
     outlets = {member.outlet for member in contenders}
-    if outlets == {""}:
-        return Precedence(None, Reason.NO_OUTLET)
     if len(outlets) == 1:
-        return Precedence(outlets.pop(), Reason.TIME)
+        return _naming(outlets.pop(), Reason.TIME)
 
     texts = [ArticleText(member.outlet, member.title, member.body) for member in contenders]
     if credited := first_among(texts):
-        return Precedence(credited, Reason.CREDIT)
+        return _naming(credited, Reason.CREDIT)
 
     times = [member.published for member in contenders if member.published]
     if len(times) < len(contenders):
@@ -50,6 +49,13 @@ def precedence_among(members: Sequence[Member]) -> Precedence:
     if any(map(is_date_only, times)):
         return Precedence(None, Reason.SAME_DAY)
     return Precedence(None, Reason.SAME_TIME)
+
+
+def _naming(outlet: str, reason: Reason) -> Precedence:
+    """A portal's article is some unknown outlet's, so neither the portal nor the next was first."""
+    if not outlet or is_portal(outlet):
+        return Precedence(None, Reason.NO_OUTLET)
+    return Precedence(outlet, reason)
 
 
 def possibly_earliest(members: Sequence[Member]) -> list[Member]:
