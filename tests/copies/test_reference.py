@@ -25,13 +25,13 @@ def small_batches(monkeypatch):
 
 
 @pytest.mark.parametrize("threshold", [0.5, 0.8, 1])
-def test_each_text_gets_the_earliest_reference_that_all_pairs_give(small_batches, threshold):
+def test_each_text_gets_the_likest_reference_that_all_pairs_give(small_batches, threshold):
     texts, reference = [*TEXTS[:400], "", TEXTS[0]], [None, *TEXTS[400:]]
     sets = [twins.shingles(text or "") for text in reference]
     own_sets = map(twins.shingles, texts)
     alike = np.array([[twins.jaccard(own, each) for each in sets] for own in own_sets])
     reaches = alike >= threshold
-    expected = np.where(reaches.any(axis=1), reaches.argmax(axis=1), -1)
+    expected = np.where(reaches.any(axis=1), alike.argmax(axis=1), -1)
 
     found = dedupe(texts, against=iter(reference), threshold=threshold)
     copies = np.flatnonzero(found.reference >= 0)
@@ -45,12 +45,36 @@ def test_each_text_gets_the_earliest_reference_that_all_pairs_give(small_batches
 def test_simhash_finds_exactly_what_all_pairs_do(small_batches):
     texts = edited_families(2, 600)
     own, theirs = simhash(texts[:300]).tolist(), simhash(texts[300:]).tolist()
-    expected = [
-        next((at for at, other in enumerate(theirs) if hamming(each, other) <= 3), -1)
-        for each in own
-    ]
+    apart = np.array([[hamming(each, other) for other in theirs] for each in own])
+    expected = np.where(apart.min(axis=1) <= 3, apart.argmin(axis=1), -1).tolist()
     found = dedupe(texts[:300], against=texts[300:], method="simhash")
     assert found.reference.tolist() == expected
+
+
+@pytest.mark.parametrize("between", [0, 100], ids=["in one batch", "in several"])
+def test_a_liker_reference_wins_over_an_earlier_and_the_earliest_among_equals(
+    small_batches, between
+):
+    words = made_up_words(100, 1)
+    filler = [sentence(seed) for seed in range(2, 2 + between)]
+
+    def likest(*references):
+        spread = [text for each in references for text in (" ".join(each), *filler)]
+        found = dedupe([" ".join(words)], against=spread)
+        shown = found.summary().count(" and text 0:")
+        return found.reference[0] / (between + 1), found.reference_similarity[0], shown
+
+    assert likest(words[:85], words, words) == (1, 1, 0)
+    assert likest(words[:85], words[5:], words[:95], words[:90]) == (1, 93 / 98, 1)
+    assert likest(words[:85], words[:95], words[5:], words[:90]) == (1, 93 / 98, 1)
+
+
+def test_an_equal_reference_wins_after_a_crowd_of_copies(small_batches):
+    template = made_up_words(100, 1)
+    crowd = [[*template, str(number)] for number in range(1000)]
+    found = dedupe(crowd[900:], against=crowd)
+    assert found.reference.tolist() == list(range(900, 1000))
+    assert (found.reference_similarity == 1).all()
 
 
 def test_texts_are_still_folded_among_themselves():

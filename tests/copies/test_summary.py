@@ -1,8 +1,12 @@
 import pickle
+import random
+import re
 
+import pytest
 from samples import made_up_words
 
 from storyfold import dedupe
+from storyfold.copies.dedupe.summary import levels
 
 FERRY = (
     "The ferry to the islands will leave from the north pier at seven from Monday, and fares rise "
@@ -50,6 +54,53 @@ def test_a_change_is_found_in_chinese_and_far_into_a_long_text():
 def test_a_repeat_of_a_copy_counts_at_any_threshold():
     edited = FERRY.replace("ten", "five")
     assert "2 at 1, 2 at 0.95" in dedupe([FERRY, edited, edited, edited]).summary()
+
+
+def drifting_families(count):
+    """Each text is an edit of the one before, so copies are liker each other than their original."""
+    chance = random.Random(0)
+    texts = []
+    for family in range(count):
+        words = list(made_up_words(150, family))
+        for _ in range(chance.randint(1, 8)):
+            texts.append(" ".join(words))
+            for _ in range(chance.choice([0, 1, 1, 2, 4])):
+                words[chance.randrange(len(words))] = f"edit{chance.randrange(10**6)}"
+    return chance.sample(texts, len(texts))
+
+
+def foretold(found):
+    line = next(line for line in found.summary().splitlines() if "roughly" in line)
+    counts = re.findall(r"([\d,]+) at (\d+(?:\.\d+)?)", line)
+    return {float(level): int(count.replace(",", "")) for count, level in counts}
+
+
+@pytest.mark.parametrize(("sample", "error"), [(10**6, 0.01), (80_000, 0.1)], ids=["all", "some"])
+@pytest.mark.parametrize("references", [0, 100])
+def test_the_counts_by_threshold_are_close_to_real_runs(monkeypatch, sample, error, references):
+    monkeypatch.setattr(levels, "_SAMPLE", sample)
+    texts = drifting_families(250)
+    options = {"keep": "longest", "against": texts[:references] or None}
+    counts = foretold(dedupe(texts[references:], threshold=0.5, **options))
+    assert len(counts) == 8
+    for threshold, count in counts.items():
+        real = dedupe(texts[references:], threshold=threshold, **options).is_copy.sum()
+        assert count == pytest.approx(real, rel=error), threshold
+
+
+def test_the_counts_by_distance_are_close_to_real_runs():
+    texts = drifting_families(100)
+    for bits, count in foretold(dedupe(texts, method="simhash", distance=15)).items():
+        real = dedupe(texts, method="simhash", distance=int(bits)).is_copy.sum()
+        assert count == pytest.approx(real, rel=0.05), bits
+
+
+@pytest.mark.parametrize(("sample", "least"), [(40_000, 290), (100, 0)])
+def test_a_family_too_large_for_the_sample_is_judged_by_its_first_texts(monkeypatch, sample, least):
+    monkeypatch.setattr(levels, "_SAMPLE", sample)
+    words = made_up_words(100, 1)
+    texts = [words[:70], *([*words, str(number)] for number in range(300))]
+    assert least <= foretold(dedupe(texts, threshold=0.5))[0.9] <= 299
 
 
 def test_a_text_cannot_command_the_terminal():

@@ -20,17 +20,12 @@ from storyfold.sketch.simhash import BITS
 MOST_MATES = 4096  # originals seen in one bucket; many, since a comparison is one instruction
 
 
-def copies_by_bits(
-    keys: Ragged[np.int64], fingerprints: UInt64s, distance: int, references: int = 0
-) -> Originals:
-    """Compare the texts that share one of their numbered keys.
-
-    If some texts at the start are `references`, the others are compared with those alone.
-    """
+def copies_by_bits(keys: Ragged[np.int64], fingerprints: UInt64s, distance: int) -> Originals:
+    """Compare the texts that share one of their numbered keys."""
     found = all_original(len(fingerprints))
     buckets = empty_buckets(keys)
     room = room_for_mates(len(fingerprints))
-    _pick(buckets, fingerprints, distance, references, room, found)
+    _pick(buckets, fingerprints, distance, room, found)
     return found
 
 
@@ -39,16 +34,13 @@ def _pick(
     buckets: Buckets,
     fingerprints: UInt64s,
     distance: int,
-    references: int,
     room: MatesRoom,
     out: Originals,
 ) -> None:
     """Fill in `out`. Every array has an entry for each text."""
     original, similarity, bounded = out
     hits, found = room
-    for text in range(references):
-        enter(buckets, text)
-    for text in range(references, len(fingerprints)):
+    for text in range(len(fingerprints)):
         count, cut_short = bucket_mates(buckets, text, MOST_MATES, room)
         for other in found[:count]:
             hits[other] = 0
@@ -57,5 +49,4 @@ def _pick(
                 original[text], similarity[text] = other, 1 - apart / BITS
         if original[text] == text:
             bounded[text] = cut_short
-            if not references:
-                enter(buckets, text)
+            enter(buckets, text)

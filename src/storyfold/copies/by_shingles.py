@@ -23,7 +23,7 @@ from storyfold.sketch.compiling.source import kernel_part
 
 # Bounds on the work for one text, so that many texts just under the threshold stay linear.
 MOST_MATES = 256  # originals seen in one bucket
-_MOST_CHECKS = 48  # exact comparisons; those with the highest estimates are made
+MOST_CHECKS = 48  # exact comparisons; those with the highest estimates are made
 
 SAMPLES = 32  # shingles sampled from a text, on average, when samples are the keys
 _FEWEST_EXPECTED = 10.0  # shared samples; an estimate from fewer would be too high by chance
@@ -49,8 +49,6 @@ class CopyRule(NamedTuple):
     longest_form: int = 0  # ...if they have fewer shingles than this
     horizon: float = np.inf  # the most seconds between a copy and its original
     known_originals: int = 0  # so many texts at the start are not compared with each other
-    only_with_known: bool = False  # whether the rest are compared with those alone
-    effort: int = 1  # times the usual bounds on the work for one text
 
 
 class Matches(NamedTuple):
@@ -83,8 +81,8 @@ def matches_by_shingles(
     found = Matches(all_original(count), np.zeros(count, np.bool_), no_near_misses(count))
     room = _Room(
         mates=room_for_mates(count),
-        best=np.empty(_MOST_CHECKS * rule.effort, np.int64),
-        estimates=np.empty(_MOST_CHECKS * rule.effort),
+        best=np.empty(MOST_CHECKS, np.int64),
+        estimates=np.empty(MOST_CHECKS),
         shingle_table=table_for(sets),
         fact_table=table_for_conflicts(facts),
     )
@@ -109,18 +107,18 @@ def _pick(
     for text in range(rule.known_originals):
         enter(buckets, text)
     for text in range(rule.known_originals, texts):
-        count, cut_short = bucket_mates(buckets, text, MOST_MATES * rule.effort, room.mates)
+        count, cut_short = bucket_mates(buckets, text, MOST_MATES, room.mates)
         own, kept = row_of(sets, text), 0
         for other in found[:count]:
             if signatures.shape[1]:
-                estimate = _agreement(signatures, text, other)
+                estimate = agreement(signatures, text, other)
             else:
                 estimate = sampled_overlap(hits[other], len(own), len(row_of(sets, other)))
             hits[other] = 0
             late = abs(facts.times[text] - facts.times[other]) > rule.horizon
             if estimate >= rule.least_estimate and not late:
                 cut_short |= kept == len(best)
-                kept = _keep_best(best, estimates, kept, other, estimate)
+                kept = keep_best(best, estimates, kept, other, estimate)
         table = shingle_table[: table_size(len(own))]
         if kept:
             fill_table(table, own)
@@ -145,8 +143,7 @@ def _pick(
                     has_lookalike[text] = has_lookalike[other] = True
         if original[text] == text:
             bounded[text] = cut_short
-            if not rule.only_with_known:
-                enter(buckets, text)
+            enter(buckets, text)
 
 
 @kernel_part
@@ -158,7 +155,7 @@ def sampled_overlap(hits: int, size: int, other_size: int) -> float:
 
 
 @kernel_part
-def _agreement(signatures: Matrix[UInt32s], one: int, two: int) -> float:
+def agreement(signatures: Matrix[UInt32s], one: int, two: int) -> float:
     """The share of slots in which two rows of signatures agree."""
     equal = 0
     for slot in range(signatures.shape[1]):
@@ -167,7 +164,7 @@ def _agreement(signatures: Matrix[UInt32s], one: int, two: int) -> float:
 
 
 @kernel_part
-def _keep_best(best: Int64s, estimates: Float64s, kept: int, text: int, estimate: float) -> int:
+def keep_best(best: Int64s, estimates: Float64s, kept: int, text: int, estimate: float) -> int:
     """Insert a text among the `kept` best, by falling estimate. Gives how many are now kept."""
     at = kept
     while at and estimates[at - 1] < estimate:

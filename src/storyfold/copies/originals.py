@@ -31,7 +31,7 @@ class Copies(_Summarised):
         similarity: The text's similarity to its original, up to 1. An original has 1.
         bounded: Whether the text had too many near misses for all to be checked, and so may be a
             copy after all.
-        reference: The position of a reference text that the text copies, or -1.
+        reference: The position of the most similar reference text that the text copies, or -1.
         reference_similarity: The text's similarity to that one, or 0.
     """
 

@@ -10,7 +10,8 @@ from storyfold.copies.dedupe.reference.batches import ReferenceBatch
 from storyfold.copies.dedupe.reference.matching import ReferenceMatches, matches_in, no_matches
 from storyfold.copies.dedupe.stepwise import Folded, folded
 from storyfold.copies.dedupe.summary.examples import Example, NearestExamples
-from storyfold.copies.dedupe.summary.summary import Summary, copies_by_level, largest_families
+from storyfold.copies.dedupe.summary.levels import copies_by_level
+from storyfold.copies.dedupe.summary.summary import Summary, largest_families
 from storyfold.copies.originals import Originals, all_original, no_near_misses
 from storyfold.errors import warn
 from storyfold.plurals import counted
@@ -52,7 +53,7 @@ def deduped(
     found = _folded_apart(texts, keys, method, [order[~copies_reference], order[copies_reference]])
     bounded = (found.originals.bounded | matches.bounded) & (matches.position < 0)
     warn_of_bounds(int(bounded.sum()))
-    summary = _summary_of(texts, keys, method, found, matches, has_reference=has_reference)
+    summary = _summary_of(texts, keys, method, order, found, matches, has_reference=has_reference)
     return Deduped(found.originals, matches, bounded, summary)
 
 
@@ -80,6 +81,7 @@ def _summary_of(
     texts: Texts,
     keys: TextKeys,
     method: DedupeMethod,
+    order: Int64s,
     found: Folded,
     matches: ReferenceMatches,
     *,
@@ -103,17 +105,13 @@ def _summary_of(
     weakest.offer(copies, originals.original[copies], originals.similarity[copies], example)
     missed = np.flatnonzero(~is_copy & (misses.similarity > 0))
     near_misses.offer(missed, misses.other[missed], misses.similarity[missed], example)
-    similarities = np.where(copies_reference, matches.similarity, originals.similarity)[is_copy]
-    # Of equal copies, all but one would be copies at any threshold.
-    _, firsts = np.unique(keys.contents[is_copy], return_index=True)
-    similarities = np.append(similarities[firsts], np.ones(len(similarities) - len(firsts)))
     return Summary(
         method=method,
         texts=len(texts),
         empty=int(np.count_nonzero(keys.sizes == 0)),
-        copies=len(similarities),
+        copies=int(is_copy.sum()),
         reference_copies=int(copies_reference.sum()) if has_reference else None,
-        copies_by_level=copies_by_level(similarities, method),
+        copies_by_level=copies_by_level(texts, keys, method, order, originals, matches.similarity),
         families=largest_families(originals, texts),
         weakest=weakest.examples,
         near_misses=near_misses.examples,

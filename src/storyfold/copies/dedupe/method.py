@@ -20,6 +20,7 @@ Value = TypeVar("Value")
 
 METHODS = ("minhash", "simhash")
 SLOTS = 128  # of a MinHash signature
+TEXT_COST = 96  # shingles' worth of signature and keys
 _DEFAULT_DISTANCE = 3
 
 
@@ -31,7 +32,7 @@ class TextKeys(NamedTuple):
     sizes: Int64s  # how many shingles or terms it has
 
 
-class _SignedSets(NamedTuple):
+class SignedSets(NamedTuple):
     """What the exact check needs of each text."""
 
     signatures: UInt32s  # (texts, SLOTS)
@@ -50,6 +51,11 @@ class DedupeMethod:
     def rule(self) -> CopyRule:
         """For MinHash."""
         return CopyRule(self.threshold, minhash.lowest_estimate(self.threshold, SLOTS))
+
+    @property
+    def least_similarity(self) -> float:
+        """Of a copy. For SimHash, it is a share of equal bits."""
+        return self.threshold if self.distance is None else 1 - self.distance / simhash.BITS
 
     @property
     def options(self) -> dict[str, object]:
@@ -79,16 +85,20 @@ class DedupeMethod:
 
         return texts.reduced(keys_of, "Signing")
 
-    def compared(self, keys: Ragged[np.int64], parts: Sequence[Texts], rule: CopyRule) -> Matches:
-        """Check exactly the texts that share a numbered key. `keys` has the parts' rows in turn."""
+    def signed(self, parts: Sequence[Texts]) -> SignedSets:
+        """Fetch the parts' texts in turn, for an exact check."""
 
-        def signed(chunk: Chunk) -> _SignedSets:
+        def of_chunk(chunk: Chunk) -> SignedSets:
             sets = distinct(self.shingler.runs(chunk))
-            return _SignedSets(minhash.signatures_of(sets, SLOTS), sets)
+            return SignedSets(minhash.signatures_of(sets, SLOTS), sets)
 
-        signatures, sets = concatenated(
-            [chunk for texts in parts for chunk in texts.in_chunks(signed, "Comparing")]
+        return concatenated(
+            [chunk for texts in parts for chunk in texts.in_chunks(of_chunk, "Comparing")]
         )
+
+    def compared(self, keys: Ragged[np.int64], texts: Texts, rule: CopyRule) -> Matches:
+        """Check exactly the texts that share a numbered key."""
+        signatures, sets = self.signed([texts])
         return matches_by_shingles(keys, signatures, sets, rule, no_facts(keys.row_count))
 
 

@@ -14,7 +14,7 @@ from storyfold.copies.buckets import Buckets, empty_buckets, enter, shared_band_
 from storyfold.copies.by_bits import copies_by_bits
 from storyfold.copies.by_shingles import MOST_MATES
 from storyfold.copies.components import connect, point_at_roots
-from storyfold.copies.dedupe.method import DedupeMethod, TextKeys
+from storyfold.copies.dedupe.method import TEXT_COST, DedupeMethod, TextKeys
 from storyfold.copies.originals import (
     NearMisses,
     Originals,
@@ -28,7 +28,6 @@ from storyfold.sketch.compiling.kernel import kernel
 from storyfold.sketch.inputs.texts import Texts
 
 STEP = 2 << 20  # shingles, each of which takes 16 bytes while it is compared
-_TEXT_COST = 96  # shingles' worth of signature and keys
 _MOST_EARLIER = 6  # steps' worth of earlier originals; a step that needs more is halved...
 _FEW_EARLIER = 8192  # ...unless they are so few that a single text might see them all
 
@@ -64,7 +63,7 @@ def folded(texts: Texts, keys: TextKeys, order: Int64s, method: DedupeMethod) ->
 
 def step_numbers(sizes: Int64s) -> Int64s:
     """For texts with so many shingles, the step that each is in."""
-    return np.cumsum(sizes + _TEXT_COST) // STEP
+    return np.cumsum(sizes + TEXT_COST) // STEP
 
 
 def steps_of(sizes: Int64s) -> list[Int64s]:
@@ -76,9 +75,9 @@ def _compared_in_steps(
     texts: Texts, sizes: Int64s, keys: Ragged[np.int64], method: DedupeMethod
 ) -> Folded:
     """Give what `DedupeMethod.compared` would for all the texts at once."""
-    costs = sizes + _TEXT_COST
+    costs = sizes + TEXT_COST
     if costs.sum() <= STEP:
-        whole = method.compared(keys, [texts], method.rule)
+        whole = method.compared(keys, texts, method.rule)
         return Folded(whole.copies, whole.near_misses)
     found = all_original(len(texts))
     misses = no_near_misses(len(texts))
@@ -88,7 +87,7 @@ def _compared_in_steps(
         known = len(earlier)
         rule = method.rule._replace(known_originals=known)
         with progress.quietly():
-            part = method.compared(_renumbered(keys.take(both)), [texts.part(both)], rule)
+            part = method.compared(_renumbered(keys.take(both)), texts.part(both), rule)
         found.original[step] = both[part.copies.original[known:]]
         found.similarity[step] = part.copies.similarity[known:]
         found.bounded[step] = part.copies.bounded[known:]

@@ -1,4 +1,4 @@
-"""For each text, a reference text that it copies. Only the texts' keys are held."""
+"""For each text, the most similar reference text that it copies. Only the texts' keys are held."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -10,9 +10,10 @@ from storyfold.copies import by_bits, by_shingles
 from storyfold.copies.dedupe.method import DedupeMethod, TextKeys
 from storyfold.copies.dedupe.reference.batches import ReferenceBatch
 from storyfold.copies.dedupe.reference.key_table import KeyTable, Meeting
-from storyfold.copies.dedupe.stepwise import Folded, steps_of
+from storyfold.copies.dedupe.reference.likest import Likest, likest_by_bits, likest_by_shingles
+from storyfold.copies.dedupe.stepwise import steps_of
 from storyfold.copies.dedupe.summary.examples import Example, NearestExamples, name_by_id
-from storyfold.copies.originals import exact_copies, no_near_misses
+from storyfold.copies.originals import exact_copies
 from storyfold.errors import InputError
 from storyfold.sketch.arrays.dtypes import Bools, Float64s, Int64s, Strings
 from storyfold.sketch.arrays.ragged import concatenated
@@ -21,18 +22,19 @@ from storyfold.sketch.inputs.texts import Texts
 # Where few texts meet a batch, each gets more than the usual bounds on its work.
 _TEXTS_AT_USUAL_EFFORT = 2048
 _MOST_EFFORT = 16
+_WEAKEST_HELD = 32  # more than are shown, since a later reference may be more like their texts
 
 
 @dataclass(frozen=True)
 class ReferenceMatches:
     """What came of a reference. Each array has an entry for each text that was checked."""
 
-    position: Int64s  # in the reference, of a text that it copies; else -1
+    position: Int64s  # in the reference, of the likest text that it copies; else -1
     similarity: Float64s  # to that text; else 0
     bounded: Bools  # whether it had more near misses than were checked
     files: Strings  # where that text is from, and its id there, if the reference is in files
     ids: Strings
-    weakest: NearestExamples = field(default_factory=NearestExamples.above)
+    weakest: NearestExamples = field(default_factory=lambda: NearestExamples.above(_WEAKEST_HELD))
     near_misses: NearestExamples = field(default_factory=NearestExamples.below)
 
 
@@ -49,7 +51,7 @@ def no_matches(count: int) -> ReferenceMatches:
 def matches_in(
     reference: Iterable[ReferenceBatch], texts: Texts, keys: TextKeys, method: DedupeMethod
 ) -> ReferenceMatches:
-    """Go through the reference once. A text that has found its match takes no further part.
+    """Go through the reference once. A text that has found its equal takes no further part.
 
     Raises:
         InputError: One side is strings and the other tokens.
@@ -74,7 +76,7 @@ class _Matcher:
         self._method = method
         most_mates = by_shingles.MOST_MATES if method.distance is None else by_bits.MOST_MATES
         self._table = KeyTable(keys, rows, most_mates)
-        self._is_unmatched = np.ones(len(texts), np.bool_)
+        self._lacks_equal = np.ones(len(texts), np.bool_)
         self._are_strings = isinstance(texts.one(rows[0]), str) if len(rows) else None
         self._start = 0  # the position in the reference of the batch that is being checked
 
@@ -88,15 +90,15 @@ class _Matcher:
         self._start += len(batch.texts)
 
     def _check_rows(self, batch: ReferenceBatch, keys: TextKeys, rows: Int64s) -> None:
-        meeting = self._table.meet(keys, rows, self._is_unmatched)
+        meeting = self._table.meet(keys, rows, self._lacks_equal)
         self.found.bounded[meeting.shut_out] = True
         if not len(meeting.texts.rows):
             return
         for step in steps_of(self._keys.sizes[meeting.texts.rows]):
-            compared = self._compared(batch.texts, keys, meeting, step)
-            self._enter(batch, meeting.references.rows, meeting.texts.rows[step], compared)
+            likest = self._likest(batch.texts, keys, meeting, step)
+            self._enter(batch, meeting.references.rows, meeting.texts.rows[step], likest)
         # Among a crowd of near misses, even an equal reference may not have been checked.
-        left = meeting.texts.rows[self._is_unmatched[meeting.texts.rows]]
+        left = meeting.texts.rows[self._lacks_equal[meeting.texts.rows]]
         _, own, theirs = np.intersect1d(
             self._keys.contents[left], keys.contents[rows], assume_unique=True, return_indices=True
         )
@@ -106,7 +108,8 @@ class _Matcher:
         self, batch: ReferenceBatch, copies: Int64s, places: Int64s, similarity: Float64s
     ) -> None:
         """These texts copy the references at these places in the batch."""
-        self._is_unmatched[copies] = False
+        self._lacks_equal[copies] = similarity < 1
+        self.found.weakest.withdraw(copies)
         self.found.position[copies] = self._start + places
         self.found.similarity[copies] = similarity
         if batch.id_at:
@@ -120,35 +123,26 @@ class _Matcher:
                 "match. Pass both as one kind."
             )
 
-    def _compared(
-        self, references: Texts, keys: TextKeys, meeting: Meeting, step: Int64s
-    ) -> Folded:
-        """The result for the references that were met, followed by a step of the texts."""
+    def _likest(self, references: Texts, keys: TextKeys, meeting: Meeting, step: Int64s) -> Likest:
+        """Compare a step of the texts with the references that were met."""
         known = meeting.references.rows
         rows = meeting.texts.rows[step]
         buckets = concatenated([meeting.references.buckets, meeting.texts.buckets.take(step)])
         if self._method.distance is not None:
             fingerprints = np.append(keys.contents[known], self._keys.contents[rows])
-            found = by_bits.copies_by_bits(buckets, fingerprints, self._method.distance, len(known))
-            return Folded(found, no_near_misses(len(fingerprints)))
+            return likest_by_bits(buckets, fingerprints, len(known))
         effort = min(_TEXTS_AT_USUAL_EFFORT // len(meeting.texts.rows) + 1, _MOST_EFFORT)
-        rule = self._method.rule._replace(
-            known_originals=len(known), only_with_known=True, effort=effort
-        )
-        parts = [references.part(known), self._texts.part(rows)]
-        matches = self._method.compared(buckets, parts, rule)
-        return Folded(matches.copies, matches.near_misses)
+        signed = self._method.signed([references.part(known), self._texts.part(rows)])
+        least_estimate = self._method.rule.least_estimate
+        return likest_by_shingles(buckets, signed, len(known), least_estimate, effort)
 
-    def _enter(self, batch: ReferenceBatch, known: Int64s, rows: Int64s, compared: Folded) -> None:
-        """Keep what `_compared` gave for the references at `known` and the texts at `rows`."""
-        own = slice(len(known), None)
-        original = compared.originals.original[own]
-        similarity = compared.originals.similarity[own]
-        is_copy = original < len(known)
-        copies = rows[is_copy]
-        places = known[original[is_copy]]
-        self._mark(batch, copies, places, similarity[is_copy])
-        self.found.bounded[rows[compared.originals.bounded[own]]] = True
+    def _enter(self, batch: ReferenceBatch, known: Int64s, rows: Int64s, likest: Likest) -> None:
+        """Keep what `_likest` gave for the references at `known` and the texts at `rows`."""
+        places, similarity = known[likest.reference], likest.similarity
+        is_liker = similarity > self.found.similarity[rows]  # than any in an earlier batch
+        is_copy = is_liker & (similarity >= self._method.least_similarity)
+        self._mark(batch, rows[is_copy], places[is_copy], similarity[is_copy])
+        self.found.bounded[rows[likest.bounded]] = True
 
         def example(row: int, place: int, likeness: float) -> Example:
             name = f"{name_by_id(batch.id_at(place))} of {batch.file}" if batch.id_at else None
@@ -160,8 +154,7 @@ class _Matcher:
                 other_text=batch.texts.one(place),
             )
 
-        self.found.weakest.offer(copies, places, similarity[is_copy], example)
-        other = compared.near_misses.other[own]
-        nearness = compared.near_misses.similarity[own]
-        missed = (nearness > 0) & ~is_copy
-        self.found.near_misses.offer(rows[missed], known[other[missed]], nearness[missed], example)
+        self.found.weakest.offer(rows[is_copy], places[is_copy], similarity[is_copy], example)
+        if self._method.distance is None:
+            missed = is_liker & ~is_copy
+            self.found.near_misses.offer(rows[missed], places[missed], similarity[missed], example)

@@ -1,6 +1,7 @@
 """The few pairs that are nearest to the threshold, on one side of it."""
 
 from collections.abc import Callable
+from itertools import compress
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -30,14 +31,15 @@ def name_by_id(id_: str) -> str:
 class NearestExamples:
     """Keeps their texts, since those of a reference cannot be fetched again."""
 
-    def __init__(self, sign: int) -> None:
+    def __init__(self, sign: int, most: int = SHOWN) -> None:
         self.examples: list[Example] = []  # the nearest first
         self._sign = sign
+        self._most = most
 
     @classmethod
-    def above(cls) -> Self:
+    def above(cls, most: int = SHOWN) -> Self:
         """For copies, of which the least similar are wanted."""
-        return cls(1)
+        return cls(1, most)
 
     @classmethod
     def below(cls) -> Self:
@@ -54,7 +56,7 @@ class NearestExamples:
         """Consider some pairs. Equal similarities mostly mean repeats of one pair, and count once."""
         inexact = np.flatnonzero(similarities < 1)
         _, firsts = np.unique(self._sign * similarities[inexact], return_index=True)
-        for pair in inexact[firsts[:SHOWN]].tolist():
+        for pair in inexact[firsts[: self._most]].tolist():
             similarity = float(similarities[pair])
             if self._is_wanted(similarity):
                 self.add(example_of(int(positions[pair]), int(others[pair]), similarity))
@@ -63,7 +65,12 @@ class NearestExamples:
         if self._is_wanted(example.similarity):
             self.examples.append(example)
             self.examples.sort(key=lambda each: self._sign * each.similarity)
-            del self.examples[SHOWN:]
+            del self.examples[self._most :]
+
+    def withdraw(self, positions: Int64s) -> None:
+        """Forget the pairs of these texts."""
+        is_withdrawn = np.isin([each.position for each in self.examples], positions)
+        self.examples = list(compress(self.examples, ~is_withdrawn))
 
     def _is_wanted(self, similarity: float) -> bool:
         as_near = [
@@ -71,4 +78,4 @@ class NearestExamples:
             for each in self.examples
             if self._sign * each.similarity <= self._sign * similarity
         ]
-        return len(as_near) < SHOWN and similarity not in as_near
+        return len(as_near) < self._most and similarity not in as_near

@@ -11,12 +11,8 @@ from storyfold.copies.dedupe.summary.differences import differences_between, ope
 from storyfold.copies.dedupe.summary.examples import SHOWN, Example
 from storyfold.copies.originals import Originals
 from storyfold.plurals import counted
-from storyfold.sketch.arrays.dtypes import Float64s
 from storyfold.sketch.inputs.texts import Texts
 from storyfold.sketch.simhash import BITS
-
-_LEVELS = (1.0, 0.95, 0.9, 0.85, 0.8, 0.7, 0.6, 0.5, 0.4)
-_MOST_DISTANCES = 8  # that are counted apart
 
 Naming = Callable[[int], str]  # from a text's position to what the user knows it by
 
@@ -38,7 +34,7 @@ class Summary:
     empty: int
     copies: int
     reference_copies: int | None  # of those; None without a reference
-    copies_by_level: dict[float, int]  # how many are at least so similar
+    copies_by_level: dict[float, int]  # about how many there would be, by their least similarity
     families: list[Family]
     weakest: list[Example]
     near_misses: list[Example]
@@ -92,16 +88,6 @@ class Summary:
             yield f"  {self._level(shown)}, {other_name} and {name_of(position)}:"
             for line in differences_between(other_text, text, signs_count=signs_count):
                 yield f"    {line}"
-
-
-def copies_by_level(similarities: Float64s, method: DedupeMethod) -> dict[float, int]:
-    """From the similarity of each copy."""
-    if method.distance is None:
-        levels = [*(level for level in _LEVELS if level > method.threshold), method.threshold]
-    else:
-        distances = range(0, method.distance, method.distance // _MOST_DISTANCES + 1)
-        levels = [1 - distance / BITS for distance in (*distances, method.distance)]
-    return {level: int(np.count_nonzero(similarities >= level)) for level in levels}
 
 
 def largest_families(found: Originals, texts: Texts) -> list[Family]:
