@@ -42,10 +42,11 @@ def show_references(source):
     """The last tenth of the texts, against the rest."""
     *earlier, last = sorted(source.iterdir())
     index = source.with_name("index")
+    adding = ["--index", index, "-o", source.with_name("marked.jsonl")]
     runs = {
         "--against nine files": [last, *(each for file in earlier for each in ("--against", file))],
-        "--index, adding those nine": [*earlier, "--index", index],
-        "--index, the tenth": [last, "--index", index],
+        "--index, adding those nine": [*earlier, *adding],
+        "--index, the tenth": [last, *adding],
     }
     for name, arguments in runs.items():
         run = watched("-m", "storyfold", "dedupe", *arguments)

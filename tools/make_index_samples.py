@@ -30,4 +30,5 @@ if __name__ == "__main__":
             index.add(range(len(texts)), getattr(storyfold, name)(texts, fold=fold))
             index.save(folder / f"{name}-{fold}.index")
     with contextlib.chdir(EXAMPLES):
-        main(["dedupe", "invented-news.csv", "--index", str(folder / "seen"), "--no-summary"])
+        flags = ["--index", str(folder / "seen"), "--no-summary", "-o", "-"]  # only -o adds to it
+        main(["dedupe", "invented-news.csv", *flags])

@@ -118,7 +118,7 @@ class ArticleReadingOptions(TableReadingOptions):
         list[str] | None, reading_option("The column of titles. Several are joined.")
     ] = None
     body_column: Annotated[
-        list[str] | None, reading_option("The column of bodies. Several are joined.")
+        list[str] | None, reading_option("The column with the text, or body. Several are joined.")
     ] = None
     outlet_column: Annotated[list[str] | None, reading_option("The column of outlets.")] = None
     url_column: Annotated[list[str] | None, reading_option("The column of links.")] = None

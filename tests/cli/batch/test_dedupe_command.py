@@ -4,6 +4,7 @@ import shlex
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
@@ -137,8 +138,15 @@ def test_parquet_has_the_types_of_columns_that_are_empty(dedupe, tmp_path):
 
 
 @pytest.mark.parametrize("flags", ["", "--method simhash --distance 6"])
-def test_an_index_stands_for_all_earlier_files(dedupe, tmp_path, flags):
-    expected = dedupe(f"day2.jsonl --against day0.jsonl --against day1.jsonl {flags}")
+def test_an_index_stands_for_what_was_kept_of_all_earlier_files(dedupe, tmp_path, flags):
+    kept = [row["id"] for row in dedupe(f"day0.jsonl day1.jsonl --only-originals {flags}")]
+    write_lines(
+        tmp_path / "kept.jsonl", *({"id": id_, "text": TEXTS[int(id_[1:])]} for id_ in kept)
+    )
+    expected = dedupe(f"day2.jsonl --against kept.jsonl {flags}")
+    for row in expected:
+        if row["reference_id"]:
+            row["reference_file"] = f"day{int(row['reference_id'][1:]) // 100}.jsonl"
     assert sum(bool(row["reference_id"]) for row in expected) > 30
     for day in range(2):
         dedupe(f"day{day}.jsonl --index seen {flags}")
@@ -146,6 +154,69 @@ def test_an_index_stands_for_all_earlier_files(dedupe, tmp_path, flags):
     assert dedupe(f"day2.jsonl --against seen {flags}") == expected
     assert dedupe(f"day2.jsonl --index seen {flags}") == expected
     assert "as seen/000003-day2.jsonl.texts" in dedupe.notes
+
+
+@pytest.mark.parametrize("flags", ["", "--threshold 0.6", "--method simhash --distance 6"])
+def test_day_by_day_keeps_what_one_run_does(dedupe, flags):
+    flags += " --only-originals --no-new-columns"
+    by_day = [row for day in range(3) for row in dedupe(f"day{day}.jsonl --index seen {flags}")]
+    assert by_day == dedupe(f"day0.jsonl day1.jsonl day2.jsonl {flags}")
+
+
+def test_a_text_that_is_only_like_a_dropped_one_is_kept(dedupe, tmp_path):
+    words = made_up_words(120, 1)
+    first, second, third = ({"text": " ".join(words[at : at + 100])} for at in (0, 10, 20))
+    write_lines(tmp_path / "a.jsonl", first, second)
+    write_lines(tmp_path / "b.jsonl", second)
+    write_lines(tmp_path / "c.jsonl", third)
+    for name, kept in {"a": [first], "b": [], "c": [third]}.items():
+        for _ in range(2):
+            assert dedupe(f"{name}.jsonl --index seen --only-originals --no-new-columns") == kept
+        assert "is not added again" in dedupe.notes
+        assert "keeps other rows" not in dedupe.notes
+    assert len(list(tmp_path.glob("seen/*.texts"))) == 3
+
+
+def test_a_repeat_that_keeps_other_rows_says_how_to_replace_them(dedupe):
+    dedupe("day0.jsonl --index seen")
+    dedupe("day0.jsonl --index seen --threshold 0.95")
+    assert "delete seen/000001-day0.jsonl.texts and run it again" in dedupe.notes
+
+
+@pytest.mark.parametrize("flags", [[], ["--pairs", "pairs.csv"]])
+def test_a_run_that_writes_no_rows_only_looks(dedupe, storyfold_command, tmp_path, flags):
+    def look():
+        ran = storyfold_command("dedupe", "day1.jsonl", "--index", "seen", *flags)
+        assert "The index was only checked" in ran.err
+        return ran.err.splitlines()[1]
+
+    assert "0 of them of the reference" in look()
+    assert not (tmp_path / "seen").exists()
+    dedupe("day0.jsonl --index seen")
+    with locked_index(tmp_path / "seen"):
+        counts = look()
+    assert len(list(tmp_path.glob("seen/*.texts"))) == 1
+    dedupe("day1.jsonl --index seen")
+    assert counts in dedupe.notes
+
+
+@pytest.mark.parametrize(
+    ("files", "flag"),
+    [
+        ("body.jsonl --against both.jsonl", '--against-column "text"'),
+        ("title.jsonl --against both.jsonl", '--against-column "title"'),
+        ("both.jsonl --against body.jsonl", '--title-column ""'),
+        ("both.jsonl --against title.jsonl", '--body-column ""'),
+    ],
+)
+def test_a_column_that_only_one_side_compares_is_pointed_out(dedupe, tmp_path, files, flag):
+    title, body = {"title": sentence(1)}, {"text": sentence(2)}
+    for name, row in {"title": title, "body": body, "both": title | body}.items():
+        write_lines(tmp_path / f"{name}.jsonl", row)
+    assert dedupe(files)[0]["reference_id"] == ""
+    assert f"To compare like with like, give {flag}." in dedupe.notes
+    assert dedupe(f"{files} {flag}")[0]["reference_similarity"] == "1.0"
+    assert "like with like" not in dedupe.notes
 
 
 def test_a_run_may_be_repeated_but_the_same_texts_under_another_name_are_copies(dedupe, tmp_path):
@@ -163,34 +234,40 @@ def test_a_repeat_may_list_its_files_in_another_order(dedupe):
     assert not any(row["reference_id"] for row in dedupe("day1.jsonl day0.jsonl --index seen"))
 
 
+def index_day0(dedupe):
+    """Start the index, and leave in the day's file only what was kept."""
+    dedupe("day0.jsonl --index seen --only-originals --no-new-columns -o kept.jsonl")
+    Path("kept.jsonl").replace("day0.jsonl")
+
+
 def test_other_options_than_the_indexs_hold_for_all_its_texts(dedupe):
     flags = "--threshold 0.5 --fold light"
-    dedupe("day0.jsonl --index seen")
+    index_day0(dedupe)
     rows = dedupe(f"day1.jsonl --index seen {flags}")
     assert "was added with threshold=0.8, fold=standard" in dedupe.notes
     assert rows == dedupe(f"day1.jsonl --against day0.jsonl {flags}")
 
 
 def test_a_run_that_is_killed_while_it_adds_leaves_the_index_whole(dedupe, tmp_path):
+    index_day0(dedupe)
     expected = dedupe("day1.jsonl --against day0.jsonl")
-    dedupe("day0.jsonl --index seen")
     script = """
 import os, signal
 from storyfold.cli import main
 from storyfold.copies.dedupe.reference import index_file
 
-def die_in_the_middle(file, run):
+def die_in_the_middle(file, run, kept):
     file.write(b"a part")
     file.flush()
     os.kill(os.getpid(), signal.SIGKILL)
 
 index_file.write = die_in_the_middle
-main("dedupe day1.jsonl --index seen".split())
+main("dedupe day1.jsonl --index seen -o out.csv".split())
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == -signal.SIGKILL
     assert list(tmp_path.glob("seen/*.part"))
     assert dedupe("day1.jsonl --index seen") == expected
-    assert "Added these texts" in dedupe.notes
+    assert "Added the originals" in dedupe.notes
     assert not list(tmp_path.glob("seen/*.part"))
 
 
@@ -217,7 +294,8 @@ def test_a_damaged_index_is_never_taken_for_sound(dedupe, storyfold_command, tmp
 
 def test_two_runs_cannot_add_at_once(dedupe, storyfold_command, tmp_path):
     with locked_index(tmp_path / "seen"):
-        assert "another run" in storyfold_command("dedupe", "day0.jsonl", "--index", "seen").err
+        ran = storyfold_command("dedupe", "day0.jsonl", "--index", "seen", "-o", "out.csv")
+    assert "another run" in ran.err
 
 
 def test_pairs_are_the_librarys_by_their_ids(dedupe, tmp_path):
@@ -281,6 +359,8 @@ def test_the_summary_names_rows_by_their_ids_and_can_be_left_out(dedupe):
         ("--against-column text", "Give that too"),
         ("--index day1.jsonl", "this is no index"),
         ("--index no/such/folder", "cannot be used as an index"),
+        ("--index day1.jsonl -o out.csv", "this is no index"),
+        ("--index no/such/folder -o out.csv", "cannot be used as an index"),
         ("--pairs pairs.csv --method simhash", "does not apply to the simhash"),
         ("--pairs out.csv -o out.csv", "a file of its own"),
         ("--pairs pairs.csv --max-pairs 1 -o out.csv", "over 1 similar pair,"),

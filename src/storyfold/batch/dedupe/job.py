@@ -19,7 +19,13 @@ from storyfold.copies.dedupe.method import DedupeMethod
 from storyfold.copies.dedupe.pairs.finding import pairs_among
 from storyfold.copies.dedupe.reference.batches import ReferenceBatch
 from storyfold.copies.dedupe.reference.files import ReferenceFiles, Reporter
-from storyfold.copies.dedupe.reference.index import RunDigest, locked_index
+from storyfold.copies.dedupe.reference.index import (
+    Index,
+    LockedIndex,
+    RunDigest,
+    locked_index,
+    unlocked_index,
+)
 from storyfold.copies.dedupe.reference.index_file import Run
 from storyfold.copies.dedupe.summary.summary import Summary
 from storyfold.errors import InputError
@@ -60,7 +66,7 @@ class DedupeOutcome(NamedTuple):
     summary: Summary
     ids: Sequence[str]
     pairs: int | None  # how many were written
-    index_file: Path | None  # as which the texts were added to an index
+    index_file: Path | None  # as which the originals were added to an index
 
 
 def run_dedupe(request: DedupeRequest, on_reading: Reporter) -> DedupeOutcome:
@@ -81,7 +87,7 @@ def run_dedupe(request: DedupeRequest, on_reading: Reporter) -> DedupeOutcome:
     )
     has_reference = bool(request.against or request.index)
     with ExitStack() as stack:
-        index = stack.enter_context(locked_index(request.index)) if request.index else None
+        index = _opened_index(request, stack)
         table = stack.enter_context(stored_tables(request.files, request.read_options))
         replacing = added_columns(has_reference=has_reference) if request.adds_columns else ()
         rows = text_table_of(table, request.table_options, replacing=replacing)
@@ -95,7 +101,7 @@ def run_dedupe(request: DedupeRequest, on_reading: Reporter) -> DedupeOutcome:
         texts = _stored(rows, stack.enter_context(text_store()), digest)
         pairs = pairs_among(texts, method, request.most_pairs) if request.pairs_target else None
         run = Run(table.name, str(digest), method, rows.ids, texts, method.keys(texts))
-        reference: Iterable[ReferenceBatch] = references.batches(method)
+        reference: Iterable[ReferenceBatch] = references.batches(method, rows.mapping)
         if index:
             reference = chain(reference, index.before(run))
         order = ordered(priorities, texts.lengths, np.argsort(rows.times, kind="stable"))
@@ -110,8 +116,19 @@ def run_dedupe(request: DedupeRequest, on_reading: Reporter) -> DedupeOutcome:
         if request.pairs_target and pairs is not None:
             listed = Output(pairs_table(pairs, rows.ids), verbatim=request.verbatim, title="pairs")
             write_all([request.pairs_target], listed)
-        index_file = index.add(run, found.matches.files) if index else None
+        index_file = None
+        if isinstance(index, LockedIndex):
+            index_file = index.add(run, np.flatnonzero(~found.is_copy), found.matches.files)
     return DedupeOutcome(found.summary, rows.ids, None if pairs is None else len(pairs), index_file)
+
+
+def _opened_index(request: DedupeRequest, stack: ExitStack) -> Index | None:
+    """A run that writes no rows only looks, or the index would hold rows that were kept nowhere."""
+    if request.index is None:
+        return None
+    if not request.targets:
+        return unlocked_index(request.index)
+    return stack.enter_context(locked_index(request.index))
 
 
 def _stored(rows: TextTable, stored: StoredTexts, digest: RunDigest | None) -> Texts:

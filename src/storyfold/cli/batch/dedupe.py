@@ -81,7 +81,8 @@ def dedupe(
         Path | None,
         Option(
             metavar="FOLDER",
-            help="Check against all earlier runs with this folder, and add this one to it.",
+            help="Check against the originals of all earlier runs with this folder. With -o, "
+            "add this run's to it.",
             rich_help_panel=_REFERENCE,
         ),
     ] = None,
@@ -173,4 +174,6 @@ def dedupe(
         terminal.note(f"{counted(outcome.pairs, 'similar pair')}.")
     note_written([*targets, pairs] if pairs else targets)
     if outcome.index_file:
-        terminal.note(f"Added these texts to the index, as {outcome.index_file}.")
+        terminal.note(f"Added the originals to the index, as {outcome.index_file}.")
+    elif index and not targets:
+        terminal.note("The index was only checked. A run with -o also adds its originals to it.")

@@ -21,8 +21,9 @@ from storyfold.tables.texts import text_batches
 
 _WITH_A_FLAG = "with --against-column (in Python, pass that column itself as against)"
 
+ColumnsByRole = Mapping[str, Sequence[ColumnName]]
 # Is told a file's name, how many rows it has, and its columns by role.
-Reporter = Callable[[str, int, Mapping[str, Sequence[ColumnName]]], None]
+Reporter = Callable[[str, int, ColumnsByRole], None]
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,13 @@ class ReferenceFiles:
                 with source.read_errors(str(path)):
                     path.stat()
 
-    def batches(self, method: DedupeMethod) -> Iterator[ReferenceBatch]:
-        """Read each path once, and only when those before it are done."""
+    def batches(
+        self, method: DedupeMethod, checked: ColumnsByRole | None = None
+    ) -> Iterator[ReferenceBatch]:
+        """Read each path once, and only when those before it are done.
+
+        `checked` has the columns of the texts that are checked, if those come from a table.
+        """
         used: set[str] = set()
         for path in self.paths:
             if is_index(path):
@@ -67,6 +73,8 @@ class ReferenceFiles:
                 used.update(columns)
                 roles = self._roles_in(table, columns or self.text_columns)
                 yield from self._batches_in(source.name_of(path), len(table.rows), roles)
+                if checked and len(columns) <= 1:  # several may be a title and a body
+                    _warn_if_unlike(source.name_of(path), roles.mapping, checked)
         if unused := [name for name in self.text_columns if name not in used]:
             warn(f"No reference has {quoted_names(unused)}. Check --against-column.")
 
@@ -109,3 +117,22 @@ class ReferenceFiles:
         chosen = {role: name for role, name in options.columns.items() if role == "id"}
         known = {role: ARTICLE_COLUMNS[role] for role in ("id", "body")}
         return RoleReader(table, known, TableOptions({**chosen, "body": list(text_columns)}))
+
+
+def _warn_if_unlike(name: str, reference: ColumnsByRole, checked: ColumnsByRole) -> None:
+    """Say so if only one side's texts are a title and a body joined."""
+    theirs, own = (side.keys() & {"title", "body"} for side in (reference, checked))
+    if own and own < theirs:
+        (shared,), (extra,) = own, theirs - own
+        warn(
+            f"{name}: its texts include {quoted_names(reference[extra])} as a {extra}, and the "
+            "input's have none, so copies may be missed. To compare like with like, give "
+            f'--against-column "{reference[shared][0]}".'
+        )
+    elif theirs and theirs < own:
+        (extra,) = own - theirs
+        warn(
+            f"The input's texts include {quoted_names(checked[extra])} as a {extra}, and those of "
+            f"{name} have none, so copies may be missed. To compare like with like, give "
+            f'--{extra}-column "".'
+        )

@@ -1,4 +1,8 @@
-"""An index on disk: a folder with a file for each run, which is never changed once it is there."""
+"""An index on disk: a folder with a file for each run, which is never changed once it is there.
+
+A file has only the texts that its run kept. A text like one that was dropped may be like none that
+is left, and must then be kept.
+"""
 
 import hashlib
 import re
@@ -20,6 +24,7 @@ from storyfold.copies.dedupe.reference.batches import ReferenceBatch
 from storyfold.copies.dedupe.reference.index_file import Label, Run
 from storyfold.errors import InputError, warn
 from storyfold.files.source import STANDARD_STREAM
+from storyfold.sketch.arrays.dtypes import Int64s
 
 _FILE_NAME = re.compile(r"[0-9]+(-.*)?\.texts")
 _UNSAFE_IN_NAME = re.compile(r"[^\w.-]+")
@@ -38,14 +43,14 @@ def batches_in_index(folder: Path, method: DedupeMethod) -> Iterator[ReferenceBa
 
 
 @dataclass(frozen=True)
-class LockedIndex:
-    """An index to which no other process can add, for one run."""
+class Index:
+    """An index as one run sees it."""
 
     folder: Path
 
     @cached_property
     def _labels(self) -> dict[Path, Label]:
-        """Of the files that it had when it was locked."""
+        """Of the files that it had when it was first read."""
         return _labels_in(self.folder)
 
     def before(self, run: Run) -> Iterator[ReferenceBatch]:
@@ -57,17 +62,26 @@ class LockedIndex:
             )
         return _batches_in(self.folder, dict(islice(self._labels.items(), place)), run.method)
 
-    def add(self, run: Run, copied_from: Iterable[str | None]) -> Path | None:
-        """Add its texts whole or not at all, and give their file; or None if it has them already.
+    def _place_of(self, run: Run) -> int | None:
+        digests = [label.digest for label in self._labels.values()]
+        return digests.index(run.digest) if run.digest in digests else None
+
+
+class LockedIndex(Index):
+    """An index to which no other process can add."""
+
+    def add(self, run: Run, kept: Int64s, copied_from: Iterable[str | None]) -> Path | None:
+        """Add the kept texts whole or not at all, and give their file; or None for a repeated run.
 
         `copied_from` has, for each text that copies a reference, that one's name.
         """
-        if self._place_of(run) is not None:
+        if (place := self._place_of(run)) is not None:
+            self._warn_if_others_kept(list(self._labels)[place], run, kept)
             return None
         number = max(map(_number_of, self._labels), default=0) + 1
         name = _UNSAFE_IN_NAME.sub("_", run.name)[-_LONGEST_NAME:]
         path = self.folder / f"{number:06}-{name}.texts"
-        write_whole({path: lambda file: index_file.write(file, run)})
+        write_whole({path: lambda file: index_file.write(file, run, kept)})
         by_name = {label.name: file for file, label in self._labels.items()}
         for earlier, count in Counter(copied_from).items():
             if earlier in by_name and count > _NEARLY_ALL * np.count_nonzero(run.keys.sizes):
@@ -77,9 +91,25 @@ class LockedIndex:
                 )
         return path
 
-    def _place_of(self, run: Run) -> int | None:
-        digests = [label.digest for label in self._labels.values()]
-        return digests.index(run.digest) if run.digest in digests else None
+    def _warn_if_others_kept(self, file: Path, run: Run, kept: Int64s) -> None:
+        held = set(index_file.ids_in(file, self._labels[file], run.method))
+        if held != {run.ids[row] for row in kept.tolist()}:
+            warn(
+                f"This run keeps other rows of {run.name} than the index holds from the earlier one. "
+                f"To check later files against these, delete {file} and run it again."
+            )
+
+
+def unlocked_index(folder: Path) -> Index:
+    """Open an index only to read it. One that has not been started is empty.
+
+    Raises:
+        InputError: The folder holds something else, or could not be made.
+    """
+    with _explaining_unusable(folder):
+        _refuse_other_contents(folder)
+        folder.parent.stat()
+    return Index(folder)
 
 
 @contextmanager
@@ -92,26 +122,37 @@ def locked_index(folder: Path) -> Iterator[LockedIndex]:
     from filelock import FileLock, Timeout
 
     lock = FileLock(folder / _LOCK_NAME, blocking=False)
-    try:
-        if folder.exists() and not is_index(folder) and (folder.is_file() or any(folder.iterdir())):
-            raise InputError(f"{folder}: this is no index. Give --index a new or empty folder.")
+    with _explaining_unusable(folder):
+        _refuse_other_contents(folder)
         folder.mkdir(exist_ok=True)
-        lock.acquire()
+        try:
+            lock.acquire()
+        except Timeout:
+            raise InputError(
+                f"{folder}: another run is using this index. Wait for it to end."
+            ) from None
         for draft in folder.glob(DRAFTS):  # of a run that was killed
             draft.unlink()
-    except Timeout:
-        raise InputError(
-            f"{folder}: another run is using this index. Wait for it to end."
-        ) from None
+    try:
+        yield LockedIndex(folder)
+    finally:
+        lock.release()
+
+
+def _refuse_other_contents(folder: Path) -> None:
+    if folder.exists() and not is_index(folder) and (folder.is_file() or any(folder.iterdir())):
+        raise InputError(f"{folder}: this is no index. Give --index a new or empty folder.")
+
+
+@contextmanager
+def _explaining_unusable(folder: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise InputError(
             f"{folder}: cannot be used as an index ({error.strerror}). Check that the folder above "
             "it exists, and that you may write there."
         ) from None
-    try:
-        yield LockedIndex(folder)
-    finally:
-        lock.release()
 
 
 class RunDigest:

@@ -24,6 +24,7 @@ from storyfold.copies.dedupe.reference.batches import ReferenceBatch
 from storyfold.copies.dedupe.stepwise import steps_of
 from storyfold.errors import InputError
 from storyfold.sketch import SCHEME
+from storyfold.sketch.arrays.dtypes import Int64s
 from storyfold.sketch.inputs.code_points import EncodedTexts
 from storyfold.sketch.inputs.texts import Texts
 
@@ -65,11 +66,13 @@ class Label:
     blocks: list[_Stretch]  # where each block's records are
 
 
-def write(file: BinaryIO, run: Run) -> None:
+def write(file: BinaryIO, run: Run, kept: Int64s) -> None:
+    """Write the run's texts at the positions in `kept`."""
     bands = run.keys.buckets.shape[1]
     blocks = []
     # By characters, since a run with other options may cut the texts into more shingles.
-    for rows in steps_of(run.texts.lengths // _STEPS_TO_BLOCK):
+    for step in filter(len, steps_of(run.texts.lengths[kept] // _STEPS_TO_BLOCK)):
+        rows = kept[step]
         progress.report("Indexing", int(rows[0]), len(run.texts))
         utf8 = cast(EncodedTexts, run.texts.fetch(rows)).utf8
         ids = [run.ids[row].encode(errors="surrogatepass") for row in rows.tolist()]
@@ -86,7 +89,7 @@ def write(file: BinaryIO, run: Run) -> None:
         blocks.append(_Stretch(file.tell(), records.nbytes, zlib.crc32(records.tobytes())))
         file.write(records.tobytes())
     label = Label(
-        FORMAT, SCHEME, run.name, run.digest, run.method.options, len(run.texts), bands, blocks
+        FORMAT, SCHEME, run.name, run.digest, run.method.options, len(kept), bands, blocks
     )
     as_json = json.dumps(asdict(label)).encode()
     file.write(as_json + _END.pack(len(as_json), zlib.crc32(as_json)))
@@ -104,6 +107,12 @@ def batches_in(path: Path, label: Label, method: DedupeMethod) -> Iterator[Refer
         for block in label.blocks:
             records = np.frombuffer(reader.read(block), _record_type(label.bands))
             yield reader.batch_of(records, label.name, has_keys=label.options == method.options)
+
+
+def ids_in(path: Path, label: Label, method: DedupeMethod) -> Iterator[str]:
+    for batch in batches_in(path, label, method):
+        if batch.id_at:
+            yield from map(batch.id_at, range(len(batch.texts)))
 
 
 def _record_type(bands: int) -> np.dtype[Any]:
