@@ -25,6 +25,7 @@ from storyfold.report.briefing.writing import check_briefing_targets, write_brie
 from storyfold.stories.summary.cards import Headline
 
 MARKDOWN = MarkdownIt("commonmark").enable(["strikethrough", "table"])
+LEAD = story(1).card.snippet
 MIDNIGHT = datetime.fromisoformat("2026-03-02T00:00+14:00").timestamp()
 
 
@@ -115,15 +116,18 @@ def test_a_period_that_starts_at_midnight_in_utc_is_still_shown_in_the_zone(writ
 
 
 @pytest.mark.parametrize(
-    ("passage", "shown"),
+    ("passage", "matched", "shown"),
     [
-        ("…will stay shut until…", ""),
-        ("The harbour will stay shut until Friday. Norvik objects.", "…Norvik objects."),
-        ("Norvik objects.", "Norvik objects."),
+        ("…will stay shut until…", "shut", ""),
+        (f"{LEAD} Norvik objects.", "Norvik", "…Norvik objects."),
+        ("Norvik objects.", "Norvik", "Norvik objects."),
+        (f"{LEAD} Norvik objects.", "harbour", ""),
+        (f"{LEAD} Norvik objects.", "Friday. Norvik", f"{LEAD} Norvik objects."),
     ],
 )
-def test_a_passage_does_not_repeat_the_lead(written, passage, shown):
-    document = json.loads(written(briefing_of(replace(story(1), passage=passage)), ".json"))
+def test_a_passage_does_not_repeat_the_lead(written, passage, matched, shown):
+    entry = replace(story(1), passage=passage, matched=(matched,))
+    document = json.loads(written(briefing_of(entry), ".json"))
     assert document["stories"][0]["passage"] == shown
 
 

@@ -140,14 +140,19 @@ def language_of(briefing: Briefing) -> str:
 
 
 def own_passage(story: BriefedStory) -> str:
-    """The matching passage, less what would repeat the lead."""
+    """The matching passage, less what would repeat the lead. What is left of it has a match."""
     passage = one_line(story.passage)
     lead = one_line(story.card.snippet).strip("… ")
     if passage.strip("… ") in lead:
         return ""
-    if lead and passage.lstrip("… ").startswith(lead):
-        return "…" + passage.partition(lead)[2].lstrip()
-    return passage
+    if not (lead and passage.lstrip("… ").startswith(lead)):
+        return passage
+    rest = passage.partition(lead)[2].lstrip()
+    matched = [one_line(piece) for piece in story.matched]
+    if any(piece in rest for piece in matched):
+        return f"…{rest}"
+    # The lead may end in the middle of the match.
+    return "" if any(piece in lead for piece in matched) else passage
 
 
 def note_on(part: BriefingPart, briefing: Briefing, words: Words) -> str:
