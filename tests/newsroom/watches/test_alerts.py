@@ -131,6 +131,19 @@ def test_a_daily_briefing_goes_at_its_hour_and_counts_only_once_sent(room, repor
     ]
 
 
+def test_the_first_daily_briefing_has_the_last_week(room, reports, clock, hook):
+    before = reports("a", published=clock.now - 6 * DAY)
+    after = reports("b", published=clock.now - 26 * HOUR)
+    back_catalogue = reports("c", published=clock.now - 8 * DAY)
+    room.add(before)
+    room.add_watch("Norvik", "Norvik", notify=[hook.address], daily="12:30")
+    room.add(after + back_catalogue)
+    clock.now += HOUR
+    assert room.send_alerts() == 1
+    told = [row["title"] in hook.messages[0].text for row in before + after + back_catalogue]
+    assert told == [True, True, False]
+
+
 def test_two_servers_retry_by_themselves_and_send_once(tmp_path, reports, clock, hook, caplog):
     db = tmp_path / "news.db"
     with InternalNewsroom(db, clock=clock) as one, InternalNewsroom(db, clock=clock) as two:

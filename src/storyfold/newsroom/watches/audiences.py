@@ -5,8 +5,11 @@ from collections.abc import Collection, Sequence
 from math import ceil
 
 from storyfold.model import Member
+from storyfold.newsroom.settings import DAY
 from storyfold.newsroom.storage.database import Transaction
 
+# An article that is dated so long before the last briefing is a back catalogue's, however late it came.
+LATEST_STRAGGLER = 7 * DAY  # seconds
 _GROWTH = 0.25  # share of the originals that a story had
 _LEAST_GAIN = 2  # originals, unless it had only one
 _LEAST_NEW_OUTLETS = 5

@@ -18,7 +18,12 @@ from storyfold.newsroom.storage.database import Transaction
 from storyfold.newsroom.storage.stories.stories import story_number_of
 from storyfold.newsroom.storage.watches.told import BriefingMark
 from storyfold.newsroom.storage.watches.watches import StoredWatch
-from storyfold.newsroom.watches.audiences import already_told, has_really_grown, of_files
+from storyfold.newsroom.watches.audiences import (
+    LATEST_STRAGGLER,
+    already_told,
+    has_really_grown,
+    of_files,
+)
 from storyfold.newsroom.watches.entries import Choice, Chosen, articles_of, parts_of
 from storyfold.newsroom.watches.keeping import stored_watch
 from storyfold.query.matching import matches
@@ -31,9 +36,7 @@ STORIES_OF_WATCH = 100
 _NEW_HEADLINES = 4  # of an update
 _STEP = 100  # stories
 _MOST_PASSED_OVER = 20_000  # top stories, as ended on the day before the briefing's start
-# An article that is dated so long before the last briefing is a back catalogue's, however late it came.
-_LATEST_STRAGGLER = 7 * DAY  # seconds
-_LONGEST_BACKLOG = 23 * DAY  # further, for stories that were left out
+_LONGEST_BACKLOG = 23 * DAY  # seconds beyond LATEST_STRAGGLER, for stories that were left out
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,7 @@ def for_files(db: Transaction, names: Sequence[str]) -> dict[str, StoredWatch | 
 
 
 def draft(db: Transaction, order: BriefingOrder, now: float) -> DraftBriefing:
-    earliest = min(now, db.state_row.read().latest) - _LATEST_STRAGGLER
+    earliest = min(now, db.state_row.read().latest) - LATEST_STRAGGLER
     moment = db.arrivals.moment()
     last_marks = db.told.marks()
     chosen, starts, marks = {}, [], []

@@ -9,7 +9,6 @@ from storyfold.db.storable import storable
 from storyfold.errors import NotFoundError
 from storyfold.model import utc_time
 from storyfold.newsroom.records import Watch, WatchAddress, WatchEdit
-from storyfold.newsroom.settings import DAY
 from storyfold.newsroom.storage.database import LockedTransaction, Storage, Transaction
 from storyfold.newsroom.storage.watches.addresses import StoredAddress
 from storyfold.newsroom.storage.watches.told import BriefingMark
@@ -153,7 +152,8 @@ def _start_dailies(
         if old.daily and dropped:
             db.told.pass_on(audiences.of_daily(new.id, dropped[0]), audience)
         else:
-            db.told.put_mark(BriefingMark(audience, now, 0, earliest=now - DAY))
+            earliest = now - audiences.LATEST_STRAGGLER
+            db.told.put_mark(BriefingMark(audience, now, article_number=0, earliest=earliest))
 
 
 def _drop_addresses(db: LockedTransaction, watch_id: int, ids: Iterable[int]) -> None:
