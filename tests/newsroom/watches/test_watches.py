@@ -131,3 +131,14 @@ def test_on_a_file_only_matching_stories_are_listed_and_every_row_is_kept(
         assert "baseball" not in ran.out
     assert "at character 8" in storyfold_command("group", file, "--match", "Norvik OR").err
     assert "no column" in storyfold_command("group", INVENTED, "--match", "section:x").err
+
+
+@pytest.mark.parametrize(
+    ("name", "subject"),
+    [("Us", "Test message · Us: Nothing new"), ("우리", "테스트 메시지 · 우리: 새 소식 없음")],
+)
+def test_a_test_message_says_that_it_is_one(storyfold_command, tmp_path, hook, name, subject):
+    db = ("--db", tmp_path / "news.db")
+    storyfold_command("watch", "add", name, "Norvik", "--notify", hook.address, *db)
+    storyfold_command("watch", "test", name, *db)
+    assert [message.subject for message in hook.messages] == [subject]

@@ -3,6 +3,7 @@
 import logging
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from typing import NamedTuple
 
 from storyfold import dates, notifying
@@ -82,7 +83,7 @@ class Sender:
             since = min(now, db.state_row.read().latest) - _WEEK
             zone = dates.zone_named(watch.timezone)
             order = BriefingOrder({"sample": watch}, since, zone, _SAMPLE, self.site_url)
-            briefing = draft(db, order, now).briefing
+            briefing = replace(draft(db, order, now).briefing, is_test=True)
         with ThreadPoolExecutor(_AT_ONCE, "storyfold-sending") as pool:
             outcomes = list(pool.map(lambda each: self._try_sending(each, briefing), addresses))
         with self._storage.locked() as db:

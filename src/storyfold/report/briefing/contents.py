@@ -71,6 +71,7 @@ class Briefing:
     made: datetime
     zone: tzinfo = UTC  # in which times are shown
     language: str | None = None  # of its own words: en, ko or zh. Else see `language_of`.
+    is_test: bool = False  # sent only to see that an address works
 
     @property
     def stories(self) -> list[BriefedStory]:

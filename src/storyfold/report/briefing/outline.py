@@ -118,10 +118,13 @@ def outline_of(briefing: Briefing) -> Outline:
         title = words("briefing_about", name=words("briefing_title"), what=name)
     else:
         title = words("briefing_about", name=name, what=_count(briefing, words))
+    subject = words("briefing_about", name=name, what=_headline_or_count(briefing, words))
+    if briefing.is_test:
+        title, subject = (f"{words('briefing_test')} · {each}" for each in (title, subject))
     return Outline(
         words=words,
         title=title,
-        subject=words("briefing_about", name=name, what=_headline_or_count(briefing, words)),
+        subject=subject,
         period=_period(briefing, words),
         sections=[_section(part, briefing, words) for part in briefing.parts],
         footnote=words("briefing_guess_note") if has_guess else "",
