@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from samples import DAY, HOUR, INVENTED, NOON, read_csv
 
-from storyfold import InputError, Newsroom, NotFoundError
+from storyfold import InputError, Newsroom, NotFoundError, notifying
 from storyfold.newsroom import InternalNewsroom, WatchEdit
 
 
@@ -142,3 +142,15 @@ def test_a_test_message_says_that_it_is_one(storyfold_command, tmp_path, hook, n
     storyfold_command("watch", "add", name, "Norvik", "--notify", hook.address, *db)
     storyfold_command("watch", "test", name, *db)
     assert [message.subject for message in hook.messages] == [subject]
+
+
+def test_adding_a_watch_again_names_the_addresses_that_it_drops(storyfold_command, tmp_path, hook):
+    def add(*flags):
+        return storyfold_command("watch", "add", "Us", "Norvik", *flags, "--db", db).err
+
+    db = tmp_path / "news.db"
+    first, second = ("--notify", hook.address), ("--notify", f"{hook.address}/second")
+    add(*first)
+    assert "no longer" not in add("--outlets", "3") + add(*first, *second)
+    label = notifying.shown_address(hook.address)
+    assert f"no longer sends to {label}, since --notify replaces all" in add(*second)

@@ -184,7 +184,10 @@ def _note_change(old: "Watch | None", new: "Watch") -> None:
         terminal.note(f"Its query was: {old.query}")
     kept = {each.id for each in new.addresses}
     if dropped := [each.label for each in old.addresses if each.id not in kept]:
-        terminal.note(f"It no longer sends to {', '.join(dropped)}.")
+        terminal.note(
+            f"It no longer sends to {', '.join(dropped)}, since --notify replaces all addresses. "
+            "To keep one, give it again with a --notify of its own."
+        )
 
 
 def _end_with(sent: "Sent") -> None:
