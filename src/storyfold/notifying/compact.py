@@ -111,13 +111,14 @@ class _Layout:
         return [self._text(f"{sign} {heading.text}"), self._link(heading.url) if has_link else ""]
 
     def _entry_lines(self, sign: str, entry: Entry, has_lead: bool) -> list[str]:
-        # Each starts with a sign or a number of ours, so that no text can open a list or a quote.
+        # Each starts with a sign, a number or a word of ours, so that no text can open a list or a quote.
         facts = " · ".join(filter(None, [entry.update, entry.facts]))
         excerpt = entry.passage or entry.lead
         lines = [
             self._text(f"{sign} {entry.headline}"),
             self._text(facts),
             self._text(f"“{excerpt}”") if excerpt and has_lead else "",
+            self._text(entry.match),
             self._link(entry.best_url),
         ]
         if has_lead and entry.page_url != entry.best_url:

@@ -48,7 +48,7 @@ def _entry_text(entry: Entry, storyline: StorylineHeading | None = None) -> str:
         entry.facts,
         entry.lead,
         entry.passage and f"“{entry.passage}”",
-        *(f"{link.label} {link.url}" for link in entry.links),
+        *(f"{link.label} {link.url}".rstrip() for link in entry.links),
         _storyline_line(storyline) if storyline else "",
         entry.outlets,
         entry.watches,

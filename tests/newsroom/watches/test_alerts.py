@@ -7,6 +7,9 @@ from servers import eventually
 
 from storyfold import Newsroom, StoryfoldWarning, notifying
 from storyfold.newsroom import InternalNewsroom
+from storyfold.report.briefing.as_html import as_html
+from storyfold.report.briefing.as_markdown import as_markdown
+from storyfold.report.briefing.outline import outline_of
 
 
 @pytest.fixture
@@ -289,3 +292,58 @@ def test_an_excluded_headline_gives_way_to_a_matching_one(
     assert (entry.card.title, entry.card.snippet) == (headline, leading["body"])
     assert room.send_alerts() == 1
     assert headline in hook.messages[0].subject
+
+
+@pytest.fixture
+def housing(internal_room, clock):
+    """Adds one story of three outlets, in which only the last has a headline of its own."""
+
+    def add(with_urls=True):
+        shared = {"title": "Marlow eases its housing rules", "body": "The council voted today."}
+        aside = {"title": "Markets: housing rules ease, and Norvik rises", "body": "Shares rose."}
+        rows = [
+            {**row, "outlet": outlet, "published": clock.now + number * HOUR / 60}
+            | ({"url": f"https://example.com/{outlet}"} if with_urls else {})
+            for number, (row, outlet) in enumerate([(shared, "A"), (shared, "B"), (aside, "C")])
+        ]
+        story, _, other = internal_room.add(rows).story_ids
+        if other != story:
+            internal_room.merge(other, into=story)
+        assert internal_room.story(story).title == shared["title"]
+
+    return add
+
+
+ASIDE = "Matching article · C: Markets: housing rules ease, and Norvik rises"
+
+
+@pytest.mark.parametrize(
+    ("query", "outlets", "last_lines"),
+    [
+        ("Norvik", "1 of 3 outlets matches", [ASIDE, "https://example.com/C"]),
+        ("Norvik OR outlet:B", "2 of 3 outlets match", [ASIDE, "https://example.com/C"]),
+        ("housing", "3 outlets", ["https://example.com/A"]),
+    ],
+)
+def test_an_alert_names_the_article_that_it_links_to(
+    internal_room, housing, hook, query, outlets, last_lines
+):
+    internal_room.add_watch("Us", query, notify=[hook.address], alert_outlets=3)
+    housing()
+    assert internal_room.send_alerts() == 1
+    headline, facts, _lead, *rest = hook.messages[0].text.splitlines()
+    assert headline == "• Marlow eases its housing rules"
+    assert (facts.split(" · ")[0], rest) == (outlets, last_lines)
+
+
+@pytest.mark.parametrize("with_urls", [True, False])
+@pytest.mark.parametrize("layout", [as_markdown, as_html])
+def test_a_briefing_says_how_little_of_a_story_matches(internal_room, housing, layout, with_urls):
+    internal_room.add_watch("Us", "Norvik")
+    housing(with_urls)
+    text = layout(outline_of(internal_room.draft_briefing(["Us"], None).briefing))
+    assert "1 of 3 outlets matches · 3 reports" in text
+    assert text.count(ASIDE) == 1
+    assert ("https://example.com/C" in text) == with_urls
+    assert "<>" not in text
+    assert 'href=""' not in text

@@ -8,9 +8,9 @@ from storyfold.newsroom.search.reading import read_articles, read_stories
 from storyfold.newsroom.storage.database import Transaction
 from storyfold.newsroom.storage.storylines.storylines import storyline_id_of
 from storyfold.newsroom.storylines.of_stories import storylines_of
-from storyfold.query.matching import excludes
+from storyfold.query.matching import excludes, matching_in_story
 from storyfold.query.passages import passage_of
-from storyfold.query.tree import Node, leaves
+from storyfold.query.tree import Node
 from storyfold.report.briefing.contents import BriefedStory, BriefedStoryline, BriefingPart
 from storyfold.stories.summary.cards import Card, Headline, led_by
 
@@ -31,6 +31,13 @@ class Chosen(NamedTuple):
     query: Node | None
     choices: list[Choice]  # in their order
     left_out: int = 0
+
+
+class _SideMatch(NamedTuple):
+    """How a story matches whose lead article does not."""
+
+    outlets: int  # that have a matching article
+    is_headline_excluded: bool
 
 
 def parts_of(db: Transaction, all_chosen: Sequence[Chosen], site_url: str) -> list[BriefingPart]:
@@ -90,11 +97,13 @@ def _entry(
 ) -> BriefedStory:
     if choice.news:
         card = replace(card, others=list(choice.news))
-    match, passage = None, None
+    match, passage, side = None, None, None
     if query and choice.article_number:
         (article,) = read_articles(db, [choice.article_number]).values()
         match, passage = article.headline, passage_of(query, article)
-        if _has_excluded_headline(db, card, choice.story_number, query):
+        if match.article != card.lead.article:
+            side = _side_match(db, card, choice.story_number, query)
+        if side and side.is_headline_excluded:
             card = led_by(card, article.member)
     runs = passage.runs if passage and passage.field == "body" else []
     return BriefedStory(
@@ -102,15 +111,23 @@ def _entry(
         watches=tuple(watches_of[choice.story_number]),
         gained=choice.gained,
         match=match,
+        matching_outlets=side.outlets if side else 0,
         passage="".join(run.text for run in runs),
         matched=tuple(run.text for run in runs if run.is_marked),
         url=_page_url(site_url, f"/stories/{card.id}"),
     )
 
 
-def _has_excluded_headline(db: Transaction, card: Card, story: int, query: Node) -> bool:
-    """An editor's title is no article's, and so stands."""
-    if not any(leaves(query, negated=True)) or db.stories.numbered([story])[story].retitled:
-        return False
+def _side_match(db: Transaction, card: Card, story: int, query: Node) -> _SideMatch | None:
+    """None if the story's lead article matches."""
     articles = read_stories(db, [story])[story]
-    return any(excludes(query, each) for each in articles if each.member.id == card.lead.article)
+    own_title = db.stories.numbered([story])[story].retitled or ""
+    matching = [articles[at].member for at in matching_in_story(query, articles, own_title)]
+    if any(member.id == card.lead.article for member in matching):
+        return None
+    leads = (each for each in articles if each.member.id == card.lead.article)
+    return _SideMatch(
+        outlets=len({member.outlet for member in matching} & set(card.outlets)),
+        # An editor's title is no article's, and so stands.
+        is_headline_excluded=not own_title and any(excludes(query, each) for each in leads),
+    )

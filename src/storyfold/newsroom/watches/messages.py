@@ -4,22 +4,26 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, time, timedelta
+from itertools import chain
 from typing import NamedTuple
 
 from storyfold import dates, notifying
 from storyfold.model import utc_time
 from storyfold.newsroom.records import ANY_STORY
-from storyfold.newsroom.search.reading import read_stories
+from storyfold.newsroom.search.reading import ReadArticle, read_stories
 from storyfold.newsroom.storage.database import Transaction
+from storyfold.newsroom.storage.stories.stories import story_number_of
 from storyfold.newsroom.storage.watches.addresses import StoredAddress, WaitingAlert
 from storyfold.newsroom.storage.watches.told import BriefingMark
 from storyfold.newsroom.storage.watches.watches import StoredWatch
 from storyfold.newsroom.watches import audiences
 from storyfold.newsroom.watches.briefings import BriefingOrder, draft
 from storyfold.newsroom.watches.entries import Choice, Chosen, articles_of, parts_of
-from storyfold.query.matching import matching_in_story
+from storyfold.query.matching import matches, matching_in_story
 from storyfold.query.parsing import parse
+from storyfold.query.tree import Field, Node
 from storyfold.report.briefing.contents import Briefing, Occasion
+from storyfold.stories.summary.cards import Card
 
 _MOST_SINGLY = 5  # stories that wait at once; more go in one digest
 _MOST_IN_DIGEST = 30  # stories of a watch; the rest are only counted
@@ -189,7 +193,16 @@ def _chosen(db: Transaction, watch: StoredWatch, stories: Sequence[int], now: fl
     articles = read_stories(db, listed)
     query = parse(watch.query, now)
     choices = []
-    for story in ordered[:_MOST_IN_DIGEST]:
-        if matching := matching_in_story(query, articles[story], listed[story].retitled or ""):
-            choices.append(Choice(story, articles[story][matching[0]].place.number))
+    for card in db.stories.cards(ordered[:_MOST_IN_DIGEST]):
+        story = story_number_of(card.id)
+        if found := matching_in_story(query, articles[story], listed[story].retitled or ""):
+            matching = [articles[story][at] for at in found]
+            choices.append(Choice(story, _article_to_show(matching, card, query).place.number))
     return Chosen(watch.name, query, choices, left_out=len(ordered) - len(listed))
+
+
+def _article_to_show(matching: Sequence[ReadArticle], card: Card, query: Node) -> ReadArticle:
+    """The lead, whose headline the alert has; else the latest, preferably matching by headline."""
+    leads = (each for each in matching if each.member.id == card.lead.article)
+    by_headline = (each for each in matching if matches(query, each, Field.TITLE))
+    return next(chain(leads, by_headline, matching))

@@ -50,7 +50,7 @@ def _entry_blocks(
         _paragraph(entry.outlets),
         _paragraph(entry.watches),
         entry.url and f"<{entry.url}>",
-        *(f"{_paragraph(link.label)} <{link.url}>" for link in entry.links),
+        *(_paragraph(link.label) + (link.url and f" <{link.url}>") for link in entry.links),
     ]
     if storyline:
         items.append(_paragraph(storyline.text) + (storyline.url and f" <{storyline.url}>"))

@@ -28,6 +28,7 @@ class BriefedStory:
         watches: The names of those in this briefing that it matches.
         gained: If it was in an earlier briefing, the articles that it has gained since; else 0.
         match: An article that matches, if the story is there for a watch.
+        matching_outlets: Those with a matching article, if the story's lead does not match; else 0.
         passage: Of that article's body, around what matched. Empty if its headline did.
         matched: The pieces of the passage that matched.
         url: The story's page, if the site's address is known.
@@ -38,6 +39,7 @@ class BriefedStory:
     watches: tuple[str, ...] = ()
     gained: int = 0
     match: Headline | None = None
+    matching_outlets: int = 0
     passage: str = ""
     matched: tuple[str, ...] = ()
     url: str = ""

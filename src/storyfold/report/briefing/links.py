@@ -28,10 +28,10 @@ class Link:
 
 def links_of(story: BriefedStory) -> list[Link]:
     """The lead article, the matching one, other outlets' own, and the story's page."""
-    links = [_article_link("lead", story.card.lead)]
+    links = [article_link("lead", story.card.lead)]
     if story.match:
-        links.append(_article_link("match", story.match))
-    links += [_article_link("other", other) for other in story.card.others]
+        links.append(article_link("match", story.match))
+    links += [article_link("other", other) for other in story.card.others]
     links.append(Link("page", web_url(story.url)))
     by_url: dict[str, Link] = {}
     for link in links:
@@ -47,5 +47,5 @@ def web_url(url: str) -> str:
     return _NEVER_IN_A_URL.sub(lambda found: quote(found[0]), url)
 
 
-def _article_link(kind: LinkKind, article: Headline) -> Link:
+def article_link(kind: LinkKind, article: Headline) -> Link:
     return Link(kind, web_url(article.url), one_line(article.outlet), one_line(article.title))

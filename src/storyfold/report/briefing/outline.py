@@ -15,7 +15,7 @@ from storyfold.report.briefing.contents import (
     Briefing,
     BriefingPart,
 )
-from storyfold.report.briefing.links import Link, links_of, web_url
+from storyfold.report.briefing.links import Link, article_link, links_of, web_url
 from storyfold.report.briefing.one_line import one_line
 from storyfold.report.briefing.together import together
 from storyfold.stories.summary.cards import Card
@@ -52,7 +52,8 @@ class Entry:
         passage_runs: The passage, with what matched marked.
         facts: How many outlets and reports there are, and the first report.
         url: The lead article's, which the headline stands for.
-        links: All others.
+        links: All others. The matching article is among them even if it has no URL.
+        match: Names the matching article, if it has another headline.
         best_url: Where to go if there is room for only one link.
         page_url: The story's page, which is among `links` too.
     """
@@ -67,6 +68,7 @@ class Entry:
     watches: str
     url: str
     links: list[LabelledLink]
+    match: str
     best_url: str
     page_url: str
     storyline: StorylineHeading | None
@@ -233,17 +235,22 @@ def _entry(story: BriefedStory, zone: tzinfo, words: Words) -> Entry:
     urls = {link.kind: link.url for link in links}
     outlets = _listed(card.outlets, _MOST_OUTLETS, "briefing_more_outlets", words)
     watches = words("briefing_comma").join(map(one_line, story.watches))
+    labelled = [_labelled(link, words) for link in links if link.kind != "lead"]
+    match = _match_label(story, words)
+    if match and "match" not in urls:
+        labelled.insert(0, LabelledLink(match, url=""))
     return Entry(
         headline=_headline(card, words),
         update=words("briefing_update", n=story.gained) if story.is_update else "",
         lead=one_line(card.snippet),
         passage=passage,
         passage_runs=_runs(passage, story.matched),
-        facts=_facts(card, zone, words),
+        facts=_facts(story, zone, words),
         outlets=outlets and words("briefing_outlets", names=outlets, n=len(card.outlets)),
         watches=watches and words("briefing_watches", names=watches, n=len(story.watches)),
         url=urls.get("lead", ""),
-        links=[_labelled(link, words) for link in links if link.kind != "lead"],
+        links=labelled,
+        match=match,
         best_url=urls.get("match") or (links[0].url if links else ""),
         page_url=urls.get("page", ""),
         storyline=_heading(story.storyline, words) if story.storyline else None,
@@ -282,13 +289,22 @@ def _headline(card: Card, words: Words) -> str:
     return one_line(card.title) or words("untitled")
 
 
-def _facts(card: Card, zone: tzinfo, words: Words) -> str:
+def _facts(story: BriefedStory, zone: tzinfo, words: Words) -> str:
     facts = [
-        words("outlets", n=len(card.outlets)) if len(card.outlets) > 1 else "",
-        words("reports", n=card.size),
-        _first_report(card, zone, words),
+        _outlet_count(story, words),
+        words("reports", n=story.card.size),
+        _first_report(story.card, zone, words),
     ]
     return " · ".join(filter(None, facts))
+
+
+def _outlet_count(story: BriefedStory, words: Words) -> str:
+    total = len(story.card.outlets)
+    if total <= 1:
+        return ""
+    if story.matching_outlets:
+        return words("briefing_matching_outlets", n=story.matching_outlets, total=total)
+    return words("outlets", n=total)
 
 
 def _first_report(card: Card, zone: tzinfo, words: Words) -> str:
@@ -312,6 +328,13 @@ def _labelled(link: Link, words: Words) -> LabelledLink:
     if link.kind == "match":
         label = f"{words('briefing_match')} · {label}"
     return LabelledLink(label, link.url)
+
+
+def _match_label(story: BriefedStory, words: Words) -> str:
+    if not story.match or story.match.article == story.card.lead.article:
+        return ""
+    link = article_link("match", story.match)
+    return _labelled(link, words).label if link.title != one_line(story.card.title) else ""
 
 
 def _listed(names: Sequence[str], most: int, key_for_more: str, words: Words) -> str:
