@@ -32,6 +32,11 @@ _LOCK_NOT_AVAILABLE = "55P03"  # PostgreSQL's code for that, whatever language i
 # By what the driver says, the remedy.
 _REMEDIES = {
     _LOCKED: "Another process has been writing for long. Try again once it is done",
+    # SQLite applies whatever log lies beside a file, even another file's, and may save the result.
+    r"disk image is malformed|malformed database schema": (
+        "The file is damaged, as happens when a backup is copied beside an old -wal file. Stop all "
+        "that uses it, move it away with its -wal and -shm files, and copy a backup into its place"
+    ),
     r"max_allowed_packet": "Raise the server's max_allowed_packet",
     r"certificate|ssl (is|was) required|tls": (
         "Check that the server offers TLS, and that its certificate is for this host and from "
