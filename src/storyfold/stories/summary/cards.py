@@ -1,5 +1,6 @@
 """A story as a list shows it, small enough to store beside the story and to send for thirty at once."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
@@ -96,7 +97,7 @@ def card_of(story: Story) -> Card:
     lead = next((member for member, title in titled if title == story.title), members[0])
     lead_headline = Headline(lead.id, lead.outlet, story.title, lead.url)
     ranked = sorted(titled, key=_full_reports_first)
-    snippet_sources = [lead, *(each.member for each in ranked[:_MOST_OPENINGS])]
+    snippet_sources = _snippet_sources(lead, ranked, story.title)
     times = [member.published.timestamp() for member in members if member.published]
     return Card(
         id=story.id,
@@ -175,7 +176,30 @@ def _spread(times: list[float]) -> list[int]:
     return counts
 
 
-def _best_opening(members: list[Member], title: str) -> str:
+def _snippet_sources(lead: Member, ranked: list[_Titled], headline: str) -> Iterator[Member]:
+    """The lead, and then the articles with text whose titles are most like the headline.
+
+    The snippet is shown with no source, so it must be about what the headline says.
+    """
+    yield lead
+    length = 2 if is_east_asian(headline) else 3
+    wanted = _character_runs(headline, length)
+
+    def likeness(titled: _Titled) -> float:
+        runs = _character_runs(titled.title, length)
+        return len(runs & wanted) / (len(runs | wanted) or 1)
+
+    with_text = [each for each in ranked if each.member.body and each.member is not lead]
+    for each in sorted(with_text, key=likeness, reverse=True)[:_MOST_OPENINGS]:
+        yield each.member
+
+
+def _character_runs(title: str, length: int) -> set[str]:
+    folded = title.casefold()
+    return {folded[start : start + length] for start in range(len(folded) - length + 1)}
+
+
+def _best_opening(members: Iterable[Member], title: str) -> str:
     """The first opening that is a report, not a photo's caption; failing that, the first of all."""
     openings = []
     for member in members:
