@@ -153,6 +153,11 @@ class InternalNewsroom(Newsroom):
         """The articles that are stored, but not yet grouped."""
         return self._grouper.count_waiting()
 
+    def are_waiting(self, at_least: int) -> bool:
+        """Whether so many articles are not yet grouped. It is quicker than counting them."""
+        with self._storage.reading() as db:
+            return db.articles.are_waiting(at_least)
+
     def count_removed(self, ids: Sequence[str]) -> int:
         """How many of these are of articles that were removed from view."""
         if not ids:

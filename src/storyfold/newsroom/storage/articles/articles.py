@@ -254,6 +254,11 @@ class ArticleRows(Rows):
             query = query.where(articles.c.waiting <= last_ticket)
         return self._connection.execute(query).scalar_one()
 
+    def are_waiting(self, at_least: int) -> bool:
+        """Unlike a count, it takes no longer when a million wait."""
+        query = sa.select(articles.c.waiting).where(_IS_WAITING).offset(at_least - 1).limit(1)
+        return self._connection.scalar(query) is not None
+
     def waiting(self, most: int) -> list[ArticleWithBody]:
         """By ticket, and then earliest first."""
         order = (articles.c.waiting, articles.c.time, articles.c.id)

@@ -26,6 +26,7 @@ from storyfold.web.rate_limits import cost_of_offset
 router = APIRouter()
 
 _MOST_COUNTED = 99  # stories that are new to the reader
+_MANY_WAITING = 100  # articles; a usual round of polls brings fewer
 _MOST_COVERED_IN = timedelta(days=3)  # or that list would never change
 
 
@@ -78,6 +79,7 @@ def front(
         places=_without_muted_titles(context, places),
         followed_news=followed_news(context) if page == 1 else [],
         only_new=new,
+        is_incomplete=newsroom.are_waiting(_MANY_WAITING),
         changed=newsroom.count_new(counted, _MOST_COUNTED + 1),
         most_counted=_MOST_COUNTED,
         moment=moment,
