@@ -145,4 +145,5 @@ def test_discovery_honours_a_base_but_looks_in_the_usual_places_at_the_site_itse
     website.pages["/other"] = '<base href="http://elsewhere.example/">'
     website.pages["/blog/news.xml"] = website.pages["/feed"] = rss()
     for page, feed in (("/", "/blog/news.xml"), ("/other", "/feed")):
-        assert asyncio.run(discover(Fetcher(to_loopback), website.url + page)) == website.url + feed
+        url = website.url + page
+        assert asyncio.run(discover(Fetcher(to_loopback), url, trusted=url)) == website.url + feed

@@ -1,6 +1,7 @@
 """Changing a feed's settings."""
 
 import json
+import shlex
 
 import pytest
 from polled import Reader, item
@@ -67,3 +68,23 @@ def test_the_command_changes_only_what_it_is_given(storyfold_command, tmp_path, 
     storyfold_command("feeds", "edit", 1, "--section", "", "--timezone", "Asia/Seoul", *db)
     (feed,) = json.loads(storyfold_command("feeds", "list", "--json", *db).out)
     assert [feed[key] for key in ("title", "section", "timezone")] == ["Mine", "", "Asia/Seoul"]
+
+
+def test_removing_prints_the_command_that_adds_the_feed_again(storyfold_command, tmp_path, website):
+    def settings():
+        (feed,) = json.loads(storyfold_command("feeds", "list", "--json", *db).out)
+        return [feed[key] for key in ("url", "title", "section", "timezone")]
+
+    website.pages["/a"] = rss()
+    db = ("--db", tmp_path / "news.db")
+    options = ("--title", "Ann's $5 news", "--section", "World/Asia", "--timezone", "Asia/Seoul")
+    storyfold_command("feeds", "add", f"{website.url}/a", *options, *db)
+    before = settings()
+    _, command = storyfold_command("feeds", "remove", 1, *db).err.splitlines()
+    storyfold_command(*shlex.split(command)[1:], *db)
+    assert settings() == before
+
+    storyfold_command("feeds", "edit", 2, "--url", f"{website.url}/a?key=secret", *db)
+    told = storyfold_command("feeds", "remove", 2, *db).err
+    assert "fill in each ***" in told
+    assert "secret" not in told

@@ -1,9 +1,10 @@
 """The commands on subscriptions."""
 
+import shlex
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
@@ -13,6 +14,9 @@ from storyfold.cli.newsroom.notes import note_expired, note_sent
 from storyfold.cli.newsroom.options import NewsroomAddress
 from storyfold.errors import without_secrets
 from storyfold.plurals import counted
+
+if TYPE_CHECKING:
+    from storyfold.newsroom import Feed
 
 app = Typer(no_args_is_help=True, help="Subscribe the newsroom to RSS, Atom and JSON feeds.")
 FeedId = Annotated[int, Argument(help="As `storyfold feeds list` shows it.")]
@@ -130,7 +134,22 @@ def remove(
 ) -> None:
     """Unsubscribe. The feed's articles stay."""
     with address.open(create=False) as newsroom:
+        feed = newsroom.feed(id)
         newsroom.unsubscribe(id)
+    hidden = "" if without_secrets(feed.url) == feed.url else ", fill in each *** and run"
+    terminal.note(f"Removed feed {id}. Its articles stay. To add it again{hidden}:")
+    terminal.note(f"  {_command_to_add(feed)}")
+
+
+def _command_to_add(feed: "Feed") -> str:
+    words = ["storyfold", "feeds", "add", without_secrets(feed.url)]
+    settings = {"--title": feed.title, "--section": feed.section, "--timezone": feed.timezone}
+    for flag, value in settings.items():
+        if value:
+            words += [flag, value]
+    if feed.full_text:
+        words.append("--full-text")
+    return shlex.join(words)
 
 
 @app.command()

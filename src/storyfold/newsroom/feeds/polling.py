@@ -14,7 +14,8 @@ from storyfold import dates
 from storyfold.db.storable import storable
 from storyfold.errors import InputError, StoreError, StoryfoldError
 from storyfold.feeds.child_process import read_in_child
-from storyfold.feeds.fetch_error import FetchError, Trouble
+from storyfold.feeds.discovery import FoundFeed, feed_of_site, holds_feed
+from storyfold.feeds.fetch_error import FeedRefusedError, FetchError, Trouble
 from storyfold.feeds.fetching.fetcher import Fetched, Fetcher
 from storyfold.feeds.full_text.pages import full_texts
 from storyfold.files.encodings import document_text
@@ -25,6 +26,7 @@ from storyfold.newsroom.feeds.subscriptions import (
     AT_ONCE,
     NEVER_AGAIN,
     Subscriptions,
+    refuse_if_taken,
     seconds_until_next_poll,
 )
 from storyfold.newsroom.storage.database import LockedTransaction, Storage
@@ -96,6 +98,9 @@ class Poller:
         try:
             headers = LastAnswer.from_json(feed.validators).validators
             fetched = await fetcher.get(feed.url, trusted=feed.given_url, headers=headers)
+            if found := await _feed_behind(fetcher, feed, fetched):
+                await asyncio.to_thread(self._record_address, feed, found)
+                feed, fetched = feed._replace(url=found.address), found.fetched
             is_modified = fetched.content is not None
             content = await self._read(fetcher, feed, fetched) if is_modified else None
             return await asyncio.to_thread(self._record_success, feed, fetched, content)
@@ -115,6 +120,14 @@ class Poller:
     def _new_items_in(self, feed: StoredFeed, document: FeedDocument) -> NewItems:
         with self._storage.reading() as db:
             return find_new_items(db, feed, document, self._storage.now())
+
+    def _record_address(self, feed: StoredFeed, found: FoundFeed) -> None:
+        """The feed keeps its name, by which the next import of the same list knows it."""
+        with self._storage.locked() as db:
+            if _unless_outdated(db, feed):
+                for url in filter(None, (found.address, found.fetched.moved_to)):
+                    refuse_if_taken(db, feed.id, url)
+                db.feeds.update(feed.id, url=found.address)
 
     def _record_success(
         self, feed: StoredFeed, fetched: Fetched, content: _FeedContent | None
@@ -184,11 +197,11 @@ def _unless_outdated(db: LockedTransaction, polled: StoredFeed) -> StoredFeed | 
 
 
 def _way_of_reading(feed: StoredFeed) -> tuple[object, ...]:
-    return feed.name, feed.given_url, feed.title, feed.timezone, feed.full_text
+    return feed.name, feed.url, feed.given_url, feed.title, feed.timezone, feed.full_text
 
 
 def _trouble_of(error: Exception) -> Trouble:
-    if isinstance(error, FetchError):
+    if isinstance(error, FetchError | FeedRefusedError):
         return error.trouble
     return Trouble.NOT_A_FEED if isinstance(error, InputError) else Trouble.UNREADABLE
 
@@ -198,6 +211,16 @@ def _cause_of(error: Exception) -> str:
     if isinstance(error, StoryfoldError):
         return str(error)
     return "The answer could not be read. Tell its publisher."
+
+
+async def _feed_behind(fetcher: Fetcher, feed: StoredFeed, fetched: Fetched) -> FoundFeed | None:
+    """The site's feed, if an import gave the address of a page.
+
+    A feed that has been read keeps its address: a page there is more likely a passing fault.
+    """
+    if feed.succeeded or fetched.content is None or await holds_feed(fetched):
+        return None
+    return await feed_of_site(fetcher, fetched, trusted=feed.given_url)
 
 
 async def _document_in(feed: StoredFeed, fetched: Fetched) -> FeedDocument:

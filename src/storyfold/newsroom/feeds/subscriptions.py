@@ -45,7 +45,7 @@ class Subscriptions:
     ) -> Feed:
         """As `add`, for the feed at an address or the feed of the site there."""
         given_url = web_address(wanted.url)
-        found = wanted._replace(url=self._discover(given_url))
+        found = wanted._replace(url=self._discover(given_url, trusted=given_url))
         added = self.add([found], given_url=given_url, timezone=timezone, full_text=full_text)
         return self.get(min(added.feed_ids))
 
@@ -69,6 +69,8 @@ class Subscriptions:
                 url = subscription.url
                 options = _given_options(subscription, timezone, full_text)
                 feed = min(db.feeds.find(digest(url), url), default=None)
+                if feed is None and given_url and (feed := _never_read_at(db, given_url)):
+                    options["url"] = url  # it was imported by its site's address
                 if feed is None:
                     options |= FeedChanges(url=url, site=storable(subscription.site))
                     options |= FeedChanges(name=digest(url), given_url=given_url or url)
@@ -81,15 +83,16 @@ class Subscriptions:
         return Subscribed(ids, new)
 
     def edit(self, feed: int, edit: FeedEdit) -> Feed:
-        """A new address is tried first. The feed keeps its articles, and takes none of them again."""
-        old = self.get(feed)
-        changes = _edited_options(old, edit)
-        if edit.url is not None and (given_url := web_address(edit.url)) != old.url:
-            changes |= _at_new_address(self._discover(given_url), given_url)
+        """An address is tried first. The feed keeps its articles, and takes none of them again."""
+        with self._storage.reading() as db:
+            old = _required(db, feed)
+        changes = _edited_options(_with_health(old), edit)
+        if edit.url is not None:
+            changes |= self._try_address(old, web_address(edit.url))
         with self._storage.locked() as db:
             _required(db, feed)
             if "url" in changes:
-                _refuse_if_taken(db, feed, changes["url"])
+                refuse_if_taken(db, feed, changes["url"])
             if changes:
                 _update(db, feed, changes)
         self._storage.note_change()
@@ -140,8 +143,16 @@ class Subscriptions:
             db.feeds.schedule((feed.id for feed in due), self._storage.now() + _CLAIM)
         return due
 
-    def _discover(self, url: str) -> str:
-        return asyncio.run(discover(self.new_fetcher(), url))
+    def _try_address(self, old: StoredFeed, typed: str) -> FeedChanges:
+        if typed != old.url:
+            url = self._discover(typed, trusted=typed)
+            return _at_new_address(url) | FeedChanges(name=digest(url), given_url=typed)
+        # Its present address may have come from a redirect or a link, and so earns no more trust.
+        url = self._discover(typed, trusted=old.given_url)
+        return FeedChanges(next_poll=AT_ONCE) if url == old.url else _at_new_address(url)
+
+    def _discover(self, url: str, *, trusted: str) -> str:
+        return asyncio.run(discover(self.new_fetcher(), url, trusted=trusted))
 
 
 def _required(db: Transaction, feed: int) -> StoredFeed:
@@ -157,19 +168,24 @@ def _update(db: LockedTransaction, feed: int, changes: FeedChanges) -> None:
         db.lists.update(db.sources.move_feed(feed, section_at(changes["section"])))
 
 
-def _refuse_if_taken(db: Transaction, feed: int, url: str) -> None:
+def _never_read_at(db: Transaction, url: str) -> int | None:
+    known = db.feeds.find(digest(url), url)
+    return min((feed for feed in known if not _required(db, feed).succeeded), default=None)
+
+
+def refuse_if_taken(db: Transaction, feed: int, url: str) -> None:
     if others := db.feeds.find(digest(url), url) - {feed}:
         raise FeedRefusedError(
-            Trouble.TAKEN, f"Feed {min(others)} already has that address. Remove one of the two."
+            Trouble.TAKEN,
+            f"Feed {min(others)} already has that address, or the one that it leads to. "
+            "Remove one of the two.",
         )
 
 
-def _at_new_address(url: str, given_url: str) -> FeedChanges:
+def _at_new_address(url: str) -> FeedChanges:
     """Nothing that the old address answered holds for this one."""
     return FeedChanges(
-        name=digest(url),
         url=url,
-        given_url=given_url,
         validators="{}",
         failures=0,
         error="",
