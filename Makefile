@@ -36,12 +36,14 @@ pytest: $(VENV)/.test servers
 test-models: $(MODELS_VENV)/.installed
 	NUMBA_CACHE_DIR=.numba_cache $(MODELS_VENV)/bin/pytest -q --confcutdir tests/models tests/models
 
-# Needs uv. Every dependency is at the lowest version that pyproject.toml allows.
+# Needs uv. Every dependency but the model's is at the lowest version that pyproject.toml allows.
+# The required ones come once more after the extras, which would raise some of them.
 test-lowest: servers
 	uv venv -q --clear --python $(PYTHON) $(LOWEST_VENV)
 	uv pip install -q --python $(LOWEST_VENV) -r requirements/test.lock
 	uv pip install -q --python $(LOWEST_VENV) --upgrade --resolution lowest-direct \
 		-r pyproject.toml --extra dask --extra fulltext --extra parquet
+	uv pip install -q --python $(LOWEST_VENV) --upgrade --resolution lowest-direct -r pyproject.toml
 	uv pip install -q --python $(LOWEST_VENV) --no-deps -e .
 	$(LOWEST_VENV)/bin/$(ALL_TESTS)
 

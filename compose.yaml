@@ -8,10 +8,11 @@ services:
     restart: unless-stopped
     ports:
       - "127.0.0.1:8000:8000"
+    # Other variables, such as STORYFOLD_TOKEN, TZ or HTTPS_PROXY, go into this file too.
+    env_file: .env
     environment:
       STORYFOLD_DB: postgresql://storyfold@postgres/storyfold
       STORYFOLD_REDIS: redis://redis/0
-      STORYFOLD_TOKEN: ${STORYFOLD_TOKEN:-}
       # Apart from the URL, where some characters would need escaping.
       PGPASSWORD: &password ${POSTGRES_PASSWORD:?put it in a file named .env}
     volumes:

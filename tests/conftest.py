@@ -39,9 +39,9 @@ LONG_FILES = [
 os.environ["NUMBA_CACHE_DIR"] = str(ROOT / ".numba_cache")
 # Or every process that the tests start would compile the sources again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-# Or the commands would load, or send to, a model of whoever runs the tests.
-for variable in ("STORYFOLD_MODEL", "STORYFOLD_MODEL_URL", "STORYFOLD_MODEL_KEY"):
-    os.environ.pop(variable, None)
+# Or the commands would use the database or the model of whoever runs the tests.
+for variable in ("DB", "REDIS", "STORE", "BACKUP", "TOKEN", "MODEL", "MODEL_URL", "MODEL_KEY"):
+    os.environ.pop(f"STORYFOLD_{variable}", None)
 # Or NumPy would start threads in each, which spin while they wait for work that hardly comes.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 

@@ -142,6 +142,7 @@ def _in_this_process(arguments):
 
 
 def _check_flags(text):
-    for line in re.findall(r"(?:^|&& )storyfold (.*?)(?=  | &&| [|>\\]|$)", text, re.M):
+    command = r"(?:^|^\$ |&& |/bin/|exec (?:-\w )?storyfold )storyfold (.*?)(?=  | &| [|<>]|$)"
+    for line in re.findall(command, re.sub(r"\\\n *", "", text), re.M):
         code, printed = _in_this_process([*shlex.split(line), "--help"])
         assert code == 0, f"storyfold {line}\n{printed}"

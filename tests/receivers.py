@@ -11,6 +11,7 @@ import threading
 import warnings
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from time import monotonic
 from urllib.parse import parse_qsl
 
 from aiosmtpd.smtp import SMTP, AuthResult
@@ -27,6 +28,7 @@ class Received:
     headers: dict = field(default_factory=dict)
     recipients: tuple = ()  # of a mail
     payload: dict = field(default_factory=dict)  # all that a webhook was posted
+    time: float = field(default_factory=monotonic, compare=False)
 
 
 class Mailbox:

@@ -11,7 +11,8 @@ import statistics
 import tempfile
 import time
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from typing import NamedTuple
 
 import psutil
 import servers
@@ -25,7 +26,8 @@ from storyfold.rank.scores.coverage import FIRST, REPORT
 
 # Votes that Redis alone has are lost if their server dies too, so the two are kept this far apart.
 _SECONDS_TO_COPY = 2
-_MOST_GROWTH = 1.05  # of memory, from the third quarter of the calm to the last
+_MOST_GROWTH = 1.05  # of memory, over the second half of the calm
+_SEARCHES = 200
 
 
 def check(clients, db, redis=None):
@@ -43,11 +45,14 @@ def check(clients, db, redis=None):
         sizes = {card.id: card.size for card in room.cards(10**6, sort="size")}
         for client in clients:
             client.check(room, votes)
+        _check_search(room, [story for story in stories if story.id not in hidden])
+    with InternalNewsroom(db) as without_redis:
+        assert Counter(without_redis._story_board.board.votes()) == Counter(votes)
     titles = {title for client in clients for title in client.titles}
     voters = {voter for client in clients for voter in client.voters}
     withdrawn = {voter for client in clients for voter in client.withdrawn}
     placed = Counter(member.title for story in stories for member in story.members)
-    voted = Counter(vote.voter for vote in votes)
+    voted = Counter(vote.voter or vote.key for vote in votes)
     assert not titles - placed.keys(), titles - placed.keys()
     assert not voters - voted.keys(), voters - voted.keys()
     assert not withdrawn & voted.keys(), withdrawn & voted.keys()
@@ -58,6 +63,12 @@ def check(clients, db, redis=None):
     due = {story.id: FIRST + REPORT * (story.size - 1) + votes_of[story.id] for story in shown}
     assert points == due, points.items() ^ due.items()
     return len(titles), len(voters)
+
+
+def _check_search(room, stories):
+    for story in random.Random(1).sample(stories, min(len(stories), _SEARCHES)):
+        own_word = story.members[-1].title.split()[-1]
+        assert story.id in [found.id for found in room.search(own_word)], own_word
 
 
 def lose(redis_server, number):
@@ -72,6 +83,11 @@ def lose(redis_server, number):
     if number % 3 == 1:
         (redis_server.folder / "dump.rdb").unlink(missing_ok=True)
     redis_server.start()
+
+
+class Quarter(NamedTuple):
+    megabytes: int
+    articles: int
 
 
 class Soak:
@@ -105,19 +121,31 @@ class Soak:
             self._server.start()
 
     def memory_in_calm(self, minutes):
-        """The server's median MB in each quarter of that time."""
-        process = psutil.Process(self._server.process.pid)
+        """For each quarter of that time, the median MB of the server, and the articles that came."""
         quarters = []
         for _ in range(4):
+            before = self._count_articles()
             samples = []
             for _ in range(15):
                 time.sleep(minutes)
-                samples.append(process.memory_info().rss >> 20)
-            quarters.append(statistics.median(samples))
+                samples.append(self._megabytes())
+            quarters.append(Quarter(statistics.median(samples), self._count_articles() - before))
         return quarters
 
     def check(self):
         return check(self._clients, self._db, self._redis)
+
+    def _count_articles(self):
+        return sum(len(client.titles) for client in self._clients)
+
+    def _megabytes(self):
+        """With its children, which read feeds and send alerts."""
+        server = psutil.Process(self._server.process.pid)
+        total = 0
+        for process in [server, *server.children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                total += process.memory_info().rss
+        return total >> 20
 
     def _wait_for_votes(self):
         def progress():
@@ -149,11 +177,14 @@ def main():
         articles, votes = soak.check()
     print(f"{articles:,} articles and {votes:,} votes were acknowledged, and each is there once.")
     print(f"{len(soak.editor.standing):,} edits stand, and {soak.editor.undone:,} were undone.")
-    alerts, repeats = len(soak.monitor.alerted), len(soak.monitor.repeats())
+    alerts, repeats = len(soak.monitor.alerted), len(soak.monitor.repeated())
     print(f"{alerts:,} alerts came. A kill repeated {repeats:,} that were on their way.")
     if memory:
-        print(f"The server's memory in the four quarters of the calm, in MB: {memory}")
-        assert memory[3] <= _MOST_GROWTH * memory[2], "its memory has not levelled off"
+        for number, quarter in enumerate(memory, 1):
+            print(f"Calm, quarter {number}: {quarter.megabytes} MB, {quarter.articles:,} articles.")
+        _, second, _, last = memory
+        assert last.articles > second.articles / 4, "the server has all but stopped"
+        assert last.megabytes <= _MOST_GROWTH * second.megabytes, "its memory has not levelled off"
 
 
 if __name__ == "__main__":

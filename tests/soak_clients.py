@@ -4,7 +4,7 @@ import itertools
 import random
 import threading
 import time
-from collections import Counter, defaultdict, deque
+from collections import deque
 from contextlib import suppress
 
 import httpx
@@ -12,6 +12,7 @@ from samples import about, hours_ago, made_up_words, rss
 
 _numbers = itertools.count()
 _STORY_SIZE = 25
+_SECONDS_ON_ITS_WAY = 1  # from when an alert is received until the server has noted that
 
 
 class ServerGone(Exception):
@@ -31,7 +32,7 @@ class Client(threading.Thread):
         super().__init__(daemon=True)
         self.server = server
         self.titles = set()  # of the articles that must be in a story
-        self.voters = set()
+        self.voters = set()  # or the keys of votes that have none
         self.withdrawn = set()  # voters
         self.failure = None
         self._is_done = False
@@ -82,9 +83,9 @@ class Client(threading.Thread):
         self.titles.update(row["title"] for row in rows)
         return added
 
-    def vote(self, story):
+    def vote(self, story, known_by="voter"):
         voter = f"reader {next(_numbers)}"
-        self.ask("POST", f"stories/{story}/votes", {"voter": voter})
+        self.ask("POST", f"stories/{story}/votes", {known_by: voter})
         self.voters.add(voter)
         return voter
 
@@ -95,8 +96,9 @@ class Writer(Client):
     def round(self):
         self.add([article() for _ in range(10)], wait=False)
         (own,) = self.add([article(f"alone {next(_numbers)}")])["story_ids"]
-        for story in self.ask("GET", "stories", count=3)["stories"]:
+        for story in self.ask("GET", "stories", count=2)["stories"]:
             self.vote(story["id"])
+            self.vote(story["id"], known_by="key")
         voter = self.vote(own)
         self.voters.remove(voter)
         self.ask("POST", f"stories/{own}/withdrawals", {"voter": voter})
@@ -236,11 +238,11 @@ class Monitor(Client):
         self.alerted = set()  # titles
         self._webhook = webhook
         self._watches = deque()
-        self._heard_at_kills = []
+        self._kills = []  # their times
         super().__init__(server)
 
     def note_kill(self):
-        self._heard_at_kills.append(len(self._webhook.messages))
+        self._kills.append(time.monotonic())
 
     def round(self):
         (word,) = made_up_words(1, f"watch {next(_numbers)}")
@@ -259,24 +261,19 @@ class Monitor(Client):
             self.ask("DELETE", f"watches/{self._watches.popleft()}", if_done_before=404)
 
     def _telling(self, title, start=0):
-        """The places of the messages that have it."""
-        messages = enumerate(self._webhook.messages[start:], start)
-        return [place for place, each in messages if title in each.subject + each.text]
+        return [
+            each for each in self._webhook.messages[start:] if title in each.subject + each.text
+        ]
 
-    def repeats(self):
-        """By title, the lives of the server in which it was sent, if more than once."""
-        lives = defaultdict(list)
-        for title in self.alerted:
-            for place in self._telling(title):
-                lives[title].append(sum(place >= heard for heard in self._heard_at_kills))
-        return {title: each for title, each in lives.items() if len(each) > 1}
+    def repeated(self):
+        """The messages that had been received, and whose story was then told again."""
+        return [message for title in self.alerted for message in self._telling(title)[:-1]]
 
     def check(self, room, votes):
         """A kill may repeat the one message that was on its way to an address, and no other."""
-        cut_short = Counter(
-            (title.split()[0], life)
-            for title, lives in self.repeats().items()
-            for life in lives[:-1]
-        )
-        assert set(cut_short.values()) <= {1}, self.repeats()
-        assert all(len(set(lives)) == len(lives) for lives in self.repeats().values())
+        cut_short = set()
+        for message in self.repeated():
+            kills = [at for at in self._kills if abs(at - message.time) < _SECONDS_ON_ITS_WAY]
+            assert kills, f"sent again, though no kill was near: {message.subject}"
+            cut_short.add((kills[0], message.time))
+        assert len(cut_short) == len({kill for kill, _ in cut_short}), "one kill repeated several"

@@ -32,6 +32,8 @@ def test_the_examples_run_and_print_what_is_shown(page, reader):
         "pycon\n>>> 1 + 1\n3",
         "sh\nstoryfold group missing.csv",
         "text\nstoryfold group crawl.csv --no-such-flag",
+        "text\n$ storyfold group crawl.csv \\\n    --no-such-flag",
+        "text\ndocker exec -i storyfold storyfold top --no-such-flag",
     ],
 )
 def test_a_wrong_example_is_caught(example, reader):

@@ -45,6 +45,9 @@ def test_nothing_is_left_on_the_connections_that_others_get_next(pgbouncer):
     with storyfold.Board("posts", store=url) as board:
         for voter in range(12):
             board.vote("post", voter=voter)
+    with storyfold.Newsroom(url) as room:
+        room.add(invented())
+        assert room.search("bridge")
     leftovers = """
         SELECT name FROM pg_prepared_statements
         UNION SELECT name FROM pg_settings WHERE source = 'session' AND name != 'client_encoding'

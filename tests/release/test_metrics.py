@@ -1,5 +1,7 @@
 """Dashboards and alerts name metrics, so a name that was released stays, with its meaning."""
 
+import re
+
 import pytest
 from samples import NOON, about
 from serving import Served
@@ -37,7 +39,9 @@ def test_the_names_and_their_values(values):
         "storyfold_request_duration_seconds_count": 1,
     }
     assert {name: values[name] for name in expected} == expected
-    assert [value for name, value in values.items() if "requests_total{route=" in name] == [1]
+    (requests,) = [name for name in values if name.startswith("storyfold_requests_total")]
+    assert re.fullmatch(r'storyfold_requests_total\{route=".*/articles",status="200"\}', requests)
+    assert values[requests] == 1
 
 
 @pytest.mark.parametrize(("older", "present"), RENAMED.items())

@@ -17,7 +17,11 @@ from whole_store import CLOCK, VOTERS, contents
 
 import storyfold
 
-SAMPLES = sorted(Path(__file__).parent.glob("stores_*/*"))
+SAMPLES = [
+    Path(__file__).parent / release / kind
+    for release in ("stores_1", "stores_8")
+    for kind in ("sqlite", "mariadb", "postgresql")
+]
 
 
 @pytest.mark.parametrize("is_redis_kept", [True, False], ids=["redis kept", "redis lost"])
