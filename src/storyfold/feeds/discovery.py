@@ -16,6 +16,7 @@ from storyfold.text.urls import absolute
 
 _FEED_TYPE = re.compile(r"application/(rss\+xml|atom\+xml|rdf\+xml|feed\+json)")
 _USUAL_PATHS = ("/feed", "/rss", "/feed.xml", "/rss.xml", "/atom.xml", "/index.xml", "/feed.json")
+_SIGN_OF_A_FEED = re.compile(r"rss|atom|feed|\.(rdf|xml|json)\b|\?", re.I)
 _SEARCHED_CHARACTERS = 500_000  # of a page
 _MOST_LINKS = 5
 
@@ -38,6 +39,11 @@ class _FeedLinkCollector(HtmlListener):
         is_feed_link = name == "link" and _FEED_TYPE.match(attributes.get("type", "").lower())
         if is_feed_link and attributes.get("href"):
             self.links.append(attributes["href"])
+
+
+def looks_like_feed(url: str) -> bool:
+    """Whether an address was probably meant as a feed's, whatever it answers just now."""
+    return bool(_SIGN_OF_A_FEED.search(url))
 
 
 def feed_links(page: str, url: str = "") -> list[str]:

@@ -116,7 +116,19 @@ def test_a_chat_stays_one_row_and_one_side_of_it_can_be_compared(dedupe, tmp_pat
         assert [row["duplicate_of"] for row in rows] == originals
     for flags in ("", f"--body-column {said}"):
         assert [row["duplicate_of"] for row in dedupe(f"in.jsonl {flags}")] == expected[""]
-        assert "Note" not in dedupe.notes
+        assert ('"messages" is taken for it' in dedupe.notes) == (not flags)
+        assert "not compared" not in dedupe.notes
+
+
+@pytest.mark.parametrize("is_a_chat_too", [False, True])
+def test_a_text_beside_a_chat_is_not_passed_over_in_silence(dedupe, tmp_path, is_a_chat_too):
+    def chat(seed):
+        return [{"role": "user", "content": sentence(seed)}]
+
+    answers = [chat(seed) if is_a_chat_too else sentence(seed) for seed in (1, 2)]
+    write_lines(tmp_path / "in.jsonl", *({"prompt": chat(0), "answer": each} for each in answers))
+    dedupe("in.jsonl")
+    assert 'the texts in "answer" are not compared' in dedupe.notes
 
 
 def test_the_originals_can_be_written_as_they_came(dedupe, tmp_path):

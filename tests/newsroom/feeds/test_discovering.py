@@ -70,3 +70,18 @@ def test_a_page_cannot_lead_to_another_private_address(reader):
         with pytest.raises(InputError, match="names none"):
             reader.room.edit_feed(feed.id, FeedEdit(url=feed.url))
         assert (feed.error_kind, inner.requests) == ("not_a_feed", [])
+
+
+@pytest.mark.parametrize("path", ["/sport/rss.xml", "/sport/atom", "/sport.json"])
+def test_a_passing_fault_at_the_first_poll_does_not_swap_the_feed(reader, website, path):
+    website.pages["/feed"] = rss(item("general"))
+    reader.subscribe(path, "<html>Back in five minutes</html>")
+    assert reader.poll() == []
+    (feed,) = reader.feeds
+    assert (feed.url, feed.error_kind) == (website.url + path, "not_a_feed")
+
+
+def test_an_edit_that_repeats_the_address_works_while_the_site_is_down(reader, website):
+    reader.subscribe("/a", (404, {}, ""))
+    (feed,) = reader.feeds
+    assert reader.room.edit_feed(feed.id, FeedEdit(url=feed.url, title="New")).title == "New"

@@ -14,7 +14,7 @@ from storyfold import dates
 from storyfold.db.storable import storable
 from storyfold.errors import InputError, StoreError, StoryfoldError
 from storyfold.feeds.child_process import read_in_child
-from storyfold.feeds.discovery import FoundFeed, feed_of_site, holds_feed
+from storyfold.feeds.discovery import FoundFeed, feed_of_site, holds_feed, looks_like_feed
 from storyfold.feeds.fetch_error import FeedRefusedError, FetchError, Trouble
 from storyfold.feeds.fetching.fetcher import Fetched, Fetcher
 from storyfold.feeds.full_text.pages import full_texts
@@ -128,6 +128,7 @@ class Poller:
                 for url in filter(None, (found.address, found.fetched.moved_to)):
                     refuse_if_taken(db, feed.id, url)
                 db.feeds.update(feed.id, url=found.address)
+                _log.info("Feed %d was a site's page, and is now that site's feed.", feed.id)
 
     def _record_success(
         self, feed: StoredFeed, fetched: Fetched, content: _FeedContent | None
@@ -216,9 +217,12 @@ def _cause_of(error: Exception) -> str:
 async def _feed_behind(fetcher: Fetcher, feed: StoredFeed, fetched: Fetched) -> FoundFeed | None:
     """The site's feed, if an import gave the address of a page.
 
-    A feed that has been read keeps its address: a page there is more likely a passing fault.
+    An address that has been read, or looks like a feed's, is kept: a page there is more likely a
+    passing fault.
     """
-    if feed.succeeded or fetched.content is None or await holds_feed(fetched):
+    if feed.succeeded or looks_like_feed(feed.url):
+        return None
+    if fetched.content is None or await holds_feed(fetched):
         return None
     return await feed_of_site(fetcher, fetched, trusted=feed.given_url)
 

@@ -83,12 +83,17 @@ class Subscriptions:
         return Subscribed(ids, new)
 
     def edit(self, feed: int, edit: FeedEdit) -> Feed:
-        """An address is tried first. The feed keeps its articles, and takes none of them again."""
+        """A new address is tried first, and so is the present one if nothing else is given.
+
+        The feed keeps its articles, and takes none of them again.
+        """
         with self._storage.reading() as db:
             old = _required(db, feed)
         changes = _edited_options(_with_health(old), edit)
         if edit.url is not None:
-            changes |= self._try_address(old, web_address(edit.url))
+            typed = web_address(edit.url)
+            if typed != old.url or edit == FeedEdit(url=edit.url):
+                changes |= self._try_address(old, typed)
         with self._storage.locked() as db:
             _required(db, feed)
             if "url" in changes:

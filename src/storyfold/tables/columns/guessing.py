@@ -46,9 +46,9 @@ def guess_columns(
     guesser = _Guesser(sample, [*found.values(), *COLUMNS, *EXTRA_COLUMNS])
     for role in open_roles:
         guesser.take_by_nested_name(role, known[role], record)
-    if "body" in open_roles and {"title", "body"}.isdisjoint([*taken, *guesser.guessed]):
-        guesser.take_chats()
     named = set(guesser.guessed)
+    if "body" in open_roles and {"title", "body"}.isdisjoint([*taken, *named]):
+        guesser.take_chats()
     for role in set(_DATE_ROLES).intersection(open_roles):
         guesser.take_dates(role)
     if "url" in open_roles:
