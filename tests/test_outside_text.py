@@ -88,10 +88,9 @@ def test_children_are_used_again():
 
 def test_a_child_that_takes_too_long_is_ended(monkeypatch):
     monkeypatch.setattr(child_process, "_SECONDS", 1)
-    marks = "a" + shapes.MARKS * 500_000
     monkeypatch.setattr(child_process, "_SECONDS_PER_MB", 0)
     with pytest.raises(InputError, match="could not be read in 1 seconds"):
-        in_child(unicodedata.normalize, "NFC", marks)
+        in_child(sum, range(10**12))  # one call, which holds the GIL
 
 
 def test_a_child_that_crashes_or_refuses_is_explained():

@@ -92,8 +92,11 @@ def not_described(value, names):
 
 def test_the_check_for_gaps_in_docstrings_finds_them():
     def half(told, untold) -> int:
-        """Args:
-        told: This one is."""
+        """Half of it.
+
+        Args:
+            told: This one is.
+        """
 
     assert [gap.rpartition(": ")[2] for gap in gaps_in_docstring(half)] == ["untold", "its result"]
 

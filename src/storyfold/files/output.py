@@ -2,8 +2,9 @@
 
 import io
 import os
+import stat
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -83,8 +84,10 @@ def check_writable(target: Path) -> None:
 def _obstacle(target: Path) -> str | None:
     try:
         folder = target.resolve().parent
-        if target.exists() and not target.is_file():
-            return "is a folder" if target.is_dir() else "is not a regular file"
+        # Not `exists`, which from Python 3.14 hides why a path cannot be reached.
+        with suppress(FileNotFoundError, NotADirectoryError):
+            if not stat.S_ISREG(target.stat().st_mode):
+                return "is a folder" if target.is_dir() else "is not a regular file"
         if not folder.is_dir():
             return f"there is no folder {folder}"
     except OSError as error:
