@@ -1,4 +1,3 @@
-import datasets
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -14,12 +13,17 @@ ODD = [None, "", "㎞ Ｗｉｄｅ e\u0301 \u1112\u1161\u11ab 臺灣 😀 \0 �
 TEXTS = [*ODD, *edited_families(7, 40)[:200], *ODD]
 
 
-def dataset():
-    return datasets.Dataset.from_dict({"text": TEXTS, "number": range(len(TEXTS))})
+def dataset(texts=TEXTS):
+    pytest.importorskip(
+        "pyarrow", "24", reason="datasets needs a newer pyarrow than Storyfold does"
+    )
+    import datasets
+
+    return datasets.Dataset.from_dict({"text": texts, "number": range(len(texts))})
 
 
 def reordered_dataset():
-    backwards = datasets.Dataset.from_dict({"text": TEXTS[::-1]})
+    backwards = dataset(TEXTS[::-1])
     return backwards.select(list(range(len(TEXTS)))[::-1])["text"]
 
 
