@@ -2,7 +2,7 @@
 
 All that was acknowledged must be there, once. For the full soak, in about an hour:
 
-    python tests/soak.py --kills 200 --losses 20 --calm 15
+    python tests/soak.py --kills 200 --losses 20 --calm 26
 """
 
 import argparse

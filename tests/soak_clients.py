@@ -252,11 +252,15 @@ class Monitor(Client):
         rows = [article(f"{word} {number}") for number in range(3)]
         rows = [{**row, "title": f"{word} {row['title']}"} for row in rows]
         heard_before = len(self._webhook.messages)
-        self.add(rows)
-        titles = {row["title"] for row in rows}
-        while not all(self._telling(title, heard_before) for title in titles):
+        # By chance two may be alike enough for one story, which is then told under one title.
+        story_of = dict(
+            zip((row["title"] for row in rows), self.add(rows)["story_ids"], strict=True)
+        )
+        told = set()
+        while {story_of[title] for title in told} != set(story_of.values()):
             time.sleep(0.3)
-        self.alerted |= titles
+            told = {title for title in story_of if self._telling(title, heard_before)}
+        self.alerted |= told
         if len(self._watches) > 20:
             self.ask("DELETE", f"watches/{self._watches.popleft()}", if_done_before=404)
 
