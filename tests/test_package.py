@@ -23,7 +23,7 @@ def loaded_by(code):
     "code", ["import storyfold", "import storyfold.cli, storyfold.text.readable"]
 )
 def test_importing_is_light(code):
-    assert not {"numba", "numpy", "sqlalchemy"} & loaded_by(code)
+    assert not {"numba", "numpy", "sqlalchemy", "storyfold.tables.articles"} & loaded_by(code)
 
 
 def test_boards_and_reading_a_newsroom_load_no_numba():

@@ -38,9 +38,8 @@ def group_articles(article_table: ArticleTable, options: GroupOptions) -> "Group
     sections = sections_for(options.match, article_table.table) if options.match else []
     placed = place_articles(article_table.articles, options)
     if options.encoder is not None:
-        from storyfold.batch.steps.counterparts import (
-            with_counterparts,  # most runs need none of it
-        )
+        # Most runs need none of it.
+        from storyfold.batch.steps.counterparts import with_counterparts
 
         window = options.settings.window
         placed = with_counterparts(article_table.articles, placed, options.encoder, window)

@@ -69,9 +69,8 @@ def order_of(texts: Sequence[str]) -> str | None:
     if not short:
         return None
     readings = {order: [_short_day(found, order) for found in short] for order in ORDERS}
-    if all(
-        found["separator"] == "." for found in short
-    ):  # no country writes the month first with points
+    # No country writes the month first with points.
+    if all(found["separator"] == "." for found in short):
         del readings["mdy"]
     # Of two-digit years, one yet to come is a misreading.
     if all(len(found["third"]) < 4 for found in short):

@@ -2,13 +2,13 @@
 
 import hmac
 import os
-import re
 from dataclasses import dataclass
 from typing import Annotated
 from urllib.parse import urlsplit
 
 from fastapi import Depends, Request
 
+from storyfold.db.storable import storable
 from storyfold.errors import InputError, whole_number
 from storyfold.newsroom import InternalNewsroom, Token
 from storyfold.web.rate_limits import RateLimits, address_of
@@ -18,8 +18,6 @@ from storyfold.web.user_boards import UserBoards
 MOST_BYTES = 32 << 20
 MOST_ANONYMOUS_BYTES = 2 << 20
 MOST_ROWS = 10_000
-
-_UNDECODABLE = re.compile("[\ud800-\udfff]")  # what Python makes of such bytes in the environment
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,7 +69,7 @@ class Site:
 def token_of(newsroom: InternalNewsroom) -> Token:
     """STORYFOLD_TOKEN, or else the stored one."""
     if given := os.environ.get("STORYFOLD_TOKEN", "").strip():
-        if _UNDECODABLE.search(given):
+        if storable(given) != given:
             raise InputError(
                 "STORYFOLD_TOKEN has bytes that are not text. Set it to letters and digits, or "
                 "unset it to use the stored token."

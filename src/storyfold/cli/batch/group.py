@@ -16,7 +16,6 @@ from storyfold.cli.models import ModelOptions
 from storyfold.cli.reading_options import ArticleReadingOptions
 from storyfold.cli.showing import note_written, show_stories
 from storyfold.plurals import counted
-from storyfold.tables.articles import ArticleTable
 from storyfold.tables.result_columns import (
     COLUMNS,
     COUNTERPART_COLUMN,
@@ -236,7 +235,7 @@ def _report_name(files: list[Path]) -> str:
     return ", ".join(names)
 
 
-def _note_lack_of_dates(article_table: ArticleTable) -> None:
+def _note_lack_of_dates(article_table: "ArticleTable") -> None:
     articles = article_table.articles
     undated = sum(not article.published for article in articles)
     if undated > len(articles) / 2:
