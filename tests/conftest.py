@@ -219,6 +219,14 @@ def clock():
 
 
 @pytest.fixture
+def internal_room(sqlite_blank, tmp_path, clock):
+    from storyfold.newsroom import InternalNewsroom
+
+    with InternalNewsroom(sqlite_blank.copy_to(tmp_path / "news.db"), clock=clock) as room:
+        yield room
+
+
+@pytest.fixture
 def website():
     with serving.Website() as site:
         yield site

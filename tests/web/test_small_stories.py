@@ -7,15 +7,13 @@ import httpx
 import lxml.html
 import pytest
 
-from storyfold.newsroom import InternalNewsroom
 from storyfold.web.app import create_app
 from storyfold.web.site import Site, SiteOptions
 
 
 @pytest.fixture
-def room(sqlite_blank, tmp_path, clock):
-    with InternalNewsroom(sqlite_blank.copy_to(tmp_path / "news.db"), clock=clock) as opened:
-        yield opened
+def room(internal_room):
+    return internal_room
 
 
 def get(room, path):

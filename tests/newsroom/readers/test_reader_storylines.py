@@ -15,9 +15,8 @@ from storyfold.newsroom.storage.stories.stories import StoryRows
 
 
 @pytest.fixture
-def room(sqlite_blank, tmp_path, clock):
-    with InternalNewsroom(sqlite_blank.copy_to(tmp_path / "news.db"), clock=clock) as opened:
-        yield opened
+def room(internal_room):
+    return internal_room
 
 
 @pytest.fixture

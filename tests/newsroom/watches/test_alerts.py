@@ -18,12 +18,6 @@ def watching(room, hook):
     return room
 
 
-@pytest.fixture
-def internal_room(sqlite_blank, tmp_path, clock):
-    with InternalNewsroom(sqlite_blank.copy_to(tmp_path / "news.db"), clock=clock) as room:
-        yield room
-
-
 def test_one_story_is_one_alert_across_merges_and_restarts(ready_sql_url, clock, reports, hook):
     with Mailbox() as mailbox, Newsroom(ready_sql_url, clock=clock) as room:
         room.add_watch("Norvik", "Norvik -baseball", notify=[hook.address, mailbox.address])

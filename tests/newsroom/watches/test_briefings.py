@@ -10,10 +10,9 @@ from storyfold.report.briefing import writing
 
 
 @pytest.fixture
-def room(sqlite_blank, tmp_path, clock):
-    with InternalNewsroom(sqlite_blank.copy_to(tmp_path / "news.db"), clock=clock) as room:
-        room.add_watch("Norvik", "Norvik")
-        yield room
+def room(internal_room):
+    internal_room.add_watch("Norvik", "Norvik")
+    return internal_room
 
 
 def brief(room, watches=("Norvik",), since=None, **options):

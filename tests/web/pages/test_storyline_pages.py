@@ -11,7 +11,6 @@ from samples import HOUR, NOON, about
 from serving import post
 from threads import merge_storylines, threaded
 
-from storyfold.newsroom import InternalNewsroom
 from storyfold.web.app import create_app
 from storyfold.web.pages.reader.storylines import page as storyline_page
 from storyfold.web.site import Site, SiteOptions
@@ -44,9 +43,8 @@ TIMELINE = "//section[@class='one-day']//li/@id"
 
 
 @pytest.fixture
-def room(sqlite_blank, tmp_path, clock):
-    with InternalNewsroom(sqlite_blank.copy_to(tmp_path / "news.db"), clock=clock) as opened:
-        yield opened
+def room(internal_room):
+    return internal_room
 
 
 @pytest.fixture

@@ -56,6 +56,10 @@ Zone = Annotated[
 StoryId = Annotated[str, Path(description="The story's id.", examples=["s1"])]
 StorylineId = Annotated[str, Path(description="The storyline's id.", examples=["t1"])]
 WatchId = Annotated[int, Path(description="As the list of watches has it.", examples=[1])]
+VoteKey = Annotated[
+    str | None,
+    Field(description="Makes an anonymous vote safe to send again. With a `voter` it is ignored."),
+]
 NextOffset = Annotated[
     int | None,
     Field(description="The `offset` of the next page; null on the last.", examples=[None]),

@@ -15,6 +15,7 @@ from storyfold.web.api.conventions import (
     Offset,
     RequestBody,
     StoryId,
+    VoteKey,
     require_token,
 )
 from storyfold.web.api.schemas.search import FoundStories, found_stories_shape
@@ -64,10 +65,7 @@ class StoryVote(RequestBody):
         description="`click`, `list` or `collect`, unless the weights were changed.",
         examples=["collect"],
     )
-    key: str | None = Field(
-        None,
-        description="Makes an anonymous vote safe to send again. With a `voter` it is ignored.",
-    )
+    key: VoteKey = None
 
 
 class Changed(BaseModel):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import AwareDatetime, BaseModel, Field, Strict
 
 from storyfold.rank.formulas import FORMULAS
-from storyfold.web.api.conventions import Notes, RequestBody
+from storyfold.web.api.conventions import Notes, RequestBody, VoteKey
 from storyfold.web.site import MOST_ROWS
 
 MOST_SCORES = 500  # as many as a list has
@@ -99,10 +99,7 @@ class Withdrawal(RequestBody):
     action: str = Field(
         "click", description="One of the actions in the board's `weights`.", examples=["collect"]
     )
-    key: str | None = Field(
-        None,
-        description="Makes an anonymous vote safe to send again. With a `voter` it is ignored.",
-    )
+    key: VoteKey = None
 
 
 class Vote(Withdrawal):
