@@ -1,8 +1,8 @@
 """The report on 100,000 articles: writing it, and opening, filtering and printing it in Chromium."""
 
 import re
-import shutil
 import statistics
+import sys
 import tempfile
 from pathlib import Path
 
@@ -13,6 +13,9 @@ from playwright.sync_api import sync_playwright
 
 import storyfold
 from storyfold.report.report import report_of
+
+sys.path.append(str(Path(__file__).parent.parent / "tests"))
+from servers import chromium
 
 SETS = [
     "world/stream",
@@ -80,6 +83,6 @@ if __name__ == "__main__":
             "most elements", "A4 pages",
         )  # fmt: skip
         with sync_playwright() as playwright:
-            chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            browser = playwright.chromium.launch(executable_path=chromium())
             for _ in range(OPENINGS):
-                use_report(chromium, report)
+                use_report(browser, report)
